@@ -10,7 +10,10 @@ file(COPY "${LATLAB_JSON_DIR}/nlohmann" DESTINATION "${CMAKE_CURRENT_BINARY_DIR}
 find_package(Threads REQUIRED)
 
 add_library(latlab_protocol STATIC
+    protocol/availability.cpp
     protocol/catalog.cpp
+    protocol/catalog_loads.cpp
+    protocol/catalog_tests.cpp
     protocol/json.cpp
     protocol/kernel_text.cpp
     protocol/line_buffer.cpp
@@ -26,14 +29,34 @@ target_include_directories(latlab_protocol SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY
 set_target_properties(latlab_protocol PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(latlab_agent_parts STATIC
+    load/cache.cpp
+    load/command.cpp
     load/cpu.cpp
+    load/crew.cpp
+    load/disk.cpp
+    load/interrupts.cpp
     load/load_set.cpp
+    load/memory.cpp
+    load/network.cpp
+    load/process.cpp
     load/scheduler.cpp
+    load/stall.cpp
     measure/counters.cpp
+    measure/hardware.cpp
+    measure/inversion.cpp
+    measure/irq.cpp
+    measure/jitter.cpp
     measure/measuring_thread.cpp
+    measure/metronome.cpp
+    measure/noise.cpp
+    measure/page_fault.cpp
+    measure/switch.cpp
+    measure/test_plan.cpp
     measure/thread_plan.cpp
     measure/timer.cpp
+    measure/traced.cpp
     measure/worker.cpp
+    run/conditions.cpp
     run/connection.cpp
     run/errand.cpp
     run/line_stream.cpp
@@ -46,12 +69,15 @@ add_library(latlab_agent_parts STATIC
     survey/trials.cpp
     system/cpus.cpp
     system/cpusets.cpp
+    system/descendants.cpp
     system/facts.cpp
     system/files.cpp
     system/process.cpp
     system/residency.cpp
     system/scheduling.cpp
     system/threads.cpp
+    trace/trace_pipe.cpp
+    trace/tracing.cpp
     tune/file_knob.cpp
     tune/irq_knob.cpp
     tune/journal.cpp

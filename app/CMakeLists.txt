@@ -4,12 +4,16 @@ find_package(QCustomPlotQt6 REQUIRED)
 qt_wrap_cpp(moc_sources
     checklist/checklist_page.h
     checklist/intent_bar.h
+    pages/command_lines.h
     pages/connection_page.h
     pages/figures_table.h
+    pages/load_list.h
     pages/measure_page.h
     pages/parameter_form.h
+    pages/preset_bar.h
     pages/settings_panel.h
     pages/target_form.h
+    pages/test_form.h
     plots/histogram_plot.h
     window/sidebar.h)
 qt_add_resources(resource_sources ../resources/resources.qrc)
@@ -35,17 +39,23 @@ add_library(latlab_window OBJECT
     checklist/parts.cpp
     checklist/report_tabs.cpp
     checklist/step_view.cpp
+    pages/command_lines.cpp
     pages/connection_page.cpp
     pages/fact_list.cpp
     pages/figures_table.cpp
+    pages/load_list.cpp
     pages/measure_page.cpp
     pages/parameter_form.cpp
+    pages/preset_bar.cpp
     pages/run_view.cpp
     pages/runs_model.cpp
     pages/runs_page.cpp
     pages/settings_panel.cpp
     pages/steps_view.cpp
     pages/target_form.cpp
+    pages/test_form.cpp
+    pages/test_intro.cpp
+    plots/condition_lanes.cpp
     plots/histogram_plot.cpp
     plots/run_picture.cpp
     plots/run_plot.cpp

@@ -15,9 +15,11 @@ qt_add_resources(resource_sources ../resources/core.qrc)
 add_library(latlab_core STATIC
     ${moc_sources}
     ${resource_sources}
+    analysis/conditions.cpp
     analysis/effect.cpp
     analysis/figures.cpp
     analysis/rebin.cpp
+    analysis/test_figures.cpp
     analysis/timeline.cpp
     analysis/verdict.cpp
     checks/check_texts.cpp
@@ -39,19 +41,23 @@ add_library(latlab_core STATIC
     checks/report.cpp
     checks/target_facts.cpp
     formats/change_text.cpp
+    formats/cyclictest_line.cpp
     formats/report_json.cpp
     formats/run_json.cpp
+    formats/run_line.cpp
     formats/run_text.cpp
     formats/tuning_export.cpp
     lab/agent_call.cpp
     lab/checklist.cpp
     lab/connection.cpp
     lab/effect_trial.cpp
+    lab/presets.cpp
     lab/run.cpp
     lab/run_controller.cpp
     lab/run_request.cpp
     lab/run_survey.cpp
     lab/target_book.cpp
+    lab/udp_traffic.cpp
     link/agent_files.cpp
     link/agent_install.cpp
     link/agent_link.cpp
@@ -71,6 +77,7 @@ add_library(latlab_core STATIC
     store/schema.cpp
     store/slice_rows.cpp
     store/store_checks.cpp
+    store/store_presets.cpp
     store/store_reading.cpp
     store/store_targets.cpp
     store/store_writing.cpp

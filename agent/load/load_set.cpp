@@ -1,35 +1,36 @@
 #include "agent/load/load_set.h"
 
-#include "agent/load/loads.h"
+#include "agent/load/crew.h"
 #include "agent/protocol/catalog.h"
 #include "agent/system/cpus.h"
+#include "agent/system/descendants.h"
+#include "agent/system/files.h"
 
+#include <algorithm>
+#include <cmath>
+#include <csignal>
 #include <sys/wait.h>
 
 namespace latlab::agent {
 namespace {
 
-/// The leader of a load. It returns when any of its children ends, since what is left is no longer
-/// the load that was asked for; the others then die with it.
-void lead(const LoadPlan& load) {
-    const std::string& named = load.settings.text("cpus");
-    // Like any ordinary work, a load stays outside a shield unless it is sent there.
-    const CpuList cpus = named.empty() ? usableCpus() : chosenCpus(named);
-    moveTo(cpus);
-    if (load.name == "cpu") {
-        forkCpuLoad(load.settings, cpus);
-    } else {
-        forkSchedulerLoad(load.settings);
-    }
-    wait(nullptr);
+LoadJob prepareLoad(const std::string& name, const LoadOrder& order) {
+    const std::map<std::string, LoadJob (*)(const LoadOrder&)> preparers{
+        {"cpu", prepareCpu},         {"scheduler", prepareScheduler},   {"process", prepareProcess},
+        {"memory", prepareMemory},   {"cache", prepareCache},           {"disk", prepareDisk},
+        {"network", prepareNetwork}, {"interrupts", prepareInterrupts}, {"stall", prepareStall},
+        {"command", prepareCommand}};
+    return preparers.at(name)(order);
 }
 
-std::string causeOfDeath(int status) {
+std::string causeOfDeath(int status, const Gauge& gauge) {
     if (!WIFEXITED(status)) {
-        return "it " + describeExit(status);
+        return "It " + describeExit(status) + ".";
     }
-    return WEXITSTATUS(status) == 0 ? "one of its processes was killed"
-                                    : "the target had no room for its processes or sockets";
+    if (gauge.complaint[0] != 0) {
+        return gauge.complaint.data();
+    }
+    return WEXITSTATUS(status) == 0 ? "One of its processes was killed." : "It ran out of memory.";
 }
 
 } // namespace
@@ -40,30 +41,146 @@ LoadPlan checkedLoad(const LoadPlan& load) {
     return checked;
 }
 
+LoadSet::Running::Running(std::string name, LoadJob prepared, const CpuList& cpus,
+                          std::int64_t atNs)
+    : name(std::move(name)), job(std::move(prepared)), startNs(atNs), readAtNs(atNs),
+      processes("latlab-load", {job.handed.get()}, [&] {
+          writeText("/proc/self/oom_score_adj", "1000"); // if memory runs out, a load goes first
+          moveTo(cpus);
+          withComplaint(gauge[0], [&] { job.body(gauge[0]); });
+      }) {
+    job.handed.close();
+}
+
+void LoadSet::Running::takeOutput(std::int64_t atNs, Update& update) {
+    std::array<char, 4096> block{};
+    for (ssize_t size = 0;
+         job.output && (size = read(job.output.get(), block.data(), block.size())) > 0;) {
+        lines.append({block.data(), static_cast<std::size_t>(size)});
+        while (auto line = lines.take()) {
+            update.events.push_back({atNs, "output", std::move(*line), {}});
+        }
+    }
+}
+
+void LoadSet::Running::warnIfShort(std::int64_t atNs, Update& update) const {
+    const double seconds = static_cast<double>(atNs - startNs) / 1e9;
+    const double wanted = job.wantedRate * seconds;
+    const double done = static_cast<double>(gauge[0].done) * job.unitsPerCount;
+    if (seconds >= 1 && done < wanted * 0.75) {
+        update.warnings.push_back(
+            {"load-short", "The " + name + " load reached only " +
+                               std::to_string(std::lround(done / wanted * 100)) +
+                               "% of the rate that was asked for."});
+    }
+}
+
+LoadSet::~LoadSet() {
+    Update unsent;
+    endAll(0, unsent);
+}
+
 void LoadSet::switchOn(const LoadPlan& load, std::int64_t atNs, Update& update) {
-    const LoadPlan checked = checkedLoad(load);
-    m_running.emplace_back(checked.name, [&] { lead(checked); });
-    update.events.push_back({atNs, "load-on", checked.name, checked.settings});
+    LoadOrder order{checkedLoad(load).settings, {}, m_test.patience};
+    const std::string& named = order.settings.text("cpus");
+    // Like any ordinary work, a load stays outside a shield unless it is sent there.
+    order.cpus = !named.empty()         ? chosenCpus(named)
+                 : load.name == "stall" ? m_test.cpus
+                                        : usableCpus();
+    LoadJob job = prepareLoad(load.name, order);
+    double share = m_test.realTimeShare + job.realTimeShare;
+    for (const Running& other : m_running) {
+        share += other.job.realTimeShare;
+    }
+    if (job.realTimeShare > 0 && share > maxRealTimeShare) {
+        throw usageFailure("bad-setting",
+                           "With these stalls, real-time work would take " +
+                               std::to_string(std::lround(share * 100)) +
+                               "% of a CPU, and the limit is 80%.",
+                           "Make them shorter or rarer.");
+    }
+    Settings inForce = job.inForce;
+    inForce.values.insert(order.settings.values.begin(), order.settings.values.end());
+    const Running& running = m_running.emplace_back(load.name, std::move(job), order.cpus, atNs);
+    std::ranges::copy(running.job.warnings, std::back_inserter(update.warnings));
+    update.events.push_back({atNs, "load-on", load.name, inForce});
 }
 
 void LoadSet::switchOff(const std::string& name, std::int64_t atNs, Update& update) {
-    if (m_running.remove_if([&](const Running& load) { return load.name == name; }) > 0) {
+    if (endWhere([&](const Running& load) { return load.name == name; }, atNs, update)) {
         update.events.push_back({atNs, "load-off", name, {}});
     }
 }
 
-void LoadSet::reportDeaths(std::int64_t atNs, Update& update) {
-    m_running.remove_if([&](Running& load) {
+void LoadSet::follow(std::int64_t atNs, Update& update) {
+    const auto hasEnded = [&](Running& load) {
         const auto status = load.processes.exitStatus();
-        if (status) {
+        load.takeOutput(atNs, update);
+        if (status && load.gauge[0].complete) {
+            update.events.push_back({atNs, "load-done", load.name, {}});
+        } else if (status) {
             update.events.push_back({atNs, "load-died", load.name, {}});
-            update.warnings.push_back(
-                {"load-died", "The " + load.name + " load ended by itself after " +
-                                  roundedTime(static_cast<double>(atNs)) + ": " +
-                                  causeOfDeath(*status) + ". The run went on without it."});
+            update.warnings.push_back({"load-died", "The " + load.name +
+                                                        " load ended by itself after " +
+                                                        roundedTime(static_cast<double>(atNs)) +
+                                                        ", and the run went on without it. " +
+                                                        causeOfDeath(*status, load.gauge[0])});
         }
         return status.has_value();
-    });
+    };
+    endWhere(hasEnded, atNs, update);
+}
+
+void LoadSet::noteRates(std::int64_t atNs, Update& update) {
+    std::map<std::string, std::pair<std::int64_t, double>> sums; // since when, and how much
+    for (Running& load : m_running) {
+        if (atNs > load.readAtNs) {
+            auto& [sinceNs, amount] = sums.try_emplace(load.name, atNs, 0).first->second;
+            const std::uint64_t count = load.gauge[0].done;
+            sinceNs = std::min(sinceNs, std::exchange(load.readAtNs, atNs));
+            amount += static_cast<double>(count - std::exchange(load.countRead, count)) *
+                      load.job.unitsPerCount;
+        }
+    }
+    for (const auto& [name, sum] : sums) {
+        update.readings.push_back({std::string(loadReadingPrefix) + name, sum.first, atNs,
+                                   sum.second * 1e9 / static_cast<double>(atNs - sum.first)});
+    }
+}
+
+void LoadSet::endAll(std::int64_t atNs, Update& update) {
+    endWhere([](const Running& /*load*/) { return true; }, atNs, update);
+}
+
+bool LoadSet::endWhere(const std::function<bool(Running&)>& chosen, std::int64_t atNs,
+                       Update& update) {
+    std::vector<std::list<Running>::iterator> ending;
+    for (auto load = m_running.begin(); load != m_running.end(); ++load) {
+        if (chosen(*load)) {
+            ending.push_back(load);
+        }
+    }
+    if (ending.empty()) {
+        return false;
+    }
+    noteRates(atNs, update);
+    for (const auto& load : ending) { // all at once, so that none holds up the end of another
+        if (!load->processes.exitStatus()) {
+            load->warnIfShort(atNs, update);
+            kill(-load->processes.leader(), load->job.output ? SIGTERM : SIGKILL);
+        }
+    }
+    for (const auto& load : ending) {
+        load->processes.waitFor(load->job.output ? 1200 : 0);
+        load->takeOutput(atNs, update);
+        m_running.erase(load);
+    }
+    std::vector<pid_t> spared = m_test.processes;
+    for (const Running& load : m_running) {
+        spared.push_back(load.processes.leader());
+    }
+    endDescendants(spared);
+    return true;
 }
 
 } // namespace latlab::agent

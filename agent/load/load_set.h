@@ -1,34 +1,64 @@
 // The loads that are on during a run. They all end with this object.
 #pragma once
 
-#include "agent/protocol/messages.h"
+#include "agent/load/loads.h"
+#include "agent/protocol/line_buffer.h"
 #include "agent/system/process.h"
+#include "agent/system/shared_memory.h"
 
 #include <list>
 
 namespace latlab::agent {
 
-/// Completes a load's settings, and throws if this target cannot run it.
+/// Completes a load's settings, and throws if this target lacks its CPUs.
 LoadPlan checkedLoad(const LoadPlan& load);
 
+/// The caller must adopt orphans. Each function notes what it did, at the given time, in the
+/// update.
 class LoadSet {
 public:
-    /// These three note what they did, at the given time, in the update.
+    /// What loads must know of the test beside them.
+    struct Neighbour {
+        CpuList cpus;
+        double realTimeShare = 0;
+        std::vector<pid_t> processes;
+        Nanoseconds patience{};
+    };
+
+    explicit LoadSet(Neighbour test) : m_test(std::move(test)) {}
+    LoadSet(const LoadSet&) = delete;
+    LoadSet& operator=(const LoadSet&) = delete;
+    ~LoadSet();
+
     void switchOn(const LoadPlan& load, std::int64_t atNs, Update& update);
     void switchOff(const std::string& name, std::int64_t atNs, Update& update);
-    void reportDeaths(std::int64_t atNs, Update& update);
-
-    void endAll() { m_running.clear(); }
+    /// Takes in output, and reports the loads that have ended by themselves.
+    void follow(std::int64_t atNs, Update& update);
+    /// The rate of each kind of load since the last call.
+    void noteRates(std::int64_t atNs, Update& update);
+    void endAll(std::int64_t atNs, Update& update);
 
 private:
     struct Running {
-        Running(std::string name, const std::function<void()>& body)
-            : name(std::move(name)), processes("latlab-load", {}, body) {}
+        Running(std::string name, LoadJob prepared, const CpuList& cpus, std::int64_t atNs);
+
+        void takeOutput(std::int64_t atNs, Update& update);
+        void warnIfShort(std::int64_t atNs, Update& update) const;
 
         std::string name;
+        LoadJob job;
+        SharedArray<Gauge> gauge{1};
+        LineBuffer lines{4096};
+        std::int64_t startNs;
+        std::int64_t readAtNs;
+        std::uint64_t countRead = 0;
         ProcessTree processes;
     };
 
+    /// Returns whether there was any to end.
+    bool endWhere(const std::function<bool(Running&)>& chosen, std::int64_t atNs, Update& update);
+
+    Neighbour m_test;
     std::list<Running> m_running;
 };
 

@@ -1,11 +1,60 @@
-// The loads. Each function forks its load's processes, at ordinary priority, and returns.
+// The loads. Each is prepared in the supervisor, where it can still be refused, and then runs as a
+// tree of processes under a leader.
 #pragma once
 
-#include "agent/protocol/parameters.h"
+#include "agent/protocol/descriptor.h"
+#include "agent/protocol/messages.h"
+
+#include <array>
+#include <atomic>
 
 namespace latlab::agent {
 
-void forkCpuLoad(const Settings& settings, const CpuList& cpus);
-void forkSchedulerLoad(const Settings& settings);
+struct LoadOrder {
+    Settings settings;
+    CpuList cpus;
+    Nanoseconds patience;
+};
+
+/// What a load's processes tell the supervisor, through shared memory.
+struct Gauge {
+    std::atomic<std::uint64_t> done{0};
+    std::atomic<bool> complete{false}; ///< It did all that it was asked to.
+    std::array<char, 400> complaint{}; ///< Why it gave up, as words that follow a colon.
+
+    void add(std::int64_t amount) {
+        done.fetch_add(static_cast<std::uint64_t>(amount), std::memory_order_relaxed);
+    }
+    void complain(const std::string& reason) {
+        reason.copy(complaint.data(), complaint.size() - 1);
+    }
+};
+
+struct LoadJob {
+    /// The leader's life. The load is over when it returns.
+    std::function<void(Gauge&)> body;
+    double unitsPerCount = 1; ///< Turns the gauge's counts into those of the load's rate.
+    double wantedRate = 0;    ///< If the user set one.
+    double realTimeShare = 0;
+    Settings inForce{}; ///< What the agent chose, in place of what was asked.
+    std::vector<Warning> warnings{};
+    Descriptor handed{}; ///< Stays open in the leader.
+    Descriptor output{}; ///< The leader writes lines to this, and tidies up on SIGTERM.
+};
+
+/// CPU time in nanoseconds, as a percentage of one CPU.
+inline constexpr double percentPerCpuNs = 1e-7;
+
+// The order must outlive the start of the job.
+LoadJob prepareCpu(const LoadOrder& order);
+LoadJob prepareScheduler(const LoadOrder& order);
+LoadJob prepareProcess(const LoadOrder& order);
+LoadJob prepareMemory(const LoadOrder& order);
+LoadJob prepareCache(const LoadOrder& order);
+LoadJob prepareDisk(const LoadOrder& order);
+LoadJob prepareNetwork(const LoadOrder& order);
+LoadJob prepareInterrupts(const LoadOrder& order);
+LoadJob prepareStall(const LoadOrder& order);
+LoadJob prepareCommand(const LoadOrder& order);
 
 } // namespace latlab::agent

@@ -1,12 +1,10 @@
 // The scheduler load: in each group, every sender writes short messages to every receiver.
-#include "agent/load/loads.h"
-#include "agent/protocol/descriptor.h"
-#include "agent/system/process.h"
+#include "agent/load/crew.h"
 
 #include <array>
-#include <cerrno>
+
 #include <sys/socket.h>
-#include <system_error>
+#include <sys/wait.h>
 
 namespace latlab::agent {
 namespace {
@@ -19,9 +17,9 @@ void receive(int socket) {
     }
 }
 
-void sendToAll(const std::vector<Descriptor>& sockets) {
+void sendToAll(const std::vector<Descriptor>& sockets, Gauge& gauge) {
     const Payload payload{};
-    for (;;) {
+    for (;; gauge.add(std::ssize(sockets))) {
         for (const Descriptor& socket : sockets) {
             if (write(socket.get(), payload.data(), payload.size()) < 0) {
                 return;
@@ -30,28 +28,34 @@ void sendToAll(const std::vector<Descriptor>& sockets) {
     }
 }
 
-void forkGroup(std::int64_t pairs) {
+void forkGroup(std::int64_t pairs, Gauge& gauge) {
     std::vector<Descriptor> toReceivers;
     for (std::int64_t i = 0; i < pairs; ++i) {
         std::array<int, 2> ends{};
         if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) != 0) {
-            throw std::system_error(errno, std::generic_category());
+            throw loadError("The target cannot make a socket");
         }
         const Descriptor receiving(ends[0]);
         toReceivers.emplace_back(ends[1]);
-        forkBound("latlab-load", [&] { receive(receiving.get()); });
+        forkMember(gauge, [&] { receive(receiving.get()); });
     }
     for (std::int64_t i = 0; i < pairs; ++i) {
-        forkBound("latlab-load", [&] { sendToAll(toReceivers); });
+        forkMember(gauge, [&] { sendToAll(toReceivers, gauge); });
     }
 }
 
 } // namespace
 
-void forkSchedulerLoad(const Settings& settings) {
-    for (std::int64_t group = 0; group < settings.number("groups"); ++group) {
-        forkGroup(settings.number("pairs"));
-    }
+LoadJob prepareScheduler(const LoadOrder& order) {
+    const std::int64_t groups = order.settings.number("groups");
+    const std::int64_t pairs = order.settings.number("pairs");
+    refuseCrowd(groups * pairs * 2);
+    return {[=](Gauge& gauge) {
+        for (std::int64_t group = 0; group < groups; ++group) {
+            forkGroup(pairs, gauge);
+        }
+        wait(nullptr);
+    }};
 }
 
 } // namespace latlab::agent

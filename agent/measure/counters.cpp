@@ -1,15 +1,19 @@
 #include "agent/measure/counters.h"
 
-#include "agent/protocol/failure.h"
-
-#include <memory>
-#include <sys/mman.h>
 #include <utility>
 
 namespace latlab::agent {
 
-Tally SeriesCounter::Bank::drain() {
-    Tally tally{std::exchange(moments, {}), {}};
+void SeriesCounter::attach(std::span<std::uint64_t> storage, bool isSigned) {
+    m_firstBucket = isSigned ? -buckets::count : 0;
+    m_floorNs = buckets::lowerEdge(m_firstBucket);
+    m_banks[0].counts = storage.first(storage.size() / 2);
+    m_banks[1].counts = storage.last(storage.size() / 2);
+}
+
+Tally SeriesCounter::drain(Bank& bank) const {
+    const auto counts = bank.counts;
+    Tally tally{std::exchange(bank.moments, {}), {}};
     if (tally.moments.samples == 0) {
         return tally;
     }
@@ -24,7 +28,8 @@ Tally SeriesCounter::Bank::drain() {
         } else if (slot == counts.size() - 1) {
             histogram.overflow = count;
         } else {
-            histogram.bins.push_back(standardBin(static_cast<int>(slot - 1), count));
+            histogram.bins.push_back(
+                standardBin(static_cast<int>(slot - 1) + m_firstBucket, count));
         }
     }
     // These differ only if the thread was killed in the middle of a sample.
@@ -42,41 +47,28 @@ Tally SeriesCounter::collect() {
         return {};
     }
     m_switched = false;
-    return m_banks[1 - m_active.load()].drain();
+    return drain(m_banks[1 - m_active.load()]);
 }
 
 Tally SeriesCounter::collectRest() {
     const std::uint32_t active = m_active.load();
-    Tally tally = m_banks[1 - active].drain();
-    tally.merge(m_banks[active].drain());
+    Tally tally = drain(m_banks[1 - active]);
+    tally.merge(drain(m_banks[active]));
     return tally;
 }
 
-SharedCounters::SharedCounters(std::size_t seriesCount)
-    : m_bytes(sizeof(Control) + seriesCount * sizeof(SeriesCounter)) {
-    void* memory =
-        mmap(nullptr, m_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) {
-        throw targetFailure("no-memory",
-                            "The target cannot spare " + std::to_string(m_bytes >> 10U) +
-                                " KiB for the histograms.",
-                            "Use fewer threads.");
+SharedCounters::SharedCounters(std::size_t seriesCount, bool isSigned)
+    : m_series(seriesCount), m_counts(seriesCount * SeriesCounter::storageFor(isSigned)) {
+    const std::size_t each = SeriesCounter::storageFor(isSigned);
+    for (std::size_t i = 0; i < seriesCount; ++i) {
+        m_series[i].attach(m_counts.items().subspan(i * each, each), isSigned);
     }
-    m_control = std::construct_at(static_cast<Control*>(memory));
-    m_series = {reinterpret_cast<SeriesCounter*>(m_control + 1), seriesCount};
-    std::uninitialized_default_construct(m_series.begin(), m_series.end());
-}
-
-SharedCounters::~SharedCounters() {
-    munmap(m_control, m_bytes);
 }
 
 void SharedCounters::touch() const {
-    auto* bytes = reinterpret_cast<volatile char*>(m_control);
-    for (std::size_t offset = 0; offset < m_bytes; offset += 4096) {
-        const char value = bytes[offset];
-        bytes[offset] = value;
-    }
+    m_control.touch();
+    m_series.touch();
+    m_counts.touch();
 }
 
 } // namespace latlab::agent

@@ -7,6 +7,7 @@
 
 #include "agent/protocol/buckets.h"
 #include "agent/protocol/tally.h"
+#include "agent/system/shared_memory.h"
 
 #include <array>
 #include <atomic>
@@ -16,6 +17,13 @@ namespace latlab::agent {
 
 class alignas(64) SeriesCounter {
 public:
+    /// The number of counts that it needs for both banks.
+    static std::size_t storageFor(bool isSigned) {
+        return 2 * (buckets::count * (isSigned ? 2U : 1U) + 2);
+    }
+    /// A series that is not signed counts all negative values as one.
+    void attach(std::span<std::uint64_t> storage, bool isSigned);
+
     /// For the measuring thread alone.
     void record(std::int64_t latencyNs, std::int64_t atNs, std::uint64_t missedPeriods) {
         const std::uint32_t sequence = m_sequence.load(std::memory_order_relaxed);
@@ -37,26 +45,25 @@ public:
     /// When the thread should next wake, from the start of the run. It lets the supervisor see
     /// a stall that outlasts the run.
     std::atomic<std::int64_t> dueAtNs{nothingDue};
-    /// The thread's page faults while measuring; negative until it has ended.
-    std::atomic<std::int64_t> pageFaults{-1};
 
 private:
-    /// The buckets from zero up, between a slot for negative values and one for overflows.
-    static constexpr std::size_t slotOf(std::int64_t ns) {
-        if (ns < 0) {
+    /// The buckets, between a slot for underflows and one for overflows.
+    [[nodiscard]] std::size_t slotOf(std::int64_t ns) const {
+        if (ns < m_floorNs) {
             return 0;
         }
         const int index = ns < buckets::limitNs ? buckets::indexOf(ns) : buckets::count;
-        return static_cast<std::size_t>(index) + 1;
+        return static_cast<std::size_t>(index - m_firstBucket) + 1;
     }
 
     struct Bank {
         Moments moments;
-        std::array<std::uint64_t, buckets::count + 2> counts{};
-
-        Tally drain();
+        std::span<std::uint64_t> counts;
     };
+    Tally drain(Bank& bank) const;
 
+    std::int64_t m_floorNs = 0;
+    int m_firstBucket = 0;
     std::atomic<std::uint32_t> m_sequence{0};
     std::atomic<std::uint32_t> m_active{0};
     std::uint32_t m_sequenceAtSwitch = 0;
@@ -66,29 +73,31 @@ private:
 
 static_assert(std::atomic<std::int64_t>::is_always_lock_free, "processes share these atomics");
 
-/// Counters in memory that stays shared across fork.
+/// All that a run's workers share with its supervisor.
 class SharedCounters {
 public:
-    explicit SharedCounters(std::size_t seriesCount);
-    SharedCounters(const SharedCounters&) = delete;
-    SharedCounters& operator=(const SharedCounters&) = delete;
-    ~SharedCounters();
+    explicit SharedCounters(std::size_t seriesCount, bool isSigned = false);
 
     struct alignas(64) Control {
         std::atomic<std::int64_t> startNs{0}; ///< On the monotonic clock.
         std::atomic<std::uint32_t> stop{0};
+        std::atomic<std::uint32_t> tasksEnded{0}; ///< Of those that measure.
+        std::atomic<std::int64_t> pageFaults{0};  ///< Theirs, added as each one ends.
+        /// The test's own figures, which its plan names. They keep off the line that all poll.
+        alignas(64) std::array<std::atomic<std::int64_t>, 4> metrics{};
+
+        [[nodiscard]] bool stopped() const { return stop.load(std::memory_order_relaxed) != 0; }
     };
 
-    [[nodiscard]] Control& control() const { return *m_control; }
-    [[nodiscard]] std::span<SeriesCounter> series() const { return m_series; }
+    [[nodiscard]] Control& control() const { return m_control[0]; }
+    [[nodiscard]] std::span<SeriesCounter> series() const { return m_series.items(); }
 
-    /// Maps every page into the calling process, which fork does not do for shared memory.
     void touch() const;
 
 private:
-    std::size_t m_bytes;
-    Control* m_control = nullptr;
-    std::span<SeriesCounter> m_series;
+    SharedArray<Control> m_control{1};
+    SharedArray<SeriesCounter> m_series;
+    SharedArray<std::uint64_t> m_counts;
 };
 
 } // namespace latlab::agent

@@ -1,12 +1,11 @@
 #include "agent/measure/measuring_thread.h"
 
-#include "agent/measure/timer.h"
 #include "agent/protocol/text.h"
 #include "agent/system/cpus.h"
+#include "agent/system/residency.h"
 
 #include <cerrno>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 
 namespace latlab::agent {
 namespace {
@@ -14,24 +13,10 @@ namespace {
 /// The default of 8 MiB would use up an ordinary user's memory-lock limit on the first thread.
 constexpr std::size_t stackBytes = std::size_t{128} << 10U;
 
-std::int64_t faultsSoFar() {
-    rusage usage{};
-    getrusage(RUSAGE_THREAD, &usage);
-    return std::int64_t{usage.ru_minflt} + usage.ru_majflt;
-}
-
-void await(sem_t& semaphore) {
-    while (sem_wait(&semaphore) != 0) {
-    }
-}
-
 } // namespace
 
-MeasuringThread::MeasuringThread(const Settings& settings, const ThreadPlan& plan,
-                                 const SharedCounters::Control& control, SeriesCounter& counter)
-    : m_settings(settings), m_plan(plan), m_control(control), m_counter(counter) {
-    sem_init(&m_ready, 0, 0);
-    sem_init(&m_released, 0, 0);
+MeasuringThread::MeasuringThread(const Task& task, const SharedCounters& counters)
+    : m_task(task), m_counters(counters) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, stackBytes);
@@ -46,26 +31,26 @@ MeasuringThread::MeasuringThread(const Settings& settings, const ThreadPlan& pla
                             "The target cannot start a measuring thread: " + errorText(error) + ".",
                             "Use fewer threads.");
     }
-    await(m_ready);
+    m_ready.await();
 }
 
 void MeasuringThread::release() {
-    sem_post(&m_released);
+    m_released.post();
 }
 
 void MeasuringThread::join() const {
     pthread_join(m_thread, nullptr);
 }
 
-void MeasuringThread::takePlace() {
-    moveTo(m_plan.cpus);
-    int error = applyScheduling(m_plan.scheduling);
-    if (error == EPERM && m_plan.scheduling.policy == SCHED_DEADLINE) {
+void MeasuringThread::takePlace(const ThreadPlan& plan) {
+    moveTo(plan.cpus);
+    int error = applyScheduling(plan.scheduling);
+    if (error == EPERM && plan.scheduling.policy == SCHED_DEADLINE) {
         // A deadline thread must be free to run on every CPU of its scheduling domain.
         setAffinity(usableCpus());
-        error = applyScheduling(m_plan.scheduling);
+        error = applyScheduling(plan.scheduling);
         if (error != 0) {
-            setAffinity(m_plan.cpus);
+            setAffinity(plan.cpus);
         }
     }
     m_granted.policyError = error;
@@ -75,18 +60,23 @@ void MeasuringThread::takePlace() {
 }
 
 void MeasuringThread::live() {
-    prctl(PR_SET_NAME, "latlab-timer");
+    prctl(PR_SET_NAME, m_task.name);
+    Loop loop;
     try {
-        const TimerLoop loop(m_settings, m_plan.intervalNs);
-        takePlace();
-        sem_post(&m_ready);
-        await(m_released);
-        const std::int64_t faultsBefore = faultsSoFar();
-        loop.run(m_control, m_counter);
-        m_counter.pageFaults = faultsSoFar() - faultsBefore;
+        if (m_task.plan) {
+            takePlace(*m_task.plan);
+        }
+        loop = m_task.prepare();
     } catch (const Failure& failure) {
         m_granted.failure = failure;
-        sem_post(&m_ready);
+    }
+    m_ready.post();
+    m_released.await(); // for ever, after a failure
+    const std::int64_t faultsBefore = threadFaults();
+    loop(m_counters);
+    if (m_task.plan) {
+        m_counters.control().pageFaults += threadFaults() - faultsBefore;
+        ++m_counters.control().tasksEnded;
     }
 }
 

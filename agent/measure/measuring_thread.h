@@ -1,12 +1,11 @@
-// One measuring thread: it sets itself up, says what the kernel granted, and waits to be released.
+// One task's thread: it sets itself up, says what the kernel granted, and waits to be released.
 #pragma once
 
-#include "agent/measure/counters.h"
-#include "agent/measure/thread_plan.h"
+#include "agent/measure/semaphore.h"
+#include "agent/measure/test_plan.h"
 
 #include <optional>
 #include <pthread.h>
-#include <semaphore.h>
 
 namespace latlab::agent {
 
@@ -22,8 +21,7 @@ public:
     };
 
     /// Returns once the thread is set up. The thread lives until the process ends or its loop does.
-    MeasuringThread(const Settings& settings, const ThreadPlan& plan,
-                    const SharedCounters::Control& control, SeriesCounter& counter);
+    MeasuringThread(const Task& task, const SharedCounters& counters);
     MeasuringThread(const MeasuringThread&) = delete;
     MeasuringThread& operator=(const MeasuringThread&) = delete;
 
@@ -32,16 +30,14 @@ public:
     void join() const;
 
 private:
-    void takePlace();
+    void takePlace(const ThreadPlan& plan);
     void live();
 
-    const Settings& m_settings;
-    const ThreadPlan& m_plan;
-    const SharedCounters::Control& m_control;
-    SeriesCounter& m_counter;
+    const Task& m_task;
+    const SharedCounters& m_counters;
     Granted m_granted;
-    sem_t m_ready{};
-    sem_t m_released{};
+    Semaphore m_ready;
+    Semaphore m_released;
     pthread_t m_thread{};
 };
 

@@ -9,13 +9,15 @@
 namespace latlab::agent {
 
 std::vector<ThreadPlan> planThreads(const Settings& settings, const CpuList& cpus) {
-    const std::int64_t asked = settings.number("threads");
+    const std::int64_t asked = settings.numberOr("threads", 0);
     const std::int64_t count = asked > 0 ? asked : std::ssize(cpus);
-    const int policy = policyNamed(settings.text("policy"));
+    const int policy = policyNamed(settings.valueOr<std::string>("policy", "fifo"));
     std::vector<ThreadPlan> threads;
     for (std::int64_t i = 0; i < count; ++i) {
-        ThreadPlan thread{
-            cpus, {policy}, (settings.time("interval") + i * settings.time("distance")).count()};
+        ThreadPlan thread{cpus,
+                          {policy},
+                          settings.nsOf("interval") + i * settings.nsOf("distance"),
+                          settings.nsOf("work")};
         if (const auto duration = settings.time("duration").count();
             duration > 0 && thread.intervalNs > duration) {
             throw usageFailure("bad-setting",
@@ -23,11 +25,11 @@ std::vector<ThreadPlan> planThreads(const Settings& settings, const CpuList& cpu
                                    " would never wake within the duration.",
                                "Lengthen the duration or shorten the distance.");
         }
-        if (settings.flag("pinned")) {
+        if (settings.valueOr("pinned", true)) {
             thread.cpus = {cpus[static_cast<std::size_t>(i) % cpus.size()]};
         }
         if (policy == SCHED_FIFO || policy == SCHED_RR) {
-            const std::int64_t drop = settings.flag("priority_spread") ? i : 0;
+            const std::int64_t drop = settings.valueOr("priority_spread", false) ? i : 0;
             thread.scheduling.priority =
                 static_cast<int>(std::max<std::int64_t>(settings.number("priority") - drop, 1));
         } else if (policy == SCHED_DEADLINE) {
@@ -54,29 +56,30 @@ std::int64_t measureCycleCostNs() {
     return bestNs;
 }
 
-void refuseStarvation(const std::vector<ThreadPlan>& threads, std::int64_t cycleCostNs) {
+double refuseStarvation(const std::vector<ThreadPlan>& threads, std::int64_t cycleCostNs) {
     std::map<int, double> shares;
     double worst = 0;
     for (const ThreadPlan& thread : threads) {
-        const double share =
-            static_cast<double>(cycleCostNs) / static_cast<double>(thread.intervalNs);
+        const double share = static_cast<double>(cycleCostNs + thread.workNs) /
+                             static_cast<double>(thread.intervalNs);
         worst = std::max(worst, share);
         for (const int cpu : thread.cpus) {
             worst = std::max(worst, shares[cpu] += share / static_cast<double>(thread.cpus.size()));
         }
     }
     if (worst <= maxRealTimeShare) {
-        return;
+        return worst;
     }
     const auto intervalNs = static_cast<double>(threads.front().intervalNs);
-    throw usageFailure(
-        "interval-too-short",
-        "An interval of " + roundedTime(intervalNs) +
-            " would starve the target: each wake-up costs it about " +
-            roundedTime(static_cast<double>(cycleCostNs)) + ", so the test would need " +
-            std::to_string(static_cast<int>(worst * 100)) + "% of a CPU, and the limit is 80%.",
-        "Use an interval of " + roundedTime(intervalNs * worst * 2) +
-            " or more, or fewer threads on each CPU.");
+    throw usageFailure("interval-too-short",
+                       "An interval of " + roundedTime(intervalNs) +
+                           " would starve the target: each cycle costs it about " +
+                           roundedTime(static_cast<double>(cycleCostNs + threads.front().workNs)) +
+                           ", so the test would need " +
+                           std::to_string(static_cast<int>(worst * 100)) +
+                           "% of a CPU, and the limit is 80%.",
+                       "Use an interval of " + roundedTime(intervalNs * worst * 2) +
+                           " or more, or give each CPU less to do.");
 }
 
 } // namespace latlab::agent

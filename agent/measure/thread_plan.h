@@ -10,14 +10,16 @@ struct ThreadPlan {
     CpuList cpus;
     Scheduling scheduling;
     std::int64_t intervalNs = 0;
+    std::int64_t workNs = 0; ///< CPU time in each cycle, beside that of waking.
 };
 
+/// A test that lacks one of the timer test's settings gets that setting's default.
 std::vector<ThreadPlan> planThreads(const Settings& settings, const CpuList& cpus);
 
 /// The CPU time of one sleep and wake-up on this machine, measured at ordinary priority.
 std::int64_t measureCycleCostNs();
 
-/// Throws if the threads would take more than 80% of any CPU.
-void refuseStarvation(const std::vector<ThreadPlan>& threads, std::int64_t cycleCostNs);
+/// Throws if the threads would take more than 80% of any CPU. Returns the busiest one's share.
+double refuseStarvation(const std::vector<ThreadPlan>& threads, std::int64_t cycleCostNs);
 
 } // namespace latlab::agent

@@ -1,44 +1,46 @@
 #include "agent/measure/worker.h"
 
 #include "agent/measure/measuring_thread.h"
+#include "agent/protocol/kernel_text.h"
 #include "agent/protocol/wire.h"
 #include "agent/system/residency.h"
 
 #include <algorithm>
-#include <deque>
+
 #include <malloc.h>
-#include <sys/resource.h>
 
 namespace latlab::agent {
 namespace {
 
-using Threads = std::deque<MeasuringThread>;
+/// By their task's number in the plan.
+using Threads = std::map<std::size_t, MeasuringThread>;
 
-/// Has the kernel end us with SIGXCPU if a real-time thread runs for 0.5 s without sleeping.
-/// This works even when the thread starves the supervisor.
-void armSpinGuard() {
-    const rlimit spinMicroseconds{500'000, 1'000'000};
-    setrlimit(RLIMIT_RTTIME, &spinMicroseconds);
-    const rlimit noCoreFile{0, 0};
-    setrlimit(RLIMIT_CORE, &noCoreFile);
-}
-
-SeriesInfo describeSeries(const Threads& threads, std::size_t index, const ThreadPlan& plan) {
-    const auto& granted = threads[index].granted();
+SeriesInfo describeSeries(const TestPlan& plan, std::size_t index, const Threads& threads) {
+    const PlannedSeries& planned = plan.series[index];
+    SeriesInfo series = planned.info;
+    if (planned.intervalNs > 0) {
+        series.inForce.values["interval"] = Nanoseconds(planned.intervalNs);
+    }
+    if (!planned.task || !threads.contains(*planned.task)) {
+        return series;
+    }
+    const auto& granted = threads.at(*planned.task).granted();
     const std::string number = std::to_string(index);
-    SeriesInfo series{"thread" + number, "Thread " + number, "latency", std::nullopt, {}};
+    std::string name = "Thread " + number;
     if (granted.cpus.size() == 1) {
         series.cpu = granted.cpus.front();
         const std::string cpu = "CPU " + std::to_string(granted.cpus.front());
-        const auto sharing = std::ranges::count_if(
-            threads, [&](const auto& other) { return other.granted().cpus == granted.cpus; });
-        series.name = sharing == 1 ? cpu : cpu + " thread " + number;
+        const auto sharing = std::ranges::count_if(plan.series, [&](const PlannedSeries& other) {
+            return other.task && threads.at(*other.task).granted().cpus == granted.cpus;
+        });
+        name = sharing == 1 ? cpu : cpu + " thread " + number;
     }
-    series.inForce.values = {{"policy", policyName(granted.scheduling.policy)},
-                             {"priority", granted.scheduling.priority},
-                             {"cpus", formatCpuList(granted.cpus)},
-                             {"interval", Nanoseconds(plan.intervalNs)},
-                             {"timer_slack", Nanoseconds(granted.timerSlackNs)}};
+    series.key = series.key.empty() ? "thread" + number : series.key;
+    series.name = series.name.empty() ? name : series.name;
+    series.inForce.values.insert({{"policy", policyName(granted.scheduling.policy)},
+                                  {"priority", granted.scheduling.priority},
+                                  {"cpus", formatCpuList(granted.cpus)},
+                                  {"timer_slack", Nanoseconds(granted.timerSlackNs)}});
     if (granted.scheduling.policy == SCHED_DEADLINE) {
         series.inForce.values["runtime"] = Nanoseconds(granted.scheduling.runtimeNs);
     }
@@ -54,9 +56,6 @@ void warnOnce(RunSetup& setup, const std::string& id, const std::string& message
 /// Throws, or warns, where a thread did not get what it asked for.
 void review(const MeasuringThread::Granted& granted, const ThreadPlan& plan, bool fallback,
             RunSetup& setup) {
-    if (granted.failure) {
-        throw Failure(*granted.failure);
-    }
     if (granted.policyError != 0) {
         const Failure refusal =
             explainRefusal(plan.scheduling, granted.policyError, currentRights());
@@ -81,17 +80,45 @@ void review(const MeasuringThread::Granted& granted, const ThreadPlan& plan, boo
     }
 }
 
-void warnOfIdleCpus(const Settings& settings, const std::vector<ThreadPlan>& plans,
-                    RunSetup& setup) {
+void warnOfIdleCpus(const Settings& settings, RunSetup& setup) {
     CpuList idle = parseCpuList(settings.text("cpus"));
-    for (const ThreadPlan& plan : plans) {
-        std::erase_if(idle, [&](int cpu) { return std::ranges::binary_search(plan.cpus, cpu); });
+    for (const SeriesInfo& series : setup.series) {
+        idle = without(idle, parseCpuList(series.inForce.valueOr<std::string>("cpus", "")));
     }
     if (!idle.empty()) {
         warnOnce(setup, "cpus-not-measured",
                  "There are too few threads for the chosen CPUs, so CPU " + formatCpuList(idle) +
                      " is not measured.");
     }
+}
+
+void settleMemory(const Settings& settings, RunSetup& setup) {
+    setup.inForce.values["mlockall"] = settings.flag("mlockall") && lockMemory(setup.warnings);
+    if (!settings.flag("mlockall")) {
+        warnOnce(setup, "memory-not-locked",
+                 "Memory is not locked, as asked, so page faults may add to the figures.");
+    }
+}
+
+/// Returns whether any of the tasks measures.
+bool startTasks(const Settings& settings, const TestPlan& plan, std::size_t worker,
+                const SharedCounters& counters, Threads& threads, RunSetup& setup) {
+    bool measures = false;
+    for (std::size_t i = 0; i < plan.tasks.size(); ++i) {
+        const Task& task = plan.tasks[i];
+        if (task.worker != worker) {
+            continue;
+        }
+        const auto& granted = threads.try_emplace(i, task, counters).first->second.granted();
+        if (task.plan) {
+            review(granted, *task.plan, settings.valueOr("fallback", false), setup);
+            measures = true;
+        }
+        if (granted.failure) {
+            throw Failure(*granted.failure);
+        }
+    }
+    return measures;
 }
 
 void report(int socket, const Reply& reply) {
@@ -107,32 +134,29 @@ void report(int socket, const Reply& reply) {
 
 } // namespace
 
-void runWorker(const Settings& settings, const std::vector<ThreadPlan>& plans,
+void runWorker(const Settings& settings, const TestPlan& plan, std::size_t worker,
                const SharedCounters& counters, int socket) {
     mallopt(M_ARENA_MAX, 1); // each further arena is 64 MiB of address space to lock
     armSpinGuard();
     Threads threads;
     Descriptor dmaLatency;
     try {
-        RunSetup setup;
-        for (std::size_t i = 0; i < plans.size(); ++i) {
-            threads.emplace_back(settings, plans[i], counters.control(), counters.series()[i]);
-            review(threads.back().granted(), plans[i], settings.flag("fallback"), setup);
+        RunSetup setup{{}, plan.inForce, plan.warnings};
+        const bool measures = startTasks(settings, plan, worker, counters, threads, setup);
+        for (std::size_t i = 0; i < plan.series.size(); ++i) {
+            setup.series.push_back(describeSeries(plan, i, threads));
         }
-        for (std::size_t i = 0; i < plans.size(); ++i) {
-            setup.series.push_back(describeSeries(threads, i, plans[i]));
-        }
-        warnOfIdleCpus(settings, plans, setup);
         counters.touch();
-        setup.inForce.values["mlockall"] = settings.flag("mlockall") && lockMemory(setup.warnings);
-        if (!settings.flag("mlockall")) {
-            warnOnce(setup, "memory-not-locked",
-                     "Memory is not locked, as asked, so page faults may add to the figures.");
+        if (measures) {
+            settleMemory(settings, setup);
         }
-        if (settings.flag("dma_latency")) {
-            dmaLatency = holdDmaLatency(setup.warnings);
+        if (worker == 0) {
+            warnOfIdleCpus(settings, setup);
+            if (settings.flag("dma_latency")) {
+                dmaLatency = holdDmaLatency(setup.warnings);
+            }
+            setup.inForce.values["dma_latency"] = static_cast<bool>(dmaLatency);
         }
-        setup.inForce.values["dma_latency"] = static_cast<bool>(dmaLatency);
         report(socket, {.setup = setup});
     } catch (const Failure& failure) {
         report(socket, {.failure = failure});
@@ -142,8 +166,12 @@ void runWorker(const Settings& settings, const std::vector<ThreadPlan>& plans,
     if (read(socket, &go, 1) != 1) {
         _exit(1);
     }
-    std::ranges::for_each(threads, &MeasuringThread::release);
-    std::ranges::for_each(threads, &MeasuringThread::join);
+    for (auto& [task, thread] : threads) {
+        thread.release();
+    }
+    for (const auto& [task, thread] : threads) {
+        thread.join();
+    }
     _exit(0);
 }
 

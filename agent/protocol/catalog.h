@@ -15,4 +15,10 @@ const std::vector<Activity>& allLoads();
 const Activity& findTest(std::string_view name);
 const Activity& findLoad(std::string_view name);
 
+/// Null for an unknown name, which a run from a later release may have.
+const Activity* activityNamed(const std::vector<Activity>& activities, std::string_view name);
+
+/// The whole frequency nearest to a period, which is all that an RTC can be set to.
+std::int64_t hertzOf(Nanoseconds period);
+
 } // namespace latlab

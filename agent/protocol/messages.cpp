@@ -31,6 +31,8 @@ void Update::absorb(const Update& next) {
     }
     events.insert(events.end(), next.events.begin(), next.events.end());
     warnings.insert(warnings.end(), next.warnings.begin(), next.warnings.end());
+    readings.insert(readings.end(), next.readings.begin(), next.readings.end());
+    metrics = next.metrics;
     ending = next.ending;
 }
 

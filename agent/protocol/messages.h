@@ -16,6 +16,9 @@ inline constexpr std::string_view startMarker = "LATLAB-AGENT ";
 inline constexpr std::size_t maxRequestBytes = std::size_t{4} << 20U;
 inline constexpr std::size_t maxMessageBytes = std::size_t{16} << 20U;
 
+/// The most events and warnings that a run may have.
+inline constexpr std::size_t maxNotes = 100'000;
+
 struct LoadPlan {
     std::string name;
     Settings settings;
@@ -49,12 +52,26 @@ struct RunSetup {
 
 struct Event {
     std::int64_t atNs = 0;
-    std::string kind; ///< "load-on", "load-off" or "load-died".
+    /// "load-on", "load-off", "load-done" or "load-died" with a load's name; or "output",
+    /// "kernel" or "mark" with a line of text.
+    std::string kind;
     std::string subject;
     Settings settings;
 
     bool operator==(const Event&) const = default;
 };
+
+/// A condition during a stretch of a run.
+struct Reading {
+    /// "temperature" in °C, "frequency" in Hz, or "load:" and a name for its rate in its own unit.
+    std::string name;
+    std::int64_t startNs = 0;
+    std::int64_t endNs = 0;
+    double value = 0;
+
+    bool operator==(const Reading&) const = default;
+};
+inline constexpr std::string_view loadReadingPrefix = "load:";
 
 enum class RunState { Running, Finished, Stopped, Interrupted, Failed };
 std::string stateName(RunState state);
@@ -65,7 +82,6 @@ using Metrics = std::map<std::string, std::int64_t>;
 struct Ending {
     RunState state = RunState::Finished;
     std::optional<Failure> failure{};
-    Metrics metrics{};
 };
 
 /// What happened in a stretch of a run. It applies only to a reader whose cursor is at `from`,
@@ -78,6 +94,8 @@ struct Update {
     std::vector<Tally> slices; ///< One for each series.
     std::vector<Event> events;
     std::vector<Warning> warnings;
+    std::vector<Reading> readings;
+    Metrics metrics; ///< Totals since the run began.
     std::optional<Ending> ending;
 
     /// Takes in the update that follows this one.
@@ -104,12 +122,16 @@ struct Resume {
     std::int64_t cursor = 0;
 };
 struct Stop {};
+/// The user's note on this moment of the run.
+struct Mark {
+    std::string text;
+};
 /// A request from a newer desktop.
 struct Unknown {};
 
 struct Request {
     using Body = std::variant<Unknown, Heartbeat, Probe, Start, SwitchLoad, Resume, Stop, Survey,
-                              Apply, Undo, Keep>;
+                              Apply, Undo, Keep, Mark>;
     std::int64_t id = 0;
     Body body;
 };

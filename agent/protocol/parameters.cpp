@@ -52,7 +52,7 @@ Value parseValue(const Parameter& parameter, std::string_view text) {
     if (parameter.type == Parameter::Type::Flag) {
         return parseFlag(parameter, text);
     }
-    if (parameter.type == Parameter::Type::Choice) {
+    if (parameter.type == Parameter::Type::Choice || parameter.type == Parameter::Type::Text) {
         return std::string(text);
     }
     if (const auto number = parseInteger(text)) {
@@ -77,9 +77,20 @@ void checkValue(const Parameter& parameter, const Value& value) {
         std::ranges::count(parameter.choices, std::get<std::string>(value)) == 0) {
         throw badSetting(parameter, valueText(value), "one of " + join(parameter.choices, ", "));
     }
+    if (parameter.type == Parameter::Type::Text) {
+        constexpr std::size_t maxBytes = 1000;
+        const auto& text = std::get<std::string>(value);
+        if (text.size() > maxBytes || printable(text) != text) {
+            throw badSetting(parameter, text, "one line of at most 1,000 bytes");
+        }
+    }
 }
 
 } // namespace
+
+bool Activity::has(std::string_view parameterName) const {
+    return std::ranges::count(parameters, parameterName, &Parameter::name) > 0;
+}
 
 const Parameter& Activity::parameter(std::string_view parameterName) const {
     std::vector<std::string> known;
@@ -105,6 +116,17 @@ std::string valueText(const Value& value) {
         return exactTime(*time);
     }
     return std::get<std::string>(value);
+}
+
+TypedSettings changedSettings(const Activity& activity, const Settings& settings) {
+    TypedSettings typed;
+    for (const Parameter& parameter : activity.parameters) {
+        if (settings.has(parameter.name) &&
+            settings.values.at(parameter.name) != parameter.initial) {
+            typed[parameter.name] = valueText(settings.values.at(parameter.name));
+        }
+    }
+    return typed;
 }
 
 Value parseSetting(const Parameter& parameter, std::string_view text) {

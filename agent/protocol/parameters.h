@@ -28,6 +28,19 @@ struct Settings {
         return get<std::string>(name);
     }
 
+    /// For a setting that only some tests have.
+    template <typename T> [[nodiscard]] T valueOr(const std::string& name, T otherwise) const {
+        const T* value = has(name) ? std::get_if<T>(&values.at(name)) : nullptr;
+        return value != nullptr ? *value : otherwise;
+    }
+    [[nodiscard]] std::int64_t numberOr(const std::string& name, std::int64_t otherwise) const {
+        return valueOr(name, otherwise);
+    }
+    /// Zero if the test does not have it.
+    [[nodiscard]] std::int64_t nsOf(const std::string& name) const {
+        return valueOr(name, Nanoseconds(0)).count();
+    }
+
     bool operator==(const Settings&) const = default;
 
 private:
@@ -37,7 +50,7 @@ private:
 };
 
 struct Parameter {
-    enum class Type { Flag, Number, Time, Choice, Cpus };
+    enum class Type { Flag, Number, Time, Choice, Cpus, Text };
 
     std::string name;
     std::string label;
@@ -52,6 +65,14 @@ struct Parameter {
     std::string help;
 };
 
+/// What a test times.
+struct Stretch {
+    std::string quantity; ///< Such as "latency".
+    std::string from;     ///< Words that follow "from".
+    std::vector<std::string> between;
+    std::string to;
+};
+
 /// A test or a load.
 struct Activity {
     std::string name;
@@ -60,7 +81,10 @@ struct Activity {
     std::vector<Parameter> parameters;
     /// Refuses settings that are each in range but do not go together.
     void (*checkTogether)(const Settings&) = nullptr;
+    Stretch stretch{};      ///< Of a test.
+    std::string rateUnit{}; ///< Of a load: what its achieved rate counts.
 
+    [[nodiscard]] bool has(std::string_view parameterName) const;
     [[nodiscard]] const Parameter& parameter(std::string_view parameterName) const;
 };
 
@@ -69,6 +93,9 @@ using TypedSettings = std::map<std::string, std::string>;
 
 /// A value as parseSettings reads it back.
 std::string valueText(const Value& value);
+
+/// The settings that differ from the activity's defaults, as a user would type them.
+TypedSettings changedSettings(const Activity& activity, const Settings& settings);
 
 /// Reads and validates one typed value.
 Value parseSetting(const Parameter& parameter, std::string_view text);

@@ -3,6 +3,7 @@
 #include "agent/protocol/text.h"
 #include "agent/protocol/tuning_json.h"
 #include "agent/protocol/wire.h"
+#include <cmath>
 
 namespace latlab {
 namespace {
@@ -107,6 +108,14 @@ Event eventFrom(const Json& json) {
             textFrom(json.at("subject")), settingsFrom(json.at("settings"))};
 }
 
+Reading readingFrom(const Json& json) {
+    const std::int64_t startNs = integerFrom(json.at(1), 0, maxTimeNs);
+    const auto value = json.at(3).get<double>();
+    require(std::abs(value) < 1e18, "a reading is out of range");
+    return {printable(textFrom(json.at(0)), 64), startNs,
+            integerFrom(json.at(2), startNs, maxTimeNs), value};
+}
+
 std::optional<Failure> errorIn(const Json& json) {
     return json.contains("error") ? std::optional(failureFrom(json.at("error"))) : std::nullopt;
 }
@@ -118,13 +127,19 @@ Update updateFrom(const Json& json) {
     update.startNs = integerFrom(json.at("start_ns"), 0, maxTimeNs);
     update.endNs = integerFrom(json.at("end_ns"), update.startNs, maxTimeNs);
     update.slices = listFrom(json.at("slices"), sliceFrom);
-    update.events = listFrom(json.at("events"), eventFrom);
+    update.events = listFrom(json.at("events"), eventFrom, maxNotes);
+    if (json.contains("readings")) {
+        update.readings = listFrom(json.at("readings"), readingFrom, maxNotes);
+    }
+    if (json.contains("metrics")) {
+        update.metrics = metricsFrom(json.at("metrics"));
+    }
     update.warnings = listFrom(json.at("warnings"), warningFrom);
     if (json.contains("ending")) {
         const Json& ending = json.at("ending");
         const auto state = stateNamed(textFrom(ending.at("state"))).value_or(RunState::Running);
         require(state != RunState::Running, "an ending has no final state");
-        update.ending = Ending{state, errorIn(ending), metricsFrom(ending.at("metrics"))};
+        update.ending = Ending{state, errorIn(ending)};
     }
     return update;
 }
@@ -189,8 +204,14 @@ struct MessageWriter {
         for (const Tally& slice : update.slices) {
             json["slices"].push_back(sliceJson(slice));
         }
+        for (const auto& [name, startNs, endNs, value] : update.readings) {
+            json["readings"].push_back({name, startNs, endNs, value});
+        }
+        if (!update.metrics.empty()) {
+            json["metrics"] = update.metrics;
+        }
         if (const auto& ending = update.ending) {
-            json["ending"] = {{"state", stateName(ending->state)}, {"metrics", ending->metrics}};
+            json["ending"] = {{"state", stateName(ending->state)}};
             if (ending->failure) {
                 json["ending"]["error"] = toJson(*ending->failure);
             }

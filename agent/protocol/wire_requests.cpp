@@ -9,6 +9,7 @@ namespace {
 struct RequestWriter {
     Json operator()(const Unknown& /*request*/) const { return {{"type", "unknown"}}; }
     Json operator()(const Stop& /*request*/) const { return {{"type", "stop"}}; }
+    Json operator()(const Mark& mark) const { return {{"type", "mark"}, {"text", mark.text}}; }
     Json operator()(const Heartbeat& beat) const {
         return {{"type", "heartbeat"}, {"stored", beat.storedCursor}};
     }
@@ -63,6 +64,9 @@ Request::Body bodyFrom(const Json& json) {
     }
     if (type == "stop") {
         return Stop{};
+    }
+    if (type == "mark") {
+        return Mark{textFrom(json.at("text"))};
     }
     if (type == "survey") {
         return Survey{static_cast<int>(integerFrom(json.at("priority"), 1, 99)),

@@ -1,6 +1,7 @@
 #include "agent/run/connection.h"
 
 #include "agent/load/load_set.h"
+#include "agent/protocol/availability.h"
 #include "agent/protocol/catalog.h"
 #include "agent/protocol/text.h"
 #include "agent/protocol/wire.h"
@@ -9,7 +10,7 @@
 #include "agent/system/clock.h"
 #include "agent/system/cpus.h"
 #include "agent/system/facts.h"
-#include "agent/tune/journal.h"
+#include "agent/trace/tracing.h"
 #include "agent/tune/tuner.h"
 
 #include <cerrno>
@@ -139,6 +140,7 @@ private:
 
     static void recover() {
         try {
+            undoAbandonedTracing();
             undoAbandonedTrials();
         } catch (const Failure&) {
             return; // measuring needs no journal, and a survey reports the trouble
@@ -154,7 +156,7 @@ private:
 
     void startErrand(const Request& request) {
         if (!m_guard && std::holds_alternative<Apply>(request.body)) {
-            m_guard = startGuard(m_id);
+            m_guard = forkGuard([this] { undoAbandonedTrials(m_id); }).lifeline;
         }
         m_errand = std::make_unique<Errand>(request, m_id, knownPatience(), m_guard.get());
     }
@@ -162,8 +164,12 @@ private:
     void startRun(std::int64_t requestId, const RunPlan& plan) {
         const Nanoseconds patience = knownPatience();
         const CpuList measured = chosenCpus(plan.settings.text("cpus"));
+        if (const auto reason = whyUnavailable(plan.test, collectFacts(), plan.settings)) {
+            throw Failure(*reason);
+        }
         RunSlot slot = claimRunSlot(patience);
-        if (m_run) { // it has ended, or we would not have the lock
+        undoAbandonedTracing(); // a tracer that is left over would spoil any test
+        if (m_run) {            // it has ended, or we would not have the lock
             const pid_t previous = m_run->supervisor;
             m_run.reset();
             waitpid(previous, nullptr, 0);
@@ -190,7 +196,7 @@ private:
     }
 
     LineStream m_desktop{STDIN_FILENO, STDOUT_FILENO, maxRequestBytes};
-    std::string m_id = connectionId();
+    std::string m_id = ownIdentity();
     Descriptor m_guard;
     std::unique_ptr<RunLink> m_run;
     std::unique_ptr<Errand> m_errand;

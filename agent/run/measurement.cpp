@@ -5,7 +5,8 @@
 #include "agent/protocol/wire.h"
 #include "agent/run/line_stream.h"
 #include "agent/system/clock.h"
-#include "agent/system/cpus.h"
+
+#include "agent/protocol/kernel_text.h"
 
 #include <algorithm>
 #include <csignal>
@@ -16,14 +17,10 @@ namespace latlab::agent {
 namespace {
 
 constexpr int stopGraceMs = 200;
+/// A tracer's reader has a buffer to empty first.
+constexpr int tracerGraceMs = 800;
 /// How long past its duration a run waits for a stalled thread.
 constexpr std::int64_t overtimeNs = 5 * nsPerSecond;
-
-std::vector<ThreadPlan> safeThreads(const Settings& settings) {
-    auto threads = planThreads(settings, chosenCpus(settings.text("cpus")));
-    refuseStarvation(threads, measureCycleCostNs());
-    return threads;
-}
 
 Failure workerDied(int status) {
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGXCPU) {
@@ -45,18 +42,34 @@ void placeMaximum(Tally& slice, const Update& update) {
 
 } // namespace
 
-Measurement::Measurement(const Settings& settings, Nanoseconds patience)
-    : m_durationNs(settings.time("duration").count()), m_threads(safeThreads(settings)),
-      m_counters(m_threads.size()), m_workerSocket(pairWith(m_socket)),
-      m_worker("latlab-worker", {m_workerSocket.get()},
-               [&] { runWorker(settings, m_threads, m_counters, m_workerSocket.get()); }) {
-    m_workerSocket.close();
-    awaitSetup(patience);
+Measurement::Worker::Worker(const std::function<void(int socket)>& body)
+    : ownSocket(pairWith(socket)),
+      process("latlab-worker", {ownSocket.get()}, [&] { body(ownSocket.get()); }) {
+    ownSocket.close();
 }
 
-void Measurement::awaitSetup(Nanoseconds patience) {
-    LineStream stream(m_socket.get(), m_socket.get(), maxMessageBytes);
+Measurement::Measurement(const RunPlan& plan, Nanoseconds patience)
+    : m_durationNs(plan.settings.nsOf("duration")), m_plan(planTest(plan.test, plan.settings)),
+      m_counters(m_plan.series.size(), m_plan.isSigned) {
     const std::int64_t limitNs = nowNs() + patience.count() / 2; // before the desktop gives up
+    const std::size_t last = std::ranges::max(m_plan.tasks, {}, &Task::worker).worker;
+    for (std::size_t number = 0; number <= last; ++number) {
+        m_workers.emplace_back(
+            [&](int socket) { runWorker(plan.settings, m_plan, number, m_counters, socket); });
+        const RunSetup setup = awaitSetup(m_workers.back(), limitNs);
+        if (number == 0) {
+            m_setup = setup;
+        }
+        for (const Warning& warning : setup.warnings) {
+            if (std::ranges::count(m_setup.warnings, warning.id, &Warning::id) == 0) {
+                m_setup.warnings.push_back(warning);
+            }
+        }
+    }
+}
+
+RunSetup Measurement::awaitSetup(Worker& worker, std::int64_t limitNs) {
+    LineStream stream(worker.socket.get(), worker.socket.get(), maxMessageBytes);
     while (!stream.ended() && nowNs() < limitNs) {
         LineStream::pump({&stream}, limitNs - nowNs());
         if (const auto line = stream.take()) {
@@ -64,34 +77,69 @@ void Measurement::awaitSetup(Nanoseconds patience) {
             if (reply.failure) {
                 throw Failure(*reply.failure);
             }
-            m_setup = reply.setup.value_or(RunSetup{});
-            return;
+            return reply.setup.value_or(RunSetup{});
         }
     }
-    m_worker.waitFor(stopGraceMs);
-    if (const auto status = m_worker.exitStatus()) {
+    worker.process.waitFor(stopGraceMs);
+    if (const auto status = worker.process.exitStatus()) {
         throw workerDied(*status);
     }
     throw targetFailure("worker-starved", "The measuring threads got no CPU time to start in.",
                         "Look for a real-time task that never sleeps on the chosen CPUs.");
 }
 
+CpuList Measurement::measuredCpus() const {
+    CpuList cpus;
+    for (const SeriesInfo& series : m_setup.series) {
+        cpus = together(cpus, parseCpuList(series.inForce.text("cpus")));
+    }
+    return cpus;
+}
+
+std::vector<pid_t> Measurement::processes() const {
+    std::vector<pid_t> pids{m_plan.tracing ? m_plan.tracing->guard() : 0};
+    for (const Worker& worker : m_workers) {
+        pids.push_back(worker.process.leader());
+    }
+    return pids;
+}
+
 void Measurement::begin() {
     m_counters.control().startNs = nowNs();
-    for (std::size_t i = 0; i < m_threads.size(); ++i) {
-        m_counters.series()[i].dueAtNs = m_threads[i].intervalNs;
+    for (std::size_t i = 0; i < m_plan.series.size(); ++i) {
+        if (m_plan.series[i].task) {
+            m_counters.series()[i].dueAtNs = m_plan.series[i].intervalNs;
+        }
     }
-    send(m_socket.get(), "g", 1, MSG_NOSIGNAL);
+    for (const Worker& worker : m_workers) {
+        send(worker.socket.get(), "g", 1, MSG_NOSIGNAL);
+    }
 }
 
 std::int64_t Measurement::elapsedNs() const {
     return nowNs() - m_counters.control().startNs;
 }
 
+Metrics Measurement::metrics() const {
+    const SharedCounters::Control& control = m_counters.control();
+    Metrics metrics;
+    for (std::size_t i = 0; i < m_plan.metrics.size(); ++i) {
+        metrics[m_plan.metrics[i]] = control.metrics.at(i);
+    }
+    metrics.erase("");
+    const auto measuring =
+        std::ranges::count_if(m_plan.tasks, [](const Task& task) { return task.plan.has_value(); });
+    if (measuring > 0 && std::cmp_equal(control.tasksEnded.load(), measuring)) {
+        metrics["page_faults"] = control.pageFaults;
+    }
+    return metrics;
+}
+
 void Measurement::collect(Update& update) {
     for (SeriesCounter& counter : m_counters.series()) {
         update.slices.push_back(counter.collect());
     }
+    update.metrics = metrics();
     update.endNs = elapsedNs();
     for (Tally& slice : update.slices) {
         placeMaximum(slice, update);
@@ -99,10 +147,17 @@ void Measurement::collect(Update& update) {
 }
 
 std::optional<Ending> Measurement::ownEnding() {
-    if (const auto status = m_worker.exitStatus()) {
-        return *status == 0 ? Ending{} : Ending{RunState::Failed, workerDied(*status)};
+    bool allExited = true;
+    for (Worker& worker : m_workers) {
+        const auto status = worker.process.exitStatus();
+        if (status.value_or(0) != 0) {
+            return Ending{RunState::Failed, workerDied(*status)};
+        }
+        allExited = allExited && status;
     }
-    if (m_durationNs > 0 && elapsedNs() > m_durationNs + overtimeNs) {
+    const std::int64_t cycleNs =
+        std::ranges::max(m_plan.series, {}, &PlannedSeries::intervalNs).intervalNs;
+    if (allExited || (m_durationNs > 0 && elapsedNs() > m_durationNs + cycleNs + overtimeNs)) {
         return Ending{};
     }
     return std::nullopt;
@@ -111,31 +166,53 @@ std::optional<Ending> Measurement::ownEnding() {
 void Measurement::end(Ending ending, Update& update) {
     const std::int64_t stopAtNs = elapsedNs();
     m_counters.control().stop = 1;
-    const bool exited = m_worker.waitFor(stopGraceMs);
+    const std::int64_t graceNs = (m_plan.tracing ? tracerGraceMs : stopGraceMs) * nsPerMs;
+    bool died = false;
+    bool readerCutOff = false;
+    for (Worker& worker : m_workers) {
+        const bool exited =
+            worker.process.waitFor(static_cast<int>((stopAtNs + graceNs - elapsedNs()) / nsPerMs));
+        died = died || worker.process.exitStatus().value_or(0) != 0;
+        readerCutOff = m_plan.tracing && !exited; // the reader is in the last worker
+    }
     const std::int64_t killedAtNs = elapsedNs();
-    m_worker.kill();
+    for (Worker& worker : m_workers) {
+        worker.process.kill();
+    }
     update.endNs = elapsedNs();
+    m_plan.tracing.reset();
+    collectRest(died ? 0 : stopAtNs, killedAtNs, update); // a dead thread is not a stalled one
+    update.metrics = metrics();
 
+    const auto lost = update.metrics.find(lostEventsMetric);
+    if (readerCutOff || (lost != update.metrics.end() && lost->second > 0)) {
+        update.warnings.push_back(
+            {"samples-lost", "The agent could not read the kernel's trace in time, so samples are "
+                             "missing and the true maximum may be higher. Use a longer interval, "
+                             "or leave a CPU free of the test and of real-time work."});
+    }
+    update.ending = std::move(ending);
+}
+
+void Measurement::collectRest(std::int64_t stopAtNs, std::int64_t killedAtNs, Update& update) {
     std::vector<std::string> stalled;
-    std::int64_t faults = 0;
-    bool faultsKnown = true;
-    for (std::size_t i = 0; i < m_threads.size(); ++i) {
+    for (std::size_t i = 0; i < m_plan.series.size(); ++i) {
         SeriesCounter& counter = m_counters.series()[i];
         Tally slice = counter.collectRest();
         // Leaving out a wake-up that never came would hide the worst case of all.
-        if (const std::int64_t dueNs = counter.dueAtNs; !exited && dueNs < stopAtNs) {
+        if (const std::int64_t dueNs = counter.dueAtNs; dueNs < stopAtNs) {
             slice.add(killedAtNs - dueNs, killedAtNs);
             const std::int64_t lastNs =
                 m_durationNs > 0 ? std::clamp(killedAtNs, dueNs, std::max(dueNs, m_durationNs))
                                  : killedAtNs;
-            slice.moments.missedPeriods +=
-                static_cast<std::uint64_t>((lastNs - dueNs) / m_threads[i].intervalNs);
+            if (const std::int64_t intervalNs = m_plan.series[i].intervalNs; intervalNs > 0) {
+                slice.moments.missedPeriods +=
+                    static_cast<std::uint64_t>((lastNs - dueNs) / intervalNs);
+            }
             stalled.push_back(m_setup.series.at(i).name);
         }
         placeMaximum(slice, update);
         update.slices.push_back(std::move(slice));
-        faults += counter.pageFaults;
-        faultsKnown = faultsKnown && counter.pageFaults >= 0;
     }
     if (!stalled.empty()) {
         update.warnings.push_back(
@@ -143,10 +220,6 @@ void Measurement::end(Ending ending, Update& update) {
                                   " had still not woken. The wait so far counts as a sample, so "
                                   "the true maximum is higher than shown."});
     }
-    if (faultsKnown) {
-        ending.metrics["page_faults"] = faults;
-    }
-    update.ending = std::move(ending);
 }
 
 } // namespace latlab::agent

@@ -1,42 +1,52 @@
-// The supervisor's handle on a worker: starts it, collects from it and ends it.
+// The supervisor's handle on a test: starts its workers, collects from them and ends them.
 #pragma once
 
-#include "agent/measure/counters.h"
-#include "agent/measure/thread_plan.h"
-#include "agent/protocol/descriptor.h"
-#include "agent/protocol/messages.h"
-#include "agent/system/process.h"
+#include "agent/measure/test_plan.h"
+
+#include <list>
 
 namespace latlab::agent {
 
 class Measurement {
 public:
-    /// Returns once the worker is ready. Throws if the target refuses the settings.
-    Measurement(const Settings& settings, Nanoseconds patience);
+    /// Returns once the workers are ready. Throws if the target refuses the settings.
+    Measurement(const RunPlan& plan, Nanoseconds patience);
 
     [[nodiscard]] const RunSetup& setup() const { return m_setup; }
+    [[nodiscard]] CpuList measuredCpus() const;
+    [[nodiscard]] double realTimeShare() const { return m_plan.realTimeShare; }
+    /// The supervisor's children that belong to the test.
+    [[nodiscard]] std::vector<pid_t> processes() const;
 
     void begin();
     [[nodiscard]] std::int64_t elapsedNs() const;
 
-    /// Fills in the update's slices and its end time.
+    /// Fills in the update's slices, its metrics and its end time.
     void collect(Update& update);
 
-    /// How the run ended, if the worker has exited or is long overdue.
+    /// How the run ended, if the workers have exited or are long overdue.
     std::optional<Ending> ownEnding();
 
-    /// Ends the worker, and completes the last update.
+    /// Ends the workers and any tracer, and completes the last update.
     void end(Ending ending, Update& update);
 
 private:
-    void awaitSetup(Nanoseconds patience);
+    struct Worker {
+        explicit Worker(const std::function<void(int socket)>& body);
+
+        Descriptor socket;
+        Descriptor ownSocket;
+        ProcessTree process;
+    };
+
+    static RunSetup awaitSetup(Worker& worker, std::int64_t limitNs);
+    void collectRest(std::int64_t stopAtNs, std::int64_t killedAtNs, Update& update);
+    [[nodiscard]] Metrics metrics() const;
 
     std::int64_t m_durationNs;
-    std::vector<ThreadPlan> m_threads;
+    TestPlan m_plan;
     SharedCounters m_counters;
-    Descriptor m_socket;
-    Descriptor m_workerSocket;
-    ProcessTree m_worker;
+    std::list<Worker> m_workers;
     RunSetup m_setup;
 };
 

@@ -3,6 +3,7 @@
 #include "agent/protocol/failure.h"
 #include "agent/protocol/text.h"
 #include "agent/system/clock.h"
+#include "agent/system/files.h"
 
 #include <cerrno>
 #include <cstdlib>
@@ -67,6 +68,21 @@ Descriptor openStateFolder() {
         }
     }
     throw noStateFolder("it cannot own " + join(candidates, " or ") + " alone");
+}
+
+std::optional<std::string> readState(const Descriptor& folder, const std::string& name) {
+    // Through /proc/self, which is the real one even in a made-up system.
+    return readText("/proc/self/fd/" + std::to_string(folder.get()) + '/' + name, 256U << 20U);
+}
+
+bool writeState(const Descriptor& folder, const std::string& name, const std::string& text) {
+    // No fsync: it has to outlive processes, not the kernel.
+    const std::string draft = name + ".new";
+    const Descriptor file(
+        openat(folder.get(), draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+    errno = ENOSPC; // which a short write does not set
+    return write(file.get(), text.data(), text.size()) == std::ssize(text) &&
+           renameat(folder.get(), draft.c_str(), folder.get(), name.c_str()) == 0;
 }
 
 BusyLock claimBusyLock(std::chrono::nanoseconds patience) {

@@ -4,6 +4,8 @@
 #include "agent/protocol/descriptor.h"
 
 #include <chrono>
+#include <optional>
+#include <string>
 
 namespace latlab::agent {
 
@@ -27,6 +29,11 @@ struct RunSlot {
 
 /// $LATLAB_STATE_DIR sets a folder that stands apart from all others.
 Descriptor openStateFolder();
+
+/// A file in the state folder. If there is no text, errno says why.
+std::optional<std::string> readState(const Descriptor& folder, const std::string& name);
+/// Replaces one in a single step. If it cannot, errno says why.
+bool writeState(const Descriptor& folder, const std::string& name, const std::string& text);
 
 /// Both throw "busy" if another run holds the lock.
 BusyLock claimBusyLock(std::chrono::nanoseconds patience);

@@ -1,11 +1,14 @@
 #include "agent/run/supervisor.h"
 
 #include "agent/load/load_set.h"
+#include "agent/protocol/text.h"
 #include "agent/protocol/wire.h"
+#include "agent/run/conditions.h"
 #include "agent/run/line_stream.h"
 #include "agent/run/measurement.h"
 #include "agent/run/update_log.h"
 #include "agent/system/clock.h"
+#include "agent/system/descendants.h"
 
 #include <sys/socket.h>
 
@@ -13,19 +16,29 @@ namespace latlab::agent {
 namespace {
 
 constexpr std::int64_t sliceNs = 100 * nsPerMs;
+constexpr int maxMarks = 1000;
+
+/// Conditions are read every second, and every ten once a run is twenty minutes old.
+std::int64_t readingGapNs(std::int64_t elapsedNs) {
+    return (elapsedNs < 1200 * nsPerSecond ? 1 : 10) * nsPerSecond;
+}
 
 class Supervisor {
 public:
     Supervisor(LineStream& client, BusyLock& lock, const RunPlan& plan, Nanoseconds patience)
-        : m_client(client), m_lock(lock), m_patience(patience),
-          m_measurement(plan.settings, patience) {
+        : m_client(client), m_lock(lock), m_patience(patience), m_measurement(plan, patience),
+          m_conditions(m_measurement.measuredCpus(), plan.settings.flag("sensors")),
+          m_loads({m_measurement.measuredCpus(), m_measurement.realTimeShare(),
+                   m_measurement.processes(), patience}) {
         for (const LoadPlan& load : plan.loads) {
             m_loads.switchOn(load, 0, m_update);
         }
     }
 
     void run(std::int64_t requestId) {
-        m_client.send(encodeMessage(Reply{.id = requestId, .setup = m_measurement.setup()}));
+        RunSetup setup = m_measurement.setup();
+        setup.inForce.values["kernel_log"] = m_conditions.readsKernelLog();
+        m_client.send(encodeMessage(Reply{.id = requestId, .setup = setup}));
         m_measurement.begin();
         while (!m_client.ended() && !(m_ended && m_log.empty())) {
             LineStream::pump({&m_client}, m_ended ? sliceNs : m_nextSliceNs - elapsedNs());
@@ -66,6 +79,8 @@ private:
         try {
             if (const auto* change = std::get_if<SwitchLoad>(&request.body)) {
                 switchLoad(*change);
+            } else if (const auto* mark = std::get_if<Mark>(&request.body)) {
+                addMark(mark->text);
             } else if (const auto* resume = std::get_if<Resume>(&request.body)) {
                 m_log.resume(resume->cursor);
             } else if (std::holds_alternative<Stop>(request.body)) {
@@ -88,13 +103,30 @@ private:
         }
     }
 
+    void addMark(const std::string& text) {
+        if (++m_marks > maxMarks) {
+            throw usageFailure("too-many-marks", "A run can have at most 1,000 marks.", "");
+        }
+        m_update.events.push_back({elapsedNs(), "mark", printable(text, 200), {}});
+    }
+
+    void readConditions(std::int64_t atNs) {
+        m_conditions.noteSensors(std::exchange(m_readAtNs, atNs), atNs, m_update);
+        m_loads.noteRates(atNs, m_update);
+    }
+
     void closeSlice() {
-        m_loads.reportDeaths(elapsedNs(), m_update);
+        m_conditions.noteMessages(elapsedNs(), m_update);
+        m_loads.follow(elapsedNs(), m_update);
         if (const auto ending = m_measurement.ownEnding()) {
             end(*ending);
             return;
         }
         m_measurement.collect(m_update);
+        if (const auto gapNs = readingGapNs(m_update.endNs);
+            m_update.endNs / gapNs > m_readAtNs / gapNs) {
+            readConditions(m_update.endNs);
+        }
         m_nextSliceNs = (m_update.endNs / sliceNs + 1) * sliceNs;
         publish();
     }
@@ -104,7 +136,9 @@ private:
             return;
         }
         m_measurement.end(ending, m_update);
-        m_loads.endAll();
+        m_conditions.noteMessages(m_update.endNs, m_update);
+        readConditions(m_update.endNs);
+        m_loads.endAll(m_update.endNs, m_update);
         m_lock.release(); // before the desktop hears, so that it can start the next run at once
         publish();
     }
@@ -119,11 +153,14 @@ private:
     BusyLock& m_lock;
     Nanoseconds m_patience;
     Measurement m_measurement;
+    Conditions m_conditions;
     LoadSet m_loads;
     UpdateLog m_log;
     Update m_update; ///< The one being gathered.
     std::int64_t m_nextSliceNs = sliceNs;
     std::int64_t m_heardAtNs = 0;
+    std::int64_t m_readAtNs = 0;
+    int m_marks = 0;
     bool m_ended = false;
 };
 
@@ -132,6 +169,7 @@ private:
 void supervise(RunSlot slot, std::int64_t requestId, const RunPlan& plan, Nanoseconds patience) {
     const Descriptor socket(accept(slot.listener.get(), nullptr, nullptr));
     slot.listener.close();
+    adoptOrphans(); // what a load leaves when its leader is killed
     LineStream client(socket.get(), socket.get(), maxRequestBytes);
     std::optional<Supervisor> supervisor;
     try {

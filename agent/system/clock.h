@@ -1,6 +1,7 @@
 // Clock readings in 64-bit nanoseconds, on 32-bit boards too.
 #pragma once
 
+#include <cerrno>
 #include <cstdint>
 #include <ctime>
 
@@ -25,6 +26,12 @@ inline timespec toTimespec(std::int64_t ns) {
 inline void sleepNs(std::int64_t ns) {
     const timespec time = toTimespec(ns);
     clock_nanosleep(CLOCK_MONOTONIC, 0, &time, nullptr);
+}
+
+inline void sleepUntilNs(std::int64_t dueNs, clockid_t clock = CLOCK_MONOTONIC) {
+    const timespec due = toTimespec(dueNs);
+    while (clock_nanosleep(clock, TIMER_ABSTIME, &due, nullptr) == EINTR) {
+    }
 }
 
 } // namespace latlab::agent

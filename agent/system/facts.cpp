@@ -5,6 +5,8 @@
 #include "agent/system/clock.h"
 #include "agent/system/cpus.h"
 #include "agent/system/files.h"
+#include "agent/system/scheduling.h"
+#include "agent/trace/tracing.h"
 
 #include <array>
 #include <sys/utsname.h>
@@ -12,6 +14,7 @@
 
 #if defined(__x86_64__) || defined(__i386__)
 #include <cpuid.h>
+#include <sched.h>
 #endif
 
 namespace latlab::agent {
@@ -49,6 +52,21 @@ std::optional<std::string> hypervisor() {
     return readText("/sys/hypervisor/type");
 }
 
+/// What decides which tests can run.
+void noteAbilities(Facts& facts) {
+    const Tracefs tracefs = findTracefs();
+    facts["tracing"] = tracefs.state;
+    if (tracefs.state == "ready") {
+        facts["tracers"] = printable(readText(tracefs.root + "/available_tracers").value_or(""));
+        facts["timer_tracepoints"] =
+            exists(tracefs.root + "/events/timer/hrtimer_expire_entry") ? "1" : "0";
+    }
+    facts["rtc"] = !exists("/dev/rtc0")                                 ? "absent"
+                   : access(systemPath("/dev/rtc0").c_str(), R_OK) == 0 ? "ready"
+                                                                        : "denied";
+    facts["realtime_rights"] = tryScheduling({SCHED_FIFO, 1}) == 0 ? "1" : "0";
+}
+
 } // namespace
 
 Facts collectFacts() {
@@ -76,6 +94,7 @@ Facts collectFacts() {
     timespec resolution{};
     clock_getres(CLOCK_MONOTONIC, &resolution);
     note("timer_resolution_ns", std::to_string(resolution.tv_nsec));
+    noteAbilities(facts);
     return facts;
 }
 

@@ -3,6 +3,7 @@
 #include "agent/protocol/failure.h"
 #include "agent/protocol/text.h"
 #include "agent/system/clock.h"
+#include "agent/system/files.h"
 
 #include <algorithm>
 #include <array>
@@ -17,6 +18,25 @@
 
 namespace latlab::agent {
 
+namespace {
+
+/// "PID START", or empty text if the process has ended.
+std::string identityOf(const std::string& pid) {
+    const std::string stat = readText("/proc/self/../" + pid + "/stat").value_or("");
+    const auto fields = split(stat.substr(stat.rfind(')') + 1), ' ');
+    return fields.size() > 20 && fields[1] != "Z" ? pid + ' ' + fields[20] : "";
+}
+
+} // namespace
+
+std::string ownIdentity() {
+    return identityOf(std::to_string(getpid()));
+}
+
+bool stillLives(const std::string& identity) {
+    return identityOf(split(identity, ' ').front()) == identity;
+}
+
 Failure noProcess(int error) {
     return targetFailure("no-process",
                          "The target cannot start a process: " + errorText(error) + ".",
@@ -28,6 +48,14 @@ Descriptor pairWith(Descriptor& ours) {
     socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data());
     ours = Descriptor(ends[0]);
     return Descriptor(ends[1]);
+}
+
+std::pair<Descriptor, Descriptor> makePipe() {
+    std::array<int, 2> ends{-1, -1};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+        throw noProcess(errno);
+    }
+    return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
 pid_t forkBound(const char* name, const std::function<void()>& body) {
@@ -78,6 +106,31 @@ std::string describeExit(int status) {
                strsignal(WTERMSIG(status)) + ")";
     }
     return "exited with status " + std::to_string(WEXITSTATUS(status));
+}
+
+Guard forkGuard(const std::function<void()>& tidy) {
+    auto [watched, held] = makePipe();
+    const pid_t guard = fork();
+    if (guard < 0) {
+        throw noProcess(errno);
+    }
+    if (guard > 0) {
+        return {guard, std::move(held)};
+    }
+    setsid();
+    prctl(PR_SET_NAME, "latlab-guard");
+    for (const int number : {SIGHUP, SIGINT, SIGTERM}) { // the end of a login session sends these
+        std::signal(number, SIG_IGN);
+    }
+    keepOnly({watched.get()});
+    for (char byte = 0; read(watched.get(), &byte, 1) < 0 && errno == EINTR;) {
+    }
+    try {
+        tidy();
+    } catch (...) {
+        _exit(1); // the next connection tries again
+    }
+    _exit(0);
 }
 
 ProcessTree::ProcessTree(const char* name, const std::vector<int>& keep,

@@ -18,6 +18,9 @@ Failure noProcess(int error);
 /// Makes a socket pair: keeps one end in `ours` and returns the other.
 Descriptor pairWith(Descriptor& ours);
 
+/// The reading end and the writing end. Neither survives exec.
+std::pair<Descriptor, Descriptor> makePipe();
+
 /// Runs a function in a forked child, which the kernel kills when the caller dies. The child
 /// exits with 0 if the function returns and with 1 if it throws. The caller must have one thread.
 pid_t forkBound(const char* name, const std::function<void()>& body);
@@ -28,6 +31,20 @@ void keepOnly(const std::vector<int>& descriptors);
 /// "was killed by signal 9 (Killed)", or the like, for a status from waitpid.
 std::string describeExit(int status);
 
+/// A process that outlives its parent, to tidy up after it.
+struct Guard {
+    pid_t pid = 0;
+    Descriptor lifeline;
+};
+
+/// The guard calls `tidy` once every copy of its lifeline is closed, which happens however the
+/// caller ends.
+Guard forkGuard(const std::function<void()>& tidy);
+
+/// Names the calling process, in a way that no later one can be mistaken for it.
+std::string ownIdentity();
+bool stillLives(const std::string& identity);
+
 /// A bound child that leads a process group. The whole group ends with this object.
 class ProcessTree {
 public:
@@ -36,6 +53,7 @@ public:
     ProcessTree& operator=(const ProcessTree&) = delete;
     ~ProcessTree() { kill(); }
 
+    [[nodiscard]] pid_t leader() const { return m_leader; }
     /// The leader's status from waitpid, once it has ended.
     std::optional<int> exitStatus();
     /// Waits a bounded time for the leader to end.

@@ -36,6 +36,31 @@ bool lockMemory(std::vector<Warning>& warnings) {
     return false;
 }
 
+std::int64_t threadFaults() {
+    rusage usage{};
+    getrusage(RUSAGE_THREAD, &usage);
+    return std::int64_t{usage.ru_minflt} + usage.ru_majflt;
+}
+
+std::int64_t availableMemoryBytes() {
+    const std::string info = readText("/proc/meminfo").value_or("");
+    const std::string field =
+        fieldIn(info, "MemAvailable").value_or(fieldIn(info, "MemFree").value_or("65536 kB"));
+    std::int64_t bytes = parseInteger(split(field, ' ').front()).value_or(0) * 1024;
+    for (const std::string& line : split(readText("/proc/self/cgroup").value_or(""), '\n')) {
+        const std::string group = line.substr(line.rfind(':') + 1);
+        // A container sees its own group at the top of the mount.
+        for (const std::string& path :
+             {group + "/memory.max", "/memory" + group + "/memory.limit_in_bytes",
+              std::string("/memory.max"), std::string("/memory/memory.limit_in_bytes")}) {
+            bytes = std::min(
+                bytes,
+                parseInteger(readText("/sys/fs/cgroup" + path).value_or("")).value_or(bytes));
+        }
+    }
+    return bytes;
+}
+
 Descriptor holdDmaLatency(std::vector<Warning>& warnings) {
     Descriptor device(open("/dev/cpu_dma_latency", O_WRONLY | O_CLOEXEC));
     const std::int32_t microseconds = 0;

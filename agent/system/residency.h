@@ -4,12 +4,19 @@
 #include "agent/protocol/descriptor.h"
 #include "agent/protocol/failure.h"
 
+#include <cstdint>
 #include <vector>
 
 namespace latlab::agent {
 
 /// Call once all threads exist, so that the limit is met here and not by a thread's creation.
 bool lockMemory(std::vector<Warning>& warnings);
+
+/// The calling thread's page faults so far.
+std::int64_t threadFaults();
+
+/// What can be used without swapping, within the limit of our cgroup.
+std::int64_t availableMemoryBytes();
 
 /// Forbids deep idle states for as long as the returned descriptor is open.
 Descriptor holdDmaLatency(std::vector<Warning>& warnings);

@@ -78,6 +78,19 @@ int applyScheduling(const Scheduling& scheduling) {
     return syscall(SYS_sched_setattr, 0, &attributes, 0) == 0 ? 0 : errno;
 }
 
+int tryScheduling(const Scheduling& scheduling) {
+    const int error = applyScheduling(scheduling);
+    applyScheduling({});
+    return error;
+}
+
+void armSpinGuard() {
+    const rlimit spinMicroseconds{500'000, 1'000'000};
+    setrlimit(RLIMIT_RTTIME, &spinMicroseconds);
+    const rlimit noCoreFile{0, 0};
+    setrlimit(RLIMIT_CORE, &noCoreFile);
+}
+
 Scheduling currentScheduling() {
     sched_param parameters{};
     sched_getparam(0, &parameters);

@@ -20,7 +20,13 @@ std::string policyName(int policy);
 
 /// Applies to the calling thread. Returns zero or an errno value.
 int applyScheduling(const Scheduling& scheduling);
+/// The same for a moment only. The caller must be an ordinary thread.
+int tryScheduling(const Scheduling& scheduling);
 Scheduling currentScheduling();
+
+/// Has the kernel end a process with SIGXCPU if a real-time thread of it runs for half a second
+/// without sleeping. This works even when the thread starves the supervisor.
+void armSpinGuard();
 
 /// For a CAP_ constant, held in the initial user namespace.
 bool hasCapability(int capability);

@@ -20,18 +20,6 @@ Failure journalFailure(const std::string& what) {
                          "undoes every change.");
 }
 
-/// Through /proc/self, which is the real one even in a made-up system.
-std::string pathThrough(const Descriptor& folder, const std::string& name) {
-    return "/proc/self/fd/" + std::to_string(folder.get()) + '/' + name;
-}
-
-/// "PID START", or empty text if the process has ended.
-std::string identityOf(const std::string& pid) {
-    const std::string stat = readText("/proc/self/../" + pid + "/stat").value_or("");
-    const auto fields = split(stat.substr(stat.rfind(')') + 1), ' ');
-    return fields.size() > 20 && fields[1] != "Z" ? pid + ' ' + fields[20] : "";
-}
-
 JournalEntry entryFrom(const Json& json) {
     return {recordFrom(json), textFrom(json.at("connection")), json.at("memo").get<Facts>(),
             listFrom(json.at("threads"), threadFrom, maxSurveyed)};
@@ -46,7 +34,7 @@ Journal::Journal()
     if (flock(m_lock.get(), LOCK_EX) != 0) {
         throw journalFailure("cannot be locked");
     }
-    const auto text = readText(pathThrough(m_folder, "journal"), 256U << 20U);
+    const auto text = readState(m_folder, "journal");
     if (!text) {
         if (errno != ENOENT) {
             throw journalFailure("cannot be read (" + errorText(errno) + ")");
@@ -78,22 +66,9 @@ void Journal::save() const {
     }
     const std::string text =
         dumped({{"version", journalVersion}, {"boot_id", m_bootId}, {"entries", list}});
-    // No fsync: it has to outlive processes, not the kernel.
-    const Descriptor file(
-        openat(m_folder.get(), "journal.new", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
-    errno = ENOSPC; // which a short write does not set
-    if (write(file.get(), text.data(), text.size()) != std::ssize(text) ||
-        renameat(m_folder.get(), "journal.new", m_folder.get(), "journal") != 0) {
+    if (!writeState(m_folder, "journal", text)) {
         throw journalFailure("cannot be written (" + errorText(errno) + ")");
     }
-}
-
-std::string connectionId() {
-    return identityOf(std::to_string(getpid()));
-}
-
-bool connectionLives(const std::string& id) {
-    return identityOf(split(id, ' ').front()) == id;
 }
 
 } // namespace latlab::agent

@@ -29,8 +29,4 @@ private:
     std::string m_bootId;
 };
 
-/// Names the calling process, in a way that no later one can be mistaken for it.
-std::string connectionId();
-bool connectionLives(const std::string& id);
-
 } // namespace latlab::agent

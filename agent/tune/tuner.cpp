@@ -6,9 +6,7 @@
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <ranges>
-#include <sys/prctl.h>
 
 namespace latlab::agent {
 namespace {
@@ -197,7 +195,7 @@ void undoAbandonedTrials(const std::string& ended) {
     const std::size_t count = journal.entries.size();
     const Entries undone = undoWhere(journal.entries, [&](const JournalEntry& entry) {
         return !entry.connection.empty() &&
-               (entry.connection == ended || !connectionLives(entry.connection));
+               (entry.connection == ended || !stillLives(entry.connection));
     });
     if (journal.entries.size() != count) {
         putBack(journal.entries, undone, {State::UndoRefused, State::UndonePending});
@@ -209,33 +207,6 @@ Outcomes journalledChanges(const std::string& connection) {
     Journal journal;
     std::ranges::for_each(journal.entries, refreshIrq);
     return outcomesOf(journal.entries, connection);
-}
-
-Descriptor startGuard(const std::string& connection) {
-    std::array<int, 2> ends{-1, -1};
-    const pid_t guard = pipe(ends.data()) == 0 ? fork() : -1;
-    const Descriptor watched(ends[0]);
-    Descriptor held(ends[1]);
-    if (guard < 0) {
-        throw noProcess(errno);
-    }
-    if (guard > 0) {
-        return held;
-    }
-    setsid();
-    prctl(PR_SET_NAME, "latlab-guard");
-    for (const int number : {SIGHUP, SIGINT, SIGTERM}) { // the end of a login session sends these
-        std::signal(number, SIG_IGN);
-    }
-    keepOnly({watched.get()});
-    for (char byte = 0; read(watched.get(), &byte, 1) < 0 && errno == EINTR;) {
-    }
-    try {
-        undoAbandonedTrials(connection);
-    } catch (...) {
-        _exit(1); // the next connection tries again
-    }
-    _exit(0);
 }
 
 } // namespace latlab::agent

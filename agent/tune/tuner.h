@@ -1,7 +1,6 @@
 // Applies, keeps and undoes changes through the journal, on behalf of one connection.
 #pragma once
 
-#include "agent/protocol/descriptor.h"
 #include "agent/protocol/tuning.h"
 
 namespace latlab::agent {
@@ -19,9 +18,5 @@ Outcomes undoChanges(const Undo& request, const std::string& connection);
 void undoAbandonedTrials(const std::string& ended = {});
 
 Outcomes journalledChanges(const std::string& connection);
-
-/// Starts a process that undoes the connection's trials once every copy of the returned descriptor
-/// is closed, which happens however the connection ends.
-Descriptor startGuard(const std::string& connection);
 
 } // namespace latlab::agent

@@ -35,6 +35,8 @@ int exportCommand(const Options& options);
 std::string existingDatabase(const Options& options);
 
 void printRun(const Run& run, bool json);
+/// Labels and values, after an empty line.
+void printLines(const std::vector<std::pair<std::string, std::string>>& lines);
 /// Prints the failure and returns its exit status.
 int report(const Failure& failure, bool json);
 

@@ -3,9 +3,11 @@
 #include "agent/protocol/catalog.h"
 #include "agent/protocol/text.h"
 #include "app/cli/terminal.h"
+#include "core/analysis/test_figures.h"
 #include "core/store/library.h"
 
 #include <CLI/CLI.hpp>
+#include <set>
 
 namespace latlab::cli {
 namespace {
@@ -20,6 +22,8 @@ std::string typeName(const Parameter& parameter) {
         return "TIME";
     case Parameter::Type::Cpus:
         return "LIST";
+    case Parameter::Type::Text:
+        return "TEXT";
     case Parameter::Type::Choice:
         break;
     }
@@ -31,24 +35,33 @@ std::string defaultOf(const Parameter& parameter) {
            (parameter.whenEmpty.empty() ? valueText(parameter.initial) : parameter.whenEmpty);
 }
 
-std::string describe(const Activity& activity, const std::string& heading) {
-    std::string text = heading + '\n' + wrapped(activity.help, 2);
+/// A setting that an earlier activity has explained in the same words is only named.
+std::string describe(const Activity& activity, const std::string& heading,
+                     std::set<std::string>& explained) {
+    const std::string stretch = stretchText(activity.name);
+    std::string text =
+        heading + '\n' + wrapped(activity.help + (stretch.empty() ? "" : ' ' + stretch + '.'), 2);
     for (const Parameter& parameter : activity.parameters) {
         text += "  " + parameter.name + '=' + typeName(parameter) + " (" + defaultOf(parameter) +
-                ")\n" + wrapped(parameter.help, 6);
+                ")\n" + (explained.insert(parameter.help).second ? wrapped(parameter.help, 6) : "");
     }
     return text + '\n';
 }
 
 std::string runFooter() {
     std::string text;
+    std::set<std::string> explained;
     for (const Activity& test : allTests()) {
-        text += describe(test, "Settings of --test " + test.name + ", for --set:");
+        text += describe(test, "Settings of --test " + test.name + ", for --set:", explained);
     }
     for (const Activity& load : allLoads()) {
-        text += describe(load, "Settings of --load " + load.name + ":");
+        text += describe(load, "Settings of --load " + load.name + ":", explained);
     }
-    return text + "A TIME has a unit: 250us, 1.5ms, 10s, 5min, 2h. A LIST reads 0,2-3; inside\n"
+    text += "Presets, beside those that you have saved in the window:\n";
+    for (const Preset& preset : builtInPresets()) {
+        text += "  " + preset.name + '\n' + wrapped(preset.help, 6);
+    }
+    return text + "\nA TIME has a unit: 250us, 1.5ms, 10s, 5min, 2h. A LIST reads 0,2-3; inside\n"
                   "--load, put it in brackets: --load cpu:cpus=[0,2-3],percent=50";
 }
 
@@ -135,14 +148,20 @@ void addTuneOptions(CLI::App& action, Options& options) {
 }
 
 void addRunOptions(CLI::App& run, Options& options) {
-    run.add_option("--test", options.test, "The test to run (default: timer)")->type_name("NAME");
+    CLI::Option* test = run.add_option("--test", options.test, "The test to run (default: timer)")
+                            ->type_name("NAME");
+    run.add_option("--preset", options.preset,
+                   "A test with its settings and loads; other options add to it")
+        ->type_name("NAME")
+        ->excludes(test);
     for (const char* name : {"cpus", "policy", "priority", "interval", "duration", "loops"}) {
         const Parameter& parameter = findTest("timer").parameter(name);
         const auto assign = [&options, name](const std::string& value) {
             options.settings.push_back(name + ('=' + value));
         };
         run.add_option_function<std::string>("--" + parameter.name, assign,
-                                             parameter.label + " (" + defaultOf(parameter) + ")")
+                                             parameter.label + " (the timer test's " +
+                                                 defaultOf(parameter) + ")")
             ->type_name(typeName(parameter));
     }
     run.add_option("--load", options.loads, "A load to run meanwhile; may be repeated")
@@ -160,7 +179,7 @@ void addRunOptions(CLI::App& run, Options& options) {
         again->excludes(setting);
     }
     run.add_option("--name", options.name, "The run's name in lists")->type_name("TEXT");
-    run.footer(runFooter());
+    run.footer(runFooter);
 }
 
 using Commands = std::vector<std::pair<CLI::App*, Options::Command>>;

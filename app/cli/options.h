@@ -29,6 +29,7 @@ struct Options {
     bool sudo = false;
 
     std::string test = "timer";
+    std::string preset;
     std::vector<std::string> settings; ///< As key=value, from --set and from the named flags.
     std::vector<std::string> loads;
     std::string deadline;

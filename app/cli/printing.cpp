@@ -2,6 +2,7 @@
 #include "agent/protocol/text.h"
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
+#include "core/analysis/test_figures.h"
 #include "core/analysis/verdict.h"
 #include "core/formats/run_json.h"
 
@@ -18,6 +19,17 @@ bool isAbsent(const std::string& path) {
 
 } // namespace
 
+void printLines(const std::vector<std::pair<std::string, std::string>>& lines) {
+    TextTable table;
+    for (const auto& [label, value] : lines) {
+        const std::size_t first = table.size();
+        for (const std::string& line : split(value, '\n')) {
+            table.push_back({table.size() == first ? label : "", line});
+        }
+    }
+    std::cout << (table.empty() ? "" : '\n' + tableText(table, 2));
+}
+
 void printRun(const Run& run, bool json) {
     if (json) {
         std::cout << runJson(run) << '\n';
@@ -26,7 +38,7 @@ void printRun(const Run& run, bool json) {
     std::cout << (run.id > 0 ? "Run " + std::to_string(run.id) : "Not stored") << ": " << run.name
               << " (" << displayName(run.target) << ", " << stateName(run.state) << ")\n\n"
               << tableText(figuresTable(run), 1) << '\n'
-              << wrapped(verdictSentence(run), 0);
+              << wrapped(verdictSentence(run) + ' ' + testSentence(run), 0);
     for (const Warning& warning : run.warnings) {
         std::cout << "\nWarning " << warning.id << ":\n" << wrapped(warning.message, 2);
     }
@@ -93,11 +105,7 @@ int showCommand(const Options& options) {
         if (run.failure) {
             std::cout << "\nIt broke off:\n" << wrapped(run.failure->message, 2);
         }
-        TextTable details;
-        for (const auto& [label, value] : runDetails(run)) {
-            details.push_back({label, value});
-        }
-        std::cout << '\n' << tableText(details, 2);
+        printLines(runDetails(run));
     }
     return status::done;
 }

@@ -2,6 +2,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/session.h"
 #include "app/cli/terminal.h"
+#include "core/analysis/conditions.h"
 #include "core/analysis/verdict.h"
 #include "core/lab/run_controller.h"
 
@@ -15,9 +16,15 @@ RunRequest requestFrom(const Options& options) {
     for (const std::string& assignment : options.settings) {
         addAssignment(typed, assignment);
     }
-    std::vector<LoadPlan> loads;
-    std::ranges::transform(options.loads, std::back_inserter(loads), parseLoad);
-    return makeRunRequest(options.test, typed, loads, options.deadline, options.name);
+    Preset preset{.test = options.test};
+    if (!options.preset.empty()) {
+        Library library(options.database);
+        preset = await(library,
+                       [&](Store& store) { return findPreset(store.presets(), options.preset); });
+    }
+    std::ranges::copy(options.loads, std::back_inserter(preset.loads));
+    preset.deadline = options.deadline.empty() ? preset.deadline : options.deadline;
+    return preset.request(typed, options.name);
 }
 
 /// The run goes to its own target, unless another is named.
@@ -53,6 +60,10 @@ std::string liveText(const RunController& controller, const Connection& connecti
     for (const Warning& warning : run->warnings) {
         text += wrapped("Warning: " + warning.message, 0);
     }
+    for (const Condition& condition : conditionsOf(*run)) {
+        text += conditionLabel(condition.name) + ": " +
+                conditionText(condition.name, condition.last) + '\n';
+    }
     return text + '\n' + tableText(figuresTable(*run), 1);
 }
 
@@ -82,6 +93,9 @@ int conclude(const RunController& controller, const Connection& connection, int 
     }
     if (run) {
         printRun(*run, json);
+        if (!json) {
+            printLines(conditionLines(*run));
+        }
     }
     if (failure) {
         const int own = report(*failure, json && !run);

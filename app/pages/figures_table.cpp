@@ -38,7 +38,7 @@ FiguresTable::FiguresTable() {
     };
     addTitle(
         "Series",
-        "One for each measuring thread. Tick those to plot, or double-click one to see it alone.");
+        "One for each thing measured. Tick those to plot, or double-click one to see it alone.");
     for (const FigureColumn& figure : figureColumns()) {
         addTitle(figure.title, figure.help);
     }

@@ -3,9 +3,14 @@
 #include "app/pages/run_view.h"
 #include "app/pages/settings_panel.h"
 #include "app/pages/steps_view.h"
-#include "app/window/theme.h"
+
+#include "app/pages/command_lines.h"
+#include "app/pages/load_list.h"
+#include "app/pages/test_form.h"
+#include "app/pages/test_intro.h"
 #include "core/analysis/verdict.h"
 
+#include <QLineEdit>
 #include <QProgressBar>
 #include <QShortcut>
 #include <QStackedWidget>
@@ -14,7 +19,8 @@ namespace latlab::app {
 
 MeasurePage::MeasurePage(TargetBook& targets, Library& library)
     : m_targets(targets), m_library(library), m_progress(new QProgressBar),
-      m_settings(new SettingsPanel), m_steps(new StepsView), m_view(new RunView),
+      m_settings(new SettingsPanel(library)), m_mark(new QLineEdit), m_lines(new CommandLines),
+      m_intro(new TestIntro), m_steps(new StepsView), m_view(new RunView),
       m_content(new QStackedWidget) {
     setObjectName("page");
     setFocusProxy(m_start);
@@ -25,16 +31,30 @@ MeasurePage::MeasurePage(TargetBook& targets, Library& library)
     results->addWidget(m_steps, 0, Qt::AlignLeft);
     results->addWidget(m_failure);
     results->addWidget(m_content, 1);
-    m_content->addWidget(buildWelcome());
+    results->addWidget(m_lines);
+    m_content->addWidget(m_intro);
     m_content->addWidget(m_view);
 
     connect(m_start, &QPushButton::clicked, this, [this] { isMeasuring() ? stop() : start(); });
     connect(new QShortcut(QKeySequence("F5"), this), &QShortcut::activated, m_start,
             &QPushButton::click);
-    connect(m_settings, &SettingsPanel::loadSwitched, this, &MeasurePage::switchLoad);
+    connect(m_mark, &QLineEdit::returnPressed, this, &MeasurePage::addMark);
+    connectSettings();
+    connect(&targets, &TargetBook::changed, this, &MeasurePage::refreshTexts);
     connect(&targets, &TargetBook::changed, this, &MeasurePage::refreshControls);
     connect(&targets, &TargetBook::unreadable, m_failure, &Banner::showFailure);
     refreshControls();
+    refreshTexts();
+}
+
+void MeasurePage::connectSettings() {
+    connect(&m_settings->loads(), &LoadList::switched, this, &MeasurePage::switchLoad);
+    connect(&m_settings->loads(), &LoadList::stallRequested, this, &MeasurePage::stallOnce);
+    connect(m_settings, &SettingsPanel::changed, this, &MeasurePage::refreshTexts);
+    connect(m_settings, &SettingsPanel::testChosen, this, &MeasurePage::showIntro);
+    connect(m_settings, &SettingsPanel::failed, m_failure, &Banner::showFailure);
+    connect(m_lines, &CommandLines::pasted, this,
+            [this](const TypedSettings& typed) { m_settings->setTest("timer", typed); });
 }
 
 QWidget* MeasurePage::buildControls() {
@@ -49,35 +69,47 @@ QWidget* MeasurePage::buildControls() {
     top->addWidget(m_start);
     top->addWidget(m_progress);
     top->addWidget(m_status);
+    m_mark->setObjectName("mark");
+    m_mark->setAccessibleName("Mark");
+    m_mark->setPlaceholderText("Mark this moment: type, then Enter");
+    m_mark->setToolTip(tip("Puts a note such as \"plugged in USB\" on the timeline, at the moment "
+                           "when you press Enter."));
+    m_mark->setMaxLength(100);
+    top->addWidget(m_mark);
+    QPushButton* lines = makeFold("Command lines", "showLines", m_lines);
+    lines->setToolTip(
+        tip("These settings as a latlab and a cyclictest command, and a field for pasting one."));
+    auto* bottom = makeLayout<QVBoxLayout>(nullptr, 0, 0);
+    bottom->setContentsMargins(14, 2, 14, 6);
+    bottom->addWidget(lines);
 
     auto* panel = new QFrame;
     panel->setObjectName("settings");
-    panel->setFixedWidth(fontMetrics().horizontalAdvance("Keep CPUs out of deep sleep") + 80);
+    panel->setFixedWidth(fontMetrics().horizontalAdvance("Keep CPUs out of deep sleep") + 104);
     auto* layout = makeLayout<QVBoxLayout>(panel, 0, 0);
     layout->setContentsMargins(0, 0, 1, 0); // leaves the border in view
     layout->addLayout(top);
     layout->addWidget(m_settings, 1);
+    layout->addLayout(bottom);
     return panel;
 }
 
-QWidget* MeasurePage::buildWelcome() {
-    auto* logo = new QLabel;
-    logo->setPixmap(applicationIcon().pixmap(QSize(64, 64), devicePixelRatioF()));
-    QLabel* text = makeParagraph(
-        "Press Start. A thread on each CPU sleeps until a set time, over and over, and the "
-        "histogram shows how late it woke. Then switch on a load and watch the tail.",
-        "muted");
-    text->setFixedWidth(fontMetrics().averageCharWidth() * 64);
-    text->setAlignment(Qt::AlignHCenter);
-    text->setMinimumHeight(text->heightForWidth(text->width()));
-    QFrame* card = makeCard();
-    auto* layout = makeLayout<QVBoxLayout>(card, 20, 14);
-    layout->addStretch(2);
-    for (QWidget* part : std::initializer_list<QWidget*>{logo, m_welcome, text}) {
-        layout->addWidget(part, 0, Qt::AlignHCenter);
-    }
-    layout->addStretch(3);
-    return card;
+void MeasurePage::showIntro() {
+    m_failure->hide();
+    m_content->setCurrentWidget(m_intro);
+}
+
+QString MeasurePage::targetName() const {
+    const Target& target = m_targets.current()->target();
+    return target.isLocal() ? "this computer"
+                            : fontMetrics().elidedText(qs(target.name), Qt::ElideRight, 150);
+}
+
+void MeasurePage::refreshTexts() {
+    const Connection& connection = *m_targets.current();
+    m_settings->testForm().showAvailability(connection.facts());
+    m_intro->showTest(m_settings->testForm().test(), targetName(), connection.facts());
+    m_lines->showRequest([this] { return m_settings->request(); }, connection.target());
 }
 
 bool MeasurePage::isMeasuring() const {
@@ -150,14 +182,32 @@ void MeasurePage::switchLoad(const std::string& name, bool on) {
     }
     m_failure->hide();
     try {
-        m_controller->switchLoad(on ? m_settings->load(name) : LoadPlan{name, {}}, on);
+        m_controller->switchLoad(on ? m_settings->loads().load(name) : LoadPlan{name, {}}, on);
     } catch (const Failure& failure) {
         refuseLoad(name, failure);
     }
 }
 
+void MeasurePage::stallOnce() {
+    m_failure->hide();
+    try {
+        if (m_controller->phase() == RunController::Phase::Measuring) {
+            m_controller->switchLoad(m_settings->loads().singleStall(), true);
+        }
+    } catch (const Failure& failure) {
+        m_failure->showFailure(failure);
+    }
+}
+
+void MeasurePage::addMark() {
+    const QString text = m_mark->text().trimmed();
+    m_controller->mark(text.isEmpty() ? "mark" : text.toStdString());
+    m_mark->clear();
+}
+
 void MeasurePage::refuseLoad(const std::string& name, const Failure& failure) {
-    m_settings->untick(name);
+    m_settings->loads().untick(name);
+    refreshTexts();
     m_failure->showFailure(failure);
 }
 
@@ -165,9 +215,16 @@ void MeasurePage::followRun() {
     if (const auto run = m_controller->run()) {
         m_view->showRun(run);
         m_content->setCurrentWidget(m_view);
+        m_settings->loads().showRates(*run);
         for (; m_eventsSeen < run->events.size(); ++m_eventsSeen) {
-            if (run->events[m_eventsSeen].kind == "load-died") {
-                m_settings->untick(run->events[m_eventsSeen].subject);
+            const Event& event = run->events[m_eventsSeen];
+            const auto stillOn = [&](const LoadSpan& span) {
+                return span.load.name == event.subject && !span.endNs;
+            };
+            if ((event.kind == "load-died" || event.kind == "load-done") &&
+                std::ranges::none_of(loadSpans(*run), stillOn)) {
+                m_settings->loads().untick(event.subject);
+                refreshTexts();
             }
         }
     }
@@ -176,12 +233,9 @@ void MeasurePage::followRun() {
 
 void MeasurePage::refreshControls() {
     const Connection& connection = *m_targets.current();
-    const QString name =
-        connection.target().isLocal()
-            ? "this computer"
-            : fontMetrics().elidedText(qs(connection.target().name), Qt::ElideRight, 150);
     const bool measuring = isMeasuring();
-    m_welcome->setText("How late does " + name + " wake up?");
+    m_lines->setEditable(!measuring);
+
     m_steps->showConnection(connection);
     const bool connecting = connection.state() == Connection::State::Connecting;
     const bool refused =
@@ -196,11 +250,12 @@ void MeasurePage::refreshControls() {
     setRole(m_start, measuring ? "stop" : "primary");
 
     const auto run = measuring ? m_controller->run() : nullptr;
+    m_mark->setVisible(m_controller && m_controller->phase() == RunController::Phase::Measuring);
     const Progress progress = run ? progressOf(*run) : Progress{};
     m_progress->setValue(static_cast<int>(progress.fraction.value_or(0) * 1000));
     m_status->setText(run                     ? qs(progress.text)
                       : !m_start->isEnabled() ? "The checklist is measuring"
-                      : !measuring            ? "Measures " + name
+                      : !measuring            ? "Measures " + targetName()
                       : connecting            ? "Connecting…"
                                               : "Starting…");
 }

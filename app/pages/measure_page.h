@@ -5,14 +5,17 @@
 #include "core/lab/run_controller.h"
 #include "core/lab/target_book.h"
 
+class QLineEdit;
 class QProgressBar;
 class QStackedWidget;
 
 namespace latlab::app {
 
+class CommandLines;
 class RunView;
 class SettingsPanel;
 class StepsView;
+class TestIntro;
 
 class MeasurePage : public QFrame {
     Q_OBJECT
@@ -36,14 +39,19 @@ signals:
 
 private:
     QWidget* buildControls();
-    QWidget* buildWelcome();
+    void connectSettings();
     void start();
     void begin(RunRequest request);
     void finish();
     void switchLoad(const std::string& name, bool on);
+    void stallOnce();
+    void addMark();
+    void showIntro();
+    void refreshTexts();
     void refuseLoad(const std::string& name, const Failure& failure);
     void followRun();
     void refreshControls();
+    [[nodiscard]] QString targetName() const;
 
     TargetBook& m_targets;
     Library& m_library;
@@ -54,10 +62,13 @@ private:
 
     QPushButton* m_start = makeButton({}, "start", "primary");
     QLabel* m_status = makeParagraph({}, "muted");
-    QLabel* m_welcome = makeHeading({}, 1.7);
+
     Banner* m_failure = new Banner("measureFailure");
     QProgressBar* m_progress;
     SettingsPanel* m_settings;
+    QLineEdit* m_mark;
+    CommandLines* m_lines;
+    TestIntro* m_intro;
     StepsView* m_steps;
     RunView* m_view;
     QStackedWidget* m_content;

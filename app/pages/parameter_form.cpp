@@ -9,7 +9,7 @@ namespace latlab::app {
 
 void addField(QFormLayout* form, const QString& label, QWidget* editor, const std::string& help) {
     QLabel* text = makeLabel(label);
-    text->setMinimumWidth(text->fontMetrics().horizontalAdvance("Deadline") + 8); // aligns forms
+    text->setMinimumWidth(text->fontMetrics().horizontalAdvance("Threshold") + 4); // aligns forms
     text->setToolTip(tip(help));
     editor->setToolTip(tip(help));
     editor->setAccessibleName(label);
@@ -87,6 +87,7 @@ void ParameterForm::fill(const TypedSettings& typed) {
             choices->setCurrentText(qs(text));
         } else {
             qobject_cast<QLineEdit*>(editor)->setText(qs(text));
+            qobject_cast<QLineEdit*>(editor)->setCursorPosition(0);
         }
     }
 }

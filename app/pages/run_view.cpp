@@ -5,6 +5,7 @@
 #include "app/plots/histogram_plot.h"
 #include "app/plots/run_picture.h"
 #include "app/plots/timeline_plot.h"
+#include "core/analysis/test_figures.h"
 #include "core/analysis/verdict.h"
 #include "core/formats/run_text.h"
 
@@ -37,7 +38,7 @@ RunView::RunView()
 
 QLayout* RunView::buildHeader() {
     m_maximum->setObjectName("maximum");
-    m_maximum->setToolTip(tip("The maximum: the latest wake-up of all. A deadline holds only if "
+    m_maximum->setToolTip(tip("The maximum: the worst sample of all. A deadline holds only if "
                               "this is within it."));
     m_maximum->setMinimumWidth(m_maximum->fontMetrics().horizontalAdvance("8.88 ms"));
     m_verdict->setObjectName("verdict");
@@ -46,10 +47,12 @@ QLayout* RunView::buildHeader() {
     m_verdict->setFont(larger);
     auto* grid = makeLayout<QGridLayout>(nullptr, 0, 0);
     grid->setHorizontalSpacing(20);
-    grid->addWidget(makeLabel("Maximum latency", "muted"), 0, 0);
+    grid->addWidget(m_quantity, 0, 0);
     grid->addWidget(m_maximum, 1, 0);
     grid->addWidget(m_title, 0, 1);
     grid->addWidget(m_verdict, 1, 1);
+    m_findings->setObjectName("findings");
+    grid->addWidget(m_findings, 2, 0, 1, 2);
     grid->setColumnStretch(1, 1);
     return grid;
 }
@@ -76,8 +79,8 @@ QWidget* RunView::buildPlots() {
 
 QLayout* RunView::buildToolbar() {
     auto* bar = makeLayout<QHBoxLayout>(nullptr, 2, 4);
-    QPushButton* logarithmic = makeButton("Log", "logAxis");
-    QPushButton* linear = makeButton("Linear", "linearAxis");
+    QPushButton* logarithmic = m_logarithmic;
+    QPushButton* linear = m_linear;
     logarithmic->setToolTip(
         tip("A logarithmic latency axis shows the peak and the tail together."));
     linear->setToolTip(tip("A linear latency axis is the classic cyclictest plot."));
@@ -101,8 +104,8 @@ QLayout* RunView::buildToolbar() {
 
     QPushButton* details = m_showDetails;
     details->setCheckable(true);
-    details->setToolTip(
-        tip("The target, the settings asked for and those in force, and the loads."));
+    details->setToolTip(tip("The target, the settings asked for and those in force, the loads' "
+                            "rates and output, and the marks."));
     connect(details, &QPushButton::toggled, this, [this](bool shown) {
         m_plotsOrDetails->setCurrentIndex(shown ? 1 : 0);
         redraw();
@@ -147,6 +150,12 @@ void RunView::redraw() {
     const bool another = std::exchange(m_drawnUuid, run.uuid) != run.uuid;
     if (another) {
         m_figures->startOver(run);
+        if (m_logarithmic->isEnabled() ==
+            isSigned(run)) { // a logarithmic axis has no negative side
+            m_logarithmic->setEnabled(!isSigned(run));
+            (isSigned(run) ? m_linear : m_logarithmic)->setChecked(true);
+        }
+        m_quantity->setText("Maximum " + qs(quantityOf(run)));
         m_saved->clear();
         m_saveFailure->hide();
     }
@@ -155,6 +164,8 @@ void RunView::redraw() {
     m_maximum->setText(total.samples > 0 ? qs(roundedTime(static_cast<double>(total.maxNs))) : "–");
     setRole(m_maximum, verdict == Verdict::Met ? "good" : verdict == Verdict::Missed ? "bad" : "");
     m_verdict->setText(qs(verdictSentence(run)));
+    m_findings->setText(qs(testSentence(run)));
+    m_findings->setVisible(!m_findings->text().isEmpty());
     m_title->setText(qs((run.id > 0 ? "Run " + std::to_string(run.id) + " · " : "") + run.name +
                         " · " + displayName(run.target) + " · " + stateName(run.state)));
     m_failure->showFailure(run.failure);

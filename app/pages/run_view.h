@@ -39,8 +39,12 @@ private:
     std::string m_drawnUuid;
     QTimer m_redrawTimer;
     QLabel* m_maximum = makeHeading({}, 2.7);
+    QLabel* m_quantity = makeLabel({}, "muted");
     QLabel* m_title = makeParagraph({}, "muted");
     QLabel* m_verdict = makeParagraph({});
+    QLabel* m_findings = makeParagraph({});
+    QPushButton* m_logarithmic = makeButton("Log", "logAxis");
+    QPushButton* m_linear = makeButton("Linear", "linearAxis");
     QLabel* m_saved = makeLabel({}, "muted");
     QPushButton* m_showDetails = makeButton("Details", "details");
     Banner* m_failure = new Banner("runFailure");

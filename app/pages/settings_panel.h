@@ -1,58 +1,54 @@
-// What to measure: a preset, the settings that matter, the loads, and the rest folded away.
+// What to measure: a preset, a test with the settings that matter, and the loads.
 #pragma once
 
-#include "core/lab/run_request.h"
+#include "core/store/library.h"
 
 #include <QScrollArea>
 
-class QCheckBox;
-class QComboBox;
 class QLineEdit;
-class QVBoxLayout;
 
 namespace latlab::app {
 
-class ParameterForm;
+class LoadList;
+class PresetBar;
+class TestForm;
 
 class SettingsPanel : public QScrollArea {
     Q_OBJECT
 
 public:
-    SettingsPanel();
+    explicit SettingsPanel(Library& library);
 
-    /// Both throw a failure that names the wrong setting.
+    /// Throws a failure that names the wrong setting.
     [[nodiscard]] RunRequest request() const;
-    [[nodiscard]] LoadPlan load(const std::string& name) const;
+    [[nodiscard]] TestForm& testForm() const { return *m_test; }
+    [[nodiscard]] LoadList& loads() const { return *m_loads; }
 
     /// Changes these settings of the test, and no others.
     void set(const TypedSettings& typed);
+    /// Changes the test and all its settings.
+    void setTest(const std::string& test, const TypedSettings& typed);
     void fill(const RunRequest& request);
 
-    /// During a run, only loads can be switched, and only those that are off can be set up.
+    /// During a run, only loads can be switched.
     void setMeasuring(bool measuring);
-    /// For a load that was refused or has died.
-    void untick(const std::string& name);
 
 signals:
-    void loadSwitched(const std::string& name, bool on);
+    void changed();
+    /// The user has chosen a test or a preset.
+    void testChosen();
+    void failed(const latlab::Failure& failure);
 
 private:
-    struct Load {
-        QCheckBox* box;
-        ParameterForm* form;
-    };
-
-    void addLoad(QVBoxLayout* layout, const Activity& activity);
-    void applyPreset();
+    void applyPreset(const Preset& preset);
     void leavePreset();
 
-    QComboBox* m_preset;
-    ParameterForm* m_main;
-    ParameterForm* m_more;
     QLineEdit* m_deadline;
     QLineEdit* m_name;
-    std::map<std::string, Load> m_loads;
-    bool m_measuring = false;
+    PresetBar* m_presets;
+    TestForm* m_test;
+    LoadList* m_loads;
+    bool m_cpusFromPreset = false;
 };
 
 } // namespace latlab::app

@@ -3,6 +3,7 @@
 #include "app/window/widgets.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/rebin.h"
+#include "core/analysis/test_figures.h"
 
 namespace latlab::app {
 namespace {
@@ -28,7 +29,7 @@ protected:
 HistogramPlot::HistogramPlot() : RunPlot("histogram") {
     setMinimumHeight(150);
     setFocusPolicy(Qt::StrongFocus);
-    xAxis->setLabel("Latency");
+
     yAxis->setLabel("Samples");
     yAxis->setScaleType(QCPAxis::stLogarithmic);
     yAxis->setTicker(QSharedPointer<CountTicker>::create());
@@ -91,13 +92,26 @@ QCPRange HistogramPlot::fullRange(const Moments& total, const Run& run) const {
     if (m_logarithmic) {
         return {std::max(lower / 1.5, 1.0), std::max(upper * 1.5, 10.0)};
     }
+    if (isSigned(run)) { // zero in the middle
+        const double reach = std::max({-lower, upper, 10.0}) * 1.08;
+        return {-reach, reach};
+    }
     return {std::min(lower * 1.05, 0.0), std::max(upper * 1.08, 10.0)};
 }
 
 void HistogramPlot::arrange(const Run& run) {
     const Moments total = run.total().moments;
+    Moments all; // of every quantity
+    for (const Series& series : run.series) {
+        all.merge(series.tally.moments);
+    }
+    const QString stretch = qs(stretchText(run.plan.test));
+    const QString label =
+        capitalised(quantityOf(run)) + (stretch.isEmpty() ? "" : ", f" + stretch.mid(1));
+    xAxis->setLabel(fontMetrics().elidedText(label, Qt::ElideRight, width() - 70));
     m_arranging = true;
-    QCPRange range = m_zoomed ? xAxis->range() : fullRange(total, run);
+    QCPRange range = m_zoomed ? xAxis->range() : fullRange(all, run);
+
     range.lower = std::clamp(range.lower, m_logarithmic ? 1.0 : -1e18, 1e18);
     range.upper =
         std::clamp(range.upper, range.lower + std::max(5.0, std::abs(range.lower) / 100), 2e18);
@@ -110,6 +124,12 @@ void HistogramPlot::arrange(const Run& run) {
     if (total.samples > 0) {
         const auto maxNs = static_cast<double>(total.maxNs);
         placeMark(m_maximum, "max " + qs(roundedTime(maxNs)), maxNs, 0);
+    }
+    m_minimum.setVisible(total.samples > 0 && isSigned(run));
+    m_minimum.style(theme().text, theme().card, Qt::DashLine);
+    if (m_minimum.label->visible()) {
+        const auto minNs = static_cast<double>(total.minNs);
+        placeMark(m_minimum, "min " + qs(roundedTime(minNs)), minNs, 0);
     }
     m_deadline.setVisible(run.deadline.has_value());
     m_deadline.style(theme().bad, theme().card, Qt::SolidLine);

@@ -33,6 +33,7 @@ private:
     void followUser();
 
     Mark m_maximum = makeMark();
+    Mark m_minimum = makeMark();
     Mark m_deadline = makeMark();
     std::vector<std::int64_t> m_edges;
     std::vector<std::vector<std::uint64_t>> m_counts;

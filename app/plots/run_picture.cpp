@@ -2,6 +2,7 @@
 
 #include "agent/protocol/text.h"
 #include "app/window/widgets.h"
+#include "core/analysis/test_figures.h"
 #include "core/analysis/verdict.h"
 #include "core/checks/target_facts.h"
 #include "core/formats/run_text.h"
@@ -10,9 +11,9 @@ namespace latlab::app {
 
 QImage runPicture(const Run& run, RunPlot& histogram, RunPlot& timeline) {
     constexpr int width = 1100;
-    constexpr int headerHeight = 96;
+    constexpr int headerHeight = 116;
     constexpr int histogramHeight = 480;
-    constexpr int timelineHeight = 150;
+    const int timelineHeight = 46 + timeline.minimumHeight();
     const Theme theme = Theme::current();
     QImage image(QSize(width, headerHeight + histogramHeight + timelineHeight + 10) * 2,
                  QImage::Format_RGB32);
@@ -41,7 +42,8 @@ QImage runPicture(const Run& run, RunPlot& histogram, RunPlot& timeline) {
     };
     write(run.name, 34, 20, theme.text);
     write(verdictSentence(run), 58, 14, theme.text);
-    write(join(context, " · "), 79, 11, theme.muted);
+    write(testSentence(run), 78, 13, theme.text);
+    write(join(context, " · "), testSentence(run).empty() ? 79 : 99, 11, theme.muted);
     return image;
 }
 

@@ -41,6 +41,7 @@ protected:
 
     /// What the graph at this position shows.
     [[nodiscard]] const Series& curve(std::size_t position) const;
+    [[nodiscard]] const Run& shownRun() const { return *m_run; }
     [[nodiscard]] int visibleCurves() const;
     void redraw();
     Mark makeMark();

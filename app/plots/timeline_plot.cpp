@@ -1,7 +1,10 @@
 #include "app/plots/timeline_plot.h"
 
+#include "agent/protocol/text.h"
 #include "app/window/widgets.h"
+#include "core/analysis/conditions.h"
 #include "core/analysis/figures.h"
+#include "core/analysis/test_figures.h"
 
 namespace latlab::app {
 namespace {
@@ -27,10 +30,36 @@ protected:
     }
 };
 
+constexpr int plainHeight = 104;
+
+bool isNote(const Event& event) {
+    return event.kind == "mark" || event.kind == "kernel" || event.kind == "load-died";
+}
+
+std::string noteText(const Event& event) {
+    return event.kind == "load-died" ? event.subject + " load died" : event.subject;
+}
+
+/// Loads that were on for the same stretch share a band.
+std::vector<LoadSpan> bandsOf(const Run& run) {
+    std::vector<LoadSpan> bands;
+    for (const LoadSpan& span : loadSpans(run)) {
+        const auto same = std::ranges::find_if(bands, [&](const LoadSpan& band) {
+            return band.startNs == span.startNs && band.endNs == span.endNs;
+        });
+        if (same != bands.end()) {
+            same->load.name += ", " + span.load.name;
+        } else if (bands.size() < 500) {
+            bands.push_back(span);
+        }
+    }
+    return bands;
+}
+
 } // namespace
 
 TimelinePlot::TimelinePlot() : RunPlot("timeline") {
-    setMinimumHeight(104);
+    setMinimumHeight(plainHeight);
     xAxis->setTicker(QSharedPointer<ClockTicker>::create());
     yAxis->setLabel("Worst");
     scaleAsLatency(yAxis, true);
@@ -46,43 +75,117 @@ void TimelinePlot::arrange(const Run& run) {
     while (span / seconds(widthNs) > std::clamp(width() / 3, 50, 400)) {
         widthNs *= 2;
     }
-    double lowest = 1e18;
-    double highest = 1;
-    m_shown.assign(graphCount(), {});
-    for (int i = 0; i < graphCount(); ++i) {
-        m_shown[i] = graph(i)->visible() ? coarsened(curve(i).timeline, widthNs) : Timeline();
-        QVector<QCPGraphData> points;
-        for (const TimelinePoint& point : m_shown[i]) {
-            const double worst = std::max(static_cast<double>(point.maxNs), 1.0);
-            points.append({seconds(point.startNs), worst});
-            lowest = std::min(lowest, worst);
-            highest = std::max(highest, worst);
-        }
-        if (!points.isEmpty()) {
-            points.append({seconds(m_shown[i].back().endNs), points.back().value});
-        }
-        graph(i)->data()->set(points, true);
+    if (std::exchange(m_signed, isSigned(run)) != isSigned(run)) {
+        scaleAsLatency(yAxis, !m_signed);
+        yAxis->ticker()->setTickCount(3);
+        yAxis->setLabel(m_signed ? "Extremes" : "Worst");
     }
-    if (lowest > highest) {
-        lowest = 1e4;
-        highest = 1e5;
-    }
+    QCPRange values = fillCurves(run, widthNs);
     m_deadline.line->setVisible(run.deadline.has_value());
     m_deadline.style(theme().bad, theme().card, Qt::SolidLine);
     if (run.deadline) {
         const auto deadline = static_cast<double>(run.deadline->count());
         m_deadline.line->point1->setCoords(0, deadline);
         m_deadline.line->point2->setCoords(1, deadline);
-        highest = deadline < highest * 10 ? std::max(highest, deadline) : highest;
+        values.expand(deadline < values.upper * (m_signed ? 3 : 10)
+                          ? std::max(values.upper, deadline)
+                          : values.upper);
     }
-    lowest = std::min(lowest / 1.3, highest / 12);
-    const double headroom = 0.06 + 0.26 * placeLoads(run);
-    yAxis->setRange(lowest, highest * std::pow(highest / lowest, headroom));
+    const double above = 0.06 + 0.26 * placeLoads(run);
+    const double below = placeNotes(run) ? 0.3 : 0;
+    if (m_signed) {
+        const double reach = std::max({-values.lower, values.upper, 10.0}) * 1.1;
+        yAxis->setRange(-reach * (1 + 2 * below), reach * (1 + 2 * above));
+    } else {
+        const double lowest = std::min(values.lower / 1.3, values.upper / 12);
+        const double ratio = values.upper / lowest;
+        yAxis->setRange(lowest / std::pow(ratio, below), values.upper * std::pow(ratio, above));
+    }
+    setMinimumHeight(plainHeight + m_lanes.arrange(run, theme()));
+}
+
+QCPRange TimelinePlot::fillCurves(const Run& run, std::int64_t widthNs) {
+    const bool sparse = run.plan.test == "hardware"; // a line would claim gaps where none was seen
+    std::optional<QCPRange> values;
+    const auto plotted = [&](std::int64_t ns) {
+        const double value =
+            m_signed ? static_cast<double>(ns) : std::max(static_cast<double>(ns), 1.0);
+        values = values.value_or(QCPRange(value, value)).expanded({value, value});
+        return value;
+    };
+    while (m_signed && std::ssize(m_lows) < graphCount()) {
+        m_lows.push_back(new QCPCurve(xAxis, yAxis));
+    }
+    for (QCPCurve* low : m_lows) {
+        low->data()->clear();
+    }
+    m_shown.assign(graphCount(), {});
+    for (int i = 0; i < graphCount(); ++i) {
+        m_shown[i] = graph(i)->visible() ? coarsened(curve(i).timeline, widthNs) : Timeline();
+        QVector<QCPGraphData> points;
+        for (const TimelinePoint& point : m_shown[i]) {
+            points.append({seconds(sparse ? point.maxAtNs : point.startNs), plotted(point.maxNs)});
+            if (m_signed) {
+                m_lows[i]->setPen(graph(i)->pen());
+                m_lows[i]->addData(seconds(point.startNs), plotted(point.minNs));
+                m_lows[i]->addData(seconds(point.endNs), plotted(point.minNs));
+            }
+        }
+        if (!points.isEmpty() && !sparse) {
+            points.append({seconds(m_shown[i].back().endNs), points.back().value});
+        }
+        graph(i)->setLineStyle(sparse ? QCPGraph::lsNone : QCPGraph::lsStepLeft);
+        graph(i)->setScatterStyle(sparse ? QCPScatterStyle(QCPScatterStyle::ssDisc, 4)
+                                         : QCPScatterStyle());
+        graph(i)->data()->set(points, !sparse);
+    }
+    return values.value_or(QCPRange(1e4, 1e5));
+}
+
+bool TimelinePlot::placeNotes(const Run& run) {
+    std::vector<const Event*> notes;
+    for (const Event& event : run.events) {
+        if (isNote(event) && notes.size() < 500) {
+            notes.push_back(&event);
+        }
+    }
+    while (m_notes.size() < notes.size()) {
+        m_notes.push_back(makeMark());
+        m_notes.back().label->position->setTypeY(QCPItemPosition::ptAxisRectRatio);
+    }
+    const auto pixelOf = [&](const Event* note) {
+        return static_cast<int>(seconds(note->atNs) / xAxis->range().size() * axisRect()->width());
+    };
+    int takenTo = 0; // labels never overlap; hovering reads the whole text
+    for (std::size_t i = 0; i < m_notes.size(); ++i) {
+        const auto& [line, label] = m_notes[i];
+        m_notes[i].setVisible(i < notes.size());
+        if (i >= notes.size()) {
+            continue;
+        }
+        const int at = pixelOf(notes[i]);
+        const QString text = qs(noteText(*notes[i]));
+        const int roomAfter =
+            (i + 1 < notes.size() ? pixelOf(notes[i + 1]) : axisRect()->width()) - at;
+        const bool after =
+            roomAfter >= std::min(fontMetrics().horizontalAdvance(text) + 10, at - takenTo);
+        label->setText(fontMetrics().elidedText(text, Qt::ElideRight,
+                                                (after ? roomAfter : at - takenTo) - 10));
+        label->setVisible(!label->text().isEmpty());
+        takenTo = at + (after ? fontMetrics().horizontalAdvance(label->text()) + 10 : 0);
+        label->setPositionAlignment(Qt::AlignBottom | (after ? Qt::AlignLeft : Qt::AlignRight));
+        label->position->setCoords(seconds(notes[i]->atNs), 0.99);
+        line->point1->setCoords(seconds(notes[i]->atNs), 1);
+        line->point2->setCoords(seconds(notes[i]->atNs), 10);
+        m_notes[i].style(notes[i]->kind == "mark" ? theme().text : theme().caution, theme().card,
+                         Qt::DashLine);
+    }
+    return !notes.empty();
 }
 
 int TimelinePlot::placeLoads(const Run& run) {
-    const std::vector<LoadSpan> spans = loadSpans(run);
-    while (m_bands.size() < std::min<std::size_t>(spans.size(), 500)) {
+    const std::vector<LoadSpan> spans = bandsOf(run);
+    while (m_bands.size() < spans.size()) {
         const Band band{new QCPItemRect(this), makeText()};
         band.area->setLayer("grid");
         band.area->setPen(Qt::NoPen);
@@ -92,7 +195,7 @@ int TimelinePlot::placeLoads(const Run& run) {
         band.label->position->setParentAnchor(band.area->topLeft);
         m_bands.push_back(band);
     }
-    QStringList rows;
+    std::vector<double> rows; // where each row's last label ends
     QColor wash = theme().muted;
     wash.setAlpha(34);
     for (std::size_t i = 0; i < m_bands.size(); ++i) {
@@ -102,23 +205,29 @@ int TimelinePlot::placeLoads(const Run& run) {
         if (i >= spans.size()) {
             continue;
         }
-        const QString name = qs(spans[i].load.name);
-        if (!rows.contains(name)) {
-            rows << name;
-        }
         const double start = seconds(spans[i].startNs);
         const double end = seconds(spans[i].endNs.value_or(run.elapsedNs));
         area->setBrush(wash);
         area->topLeft->setCoords(start, 0);
         area->bottomRight->setCoords(end, 1);
-        const auto room =
-            static_cast<int>((end - start) / xAxis->range().size() * axisRect()->width());
-        label->setText(fontMetrics().elidedText(name + " load", Qt::ElideRight, room - 6));
+        const double perPixel = xAxis->range().size() / std::max(axisRect()->width(), 1);
+        const int room = std::max(static_cast<int>((end - start) / perPixel) - 6,
+                                  fontMetrics().horizontalAdvance("stall") + 1);
+        const QString name = qs(spans[i].load.name);
+        const bool fits = fontMetrics().horizontalAdvance(name + " load") < room;
+        label->setText(fits ? name + " load"
+                            : fontMetrics().elidedText(name, Qt::ElideRight, room));
         label->setColor(theme().muted);
-        label->position->setCoords(0,
-                                   static_cast<int>(rows.indexOf(name)) * fontMetrics().height());
+        const auto row =
+            std::ranges::find_if(rows, [&](double taken) { return taken <= start; }) - rows.begin();
+        label->setVisible(row < 3);
+        if (row < 3) {
+            rows.resize(std::max<std::size_t>(rows.size(), row + 1));
+            rows[row] = start + (fontMetrics().horizontalAdvance(label->text()) + 8) * perPixel;
+            label->position->setCoords(0, static_cast<int>(row) * fontMetrics().height());
+        }
     }
-    return static_cast<int>(std::min<qsizetype>(rows.size(), 3));
+    return static_cast<int>(rows.size());
 }
 
 QStringList TimelinePlot::describe(double key) const {
@@ -131,8 +240,23 @@ QStringList TimelinePlot::describe(double key) const {
         }
     }
     QStringList lines;
+    const double nearSeconds = xAxis->range().size() / std::max(axisRect()->width(), 1) * 5;
+    for (const Event& event : shownRun().events) {
+        if (isNote(event) && std::abs(seconds(event.atNs) - key) < nearSeconds) {
+            lines << fontMetrics().elidedText(qs(noteText(event)), Qt::ElideRight, width() / 2);
+        }
+    }
+    QStringList conditions;
+    for (const Reading& reading : shownRun().readings) {
+        if (reading.startNs <= atNs && atNs < reading.endNs) {
+            conditions << qs(conditionText(reading.name, reading.value));
+        }
+    }
     for (const auto& [maxNs, name] : worst) {
         lines << qs(name + ": " + roundedTime(static_cast<double>(maxNs)));
+    }
+    if (!conditions.isEmpty()) {
+        lines << conditions.join(" · ");
     }
     return lines.isEmpty() ? lines : QStringList("Worst at " + qs(lengthText(atNs))) + lines;
 }

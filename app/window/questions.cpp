@@ -86,6 +86,21 @@ void askUser(QWidget* parent, Connection& connection, const Question& question) 
     dialog->open();
 }
 
+void askForName(QWidget* parent, const QString& title, const QString& text, const QString& proposal,
+                std::function<void(const std::string&)> named) {
+    auto* dialog = new QuestionDialog(parent, title, text, "Save");
+    auto* input = new QLineEdit(proposal);
+    input->setObjectName("newName");
+    input->setAccessibleName("Name");
+    input->selectAll();
+    dialog->add(input);
+    dialog->yes()->setDefault(true);
+    input->setFocus();
+    QObject::connect(dialog, &QDialog::accepted, parent,
+                     [input, named = std::move(named)] { named(input->text().toStdString()); });
+    dialog->open();
+}
+
 void confirmDeletion(QWidget* parent, const QString& text, std::function<void()> confirmed) {
     auto* dialog = new QuestionDialog(parent, "Delete for good?", text, "Delete");
     setRole(dialog->yes(), "stop");

@@ -72,6 +72,11 @@ QComboBox* makeComboBox() {
     return box;
 }
 
+QString capitalised(const std::string& text) {
+    const QString all = qs(text);
+    return all.left(1).toUpper() + all.mid(1);
+}
+
 QString tip(const std::string& text) {
     return "<p>" + qs(text).toHtmlEscaped() + "</p>";
 }

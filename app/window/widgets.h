@@ -27,6 +27,8 @@ QFrame* makeCard();
 /// It leaves the wheel to the page, so that scrolling past it changes no setting.
 QComboBox* makeComboBox();
 
+QString capitalised(const std::string& text);
+
 /// Plain text as a tooltip that wraps.
 QString tip(const std::string& text);
 

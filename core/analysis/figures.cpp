@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 
 namespace latlab {
@@ -26,13 +27,13 @@ template <auto Member> std::string timeText(const Figures& figures) {
 }
 
 constexpr std::array<FigureColumn, 9> columns{{
-    {"Samples", "The number of wake-ups measured.",
+    {"Samples", "The number of measurements.",
      [](const Figures& figures) { return grouped(figures.samples); }},
     {"Missed periods",
      "Periods skipped because the thread was still late for an earlier one. Samples and missed "
      "periods add up to the periods elapsed, except under relative sleep, which drifts.",
      [](const Figures& figures) { return grouped(figures.missedPeriods); }},
-    {"Min", "The best case: what an undisturbed wake-up costs.", timeText<&Figures::minNs>},
+    {"Min", "The best case: what an undisturbed cycle costs.", timeText<&Figures::minNs>},
     {"Mean", "The average. It says nothing about the worst case.", timeText<&Figures::meanNs>},
     {"Deviation", "The standard deviation: how widely the samples scatter around the mean.",
      timeText<&Figures::stddevNs>},
@@ -97,6 +98,13 @@ std::string grouped(std::uint64_t count) {
         digits.insert(static_cast<std::size_t>(at), ",");
     }
     return digits;
+}
+
+std::string fixedText(double value, int decimals) {
+    std::array<char, 64> text{};
+    const auto result =
+        std::to_chars(text.begin(), text.end(), value, std::chars_format::fixed, decimals);
+    return result.ec == std::errc() ? std::string(text.begin(), result.ptr) : "–";
 }
 
 std::string lengthText(std::int64_t ns) {

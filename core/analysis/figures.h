@@ -37,6 +37,8 @@ std::span<const FigureColumn> figureColumns();
 
 /// 1234567 as "1,234,567".
 std::string grouped(std::uint64_t count);
+/// With so many decimals after a point, whatever the locale.
+std::string fixedText(double value, int decimals);
 /// A length of time as "0:07" or "26:03:00".
 std::string clockTime(std::int64_t ns);
 /// The same, but as "7.3 s" below a minute.

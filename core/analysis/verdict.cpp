@@ -13,9 +13,34 @@ std::optional<std::int64_t> maximum(const Moments& moments) {
 
 std::string whereAndWhen(const Run& run, const Moments& total) {
     const auto worst = std::ranges::find_if(run.series, [&](const Series& series) {
-        return series.tally.moments.maxNs == total.maxNs;
+        return run.isPrimary(series) && series.tally.moments.maxNs == total.maxNs;
     });
-    return "on " + worst->info.name + " at " + lengthText(total.maxAtNs);
+    return (run.plan.test == "inversion" ? "with " : "on ") + worst->info.name + " at " +
+           lengthText(total.maxAtNs);
+}
+
+std::string withoutSamples(const Run& run) {
+    const bool running = run.state == RunState::Running;
+    // The tracer is silent about a spin that finds nothing, so there is no maximum to judge.
+    if (run.plan.test == "hardware" && !brokeOff(run.state) && !run.maxIsLowerBound() &&
+        run.elapsedNs > run.plan.settings.nsOf("window")) {
+        return "No gap above " + exactTime(Nanoseconds(run.plan.settings.nsOf("threshold"))) +
+               (running ? " so far." : " in " + lengthText(run.elapsedNs) + ".");
+    }
+    return running ? "Waiting for the first sample." : "The run ended before its first sample.";
+}
+
+/// Absent until the pace is known.
+std::optional<double> timeLeftNs(const Run& run, const Series& series, std::int64_t loops) {
+    const auto samples = static_cast<double>(series.tally.moments.samples);
+    const auto intervalNs = static_cast<double>(
+        series.info.inForce.valueOr("interval", Nanoseconds(run.plan.settings.nsOf("interval")))
+            .count());
+    if (intervalNs <= 0 && samples == 0) {
+        return std::nullopt;
+    }
+    return (static_cast<double>(loops) - samples) *
+           (intervalNs > 0 ? intervalNs : static_cast<double>(run.elapsedNs) / samples);
 }
 
 } // namespace
@@ -39,7 +64,7 @@ std::string verdictSentence(const Run& run) {
     const Moments total = run.total().moments;
     const bool running = run.state == RunState::Running;
     if (total.samples == 0) {
-        return running ? "Waiting for the first sample." : "The run ended before its first sample.";
+        return withoutSamples(run);
     }
     const std::string worst = "worst of " + grouped(total.samples) +
                               (total.samples == 1 ? " sample" : " samples") + " came " +
@@ -60,7 +85,8 @@ std::string verdictSentence(const Run& run) {
         break;
     }
     return "No verdict on " + deadline +
-           (brokeOff(run.state) ? ", because the run broke off" : ", because a thread never woke") +
+           (brokeOff(run.state) ? ", because the run broke off"
+                                : ", because the maximum is not known") +
            ": the " + worst;
 }
 
@@ -69,18 +95,15 @@ Progress progressOf(const Run& run) {
     const auto elapsedNs = static_cast<double>(run.elapsedNs);
     const std::string done = clockTime(run.elapsedNs) + " done";
     double leftNs = 0;
-    if (settings.time("duration").count() > 0) {
-        leftNs = static_cast<double>(settings.time("duration").count()) - elapsedNs;
-    } else if (settings.number("loops") > 0) {
+    if (settings.nsOf("duration") > 0) {
+        leftNs = static_cast<double>(settings.nsOf("duration")) - elapsedNs;
+    } else if (const std::int64_t loops = settings.numberOr("loops", 0); loops > 0) {
         for (const Series& series : run.series) { // the slowest decides
-            const auto& inForce = series.info.inForce.values;
-            const auto* own = inForce.contains("interval")
-                                  ? std::get_if<Nanoseconds>(&inForce.at("interval"))
-                                  : nullptr;
-            const Nanoseconds interval = own != nullptr ? *own : settings.time("interval");
-            const double samplesLeft = static_cast<double>(settings.number("loops")) -
-                                       static_cast<double>(series.tally.moments.samples);
-            leftNs = std::max(leftNs, samplesLeft * static_cast<double>(interval.count()));
+            const auto own = timeLeftNs(run, series, loops);
+            if (!own) {
+                return {0, done};
+            }
+            leftNs = std::max(leftNs, *own);
         }
     } else {
         return {std::nullopt, done + ", until stopped"};

@@ -14,13 +14,17 @@ CpuRoles rolesOf(const RunPlan& plan, const Report& report) {
         return cpus.empty() ? otherwise : common(cpus, usable);
     };
     CpuRoles roles{named(plan.settings, usable), {}};
-    if (const auto threads = plan.settings.number("threads");
-        plan.settings.flag("pinned") && threads > 0 && threads < std::ssize(roles.measured)) {
+    const bool oneCpu =
+        plan.test == "inversion" || plan.settings.valueOr<std::string>("source", "") == "rtc";
+    if (const auto threads = oneCpu ? 1 : plan.settings.numberOr("threads", 0);
+        plan.settings.valueOr("pinned", true) && threads > 0 &&
+        threads < std::ssize(roles.measured)) {
         roles.measured.resize(threads);
     }
     for (const LoadPlan& load : plan.loads) {
-        roles.loaded =
-            together(roles.loaded, named(load.settings, without(usable, listed("cpus_shielded"))));
+        const CpuList usual =
+            load.name == "stall" ? roles.measured : without(usable, listed("cpus_shielded"));
+        roles.loaded = together(roles.loaded, named(load.settings, usual));
     }
     return roles;
 }

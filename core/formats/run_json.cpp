@@ -1,6 +1,8 @@
 #include "core/formats/run_json.h"
 
+#include "core/analysis/conditions.h"
 #include "core/analysis/figures.h"
+#include "core/analysis/test_figures.h"
 #include "core/analysis/verdict.h"
 #include "core/formats/report_json.h"
 
@@ -59,12 +61,20 @@ Json runObject(const Run& run) {
                                  ? Json()
                                  : Json(verdict == Verdict::Met ? "met" : "missed")},
                  {"warnings", toJson(run.warnings)},
-                 {"metrics", run.metrics},
+                 {"metrics", metricsOf(run)},
+                 {"conditions", Json::array()},
                  {"checks", toJson(run.checks.findings)},
                  {"tuning", toJson(run.checks.tuning)},
                  {"spikes", Json::array()}};
     for (const Series& series : run.series) {
         json["series"].push_back(seriesObject(series));
+    }
+    for (const Condition& condition : conditionsOf(run)) {
+        json["conditions"].push_back({{"name", condition.name},
+                                      {"unit", conditionUnit(condition.name)},
+                                      {"min", condition.min},
+                                      {"mean", condition.mean},
+                                      {"max", condition.max}});
     }
     if (run.failure) {
         json["error"] = errorObject(*run.failure);

@@ -1,7 +1,9 @@
 #include "core/formats/run_text.h"
 
 #include "agent/protocol/text.h"
+#include "core/analysis/conditions.h"
 #include "core/analysis/figures.h"
+#include "core/analysis/test_figures.h"
 #include "core/analysis/verdict.h"
 #include "core/checks/check_texts.h"
 #include "core/checks/report.h"
@@ -26,7 +28,8 @@ std::vector<std::string> figuresRow(const std::string& name, const Tally& tally)
 std::string settingsText(const Settings& settings) {
     std::vector<std::string> parts;
     for (const auto& [name, value] : settings.values) {
-        if (value != Value("") && value != Value(0) && value != Value(Nanoseconds(0))) {
+        if (name != "token" && value != Value("") && value != Value(0) &&
+            value != Value(Nanoseconds(0))) {
             parts.push_back(name + ' ' + valueText(value));
         }
     }
@@ -59,7 +62,8 @@ TextTable figuresTable(const Run& run) {
     for (const FigureColumn& column : figureColumns()) {
         table.front().emplace_back(column.title);
     }
-    if (run.series.size() > 1) {
+    if (std::ranges::count_if(run.series, [&](const Series& one) { return run.isPrimary(one); }) >
+        1) {
         table.push_back(figuresRow("All", run.total()));
     }
     for (const Series& series : run.series) {
@@ -89,12 +93,40 @@ std::vector<std::string> summaryRow(const RunSummary& run) {
             run.deadline ? exactTime(*run.deadline) + outcome : "–"};
 }
 
+std::vector<std::pair<std::string, std::string>> conditionLines(const Run& run) {
+    std::vector<std::pair<std::string, std::string>> lines;
+    for (const auto& [name, min, mean, max, last] : conditionsOf(run)) {
+        const std::string lowest = conditionText(name, min);
+        const std::string highest = conditionText(name, max);
+        const bool isRate = name.starts_with(loadReadingPrefix);
+        lines.emplace_back(
+            isRate ? "Rate of " + name.substr(loadReadingPrefix.size()) : conditionLabel(name),
+            conditionText(name, mean) +
+                (isRate || lowest == highest ? "" : " (" + lowest + " to " + highest + ")"));
+    }
+    std::string output;
+    for (const Event& event : run.events) {
+        if (event.kind == "mark" || event.kind == "kernel") {
+            lines.emplace_back((event.kind == "mark" ? "Mark at " : "Kernel at ") +
+                                   lengthText(event.atNs),
+                               event.subject);
+        } else if (event.kind == "output") {
+            output += (output.empty() ? "" : "\n") + event.subject;
+        }
+    }
+    if (!output.empty()) {
+        lines.emplace_back("Output", output);
+    }
+    return lines;
+}
+
 std::vector<std::pair<std::string, std::string>> runDetails(const Run& run) {
     std::vector<std::pair<std::string, std::string>> lines{
         {"Started", localTime(run.startedAt)},
         {"State", stateName(run.state) + " after " + lengthText(run.elapsedNs)},
         {"Target", displayName(run.target)}};
     std::ranges::copy(describeTarget(run.facts), std::back_inserter(lines));
+    lines.emplace_back("Measures", stretchText(run.plan.test));
     lines.emplace_back("Asked for", run.plan.test + ": " + settingsText(run.plan.settings));
     lines.emplace_back("In force", settingsText(run.inForce));
     for (const Series& series : run.series) {
@@ -109,6 +141,7 @@ std::vector<std::pair<std::string, std::string>> runDetails(const Run& run) {
     if (const auto faults = run.metrics.find("page_faults"); faults != run.metrics.end()) {
         lines.emplace_back("Page faults", std::to_string(faults->second) + " while measuring");
     }
+    std::ranges::copy(conditionLines(run), std::back_inserter(lines));
     addChecks(run.checks, lines);
     return lines;
 }

@@ -14,6 +14,10 @@ TextTable figuresTable(const Run& run);
 std::vector<std::string> summaryTitles();
 std::vector<std::string> summaryRow(const RunSummary& run);
 
+/// Labels and values: heat, frequency, the loads' rates, marks, kernel messages and a command's
+/// output, which has several lines.
+std::vector<std::pair<std::string, std::string>> conditionLines(const Run& run);
+
 /// Labels and values: when, where, what was asked, what was in force and which loads ran.
 std::vector<std::pair<std::string, std::string>> runDetails(const Run& run);
 

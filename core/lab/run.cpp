@@ -9,7 +9,7 @@ namespace latlab {
 Tally Run::total() const {
     Tally sum;
     for (const Series& one : series) {
-        if (one.info.quantity == series.front().info.quantity) {
+        if (isPrimary(one)) {
             sum.merge(one.tally);
         }
     }
@@ -19,7 +19,7 @@ Tally Run::total() const {
 Series Run::totalSeries() const {
     Timeline points;
     for (const Series& one : series) {
-        if (one.info.quantity == series.front().info.quantity) {
+        if (isPrimary(one)) {
             const auto added =
                 points.insert(points.end(), one.timeline.begin(), one.timeline.end());
             std::ranges::inplace_merge(points, added, {}, &TimelinePoint::startNs);
@@ -30,11 +30,13 @@ Series Run::totalSeries() const {
 }
 
 bool Run::maxIsLowerBound() const {
-    return std::ranges::count(warnings, "still-stalled", &Warning::id) > 0;
+    return std::ranges::any_of(warnings, [](const Warning& warning) {
+        return warning.id == "still-stalled" || warning.id == "samples-lost";
+    });
 }
 
 bool Run::apply(const Update& update) {
-    constexpr std::size_t maxNotes = 100'000;
+
     if (update.to <= cursor) {
         return false;
     }
@@ -44,6 +46,9 @@ bool Run::apply(const Update& update) {
     }
     if (events.size() + warnings.size() > maxNotes) {
         throw protocolError("The agent sent more than 100,000 events and warnings.");
+    }
+    if (readings.size() > 500 * maxNotes) { // a year's, under every load
+        throw protocolError("The agent sent more than 50 million readings.");
     }
     const std::int64_t widthNs = sliceWidthNs(update.endNs);
     for (std::size_t i = 0; i < series.size(); ++i) {
@@ -63,10 +68,11 @@ bool Run::apply(const Update& update) {
     elapsedNs = update.endNs;
     events.insert(events.end(), update.events.begin(), update.events.end());
     warnings.insert(warnings.end(), update.warnings.begin(), update.warnings.end());
+    readings.insert(readings.end(), update.readings.begin(), update.readings.end());
+    metrics = update.metrics;
     if (update.ending) {
         state = update.ending->state;
         failure = update.ending->failure;
-        metrics = update.ending->metrics;
     }
     return true;
 }
@@ -76,10 +82,13 @@ std::vector<LoadSpan> loadSpans(const Run& run) {
     for (const Event& event : run.events) {
         if (event.kind == "load-on") {
             spans.push_back({{event.subject, event.settings}, event.atNs});
-        } else if (event.kind == "load-off" || event.kind == "load-died") {
+        } else if (event.kind.starts_with("load-")) {
             for (LoadSpan& span : spans) {
                 if (!span.endNs && span.load.name == event.subject) {
                     span.endNs = event.atNs;
+                    if (event.kind != "load-off") { // which alone ends all of that name
+                        break;
+                    }
                 }
             }
         }

@@ -34,8 +34,14 @@ struct Run {
     std::vector<Series> series;
     std::vector<Event> events;
     std::vector<Warning> warnings;
+    std::vector<Reading> readings;
     Metrics metrics;
     RunChecks checks;
+
+    /// Whether the series has the quantity that the total and the verdict cover.
+    [[nodiscard]] bool isPrimary(const Series& one) const {
+        return one.info.quantity == series.front().info.quantity;
+    }
 
     /// All series of the primary quantity together.
     [[nodiscard]] Tally total() const;
@@ -43,7 +49,7 @@ struct Run {
     /// The same as a series named "All", with a timeline.
     [[nodiscard]] Series totalSeries() const;
 
-    /// True if the real maximum is known to be higher than the one shown.
+    /// True if the real maximum is, or may be, higher than the one shown.
     [[nodiscard]] bool maxIsLowerBound() const;
 
     /// Returns false, and changes nothing, for an update that it already has. Throws for one that

@@ -1,5 +1,6 @@
 #include "core/lab/run_controller.h"
 
+#include "agent/protocol/text.h"
 #include "agent/protocol/wire.h"
 #include "core/checks/target_facts.h"
 
@@ -52,6 +53,7 @@ void RunController::enter(Phase phase) {
     if (phase >= Phase::Saving) {
         m_watchdog.stop();
         m_flushTimer.stop();
+        m_traffic.clear();
     }
     emit changed();
     if (phase == Phase::Ended) {
@@ -81,7 +83,29 @@ void RunController::switchLoad(const LoadPlan& load, bool on) {
             m_request.plan.loads.push_back(load);
         }
     } else if (m_phase <= Phase::Measuring) {
-        m_loadRequests[m_connection.send(SwitchLoad{load, on})] = load.name;
+        m_loadRequests[m_connection.send(SwitchLoad{routed(load, m_connection.target()), on})] =
+            load.name;
+        if (on && load.name == "network") {
+            m_trafficAsked.push_back(load);
+        }
+    }
+}
+
+void RunController::mark(const std::string& text) {
+    if (m_phase == Phase::Measuring) {
+        m_loadRequests[m_connection.send(Mark{printable(trimmed(text), 200)})] = "";
+    }
+}
+
+void RunController::followTraffic(const Event& event) {
+    if (event.subject != "network") {
+        return;
+    }
+    if (event.kind == "load-on" && !m_trafficAsked.empty()) {
+        m_traffic.emplace_back(m_connection.target(), m_trafficAsked.front(), event.settings);
+        m_trafficAsked.pop_front();
+    } else if (event.kind == "load-off" || (event.kind == "load-died" && m_traffic.size() == 1)) {
+        m_traffic.clear();
     }
 }
 
@@ -95,7 +119,13 @@ void RunController::followConnection() {
                                             "disconnected", "The target was disconnected.", "")));
     } else if (m_phase == Phase::Connecting) {
         m_survey.emplace(m_connection, m_library, m_request.plan);
-        m_startRequestId = m_connection.send(Start{m_request.plan});
+        RunPlan plan = m_request.plan;
+        for (LoadPlan& load : plan.loads) {
+            if (load.name == "network") {
+                m_trafficAsked.push_back(std::exchange(load, routed(load, m_connection.target())));
+            }
+        }
+        m_startRequestId = m_connection.send(Start{plan});
         m_watchdog.start();
         enter(Phase::Starting);
     }
@@ -131,6 +161,9 @@ void RunController::takeReply(const Reply& reply) {
                      reply.failure.value_or(protocolError("The agent did not describe the run.")));
         }
     } else if (const auto load = m_loadRequests.extract(reply.id); load && reply.failure) {
+        if (load.mapped() == "network" && !m_trafficAsked.empty()) {
+            m_trafficAsked.pop_back();
+        }
         emit loadRefused(load.mapped(), *reply.failure);
     }
 }
@@ -141,6 +174,9 @@ void RunController::takeUpdate(const Update& update) {
     }
     m_unstored.push_back(update);
     m_quietTicks = 0;
+    for (const Event& event : update.events) {
+        followTraffic(event);
+    }
     if (m_storageFailure) { // it will never be stored, and the agent must get to its ending
         m_connection.send(Heartbeat{m_run->cursor});
     }

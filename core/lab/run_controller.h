@@ -5,9 +5,12 @@
 #include "core/lab/run.h"
 #include "core/lab/run_request.h"
 #include "core/lab/run_survey.h"
+#include "core/lab/udp_traffic.h"
 
 #include <QElapsedTimer>
 #include <QTimer>
+#include <deque>
+#include <list>
 
 namespace latlab {
 
@@ -29,9 +32,12 @@ public:
     /// Keeps what was measured. Asked again a while later, it no longer waits for the target.
     void stop();
     void switchLoad(const LoadPlan& load, bool on);
+    /// Notes this moment on the timeline.
+    void mark(const std::string& text);
 
 signals:
     void changed();
+    /// The name is empty for a mark.
     void loadRefused(const std::string& name, const latlab::Failure& failure);
     /// All that can be stored has been.
     void ended();
@@ -41,6 +47,7 @@ private:
     void receive(const AgentMessage& message);
     void takeReply(const Reply& reply);
     void takeUpdate(const Update& update);
+    void followTraffic(const Event& event);
     void begin(const RunSetup& setup);
     void breakOff(RunState state, const Failure& failure);
     void loseStorage(const Failure& failure);
@@ -60,6 +67,8 @@ private:
     std::optional<Failure> m_storageFailure;
     std::int64_t m_startRequestId = 0;
     std::map<std::int64_t, std::string> m_loadRequests;
+    std::deque<LoadPlan> m_trafficAsked; ///< Network loads that the agent has yet to report as on.
+    std::list<UdpTraffic> m_traffic;
     std::vector<Update> m_unstored;
     bool m_storing = false;
     int m_busyTries = 0;

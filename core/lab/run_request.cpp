@@ -26,17 +26,47 @@ std::optional<Nanoseconds> parseDeadline(const std::string& text) {
 }
 
 std::string nameFor(const RunPlan& plan) {
-    std::vector<std::string> loads;
-    loads.reserve(plan.loads.size());
-    for (const LoadPlan& load : plan.loads) {
-        loads.push_back(load.name);
+    const Settings& settings = plan.settings;
+    const Activity& test = findTest(plan.test);
+    std::vector<std::string> parts{
+        test.label +
+        (settings.has("interval") ? " every " + exactTime(settings.time("interval")) : "")};
+    const TypedSettings changed = changedSettings(test, settings);
+    for (const auto& [name, words] : {std::pair("policy", ""),
+                                      {"source", ""},
+                                      {"mutex", ""},
+                                      {"threads", " threads"},
+                                      {"work", " of work"}}) {
+        if (changed.contains(name) && changed.at(name) != "1") {
+            parts.push_back(changed.at(name) + words);
+        }
     }
-    return findTest(plan.test).label + " every " + exactTime(plan.settings.time("interval")) +
-           (plan.settings.text("policy") == "fifo" ? "" : ", " + plan.settings.text("policy")) +
-           (plan.settings.number("threads") > 1
-                ? ", " + valueText(plan.settings.number("threads")) + " threads"
-                : "") +
-           (loads.empty() ? "" : ", " + join(loads, " and ") + " load");
+    for (const auto& [name, words] :
+         {std::pair("across", "across CPUs"), {"mlockall", "unlocked"}}) {
+        if (changed.contains(name)) {
+            parts.emplace_back(words);
+        }
+    }
+    for (std::size_t i = 0; i < plan.loads.size(); ++i) {
+        if (i > 0 && i + 1 == plan.loads.size()) {
+            parts.back() += " and " + plan.loads[i].name;
+        } else {
+            parts.push_back(plan.loads[i].name);
+        }
+    }
+    return join(parts, ", ") + (plan.loads.empty() ? "" : " load");
+}
+
+/// The length of the first setting in "key=value,key=[a,b]".
+std::size_t firstSettingLength(std::string_view text) {
+    int depth = 0;
+    std::size_t end = 0;
+    for (; end < text.size() && (text[end] != ',' || depth > 0); ++end) {
+        depth += text[end] == '[' ? 1 : text[end] == ']' ? -1 : 0;
+    }
+    // A command has commas and brackets of its own, so it takes the rest unless it is in brackets.
+    const bool bracketed = text.starts_with("run=[") && depth == 0 && text[end - 1] == ']';
+    return text.starts_with("run=") && !bracketed ? text.size() : end;
 }
 
 /// A script that computes a length of zero should not get a run that never ends.
@@ -54,7 +84,7 @@ void refuseZeroLength(const TypedSettings& typed, const Settings& settings) {
 
 RunRequest makeRunRequest(const std::string& test, TypedSettings typed, std::vector<LoadPlan> loads,
                           const std::string& deadline, const std::string& name) {
-    if (typed.contains("policy")) {
+    if (typed.contains("policy") && findTest(test).has("fallback")) {
         typed.emplace("fallback", "off");
     }
     if (name.size() > maxNameBytes) {
@@ -78,6 +108,40 @@ RunRequest repeatOf(const Run& run) {
     return {std::move(plan), run.deadline, run.name};
 }
 
+TypedSettings typedFor(const RunPlan& plan) {
+    TypedSettings typed = changedSettings(findTest(plan.test), plan.settings);
+    if (typed.contains("policy") && typed.erase("fallback") == 0) {
+        typed["fallback"] = "on";
+    }
+    return typed;
+}
+
+std::string loadText(const LoadPlan& load) {
+    TypedSettings typed = changedSettings(findLoad(load.name), load.settings);
+    const auto command = typed.extract("run");
+    std::vector<std::string> parts;
+    for (const auto& [name, value] : typed) {
+        const bool isText = std::holds_alternative<std::string>(load.settings.values.at(name));
+        const bool needsBrackets = value.find_first_of(",[") != std::string::npos;
+        parts.push_back(name + '=' +
+                        (needsBrackets ? '[' + value + ']'
+                         : isText      ? value
+                                       : compactTime(value)));
+    }
+    if (command) {
+        const std::string& text = command.mapped();
+        parts.push_back("run=" + (text.starts_with('[') ? '[' + text + ']' : text));
+    }
+    return load.name + (parts.empty() ? "" : ':' + join(parts, ","));
+}
+
+std::string compactTime(std::string text) {
+    std::erase(text, ' ');
+    const auto micro = text.find("µ");
+    return micro == std::string::npos ? text
+                                      : text.replace(micro, std::string_view("µ").size(), "u");
+}
+
 void addAssignment(TypedSettings& typed, std::string_view assignment) {
     const auto equals = assignment.find('=');
     if (equals == std::string_view::npos) {
@@ -99,14 +163,11 @@ LoadPlan parseLoad(std::string_view text) {
     const std::string_view name = text.substr(0, text.find(':'));
     const Activity& load = findLoad(name);
     TypedSettings typed;
-    bool inBrackets = false;
-    for (std::size_t start = name.size() + 1, at = start; start < text.size(); ++at) {
-        if (at == text.size() || (text[at] == ',' && !inBrackets)) {
-            addAssignment(typed, text.substr(start, at - start));
-            start = at + 1;
-        } else if (text[at] == '[' || text[at] == ']') {
-            inBrackets = text[at] == '[';
-        }
+    for (text.remove_prefix(name.size()); text.size() > 1;) {
+        text.remove_prefix(1); // the colon or a comma
+        const std::size_t length = firstSettingLength(text);
+        addAssignment(typed, text.substr(0, length));
+        text.remove_prefix(length);
     }
     return {load.name, parseSettings(load, typed)};
 }

@@ -22,6 +22,15 @@ RunRequest repeatOf(const Run& run);
 /// Reads "name" or "name:key=value,key=[a,b]".
 LoadPlan parseLoad(std::string_view text);
 
+/// The reverse, without the settings that have their defaults.
+std::string loadText(const LoadPlan& load);
+
+/// The fewest settings from which makeRunRequest makes this plan's again.
+TypedSettings typedFor(const RunPlan& plan);
+
+/// "200 µs" as "200us", which a shell takes as one word.
+std::string compactTime(std::string text);
+
 /// Reads "key=value" into the settings. A key cannot be given twice.
 void addAssignment(TypedSettings& typed, std::string_view assignment);
 

@@ -57,7 +57,7 @@ std::vector<Warning> disturbances(const Report& report, const Snapshot& end) {
 } // namespace
 
 Intent intentOf(const Run& run) {
-    Intent intent{{}, static_cast<int>(run.plan.settings.number("priority"))};
+    Intent intent{{}, static_cast<int>(run.plan.settings.numberOr("priority", Survey().priority))};
     for (const Series& series : run.series) {
         const auto cpus = series.info.inForce.values.find("cpus");
         if (cpus != series.info.inForce.values.end()) {
@@ -71,7 +71,8 @@ Intent intentOf(const Run& run) {
 RunSurvey::RunSurvey(Connection& connection, Library& library, const RunPlan& plan)
     : m_connection(connection), m_library(library) {
     callAgent(
-        connection, this, Survey{static_cast<int>(plan.settings.number("priority"))},
+        connection, this,
+        Survey{static_cast<int>(plan.settings.numberOr("priority", Survey().priority))},
         [this](const Reply& reply) { m_atStart = reply.snapshot; },
         [](const Failure& /*noFindings*/) {});
 }

@@ -3,6 +3,7 @@
 #include "agent/protocol/text.h"
 
 #include <QUrl>
+#include <SQLiteCpp/Backup.h>
 #include <filesystem>
 #include <sqlite3.h>
 #include <thread>
@@ -102,6 +103,16 @@ void migrate(SQLite::Database& database, const std::string& path, Migrations ste
     transaction.commit();
 }
 
+/// An older file that cannot be written is read through a temporary copy.
+SQLite::Database migratedCopy(SQLite::Database& original, const std::string& path,
+                              Migrations steps) {
+    SQLite::Database copy("", SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
+    SQLite::Backup(copy, original).executeStep();
+    migrate(copy, path, steps);
+    copy.exec("PRAGMA query_only = ON");
+    return copy;
+}
+
 } // namespace
 
 SQLite::Database openDatabase(const std::string& path, Migrations steps) {
@@ -118,6 +129,8 @@ SQLite::Database openDatabase(const std::string& path, Migrations steps) {
         }
         useWriteAheadLog(database);
         database.exec("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
+    } else if (version > 0 && version < std::ssize(steps)) {
+        return migratedCopy(database, path, steps);
     }
     if (version < std::ssize(steps)) {
         migrate(database, path, steps);

@@ -87,6 +87,21 @@ CREATE TABLE targets (
     allow_ssh_rsa INTEGER NOT NULL,
     patience_ns   INTEGER NOT NULL
 );
+)sql",
+                           R"sql(
+CREATE TABLE readings (
+    id       INTEGER PRIMARY KEY,
+    run      INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    name     TEXT NOT NULL,
+    start_ns INTEGER NOT NULL,
+    end_ns   INTEGER NOT NULL,
+    value    REAL NOT NULL
+);
+CREATE INDEX readings_by_run ON readings (run);
+CREATE TABLE presets (
+    name   TEXT PRIMARY KEY COLLATE NOCASE,
+    preset TEXT NOT NULL -- JSON
+);
 )sql"};
 
 } // namespace

@@ -1,7 +1,7 @@
 // The runs and targets in one database. It belongs to one thread; programs may share the file.
 #pragma once
 
-#include "core/lab/run.h"
+#include "core/lab/presets.h"
 #include "core/link/target.h"
 #include "core/store/run_locks.h"
 
@@ -68,6 +68,12 @@ public:
     /// Replaces the target that was saved as `oldName`, if any.
     void saveTarget(const Target& target, const std::string& oldName = {});
     void deleteTarget(const std::string& name);
+
+    /// The lab's own, and then the user's by name.
+    std::vector<Preset> presets();
+    /// Replaces the user's preset of that name, if any.
+    void savePreset(const Preset& preset);
+    void deletePreset(const std::string& name);
 
 private:
     Run readRun(std::int64_t id, Detail detail);

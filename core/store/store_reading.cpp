@@ -60,6 +60,19 @@ std::vector<Event> readEvents(SQLite::Database& database, std::int64_t id) {
     return events;
 }
 
+std::vector<Reading> readReadings(SQLite::Database& database, std::int64_t id) {
+    std::vector<Reading> readings;
+    SQLite::Statement row(database, "SELECT * FROM readings WHERE run = ? AND abs(value) < 1e18 "
+                                    "AND start_ns BETWEEN 0 AND end_ns ORDER BY id");
+    row.bind(1, id);
+    while (row.executeStep()) {
+        readings.push_back({textIn(row, "name"), row.getColumn("start_ns").getInt64(),
+                            row.getColumn("end_ns").getInt64(),
+                            row.getColumn("value").getDouble()});
+    }
+    return readings;
+}
+
 } // namespace
 
 Run Store::readRun(std::int64_t id, Detail detail) {
@@ -114,6 +127,7 @@ bool Store::isAbandoned(std::int64_t id) {
 Run Store::loadRun(std::int64_t id, Detail detail) {
     const bool abandoned = isAbandoned(id);
     Run run = readRun(id, detail);
+    run.readings = readReadings(*m_database, id);
     run.checks = readChecks(id);
     if (abandoned) {
         run.state = RunState::Interrupted;

@@ -41,6 +41,14 @@ void insertEvent(SQLite::Database& database, std::int64_t id, const Event& event
     insert.exec();
 }
 
+void insertReading(SQLite::Database& database, std::int64_t id, const Reading& reading) {
+    SQLite::Statement insert(
+        database,
+        "INSERT INTO readings (run, name, start_ns, end_ns, value) VALUES (?, ?, ?, ?, ?)");
+    SQLite::bind(insert, id, reading.name, reading.startNs, reading.endNs, reading.value);
+    insert.exec();
+}
+
 } // namespace
 
 Store::Store(const std::string& path)
@@ -99,6 +107,9 @@ std::int64_t Store::append(std::int64_t id, std::span<const Update> updates) {
         }
         for (const Event& event : update.events) {
             insertEvent(*m_database, id, event);
+        }
+        for (const Reading& reading : update.readings) {
+            insertReading(*m_database, id, reading);
         }
     }
     for (std::size_t i = 0; i < slices.size(); ++i) {

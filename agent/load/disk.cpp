@@ -1,0 +1,108 @@
+// The disk load: synced writes and uncached reads, in a scratch file that has no name.
+#include "agent/load/crew.h"
+#include "agent/protocol/text.h"
+#include "agent/system/residency.h"
+
+#include <algorithm>
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <random>
+#include <sys/statfs.h>
+
+namespace latlab::agent {
+namespace {
+
+bool isInMemory(const std::string& folder) {
+    struct statfs system {};
+    statfs(folder.c_str(), &system);
+    const auto type = static_cast<std::uint32_t>(system.f_type);
+    return type == TMPFS_MAGIC || type == RAMFS_MAGIC;
+}
+
+std::int64_t freeBytesIn(const std::string& folder) {
+    struct statfs system {};
+    statfs(folder.c_str(), &system);
+    const auto bytes =
+        static_cast<std::int64_t>(system.f_bavail) * static_cast<std::int64_t>(system.f_bsize);
+    if (!isInMemory(folder)) {
+        return bytes;
+    }
+    return system.f_blocks == 0 ? availableMemoryBytes() : std::min(bytes, availableMemoryBytes());
+}
+
+std::string scratchFolder(const std::string& asked) {
+    const std::string home = homeFolder();
+    if (!asked.empty()) {
+        return asked.starts_with('/') ? asked : home + '/' + asked;
+    }
+    std::vector<std::string> folders{"/var/tmp", home, "/tmp"};
+    std::erase_if(folders,
+                  [](const std::string& folder) { return access(folder.c_str(), W_OK) != 0; });
+    std::ranges::stable_partition(folders, std::not_fn(isInMemory));
+    return folders.empty() ? "/tmp" : folders.front();
+}
+
+/// The file is always a new one, so no device or data can be written over.
+Descriptor openScratchFile(const std::string& folder) {
+    Descriptor file(open(folder.c_str(), O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600));
+    std::string name = folder + "/latlab-scratch-XXXXXX";
+    if (!file && (errno == EOPNOTSUPP || errno == EISDIR)) { // FAT, NFS and old kernels
+        file = Descriptor(mkostemp(name.data(), O_CLOEXEC));
+        if (file) {
+            unlink(name.c_str());
+        }
+    }
+    if (!file) {
+        Failure failure =
+            loadError("The disk load cannot make its scratch file in " + inQuotes(folder));
+        failure.fix = "Set its folder to one that can be written. It takes no device.";
+        throw Failure(failure);
+    }
+    return file;
+}
+
+void churn(int file, std::int64_t fileBytes, const LoadOrder& order, Gauge& gauge) {
+    const std::int64_t blockBytes = order.settings.number("block") << 10U;
+    std::vector<char> block(static_cast<std::size_t>(blockBytes));
+    // Not zeros, which compressing file systems and flash controllers would not store.
+    std::ranges::generate(block, [random = std::minstd_rand()]() mutable {
+        return static_cast<char>(random() >> 8U);
+    });
+    std::int64_t offset = 0;
+    for (Duty duty(order); duty.pace(); offset += blockBytes) {
+        offset = offset + blockBytes > fileBytes ? 0 : offset;
+        errno = ENOSPC; // which a short write does not set
+        if (pwrite(file, block.data(), block.size(), offset) != blockBytes ||
+            fdatasync(file) != 0) {
+            throw loadError("Its scratch file cannot be written");
+        }
+        posix_fadvise(file, offset, blockBytes, POSIX_FADV_DONTNEED);
+        if (pread(file, block.data(), block.size(), offset) != blockBytes) {
+            throw loadError("Its scratch file cannot be read");
+        }
+        gauge.add(2 * blockBytes);
+    }
+}
+
+} // namespace
+
+LoadJob prepareDisk(const LoadOrder& order) {
+    const std::string folder = scratchFolder(order.settings.text("folder"));
+    Descriptor file = openScratchFile(folder);
+    const std::int64_t mib =
+        fittingMib(order, 64, 1, freeBytesIn(folder), "the free space in " + inQuotes(folder));
+    LoadJob job{[&order, mib, fd = file.get()](Gauge& gauge) {
+        churn(fd, mib * bytesPerMib, order, gauge);
+    }};
+    job.handed = std::move(file);
+    job.inForce.values = {{"folder", folder}, {"size", mib}};
+    if (isInMemory(folder)) {
+        job.warnings.push_back(
+            {"disk-in-memory",
+             "The disk load's folder " + inQuotes(folder) +
+                 " is in memory, so no disk is exercised. Set its folder to one on a disk."});
+    }
+    return job;
+}
+
+} // namespace latlab::agent

@@ -1,0 +1,135 @@
+// The network load: the target's end of the UDP streams. protocol/datagrams.h has the rules.
+#include "agent/load/crew.h"
+#include "agent/protocol/datagrams.h"
+
+#include <netinet/in.h>
+#include <poll.h>
+#include <random>
+#include <sys/socket.h>
+
+namespace latlab::agent {
+namespace {
+
+/// Room for an address of either family, which both keep their port in the same place.
+union SocketAddress {
+    sockaddr any;
+    sockaddr_in four;
+    sockaddr_in6 six;
+};
+
+Descriptor listenOn(std::int64_t port, bool loopback) {
+    SocketAddress address{.six = {}};
+    Descriptor udp(loopback ? -1 : socket(AF_INET6, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+    if (udp) {
+        const int alsoIpv4 = 0;
+        setsockopt(udp.get(), IPPROTO_IPV6, IPV6_V6ONLY, &alsoIpv4, sizeof alsoIpv4);
+        address.six.sin6_family = AF_INET6;
+    } else {
+        udp = Descriptor(socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+        address.four.sin_family = AF_INET;
+        address.four.sin_addr.s_addr = htonl(loopback ? INADDR_LOOPBACK : INADDR_ANY);
+    }
+    address.four.sin_port = htons(static_cast<std::uint16_t>(port));
+    if (bind(udp.get(), &address.any, sizeof address) != 0) {
+        Failure failure =
+            loadError("The network load cannot listen on UDP port " + std::to_string(port));
+        failure.fix = "Give it another port.";
+        throw Failure(failure);
+    }
+    const int bufferBytes = 1 << 20; // the kernel grants what it allows
+    setsockopt(udp.get(), SOL_SOCKET, SO_RCVBUF, &bufferBytes, sizeof bufferBytes);
+    return udp;
+}
+
+std::int64_t portOf(int udp) {
+    SocketAddress address{.six = {}};
+    socklen_t size = sizeof address;
+    getsockname(udp, &address.any, &size);
+    return ntohs(address.four.sin_port);
+}
+
+class Exchange {
+public:
+    Exchange(int udp, std::int64_t token, Gauge& gauge)
+        : m_udp(udp), m_token(token), m_gauge(gauge) {}
+
+    void run(const LoadOrder& order) {
+        const Settings& settings = order.settings;
+        const bool sends = settings.text("direction") != "in";
+        const std::string data = makeDatagram(m_token, DatagramKind::Data,
+                                              static_cast<std::size_t>(settings.number("bytes")));
+        DatagramPace pace(settings.number("rate"), settings.number("bytes"));
+        for (const std::int64_t limitNs = nowNs() + order.patience.count();
+             m_peerBytes > 0 || nowNs() < limitNs;) {
+            const bool sending = sends && m_peerBytes > 0;
+            const timespec wait = toTimespec(
+                sending ? std::max<std::int64_t>(pace.nextNs() - nowNs(), 0) : nsPerSecond / 4);
+            pollfd watched{m_udp, POLLIN, 0};
+            ppoll(&watched, 1, &wait, nullptr);
+            receiveSome();
+            for (std::int64_t due = sending ? pace.take(nowNs()) : 0; due > 0; --due) {
+                m_gauge.add(sendToPeer(data) ? std::ssize(data) : 0);
+            }
+        }
+        m_gauge.complain(
+            "No datagram from this computer reached the target's UDP port " +
+            std::to_string(portOf(m_udp)) +
+            ". Look for a firewall or a jump host on the way, or set the load's address and port.");
+    }
+
+private:
+    void receiveSome() {
+        for (int count = 0; count < 256; ++count) {
+            SocketAddress sender{.six = {}};
+            socklen_t senderBytes = sizeof sender;
+            const ssize_t size =
+                recvfrom(m_udp, m_buffer.data(), m_buffer.size(), 0, &sender.any, &senderBytes);
+            if (size < 0) {
+                return;
+            }
+            const auto kind =
+                kindOfDatagram({m_buffer.data(), static_cast<std::size_t>(size)}, m_token);
+            if (kind == DatagramKind::Data) {
+                m_gauge.add(size);
+            } else if (kind == DatagramKind::Greeting) {
+                if (m_peerBytes ==
+                    0) { // a copy of a greeting must not turn the stream on another host
+                    m_peer = sender;
+                    m_peerBytes = senderBytes;
+                }
+                sendToPeer(makeDatagram(m_token, DatagramKind::Answer));
+            }
+        }
+    }
+
+    bool sendToPeer(const std::string& datagram) {
+        return sendto(m_udp, datagram.data(), datagram.size(), 0, &m_peer.any, m_peerBytes) > 0;
+    }
+
+    int m_udp;
+    std::int64_t m_token;
+    Gauge& m_gauge;
+    SocketAddress m_peer{.six = {}};
+    socklen_t m_peerBytes = 0;
+    std::array<char, 8192> m_buffer{};
+};
+
+} // namespace
+
+LoadJob prepareNetwork(const LoadOrder& order) {
+    const Settings& settings = order.settings;
+    Descriptor udp = listenOn(settings.number("port"), settings.flag("loopback"));
+    std::random_device device("/dev/urandom");
+    const auto token =
+        std::uniform_int_distribution<std::int64_t>(1, std::int64_t{1} << 53U)(device);
+    LoadJob job{
+        [&order, token, fd = udp.get()](Gauge& gauge) { Exchange(fd, token, gauge).run(order); }};
+    job.unitsPerCount = 8;
+    job.wantedRate = static_cast<double>(settings.number("rate")) *
+                     (settings.text("direction") == "both" ? 2e6 : 1e6);
+    job.inForce.values = {{"port", portOf(udp.get())}, {"token", token}};
+    job.handed = std::move(udp);
+    return job;
+}
+
+} // namespace latlab::agent

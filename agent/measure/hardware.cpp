@@ -1,0 +1,110 @@
+// The hardware test: the gaps that the kernel's hwlat tracer finds with interrupts off.
+#include "agent/measure/traced.h"
+#include "agent/protocol/kernel_text.h"
+#include "agent/protocol/text.h"
+#include "agent/system/clock.h"
+#include "agent/system/files.h"
+
+#include <fcntl.h>
+
+namespace latlab::agent {
+namespace {
+
+enum HardwareMetric { SmiCount = 1, NmiCount, NmisInGaps };
+
+/// An SMI stops every CPU, so one CPU's count will do. Only Intel's have the register.
+std::optional<std::int64_t> smisSoFar(int cpu) {
+    constexpr off_t smiCountRegister = 0x34;
+    const Descriptor device(
+        open(systemPath("/dev/cpu/" + std::to_string(cpu) + "/msr").c_str(), O_RDONLY | O_CLOEXEC));
+    std::uint64_t count = 0;
+    return pread(device.get(), &count, sizeof count, smiCountRegister) == sizeof count
+               ? std::optional<std::int64_t>(count & UINT32_MAX)
+               : std::nullopt;
+}
+
+std::optional<std::int64_t> nmisSoFar() {
+    const std::string table = readText("/proc/interrupts", 64U << 20U).value_or("");
+    const auto row = table.find(" NMI: ");
+    if (row == std::string::npos) {
+        return std::nullopt;
+    }
+    std::int64_t sum = 0;
+    for (const std::string& word : wordsOf(table.substr(row, table.find('\n', row) - row))) {
+        sum += parseInteger(word).value_or(0);
+    }
+    return sum;
+}
+
+class HwlatReader : public TraceReader {
+public:
+    HwlatReader(CpuList cpus, std::int64_t durationNs)
+        : m_cpus(std::move(cpus)), m_durationNs(durationNs),
+          m_smisBefore(smisSoFar(m_cpus.front())) {}
+
+    [[nodiscard]] std::vector<std::string> metricNames() const {
+        return {m_smisBefore ? "smi_count" : "", m_nmisBefore ? "nmi_count" : "", "nmis_in_gaps"};
+    }
+
+    /// "#1 inner/outer(us): 12/15 ts:... nmi-count:1": the longest gap within a pair of readings
+    /// and the longest between pairs.
+    void take(const TraceLine& line, const SharedCounters& counters) override {
+        const auto series = positionIn(m_cpus, line.cpu);
+        const auto inner = line.numberAfter("(us):");
+        if (series && inner) {
+            const auto outer = TraceLine{.text = line.wordAfter("(us):")}.numberAfter("/");
+            counters.series()[*series].record(std::max(*inner, outer.value_or(0)) * 1000,
+                                              line.timeNs - counters.control().startNs, 0);
+            counters.control().metrics[NmisInGaps] += line.numberAfter("nmi-count:").value_or(0);
+        }
+    }
+
+    bool finished(const SharedCounters& counters) override {
+        if (nowNs() >= m_nextCountNs) {
+            m_nextCountNs = nowNs() + nsPerSecond;
+            conclude(counters);
+        }
+        return timeIsUp(counters.control(), m_durationNs);
+    }
+
+    void conclude(const SharedCounters& counters) override {
+        const auto since = [](auto now, auto before) { return now && before ? *now - *before : 0; };
+        counters.control().metrics[SmiCount] = since(smisSoFar(m_cpus.front()), m_smisBefore);
+        counters.control().metrics[NmiCount] = since(nmisSoFar(), m_nmisBefore);
+    }
+
+private:
+    CpuList m_cpus;
+    std::int64_t m_durationNs;
+    std::int64_t m_nextCountNs = 0;
+    std::optional<std::int64_t> m_smisBefore;
+    std::optional<std::int64_t> m_nmisBefore = nmisSoFar();
+};
+
+} // namespace
+
+TestPlan planHardware(const Settings& settings, const CpuList& cpus) {
+    const auto microseconds = [&](const char* name) {
+        return std::to_string(settings.nsOf(name) / 1000);
+    };
+    TestPlan plan;
+    plan.realTimeShare =
+        static_cast<double>(settings.nsOf("width")) / static_cast<double>(settings.nsOf("window"));
+    plan.tracing = std::make_shared<Tracing>();
+    Tracing& tracing = *plan.tracing;
+    tracing.setGlobal("hwlat_detector/width", "1"); // it must be below the window at every step
+    tracing.setGlobal("hwlat_detector/window", microseconds("window"));
+    tracing.setGlobal("hwlat_detector/width", microseconds("width"));
+    tracing.setGlobal("hwlat_detector/mode", "round-robin", true);
+    tracing.setGlobal("tracing_thresh", microseconds("threshold"));
+    tracing.set("tracing_cpumask", formatCpuMask(cpus));
+    tracing.set("current_tracer", "hwlat");
+
+    const auto reader = std::make_shared<HwlatReader>(cpus, settings.nsOf("duration"));
+    addTracedSeries(plan, cpus, "gap", "", "gap", 0);
+    addTraceReader(plan, reader, 0);
+    std::ranges::copy(reader->metricNames(), std::back_inserter(plan.metrics));
+    return plan;
+}
+
+} // namespace latlab::agent

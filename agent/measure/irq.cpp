@@ -1,0 +1,203 @@
+// The irq test: two times for each timer event, to the interrupt handler and to the thread. The
+// thread series come first, and then an IRQ series for each of them.
+#include "agent/measure/traced.h"
+#include "agent/protocol/availability.h"
+#include "agent/system/clock.h"
+#include "agent/system/facts.h"
+#include "agent/system/threads.h"
+
+#include <algorithm>
+#include <sched.h>
+
+namespace latlab::agent {
+namespace {
+
+/// Reads "#1 context irq timer_latency 932 ns", and then the same for "thread".
+class TimerlatReader : public TraceReader {
+public:
+    TimerlatReader(const Settings& settings, CpuList cpus)
+        : m_cpus(std::move(cpus)), m_intervalNs(settings.nsOf("interval")),
+          m_endNs(settings.nsOf("duration") > 0 ? settings.nsOf("duration") : INT64_MAX),
+          m_tracks(m_cpus.size(),
+                   {settings.number("loops") > 0 ? settings.number("loops") : INT64_MAX}) {}
+
+    void take(const TraceLine& line, const SharedCounters& counters) override {
+        const auto index = positionIn(m_cpus, line.cpu);
+        const auto lateNs = line.numberAfter("timer_latency");
+        if (!index || !lateNs) {
+            return;
+        }
+        Track& track = m_tracks[*index];
+        const std::int64_t atNs = line.timeNs - counters.control().startNs;
+        const std::int64_t dueNs = atNs - *lateNs;
+        if (line.wordAfter("context") == "irq") {
+            track.dueNs = dueNs;
+            track.counting = dueNs >= 0 && awaits(track);
+            if (track.counting) {
+                counters.series()[m_cpus.size() + *index].record(*lateNs, atNs, 0);
+            }
+        } else if (std::exchange(track.counting, false)) {
+            const std::int64_t skipped = *lateNs / m_intervalNs;
+            const auto missed =
+                std::clamp<std::int64_t>((m_endNs - track.dueNs) / m_intervalNs, 0, skipped);
+            counters.series()[*index].record(*lateNs, atNs, static_cast<std::uint64_t>(missed));
+            track.dueNs += (skipped + 1) * m_intervalNs;
+            --track.samplesLeft;
+        }
+    }
+
+    bool finished(const SharedCounters& counters) override {
+        const std::int64_t elapsedNs = nowNs() - counters.control().startNs;
+        if (counters.control().stopped()) {
+            m_stoppedAtNs = std::min(m_stoppedAtNs, elapsedNs);
+            m_endNs = std::min(m_endNs, m_stoppedAtNs);
+        }
+        return elapsedNs - 100 * nsPerMs > m_stoppedAtNs ||
+               std::ranges::none_of(m_tracks, [this](const Track& track) { return awaits(track); });
+    }
+
+    /// Only now: until the trace is read to its end, a late reader looks like a stalled thread.
+    void conclude(const SharedCounters& counters) override {
+        for (std::size_t i = 0; i < m_tracks.size(); ++i) {
+            if (awaits(m_tracks[i])) {
+                counters.series()[i].dueAtNs = m_tracks[i].dueNs;
+            }
+        }
+    }
+
+private:
+    struct Track {
+        std::int64_t samplesLeft;
+        std::int64_t dueNs = 0; ///< Of the event that the thread has yet to see.
+        bool counting = false;  ///< Its interrupt was counted.
+    };
+
+    [[nodiscard]] bool awaits(const Track& track) const {
+        return track.samplesLeft > 0 && track.dueNs <= m_endNs;
+    }
+
+    CpuList m_cpus;
+    std::int64_t m_intervalNs;
+    std::int64_t m_endNs;
+    std::int64_t m_stoppedAtNs = INT64_MAX;
+    std::vector<Track> m_tracks;
+};
+
+/// Pairs the start of each measuring thread's timer, which has its due time, with its expiry,
+/// which has the time that the interrupt handler read first.
+class TracepointReader : public TraceReader {
+public:
+    explicit TracepointReader(CpuList cpus) : m_cpus(std::move(cpus)), m_timers(m_cpus.size()) {}
+
+    void take(const TraceLine& line, const SharedCounters& counters) override {
+        const auto own = positionIn(m_cpus, line.cpu);
+        const std::string_view address = line.wordAfter("hrtimer=");
+        if (line.wordAfter("function=") != "hrtimer_wakeup") {
+            return;
+        }
+        if (line.text.starts_with("hrtimer_start") && own) {
+            m_timers[*own] = {std::string(address), line.numberAfter(" expires=").value_or(0)};
+            return;
+        }
+        const std::int64_t firedNs = line.numberAfter("now=").value_or(0);
+        // A timer fires on its thread's CPU, unless the kernel has moved it.
+        for (std::size_t step = 0; step < m_timers.size(); ++step) {
+            const std::size_t i = (own.value_or(0) + step) % m_timers.size();
+            if (m_timers[i].address == address && firedNs >= m_timers[i].dueNs) {
+                counters.series()[m_cpus.size() + i].record(
+                    firedNs - m_timers[i].dueNs, firedNs - counters.control().startNs, 0);
+                m_timers[i] = {};
+                return;
+            }
+        }
+    }
+
+    bool finished(const SharedCounters& counters) override {
+        return counters.control().stopped() || counters.control().tasksEnded == m_cpus.size();
+    }
+
+private:
+    struct Timer {
+        std::string address;
+        std::int64_t dueNs = INT64_MAX;
+    };
+
+    CpuList m_cpus;
+    std::vector<Timer> m_timers;
+};
+
+/// The tracer's threads take priority 95 as they start, so ours is set once they have.
+std::map<int, ThreadFacts> prioritiseTimerlat(const CpuList& cpus, int priority) {
+    std::map<int, ThreadFacts> found;
+    for (int attempt = 0; attempt < 100 && found.size() < cpus.size(); ++attempt) {
+        sleepNs(10 * nsPerMs);
+        for (const ThreadFacts& thread : allThreads()) {
+            const auto cpu = std::ranges::find(
+                cpus, thread.name, [](int n) { return "timerlat/" + std::to_string(n); });
+            if (cpu != cpus.end() && thread.kernel && thread.isRealTime()) {
+                const sched_param parameters{priority};
+                sched_setscheduler(thread.tid, SCHED_FIFO, &parameters);
+                found[*cpu] = readThread(thread.pid, thread.tid).value_or(thread);
+            }
+        }
+    }
+    return found;
+}
+
+TestPlan planWithTimerlat(const Settings& settings, const CpuList& cpus) {
+    TestPlan plan;
+    plan.realTimeShare = refuseStarvation(planThreads(settings, cpus), measureCycleCostNs());
+    plan.tracing = std::make_shared<Tracing>();
+    Tracing& tracing = *plan.tracing;
+    tracing.setGlobal("osnoise/cpus", formatCpuList(cpus));
+    tracing.setGlobal("osnoise/timerlat_period_us",
+                      std::to_string(settings.nsOf("interval") / 1000));
+    for (const std::string file : {"stop_tracing_us", "stop_tracing_total_us", "print_stack"}) {
+        tracing.setGlobal("osnoise/" + file, "0", true);
+    }
+    tracing.set("current_tracer", "timerlat");
+
+    addTracedSeries(plan, cpus, "thread", " thread", "latency", settings.nsOf("interval"));
+    const int priority = static_cast<int>(settings.number("priority"));
+    const auto threads = prioritiseTimerlat(cpus, priority);
+    for (std::size_t i = 0; i < cpus.size(); ++i) {
+        const auto thread = threads.find(cpus[i]);
+        if (thread == threads.end()) {
+            throw targetFailure("tracer-refused",
+                                "The timerlat tracer started no thread on CPU " +
+                                    std::to_string(cpus[i]) + ".",
+                                "Use the source \"tracepoints\".");
+        }
+        plan.series[i].info.inForce.values["policy"] = thread->second.policy;
+        plan.series[i].info.inForce.values["priority"] = thread->second.priority;
+    }
+    addTraceReader(plan, std::make_shared<TimerlatReader>(settings, cpus), 0);
+    return plan;
+}
+
+TestPlan planWithTracepoints(const Settings& settings, const CpuList& cpus) {
+    TestPlan plan = planTimer(settings, cpus);
+    for (std::size_t i = 0; i < cpus.size(); ++i) {
+        plan.series[i].info.name = "CPU " + std::to_string(cpus[i]) + " thread";
+    }
+    plan.tracing = std::make_shared<Tracing>();
+    plan.tracing->set("events/timer/hrtimer_start/filter", "comm == \"latlab-timer\"");
+    plan.tracing->set("events/timer/hrtimer_start/enable", "1");
+    plan.tracing->set("events/timer/hrtimer_expire_entry/enable", "1");
+    addTraceReader(plan, std::make_shared<TracepointReader>(cpus), 1);
+    return plan;
+}
+
+} // namespace
+
+TestPlan planIrq(const Settings& settings, const CpuList& cpus) {
+    const bool timerlat =
+        settings.text("source") != "tracepoints" && hasTracer(collectFacts(), "timerlat");
+    TestPlan plan =
+        timerlat ? planWithTimerlat(settings, cpus) : planWithTracepoints(settings, cpus);
+    plan.inForce.values["source"] = timerlat ? "timerlat" : "tracepoints";
+    addTracedSeries(plan, cpus, "irq", " IRQ", "irq_latency", settings.nsOf("interval"));
+    return plan;
+}
+
+} // namespace latlab::agent

@@ -1,0 +1,97 @@
+#include "agent/measure/metronome.h"
+
+#include "agent/protocol/text.h"
+
+#include <csignal>
+#include <unistd.h>
+
+namespace latlab::agent {
+namespace {
+
+sigset_t timerSignal() {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGALRM);
+    return set;
+}
+
+} // namespace
+
+Metronome::Metronome(const Settings& settings, std::int64_t intervalNs, std::int64_t beatsPerLoop)
+    : m_clock(settings.valueOr<std::string>("clock", "") == "realtime" ? CLOCK_REALTIME
+                                                                       : CLOCK_MONOTONIC),
+      m_intervalNs(intervalNs), m_durationNs(settings.nsOf("duration")),
+      m_beatsLeft(settings.number("loops") > 0 ? settings.number("loops") * beatsPerLoop
+                                               : INT64_MAX / 2) {
+    const auto sleep = settings.valueOr<std::string>("sleep", "");
+    if (sleep == "relative") {
+        m_sleep = Sleep::Relative;
+    } else if (sleep == "posix-timer") {
+        const sigset_t signals = timerSignal();
+        pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+        sigevent event{};
+        event.sigev_notify = SIGEV_THREAD_ID;
+        event.sigev_signo = SIGALRM;
+        event._sigev_un._tid = gettid();
+        if (timer_create(m_clock, &event, &m_timer) != 0) {
+            throw targetFailure("no-posix-timer",
+                                "The target cannot create a POSIX timer: " + errorText(errno) + ".",
+                                "Use absolute sleep instead.");
+        }
+        m_sleep = Sleep::PosixTimer;
+    }
+}
+
+Metronome::~Metronome() {
+    if (m_sleep == Sleep::PosixTimer) {
+        timer_delete(m_timer);
+    }
+}
+
+void Metronome::begin(const SharedCounters::Control& control, bool inStep) {
+    m_control = &control;
+    const std::int64_t elapsedNs = nowNs() - control.startNs;
+    m_originNs = m_clock == CLOCK_MONOTONIC ? control.startNs.load() : nowNs(m_clock) - elapsedNs;
+    const std::int64_t beginNs =
+        m_originNs + (inStep ? (elapsedNs / m_intervalNs + 1) * m_intervalNs : elapsedNs);
+    m_lastNs = m_durationNs > 0 ? beginNs + m_durationNs : INT64_MAX / 2;
+    m_dueNs = beginNs + m_intervalNs;
+    if (m_sleep == Sleep::PosixTimer) {
+        const itimerspec schedule{toTimespec(m_intervalNs), toTimespec(m_dueNs)};
+        timer_settime(m_timer, TIMER_ABSTIME, &schedule, nullptr);
+    }
+}
+
+void Metronome::addBeat() {
+    m_lastNs += m_intervalNs;
+    ++m_beatsLeft;
+}
+
+Metronome::Wake Metronome::sleepOtherwise() const {
+    if (m_sleep == Sleep::PosixTimer) {
+        const sigset_t signals = timerSignal();
+        siginfo_t info{};
+        while (sigwaitinfo(&signals, &info) < 0 || info.si_code != SI_TIMER) {
+        }
+        // The kernel has chosen the next period, so its count of overruns is the one that holds.
+        return {m_dueNs, nowNs(m_clock), info.si_overrun};
+    }
+    timespec left = toTimespec(m_intervalNs);
+    const std::int64_t dueNs = nowNs(m_clock) + m_intervalNs;
+    while (clock_nanosleep(m_clock, 0, &left, &left) == EINTR) {
+    }
+    return wokeFor(dueNs);
+}
+
+void computeFor(std::int64_t workNs) {
+    // A long step of the clock was somebody else's time. Asking for the thread's CPU time instead
+    // would take the run queue's lock on every turn.
+    constexpr std::int64_t longestOwnStepNs = 20'000;
+    for (std::int64_t lastNs = nowNs(); workNs > 0;) {
+        const std::int64_t ns = nowNs();
+        workNs -= std::min(ns - lastNs, longestOwnStepNs);
+        lastNs = ns;
+    }
+}
+
+} // namespace latlab::agent

@@ -1,0 +1,89 @@
+// The beat of a periodic task. After an overrun it skips to the next period that is still to come,
+// as cyclictest does, and counts what it skipped.
+#pragma once
+
+#include "agent/measure/counters.h"
+#include "agent/protocol/parameters.h"
+#include "agent/system/clock.h"
+
+#include <algorithm>
+
+namespace latlab::agent {
+
+/// Construct it on its own thread, since a POSIX timer signals its creator. Once begun, it
+/// allocates nothing, takes no lock, and makes one system call per cycle.
+class Metronome {
+public:
+    struct Beat {
+        std::int64_t lateNs;
+        std::int64_t atNs; ///< From the start of the run.
+        std::uint64_t missed;
+    };
+
+    /// Where each series is served only once in several beats, the loops count that many times.
+    Metronome(const Settings& settings, std::int64_t intervalNs, std::int64_t beatsPerLoop = 1);
+    Metronome(const Metronome&) = delete;
+    Metronome& operator=(const Metronome&) = delete;
+    ~Metronome();
+
+    /// Periods count from this moment, so that being released late is not latency. `inStep` has
+    /// them fall on the same instants as those of other threads.
+    void begin(const SharedCounters::Control& control, bool inStep = false);
+    /// For a test whose first beat gives no sample.
+    void addBeat();
+
+    [[nodiscard]] bool goesOn() const {
+        return m_dueNs <= m_lastNs && m_beatsLeft > 0 && !m_control->stopped();
+    }
+
+    /// Tells the counter when the beat is due, and sleeps until then.
+    Beat await(SeriesCounter& counter) {
+        counter.dueAtNs.store(m_dueNs - m_originNs, std::memory_order_relaxed);
+        const Wake wake = m_sleep == Sleep::Absolute ? sleepUntilDue() : sleepOtherwise();
+        std::int64_t missed = wake.skipped;
+        if (missed > 0) { // periods after the end of the run were never due
+            missed = std::clamp<std::int64_t>((m_lastNs - wake.dueNs) / m_intervalNs, 0, missed);
+        }
+        m_dueNs = m_sleep == Sleep::Relative ? wake.atNs + m_intervalNs
+                                             : m_dueNs + (wake.skipped + 1) * m_intervalNs;
+        --m_beatsLeft;
+        return {wake.atNs - wake.dueNs, wake.atNs - m_originNs, static_cast<std::uint64_t>(missed)};
+    }
+
+private:
+    enum class Sleep { Absolute, Relative, PosixTimer };
+
+    struct Wake {
+        std::int64_t dueNs;
+        std::int64_t atNs;
+        std::int64_t skipped; ///< Further periods that had passed by then.
+    };
+
+    [[nodiscard]] Wake wokeFor(std::int64_t dueNs) const {
+        const std::int64_t atNs = nowNs(m_clock);
+        return {dueNs, atNs, atNs - dueNs < m_intervalNs ? 0 : (atNs - dueNs) / m_intervalNs};
+    }
+
+    [[nodiscard]] Wake sleepUntilDue() const {
+        sleepUntilNs(m_dueNs, m_clock);
+        return wokeFor(m_dueNs);
+    }
+
+    [[nodiscard]] Wake sleepOtherwise() const;
+
+    const SharedCounters::Control* m_control = nullptr;
+    clockid_t m_clock;
+    Sleep m_sleep = Sleep::Absolute;
+    std::int64_t m_intervalNs;
+    std::int64_t m_durationNs;
+    std::int64_t m_beatsLeft;
+    std::int64_t m_originNs = 0;
+    std::int64_t m_dueNs = 0;
+    std::int64_t m_lastNs = 0;
+    timer_t m_timer{};
+};
+
+/// Computes for this long, not counting the time for which the thread is preempted.
+void computeFor(std::int64_t workNs);
+
+} // namespace latlab::agent

@@ -1,0 +1,84 @@
+// The page-fault test: how long it takes to write to fresh memory.
+#include "agent/measure/metronome.h"
+#include "agent/measure/test_plan.h"
+#include "agent/system/mapping.h"
+#include "agent/system/residency.h"
+
+namespace latlab::agent {
+namespace {
+
+class FreshMemory {
+public:
+    explicit FreshMemory(std::int64_t pages)
+        : m_memory(static_cast<std::size_t>(pages) * m_pageBytes) {
+        m_memory.advise(MADV_NOHUGEPAGE); // or one fault would supply hundreds of pages
+    }
+
+    void touch() const { m_memory.touchEvery(m_pageBytes); }
+    /// The kernel refuses this for locked memory, so the loop is the same with and without.
+    void handBack() const { m_memory.advise(MADV_DONTNEED); }
+
+private:
+    std::size_t m_pageBytes = Mapping::pageBytes();
+    Mapping m_memory;
+};
+
+std::int64_t unlockedCycleCostNs(std::int64_t pages) {
+    const FreshMemory memory(pages);
+    std::int64_t bestNs = INT64_MAX;
+    for (int attempt = 0; attempt < 4; ++attempt) {
+        const std::int64_t beforeNs = nowNs(CLOCK_THREAD_CPUTIME_ID);
+        memory.touch();
+        memory.handBack();
+        bestNs = std::min(bestNs, nowNs(CLOCK_THREAD_CPUTIME_ID) - beforeNs);
+    }
+    return bestNs;
+}
+
+void timeTouching(Metronome& metronome, const FreshMemory& memory, const SharedCounters& counters,
+                  std::size_t series) {
+    SeriesCounter& counter = counters.series()[series];
+    const std::int64_t startNs = counters.control().startNs;
+    std::int64_t faults = threadFaults();
+    for (metronome.begin(counters.control()); metronome.goesOn();) {
+        const Metronome::Beat beat = metronome.await(counter);
+        const std::int64_t beforeNs = nowNs();
+        memory.touch();
+        const std::int64_t afterNs = nowNs();
+        counter.record(afterNs - beforeNs, afterNs - startNs, beat.missed);
+        memory.handBack();
+        const std::int64_t before = std::exchange(faults, threadFaults());
+        counters.control().metrics[0] += faults - before;
+    }
+    counter.dueAtNs = SeriesCounter::nothingDue;
+}
+
+} // namespace
+
+TestPlan planPageFault(const Settings& settings, const CpuList& cpus) {
+    TestPlan plan;
+    plan.metrics = {"page_faults"};
+    const std::int64_t pages = settings.number("pages");
+    if (pages * std::ssize(cpus) >
+        availableMemoryBytes() / 2 / static_cast<std::int64_t>(Mapping::pageBytes())) {
+        throw usageFailure("too-large",
+                           "These pages would take over half of the target's available memory.",
+                           "Ask for fewer pages or fewer CPUs.");
+    }
+    std::vector<ThreadPlan> threads = planThreads(settings, cpus);
+    const std::int64_t workNs = unlockedCycleCostNs(pages); // locking may be refused
+    for (std::size_t i = 0; i < threads.size(); ++i) {
+        threads[i].workNs = workNs;
+        plan.addMeasuring("latlab-fault", threads[i], "cycle", [&settings, pages, i]() -> Loop {
+            const auto metronome = std::make_shared<Metronome>(settings, settings.nsOf("interval"));
+            const auto memory = std::make_shared<FreshMemory>(pages);
+            return [=](const SharedCounters& counters) {
+                timeTouching(*metronome, *memory, counters, i);
+            };
+        });
+    }
+    plan.realTimeShare = refuseStarvation(threads, measureCycleCostNs());
+    return plan;
+}
+
+} // namespace latlab::agent

@@ -1,0 +1,65 @@
+// What a test consists of: tasks, in one or two worker processes, and the series that they fill.
+// It is made in the supervisor, and reaches the workers through fork.
+#pragma once
+
+#include "agent/measure/counters.h"
+#include "agent/measure/thread_plan.h"
+#include "agent/protocol/messages.h"
+#include "agent/trace/tracing.h"
+
+namespace latlab::agent {
+
+/// A task's work from the start of the run to its end.
+using Loop = std::function<void(const SharedCounters&)>;
+
+struct Task {
+    const char* name; ///< The thread's.
+    /// Absent for a task that only reads a trace. It stays with the supervisor, off the measured
+    /// CPUs.
+    std::optional<ThreadPlan> plan;
+    /// Called on the task's own thread, before memory is locked. It may throw a failure.
+    std::function<Loop()> prepare;
+    std::size_t worker = 0;
+};
+
+struct PlannedSeries {
+    /// An empty key or name is made up from the task's number or its CPU.
+    SeriesInfo info;
+    /// The task of worker 0 whose CPU and scheduling it reports, if the agent's own.
+    std::optional<std::size_t> task{};
+    std::int64_t intervalNs = 0; ///< Between its samples; zero if they are not periodic.
+};
+
+struct TestPlan {
+    std::vector<Task> tasks;
+    std::vector<PlannedSeries> series; ///< Those of the primary quantity come first.
+    bool isSigned = false;
+    /// The names of the shared metrics, in their order. One with no name is not known.
+    std::vector<std::string> metrics;
+    Settings inForce;
+    std::vector<Warning> warnings;
+    double realTimeShare = 0; ///< Of the busiest CPU.
+    std::shared_ptr<Tracing> tracing;
+
+    /// Adds a task to worker 0, with a series of its own.
+    void addMeasuring(const char* name, const ThreadPlan& thread, const std::string& quantity,
+                      std::function<Loop()> prepare);
+};
+
+/// The metric that counts what a tracer's buffer dropped.
+inline constexpr const char* lostEventsMetric = "lost_events";
+
+/// Throws if the target refuses the settings, which must outlive the plan.
+TestPlan planTest(const std::string& test, const Settings& settings);
+
+// Each test, given the CPUs that it measures.
+TestPlan planTimer(const Settings& settings, const CpuList& cpus);
+TestPlan planSwitch(const Settings& settings, const CpuList& cpus, bool betweenProcesses);
+TestPlan planJitter(const Settings& settings, const CpuList& cpus);
+TestPlan planIrq(const Settings& settings, const CpuList& cpus);
+TestPlan planHardware(const Settings& settings, const CpuList& cpus);
+TestPlan planNoise(const Settings& settings, const CpuList& cpus);
+TestPlan planInversion(const Settings& settings, const CpuList& cpus);
+TestPlan planPageFault(const Settings& settings, const CpuList& cpus);
+
+} // namespace latlab::agent

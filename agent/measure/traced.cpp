@@ -1,0 +1,52 @@
+#include "agent/measure/traced.h"
+
+#include "agent/system/clock.h"
+
+#include <algorithm>
+#include <sys/resource.h>
+
+namespace latlab::agent {
+
+void addTraceReader(TestPlan& plan, const std::shared_ptr<TraceReader>& reader,
+                    std::size_t worker) {
+    plan.metrics = {lostEventsMetric};
+    const auto prepare = [reader, instance = plan.tracing->instance()]() -> Loop {
+        setpriority(PRIO_PROCESS, 0, -20); // ahead of the loads, or the kernel's buffer would fill
+        return
+            [reader, pipe = std::make_shared<TracePipe>(instance)](const SharedCounters& counters) {
+                for (bool last = false; !last;) {
+                    sleepNs(20 * nsPerMs);
+                    last = reader->finished(counters);
+                    counters.control().metrics[0] += pipe->drain([&](const TraceLine& line) {
+                        if (line.timeNs >= counters.control().startNs) {
+                            reader->take(line, counters);
+                        }
+                    });
+                }
+                reader->conclude(counters);
+            };
+    };
+    plan.tasks.push_back({"latlab-trace", std::nullopt, prepare, worker});
+}
+
+void addTracedSeries(TestPlan& plan, const CpuList& cpus, const std::string& key,
+                     const std::string& suffix, const std::string& quantity,
+                     std::int64_t intervalNs) {
+    for (std::size_t i = 0; i < cpus.size(); ++i) {
+        const std::string cpu = std::to_string(cpus[i]);
+        SeriesInfo info{key + std::to_string(i), "CPU " + cpu + suffix, quantity, cpus[i], {}};
+        info.inForce.values["cpus"] = cpu;
+        plan.series.push_back({info, std::nullopt, intervalNs});
+    }
+}
+
+std::optional<std::size_t> positionIn(const CpuList& cpus, int cpu) {
+    const auto found = std::ranges::find(cpus, cpu);
+    return found == cpus.end() ? std::nullopt : std::optional<std::size_t>(found - cpus.begin());
+}
+
+bool timeIsUp(const SharedCounters::Control& control, std::int64_t durationNs) {
+    return control.stopped() || (durationNs > 0 && nowNs() - control.startNs > durationNs);
+}
+
+} // namespace latlab::agent

@@ -1,0 +1,366 @@
+// The tests: their parameters, and what each one times.
+#include "agent/protocol/catalog.h"
+#include "agent/protocol/describe.h"
+#include "agent/protocol/failure.h"
+
+namespace latlab {
+namespace {
+
+using namespace std::chrono_literals;
+using namespace describe;
+using Parameters = std::vector<Parameter>;
+
+Parameters operator+(Parameters first, const Parameters& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+Parameter measuredCpus() {
+    return prominent(cpuList("all", "The CPUs to measure, such as 0,2-3. Measure those that your "
+                                    "real-time work will use."));
+}
+
+Parameter schedulingPolicy() {
+    return choice("policy", "Policy", {"fifo", "rr", "other"},
+                  "How the kernel schedules the measuring threads. fifo and rr run ahead of all "
+                  "lower priorities, and other is an ordinary thread.");
+}
+
+Parameter realTimePriority(std::int64_t lowest = 1) {
+    return prominent(number("priority", "Priority", 80, lowest, 99,
+                            "The priority under fifo and rr; higher runs first. Interrupt threads "
+                            "run at 50, so a priority below that waits for them."));
+}
+
+Parameter cycleInterval(Nanoseconds initial, Nanoseconds min = 10us, Nanoseconds max = 10s) {
+    return prominent(span("interval", "Interval", initial, min, max,
+                          "The time between cycles. A shorter one catches briefer disturbances, "
+                          "but one that is too short would starve the target."));
+}
+
+Parameter runDuration() {
+    return prominent(unset("until stopped",
+                           span("duration", "Duration", 0ns, 0ns, 24h * 366,
+                                "How long to measure. The worst case is rare: trust hours under "
+                                "load, not seconds at rest.")));
+}
+
+Parameter loopCount() {
+    return unset("no limit",
+                 number("loops", "Loops", 0, 0, 1'000'000'000'000,
+                        "Ends the run after this many samples in each series, in place of a "
+                        "duration."));
+}
+
+Parameter memoryLock() {
+    return flag("mlockall", "Lock memory", true,
+                "Locks the test's memory with mlockall, so that no page fault adds to a sample.");
+}
+
+Parameter policyFallback() {
+    return flag("fallback", "Run without real-time rights", true,
+                "If the target refuses the policy, measures as an ordinary thread and warns. "
+                "When off, a refusal is an error.");
+}
+
+Parameters surroundings() {
+    return {flag("dma_latency", "Keep CPUs out of deep sleep", true,
+                 "Holds /dev/cpu_dma_latency at zero during the run, as cyclictest does. Waking "
+                 "from a deep idle state can take hundreds of microseconds."),
+            flag("sensors", "Record heat and frequency", true,
+                 "Reads the temperature and the CPUs' frequency once a second. On some machines "
+                 "that calls the firmware or interrupts a CPU: turn it off to rule it out.")};
+}
+
+/// What ends the list of most tests that have measuring threads.
+Parameters threadBasics() {
+    return Parameters{schedulingPolicy(), loopCount(), memoryLock(), policyFallback()} +
+           surroundings();
+}
+
+void checkLength(const Settings& settings, const char* cycle) {
+    const auto duration = settings.time("duration");
+    if (duration > 0ns && settings.numberOr("loops", 0) > 0) {
+        throw usageFailure("bad-setting", "A run cannot have both a duration and a loop count.",
+                           "Give one of them, or neither to run until stopped.");
+    }
+    if (duration > 0ns && duration < settings.time(cycle)) {
+        throw usageFailure("bad-setting",
+                           "The duration of " + exactTime(duration) + " is shorter than the " +
+                               cycle + ", so there would be no sample.",
+                           std::string("Lengthen the duration or shorten the ") + cycle + ".");
+    }
+}
+
+void checkCycles(const Settings& settings) {
+    checkLength(settings, "interval");
+}
+
+void checkTimer(const Settings& settings) {
+    checkCycles(settings);
+    if (settings.text("policy") != "deadline") {
+        return;
+    }
+    const auto interval = settings.time("interval");
+    if (interval < 100us || interval > 4s) {
+        throw usageFailure("bad-setting",
+                           "The deadline policy needs an interval from 100 µs to 4 s.",
+                           "Change the interval or the policy.");
+    }
+    const auto runtime = settings.time("runtime");
+    if (runtime > 0ns && (runtime < 2us || runtime > interval * maxRealTimeShare)) {
+        throw usageFailure("bad-setting", "The runtime must be from 2 µs to 80% of the interval.",
+                           "Leave the runtime empty to use a quarter of the interval.");
+    }
+}
+
+void checkJitter(const Settings& settings) {
+    checkCycles(settings);
+    const auto interval = settings.time("interval");
+    const std::int64_t hertz = std::min<std::int64_t>(hertzOf(interval), 8192);
+    const Nanoseconds nearest = Nanoseconds(1s) / hertz;
+    if (settings.text("source") == "rtc" &&
+        std::chrono::abs(nearest - interval) > interval / 1000) {
+        throw usageFailure(
+            "bad-setting",
+            "The RTC runs at a whole frequency from 1 to 8,192 Hz, and an interval of " +
+                exactTime(interval) + " is none.",
+            "The nearest is " + exactTime(nearest) + " (" + std::to_string(hertz) + " Hz).");
+    }
+}
+
+void checkSpin(const Settings& settings) {
+    checkLength(settings, "window");
+    if (settings.time("width") > settings.time("window") * maxRealTimeShare) {
+        throw usageFailure(
+            "bad-setting",
+            "The width must be at most 80% of the window, or the target would starve.",
+            "Shorten the width or lengthen the window.");
+    }
+}
+
+void checkHardware(const Settings& settings) {
+    checkSpin(settings);
+    for (const std::string name : {"threshold", "window", "width"}) {
+        if (settings.time(name) % 1us != 0ns) {
+            throw usageFailure("bad-setting", "The " + name + " must be whole microseconds.",
+                               "The kernel's detector counts no finer.");
+        }
+    }
+}
+
+void checkIrq(const Settings& settings) {
+    checkCycles(settings);
+    if (settings.time("interval") % 1us != 0ns) {
+        throw usageFailure("bad-setting", "The interval must be whole microseconds.",
+                           "The kernel's timerlat tracer counts no finer.");
+    }
+}
+
+Parameters timerThreads() {
+    return {
+        unset("one per CPU",
+              number("threads", "Threads", 0, 0, maxCpus,
+                     "The number of measuring threads. They are dealt out to the CPUs in turn.")),
+        unset("none",
+              span("work", "Work", 0ns, 0ns, 100ms,
+                   "How long each thread computes after waking. Threads with work wake "
+                   "together, so those that share a CPU and a priority wait for each other.")),
+        unset("none", span("distance", "Distance", 0ns, 0ns, 1s,
+                           "Added to the interval of each further thread, so that they do not all "
+                           "wake at the same moment.")),
+        choice("clock", "Clock", {"monotonic", "realtime"},
+               "The clock to sleep on. realtime is the wall clock: setting it during a run shows "
+               "up as latency."),
+        choice("sleep", "Sleep", {"absolute", "relative", "posix-timer"},
+               "absolute sleeps until a time, as a control loop should. relative sleeps for an "
+               "interval and drifts. posix-timer waits for a signal, which PREEMPT_RT sends from a "
+               "low-priority thread."),
+        unset("interval / 4",
+              span("runtime", "Runtime", 0ns, 0ns, 4s,
+                   "The CPU time reserved in each interval under the deadline policy.")),
+        flag("pinned", "Pin each thread to a CPU", true,
+             "Keeps each thread on one CPU, so that its figures describe that CPU. Unpinned "
+             "threads move among the chosen CPUs."),
+        flag("priority_spread", "Spread priorities", false,
+             "Gives each further thread a priority one lower, down to 1.")};
+}
+
+Activity timerTest() {
+    const Parameter policy = prominent(
+        choice("policy", "Policy", {"fifo", "rr", "deadline", "other"},
+               "How the kernel schedules the measuring threads. fifo and rr run ahead of all "
+               "lower priorities, deadline runs ahead of both, and other is an ordinary thread."));
+    return {"timer",
+            "Timer",
+            "A thread on each CPU sleeps until a set time, over and over, and measures how late "
+            "it wakes, as cyclictest does.",
+            Parameters{measuredCpus(), policy, realTimePriority(), cycleInterval(1ms),
+                       runDuration(), loopCount()} +
+                timerThreads() + Parameters{memoryLock(), policyFallback()} + surroundings(),
+            checkTimer,
+            {"latency",
+             "the time that the timer was set for",
+             {"the interrupt handler runs", "the scheduler switches"},
+             "the thread running"}};
+}
+
+Activity switchTest(const std::string& task, const char* label, const char* help) {
+    return {task + "-switch",
+            label,
+            help,
+            Parameters{measuredCpus(), realTimePriority(2), cycleInterval(1ms), runDuration(),
+                       prominent(flag("across", "Post from another CPU", false,
+                                      "Puts the low-priority task on the next CPU, so that the "
+                                      "wake-up takes an interrupt between processors."))} +
+                threadBasics(),
+            checkCycles,
+            {"switch time",
+             "a low-priority " + task + " posting a semaphore",
+             {"the kernel wakes the waiter", "the scheduler switches"},
+             "the high-priority " + task + " running"}};
+}
+
+Activity jitterTest() {
+    return {
+        "jitter",
+        "Jitter",
+        "A periodic task measures each of its periods, less the nominal one: a long period "
+        "is positive and a short one negative. The deadline limits how much too long one may be.",
+        Parameters{measuredCpus(),
+                   prominent(choice("source", "Source", {"timer", "rtc"},
+                                    "What wakes the task. rtc reads /dev/rtc0, on one CPU. "
+                                    "Today's kernels emulate its periodic interrupt with a "
+                                    "timer, which PREEMPT_RT serves at a low priority.")),
+                   realTimePriority(), cycleInterval(15625us), runDuration()} +
+            threadBasics(),
+        checkJitter,
+        {"period error", "one wake-up", {"the nominal period is taken off"}, "the next wake-up"}};
+}
+
+Activity irqTest() {
+    return {"irq",
+            "Interrupt",
+            "The kernel's tracer times each timer event twice: at the interrupt handler, and at "
+            "the thread. A late handler means that interrupts were off; a late thread alone, "
+            "that preemption was. The deadline applies to the thread.",
+            Parameters{measuredCpus(), realTimePriority(), cycleInterval(1ms, 100us, 1s),
+                       runDuration(),
+                       choice("source", "Source", {"auto", "timerlat", "tracepoints"},
+                              "auto takes the timerlat tracer if the kernel has it. Otherwise it "
+                              "follows a thread of the agent through the timer tracepoints."),
+                       loopCount(), memoryLock()} +
+                surroundings(),
+            checkIrq,
+            {"latency",
+             "the time that the timer was set for",
+             {"the interrupt handler runs: the IRQ series", "the scheduler switches"},
+             "the thread running"}};
+}
+
+Parameters spinParameters(Nanoseconds threshold, Nanoseconds finest) {
+    return {prominent(span("threshold", "Threshold", threshold, finest, 100ms,
+                           "Gaps longer than this are counted.")),
+            prominent(span("window", "Window", 100ms, 2ms, 60s,
+                           "The time from the start of one spin to the start of the next.")),
+            prominent(span("width", "Width", 50ms, 100us, 100ms,
+                           "How long each spin lasts: at most 100 ms, and 80% of the window. "
+                           "Gaps between spins go unseen.")),
+            runDuration()};
+}
+
+Activity hardwareTest() {
+    return {"hardware",
+            "Hardware gaps",
+            "The kernel's hwlat tracer reads the clock in a loop with interrupts off, on one CPU "
+            "after another. Only firmware, hardware or a hypervisor can make a gap. Each spin's "
+            "longest is a sample, if it passes the threshold.",
+            Parameters{measuredCpus()} + spinParameters(10us, 1us) + surroundings(),
+            checkHardware,
+            {"gap",
+             "one clock reading, with interrupts off",
+             {"firmware takes the CPU"},
+             "the next reading"}};
+}
+
+Activity noiseTest() {
+    return {"noise",
+            "Noise",
+            "A thread on each CPU reads the clock in a loop, on any kernel. Its gaps include the "
+            "operating system's noise, not only the firmware's. Each gap above the threshold is a "
+            "sample; a spin with none gives its longest.",
+            Parameters{measuredCpus(), realTimePriority()} + spinParameters(5us, 100ns) +
+                threadBasics(),
+            checkSpin,
+            {"gap",
+             "one clock reading",
+             {"an interrupt, a task or firmware takes the CPU"},
+             "the next reading"}};
+}
+
+Activity inversionTest() {
+    return {
+        "inversion",
+        "Priority inversion",
+        "Three tasks share a CPU. The high one needs a mutex that the low one holds, and the "
+        "middle one only computes. With a plain mutex, the high one waits for the middle one "
+        "too. Inheritance and a ceiling bound its wait.",
+        Parameters{prominent(cpuList("the first", "The one CPU that the three tasks share.")),
+                   prominent(choice("mutex", "Mutex", {"all", "plain", "inherit", "ceiling"},
+                                    "inherit lends the holder its waiter's priority, and ceiling "
+                                    "gives it the top one at once. all takes the three in turn, as "
+                                    "three series.")),
+                   prominent(span("hold", "Hold", 200us, 1us, 100ms,
+                                  "How long the low task works while it holds the mutex.")),
+                   prominent(span("hog", "Hog", 3ms, 1us, 100ms,
+                                  "How long the middle task computes in each cycle.")),
+                   cycleInterval(10ms), runDuration(),
+                   number("priority", "Priority", 80, 3, 99,
+                          "The high task's priority. The other two are one and two below it."),
+                   loopCount(), memoryLock()} +
+            surroundings(),
+        checkCycles,
+        {"wait",
+         "the high task being woken",
+         {"the middle task cuts in, if it can", "the low task unlocks"},
+         "the high task holding the mutex"}};
+}
+
+Activity pageFaultTest() {
+    return {"page-fault",
+            "Page faults",
+            "Each cycle writes to fresh memory and then hands it back. Unlocked, every page "
+            "faults. With mlockall the pages were there from the start, and the kernel keeps them.",
+            Parameters{measuredCpus(), realTimePriority(), cycleInterval(10ms), runDuration(),
+                       prominent(number("pages", "Pages", 64, 1, 4096,
+                                        "The pages of memory that each cycle touches.")),
+                       prominent(memoryLock()), schedulingPolicy(), loopCount(), policyFallback()} +
+                surroundings(),
+            checkCycles,
+            {"cycle time",
+             "the first page being touched",
+             {"the kernel supplies each missing page"},
+             "the last page being written"}};
+}
+
+} // namespace
+
+const std::vector<Activity>& allTests() {
+    static const std::vector<Activity> tests{
+        timerTest(),
+        switchTest("thread", "Thread switch",
+                   "A low-priority thread posts a POSIX semaphore, and a high-priority thread of "
+                   "the same process wakes."),
+        switchTest("process", "Process switch",
+                   "A low-priority process posts a POSIX semaphore, and a high-priority process "
+                   "wakes. Changing the address space costs more than changing threads."),
+        jitterTest(),
+        irqTest(),
+        hardwareTest(),
+        noiseTest(),
+        inversionTest(),
+        pageFaultTest()};
+    return tests;
+}
+
+} // namespace latlab

@@ -1,0 +1,58 @@
+// The network load's datagrams, as both ends send them.
+//
+// Each begins with the load's token, which travels through SSH, and a letter. The desktop greets
+// and the agent answers. Data flows only after that, so neither can be made to flood a stranger.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace latlab {
+
+enum class DatagramKind : char { Foreign = 0, Greeting = 'G', Answer = 'A', Data = 'D' };
+
+inline constexpr std::size_t datagramHeaderBytes = 9;
+
+inline std::string makeDatagram(std::int64_t token, DatagramKind kind,
+                                std::size_t bytes = datagramHeaderBytes) {
+    std::string datagram(bytes, static_cast<char>(kind));
+    for (std::size_t i = 0; i < 8; ++i) {
+        datagram[i] = static_cast<char>(static_cast<std::uint64_t>(token) >> (8 * i));
+    }
+    return datagram;
+}
+
+inline DatagramKind kindOfDatagram(std::string_view datagram, std::int64_t token) {
+    for (const auto kind : {DatagramKind::Data, DatagramKind::Greeting, DatagramKind::Answer}) {
+        if (datagram.starts_with(makeDatagram(token, kind))) {
+            return kind;
+        }
+    }
+    return DatagramKind::Foreign;
+}
+
+/// Spaces datagrams so that they make a rate.
+class DatagramPace {
+public:
+    DatagramPace(std::int64_t megabitsPerSecond, std::int64_t bytes)
+        : m_gapNs(std::max<std::int64_t>(bytes * 8000 / megabitsPerSecond, 1)) {}
+
+    /// How many are due now. A sender that was held up makes good at most 10 ms.
+    std::int64_t take(std::int64_t nowNs) {
+        m_nextNs = std::max(m_nextNs, nowNs - 10'000'000);
+        const std::int64_t due =
+            nowNs < m_nextNs ? 0 : std::min<std::int64_t>((nowNs - m_nextNs) / m_gapNs + 1, 256);
+        m_nextNs += due * m_gapNs;
+        return due;
+    }
+
+    [[nodiscard]] std::int64_t nextNs() const { return m_nextNs; }
+
+private:
+    std::int64_t m_gapNs;
+    std::int64_t m_nextNs = 0;
+};
+
+} // namespace latlab

@@ -1,0 +1,72 @@
+// Short ways to describe a parameter, for the catalogs of tests and loads.
+#pragma once
+
+#include "agent/protocol/parameters.h"
+
+namespace latlab::describe {
+
+inline Parameter flag(const char* name, const char* label, bool initial, const char* help) {
+    return {.name = name, .label = label, .initial = initial, .help = help};
+}
+
+inline Parameter number(const char* name, const char* label, std::int64_t initial, std::int64_t min,
+                        std::int64_t max, const char* help) {
+    return {.name = name,
+            .label = label,
+            .type = Parameter::Type::Number,
+            .initial = initial,
+            .min = min,
+            .max = max,
+            .help = help};
+}
+
+inline Parameter span(const char* name, const char* label, Nanoseconds initial, Nanoseconds min,
+                      Nanoseconds max, const char* help) {
+    return {.name = name,
+            .label = label,
+            .type = Parameter::Type::Time,
+            .initial = initial,
+            .min = min.count(),
+            .max = max.count(),
+            .help = help};
+}
+
+/// The first choice is the default.
+inline Parameter choice(const char* name, const char* label,
+                        const std::vector<std::string>& choices, const char* help) {
+    return {.name = name,
+            .label = label,
+            .type = Parameter::Type::Choice,
+            .initial = choices.front(),
+            .choices = choices,
+            .help = help};
+}
+
+inline Parameter line(const char* name, const char* label, const char* whenEmpty,
+                      const char* help) {
+    return {.name = name,
+            .label = label,
+            .type = Parameter::Type::Text,
+            .initial = "",
+            .whenEmpty = whenEmpty,
+            .help = help};
+}
+
+inline Parameter cpuList(const char* whenEmpty, const char* help) {
+    Parameter parameter = line("cpus", "CPUs", whenEmpty, help);
+    parameter.type = Parameter::Type::Cpus;
+    return parameter;
+}
+
+inline Parameter prominent(Parameter parameter) {
+    parameter.prominent = true;
+    return parameter;
+}
+
+/// For a parameter that starts at zero, which has this meaning.
+inline Parameter unset(const char* meaning, Parameter parameter) {
+    parameter.whenEmpty = meaning;
+    return parameter;
+}
+
+} // namespace latlab::describe

@@ -1,0 +1,25 @@
+// All the processes below the calling one. A caller that adopts orphans loses none from sight,
+// even one that makes itself a daemon.
+#pragma once
+
+#include <cstdint>
+#include <sys/types.h>
+#include <vector>
+
+namespace latlab::agent {
+
+void adoptOrphans();
+
+struct Descendant {
+    pid_t pid = 0;
+    pid_t parent = 0;
+    std::int64_t cpuNs = 0; ///< Its own, and that of the children that it has waited for.
+};
+
+/// Leaves out the spared children, and all below them.
+std::vector<Descendant> descendants(const std::vector<pid_t>& spared = {});
+
+/// Kills and reaps them until none is left, or for half a second at most.
+void endDescendants(const std::vector<pid_t>& spared = {});
+
+} // namespace latlab::agent

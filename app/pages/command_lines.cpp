@@ -1,0 +1,71 @@
+#include "app/pages/command_lines.h"
+
+#include "agent/protocol/text.h"
+#include "app/checklist/parts.h"
+#include "core/formats/cyclictest_line.h"
+#include "core/formats/run_line.h"
+
+#include <QLineEdit>
+
+namespace latlab::app {
+
+CommandLines::CommandLines()
+    : m_own(new CodeBlock), m_cyclictest(new CodeBlock), m_remark(makeParagraph({}, "muted")),
+      m_paste(new QLineEdit), m_outcome(makeParagraph({})) {
+    setObjectName("commandLines");
+    setProperty("role", "card");
+    m_own->setObjectName("latlabLine");
+    m_cyclictest->setObjectName("cyclictestLine");
+    m_paste->setObjectName("paste");
+    m_paste->setAccessibleName("A cyclictest line");
+    m_paste->setPlaceholderText("Paste a cyclictest line here to fill in the settings");
+    m_paste->setToolTip(
+        tip("Old lines work too. Where a line is silent, cyclictest's defaults count."));
+    m_outcome->setObjectName("pasteOutcome");
+    m_outcome->hide();
+    auto* layout = makeLayout<QVBoxLayout>(this, 10, 5);
+    for (QWidget* part :
+         std::initializer_list<QWidget*>{m_own, m_cyclictest, m_remark, m_paste, m_outcome}) {
+        layout->addWidget(part);
+    }
+    connect(m_paste, &QLineEdit::textEdited, this, &CommandLines::readPasted);
+    connect(m_paste, &QLineEdit::returnPressed, this, &CommandLines::readPasted);
+}
+
+void CommandLines::showRequest(const std::function<RunRequest()>& request, const Target& target) {
+    std::vector<std::string> own;
+    CyclictestLine peer;
+    try {
+        const RunRequest asked = request();
+        own.push_back(
+            runLine(asked, target.name, target.isLocal() && target.rootAccess != RootAccess::None));
+        peer = cyclictestLine(asked.plan);
+    } catch (const Failure& failure) {
+        peer.remark = failure.message;
+    }
+    m_own->showLines(own);
+    m_cyclictest->showLines(peer.line.empty() ? std::vector<std::string>()
+                                              : std::vector{peer.line});
+    m_remark->setText(qs(peer.remark));
+    m_remark->setVisible(!peer.remark.empty());
+}
+
+void CommandLines::setEditable(bool editable) {
+    m_paste->setEnabled(editable);
+}
+
+void CommandLines::readPasted() {
+    m_outcome->setVisible(!m_paste->text().trimmed().isEmpty());
+    try {
+        PastedLine line = parseCyclictestLine(m_paste->text().toStdString());
+        line.remarks.insert(line.remarks.begin(), "The settings are filled in.");
+        m_outcome->setText(qs(join(line.remarks, " ")));
+        setRole(m_outcome, "good");
+        emit pasted(line.settings);
+    } catch (const Failure& failure) {
+        m_outcome->setText(qs(failure.message + ' ' + failure.fix));
+        setRole(m_outcome, "bad");
+    }
+}
+
+} // namespace latlab::app

@@ -1,0 +1,101 @@
+#include "app/pages/preset_bar.h"
+
+#include "app/pages/parameter_form.h"
+#include "app/window/questions.h"
+#include "app/window/widgets.h"
+
+namespace latlab::app {
+
+PresetBar::PresetBar(Library& library, std::function<RunRequest()> request)
+    : m_library(library), m_request(std::move(request)), m_choice(makeComboBox()),
+      m_delete(makeButton("Delete", "deletePreset", "link")) {
+    m_choice->setObjectName("preset");
+    m_choice->setPlaceholderText("Custom");
+    m_choice->setMaxVisibleItems(20);
+    m_choice->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    QPushButton* saveButton = makeButton("Save as preset…", "savePreset", "link");
+    saveButton->setToolTip(
+        tip("Keeps the test, its settings, the loads and the deadline under a name."));
+    auto* heading = makeLayout<QHBoxLayout>(nullptr, 0, 0);
+    heading->addWidget(makeLabel("Settings", "section"), 1);
+    heading->addWidget(m_delete, 0, Qt::AlignBottom);
+    heading->addWidget(saveButton, 0, Qt::AlignBottom);
+    auto* row = makeLayout<QFormLayout>(nullptr, 0, 6);
+    addField(row, "Preset", m_choice, "A starting point for the test, its settings and the loads.");
+    auto* layout = makeLayout<QVBoxLayout>(this, 0, 4);
+    layout->addLayout(heading);
+    layout->addLayout(row);
+
+    connect(m_choice, &QComboBox::activated, this,
+            [this](int index) { emit chosen(m_presets.at(index)); });
+    connect(m_choice, &QComboBox::currentIndexChanged, this,
+            [this] { m_delete->setVisible(ownPreset() != nullptr); });
+    connect(saveButton, &QPushButton::clicked, this, &PresetBar::save);
+    connect(m_delete, &QPushButton::clicked, this, &PresetBar::remove);
+    list(builtInPresets(), builtInPresets().front().name);
+    m_library.ask(
+        this, [](Store& store) { return store.presets(); },
+        [this](std::vector<Preset> presets) {
+            list(std::move(presets), m_choice->currentText().toStdString());
+        },
+        [this](const Failure& failure) { emit failed(failure); });
+}
+
+const Preset* PresetBar::ownPreset() const {
+    const int index = m_choice->currentIndex();
+    return index >= 0 && !m_presets.at(index).builtIn ? &m_presets.at(index) : nullptr;
+}
+
+void PresetBar::list(std::vector<Preset> presets, const std::string& current) {
+    m_choice->clear();
+    m_presets = std::move(presets);
+    for (const Preset& preset : m_presets) {
+        m_choice->addItem(qs(preset.name));
+        m_choice->setItemData(m_choice->count() - 1, tip(preset.help), Qt::ToolTipRole);
+    }
+    m_choice->setCurrentIndex(m_choice->findText(qs(current)));
+}
+
+void PresetBar::leave() {
+    m_choice->setCurrentIndex(-1);
+}
+
+void PresetBar::change(const std::function<void(Store&)>& job, const std::string& current) {
+    m_library.ask(
+        this,
+        [job](Store& store) {
+            job(store);
+            return store.presets();
+        },
+        [this, current](std::vector<Preset> presets) { list(std::move(presets), current); },
+        [this](const Failure& failure) { emit failed(failure); });
+}
+
+void PresetBar::save() {
+    try {
+        askForName(
+            this, "Save as a preset", "It replaces a preset of yours that has the same name.",
+            ownPreset() != nullptr ? m_choice->currentText() : "",
+            [this, request = m_request()](const std::string& name) {
+                try {
+                    const Preset preset = presetOf(name, request);
+                    change([preset](Store& store) { store.savePreset(preset); }, preset.name);
+                } catch (const Failure& failure) {
+                    emit failed(failure);
+                }
+            });
+    } catch (const Failure& failure) {
+        emit failed(failure);
+    }
+}
+
+void PresetBar::remove() {
+    confirmDeletion(this,
+                    "The preset \"" + m_choice->currentText() +
+                        "\" will be gone. The settings stay in the form.",
+                    [this, name = m_choice->currentText().toStdString()] {
+                        change([name](Store& store) { store.deletePreset(name); }, {});
+                    });
+}
+
+} // namespace latlab::app

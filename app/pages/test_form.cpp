@@ -1,0 +1,118 @@
+#include "app/pages/test_form.h"
+
+#include "agent/protocol/availability.h"
+#include "agent/protocol/catalog.h"
+#include "app/pages/parameter_form.h"
+#include "app/window/widgets.h"
+
+#include <QAbstractItemView>
+#include <QStandardItemModel>
+
+namespace latlab::app {
+namespace {
+
+void letLengthsReplaceEachOther(QLineEdit* duration, QLineEdit* loops) {
+    QObject::connect(duration, &QLineEdit::textEdited, loops, &QLineEdit::clear);
+    QObject::connect(loops, &QLineEdit::textEdited, duration, &QLineEdit::clear);
+    QObject::connect(loops, &QLineEdit::textChanged, duration,
+                     [duration, usual = duration->placeholderText()](const QString& count) {
+                         duration->setPlaceholderText(count.isEmpty() ? usual : count + " loops");
+                     });
+}
+
+} // namespace
+
+TestForm::TestForm(QLayout* rows)
+    : m_choice(makeComboBox()), m_mainPlace(makeLayout<QVBoxLayout>(nullptr, 0, 0)),
+      m_folded(new QWidget) {
+    m_choice->setObjectName("test");
+    m_choice->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    for (const Activity& test : allTests()) {
+        m_choice->addItem(qs(test.label));
+    }
+    auto* choiceRow = makeLayout<QFormLayout>(nullptr, 0, 6);
+    addField(choiceRow, "Test", m_choice,
+             "What to measure. A test that the target cannot run is greyed out.");
+    makeLayout<QVBoxLayout>(m_folded, 0, 0);
+    auto* layout = makeLayout<QVBoxLayout>(this, 0, 6);
+    layout->addLayout(choiceRow);
+    layout->addLayout(m_mainPlace);
+    layout->addLayout(rows);
+    layout->addWidget(makeFold("More test settings", "moreSettings", m_folded));
+    layout->addWidget(m_folded);
+    connect(m_choice, &QComboBox::activated, this, &TestForm::choose);
+    showAvailability({});
+    build(allTests().front());
+}
+
+void TestForm::build(const Activity& test) {
+    delete m_main;
+    delete m_more;
+    m_test = &test;
+    m_choice->setCurrentIndex(static_cast<int>(&test - allTests().data()));
+    m_mainPlace->addWidget(m_main = new ParameterForm(test, true));
+    m_folded->layout()->addWidget(m_more = new ParameterForm(test, false));
+    // New widgets would otherwise come last when tabbing.
+    for (const auto& [form, anchor] : {std::pair<QWidget*, QWidget*>(m_main, m_choice),
+                                       {m_more, findChild<QPushButton*>("moreSettings")}}) {
+        QWidget* previous = anchor;
+        for (QWidget* editor : form->findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
+            if (editor->focusPolicy() != Qt::NoFocus) {
+                setTabOrder(previous, editor);
+                previous = editor;
+            }
+        }
+    }
+    connect(m_main, &ParameterForm::edited, this, &TestForm::edited);
+    connect(m_more, &ParameterForm::edited, this, &TestForm::edited);
+    if (test.has("loops")) {
+        letLengthsReplaceEachOther(findChild<QLineEdit*>(qs(test.name + ".duration")),
+                                   findChild<QLineEdit*>(qs(test.name + ".loops")));
+    }
+}
+
+void TestForm::choose(int index) {
+    const Activity& chosen = allTests().at(index);
+    if (&chosen != m_test) {
+        TypedSettings kept = typed(); // what belongs to the board and to the user's patience
+        std::erase_if(kept, [](const auto& setting) {
+            return setting.first != "cpus" && setting.first != "priority" &&
+                   setting.first != "duration";
+        });
+        fill(chosen.name, kept);
+        emit edited();
+    }
+    emit testChosen();
+}
+
+TypedSettings TestForm::typed() const {
+    TypedSettings all = m_main->typed();
+    all.merge(m_more->typed());
+    return all;
+}
+
+void TestForm::fill(const std::string& test, const TypedSettings& typed) {
+    if (test != m_test->name) {
+        build(findTest(test));
+    }
+    m_main->fill(typed);
+    m_more->fill(typed);
+}
+
+void TestForm::showAvailability(const Facts& facts) {
+    const auto* model = static_cast<QStandardItemModel*>(m_choice->model());
+    for (int row = 0; row < model->rowCount(); ++row) {
+        const Activity& test = allTests().at(row);
+        const auto reason = whyUnavailable(test.name, facts);
+        model->item(row)->setEnabled(!reason);
+        model->item(row)->setToolTip(tip(reason ? reason->message + ' ' + reason->fix : test.help));
+    }
+}
+
+void TestForm::setEditable(bool editable) {
+    for (QWidget* part : std::initializer_list<QWidget*>{m_choice, m_main, m_more}) {
+        part->setEnabled(editable);
+    }
+}
+
+} // namespace latlab::app

@@ -1,0 +1,115 @@
+#include "app/pages/test_intro.h"
+
+#include "agent/protocol/availability.h"
+#include "agent/protocol/catalog.h"
+#include "app/window/theme.h"
+#include "core/analysis/test_figures.h"
+
+#include <QPainter>
+
+namespace latlab::app {
+
+/// A time line with the test's moments on it, and a bracket over the stretch that is measured.
+class TestIntro::Diagram : public QWidget {
+public:
+    Diagram() { setFixedHeight(fontMetrics().height() * 8); }
+
+    void showStretch(const Stretch& stretch) {
+        m_stretch = stretch;
+        update();
+    }
+
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        const Theme theme = Theme::current();
+        std::vector<std::string> moments = m_stretch.between;
+        moments.insert(moments.begin(), m_stretch.from);
+        moments.push_back(m_stretch.to);
+        const double cell = width() / static_cast<double>(moments.size());
+        const double line = fontMetrics().height();
+        const double axisY = line * 3.2;
+        const QRectF stretch(cell / 2, line * 1.7, width() - cell, axisY - line * 1.7);
+        QColor wash = theme.accent;
+        wash.setAlpha(30);
+        QFont bold = font();
+        bold.setBold(true);
+
+        QPainter painter(this);
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.fillRect(stretch, wash);
+        painter.setPen(QPen(theme.muted, 1.5));
+        painter.drawLine(QPointF(8, axisY), QPointF(width() - 8, axisY));
+        painter.drawPolyline(QPolygonF(
+            {{width() - 15.0, axisY - 4}, {width() - 8.0, axisY}, {width() - 15.0, axisY + 4}}));
+        painter.drawText(QRectF(0, axisY - line - 5, width() - 8, line), Qt::AlignRight, "time");
+        painter.setPen(QPen(theme.accent, 2));
+        painter.drawPolyline(QPolygonF(
+            {stretch.bottomLeft(), stretch.topLeft(), stretch.topRight(), stretch.bottomRight()}));
+        painter.setFont(bold);
+        painter.drawText(QRectF(0, 0, width(), line * 1.5), Qt::AlignCenter,
+                         "One sample: the " + qs(m_stretch.quantity));
+        for (std::size_t i = 0; i < moments.size(); ++i) {
+            const bool isEnd = i == 0 || i + 1 == moments.size();
+            const double left = cell * static_cast<double>(i);
+            painter.setPen(QPen(isEnd ? theme.accent : theme.muted, 1.5));
+            painter.setBrush(isEnd ? theme.accent : theme.card);
+            painter.drawEllipse(QPointF(left + cell / 2, axisY), isEnd ? 5 : 4, isEnd ? 5 : 4);
+            painter.setPen(isEnd ? theme.text : theme.muted);
+            painter.setFont(isEnd ? bold : font());
+            painter.drawText(QRectF(left + 6, axisY + 12, cell - 12, line * 4),
+                             Qt::AlignHCenter | Qt::TextWordWrap,
+                             qs((i == 0  ? "From "
+                                 : isEnd ? "to "
+                                         : "") +
+                                moments[i]));
+        }
+    }
+
+private:
+    Stretch m_stretch;
+};
+
+TestIntro::TestIntro() : m_diagram(new Diagram) {
+    setObjectName("intro");
+    setProperty("role", "card");
+    m_diagram->setObjectName("diagram");
+    m_lacking->setObjectName("lacking");
+    auto* column = new QWidget;
+    column->setMaximumWidth(fontMetrics().averageCharWidth() * 100);
+    auto* layout = makeLayout<QVBoxLayout>(column, 0, 14);
+    layout->addStretch(2);
+    for (QLabel* label : {m_title, m_help, m_next, m_lacking}) {
+        label->setAlignment(Qt::AlignHCenter);
+    }
+    m_title->setWordWrap(true);
+    for (QWidget* part : std::initializer_list<QWidget*>{m_title, m_help, m_diagram, m_next}) {
+        layout->addWidget(part);
+    }
+    layout->addStretch(3);
+    layout->addWidget(m_lacking);
+    auto* row = makeLayout<QHBoxLayout>(this, 20, 0);
+    row->addStretch();
+    row->addWidget(column, 1);
+    row->addStretch();
+}
+
+void TestIntro::showTest(const Activity& test, const QString& targetName, const Facts& facts) {
+    m_title->setText(test.name == "timer" ? "How late does " + targetName + " wake up?"
+                                          : qs(test.label) + " on " + targetName);
+    m_help->setText(qs(test.help));
+    m_diagram->showStretch(test.stretch);
+    m_diagram->setAccessibleName(qs(stretchText(test.name)));
+    const auto reason = whyUnavailable(test.name, facts);
+    m_next->setText(reason ? qs(reason->message + ' ' + reason->fix)
+                           : "Press Start. Then switch on a load, and watch the histogram's tail.");
+    setRole(m_next, reason ? "bad" : "muted");
+    QStringList lacking;
+    for (const Activity& other : allTests()) {
+        if (const auto why = whyUnavailable(other.name, facts); why && &other != &test) {
+            lacking << qs(other.label + " is greyed out. " + why->message + ' ' + why->fix);
+        }
+    }
+    m_lacking->setText(lacking.join('\n'));
+}
+
+} // namespace latlab::app

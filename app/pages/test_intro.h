@@ -1,0 +1,25 @@
+// What the chosen test does, with a diagram of what it times, and the tests that the target lacks.
+#pragma once
+
+#include "agent/protocol/messages.h"
+#include "app/window/widgets.h"
+
+namespace latlab::app {
+
+class TestIntro : public QFrame {
+public:
+    TestIntro();
+
+    void showTest(const Activity& test, const QString& targetName, const Facts& facts);
+
+private:
+    class Diagram;
+
+    QLabel* m_title = makeHeading({}, 1.7);
+    QLabel* m_help = makeParagraph({});
+    QLabel* m_next = makeParagraph({}, "muted");
+    QLabel* m_lacking = makeParagraph({}, "muted");
+    Diagram* m_diagram;
+};
+
+} // namespace latlab::app

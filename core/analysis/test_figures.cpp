@@ -1,0 +1,129 @@
+#include "core/analysis/test_figures.h"
+
+#include "agent/protocol/catalog.h"
+#include "agent/protocol/text.h"
+#include "core/analysis/figures.h"
+
+#include <cmath>
+
+namespace latlab {
+namespace {
+
+std::string counted(std::int64_t count, const std::string& thing) {
+    return grouped(static_cast<std::uint64_t>(std::max<std::int64_t>(count, 0))) + ' ' + thing +
+           (count == 1 ? "" : "s");
+}
+
+std::string roundedNs(std::int64_t ns) {
+    return roundedTime(static_cast<double>(ns));
+}
+
+/// Three digits would hide what a period varies by.
+std::string periodText(std::int64_t ns) {
+    return ns < 1'000'000 ? fixedText(static_cast<double>(ns) / 1e3, 1) + " µs"
+                          : fixedText(static_cast<double>(ns) / 1e6, 3) + " ms";
+}
+
+std::string jitterSentence(const Metrics& metrics) {
+
+    return "The period ran from " + periodText(metrics.at("period_min_ns")) + " to " +
+           periodText(metrics.at("period_max_ns")) + ", with a mean of " +
+           periodText(metrics.at("period_mean_ns")) + " and a deviation of " +
+           roundedNs(metrics.at("period_stddev_ns")) + ".";
+}
+
+std::string hardwareSentence(const Metrics& metrics) {
+    const auto count = [&](const char* name, const std::string& thing) {
+        return metrics.contains(name) ? counted(metrics.at(name), thing)
+                                      : "an unknown number of " + thing + 's';
+    };
+    return metrics.empty() ? ""
+                           : "There were " + count("nmi_count", "NMI") + " and " +
+                                 count("smi_count", "SMI") + ".";
+}
+
+std::string noiseSentence(const Run& run, Metrics metrics) {
+    if (metrics["spin_time_ns"] <= 0) {
+        return {};
+    }
+    const double percent = 100 * static_cast<double>(metrics["gap_time_ns"]) /
+                           static_cast<double>(metrics["spin_time_ns"]);
+    return counted(metrics["gaps"], "gap") + " above " +
+           exactTime(Nanoseconds(run.plan.settings.nsOf("threshold"))) + " took " +
+           fixedText(percent, 2) + "% of the time, the operating system's noise included.";
+}
+
+std::string irqSentence(const Run& run) {
+    Moments handlers;
+    for (const Series& series : run.series) {
+        if (!run.isPrimary(series)) {
+            handlers.merge(series.tally.moments);
+        }
+    }
+    return handlers.samples == 0
+               ? ""
+               : "The interrupt handler was up to " + roundedNs(handlers.maxNs) + " late, by " +
+                     run.inForce.valueOr<std::string>("source", "the tracer") + ".";
+}
+
+std::string inversionSentence(const Run& run) {
+    std::vector<std::string> waits;
+    for (const Series& series : run.series) {
+        if (series.tally.moments.samples > 0) {
+            waits.push_back(series.info.name + ' ' + roundedNs(series.tally.moments.maxNs));
+        }
+    }
+    return waits.empty() ? ""
+                         : "Longest waits for a mutex held " +
+                               exactTime(Nanoseconds(run.plan.settings.nsOf("hold"))) + ": " +
+                               join(waits, ", ") + ".";
+}
+
+} // namespace
+
+std::string quantityOf(const Run& run) {
+    const Activity* test = activityNamed(allTests(), run.plan.test);
+    return test != nullptr ? test->stretch.quantity : "latency";
+}
+
+bool isSigned(const Run& run) {
+    return !run.series.empty() && run.series.front().info.quantity == "period_error";
+}
+
+std::string stretchText(const std::string& test) {
+    const Activity* known = activityNamed(allTests(), test);
+    return known != nullptr ? "From " + known->stretch.from + " to " + known->stretch.to : "";
+}
+
+Metrics metricsOf(const Run& run) {
+    Metrics metrics = run.metrics;
+    if (run.plan.test != "jitter" || run.series.empty()) {
+        return metrics;
+    }
+    const auto nominalNs = static_cast<double>(run.series.front().info.inForce.nsOf("interval"));
+    if (const Figures figures = figuresOf(run.total()); figures.samples > 0) {
+        const auto whole = [](double ns) { return std::llround(std::clamp(ns, -0x1p62, 0x1p62)); };
+        metrics["period_min_ns"] = whole(nominalNs + static_cast<double>(*figures.minNs));
+        metrics["period_max_ns"] = whole(nominalNs + static_cast<double>(*figures.maxNs));
+        metrics["period_mean_ns"] = whole(nominalNs + *figures.meanNs);
+        metrics["period_stddev_ns"] = whole(*figures.stddevNs);
+    }
+    return metrics;
+}
+
+std::string testSentence(const Run& run) {
+    const std::string& test = run.plan.test;
+    if (test == "page-fault" && run.metrics.contains("page_faults")) {
+        return "The loop took " + counted(run.metrics.at("page_faults"), "page fault") +
+               (run.inForce.valueOr("mlockall", false) ? ", with" : ", without") + " mlockall.";
+    }
+    return test == "jitter"
+               ? (run.total().moments.samples > 0 ? jitterSentence(metricsOf(run)) : "")
+           : test == "hardware"  ? hardwareSentence(run.metrics)
+           : test == "noise"     ? noiseSentence(run, run.metrics)
+           : test == "irq"       ? irqSentence(run)
+           : test == "inversion" ? inversionSentence(run)
+                                 : "";
+}
+
+} // namespace latlab

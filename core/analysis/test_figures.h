@@ -1,0 +1,21 @@
+// What each test has to say beyond the figures that all share.
+#pragma once
+
+#include "core/lab/run.h"
+
+namespace latlab {
+
+/// What the samples are, such as "latency" or "switch time".
+std::string quantityOf(const Run& run);
+/// Whether they lie on both sides of zero.
+bool isSigned(const Run& run);
+/// "From ... to ...", without a full stop; empty for an unknown test.
+std::string stretchText(const std::string& test);
+
+/// The agent's metrics, and those that follow from the samples.
+Metrics metricsOf(const Run& run);
+
+/// The test's own figures in words, or empty text.
+std::string testSentence(const Run& run);
+
+} // namespace latlab

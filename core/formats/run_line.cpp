@@ -1,0 +1,45 @@
+#include "core/formats/run_line.h"
+
+#include "agent/protocol/text.h"
+#include "core/link/target.h"
+
+namespace latlab {
+
+std::string runLine(const RunRequest& request, const std::string& target, bool asRoot) {
+    const RunPlan& plan = request.plan;
+    std::string line = asRoot ? "latlab run --sudo" : "latlab run";
+    const auto add = [&](const std::string& option, const std::string& value) {
+        std::string harmless = value; // in an argument, "=" needs no quotes
+        std::erase(harmless, '=');
+        line +=
+            " --" + option + (value.starts_with('-') ? '=' : ' ') +
+            (shellWord(harmless) == harmless && !value.starts_with('=') ? value : shellWord(value));
+    };
+    if (target != localTargetName) {
+        add("target", target);
+    }
+    if (plan.test != "timer") {
+        add("test", plan.test);
+    }
+    TypedSettings typed = typedFor(plan);
+    for (const char* name : {"cpus", "policy", "priority", "interval", "duration", "loops"}) {
+        if (const auto setting = typed.extract(name)) {
+            add(name, compactTime(setting.mapped()));
+        }
+    }
+    for (const auto& [name, value] : typed) {
+        add("set", name + '=' + compactTime(value));
+    }
+    for (const LoadPlan& load : plan.loads) {
+        add("load", loadText(load));
+    }
+    if (request.deadline) {
+        add("deadline", compactTime(exactTime(*request.deadline)));
+    }
+    if (request.name != makeRunRequest(plan.test, typedFor(plan), plan.loads, "", "").name) {
+        add("name", request.name);
+    }
+    return line;
+}
+
+} // namespace latlab
