@@ -72,6 +72,7 @@ add_library(latlab_agent_parts STATIC
     system/descendants.cpp
     system/facts.cpp
     system/files.cpp
+    system/periodic_rtc.cpp
     system/process.cpp
     system/residency.cpp
     system/scheduling.cpp

@@ -28,11 +28,14 @@ latlab_test_program(unit_tests
     support/console_main.cpp
     agent/tally_test.cpp
     agent/thread_plan_test.cpp
+    agent/trace_test.cpp
     agent/units_test.cpp
     agent/wire_test.cpp
     core/analysis_test.cpp
     core/checks_test.cpp
+    core/conditions_test.cpp
     core/kernel_files_test.cpp
+    core/lines_test.cpp
     core/request_test.cpp
     core/store_test.cpp
     core/tuning_test.cpp)
@@ -44,6 +47,8 @@ endif()
 
 latlab_test_program(system_tests
     support/console_main.cpp
+    agent/loads_system_test.cpp
+    agent/tests_system_test.cpp
     agent/timer_system_test.cpp
     agent/tuner_system_test.cpp
     app/check_system_test.cpp
@@ -52,6 +57,8 @@ latlab_test_program(system_tests
     app/storage_system_test.cpp
     board/board_test.cpp
     board/check_board_test.cpp
+    board/loads_board_test.cpp
+    board/tests_board_test.cpp
     board/tuning_board_test.cpp
     core/ssh_agent_system_test.cpp
     core/ssh_login_system_test.cpp)
@@ -65,7 +72,8 @@ latlab_test_program(window_tests
     support/window_main.cpp
     app/checklist_window_test.cpp
     app/connection_window_test.cpp
-    app/measure_window_test.cpp)
+    app/measure_window_test.cpp
+    app/tests_window_test.cpp)
 catch_discover_tests(window_tests TEST_SPEC "~[long]" PROPERTIES ${test_properties})
 catch_discover_tests(window_tests TEST_SPEC "[long]" PROPERTIES ${test_properties} LABELS long)
 

@@ -25,7 +25,7 @@ std::optional<std::int64_t> smisSoFar(int cpu) {
 
 std::optional<std::int64_t> nmisSoFar() {
     const std::string table = readText("/proc/interrupts", 64U << 20U).value_or("");
-    const auto row = table.find(" NMI: ");
+    const auto row = table.find("NMI:  ");
     if (row == std::string::npos) {
         return std::nullopt;
     }

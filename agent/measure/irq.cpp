@@ -31,7 +31,12 @@ public:
         const std::int64_t atNs = line.timeNs - counters.control().startNs;
         const std::int64_t dueNs = atNs - *lateNs;
         if (line.wordAfter("context") == "irq") {
-            track.dueNs = dueNs;
+            // The tracer also skips periods that end after its thread has taken the time.
+            // Unless events are missing in between, which their numbers tell.
+            const std::int64_t number = line.numberAfter("#").value_or(0);
+            const bool follows = number == std::exchange(track.number, number) + 1;
+            track.skippedNs += follows && track.dueNs > 0 ? dueNs - track.dueNs : 0;
+            track.dueNs = std::max<std::int64_t>(dueNs, 0);
             track.counting = dueNs >= 0 && awaits(track);
             if (track.counting) {
                 counters.series()[m_cpus.size() + *index].record(*lateNs, atNs, 0);
@@ -40,7 +45,11 @@ public:
             const std::int64_t skipped = *lateNs / m_intervalNs;
             const auto missed =
                 std::clamp<std::int64_t>((m_endNs - track.dueNs) / m_intervalNs, 0, skipped);
-            counters.series()[*index].record(*lateNs, atNs, static_cast<std::uint64_t>(missed));
+            const std::int64_t unseen =
+                std::max<std::int64_t>(track.skippedNs + m_intervalNs / 4, 0) / m_intervalNs;
+            track.skippedNs -= unseen * m_intervalNs;
+            counters.series()[*index].record(*lateNs, atNs,
+                                             static_cast<std::uint64_t>(missed + unseen));
             track.dueNs += (skipped + 1) * m_intervalNs;
             --track.samplesLeft;
         }
@@ -69,7 +78,10 @@ private:
     struct Track {
         std::int64_t samplesLeft;
         std::int64_t dueNs = 0; ///< Of the event that the thread has yet to see.
-        bool counting = false;  ///< Its interrupt was counted.
+        std::int64_t skippedNs =
+            0; ///< Not yet counted. The errors of single time stamps cancel here.
+        std::int64_t number = 0;
+        bool counting = false; ///< Its interrupt was counted.
     };
 
     [[nodiscard]] bool awaits(const Track& track) const {

@@ -2,11 +2,6 @@
 #include "agent/measure/metronome.h"
 #include "agent/measure/test_plan.h"
 #include "agent/protocol/catalog.h"
-#include "agent/protocol/text.h"
-
-#include <fcntl.h>
-#include <linux/rtc.h>
-#include <sys/ioctl.h>
 
 namespace latlab::agent {
 namespace {
@@ -25,41 +20,6 @@ void timeTimerPeriods(Metronome& metronome, std::int64_t periodNs, const SharedC
     counter.dueAtNs = SeriesCounter::nothingDue;
 }
 
-/// Closing the device stops its interrupt.
-class PeriodicRtc {
-public:
-    explicit PeriodicRtc(std::int64_t hertz) : m_device(open("/dev/rtc0", O_RDONLY | O_CLOEXEC)) {
-        if (!m_device ||
-            ioctl(m_device.get(), RTC_IRQP_SET, static_cast<unsigned long>(hertz)) != 0 ||
-            !switchOn() || ioctl(m_device.get(), RTC_PIE_OFF, 0) != 0) {
-            const int error = errno;
-            throw targetFailure("rtc-refused",
-                                "/dev/rtc0 cannot be run at " + std::to_string(hertz) +
-                                    " Hz: " + errorText(error) + ".",
-                                error == EBUSY
-                                    ? "End the program that has it open, such as chronyd."
-                                : error == EACCES ? "Above 64 Hz it needs root."
-                                                  : "Use the source \"timer\".");
-        }
-    }
-
-    [[nodiscard]] bool switchOn() const { return ioctl(m_device.get(), RTC_PIE_ON, 0) == 0; }
-
-    /// Returns the interrupts since the last call.
-    [[nodiscard]] std::int64_t await() const {
-        unsigned long word = 0;
-        while (read(m_device.get(), &word, sizeof word) < 0) {
-            if (errno != EINTR) {
-                _exit(1);
-            }
-        }
-        return std::max<std::int64_t>(static_cast<std::int64_t>(word >> 8U), 1);
-    }
-
-private:
-    Descriptor m_device;
-};
-
 void timeRtcPeriods(const PeriodicRtc& rtc, const Settings& settings, std::int64_t periodNs,
                     const SharedCounters& counters) {
     SeriesCounter& counter = counters.series()[0];
@@ -76,6 +36,9 @@ void timeRtcPeriods(const PeriodicRtc& rtc, const Settings& settings, std::int64
         counter.dueAtNs.store(lastNs + periodNs - startNs, std::memory_order_relaxed);
         const std::int64_t periods = std::min(rtc.await(), periodsLeft);
         const std::int64_t atNs = nowNs();
+        if (periods == 0) {
+            _exit(1);
+        }
         counter.record(atNs - lastNs - periodNs, atNs - startNs,
                        static_cast<std::uint64_t>(periods - 1));
         periodsLeft -= periods;
@@ -94,13 +57,12 @@ TestPlan planJitter(const Settings& settings, const CpuList& cpus) {
         threads.resize(1); // the device has one reader at a time
         const std::int64_t hertz = hertzOf(settings.time("interval"));
         const std::int64_t periodNs = threads[0].intervalNs = nsPerSecond / hertz;
+        plan.rtc = std::make_shared<PeriodicRtc>(hertz);
+        const Loop loop = [&rtc = *plan.rtc, &settings, periodNs](const SharedCounters& counters) {
+            timeRtcPeriods(rtc, settings, periodNs, counters);
+        };
         plan.addMeasuring("latlab-jitter", threads[0], "period_error",
-                          [&settings, hertz, periodNs]() -> Loop {
-                              const auto rtc = std::make_shared<PeriodicRtc>(hertz);
-                              return [=, &settings](const SharedCounters& counters) {
-                                  timeRtcPeriods(*rtc, settings, periodNs, counters);
-                              };
-                          });
+                          [loop] { return Loop(loop); });
         plan.warnings.push_back(
             {"rtc-emulated",
              "Since Linux 2.6.38 the RTC's periodic interrupt is emulated with a timer, so this "

@@ -5,6 +5,7 @@
 #include "agent/measure/counters.h"
 #include "agent/measure/thread_plan.h"
 #include "agent/protocol/messages.h"
+#include "agent/system/periodic_rtc.h"
 #include "agent/trace/tracing.h"
 
 namespace latlab::agent {
@@ -40,6 +41,7 @@ struct TestPlan {
     std::vector<Warning> warnings;
     double realTimeShare = 0; ///< Of the busiest CPU.
     std::shared_ptr<Tracing> tracing;
+    std::shared_ptr<PeriodicRtc> rtc;
 
     /// Adds a task to worker 0, with a series of its own.
     void addMeasuring(const char* name, const ThreadPlan& thread, const std::string& quantity,

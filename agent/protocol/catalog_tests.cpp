@@ -200,7 +200,7 @@ Activity timerTest() {
                 timerThreads() + Parameters{memoryLock(), policyFallback()} + surroundings(),
             checkTimer,
             {"latency",
-             "the time that the timer was set for",
+             "the timer's due time",
              {"the interrupt handler runs", "the scheduler switches"},
              "the thread running"}};
 }
@@ -235,7 +235,10 @@ Activity jitterTest() {
                    realTimePriority(), cycleInterval(15625us), runDuration()} +
             threadBasics(),
         checkJitter,
-        {"period error", "one wake-up", {"the nominal period is taken off"}, "the next wake-up"}};
+        {"period error",
+         "one wake-up",
+         {"the nominal period ends: this is zero"},
+         "the next, less the nominal period"}};
 }
 
 Activity irqTest() {
@@ -253,7 +256,7 @@ Activity irqTest() {
                 surroundings(),
             checkIrq,
             {"latency",
-             "the time that the timer was set for",
+             "the timer's due time",
              {"the interrupt handler runs: the IRQ series", "the scheduler switches"},
              "the thread running"}};
 }

@@ -42,9 +42,9 @@ void placeMaximum(Tally& slice, const Update& update) {
 
 } // namespace
 
-Measurement::Worker::Worker(const std::function<void(int socket)>& body)
+Measurement::Worker::Worker(int device, const std::function<void(int socket)>& body)
     : ownSocket(pairWith(socket)),
-      process("latlab-worker", {ownSocket.get()}, [&] { body(ownSocket.get()); }) {
+      process("latlab-worker", {ownSocket.get(), device}, [&] { body(ownSocket.get()); }) {
     ownSocket.close();
 }
 
@@ -54,8 +54,9 @@ Measurement::Measurement(const RunPlan& plan, Nanoseconds patience)
     const std::int64_t limitNs = nowNs() + patience.count() / 2; // before the desktop gives up
     const std::size_t last = std::ranges::max(m_plan.tasks, {}, &Task::worker).worker;
     for (std::size_t number = 0; number <= last; ++number) {
-        m_workers.emplace_back(
-            [&](int socket) { runWorker(plan.settings, m_plan, number, m_counters, socket); });
+        m_workers.emplace_back(m_plan.rtc ? m_plan.rtc->descriptor() : -1, [&](int socket) {
+            runWorker(plan.settings, m_plan, number, m_counters, socket);
+        });
         const RunSetup setup = awaitSetup(m_workers.back(), limitNs);
         if (number == 0) {
             m_setup = setup;
@@ -97,7 +98,8 @@ CpuList Measurement::measuredCpus() const {
 }
 
 std::vector<pid_t> Measurement::processes() const {
-    std::vector<pid_t> pids{m_plan.tracing ? m_plan.tracing->guard() : 0};
+    std::vector<pid_t> pids{m_plan.tracing ? m_plan.tracing->guard() : 0,
+                            m_plan.rtc ? m_plan.rtc->guard() : 0};
     for (const Worker& worker : m_workers) {
         pids.push_back(worker.process.leader());
     }
@@ -181,6 +183,7 @@ void Measurement::end(Ending ending, Update& update) {
     }
     update.endNs = elapsedNs();
     m_plan.tracing.reset();
+    m_plan.rtc.reset();
     collectRest(died ? 0 : stopAtNs, killedAtNs, update); // a dead thread is not a stalled one
     update.metrics = metrics();
 

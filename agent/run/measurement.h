@@ -32,7 +32,7 @@ public:
 
 private:
     struct Worker {
-        explicit Worker(const std::function<void(int socket)>& body);
+        Worker(int device, const std::function<void(int socket)>& body);
 
         Descriptor socket;
         Descriptor ownSocket;

@@ -108,7 +108,7 @@ std::string describeExit(int status) {
     return "exited with status " + std::to_string(WEXITSTATUS(status));
 }
 
-Guard forkGuard(const std::function<void()>& tidy) {
+Guard forkGuard(const std::function<void()>& tidy, int keep) {
     auto [watched, held] = makePipe();
     const pid_t guard = fork();
     if (guard < 0) {
@@ -122,7 +122,7 @@ Guard forkGuard(const std::function<void()>& tidy) {
     for (const int number : {SIGHUP, SIGINT, SIGTERM}) { // the end of a login session sends these
         std::signal(number, SIG_IGN);
     }
-    keepOnly({watched.get()});
+    keepOnly({watched.get(), keep});
     for (char byte = 0; read(watched.get(), &byte, 1) < 0 && errno == EINTR;) {
     }
     try {

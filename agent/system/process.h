@@ -38,8 +38,8 @@ struct Guard {
 };
 
 /// The guard calls `tidy` once every copy of its lifeline is closed, which happens however the
-/// caller ends.
-Guard forkGuard(const std::function<void()>& tidy);
+/// caller ends. It holds on to the descriptor `keep` until then.
+Guard forkGuard(const std::function<void()>& tidy, int keep = -1);
 
 /// Names the calling process, in a way that no later one can be mistaken for it.
 std::string ownIdentity();

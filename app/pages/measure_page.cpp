@@ -75,12 +75,13 @@ QWidget* MeasurePage::buildControls() {
     m_mark->setToolTip(tip("Puts a note such as \"plugged in USB\" on the timeline, at the moment "
                            "when you press Enter."));
     m_mark->setMaxLength(100);
-    top->addWidget(m_mark);
+
     QPushButton* lines = makeFold("Command lines", "showLines", m_lines);
     lines->setToolTip(
         tip("These settings as a latlab and a cyclictest command, and a field for pasting one."));
-    auto* bottom = makeLayout<QVBoxLayout>(nullptr, 0, 0);
+    auto* bottom = makeLayout<QVBoxLayout>(nullptr, 0, 4);
     bottom->setContentsMargins(14, 2, 14, 6);
+    bottom->addWidget(m_mark);
     bottom->addWidget(lines);
 
     auto* panel = new QFrame;

@@ -17,7 +17,9 @@ PresetBar::PresetBar(Library& library, std::function<RunRequest()> request)
     saveButton->setToolTip(
         tip("Keeps the test, its settings, the loads and the deadline under a name."));
     auto* heading = makeLayout<QHBoxLayout>(nullptr, 0, 0);
-    heading->addWidget(makeLabel("Settings", "section"), 1);
+    QLabel* title = makeLabel("Settings", "section");
+    title->setContentsMargins(0, 0, 0, 3); // to the links' baseline
+    heading->addWidget(title, 1);
     heading->addWidget(m_delete, 0, Qt::AlignBottom);
     heading->addWidget(saveButton, 0, Qt::AlignBottom);
     auto* row = makeLayout<QFormLayout>(nullptr, 0, 6);

@@ -163,7 +163,8 @@ void RunView::redraw() {
     const Verdict verdict = verdictOf(run);
     m_maximum->setText(total.samples > 0 ? qs(roundedTime(static_cast<double>(total.maxNs))) : "–");
     setRole(m_maximum, verdict == Verdict::Met ? "good" : verdict == Verdict::Missed ? "bad" : "");
-    m_verdict->setText(qs(verdictSentence(run)));
+    m_verdict->setText(
+        qs(verdictSentence(run)).replace(" s.", "\u00a0s.")); // no lone unit on a line
     m_findings->setText(qs(testSentence(run)));
     m_findings->setVisible(!m_findings->text().isEmpty());
     m_title->setText(qs((run.id > 0 ? "Run " + std::to_string(run.id) + " · " : "") + run.name +

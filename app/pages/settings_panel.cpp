@@ -114,9 +114,7 @@ RunRequest SettingsPanel::request() const {
 }
 
 void SettingsPanel::setMeasuring(bool measuring) {
-    for (QWidget* part : std::initializer_list<QWidget*>{m_presets, m_deadline, m_name}) {
-        part->setEnabled(!measuring);
-    }
+    m_presets->setEnabled(!measuring);
     m_test->setEditable(!measuring);
     m_loads->setMeasuring(measuring);
 }

@@ -110,8 +110,9 @@ void TestForm::showAvailability(const Facts& facts) {
 }
 
 void TestForm::setEditable(bool editable) {
-    for (QWidget* part : std::initializer_list<QWidget*>{m_choice, m_main, m_more}) {
-        part->setEnabled(editable);
+    for (QWidget* part : findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
+        part->setEnabled(editable ||
+                         part->objectName() == "moreSettings"); // they can still be read
     }
 }
 

@@ -75,10 +75,10 @@ TestIntro::TestIntro() : m_diagram(new Diagram) {
     m_diagram->setObjectName("diagram");
     m_lacking->setObjectName("lacking");
     auto* column = new QWidget;
-    column->setMaximumWidth(fontMetrics().averageCharWidth() * 100);
+    column->setMaximumWidth(fontMetrics().averageCharWidth() * 112);
     auto* layout = makeLayout<QVBoxLayout>(column, 0, 14);
     layout->addStretch(2);
-    for (QLabel* label : {m_title, m_help, m_next, m_lacking}) {
+    for (QLabel* label : {m_title, m_help, m_next}) {
         label->setAlignment(Qt::AlignHCenter);
     }
     m_title->setWordWrap(true);
@@ -86,6 +86,7 @@ TestIntro::TestIntro() : m_diagram(new Diagram) {
         layout->addWidget(part);
     }
     layout->addStretch(3);
+    layout->addWidget(m_lackingTitle);
     layout->addWidget(m_lacking);
     auto* row = makeLayout<QHBoxLayout>(this, 20, 0);
     row->addStretch();
@@ -103,13 +104,14 @@ void TestIntro::showTest(const Activity& test, const QString& targetName, const 
     m_next->setText(reason ? qs(reason->message + ' ' + reason->fix)
                            : "Press Start. Then switch on a load, and watch the histogram's tail.");
     setRole(m_next, reason ? "bad" : "muted");
-    QStringList lacking;
+    FactList::Lines lacking;
     for (const Activity& other : allTests()) {
         if (const auto why = whyUnavailable(other.name, facts); why && &other != &test) {
-            lacking << qs(other.label + " is greyed out. " + why->message + ' ' + why->fix);
+            lacking.emplace_back(other.label, why->message + ' ' + why->fix);
         }
     }
-    m_lacking->setText(lacking.join('\n'));
+    m_lacking->showLines(lacking);
+    m_lackingTitle->setVisible(!lacking.empty());
 }
 
 } // namespace latlab::app

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/protocol/messages.h"
+#include "app/pages/fact_list.h"
 #include "app/window/widgets.h"
 
 namespace latlab::app {
@@ -18,7 +19,8 @@ private:
     QLabel* m_title = makeHeading({}, 1.7);
     QLabel* m_help = makeParagraph({});
     QLabel* m_next = makeParagraph({}, "muted");
-    QLabel* m_lacking = makeParagraph({}, "muted");
+    QLabel* m_lackingTitle = makeLabel("Tests that this target cannot run", "section");
+    FactList* m_lacking = new FactList;
     Diagram* m_diagram;
 };
 

@@ -53,7 +53,7 @@ int ConditionLanes::arrange(const Run& run, const Theme& theme) {
         QVector<QCPCurveData> points;
         for (const Reading& reading : run.readings) {
             if (reading.name == name) {
-                const double y = top - 0.92 + 0.46 * (reading.value - condition->min) / spread;
+                const double y = top - 0.92 + 0.38 * (reading.value - condition->min) / spread;
                 if (points.isEmpty()) {
                     points.append({0, static_cast<double>(reading.startNs) / 1e9, y});
                 }

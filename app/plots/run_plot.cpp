@@ -98,8 +98,7 @@ QCPItemText* RunPlot::makeText() {
 
 RunPlot::Mark RunPlot::makeMark() {
     const Mark mark{new QCPItemStraightLine(this), makeText()};
-    mark.line->setLayer("legend");
-    mark.label->setLayer("axes");
+    mark.line->setLayer("axes"); // under every label
     mark.setVisible(false);
     return mark;
 }

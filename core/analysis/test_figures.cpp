@@ -34,12 +34,10 @@ std::string jitterSentence(const Metrics& metrics) {
 
 std::string hardwareSentence(const Metrics& metrics) {
     const auto count = [&](const char* name, const std::string& thing) {
-        return metrics.contains(name) ? counted(metrics.at(name), thing)
-                                      : "an unknown number of " + thing + 's';
+        return metrics.contains(name) ? "The run saw " + counted(metrics.at(name), thing) + '.'
+                                      : "The target does not tell its " + thing + " count.";
     };
-    return metrics.empty() ? ""
-                           : "There were " + count("nmi_count", "NMI") + " and " +
-                                 count("smi_count", "SMI") + ".";
+    return metrics.empty() ? "" : count("nmi_count", "NMI") + ' ' + count("smi_count", "SMI");
 }
 
 std::string noiseSentence(const Run& run, Metrics metrics) {

@@ -28,7 +28,7 @@ TEST_CASE("a run under load over SSH succeeds on a PREEMPT_RT board") {
     CHECK(kernelType(run["facts"]) == "PREEMPT_RT");
     CHECK(run["origin"] == "emulated");
     CHECK(run["warnings"].size() == 1); // that it is emulated
-    CHECK(run["in_force"] == Json{{"mlockall", true}, {"dma_latency", true}});
+    CHECK(run["in_force"] == Json{{"mlockall", true}, {"dma_latency", true}, {"kernel_log", true}});
     CHECK(run["metrics"]["page_faults"] == 0);
     REQUIRE(run["series"].size() == 2);
     for (const Json& series : run["series"]) {

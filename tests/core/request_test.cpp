@@ -27,7 +27,7 @@ TEST_CASE("a load's brackets hold values with commas") {
     CHECK_THAT(failureOf([] { parseLoad("cpu:cpus=0,2"); }).fix, has("brackets"));
     CHECK(failureOf([] { parseLoad("cpu:cpus=[0,2"); }).id == "bad-cpu-list");
     CHECK_THAT(failureOf([] { parseLoad("cpu:speed=1"); }).fix, has("percent"));
-    CHECK_THAT(failureOf([] { parseLoad("disk"); }).fix, has("scheduler"));
+    CHECK_THAT(failureOf([] { parseLoad("tape"); }).fix, has("scheduler"));
 }
 
 TEST_CASE("addresses are read with or without a user and a port") {

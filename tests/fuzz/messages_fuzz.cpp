@@ -3,10 +3,14 @@
 #include "agent/protocol/kernel_text.h"
 #include "agent/protocol/text.h"
 #include "agent/protocol/wire.h"
+#include "agent/trace/trace_pipe.h"
+#include "core/analysis/conditions.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/rebin.h"
+#include "core/analysis/test_figures.h"
 #include "core/analysis/verdict.h"
 #include "core/checks/interrupts.h"
+#include "core/formats/cyclictest_line.h"
 #include "core/lab/run_request.h"
 #include "core/link/target.h"
 
@@ -27,6 +31,13 @@ void takeIn(Run& run, const std::string& line) {
     }
     verdictSentence(run);
     loadSpans(run);
+    for (const char* test : {"jitter", "noise", "irq", "hardware", "inversion"}) {
+        run.plan.test = test;
+        testSentence(run);
+    }
+    for (const Condition& condition : conditionsOf(run)) {
+        conditionText(condition.name, condition.mean);
+    }
     if (figures.maxNs && figures.minNs) {
         barCounts(total, barEdges(static_cast<double>(*figures.minNs),
                                   static_cast<double>(*figures.maxNs) + 10, false, 50));
@@ -53,6 +64,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         attempt([&] { parseLoad(line); });
         attempt([&] { parseTime(line); });
         attempt([&] { parseAddress(line); });
+        attempt([&] { parseCyclictestLine(line); });
+        agent::parseTraceLine(line);
         cpusInMask(line);
         chosenWord(line);
     }

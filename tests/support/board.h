@@ -20,6 +20,9 @@ public:
     /// What a shell command prints, as root. Throws if it fails.
     std::string shell(const std::string& command, const std::string& inputFile = "/dev/null") const;
 
+    /// To QEMU itself. SIGSTOP takes the CPUs away, as firmware does.
+    void signal(int number) const { m_qemu.signal(number); }
+
 private:
     int m_port;
     bool m_counted;

@@ -42,8 +42,13 @@ std::string Lab::connect() {
 }
 
 void Lab::start(const TypedSettings& settings, const std::vector<LoadPlan>& loads) {
+    startTest("timer", settings, loads);
+}
+
+void Lab::startTest(const std::string& test, const TypedSettings& settings,
+                    const std::vector<LoadPlan>& loads) {
     controller = std::make_unique<RunController>(connection, library,
-                                                 makeRunRequest("timer", settings, loads, "", ""));
+                                                 makeRunRequest(test, settings, loads, "", ""));
 }
 
 void Lab::awaitSamples(std::uint64_t more) const {
@@ -54,6 +59,39 @@ void Lab::awaitSamples(std::uint64_t more) const {
     demand(waitUntil([&] { return count() >= wanted || controller->failure(); }),
            "no samples came");
     demand(count() >= wanted, controller->failure() ? controller->failure()->message : "");
+}
+
+Event Lab::awaitEvent(const std::string& kind) const {
+    std::optional<Event> found;
+    const auto look = [&] {
+        for (const Event& event :
+             controller->run() ? controller->run()->events : std::vector<Event>()) {
+            found = event.kind == kind ? event : found;
+        }
+        return found || controller->failure();
+    };
+    demand(waitUntil(look) && found,
+           "no " + kind + " event came" +
+               (controller->failure() ? ": " + controller->failure()->message : ""));
+    return *found;
+}
+
+double Lab::awaitReading(const std::string& name) const {
+    double value = 0;
+    const auto look = [&] {
+        for (const Reading& reading :
+             controller->run() ? controller->run()->readings : std::vector<Reading>()) {
+            value = reading.name == name ? reading.value : value;
+        }
+        return value > 0 || controller->failure();
+    };
+    demand(waitUntil(look) && value > 0, "no reading of " + name + " came");
+    return value;
+}
+
+Run Lab::stop() const {
+    controller->stop();
+    return finish();
 }
 
 Run Lab::finish() const {

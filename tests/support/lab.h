@@ -15,9 +15,16 @@ struct Lab {
     std::string connect();
 
     void start(const TypedSettings& settings, const std::vector<LoadPlan>& loads = {});
+    void startTest(const std::string& test, const TypedSettings& settings,
+                   const std::vector<LoadPlan>& loads = {});
     /// Waits for this many samples beyond those that are there.
     void awaitSamples(std::uint64_t more) const;
+    /// Waits for an event of this kind, and returns the last of them.
+    Event awaitEvent(const std::string& kind) const;
+    /// Waits for a reading of this name that is above zero.
+    double awaitReading(const std::string& name) const;
     Run finish() const;
+    Run stop() const;
 
     Library library{defaultDatabasePath()};
     Connection connection;

@@ -57,7 +57,10 @@ std::vector<Update> randomUpdates(Random& random, std::size_t count, std::size_t
         if (random() % 10 == 0) {
             update.events.push_back(
                 {update.startNs, random() % 2 ? "load-on" : "load-off", "cpu", {}});
+            update.readings.push_back({random() % 2 ? "temperature" : "load:cpu", update.startNs,
+                                       update.endNs, static_cast<double>(random() % 100'000) / 7});
         }
+        update.metrics["gaps"] = update.to;
     }
     return updates;
 }

@@ -1,0 +1,84 @@
+// Loads and conditions against the counters and the log of a real kernel.
+#include "core/analysis/conditions.h"
+#include "tests/support/board.h"
+#include "tests/support/catch.h"
+#include "tests/support/lab.h"
+
+using namespace latlab;
+using namespace latlab::test;
+
+namespace {
+
+struct KernelCounter {
+    const char* load;
+    const char* file;
+    const char* awk;
+    double countsPerUnit; ///< For each unit of the load's rate, in each second.
+    bool exact;           ///< Otherwise the kernel counts at least that many.
+};
+
+const std::vector<KernelCounter> kernelCounters{
+    {"cpu", "/proc/stat", "/^cpu / {print $2}", 1, true},
+    {"command:run=while :; do :; done", "/proc/stat", "/^cpu / {print $2}", 1, true},
+    {"scheduler:groups=1,pairs=1", "/proc/stat", "/^ctxt/ {print $2}", 1 / 300.0,
+     false}, // a socket holds fewer
+    {"process", "/proc/stat", "/^processes/ {print $2}", 1, true},
+    {"memory", "/proc/vmstat", "/^pgfault/ {print $2}", 1 / 4096.0, true},
+    {"cache", "/proc/stat", "/^cpu / {print $2}", 0, false},
+    {"network:rate=5", "/proc/net/snmp", "/^Udp: [0-9]/ {print $2}", 1 / (8 * 1400.0), true},
+    {"network:rate=5,direction=out", "/proc/net/snmp", "/^Udp: [0-9]/ {print $5}", 1 / (8 * 1400.0),
+     true},
+    {"interrupts:rate=4000", "/proc/interrupts", "/LOC/ {print $2 + $3}", 1, false},
+};
+
+} // namespace
+
+TEST_CASE("each load's rate is borne out by the kernel's own counters", "[long]") {
+    const Scratch scratch;
+    const Board board;
+    Lab lab(board.target());
+    REQUIRE(lab.connect() == "ready");
+    for (const KernelCounter& counter : kernelCounters) {
+        CAPTURE(counter.load);
+        const auto read = [&] {
+            return std::stod(board.shell("awk '" + std::string(counter.awk) + "' " + counter.file));
+        };
+        const auto countedWith = [&](const std::vector<LoadPlan>& loads) {
+            const double before = read();
+            lab.start({{"interval", "100ms"}, {"duration", "4s"}}, loads);
+            lab.finish();
+            return read() - before;
+        };
+        const double idle = countedWith({});
+        const double counted = countedWith({parseLoad(counter.load)});
+        const Run run = lab.finish();
+        const double rate = conditionsOf(run).at(0).mean;
+        const double expected =
+            rate * counter.countsPerUnit * static_cast<double>(run.elapsedNs) / 1e9;
+        CAPTURE(idle, counted, expected);
+        CHECK(rate > 0);
+        CHECK(counted > 2 * idle);
+        CHECK(counted > 0.8 * expected);
+        CHECK((!counter.exact || counted - idle < 1.25 * expected));
+    }
+}
+
+TEST_CASE("a change of clock source and a load that runs out of memory are on the timeline",
+          "[long]") {
+    const Scratch scratch;
+    const Board board({"--kernel", "plain"});
+    Lab lab(board.target());
+    lab.start({{"interval", "10ms"}}, {parseLoad("disk")});
+    lab.awaitSamples(10);
+    board.shell("echo acpi_pm >/sys/devices/system/clocksource/clocksource0/current_clocksource");
+    CHECK_THAT(lab.awaitEvent("kernel").subject, has("clocksource"));
+    lab.controller->switchLoad({"disk", {}}, false);
+    lab.controller->switchLoad(parseLoad("command:run=exec tail /dev/zero"), true);
+    CHECK(lab.awaitEvent("load-died").subject == "command");
+    lab.awaitSamples(50);
+    const Run run = lab.stop();
+    CHECK(run.state == RunState::Stopped);
+    CHECK(std::ranges::any_of(
+        run.events, [](const Event& event) { return event.subject.starts_with("Out of memory"); }));
+    CHECK(std::ranges::count(run.warnings, "disk-in-memory", &Warning::id) == 1);
+}
