@@ -195,8 +195,11 @@ private:
         }
     }
 
-    TypedSettings m_typed{
-        {"threads", "1"}, {"pinned", "off"}, {"mlockall", "off"}, {"distance", "500us"}};
+    TypedSettings m_typed{{"threads", "1"},
+                          {"pinned", "off"},
+                          {"mlockall", "off"},
+                          {"distance", "500us"},
+                          {"fallback", "on"}};
     std::vector<std::string> m_unmatched;
     bool m_sameInterval = false;
 };

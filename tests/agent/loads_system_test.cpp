@@ -83,7 +83,7 @@ TEST_CASE("no load leaves anything behind whichever process is killed") {
 TEST_CASE("a command's first and last lines are kept and it is asked to end before it is killed") {
     const Scratch scratch;
     Lab lab;
-    lab.start({}, {parseLoad("command:run=trap 'echo summary >&2; exit' TERM; printf 'a\\033b\\n'; "
+    lab.start({}, {parseLoad("command:run=trap 'echo summary; exit' TERM; printf 'a\\033b\\n'; "
                              "seq 100000; touch ready; while :; do sleep 0.05; done 2>/dev/null")});
     REQUIRE(waitUntil(
         [&] { return std::filesystem::exists(std::getenv("HOME") + std::string("/ready")); }));

@@ -25,7 +25,8 @@ TEST_CASE("a run comes back from the database as it was in memory") {
     // Long enough for the slices to widen twice.
     auto updates = randomUpdates(random, 400, 3, 3'300'000'000);
     updates[9].slices[1].add(-300'000'000'000, 5);
-    updates.back().ending = Ending{RunState::Finished, {}, {{"page_faults", 2}}};
+    updates.back().ending = Ending{};
+    updates.back().metrics = {{"page_faults", 2}};
 
     Store store(scratch.path("runs.db"));
     const std::int64_t id = store.createRun(run);
