@@ -9,7 +9,7 @@ LoadJob prepareCpu(const LoadOrder& order) {
         std::int64_t countedNs = 0;
         std::int64_t countAtNs = 0;
         for (Duty duty(order); duty.pace();) {
-            for (int i = 0; i < 2000; ++i) {
+            for (int i = 0; i < 20'000; ++i) {
                 state = state * 1'664'525U + 1'013'904'223U;
             }
             if (nowNs() > countAtNs) { // seldom, since this load should stay out of the kernel

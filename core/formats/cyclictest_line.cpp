@@ -19,7 +19,7 @@ enum LongOption { Policy = 256, Spread, LeaveSystem, Latency, Output, Unmatched 
 /// Those of rt-tests 2.x, and those that earlier releases had.
 constexpr const char* shortOptions =
     "+:a::A::b:Bc:Cd:D:EfF:h:H:i:Il:mMnNo:O:p:PqrRsSt::T:uUvwWxXy:";
-constexpr std::array<option, 42> longOptions{{
+constexpr std::array<option, 43> longOptions{{
     {"affinity", 2, nullptr, 'a'},
     {"aligned", 2, nullptr, 'A'},
     {"breaktrace", 1, nullptr, 'b'},
@@ -46,6 +46,7 @@ constexpr std::array<option, 42> longOptions{{
     {"oscope", 1, nullptr, 'o'},
     {"policy", 1, nullptr, Policy},
     {"posix_timers", 0, nullptr, 'x'},
+    {"prio", 1, nullptr, 'p'},
     {"priority", 1, nullptr, 'p'},
     {"priospread", 0, nullptr, Spread},
     {"quiet", 0, nullptr, 'q'},
@@ -255,7 +256,10 @@ CyclictestLine cyclictestLine(const RunPlan& plan) {
              {!settings.flag("dma_latency"), "--default-system"}}) {
         line += wanted ? ' ' + words : "";
     }
-    return {line, plan.loads.empty() ? "" : "It runs no loads."};
+    const std::string remark =
+        std::string(plan.loads.empty() ? "" : "cyclictest runs no loads. ") +
+        (settings.flag("pinned") ? "" : "rt-tests 2.4 may pin its threads even without -a.");
+    return {line, std::string(trimmed(remark))};
 }
 
 PastedLine parseCyclictestLine(const std::string& line) {

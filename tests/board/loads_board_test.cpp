@@ -18,13 +18,13 @@ struct KernelCounter {
 };
 
 const std::vector<KernelCounter> kernelCounters{
-    {"cpu", "/proc/stat", "/^cpu / {print $2}", 1, true},
-    {"command:run=while :; do :; done", "/proc/stat", "/^cpu / {print $2}", 1, true},
+    {"cpu", "/proc/stat", "/^cpu / {print $2 + $4}", 1, true},
+    {"command:run=while :; do :; done", "/proc/stat", "/^cpu / {print $2 + $4}", 1, true},
     {"scheduler:groups=1,pairs=1", "/proc/stat", "/^ctxt/ {print $2}", 1 / 300.0,
      false}, // a socket holds fewer
     {"process", "/proc/stat", "/^processes/ {print $2}", 1, true},
     {"memory", "/proc/vmstat", "/^pgfault/ {print $2}", 1 / 4096.0, true},
-    {"cache", "/proc/stat", "/^cpu / {print $2}", 0, false},
+    {"cache", "/proc/stat", "/^cpu / {print $2 + $4}", 0, false},
     {"network:rate=5", "/proc/net/snmp", "/^Udp: [0-9]/ {print $2}", 1 / (8 * 1400.0), true},
     {"network:rate=5,direction=out", "/proc/net/snmp", "/^Udp: [0-9]/ {print $5}", 1 / (8 * 1400.0),
      true},

@@ -7,6 +7,7 @@
 #include "tests/support/lab.h"
 
 #include <csignal>
+#include <cstdio>
 #include <thread>
 
 using namespace latlab;
@@ -66,7 +67,7 @@ TEST_CASE("every test that a stall can delay sees one of 20 ms", "[long]") {
     CHECK(noise["metrics"]["gap_time_ns"] >= noise["total"]["max_ns"]);
 }
 
-TEST_CASE("the irq test agrees with rtla and the switch tests with ptsematest", "[long]") {
+TEST_CASE("the irq test agrees with rtla and a switch costs less than ptsematest's", "[long]") {
     const Scratch scratch;
     const Board board({"--counted"});
     const auto peer = wordsOf(
@@ -76,10 +77,13 @@ TEST_CASE("the irq test agrees with rtla and the switch tests with ptsematest", 
     CHECK(timerlat["in_force"]["source"] == "timerlat");
     CHECK(timerlat["series"][0]["in_force"]["priority"] == 80);
     CHECK(timerlat["series"][1]["mean_ns"].get<double>() ==
-          Approx(std::stod(peer.at(4))).epsilon(0.15));
+          Approx(std::stod(peer.at(4))).epsilon(0.1));
     CHECK(timerlat["series"][0]["mean_ns"].get<double>() ==
-          Approx(std::stod(peer.at(8))).epsilon(0.15));
-    WARN("rtla " << join(peer, " ") << "\n" << timerlat["series"].dump());
+          Approx(std::stod(peer.at(8))).epsilon(0.1));
+    std::printf("Means in ns, to the handler and to the thread: latlab %.0f %.0f, rtla %s %s\n",
+                timerlat["series"][1]["mean_ns"].get<double>(),
+                timerlat["series"][0]["mean_ns"].get<double>(), peer.at(4).c_str(),
+                peer.at(8).c_str());
 
     const auto semaphore =
         wordsOf(board.shell("ptsematest -q -t1 -a0 -p80 -i499 -l2000 | grep Avg | tr -d ,"));
@@ -87,9 +91,11 @@ TEST_CASE("the irq test agrees with rtla and the switch tests with ptsematest", 
         ranWell(board, "--test thread-switch --interval 499us --loops 2000")["total"], "mean_ns");
     const double processes = microseconds(
         ranWell(board, "--test process-switch --interval 499us --loops 2000")["total"], "mean_ns");
-    WARN(join(semaphore, " ") << " " << threads << " " << processes);
-    CHECK(threads == Approx(std::stod(*std::next(std::ranges::find(semaphore, "Avg"))))
-                         .margin(1.5)); // it prints whole µs
+    // Its two threads have one priority, so its time includes the sender going to sleep.
+    const double handOver = std::stod(*std::next(std::ranges::find(semaphore, "Avg")));
+    std::printf("Means in µs: thread-switch %.1f, process-switch %.1f, ptsematest %.0f\n", threads,
+                processes, handOver);
+    CHECK((threads < handOver && threads > handOver / 2));
     CHECK(processes > threads);
 }
 
@@ -244,7 +250,7 @@ TEST_CASE("the cyclictest line makes the threads that the lab makes", "[long]") 
         "'^0 0' | sort";
     for (const std::string line :
          {"cyclictest -Smp90 -i5000", "cyclictest -a 1 -t 3 --priospread -p 7 --policy=rr -i5000",
-          "cyclictest -t -p9 -i5000"}) {
+          "cyclictest -a -p9 -i5000"}) {
         CAPTURE(line);
         const auto madeBy = [&](const std::string& command) {
             return board.shell(command + " -q >/dev/null & sleep 2; " + threads +
