@@ -69,7 +69,7 @@ void LoadSet::Running::warnIfShort(std::int64_t atNs, Update& update) const {
     const double done = static_cast<double>(gauge[0].done) * job.unitsPerCount;
     if (seconds >= 1 && done < wanted * 0.75) {
         update.warnings.push_back(
-            {"load-short", "The " + name + " load reached only " +
+            {"load-short", "The " + name + " load reached " +
                                std::to_string(std::lround(done / wanted * 100)) +
                                "% of the rate that was asked for."});
     }
@@ -88,9 +88,16 @@ void LoadSet::switchOn(const LoadPlan& load, std::int64_t atNs, Update& update) 
                  : load.name == "stall" ? m_test.cpus
                                         : usableCpus();
     LoadJob job = prepareLoad(load.name, order);
+    std::int64_t burstNs = job.burstNs;
     double share = m_test.realTimeShare + job.realTimeShare;
     for (const Running& other : m_running) {
         share += other.job.realTimeShare;
+        burstNs += other.job.burstNs;
+    }
+    if (burstNs > maxBurstNs) {
+        throw usageFailure("bad-setting",
+                           "These stalls together could hold a CPU for more than 100 ms.",
+                           "Make them shorter, or one at a time.");
     }
     if (job.realTimeShare > 0 && share > maxRealTimeShare) {
         throw usageFailure("bad-setting",
@@ -131,10 +138,17 @@ void LoadSet::follow(std::int64_t atNs, Update& update) {
     endWhere(hasEnded, atNs, update);
 }
 
-void LoadSet::noteRates(std::int64_t atNs, Update& update) {
+void LoadSet::startCounting() {
+    for (Running& load : m_running) {
+        load.countRead = load.gauge[0].done;
+    }
+}
+
+void LoadSet::noteRates(std::int64_t atNs, Update& update, bool allEnd) {
     std::map<std::string, std::pair<std::int64_t, double>> sums; // since when, and how much
     for (Running& load : m_running) {
-        if (atNs > load.readAtNs) {
+        const bool isAll = (allEnd || load.ends) && load.readAtNs == load.startNs;
+        if (atNs - load.readAtNs > (isAll ? 0 : 400 * nsPerMs)) {
             auto& [sinceNs, amount] = sums.try_emplace(load.name, atNs, 0).first->second;
             const std::uint64_t count = load.gauge[0].done;
             sinceNs = std::min(sinceNs, std::exchange(load.readAtNs, atNs));
@@ -157,6 +171,7 @@ bool LoadSet::endWhere(const std::function<bool(Running&)>& chosen, std::int64_t
     std::vector<std::list<Running>::iterator> ending;
     for (auto load = m_running.begin(); load != m_running.end(); ++load) {
         if (chosen(*load)) {
+            load->ends = true;
             ending.push_back(load);
         }
     }
@@ -171,7 +186,7 @@ bool LoadSet::endWhere(const std::function<bool(Running&)>& chosen, std::int64_t
         }
     }
     for (const auto& load : ending) {
-        load->processes.waitFor(load->job.output ? 1200 : 0);
+        load->processes.waitFor(load->job.output ? 1500 : 0);
         load->takeOutput(atNs, update);
         m_running.erase(load);
     }
@@ -179,7 +194,13 @@ bool LoadSet::endWhere(const std::function<bool(Running&)>& chosen, std::int64_t
     for (const Running& load : m_running) {
         spared.push_back(load.processes.leader());
     }
-    endDescendants(spared);
+    if (const std::vector<pid_t> survivors = endDescendants(spared); !survivors.empty()) {
+        update.warnings.push_back(
+            {"load-survived",
+             "The command left process " + std::to_string(survivors.front()) +
+                 " running as another user, which the agent may not end. End it on the target, "
+                 "and run the agent as root in place of using sudo in the command."});
+    }
     return true;
 }
 

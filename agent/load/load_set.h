@@ -34,8 +34,11 @@ public:
     void switchOff(const std::string& name, std::int64_t atNs, Update& update);
     /// Takes in output, and reports the loads that have ended by themselves.
     void follow(std::int64_t atNs, Update& update);
-    /// The rate of each kind of load since the last call.
-    void noteRates(std::int64_t atNs, Update& update);
+    /// Forgets what was done before the run began.
+    void startCounting();
+    /// The rate of each kind of load since it was last noted. A stretch too short to tell a rate by
+    /// waits for the next call, unless it is all that an ending load has.
+    void noteRates(std::int64_t atNs, Update& update, bool allEnd = false);
     void endAll(std::int64_t atNs, Update& update);
 
 private:
@@ -52,6 +55,7 @@ private:
         std::int64_t startNs;
         std::int64_t readAtNs;
         std::uint64_t countRead = 0;
+        bool ends = false;
         ProcessTree processes;
     };
 

@@ -36,7 +36,8 @@ struct LoadJob {
     double unitsPerCount = 1; ///< Turns the gauge's counts into those of the load's rate.
     double wantedRate = 0;    ///< If the user set one.
     double realTimeShare = 0;
-    Settings inForce{}; ///< What the agent chose, in place of what was asked.
+    std::int64_t burstNs = 0; ///< How long it holds a CPU at a stretch.
+    Settings inForce{};       ///< What the agent chose, in place of what was asked.
     std::vector<Warning> warnings{};
     Descriptor handed{}; ///< Stays open in the leader.
     Descriptor output{}; ///< The leader writes lines to this, and tidies up on SIGTERM.

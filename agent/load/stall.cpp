@@ -54,6 +54,7 @@ LoadJob prepareStall(const LoadOrder& order) {
         gauge.complete = status == 0 && gauge.complaint[0] == 0;
     }};
     job.unitsPerCount = 1 / static_cast<double>(order.cpus.size());
+    job.burstNs = settings.nsOf("length");
     job.inForce.values["cpus"] = formatCpuList(order.cpus);
     if (settings.number("count") != 1) {
         job.realTimeShare = static_cast<double>(settings.nsOf("length")) /

@@ -84,7 +84,7 @@ public:
         std::atomic<std::uint32_t> tasksEnded{0}; ///< Of those that measure.
         std::atomic<std::int64_t> pageFaults{0};  ///< Theirs, added as each one ends.
         /// The test's own figures, which its plan names. They keep off the line that all poll.
-        alignas(64) std::array<std::atomic<std::int64_t>, 4> metrics{};
+        alignas(64) std::array<std::atomic<std::int64_t>, 8> metrics{};
 
         [[nodiscard]] bool stopped() const { return stop.load(std::memory_order_relaxed) != 0; }
     };

@@ -4,13 +4,14 @@
 #include "agent/protocol/text.h"
 #include "agent/system/clock.h"
 #include "agent/system/files.h"
+#include "agent/system/threads.h"
 
 #include <fcntl.h>
 
 namespace latlab::agent {
 namespace {
 
-enum HardwareMetric { SmiCount = 1, NmiCount, NmisInGaps };
+enum HardwareMetric { SmiCount = 1, NmiCount, NmisInGaps, CpusUnsampled };
 
 /// An SMI stops every CPU, so one CPU's count will do. Only Intel's have the register.
 std::optional<std::int64_t> smisSoFar(int cpu) {
@@ -36,6 +37,20 @@ std::optional<std::int64_t> nmisSoFar() {
     return sum;
 }
 
+/// The stat file of the tracer's thread.
+std::string findSampler() {
+    for (int attempt = 0; attempt < 100; ++attempt, sleepNs(10 * nsPerMs)) {
+        for (const ThreadFacts& thread : allThreads()) {
+            if (thread.kernel && thread.name == "hwlatd") {
+                return threadFolder(thread.pid, thread.tid) + "stat";
+            }
+        }
+    }
+    throw targetFailure("tracer-refused",
+                        "The hwlat tracer started no thread that the agent can see.",
+                        "Run the agent outside any container.");
+}
+
 class HwlatReader : public TraceReader {
 public:
     HwlatReader(CpuList cpus, std::int64_t durationNs)
@@ -43,7 +58,8 @@ public:
           m_smisBefore(smisSoFar(m_cpus.front())) {}
 
     [[nodiscard]] std::vector<std::string> metricNames() const {
-        return {m_smisBefore ? "smi_count" : "", m_nmisBefore ? "nmi_count" : "", "nmis_in_gaps"};
+        return {m_smisBefore ? "smi_count" : "", m_nmisBefore ? "nmi_count" : "", "nmis_in_gaps",
+                unsampledCpusMetric};
     }
 
     /// "#1 inner/outer(us): 12/15 ts:... nmi-count:1": the longest gap within a pair of readings
@@ -55,11 +71,20 @@ public:
             const auto outer = TraceLine{.text = line.wordAfter("(us):")}.numberAfter("/");
             counters.series()[*series].record(std::max(*inner, outer.value_or(0)) * 1000,
                                               line.timeNs - counters.control().startNs, 0);
+            std::erase(m_unsampled, line.cpu);
             counters.control().metrics[NmisInGaps] += line.numberAfter("nmi-count:").value_or(0);
         }
     }
 
     bool finished(const SharedCounters& counters) override {
+        // The tracer is silent about a quiet CPU and about one that it never reached alike.
+        if (!m_unsampled.empty()) {
+            constexpr std::size_t processorField = 38;
+            const auto fields = wordsOf(readText(m_sampler).value_or(""));
+            std::erase(m_unsampled, fields.size() > processorField
+                                        ? parseInteger(fields[processorField]).value_or(-1)
+                                        : -1);
+        }
         if (nowNs() >= m_nextCountNs) {
             m_nextCountNs = nowNs() + nsPerSecond;
             conclude(counters);
@@ -69,12 +94,16 @@ public:
 
     void conclude(const SharedCounters& counters) override {
         const auto since = [](auto now, auto before) { return now && before ? *now - *before : 0; };
+        counters.control().metrics[CpusUnsampled] = std::ssize(m_unsampled);
         counters.control().metrics[SmiCount] = since(smisSoFar(m_cpus.front()), m_smisBefore);
         counters.control().metrics[NmiCount] = since(nmisSoFar(), m_nmisBefore);
     }
 
 private:
     CpuList m_cpus;
+    CpuList m_unsampled = m_cpus;
+    std::string m_sampler = findSampler();
+
     std::int64_t m_durationNs;
     std::int64_t m_nextCountNs = 0;
     std::optional<std::int64_t> m_smisBefore;

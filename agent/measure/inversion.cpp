@@ -130,6 +130,7 @@ TestPlan planInversion(const Settings& settings, const CpuList& cpus) {
     low.scheduling.priority -= 2;
 
     TestPlan plan;
+    plan.hidesLateStarts = true;
     plan.realTimeShare = refuseStarvation({high}, 3 * measureCycleCostNs());
     const auto trio = std::make_shared<Trio>(settings, kinds);
     const auto prepareHigh = [trio]() -> Loop {

@@ -19,7 +19,8 @@ public:
         : m_cpus(std::move(cpus)), m_intervalNs(settings.nsOf("interval")),
           m_endNs(settings.nsOf("duration") > 0 ? settings.nsOf("duration") : INT64_MAX),
           m_tracks(m_cpus.size(),
-                   {settings.number("loops") > 0 ? settings.number("loops") : INT64_MAX}) {}
+                   {settings.number("loops") > 0 ? settings.number("loops") : INT64_MAX,
+                    m_intervalNs}) {}
 
     void take(const TraceLine& line, const SharedCounters& counters) override {
         const auto index = positionIn(m_cpus, line.cpu);
@@ -34,9 +35,10 @@ public:
             // The tracer also skips periods that end after its thread has taken the time.
             // Unless events are missing in between, which their numbers tell.
             const std::int64_t number = line.numberAfter("#").value_or(0);
-            const bool follows = number == std::exchange(track.number, number) + 1;
-            track.skippedNs += follows && track.dueNs > 0 ? dueNs - track.dueNs : 0;
-            track.dueNs = std::max<std::int64_t>(dueNs, 0);
+            const bool follows = track.number > 0 && number == track.number + 1;
+            track.number = number;
+            track.skippedNs += follows ? dueNs - track.dueNs : 0;
+            track.dueNs = dueNs >= 0 ? dueNs : std::max<std::int64_t>(dueNs + m_intervalNs, 0);
             track.counting = dueNs >= 0 && awaits(track);
             if (track.counting) {
                 counters.series()[m_cpus.size() + *index].record(*lateNs, atNs, 0);
@@ -77,7 +79,7 @@ public:
 private:
     struct Track {
         std::int64_t samplesLeft;
-        std::int64_t dueNs = 0; ///< Of the event that the thread has yet to see.
+        std::int64_t dueNs; ///< Of the event that the thread has yet to see.
         std::int64_t skippedNs =
             0; ///< Not yet counted. The errors of single time stamps cancel here.
         std::int64_t number = 0;

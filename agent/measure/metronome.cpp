@@ -86,11 +86,13 @@ Metronome::Wake Metronome::sleepOtherwise() const {
 void computeFor(std::int64_t workNs) {
     // A long step of the clock was somebody else's time. Asking for the thread's CPU time instead
     // would take the run queue's lock on every turn.
-    constexpr std::int64_t longestOwnStepNs = 20'000;
+    std::int64_t finestStepNs = INT64_MAX / 2; // some clocks tick more coarsely than any loop
     for (std::int64_t lastNs = nowNs(); workNs > 0;) {
         const std::int64_t ns = nowNs();
-        workNs -= std::min(ns - lastNs, longestOwnStepNs);
-        lastNs = ns;
+        if (const std::int64_t stepNs = ns - std::exchange(lastNs, ns); stepNs > 0) {
+            finestStepNs = std::min(finestStepNs, stepNs);
+            workNs -= std::min(stepNs, std::max<std::int64_t>(2 * finestStepNs, 20'000));
+        }
     }
 }
 

@@ -17,11 +17,11 @@ public:
 
     void run(SharedCounters::Control& control, SeriesCounter& counter) {
         const std::int64_t startNs = control.startNs;
-        for (std::int64_t dueNs = 0;
+        for (std::int64_t dueNs = std::min(nowNs() - startNs, m_durationNs - 1);
              dueNs < m_durationNs && m_samplesLeft > 0 && !control.stopped();) {
             counter.dueAtNs = dueNs;
             sleepUntilNs(startNs + dueNs);
-            spin(control, counter);
+            spin(startNs + dueNs, control, counter);
             // The pause is kept even after a late start, or spins could follow each other at once.
             dueNs = nowNs() - startNs + m_windowNs - m_widthNs;
         }
@@ -29,9 +29,11 @@ public:
     }
 
 private:
-    void spin(SharedCounters::Control& control, SeriesCounter& counter) {
+    void spin(std::int64_t dueNs, SharedCounters::Control& control, SeriesCounter& counter) {
         const std::int64_t startNs = control.startNs;
-        const std::int64_t firstNs = nowNs();
+        // Waking always takes a moment, but a start that is far too late is a gap like any other.
+        const std::int64_t wokeNs = nowNs();
+        const std::int64_t firstNs = wokeNs - dueNs > nsPerMs ? dueNs : wokeNs;
         std::int64_t lastNs = firstNs;
         std::int64_t longestNs = 0;
         std::int64_t gaps = 0;

@@ -57,6 +57,7 @@ void timeTouching(Metronome& metronome, const FreshMemory& memory, const SharedC
 
 TestPlan planPageFault(const Settings& settings, const CpuList& cpus) {
     TestPlan plan;
+    plan.hidesLateStarts = true;
     plan.metrics = {"page_faults"};
     const std::int64_t pages = settings.number("pages");
     if (pages * std::ssize(cpus) >

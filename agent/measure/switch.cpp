@@ -67,6 +67,7 @@ int cpuAcrossFrom(std::size_t index, const CpuList& cpus) {
 
 TestPlan planSwitch(const Settings& settings, const CpuList& cpus, bool betweenProcesses) {
     TestPlan plan;
+    plan.hidesLateStarts = true;
     std::vector<ThreadPlan> threads = planThreads(settings, cpus);
     const auto batons = std::make_shared<SharedArray<Baton>>(cpus.size());
     for (std::size_t i = 0; i < cpus.size(); ++i) {

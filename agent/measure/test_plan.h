@@ -35,6 +35,8 @@ struct TestPlan {
     std::vector<Task> tasks;
     std::vector<PlannedSeries> series; ///< Those of the primary quantity come first.
     bool isSigned = false;
+    /// Its cycles can start late without a sample showing it.
+    bool hidesLateStarts = false;
     /// The names of the shared metrics, in their order. One with no name is not known.
     std::vector<std::string> metrics;
     Settings inForce;
@@ -50,6 +52,9 @@ struct TestPlan {
 
 /// The metric that counts what a tracer's buffer dropped.
 inline constexpr const char* lostEventsMetric = "lost_events";
+
+/// The one that counts the chosen CPUs on which a roving sampler was never seen.
+inline constexpr const char* unsampledCpusMetric = "cpus_unsampled";
 
 /// Throws if the target refuses the settings, which must outlive the plan.
 TestPlan planTest(const std::string& test, const Settings& settings);

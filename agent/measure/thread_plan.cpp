@@ -8,6 +8,25 @@
 
 namespace latlab::agent {
 
+namespace {
+
+/// Threads with work wake together, and then hold their CPU for all of it.
+void refuseLongBursts(const std::vector<ThreadPlan>& threads) {
+    std::map<int, std::int64_t> burstsNs;
+    for (const ThreadPlan& thread : threads) {
+        std::int64_t& burstNs = burstsNs[thread.cpus.front()];
+        burstNs += thread.workNs / std::ssize(thread.cpus);
+        if (burstNs > maxBurstNs) {
+            throw usageFailure(
+                "bad-setting",
+                "The work of one cycle would hold a CPU for more than 100 ms without a pause.",
+                "Give each CPU less to do.");
+        }
+    }
+}
+
+} // namespace
+
 std::vector<ThreadPlan> planThreads(const Settings& settings, const CpuList& cpus) {
     const std::int64_t asked = settings.numberOr("threads", 0);
     const std::int64_t count = asked > 0 ? asked : std::ssize(cpus);
@@ -57,6 +76,7 @@ std::int64_t measureCycleCostNs() {
 }
 
 double refuseStarvation(const std::vector<ThreadPlan>& threads, std::int64_t cycleCostNs) {
+    refuseLongBursts(threads);
     std::map<int, double> shares;
     double worst = 0;
     for (const ThreadPlan& thread : threads) {

@@ -19,7 +19,8 @@ std::vector<ThreadPlan> planThreads(const Settings& settings, const CpuList& cpu
 /// The CPU time of one sleep and wake-up on this machine, measured at ordinary priority.
 std::int64_t measureCycleCostNs();
 
-/// Throws if the threads would take more than 80% of any CPU. Returns the busiest one's share.
+/// Throws if the threads would take more than 80% of any CPU, or hold one for over 100 ms.
+/// Returns the busiest one's share.
 double refuseStarvation(const std::vector<ThreadPlan>& threads, std::int64_t cycleCostNs);
 
 } // namespace latlab::agent

@@ -87,8 +87,8 @@ void warnOfIdleCpus(const Settings& settings, RunSetup& setup) {
     }
     if (!idle.empty()) {
         warnOnce(setup, "cpus-not-measured",
-                 "There are too few threads for the chosen CPUs, so CPU " + formatCpuList(idle) +
-                     " is not measured.");
+                 "The test has fewer measuring threads than chosen CPUs, so CPU " +
+                     formatCpuList(idle) + " is not measured.");
     }
 }
 

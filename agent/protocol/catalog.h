@@ -7,6 +7,8 @@ namespace latlab {
 
 /// The share of a CPU above which the agent refuses real-time work.
 inline constexpr double maxRealTimeShare = 0.8;
+/// The longest that such work may hold a CPU at a stretch.
+inline constexpr std::int64_t maxBurstNs = 100'000'000;
 
 const std::vector<Activity>& allTests();
 const std::vector<Activity>& allLoads();

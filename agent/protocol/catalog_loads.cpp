@@ -42,16 +42,15 @@ Activity cpuLoad() {
 }
 
 Activity schedulerLoad() {
-    return describedLoad(
-        "scheduler", "Scheduler", "msg/s",
-        "Groups of processes pass short messages through sockets, like hackbench. It keeps the "
-        "kernel busy, which is where latency comes from.",
-        {loadCpus(),
-         number("groups", "Groups", 2, 1, 32,
-                "The number of independent groups of senders and receivers."),
-         number("pairs", "Pairs", 10, 1, 20,
-                "The senders in a group, and as many receivers. Every sender writes to every "
-                "receiver.")});
+    return describedLoad("scheduler", "Scheduler", "msg/s",
+                         "Groups of processes pass short messages through sockets, like hackbench. "
+                         "It keeps the kernel busy, which is where latency comes from.",
+                         {loadCpus(),
+                          number("groups", "Groups", 2, 1, 32,
+                                 "The number of independent groups of senders and receivers."),
+                          number("pairs", "Pairs", 10, 1, 20,
+                                 "The senders in a group, and as many receivers. Every sender "
+                                 "writes to every receiver.")});
 }
 
 Activity processLoad() {
@@ -67,7 +66,7 @@ Activity memoryLoad() {
         "Maps memory, touches every page and unmaps it. Work on page tables is among the longest "
         "that a kernel does without being preempted.",
         {loadCpus(), workerCount(), busyPercent(),
-         sizeInMib("What each worker maps: by default 64 MiB, or less where all together would "
+         sizeInMib("The MiB that each worker maps: by default 64, or less where all together would "
                    "take over a quarter of the available memory. More than half is refused."),
          flag("fork", "Fork while it is mapped", true,
               "Has the kernel copy the page tables too, as it does when a large program starts "
@@ -77,11 +76,11 @@ Activity memoryLoad() {
 Activity cacheLoad() {
     return describedLoad(
         "cache", "Cache", "B/s",
-        "Writes all over a buffer larger than the last cache, so that the test finds its own "
-        "code and data gone. It reaches across CPUs, isolated ones too.",
+        "Writes all over a buffer larger than the last cache, so that the test finds its own code "
+        "and data gone. It reaches across CPUs, isolated ones too.",
         {loadCpus(), workerCount(), busyPercent(),
-         sizeInMib("Each worker's buffer: by default twice the largest cache, within a quarter "
-                   "of the available memory. More than half is refused.")});
+         sizeInMib("Each worker's buffer in MiB: by default twice the largest cache, within a "
+                   "quarter of the available memory. More than half is refused.")});
 }
 
 Activity diskLoad() {
@@ -93,19 +92,18 @@ Activity diskLoad() {
          line("folder", "Folder", "one on a disk",
               "Where the file goes. By default the first of /var/tmp, the home folder and /tmp "
               "that is on a disk."),
-         sizeInMib("The file's size: by default 64 MiB, or a quarter of the free space if that "
+         sizeInMib("The file's size in MiB: by default 64, or a quarter of the free space if that "
                    "is less. More than half of the free space is refused."),
-         number("block", "Block, KiB", 64, 4, 1024, "What is written between two syncs.")});
+         number("block", "Block, KiB", 64, 4, 1024, "The KiB written between two syncs.")});
 }
 
 Activity networkLoad() {
     return describedLoad(
         "network", "Network", "bit/s",
-        "UDP between this computer and the target, as iperf sends it. The target listens on a "
-        "port only while the load is on, and neither side sends a stream until the other has "
-        "answered.",
+        "UDP between this computer and the target, as iperf sends it. The target listens on a port "
+        "only while the load is on, and neither side sends a stream until the other has answered.",
         {loadCpus(),
-         number("rate", "Mbit/s", 100, 1, 10'000, "The payload's rate in each direction."),
+         number("rate", "Mbit/s", 100, 1, 10'000, "The payload's Mbit/s in each direction."),
          choice("direction", "Direction", {"in", "out", "both"},
                 "in is to the target, and out is from it."),
          number("bytes", "Bytes", 1400, 16, 8192,
@@ -139,8 +137,8 @@ void checkStall(const Settings& settings) {
 Activity stallLoad() {
     return describedLoad(
         "stall", "Stall", "stalls/s",
-        "Holds CPUs at priority 99 for a known time, to check that a test sees it. Interrupts "
-        "stay on. It needs real-time rights.",
+        "Holds CPUs at priority 99 for a known time, to calibrate and to teach. Interrupts stay "
+        "on, and a test sees a stall only if it falls within a sample. It needs real-time rights.",
         {cpuList("the measured", "The CPUs to hold, such as 0,2-3."),
          span("length", "Length", 5ms, 10us, 100ms, "How long a stall lasts."),
          span("period", "Period", 1s, 1ms, 24h, "The time from one stall to the next."),
@@ -153,7 +151,7 @@ Activity stallLoad() {
 void checkCommand(const Settings& settings) {
     if (settings.text("run").empty()) {
         throw usageFailure("bad-setting", "The command load has no command to run.",
-                           "Give one, as in: --load 'command:run=stress-ng --vm 2'");
+                           "Put one in its setting run, such as: stress-ng --vm 2");
     }
 }
 
@@ -162,10 +160,9 @@ Activity commandLoad() {
         "command", "Command", "% CPU",
         "Your own command on the target, such as stress-ng, iperf3 or one that exercises USB or "
         "graphics. Its output is kept, and all that it starts is ended with it.",
-        {loadCpus(),
-         line("run", "Run", "a shell command",
-              "Runs under /bin/sh in the home folder, with the agent's rights. Inside --load it "
-              "comes last, and takes the rest of the text.")},
+        {loadCpus(), line("run", "Run", "a shell command",
+                          "Runs under /bin/sh in the home folder, with the agent's rights. Inside "
+                          "--load it comes last, and takes the rest of the text.")},
         checkCommand);
 }
 

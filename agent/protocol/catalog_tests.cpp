@@ -16,8 +16,9 @@ Parameters operator+(Parameters first, const Parameters& second) {
 }
 
 Parameter measuredCpus() {
-    return prominent(cpuList("all", "The CPUs to measure, such as 0,2-3. Measure those that your "
-                                    "real-time work will use."));
+    return prominent(cpuList(
+        "all",
+        "The CPUs to measure, such as 0,2-3. Measure those that your real-time work will use."));
 }
 
 Parameter schedulingPolicy() {
@@ -39,17 +40,16 @@ Parameter cycleInterval(Nanoseconds initial, Nanoseconds min = 10us, Nanoseconds
 }
 
 Parameter runDuration() {
-    return prominent(unset("until stopped",
-                           span("duration", "Duration", 0ns, 0ns, 24h * 366,
-                                "How long to measure. The worst case is rare: trust hours under "
-                                "load, not seconds at rest.")));
+    return prominent(unset("until stopped", span("duration", "Duration", 0ns, 0ns, 24h * 366,
+                                                 "How long to measure. The worst case is rare: "
+                                                 "trust hours under load, not seconds at rest.")));
 }
 
 Parameter loopCount() {
-    return unset("no limit",
-                 number("loops", "Loops", 0, 0, 1'000'000'000'000,
-                        "Ends the run after this many samples in each series, in place of a "
-                        "duration."));
+    return unset(
+        "no limit",
+        number("loops", "Loops", 0, 0, 1'000'000'000'000,
+               "Ends the run after this many samples in each series, in place of a duration."));
 }
 
 Parameter memoryLock() {
@@ -59,8 +59,8 @@ Parameter memoryLock() {
 
 Parameter policyFallback() {
     return flag("fallback", "Run without real-time rights", true,
-                "If the target refuses the policy, measures as an ordinary thread and warns. "
-                "When off, a refusal is an error.");
+                "If the target refuses the policy, measures as an ordinary thread and warns. When "
+                "off, a refusal is an error.");
 }
 
 Parameters surroundings() {
@@ -164,8 +164,8 @@ Parameters timerThreads() {
                      "The number of measuring threads. They are dealt out to the CPUs in turn.")),
         unset("none",
               span("work", "Work", 0ns, 0ns, 100ms,
-                   "How long each thread computes after waking. Threads with work wake "
-                   "together, so those that share a CPU and a priority wait for each other.")),
+                   "How long each thread computes after waking. Threads with work wake together, "
+                   "so those that share a CPU and a priority wait for each other.")),
         unset("none", span("distance", "Distance", 0ns, 0ns, 1s,
                            "Added to the interval of each further thread, so that they do not all "
                            "wake at the same moment.")),
@@ -189,12 +189,12 @@ Parameters timerThreads() {
 Activity timerTest() {
     const Parameter policy = prominent(
         choice("policy", "Policy", {"fifo", "rr", "deadline", "other"},
-               "How the kernel schedules the measuring threads. fifo and rr run ahead of all "
-               "lower priorities, deadline runs ahead of both, and other is an ordinary thread."));
+               "How the kernel schedules the measuring threads. fifo and rr run ahead of all lower "
+               "priorities, deadline runs ahead of both, and other is an ordinary thread."));
     return {"timer",
             "Timer",
-            "A thread on each CPU sleeps until a set time, over and over, and measures how late "
-            "it wakes, as cyclictest does.",
+            "A thread on each CPU sleeps until a set time, over and over, and measures how late it "
+            "wakes, as cyclictest does.",
             Parameters{measuredCpus(), policy, realTimePriority(), cycleInterval(1ms),
                        runDuration(), loopCount()} +
                 timerThreads() + Parameters{memoryLock(), policyFallback()} + surroundings(),
@@ -225,14 +225,15 @@ Activity jitterTest() {
     return {
         "jitter",
         "Jitter",
-        "A periodic task measures each of its periods, less the nominal one: a long period "
-        "is positive and a short one negative. The deadline limits how much too long one may be.",
-        Parameters{measuredCpus(),
-                   prominent(choice("source", "Source", {"timer", "rtc"},
-                                    "What wakes the task. rtc reads /dev/rtc0, on one CPU. "
-                                    "Today's kernels emulate its periodic interrupt with a "
-                                    "timer, which PREEMPT_RT serves at a low priority.")),
-                   realTimePriority(), cycleInterval(15625us), runDuration()} +
+        "A periodic task measures each of its periods, less the nominal one: a long period is "
+        "positive and a short one negative. The deadline applies to the long ones.",
+        Parameters{
+            measuredCpus(),
+            prominent(choice(
+                "source", "Source", {"timer", "rtc"},
+                "What wakes the task. rtc reads /dev/rtc0, on one CPU. Today's kernels emulate its "
+                "periodic interrupt with a timer, which PREEMPT_RT serves at a low priority.")),
+            realTimePriority(), cycleInterval(15625us), runDuration()} +
             threadBasics(),
         checkJitter,
         {"period error",
@@ -243,10 +244,10 @@ Activity jitterTest() {
 
 Activity irqTest() {
     return {"irq",
-            "Interrupt",
+            "Interrupt latency",
             "The kernel's tracer times each timer event twice: at the interrupt handler, and at "
-            "the thread. A late handler means that interrupts were off; a late thread alone, "
-            "that preemption was. The deadline applies to the thread.",
+            "the thread. A late handler means that interrupts were off; a late thread alone, that "
+            "preemption was. The deadline applies to the thread.",
             Parameters{measuredCpus(), realTimePriority(), cycleInterval(1ms, 100us, 1s),
                        runDuration(),
                        choice("source", "Source", {"auto", "timerlat", "tracepoints"},
@@ -267,23 +268,21 @@ Parameters spinParameters(Nanoseconds threshold, Nanoseconds finest) {
             prominent(span("window", "Window", 100ms, 2ms, 60s,
                            "The time from the start of one spin to the start of the next.")),
             prominent(span("width", "Width", 50ms, 100us, 100ms,
-                           "How long each spin lasts: at most 100 ms, and 80% of the window. "
-                           "Gaps between spins go unseen.")),
+                           "How long each spin lasts: at most 100 ms, and 80% of the window. Gaps "
+                           "between spins go unseen.")),
             runDuration()};
 }
 
 Activity hardwareTest() {
-    return {"hardware",
-            "Hardware gaps",
-            "The kernel's hwlat tracer reads the clock in a loop with interrupts off, on one CPU "
-            "after another. Only firmware, hardware or a hypervisor can make a gap. Each spin's "
-            "longest is a sample, if it passes the threshold.",
-            Parameters{measuredCpus()} + spinParameters(10us, 1us) + surroundings(),
-            checkHardware,
-            {"gap",
-             "one clock reading, with interrupts off",
-             {"firmware takes the CPU"},
-             "the next reading"}};
+    return {
+        "hardware",
+        "Hardware gaps",
+        "The kernel's hwlat tracer reads the clock in a loop with interrupts off, on one CPU after "
+        "another. Only firmware, hardware or a hypervisor can make a gap. Each spin's longest is a "
+        "sample, if it passes the threshold.",
+        Parameters{measuredCpus()} + spinParameters(10us, 1us) + surroundings(),
+        checkHardware,
+        {"gap", "one clock reading", {"firmware takes the CPU"}, "the next, with interrupts off"}};
 }
 
 Activity noiseTest() {
@@ -302,31 +301,30 @@ Activity noiseTest() {
 }
 
 Activity inversionTest() {
-    return {
-        "inversion",
-        "Priority inversion",
-        "Three tasks share a CPU. The high one needs a mutex that the low one holds, and the "
-        "middle one only computes. With a plain mutex, the high one waits for the middle one "
-        "too. Inheritance and a ceiling bound its wait.",
-        Parameters{prominent(cpuList("the first", "The one CPU that the three tasks share.")),
-                   prominent(choice("mutex", "Mutex", {"all", "plain", "inherit", "ceiling"},
-                                    "inherit lends the holder its waiter's priority, and ceiling "
-                                    "gives it the top one at once. all takes the three in turn, as "
-                                    "three series.")),
-                   prominent(span("hold", "Hold", 200us, 1us, 100ms,
-                                  "How long the low task works while it holds the mutex.")),
-                   prominent(span("hog", "Hog", 3ms, 1us, 100ms,
-                                  "How long the middle task computes in each cycle.")),
-                   cycleInterval(10ms), runDuration(),
-                   number("priority", "Priority", 80, 3, 99,
-                          "The high task's priority. The other two are one and two below it."),
-                   loopCount(), memoryLock()} +
-            surroundings(),
-        checkCycles,
-        {"wait",
-         "the high task being woken",
-         {"the middle task cuts in, if it can", "the low task unlocks"},
-         "the high task holding the mutex"}};
+    return {"inversion",
+            "Priority inversion",
+            "Three tasks share a CPU. The high one needs a mutex that the low one holds, and the "
+            "middle one only computes. With a plain mutex, the high one waits for the middle one "
+            "too. Inheritance and a ceiling bound its wait.",
+            Parameters{prominent(cpuList("the first", "The one CPU that the three tasks share.")),
+                       prominent(choice(
+                           "mutex", "Mutex", {"all", "plain", "inherit", "ceiling"},
+                           "inherit lends the holder its waiter's priority, and ceiling gives it "
+                           "the top one at once. all takes the three in turn, as three series.")),
+                       prominent(span("hold", "Hold", 200us, 1us, 100ms,
+                                      "How long the low task works while it holds the mutex.")),
+                       prominent(span("hog", "Hog", 3ms, 1us, 100ms,
+                                      "How long the middle task computes in each cycle.")),
+                       cycleInterval(10ms), runDuration(),
+                       number("priority", "Priority", 80, 3, 99,
+                              "The high task's priority. The other two are one and two below it."),
+                       loopCount(), memoryLock()} +
+                surroundings(),
+            checkCycles,
+            {"wait",
+             "the high task being woken",
+             {"the middle task cuts in, if it can", "the low task unlocks"},
+             "the high task holding the mutex"}};
 }
 
 Activity pageFaultTest() {

@@ -137,10 +137,22 @@ Metrics Measurement::metrics() const {
     return metrics;
 }
 
+void Measurement::warnOfLateStarts(Update& update) {
+    const auto missedSome = [](const Tally& slice) { return slice.moments.missedPeriods > 0; };
+    if (m_plan.hidesLateStarts && std::ranges::any_of(update.slices, missedSome) &&
+        !std::exchange(m_warnedOfLateStarts, true)) {
+        update.warnings.push_back(
+            {"periods-missed",
+             "Something held the test up for whole periods. A delay between two samples is "
+             "not in its figures or its verdict; the timer test would measure it."});
+    }
+}
+
 void Measurement::collect(Update& update) {
     for (SeriesCounter& counter : m_counters.series()) {
         update.slices.push_back(counter.collect());
     }
+    warnOfLateStarts(update);
     update.metrics = metrics();
     update.endNs = elapsedNs();
     for (Tally& slice : update.slices) {
@@ -187,8 +199,17 @@ void Measurement::end(Ending ending, Update& update) {
     collectRest(died ? 0 : stopAtNs, killedAtNs, update); // a dead thread is not a stalled one
     update.metrics = metrics();
 
-    const auto lost = update.metrics.find(lostEventsMetric);
-    if (readerCutOff || (lost != update.metrics.end() && lost->second > 0)) {
+    warnOfLateStarts(update);
+    const auto counted = [&](const char* name) {
+        return update.metrics.contains(name) ? update.metrics.at(name) : 0;
+    };
+    if (const std::int64_t count = counted(unsampledCpusMetric); count > 0) {
+        update.warnings.push_back(
+            {"cpus-unsampled", "The tracer never ran on " + std::to_string(count) +
+                                   " of the chosen CPUs. It needs a window for each, and may not "
+                                   "reach isolated or shielded ones."});
+    }
+    if (readerCutOff || counted(lostEventsMetric) > 0) {
         update.warnings.push_back(
             {"samples-lost", "The agent could not read the kernel's trace in time, so samples are "
                              "missing and the true maximum may be higher. Use a longer interval, "

@@ -41,6 +41,7 @@ private:
 
     static RunSetup awaitSetup(Worker& worker, std::int64_t limitNs);
     void collectRest(std::int64_t stopAtNs, std::int64_t killedAtNs, Update& update);
+    void warnOfLateStarts(Update& update);
     [[nodiscard]] Metrics metrics() const;
 
     std::int64_t m_durationNs;
@@ -48,6 +49,7 @@ private:
     SharedCounters m_counters;
     std::list<Worker> m_workers;
     RunSetup m_setup;
+    bool m_warnedOfLateStarts = false;
 };
 
 } // namespace latlab::agent

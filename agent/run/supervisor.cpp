@@ -40,6 +40,7 @@ public:
         setup.inForce.values["kernel_log"] = m_conditions.readsKernelLog();
         m_client.send(encodeMessage(Reply{.id = requestId, .setup = setup}));
         m_measurement.begin();
+        m_loads.startCounting();
         while (!m_client.ended() && !(m_ended && m_log.empty())) {
             LineStream::pump({&m_client}, m_ended ? sliceNs : m_nextSliceNs - elapsedNs());
             while (const auto line = m_client.take()) {
@@ -135,10 +136,12 @@ private:
         if (std::exchange(m_ended, true)) {
             return;
         }
+        const std::int64_t atNs = elapsedNs(); // ending the test takes a while
+        m_conditions.noteSensors(m_readAtNs, atNs, m_update);
+        m_loads.noteRates(atNs, m_update, true);
         m_measurement.end(ending, m_update);
-        m_conditions.noteMessages(m_update.endNs, m_update);
-        readConditions(m_update.endNs);
-        m_loads.endAll(m_update.endNs, m_update);
+        m_conditions.noteMessages(atNs, m_update);
+        m_loads.endAll(atNs, m_update);
         m_lock.release(); // before the desktop hears, so that it can start the next run at once
         publish();
     }

@@ -47,17 +47,20 @@ std::vector<Descendant> descendants(const std::vector<pid_t>& spared) {
     return found;
 }
 
-void endDescendants(const std::vector<pid_t>& spared) {
-    const std::int64_t limitNs = nowNs() + 500 * nsPerMs;
-    for (auto left = descendants(spared); !left.empty(); left = descendants(spared)) {
+std::vector<pid_t> endDescendants(const std::vector<pid_t>& spared) {
+    for (const std::int64_t limitNs = nowNs() + 500 * nsPerMs;; sleepNs(2 * nsPerMs)) {
+        const std::vector<Descendant> left = descendants(spared);
+        std::vector<pid_t> immune;
         for (const Descendant& process : left) {
-            kill(process.pid, SIGKILL);
-            waitpid(process.pid, nullptr, WNOHANG);
+            const bool refused = kill(process.pid, SIGKILL) != 0 && errno == EPERM;
+            if (waitpid(process.pid, nullptr, WNOHANG) <= 0 && refused) {
+                immune.push_back(process.pid);
+            }
         }
-        if (nowNs() > limitNs) { // one that waits for a disk or a CPU dies when it gets it
-            return;
+        if (left.empty() ||
+            nowNs() > limitNs) { // one that waits for a disk or a CPU dies when it gets it
+            return immune;
         }
-        sleepNs(2 * nsPerMs);
     }
 }
 

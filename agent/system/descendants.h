@@ -19,7 +19,8 @@ struct Descendant {
 /// Leaves out the spared children, and all below them.
 std::vector<Descendant> descendants(const std::vector<pid_t>& spared = {});
 
-/// Kills and reaps them until none is left, or for half a second at most.
-void endDescendants(const std::vector<pid_t>& spared = {});
+/// Kills and reaps them until none is left, or for half a second at most. Returns those that it
+/// has no right to kill.
+std::vector<pid_t> endDescendants(const std::vector<pid_t>& spared = {});
 
 } // namespace latlab::agent

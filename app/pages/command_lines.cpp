@@ -5,6 +5,8 @@
 #include "core/formats/cyclictest_line.h"
 #include "core/formats/run_line.h"
 
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QLineEdit>
 
 namespace latlab::app {
@@ -28,7 +30,19 @@ CommandLines::CommandLines()
          std::initializer_list<QWidget*>{m_own, m_cyclictest, m_remark, m_paste, m_outcome}) {
         layout->addWidget(part);
     }
-    connect(m_paste, &QLineEdit::textEdited, this, &CommandLines::readPasted);
+    // A line that is being typed passes through others, such as -p 9 on the way to -p 90.
+    connect(m_paste, &QLineEdit::textEdited, this, [this](const QString& text) {
+        const auto wasPasted = [&](QClipboard::Mode mode) {
+            const QString copied = QGuiApplication::clipboard()->text(mode).simplified();
+            return !copied.isEmpty() && text.simplified() == copied;
+        };
+        if (wasPasted(QClipboard::Clipboard) || wasPasted(QClipboard::Selection)) {
+            return readPasted();
+        }
+        m_outcome->setText("Press Enter to fill in the settings.");
+        m_outcome->setVisible(!text.isEmpty());
+        setRole(m_outcome, "muted");
+    });
     connect(m_paste, &QLineEdit::returnPressed, this, &CommandLines::readPasted);
 }
 

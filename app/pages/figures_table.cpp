@@ -31,7 +31,7 @@ FiguresTable::FiguresTable() {
     setColumnCount(static_cast<int>(figureColumns().size()) + 1);
     int column = 0;
     const auto addTitle = [&](const char* title, const char* help) {
-        auto* item = new QTableWidgetItem(title);
+        auto* item = new QTableWidgetItem(QString(title).section(' ', 0, 0)); // room is short
         item->setToolTip(tip(help));
         item->setTextAlignment(Qt::AlignVCenter | (column == 0 ? Qt::AlignLeft : Qt::AlignRight));
         setHorizontalHeaderItem(column++, item);
@@ -47,8 +47,6 @@ FiguresTable::FiguresTable() {
     horizontalHeader()->setSectionResizeMode(1, QHeaderView::Fixed);
     horizontalHeader()->setSectionResizeMode(2, QHeaderView::Fixed);
     horizontalHeader()->setHighlightSections(false);
-    setColumnWidth(1, fontMetrics().horizontalAdvance("1,000,000,000") + 12);
-    setColumnWidth(2, fontMetrics().horizontalAdvance(horizontalHeaderItem(2)->text()) + 16);
     verticalHeader()->hide();
     verticalHeader()->setMinimumSectionSize(1);
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 7);
@@ -128,6 +126,14 @@ void FiguresTable::showRun(const Run& run) {
         for (int column = 0; column < columnCount(); ++column) {
             item(row, column)->setText(qs(table.at(row + 1).at(column)));
         }
+    }
+    for (const int column :
+         {1, 2}) { // the counts take only what they need; the first row has the largest
+        const auto widthOf = [&](const QTableWidgetItem* cell) {
+            return cell != nullptr ? fontMetrics().horizontalAdvance(cell->text()) : 0;
+        };
+        setColumnWidth(
+            column, std::max(widthOf(horizontalHeaderItem(column)), widthOf(item(0, column))) + 18);
     }
     m_filling = false;
 }

@@ -41,6 +41,11 @@ void LoadList::addRow(const Activity& load) {
     static_cast<QVBoxLayout*>(layout())->addLayout(line);
     layout()->addWidget(form);
     m_rows.push_back(row);
+    connect(row.fold, &QPushButton::toggled, this, [this, form](bool open) {
+        if (open) {
+            emit unfolded(form);
+        }
+    });
     connect(form, &ParameterForm::edited, this, &LoadList::edited);
     connect(row.box, &QCheckBox::clicked, this, [this, row](bool on) {
         if (on && row.load->name == "command" && row.form->typed().at("run").empty()) {
@@ -117,9 +122,10 @@ void LoadList::showRates(const Run& run) {
 }
 
 void LoadList::untick(const std::string& name) {
-    if (activityNamed(allLoads(), name) != nullptr) {
+    if (activityNamed(allLoads(), name) != nullptr && rowOf(name).box->isChecked()) {
         rowOf(name).box->setChecked(false);
         setMeasuring(m_measuring);
+        emit edited();
     }
 }
 

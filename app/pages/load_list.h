@@ -33,10 +33,12 @@ public:
     void untick(const std::string& name);
 
 signals:
-    /// By the user, as are the next two.
+    /// By the user.
     void switched(const std::string& name, bool on);
-    void edited();
     void stallRequested();
+    /// By anything but fill.
+    void edited();
+    void unfolded(QWidget* form);
 
 private:
     struct Row {

@@ -153,6 +153,7 @@ void MeasurePage::begin(RunRequest request) {
     m_connection = m_targets.current();
     m_controller = std::make_unique<RunController>(*m_connection, m_library, std::move(request));
     m_eventsSeen = 0;
+    m_mark->clear();
     m_stopping = false;
     connect(m_controller.get(), &RunController::changed, this, &MeasurePage::followRun);
     connect(m_controller.get(), &RunController::ended, this, &MeasurePage::finish);
@@ -208,7 +209,6 @@ void MeasurePage::addMark() {
 
 void MeasurePage::refuseLoad(const std::string& name, const Failure& failure) {
     m_settings->loads().untick(name);
-    refreshTexts();
     m_failure->showFailure(failure);
 }
 
@@ -225,7 +225,6 @@ void MeasurePage::followRun() {
             if ((event.kind == "load-died" || event.kind == "load-done") &&
                 std::ranges::none_of(loadSpans(*run), stillOn)) {
                 m_settings->loads().untick(event.subject);
-                refreshTexts();
             }
         }
     }

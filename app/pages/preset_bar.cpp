@@ -75,20 +75,22 @@ void PresetBar::change(const std::function<void(Store&)>& job, const std::string
 
 void PresetBar::save() {
     try {
-        askForName(
-            this, "Save as a preset", "It replaces a preset of yours that has the same name.",
-            ownPreset() != nullptr ? m_choice->currentText() : "",
-            [this, request = m_request()](const std::string& name) {
-                try {
-                    const Preset preset = presetOf(name, request);
-                    change([preset](Store& store) { store.savePreset(preset); }, preset.name);
-                } catch (const Failure& failure) {
-                    emit failed(failure);
-                }
-            });
+        saveAs(m_request(), ownPreset() != nullptr ? m_choice->currentText() : "",
+               "It replaces a preset of yours that has the same name.");
     } catch (const Failure& failure) {
         emit failed(failure);
     }
+}
+
+void PresetBar::saveAs(const RunRequest& request, const QString& proposal, const QString& note) {
+    askForName(this, "Save as a preset", note, proposal, [this, request](const std::string& name) {
+        try {
+            const Preset preset = presetOf(name, request);
+            change([preset](Store& store) { store.savePreset(preset); }, preset.name);
+        } catch (const Failure& failure) {
+            saveAs(request, qs(name), qs(failure.message + ' ' + failure.fix));
+        }
+    });
 }
 
 void PresetBar::remove() {

@@ -28,6 +28,7 @@ private:
     void list(std::vector<Preset> presets, const std::string& current);
     void change(const std::function<void(Store&)>& job, const std::string& current);
     void save();
+    void saveAs(const RunRequest& request, const QString& proposal, const QString& note);
     void remove();
     [[nodiscard]] const Preset* ownPreset() const;
 

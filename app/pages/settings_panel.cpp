@@ -7,6 +7,8 @@
 #include "app/pages/test_form.h"
 #include "app/window/widgets.h"
 
+#include <QTimer>
+
 namespace latlab::app {
 namespace {
 
@@ -55,6 +57,10 @@ SettingsPanel::SettingsPanel(Library& library)
     connect(m_test, &TestForm::edited, this, &SettingsPanel::leavePreset);
     connect(m_test, &TestForm::testChosen, this, &SettingsPanel::testChosen);
     connect(m_loads, &LoadList::edited, this, &SettingsPanel::leavePreset);
+    connect(m_loads, &LoadList::unfolded, this, [this](QWidget* form) {
+        QTimer::singleShot(
+            30, form, [this, form] { ensureWidgetVisible(form, 0, 4); }); // once it is laid out
+    });
     connect(m_deadline, &QLineEdit::textChanged, this, &SettingsPanel::changed);
     connect(m_name, &QLineEdit::textChanged, this, &SettingsPanel::changed);
     markWhenWrong(m_deadline,

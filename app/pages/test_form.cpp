@@ -74,12 +74,14 @@ void TestForm::build(const Activity& test) {
 void TestForm::choose(int index) {
     const Activity& chosen = allTests().at(index);
     if (&chosen != m_test) {
-        TypedSettings kept = typed(); // what belongs to the board and to the user's patience
-        std::erase_if(kept, [](const auto& setting) {
-            return setting.first != "cpus" && setting.first != "priority" &&
-                   setting.first != "duration";
-        });
-        fill(chosen.name, kept);
+        // These belong to the board and to the user's patience, even past a test that lacks one.
+        const TypedSettings current = typed();
+        for (const char* name : {"cpus", "priority", "duration"}) {
+            if (current.contains(name)) {
+                m_kept[name] = current.at(name);
+            }
+        }
+        fill(chosen.name, m_kept);
         emit edited();
     }
     emit testChosen();

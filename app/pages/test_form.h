@@ -37,6 +37,7 @@ private:
     void build(const Activity& test);
 
     const Activity* m_test = nullptr;
+    TypedSettings m_kept;
     QComboBox* m_choice;
     QVBoxLayout* m_mainPlace;
     QWidget* m_folded;

@@ -74,9 +74,7 @@ TestIntro::TestIntro() : m_diagram(new Diagram) {
     setProperty("role", "card");
     m_diagram->setObjectName("diagram");
     m_lacking->setObjectName("lacking");
-    auto* column = new QWidget;
-    column->setMaximumWidth(fontMetrics().averageCharWidth() * 112);
-    auto* layout = makeLayout<QVBoxLayout>(column, 0, 14);
+    auto* layout = makeLayout<QVBoxLayout>(this, 20, 14);
     layout->addStretch(2);
     for (QLabel* label : {m_title, m_help, m_next}) {
         label->setAlignment(Qt::AlignHCenter);
@@ -88,10 +86,11 @@ TestIntro::TestIntro() : m_diagram(new Diagram) {
     layout->addStretch(3);
     layout->addWidget(m_lackingTitle);
     layout->addWidget(m_lacking);
-    auto* row = makeLayout<QHBoxLayout>(this, 20, 0);
-    row->addStretch();
-    row->addWidget(column, 1);
-    row->addStretch();
+}
+
+void TestIntro::resizeEvent(QResizeEvent* /*event*/) {
+    const int side = std::max((width() - fontMetrics().averageCharWidth() * 112) / 2, 20);
+    layout()->setContentsMargins(side, 20, side, 20);
 }
 
 void TestIntro::showTest(const Activity& test, const QString& targetName, const Facts& facts) {

@@ -13,6 +13,9 @@ public:
 
     void showTest(const Activity& test, const QString& targetName, const Facts& facts);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     class Diagram;
 

@@ -197,7 +197,11 @@ int TimelinePlot::placeLoads(const Run& run) {
     }
     std::vector<double> rows; // where each row's last label ends
     QColor wash = theme().muted;
-    wash.setAlpha(34);
+    std::set<std::string> kinds; // bands of one kind never overlap, and all together must stay pale
+    for (const LoadSpan& span : spans) {
+        kinds.insert(span.load.name);
+    }
+    wash.setAlpha(std::clamp(54 / std::max(static_cast<int>(kinds.size()), 1), 6, 30));
     for (std::size_t i = 0; i < m_bands.size(); ++i) {
         const auto& [area, label] = m_bands[i];
         area->setVisible(i < spans.size());
@@ -212,11 +216,13 @@ int TimelinePlot::placeLoads(const Run& run) {
         area->bottomRight->setCoords(end, 1);
         const double perPixel = xAxis->range().size() / std::max(axisRect()->width(), 1);
         const int room = std::max(static_cast<int>((end - start) / perPixel) - 6,
-                                  fontMetrics().horizontalAdvance("stall") + 1);
+                                  fontMetrics().averageCharWidth() * 16);
         const QString name = qs(spans[i].load.name);
         const bool fits = fontMetrics().horizontalAdvance(name + " load") < room;
-        label->setText(fits ? name + " load"
-                            : fontMetrics().elidedText(name, Qt::ElideRight, room));
+        const bool isOne = !name.contains(',');
+        label->setText(fits    ? name + " load"
+                       : isOne ? name
+                               : fontMetrics().elidedText(name, Qt::ElideRight, room));
         label->setColor(theme().muted);
         const auto row =
             std::ranges::find_if(rows, [&](double taken) { return taken <= start; }) - rows.begin();
@@ -249,14 +255,16 @@ QStringList TimelinePlot::describe(double key) const {
     QStringList conditions;
     for (const Reading& reading : shownRun().readings) {
         if (reading.startNs <= atNs && atNs < reading.endNs) {
-            conditions << qs(conditionText(reading.name, reading.value));
+            const bool isRate = reading.name.starts_with(loadReadingPrefix);
+            conditions << qs((isRate ? reading.name.substr(loadReadingPrefix.size()) + ' ' : "") +
+                             conditionText(reading.name, reading.value));
         }
     }
     for (const auto& [maxNs, name] : worst) {
         lines << qs(name + ": " + roundedTime(static_cast<double>(maxNs)));
     }
-    if (!conditions.isEmpty()) {
-        lines << conditions.join(" · ");
+    for (qsizetype first = 0; first < conditions.size(); first += 3) {
+        lines << conditions.mid(first, 3).join(" · ");
     }
     return lines.isEmpty() ? lines : QStringList("Worst at " + qs(lengthText(atNs))) + lines;
 }

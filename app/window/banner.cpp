@@ -13,7 +13,10 @@ Banner::Banner(const char* name) {
     row->addLayout(texts, 1);
     row->addWidget(m_more, 0, Qt::AlignTop);
     m_more->setCheckable(true);
-    connect(m_more, &QPushButton::toggled, m_rest, &QWidget::setVisible);
+    connect(m_more, &QPushButton::toggled, this, [this](bool open) {
+        m_rest->setVisible(open);
+        m_more->setText(open ? "Fewer" : m_moreText);
+    });
     hide();
 }
 
@@ -32,7 +35,9 @@ void Banner::showFailure(const std::optional<Failure>& failure) {
     m_more->hide();
 }
 
-void Banner::showWarnings(const std::vector<Warning>& warnings) {
+void Banner::showWarnings(std::vector<Warning> warnings) {
+    std::ranges::stable_partition(
+        warnings, [](const Warning& warning) { return warning.id != "virtual-machine"; });
     constexpr std::size_t maxShown = 8;
     setVisible(!warnings.empty());
     if (warnings.empty()) {
@@ -49,7 +54,8 @@ void Banner::showWarnings(const std::vector<Warning>& warnings) {
     m_first->setText(qs(warnings.front().message));
     m_rest->setText(rest.join('\n'));
     m_rest->setVisible(!rest.isEmpty() && m_more->isChecked());
-    m_more->setText(QString("%1 more").arg(warnings.size() - 1));
+    m_moreText = QString("%1 more").arg(warnings.size() - 1);
+    m_more->setText(m_more->isChecked() ? "Fewer" : m_moreText);
     m_more->setVisible(!rest.isEmpty());
 }
 

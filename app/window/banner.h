@@ -14,12 +14,14 @@ public:
     explicit Banner(const char* name);
 
     void showFailure(const std::optional<Failure>& failure);
-    /// Shows the first, and the rest on request.
-    void showWarnings(const std::vector<Warning>& warnings);
+    /// Shows the first, and the rest on request. That the target is virtual is no news, so it comes
+    /// last.
+    void showWarnings(std::vector<Warning> warnings);
 
 private:
     QLabel* m_first = makeParagraph({});
     QLabel* m_rest = makeParagraph({});
+    QString m_moreText;
     QPushButton* m_more = makeButton({}, "moreWarnings", "link");
 };
 

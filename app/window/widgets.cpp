@@ -1,6 +1,7 @@
 #include "app/window/widgets.h"
 
 #include <QStyle>
+#include <QStyledItemDelegate>
 #include <QWheelEvent>
 
 namespace latlab::app {
@@ -68,6 +69,7 @@ QComboBox* makeComboBox() {
         void wheelEvent(QWheelEvent* event) override { event->ignore(); }
     };
     auto* box = new SteadyBox;
+    box->setItemDelegate(new QStyledItemDelegate(box)); // the usual one ignores the style sheet
     box->setFocusPolicy(Qt::StrongFocus);
     return box;
 }

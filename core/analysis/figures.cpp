@@ -30,7 +30,8 @@ constexpr std::array<FigureColumn, 9> columns{{
     {"Samples", "The number of measurements.",
      [](const Figures& figures) { return grouped(figures.samples); }},
     {"Missed periods",
-     "Periods skipped because the thread was still late for an earlier one. Samples and missed "
+     "Missed periods: those skipped because the thread was still late for an earlier one. Samples "
+     "and missed "
      "periods add up to the periods elapsed, except under relative sleep, which drifts.",
      [](const Figures& figures) { return grouped(figures.missedPeriods); }},
     {"Min", "The best case: what an undisturbed cycle costs.", timeText<&Figures::minNs>},

@@ -15,7 +15,7 @@ std::string whereAndWhen(const Run& run, const Moments& total) {
     const auto worst = std::ranges::find_if(run.series, [&](const Series& series) {
         return run.isPrimary(series) && series.tally.moments.maxNs == total.maxNs;
     });
-    return (run.plan.test == "inversion" ? "with " : "on ") + worst->info.name + " at " +
+    return (run.plan.test == "inversion" ? "in the series " : "on ") + worst->info.name + " at " +
            lengthText(total.maxAtNs);
 }
 
@@ -25,7 +25,9 @@ std::string withoutSamples(const Run& run) {
     if (run.plan.test == "hardware" && !brokeOff(run.state) && !run.maxIsLowerBound() &&
         run.elapsedNs > run.plan.settings.nsOf("window")) {
         return "No gap above " + exactTime(Nanoseconds(run.plan.settings.nsOf("threshold"))) +
-               (running ? " so far." : " in " + lengthText(run.elapsedNs) + ".");
+               (running ? " so far" : " in " + lengthText(run.elapsedNs)) +
+               (run.deadline ? ", and so none above the " + exactTime(*run.deadline) + " deadline."
+                             : ".");
     }
     return running ? "Waiting for the first sample." : "The run ended before its first sample.";
 }

@@ -31,7 +31,8 @@ Series Run::totalSeries() const {
 
 bool Run::maxIsLowerBound() const {
     return std::ranges::any_of(warnings, [](const Warning& warning) {
-        return warning.id == "still-stalled" || warning.id == "samples-lost";
+        return warning.id == "still-stalled" || warning.id == "samples-lost" ||
+               warning.id == "cpus-unsampled";
     });
 }
 

@@ -97,7 +97,14 @@ RunRequest makeRunRequest(const std::string& test, TypedSettings typed, std::vec
     RunPlan plan{test, parseSettings(findTest(test), typed), std::move(loads)};
     refuseZeroLength(typed, plan.settings);
     std::string shownName = trimmed(name).empty() ? nameFor(plan) : printable(trimmed(name));
-    return {std::move(plan), parseDeadline(deadline), std::move(shownName)};
+    const auto limit = parseDeadline(deadline);
+    if (test == "hardware" && limit && *limit < plan.settings.time("threshold")) {
+        throw usageFailure(
+            "bad-setting",
+            "The threshold is above the deadline, so a gap that misses it could go unseen.",
+            "Lower the threshold to " + exactTime(*limit) + " or less.");
+    }
+    return {std::move(plan), limit, std::move(shownName)};
 }
 
 RunRequest repeatOf(const Run& run) {

@@ -143,7 +143,8 @@ std::vector<RunSummary> Store::listRuns() {
     SQLite::Statement row(
         *m_database,
         "SELECT id, runs.name, started_at, t.name AS target, state, elapsed_ns, "
-        "(SELECT group_concat(json_extract(value, '$.id'), ', ') FROM json_each(warnings)) AS "
+        "(SELECT group_concat(kind, ', ') FROM (SELECT json_extract(value, '$.id') AS kind FROM "
+        "json_each(warnings) ORDER BY kind = 'virtual-machine', key)) AS "
         "warning_ids, max_ns, deadline_ns, max_is_lower_bound FROM runs LEFT JOIN run_targets t "
         "ON t.run = id AND position = 0 ORDER BY id DESC");
     std::vector<RunSummary> runs;

@@ -39,6 +39,14 @@ TEST_CASE("work above 80 percent of a CPU is refused however it adds up") {
     CHECK_THAT(failureOf([&] { refuseStarvation(crowded, 10'000); }).message, has("starve"));
 }
 
+TEST_CASE("work that would hold a CPU for over 100 ms is refused however rare it is") {
+    const auto withThreads = [](const char* count) {
+        return plan({{"interval", "10s"}, {"work", "50ms"}, {"threads", count}});
+    };
+    CHECK_NOTHROW(refuseStarvation(withThreads("4"), 1000));
+    CHECK_THAT(failureOf([&] { refuseStarvation(withThreads("5"), 1000); }).message, has("100 ms"));
+}
+
 TEST_CASE("a refused policy is explained by what refused it") {
     const Scheduling fifo{SCHED_FIFO, 80};
     CHECK_THAT(explainRefusal(fifo, EPERM, {false, 50, ""}).message,

@@ -69,7 +69,7 @@ TEST_CASE("a test that the target lacks is greyed out with the option that it ne
     };
     CHECK_FALSE(item("Hardware gaps").flags().testFlag(Qt::ItemIsEnabled));
     CHECK(item("Hardware gaps").data(Qt::ToolTipRole).toString().contains("CONFIG_HWLAT_TRACER"));
-    CHECK(item("Interrupt").flags().testFlag(Qt::ItemIsEnabled));
+    CHECK(item("Interrupt latency").flags().testFlag(Qt::ItemIsEnabled));
 }
 
 TEST_CASE("a load shows its rate and the timeline shows heat and a mark") {
@@ -93,6 +93,23 @@ TEST_CASE("a load shows its rate and the timeline shows heat and a mark") {
     CHECK(waitUntil([&] { return !window.find<QCheckBox>("load.command")->isChecked(); }));
     window.click("details");
     CHECK(window.says("page", "hello"));
+}
+
+TEST_CASE("a preset whose load has died is no longer shown as chosen") {
+    const Scratch scratch;
+    Store(defaultDatabasePath())
+        .savePreset(presetOf(
+            "Mine", makeRunRequest("timer", {}, {parseLoad("command:run=false")}, "", "")));
+    const Window window;
+    auto* presets = window.find<QComboBox>("preset");
+    REQUIRE(waitUntil([&] { return presets->findText("Mine") > 0; }));
+    pickFrom(window, "preset", "Mine");
+    window.click("start");
+    CHECK(window.says("warnings", "status 1"));
+    CHECK(waitUntil([&] { return presets->currentIndex() < 0; }));
+    window.stop();
+    CHECK(Store(defaultDatabasePath()).listRuns().at(0).warningIds.find("virtual-machine, ") ==
+          std::string::npos);
 }
 
 TEST_CASE("Stall now plants one stall or says why it cannot") {
@@ -123,9 +140,14 @@ TEST_CASE("a pasted cyclictest line fills the form and both lines follow the for
     pickFrom(window, "test", "Noise");
     CHECK(window.says("latlabLine", "latlab run --test noise --duration 1min"));
     CHECK(window.shown("cyclictestLine") == nullptr);
-    window.type("paste", "cyclictest -Z");
-    CHECK(window.says("pasteOutcome", "no option \"-Z\""));
-    window.type("paste", "sudo cyclictest -l100000 -m -n -Sp90 -i200 -h400 -q -b50");
+    window.type("paste", "cyclictest -p 150");
+    QTest::keyClick(window.find("paste"), Qt::Key_Return);
+    CHECK(window.says("pasteOutcome", "from 1 to 99"));
+    CHECK(window.text("noise.priority") == "80"); // not the 15 that was typed on the way
+    window.type("paste", "");
+    QGuiApplication::clipboard()->setText(
+        "sudo cyclictest -l100000 -m -n -Sp90 -i200 -h400 -q -b50\n");
+    QTest::keyClick(window.find("paste"), Qt::Key_V, Qt::ControlModifier);
     CHECK(window.says("pasteOutcome", "no counterpart: -b"));
     CHECK(window.text("timer.priority") == "90");
     CHECK(window.text("timer.interval") == "200 µs");
@@ -143,6 +165,11 @@ TEST_CASE("a saved preset is there after a restart and for the command line") {
         window.type("page-fault.pages", "3");
         window.type("deadline", "1h");
         window.click("savePreset");
+        window.type("newName", "Quick look");
+        window.click("accept");
+        REQUIRE(
+            waitUntil([&] { return window.main.findChildren<QLineEdit*>("newName").size() == 1; }));
+        CHECK(window.text("newName") == "Quick look"); // asked again
         window.type("newName", "My board");
         window.click("accept");
         REQUIRE(waitUntil([&] { return window.shown("deletePreset") != nullptr; }));

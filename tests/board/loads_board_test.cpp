@@ -63,6 +63,16 @@ TEST_CASE("each load's rate is borne out by the kernel's own counters", "[long]"
     }
 }
 
+TEST_CASE("a command's process that the agent may not kill is reported", "[long]") {
+    const Scratch scratch;
+    const Board board;
+    Lab lab(board.target("ops"));
+    lab.start({{"interval", "10ms"}},
+              {parseLoad("command:run=sudo sh -c 'setsid sleep 600 &'; echo begun")});
+    lab.awaitEvent("output");
+    CHECK(lab.stop().warnings.back().id == "load-survived");
+}
+
 TEST_CASE("a change of clock source and a load that runs out of memory are on the timeline",
           "[long]") {
     const Scratch scratch;

@@ -59,6 +59,16 @@ TEST_CASE("every test that a stall can delay sees one of 20 ms", "[long]") {
             CHECK(microseconds(run["series"][1], "max_ns") < 100);
         }
     }
+    for (const std::string test :
+         {"thread-switch", "page-fault", "inversion"}) { // it falls between samples
+        CHECK_THAT(warningIn(ranWell(board, "--test " + test + stall), "periods-missed"),
+                   has("timer test"));
+    }
+    // This one begins in a pause, and swallows the spin that is due next.
+    CHECK(microseconds(ranWell(board,
+                               "--test noise --duration 400ms --set window=20ms --set width=200us "
+                               "--load stall:length=100ms,count=1,delay=110ms")["total"],
+                       "max_ns") > 79'000);
     // Stalls at this period fall in a spin at least once.
     const Json noise =
         ranWell(board, "--test noise --duration 600ms --set window=200ms --set width=80ms "
@@ -134,6 +144,10 @@ TEST_CASE("inversion is bounded with inheritance or a ceiling and not without", 
     CHECK_THAT(board.latlab({"run", "--test", "irq"}, "lab").errors, has("--sudo"));
     CHECK_THAT(board.run({"--test", "noise", "--load", "stall:length=40ms,period=100ms"}).errors,
                has("90% of a CPU"));
+    CHECK_THAT(
+        board.run({"--load", "stall:length=60ms,count=1", "--load", "stall:length=60ms,count=1"})
+            .errors,
+        has("100 ms"));
     CHECK_THAT(board.run({"--test", "thread-switch", "--set", "across=on"}).errors,
                has("needs two"));
 }
@@ -182,6 +196,23 @@ TEST_CASE("the hardware test sees the machine being stopped and overlaps nothing
     CHECK(tracerSettings(board) == before);
     board.shell("echo hwlat >/sys/kernel/tracing/current_tracer");
     CHECK_THAT(board.run({"--test", "irq"}).errors, has("hwlat tracer is already running"));
+}
+
+TEST_CASE("a tracer's silence is not taken for a result", "[long]") {
+    const Scratch scratch;
+    const Board board({"--append", "isolcpus=1"});
+    const std::string quiet =
+        "--test hardware --set threshold=100ms --deadline 1s --duration 2s --set window=";
+    CHECK_THAT(warningIn(ranWell(board, quiet + "200ms"), "cpus-unsampled"), !has("never"));
+    Lab lab(board.target());
+    lab.startTest("hardware", {{"window", "60s"}});
+    REQUIRE(
+        waitUntil([&] { return lab.controller->run() && lab.controller->run()->elapsedNs > 0; }));
+    CHECK(lab.stop().warnings.back().id == "cpus-unsampled");
+    lab.startTest("irq", {{"interval", "1s"}});
+    REQUIRE(
+        waitUntil([&] { return lab.controller->run() && lab.controller->run()->elapsedNs > 0; }));
+    CHECK_FALSE(lab.stop().maxIsLowerBound()); // its first timer was not due yet
 }
 
 TEST_CASE("a tracer is put back whichever process is killed", "[long]") {

@@ -164,5 +164,7 @@ TEST_CASE("settings that would starve a target or mislead are refused") {
     CHECK_THAT(refusal("noise", {{"width", "90ms"}}), has("80%"));
     CHECK_THAT(refusal("hardware", {{"width", "101ms"}, {"window", "1s"}}), has("100 ms"));
     CHECK_THAT(refusal("jitter", {{"source", "rtc"}, {"interval", "15ms"}}), has("67 Hz"));
+    CHECK_THAT(failureOf([] { makeRunRequest("hardware", {}, {}, "5us", ""); }).message,
+               has("go unseen"));
     CHECK_THAT(failureOf([] { parseLoad("stall:length=6ms,period=10ms"); }).message, has("half"));
 }
