@@ -150,8 +150,8 @@ Activity stallLoad() {
 
 void checkCommand(const Settings& settings) {
     if (settings.text("run").empty()) {
-        throw usageFailure("bad-setting", "The command load has no command to run.",
-                           "Put one in its setting run, such as: stress-ng --vm 2");
+        throw usageFailure("bad-setting", "There is no command to run.",
+                           "Put one in the load's setting run, such as: stress-ng --vm 2");
     }
 }
 

@@ -193,7 +193,7 @@ Activity timerTest() {
                "priorities, deadline runs ahead of both, and other is an ordinary thread."));
     return {"timer",
             "Timer",
-            "A thread on each CPU sleeps until a set time, over and over, and measures how late it "
+            "A thread on each CPU sleeps until a set time, and measures how late it "
             "wakes, as cyclictest does.",
             Parameters{measuredCpus(), policy, realTimePriority(), cycleInterval(1ms),
                        runDuration(), loopCount()} +

@@ -4,24 +4,26 @@
 
 namespace latlab::app {
 
-FactList::FactList() : m_form(makeLayout<QFormLayout>(this, 0, 6)) {
-    m_form->setHorizontalSpacing(18);
+FactList::FactList() : m_grid(makeLayout<QGridLayout>(this, 0, 6)) {
+    m_grid->setHorizontalSpacing(18);
+    m_grid->setColumnStretch(1, 1);
+    m_grid->setAlignment(Qt::AlignTop);
 }
 
 void FactList::showLines(const Lines& lines) {
-    const int count = static_cast<int>(lines.size());
-    while (m_form->rowCount() > count) {
-        m_form->removeRow(count);
+    for (; m_rows.size() > lines.size(); m_rows.pop_back()) {
+        delete m_rows.back().first;
+        delete m_rows.back().second;
     }
-    while (m_form->rowCount() < count) {
-        m_form->addRow(makeLabel({}, "muted"), makeParagraph({}));
+    while (m_rows.size() < lines.size()) {
+        const int row = static_cast<int>(m_rows.size());
+        m_rows.emplace_back(makeLabel({}, "muted"), makeParagraph({}));
+        m_grid->addWidget(m_rows.back().first, row, 0, Qt::AlignTop);
+        m_grid->addWidget(m_rows.back().second, row, 1);
     }
-    for (int row = 0; row < count; ++row) {
-        const auto write = [&](QFormLayout::ItemRole role, const std::string& text) {
-            qobject_cast<QLabel*>(m_form->itemAt(row, role)->widget())->setText(qs(text));
-        };
-        write(QFormLayout::LabelRole, lines.at(row).first);
-        write(QFormLayout::FieldRole, lines.at(row).second);
+    for (std::size_t row = 0; row < lines.size(); ++row) {
+        m_rows[row].first->setText(qs(lines[row].first));
+        m_rows[row].second->setText(qs(lines[row].second));
     }
 }
 

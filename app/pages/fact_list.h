@@ -1,8 +1,8 @@
 // Labels and values in two columns.
 #pragma once
 
-#include <QFormLayout>
-#include <QWidget>
+#include <QGridLayout>
+#include <QLabel>
 
 namespace latlab::app {
 
@@ -14,7 +14,8 @@ public:
     void showLines(const Lines& lines);
 
 private:
-    QFormLayout* m_form;
+    QGridLayout* m_grid; ///< A form layout would clip the last line of some wrapped values.
+    std::vector<std::pair<QLabel*, QLabel*>> m_rows;
 };
 
 } // namespace latlab::app

@@ -215,14 +215,15 @@ int TimelinePlot::placeLoads(const Run& run) {
         area->topLeft->setCoords(start, 0);
         area->bottomRight->setCoords(end, 1);
         const double perPixel = xAxis->range().size() / std::max(axisRect()->width(), 1);
-        const int room = std::max(static_cast<int>((end - start) / perPixel) - 6,
-                                  fontMetrics().averageCharWidth() * 16);
+        const int room = static_cast<int>((end - start) / perPixel) - 6;
         const QString name = qs(spans[i].load.name);
         const bool fits = fontMetrics().horizontalAdvance(name + " load") < room;
         const bool isOne = !name.contains(',');
         label->setText(fits    ? name + " load"
                        : isOne ? name
-                               : fontMetrics().elidedText(name, Qt::ElideRight, room));
+                               : fontMetrics().elidedText(
+                                     name, Qt::ElideRight,
+                                     std::max(room, fontMetrics().averageCharWidth() * 16)));
         label->setColor(theme().muted);
         const auto row =
             std::ranges::find_if(rows, [&](double taken) { return taken <= start; }) - rows.begin();

@@ -90,7 +90,11 @@ bool isSigned(const Run& run) {
 
 std::string stretchText(const std::string& test) {
     const Activity* known = activityNamed(allTests(), test);
-    return known != nullptr ? "From " + known->stretch.from + " to " + known->stretch.to : "";
+    if (known == nullptr) {
+        return {};
+    }
+    return "From " + known->stretch.from + " to " + known->stretch.to +
+           (test == "irq" ? ", or to the handler (IRQ)" : "");
 }
 
 Metrics metricsOf(const Run& run) {

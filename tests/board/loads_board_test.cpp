@@ -20,7 +20,7 @@ struct KernelCounter {
 const std::vector<KernelCounter> kernelCounters{
     {"cpu", "/proc/stat", "/^cpu / {print $2 + $4}", 1, true},
     {"command:run=while :; do :; done", "/proc/stat", "/^cpu / {print $2 + $4}", 1, true},
-    {"scheduler:groups=1,pairs=1", "/proc/stat", "/^ctxt/ {print $2}", 1 / 300.0,
+    {"scheduler:groups=1", "/proc/stat", "/^ctxt/ {print $2}", 1 / 300.0,
      false}, // a socket holds fewer
     {"process", "/proc/stat", "/^processes/ {print $2}", 1, true},
     {"memory", "/proc/vmstat", "/^pgfault/ {print $2}", 1 / 4096.0, true},

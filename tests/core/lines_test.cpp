@@ -64,7 +64,7 @@ TEST_CASE("any settings survive being saved as a preset") {
         const Activity& load = allLoads().at(round % allLoads().size());
         const RunRequest request{
             {test.name, randomSettings(test, random), {{load.name, randomSettings(load, random)}}},
-            Nanoseconds(round + 1),
+            std::chrono::seconds(round + 1),
             ""};
         CAPTURE(runLine(request, "local"));
         const RunRequest back = parsePreset(presetJson(presetOf("mine", request))).request();
