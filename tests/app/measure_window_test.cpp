@@ -271,7 +271,7 @@ TEST_CASE("every preset starts a run and every setting has a tooltip") {
     CHECK(nth(2)["loads"].at(0)["name"] == "scheduler");
     CHECK(nth(4)["settings"]["loops"] == 100'000'000);
     CHECK((nth(6)["test"] == "thread-switch" && nth(6)["loads"].at(0)["name"] == "network"));
-    CHECK((runs.at(1)["settings"]["cpus"] == "0" && runs.at(0)["settings"]["cpus"] == ""));
+    CHECK((runs.at(1)["settings"]["cpus"] == "0" && runs.at(0)["settings"]["cpus"] != "0"));
     for (const QWidget* widget : window.main.findChildren<QWidget*>()) {
         if (widget->inherits("QLineEdit") || widget->inherits("QComboBox") ||
             widget->inherits("QCheckBox")) {

@@ -45,7 +45,7 @@ TEST_CASE("every test that a stall can delay sees one of 20 ms", "[long]") {
           "irq --set source=timerlat", "irq --set source=tracepoints"}) {
         CAPTURE(test);
         const Json run = ranWell(board, "--test " + test + stall);
-        const Json total = run["total"];
+        const Json& total = run["total"];
         // It begins up to one interval before the wake-up that it delays.
         CHECK(microseconds(total, "max_ns") == Approx(19'600).margin(700));
         CHECK(microseconds(total, "p99_ns") < 100);
