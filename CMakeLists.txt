@@ -16,7 +16,7 @@ if(LATLAB_SANITIZE)
     add_link_options(-fsanitize=address,undefined)
 endif()
 
-find_package(Qt6 6.2 REQUIRED COMPONENTS Core Widgets PrintSupport)
+find_package(Qt6 6.2 REQUIRED COMPONENTS Core Widgets PrintSupport Svg)
 
 add_subdirectory(agent)
 add_subdirectory(core)

@@ -14,7 +14,7 @@ qt_wrap_cpp(moc_sources
     pages/settings_panel.h
     pages/target_form.h
     pages/test_form.h
-    plots/histogram_plot.h
+    plots/latency_plot.h
     window/sidebar.h)
 qt_add_resources(resource_sources ../resources/resources.qrc)
 # As one file, the generated code costs one reading of Qt's headers.
@@ -39,6 +39,11 @@ add_library(latlab_window OBJECT
     checklist/parts.cpp
     checklist/report_tabs.cpp
     checklist/step_view.cpp
+    export/export_dialog.cpp
+    export/export_form.cpp
+    export/exporting.cpp
+    export/report_pages.cpp
+    export/sheet.cpp
     pages/command_lines.cpp
     pages/connection_page.cpp
     pages/fact_list.cpp
@@ -48,8 +53,6 @@ add_library(latlab_window OBJECT
     pages/parameter_form.cpp
     pages/preset_bar.cpp
     pages/run_view.cpp
-    pages/runs_model.cpp
-    pages/runs_page.cpp
     pages/settings_panel.cpp
     pages/steps_view.cpp
     pages/target_form.cpp
@@ -57,9 +60,18 @@ add_library(latlab_window OBJECT
     pages/test_intro.cpp
     plots/condition_lanes.cpp
     plots/histogram_plot.cpp
-    plots/run_picture.cpp
+    plots/latency_plot.cpp
     plots/run_plot.cpp
+    plots/span_picker.cpp
+    plots/tail_plot.cpp
     plots/timeline_plot.cpp
+    runs/compare_view.cpp
+    runs/filter_bar.cpp
+    runs/import_bar.cpp
+    runs/labels_editor.cpp
+    runs/runs_model.cpp
+    runs/runs_page.cpp
+    runs/runs_table.cpp
     window/banner.cpp
     window/main_window.cpp
     window/questions.cpp
@@ -68,15 +80,18 @@ add_library(latlab_window OBJECT
     window/widgets.cpp)
 latlab_target(latlab_window)
 target_link_libraries(latlab_window PUBLIC
-    latlab_core Qt6::Widgets Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
+    latlab_core Qt6::Widgets Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
 
 add_executable(latlab
     main.cpp
     cli/check_commands.cpp
+    cli/import_command.cpp
     cli/interrupts.cpp
     cli/options.cpp
     cli/printing.cpp
     cli/report_printing.cpp
+    cli/result_commands.cpp
+    cli/result_options.cpp
     cli/run_command.cpp
     cli/session.cpp
     cli/terminal.cpp)

@@ -27,9 +27,24 @@ int openWindow(const Options& options, char** argv) {
     return QApplication::exec();
 }
 
+/// Plots are widgets, which Qt can draw without a display.
+int exportOffscreen(const Options& options, char** argv) {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    for (const char* name : {"QT_QPA_PLATFORMTHEME", "QT_SCALE_FACTOR", "QT_STYLE_OVERRIDE"}) {
+        qunsetenv(name); // a desktop's theme may need its display
+    }
+    QApplication::setDesktopSettingsAware(false);
+    int argc = 1;
+    const QApplication application(argc, argv);
+    return cli::exportRunsCommand(options);
+}
+
 int dispatch(const Options& options, char** argv) {
     if (options.command == Options::Command::Window) {
         return openWindow(options, argv);
+    }
+    if (options.command == Options::Command::ExportRuns) {
+        return exportOffscreen(options, argv);
     }
     int argc = 1;
     const QCoreApplication application(argc, argv);
@@ -40,6 +55,10 @@ int dispatch(const Options& options, char** argv) {
         return cli::runsCommand(options);
     case Options::Command::Show:
         return cli::showCommand(options);
+    case Options::Command::Compare:
+        return cli::compareCommand(options);
+    case Options::Command::Import:
+        return cli::importCommand(options);
     case Options::Command::Check:
         return cli::checkCommand(options);
     case Options::Command::Apply:

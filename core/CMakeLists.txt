@@ -15,10 +15,16 @@ qt_add_resources(resource_sources ../resources/core.qrc)
 add_library(latlab_core STATIC
     ${moc_sources}
     ${resource_sources}
+    analysis/claim.cpp
+    analysis/comparison.cpp
     analysis/conditions.cpp
+    analysis/differences.cpp
     analysis/effect.cpp
     analysis/figures.cpp
     analysis/rebin.cpp
+    analysis/references.cpp
+    analysis/stretch.cpp
+    analysis/tail.cpp
     analysis/test_figures.cpp
     analysis/timeline.cpp
     analysis/verdict.cpp
@@ -40,13 +46,42 @@ add_library(latlab_core STATIC
     checks/process_checks.cpp
     checks/report.cpp
     checks/target_facts.cpp
+    export/csv.cpp
+    export/cyclictest_data.cpp
+    export/export_format.cpp
+    export/json_data.cpp
+    export/junit.cpp
+    export/report_html.cpp
+    formats/archive.cpp
+    formats/caption.cpp
     formats/change_text.cpp
+    formats/comparison_text.cpp
     formats/cyclictest_line.cpp
     formats/report_json.cpp
     formats/run_json.cpp
     formats/run_line.cpp
     formats/run_text.cpp
     formats/tuning_export.cpp
+    import/archive_reading.cpp
+    import/cyclictest_histogram.cpp
+    import/cyclictest_text.cpp
+    import/draft.cpp
+    import/fields.cpp
+    import/hwlatdetect.cpp
+    import/import.cpp
+    import/import_request.cpp
+    import/job.cpp
+    import/latency_hist.cpp
+    import/lines.cpp
+    import/oslat.cpp
+    import/own_csv.cpp
+    import/rtla.cpp
+    import/source.cpp
+    import/table.cpp
+    import/table_roles.cpp
+    import/table_shape.cpp
+    import/tool_json.cpp
+    import/xenomai.cpp
     lab/agent_call.cpp
     lab/checklist.cpp
     lab/connection.cpp
@@ -54,6 +89,8 @@ add_library(latlab_core STATIC
     lab/presets.cpp
     lab/run.cpp
     lab/run_controller.cpp
+    lab/run_labels.cpp
+    lab/run_list.cpp
     lab/run_request.cpp
     lab/run_survey.cpp
     lab/target_book.cpp
@@ -77,6 +114,7 @@ add_library(latlab_core STATIC
     store/schema.cpp
     store/slice_rows.cpp
     store/store_checks.cpp
+    store/store_list.cpp
     store/store_presets.cpp
     store/store_reading.cpp
     store/store_targets.cpp

@@ -1,7 +1,5 @@
 #include "agent/protocol/tally.h"
 
-#include "agent/protocol/buckets.h"
-
 #include <algorithm>
 
 namespace latlab {
@@ -67,6 +65,12 @@ void Moments::merge(const Moments& other) {
     sumOfSquares += other.sumOfSquares;
 }
 
+void Doubts::merge(const Doubts& other) {
+    flags |= other.flags;
+    stepNs = std::max(stepNs, other.stepNs);
+    scaleEndNs = std::min(scaleEndNs, other.scaleEndNs);
+}
+
 void Tally::add(std::int64_t ns, std::int64_t atNs) {
     moments.add(ns, atNs);
     histogram.add(ns);
@@ -75,6 +79,7 @@ void Tally::add(std::int64_t ns, std::int64_t atNs) {
 void Tally::merge(const Tally& other) {
     moments.merge(other.moments);
     histogram.merge(other.histogram);
+    doubts.merge(other.doubts);
 }
 
 } // namespace latlab

@@ -1,6 +1,7 @@
 // All that is kept of a set of samples: a sparse histogram, and exact figures beside it.
 #pragma once
 
+#include "agent/protocol/buckets.h"
 #include "agent/protocol/wide.h"
 
 #include <cstdint>
@@ -62,9 +63,32 @@ struct Moments {
     bool operator==(const Moments&) const = default;
 };
 
+/// What a tally from another tool's file cannot tell. One that the lab measured has no doubts.
+struct Doubts {
+    enum Flag : unsigned {
+        Maximum = 1,   ///< It is a lower bound.
+        Overflows = 2, ///< Samples beyond the scale may be missing from the count.
+        Minimum = 4,
+        Mean = 8,
+        Deviation = 16,
+        MissedPeriods = 32,
+        Shape = 64 ///< There are no bins, and all samples stand under "overflow".
+    };
+
+    unsigned flags = 0;
+    std::int64_t stepNs = 1;                    ///< The samples are multiples of this.
+    std::int64_t scaleEndNs = buckets::limitNs; ///< Where the overflows begin.
+
+    [[nodiscard]] bool about(unsigned any) const { return (flags & any) != 0; }
+    void merge(const Doubts& other);
+
+    bool operator==(const Doubts&) const = default;
+};
+
 struct Tally {
     Moments moments;
     Histogram histogram;
+    Doubts doubts{};
 
     void add(std::int64_t ns, std::int64_t atNs);
     void merge(const Tally& other);

@@ -36,7 +36,8 @@ Character firstCharacter(std::string_view text) {
 bool isControl(char32_t code) {
     const bool reordersText =
         (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-    return code < 0x20 || (code >= 0x7f && code < 0xa0) || reordersText;
+    const bool barredFromXml = code == 0xfffe || code == 0xffff;
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || reordersText || barredFromXml;
 }
 
 } // namespace

@@ -26,12 +26,16 @@ struct Interrupted {
 int runCommand(Options options);
 int runsCommand(const Options& options);
 int showCommand(const Options& options);
+int compareCommand(const Options& options);
+int importCommand(const Options& options);
+/// It needs a QApplication, on any platform.
+int exportRunsCommand(const Options& options);
 int checkCommand(const Options& options);
 int applyCommand(const Options& options);
 int undoCommand(const Options& options);
 int exportCommand(const Options& options);
 
-/// The database, for a command that reads the run in the options. It is never created.
+/// The database, for a command that reads the runs in the options. It is never created.
 std::string existingDatabase(const Options& options);
 
 void printRun(const Run& run, bool json);

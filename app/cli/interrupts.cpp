@@ -19,14 +19,20 @@ Interrupts::Interrupts() {
     m_signals = Descriptor(signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK));
 }
 
+int Interrupts::take() {
+    signalfd_siginfo info{};
+    return read(m_signals.get(), &info, sizeof info) == sizeof info
+               ? static_cast<int>(info.ssi_signo)
+               : 0;
+}
+
 void Interrupts::onEach(std::function<void(int)> handler) {
     m_notifier.setSocket(m_signals.get());
     m_notifier.setEnabled(true);
     QObject::connect(&m_notifier, &QSocketNotifier::activated, &m_notifier,
                      [this, handler = std::move(handler)] {
-                         signalfd_siginfo info{};
-                         if (read(m_signals.get(), &info, sizeof info) == sizeof info) {
-                             handler(static_cast<int>(info.ssi_signo));
+                         if (const int signal = take(); signal != 0) {
+                             handler(signal);
                          }
                      });
 }

@@ -15,6 +15,8 @@ public:
 
     /// Needs an event loop. The handler gets the signal's number.
     void onEach(std::function<void(int)> handler);
+    /// The number of a signal that waits, or zero.
+    int take();
     /// Readable while a signal waits.
     [[nodiscard]] int descriptor() const { return m_signals.get(); }
 

@@ -2,6 +2,7 @@
 
 #include "agent/protocol/catalog.h"
 #include "agent/protocol/text.h"
+#include "app/cli/result_options.h"
 #include "app/cli/terminal.h"
 #include "core/analysis/test_figures.h"
 #include "core/store/library.h"
@@ -189,14 +190,24 @@ Commands addCommands(CLI::App& app, Options& options) {
     CLI::App* run = app.add_subcommand("run", "Measure, store the run and print it");
     CLI::App* runs = app.add_subcommand("runs", "List the stored runs, newest first");
     CLI::App* show = app.add_subcommand("show", "Print a stored run");
+    CLI::App* compare = app.add_subcommand("compare", "Set runs side by side, with what differed");
+    CLI::App* imports =
+        app.add_subcommand("import", "Store other tools' results, or a .latlab file, as runs");
+    CLI::App* exports = app.add_subcommand("export", "Write runs as a plot, a report or data");
     CLI::App* check = app.add_subcommand("check", "Find what keeps a target from being real-time");
     CLI::App* tune =
         app.add_subcommand("tune", "Apply, undo or export the fixes")->require_subcommand(1);
     addRunOptions(*run, options);
     show->add_option("RUN", options.run, "Its id or UUID")->required();
+    addListOptions(*runs, options);
+    addCompareOptions(*compare, options);
+    addImportOptions(*imports, options);
+    addExportOptions(*exports, options);
     addCheckOptions(*check, options);
-    Commands commands{
-        {run, Command::Run}, {runs, Command::Runs}, {show, Command::Show}, {check, Command::Check}};
+    Commands commands{{run, Command::Run},        {runs, Command::Runs},
+                      {show, Command::Show},      {compare, Command::Compare},
+                      {imports, Command::Import}, {exports, Command::ExportRuns},
+                      {check, Command::Check}};
     for (const auto& [name, help, command] :
          {std::tuple("apply", "Make the fixes, until \"tune undo\" or a reboot", Command::Apply),
           {"undo", "Put back what the lab changed", Command::Undo},

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/protocol/failure.h"
+#include "core/lab/run_list.h"
 #include "core/link/target.h"
 
 #include <optional>
@@ -9,8 +10,39 @@
 
 namespace latlab::cli {
 
+/// What "runs", "compare", "import" and "export" take.
+struct ResultOptions {
+    std::vector<std::string> inputs; ///< Runs, or files to import.
+    RunFilter filter;
+    std::string format;
+    std::string unit;
+    std::vector<std::string> tags;
+    std::string plot = "histogram";
+    std::string size;
+    std::string dpi;
+    std::string title;
+    std::string reference;
+    bool linear = false;
+    bool normalised = false;
+    bool stacked = false;
+    bool dark = false;
+};
+
 struct Options {
-    enum class Command { Window, Run, Runs, Show, Check, Apply, Undo, Export, Done };
+    enum class Command {
+        Window,
+        Run,
+        Runs,
+        Show,
+        Compare,
+        Import,
+        ExportRuns,
+        Check,
+        Apply,
+        Undo,
+        Export,
+        Done
+    };
 
     Command command = Command::Window;
     std::string database;
@@ -47,6 +79,8 @@ struct Options {
     bool yes = false;
     std::string output;
     std::string format = "script";
+
+    ResultOptions results;
 };
 
 /// Throws a usage failure. After printing the help or the version, the command is Done.

@@ -2,6 +2,7 @@
 #include "agent/protocol/text.h"
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
+#include "core/analysis/claim.h"
 #include "core/analysis/test_figures.h"
 #include "core/analysis/verdict.h"
 #include "core/formats/run_json.h"
@@ -36,9 +37,13 @@ void printRun(const Run& run, bool json) {
         return;
     }
     std::cout << (run.id > 0 ? "Run " + std::to_string(run.id) : "Not stored") << ": " << run.name
-              << " (" << displayName(run.target) << ", " << stateName(run.state) << ")\n\n"
+              << " (" << targetLabel(run) << ", "
+              << (run.isImported() ? "imported" : stateName(run.state)) << ")\n\n"
               << tableText(figuresTable(run), 1) << '\n'
               << wrapped(verdictSentence(run) + ' ' + testSentence(run), 0);
+    if (const Claim claim = claimOf(run); !claim.evidence.empty()) {
+        std::cout << wrapped(claim.evidence + ' ' + claim.supports + ' ' + claim.doesNotSupport, 0);
+    }
     for (const Warning& warning : run.warnings) {
         std::cout << "\nWarning " << warning.id << ":\n" << wrapped(warning.message, 2);
     }
@@ -66,10 +71,13 @@ int runsCommand(const Options& options) {
         return status::done;
     }
     Library library(options.database);
+    auto list = await(library, [](Store& store) { return store.listRuns(); });
+    const bool any = !list.empty();
+    std::erase_if(list, [&](const RunSummary& run) { return !options.results.filter.passes(run); });
     if (options.json) {
-        std::cout << await(library, [](Store& store) {
+        std::cout << await(library, [&](Store& store) {
             std::vector<Run> runs;
-            for (const RunSummary& summary : store.listRuns()) {
+            for (const RunSummary& summary : list) {
                 runs.push_back(store.loadRun(summary.id, Store::Detail::Totals));
             }
             return runsJson(runs);
@@ -77,10 +85,9 @@ int runsCommand(const Options& options) {
         return status::done;
     }
     TextTable table{summaryTitles()};
-    for (const RunSummary& run : await(library, [](Store& store) { return store.listRuns(); })) {
-        table.push_back(summaryRow(run));
-    }
+    std::ranges::transform(list, std::back_inserter(table), summaryRow);
     std::cout << (table.size() > 1 ? tableText(table, 6)
+                  : any            ? "No run matches.\n"
                                    : "There are no runs yet. Try: latlab run --duration 10s\n");
     return status::done;
 }
@@ -88,8 +95,11 @@ int runsCommand(const Options& options) {
 std::string existingDatabase(const Options& options) {
     if (isAbsent(options.database)) {
         throw usageFailure("no-such-run",
-                           "There is no run " + inQuotes(options.run) + ", and no database at " +
-                               printable(options.database) + ".",
+                           "There is no run " +
+                               inQuotes(options.results.inputs.empty()
+                                            ? options.run
+                                            : options.results.inputs.front()) +
+                               ", and no database at " + printable(options.database) + ".",
                            "Check the file's name.");
     }
     return options.database;

@@ -4,6 +4,7 @@
 #include "app/cli/terminal.h"
 #include "core/analysis/conditions.h"
 #include "core/analysis/verdict.h"
+#include "core/formats/run_line.h"
 #include "core/lab/run_controller.h"
 
 #include <iostream>
@@ -33,8 +34,17 @@ RunRequest repeatFrom(Options& options) {
     const Run run = await(library, [&](Store& store) {
         return store.loadRun(store.findRun(options.run), Store::Detail::Totals);
     });
-    options.target = options.targetGiven ? options.target : run.target;
     RunRequest request = repeatOf(run);
+    const bool runsCommand = std::ranges::count(request.plan.loads, "command", &LoadPlan::name) > 0;
+    if (run.received && (!options.targetGiven || runsCommand)) { // a file must not decide either
+        throw usageFailure(
+            "not-repeatable",
+            "Run " + std::to_string(run.id) + " came from a file, so the lab does not " +
+                (runsCommand ? "run its command unseen." : "trust its target."),
+            runsCommand ? "Read this, and run it if you agree: " + runLine(request, options.target)
+                        : "Name one with --target.");
+    }
+    options.target = options.targetGiven ? options.target : run.target;
     if (!options.name.empty()) {
         request.name = makeRunRequest(run.plan.test, {}, {}, "", options.name).name;
     }

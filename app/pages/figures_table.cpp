@@ -1,5 +1,6 @@
 #include "app/pages/figures_table.h"
 
+#include "app/plots/run_plot.h"
 #include "app/window/theme.h"
 #include "app/window/widgets.h"
 #include "core/analysis/figures.h"
@@ -63,14 +64,7 @@ FiguresTable::FiguresTable() {
 }
 
 void FiguresTable::startOver(const Run& run) {
-    constexpr std::size_t distinctColours = 8;
-    const bool many = run.series.size() > distinctColours;
-    m_hidden.clear();
-    for (std::size_t curve = 0; curve <= run.series.size(); ++curve) {
-        if (many == (curve < run.series.size())) {
-            m_hidden.insert(curve);
-        }
-    }
+    m_hidden = hiddenAtFirst(run);
     setRowCount(0);
 }
 

@@ -15,7 +15,7 @@ public:
     FiguresTable();
 
     void showRun(const Run& run);
-    /// For another run. A few series are shown each, and many as one curve.
+    /// For another run.
     void startOver(const Run& run);
     [[nodiscard]] const std::set<std::size_t>& hiddenSeries() const { return m_hidden; }
     /// Enough for the first few rows.

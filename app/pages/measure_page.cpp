@@ -20,7 +20,7 @@ namespace latlab::app {
 MeasurePage::MeasurePage(TargetBook& targets, Library& library)
     : m_targets(targets), m_library(library), m_progress(new QProgressBar),
       m_settings(new SettingsPanel(library)), m_mark(new QLineEdit), m_lines(new CommandLines),
-      m_intro(new TestIntro), m_steps(new StepsView), m_view(new RunView),
+      m_intro(new TestIntro), m_steps(new StepsView), m_view(new RunView(library)),
       m_content(new QStackedWidget) {
     setObjectName("page");
     setFocusProxy(m_start);
@@ -137,6 +137,11 @@ void MeasurePage::aimAt(const CpuList& cpus, int priority) {
 void MeasurePage::repeat(const RunRequest& request) {
     m_settings->fill(request);
     begin(request);
+}
+
+void MeasurePage::prepare(const RunRequest& request, const std::string& remark) {
+    m_settings->fill(request);
+    m_failure->showWarnings({{"prepared", remark}});
 }
 
 void MeasurePage::start() {

@@ -33,6 +33,8 @@ public:
     void aimAt(const CpuList& cpus, int priority);
     /// Puts the request into the settings, and starts it.
     void repeat(const RunRequest& request);
+    /// Only fills the form in, and says why.
+    void prepare(const RunRequest& request, const std::string& remark);
 
 signals:
     void measuringChanged(bool measuring);

@@ -1,19 +1,26 @@
 #include "app/pages/run_view.h"
 
+#include "app/export/export_dialog.h"
 #include "app/pages/fact_list.h"
 #include "app/pages/figures_table.h"
 #include "app/plots/histogram_plot.h"
-#include "app/plots/run_picture.h"
+#include "app/plots/span_picker.h"
+#include "app/plots/tail_plot.h"
 #include "app/plots/timeline_plot.h"
+#include "core/analysis/claim.h"
+#include "core/analysis/figures.h"
 #include "core/analysis/test_figures.h"
 #include "core/analysis/verdict.h"
 #include "core/formats/run_text.h"
 
 namespace latlab::app {
 
-RunView::RunView()
-    : m_histogram(new HistogramPlot), m_timeline(new TimelinePlot), m_figures(new FiguresTable),
-      m_details(new FactList), m_plotsOrDetails(new QStackedWidget),
+RunView::RunView(Library& library)
+    : m_library(library), m_histogram(new HistogramPlot), m_tail(new TailPlot),
+      m_timeline(new TimelinePlot),
+      m_picker(
+          new SpanPicker(m_timeline, [this](std::optional<TimeSpan> span) { showStretch(span); })),
+      m_figures(new FiguresTable), m_details(new FactList), m_plotsOrDetails(new QStackedWidget),
       m_splitter(new QSplitter(Qt::Vertical)) {
     QFrame* tableCard = makeCard();
     makeLayout<QVBoxLayout>(tableCard, 6, 0)->addWidget(m_figures);
@@ -26,7 +33,7 @@ RunView::RunView()
     auto* layout = makeLayout<QVBoxLayout>(this, 0, 8);
     layout->addLayout(buildHeader());
     layout->addWidget(m_failure);
-    layout->addWidget(m_saveFailure);
+    layout->addWidget(m_stretchFailure);
     layout->addWidget(m_warnings);
     layout->addWidget(m_splitter, 1);
 
@@ -60,7 +67,10 @@ QLayout* RunView::buildHeader() {
 QWidget* RunView::buildPlots() {
     auto* plots = new QWidget;
     auto* stack = makeLayout<QVBoxLayout>(plots, 0, 0);
-    stack->addWidget(m_histogram, 5);
+    auto* beside = makeLayout<QHBoxLayout>(nullptr, 0, 0);
+    beside->addWidget(m_histogram, 5);
+    beside->addWidget(m_tail, 3);
+    stack->addLayout(beside, 5);
     stack->addWidget(m_timeline, 2);
     auto* details = new QScrollArea;
     details->setWidget(m_details);
@@ -93,14 +103,24 @@ QLayout* RunView::buildToolbar() {
     logarithmic->setChecked(true);
     connect(logarithmic, &QPushButton::toggled, m_histogram, &HistogramPlot::setLogarithmic);
 
-    QPushButton* reset = makeButton("Reset zoom", "resetZoom", "link");
-    QLabel* hint = makeLabel("Scroll to zoom, drag to pan", "muted");
-    hint->setToolTip(
-        tip("With the histogram in focus, + and - zoom, the arrows pan and Home resets."));
-    reset->hide();
-    connect(reset, &QPushButton::clicked, m_histogram, &HistogramPlot::resetZoom);
-    connect(m_histogram, &HistogramPlot::zoomChanged, reset, &QWidget::setVisible);
-    connect(m_histogram, &HistogramPlot::zoomChanged, hint, &QWidget::setHidden);
+    QPushButton* tail = makeButton("Tail", "showTail");
+    tail->setToolTip(tip("The share of the samples above each latency: how rare a delay is."));
+    tail->setCheckable(true);
+    tail->setChecked(true);
+    connect(tail, &QPushButton::toggled, this, [this](bool shown) {
+        m_tail->setVisible(shown);
+        redraw();
+    });
+    m_hint->setToolTip(tip("With a plot in focus, + and - zoom, the arrows pan and Home resets. On "
+                           "the timeline the arrows move a stretch, and with Shift its end."));
+    m_hint->setMinimumWidth(1);
+    m_resetZoom->hide();
+    for (LatencyPlot* plot : std::initializer_list<LatencyPlot*>{m_histogram, m_tail}) {
+        connect(m_resetZoom, &QPushButton::clicked, plot, &LatencyPlot::resetZoom);
+        connect(plot, &LatencyPlot::zoomChanged, this,
+                [this] { m_resetZoom->setVisible(m_histogram->zoom() || m_tail->zoom()); });
+    }
+    connect(m_wholeRun, &QPushButton::clicked, m_picker, &SpanPicker::clear);
 
     QPushButton* details = m_showDetails;
     details->setCheckable(true);
@@ -110,16 +130,16 @@ QLayout* RunView::buildToolbar() {
         m_plotsOrDetails->setCurrentIndex(shown ? 1 : 0);
         redraw();
     });
-    QPushButton* save = makeButton("Save plot…", "savePlot");
-    save->setToolTip(tip("Saves the histogram and the timeline as a PNG picture (Ctrl+S)."));
+    QPushButton* save = makeButton("Export…", "export");
+    save->setToolTip(tip("A plot, a report or the data, to a file or the clipboard (Ctrl+S)."));
     save->setShortcut(QKeySequence::Save);
-    connect(save, &QPushButton::clicked, this, &RunView::choosePngFile);
+    connect(save, &QPushButton::clicked, this, &RunView::openExport);
 
     bar->addSpacing(8);
-    bar->addWidget(reset);
-    bar->addWidget(hint);
+    for (QWidget* widget : std::initializer_list<QWidget*>{tail, m_resetZoom, m_wholeRun, m_hint}) {
+        bar->addWidget(widget);
+    }
     bar->addStretch();
-    bar->addWidget(m_saved);
     bar->addWidget(details);
     bar->addWidget(save);
     return bar;
@@ -142,6 +162,23 @@ void RunView::changeEvent(QEvent* event) {
     }
 }
 
+void RunView::drawHeader(const Run& run) {
+    const Verdict verdict = verdictOf(run);
+    m_maximum->setText(qs(maximumText(figuresOf(run.total()).maxNs, run.maxIsLowerBound())));
+    setRole(m_maximum, verdict == Verdict::Met ? "good" : verdict == Verdict::Missed ? "bad" : "");
+    m_verdict->setText(
+        qs(verdictSentence(run)).replace(" s.", "\u00a0s.")); // no lone unit on a line
+    const Claim claim = claimOf(run);
+    const bool ended = run.state != RunState::Running;
+    m_findings->setText(qs(testSentence(run) + ' ' + (ended ? claim.evidence : "")).trimmed());
+    m_findings->setToolTip(
+        claim.evidence.empty() ? "" : tip(claim.supports + ' ' + claim.doesNotSupport));
+    m_findings->setVisible(!m_findings->text().isEmpty());
+    m_title->setText(qs(runTitle(run)));
+    m_failure->showFailure(run.failure);
+    m_warnings->showWarnings(run.warnings);
+}
+
 void RunView::redraw() {
     if (!m_run || !isVisible()) {
         return;
@@ -156,58 +193,63 @@ void RunView::redraw() {
             (isSigned(run) ? m_linear : m_logarithmic)->setChecked(true);
         }
         m_quantity->setText("Maximum " + qs(quantityOf(run)));
-        m_saved->clear();
-        m_saveFailure->hide();
+        m_stretch.reset();
+        m_stretchFailure->hide();
+        m_timeline->setVisible(run.hasTimeline());
     }
-    const Moments total = run.total().moments;
-    const Verdict verdict = verdictOf(run);
-    m_maximum->setText(total.samples > 0 ? qs(roundedTime(static_cast<double>(total.maxNs))) : "–");
-    setRole(m_maximum, verdict == Verdict::Met ? "good" : verdict == Verdict::Missed ? "bad" : "");
-    m_verdict->setText(
-        qs(verdictSentence(run)).replace(" s.", "\u00a0s.")); // no lone unit on a line
-    m_findings->setText(qs(testSentence(run)));
-    m_findings->setVisible(!m_findings->text().isEmpty());
-    m_title->setText(qs((run.id > 0 ? "Run " + std::to_string(run.id) + " · " : "") + run.name +
-                        " · " + displayName(run.target) + " · " + stateName(run.state)));
-    m_failure->showFailure(run.failure);
-    m_warnings->showWarnings(run.warnings);
-    m_figures->showRun(run);
-    m_histogram->showRun(m_run, m_figures->hiddenSeries());
+    drawHeader(run);
+    m_picker->follow(m_run);
+    m_wholeRun->setVisible(m_stretch != nullptr);
+    m_hint->setText(m_stretch           ? qs("Showing " + lengthText(m_stretch->fromNs) + " to " +
+                                             lengthText(m_stretch->elapsedNs))
+                    : run.hasTimeline() ? "Scroll to zoom; drag over the timeline"
+                                        : "Scroll to zoom, drag to pan");
+    m_figures->showRun(m_stretch ? *m_stretch : run);
+    for (LatencyPlot* plot : std::initializer_list<LatencyPlot*>{m_histogram, m_tail}) {
+        // A stretch keeps the whole run's axis, so that the two can be told apart at a glance.
+        plot->setPlotStyle({.frame = m_stretch ? run.total().moments : Moments()});
+        if (!plot->isHidden()) {
+            plot->showRun(m_stretch ? m_stretch : m_run, m_figures->hiddenSeries());
+        }
+        if (another && plot->zoom()) {
+            plot->resetZoom();
+        }
+    }
     m_timeline->showRun(m_run, m_figures->hiddenSeries());
     if (m_details->isVisible()) {
-        m_details->showLines(runDetails(run));
+        FactList::Lines lines = claimLines(run);
+        std::ranges::copy(runDetails(run), std::back_inserter(lines));
+        m_details->showLines(lines);
     }
     if (another) {
         m_showDetails->setChecked(false);
-        m_histogram->resetZoom();
         m_splitter->setSizes({1, m_figures->preferredHeight() + 14});
     }
 }
 
-void RunView::choosePngFile() {
-    auto* dialog = new QFileDialog(this, "Save plot", QString("run-%1.png").arg(m_run->id),
-                                   "PNG pictures (*.png)");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setDefaultSuffix("png");
-    connect(dialog, &QFileDialog::fileSelected, this, &RunView::saveTo);
-    dialog->open();
-}
-
-void RunView::saveTo(const QString& path) {
-    const auto report = [view = QPointer(this), path](const std::optional<Failure>& failure) {
-        if (view) {
-            view->m_saveFailure->showFailure(failure);
-            const QString name =
-                view->fontMetrics().elidedText(QFileInfo(path).fileName(), Qt::ElideMiddle, 140);
-            view->m_saved->setText(failure ? "" : "Saved " + name + ' ');
+void RunView::showStretch(std::optional<TimeSpan> span) {
+    m_stretchFailure->hide();
+    if (!span) {
+        m_stretch.reset();
+        redraw();
+        return;
+    }
+    const auto show = [this, run = m_run, span](const std::vector<Tally>& tallies) {
+        if (m_run->uuid == run->uuid && m_picker->span() == span) {
+            m_stretch = std::make_shared<Run>(stretchOf(*run, *span, tallies));
+            redraw();
         }
     };
-    QThreadPool::globalInstance()->start([image = runPicture(*m_run, *m_histogram, *m_timeline),
-                                          path, report] {
-        QMetaObject::invokeMethod(QCoreApplication::instance(),
-                                  [report, failure = savePng(image, path)] { report(failure); });
-    });
+    m_library.ask(
+        this, [id = m_run->id, span](Store& store) { return store.loadTallies(id, *span); }, show,
+        [this](const Failure& failure) { m_stretchFailure->showFailure(failure); });
+}
+
+void RunView::openExport() {
+    new ExportDialog(this, m_library, {m_stretch ? *m_stretch : *m_run},
+                     {.linear = m_linear->isChecked(),
+                      .hidden = m_figures->hiddenSeries(),
+                      .zoom = m_histogram->zoom()});
 }
 
 } // namespace latlab::app

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/window/banner.h"
-#include "core/lab/run.h"
+#include "core/store/library.h"
 
 #include <QTimer>
 
@@ -14,11 +14,13 @@ namespace latlab::app {
 class FactList;
 class FiguresTable;
 class HistogramPlot;
+class SpanPicker;
+class TailPlot;
 class TimelinePlot;
 
 class RunView : public QWidget {
 public:
-    RunView();
+    explicit RunView(Library& library);
 
     /// Call it again whenever the run has changed; calls in quick succession share one redraw.
     void showRun(std::shared_ptr<const Run> run);
@@ -32,10 +34,14 @@ private:
     QWidget* buildPlots();
     QLayout* buildToolbar();
     void redraw();
-    void choosePngFile();
-    void saveTo(const QString& path);
+    void drawHeader(const Run& run);
+    void showStretch(std::optional<TimeSpan> span);
+    void openExport();
 
+    Library& m_library;
     std::shared_ptr<const Run> m_run;
+    std::shared_ptr<const Run>
+        m_stretch; ///< What the plots and the figures show in place of the whole.
     std::string m_drawnUuid;
     QTimer m_redrawTimer;
     QLabel* m_maximum = makeHeading({}, 2.7);
@@ -45,13 +51,17 @@ private:
     QLabel* m_findings = makeParagraph({});
     QPushButton* m_logarithmic = makeButton("Log", "logAxis");
     QPushButton* m_linear = makeButton("Linear", "linearAxis");
-    QLabel* m_saved = makeLabel({}, "muted");
+    QPushButton* m_wholeRun = makeButton("Whole run", "wholeRun", "link");
+    QLabel* m_hint = makeLabel({}, "muted");
+    QPushButton* m_resetZoom = makeButton("Reset zoom", "resetZoom", "link");
     QPushButton* m_showDetails = makeButton("Details", "details");
     Banner* m_failure = new Banner("runFailure");
     Banner* m_warnings = new Banner("warnings");
-    Banner* m_saveFailure = new Banner("saveFailure");
+    Banner* m_stretchFailure = new Banner("stretchFailure");
     HistogramPlot* m_histogram;
+    TailPlot* m_tail;
     TimelinePlot* m_timeline;
+    SpanPicker* m_picker;
     FiguresTable* m_figures;
     FactList* m_details;
     QStackedWidget* m_plotsOrDetails;

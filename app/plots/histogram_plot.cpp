@@ -3,179 +3,139 @@
 #include "app/window/widgets.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/rebin.h"
-#include "core/analysis/test_figures.h"
 
 namespace latlab::app {
-namespace {
 
-/// A logarithmic axis has no zero: an empty bar lies just below it, and a single sample stands out.
-constexpr double axisFloor = 0.5;
-constexpr double emptyBar = 0.4;
-
-class CountTicker : public QCPAxisTickerLog {
-protected:
-    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
-                         int /*precision*/) override {
-        const auto [unit, suffix] = tick >= 1e9   ? std::pair(1e9, " G")
-                                    : tick >= 1e6 ? std::pair(1e6, " M")
-                                    : tick >= 1e3 ? std::pair(1e3, " k")
-                                                  : std::pair(1.0, "");
-        return QString::number(tick / unit) + suffix;
-    }
-};
-
-} // namespace
-
-HistogramPlot::HistogramPlot() : RunPlot("histogram") {
+HistogramPlot::HistogramPlot() : LatencyPlot("histogram") {
     setMinimumHeight(150);
-    setFocusPolicy(Qt::StrongFocus);
-
-    yAxis->setLabel("Samples");
-    yAxis->setScaleType(QCPAxis::stLogarithmic);
-    yAxis->setTicker(QSharedPointer<CountTicker>::create());
-    yAxis->ticker()->setTickCount(9);
-    scaleAsLatency(xAxis, m_logarithmic);
-    setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
-    axisRect()->setRangeDrag(Qt::Horizontal);
-    axisRect()->setRangeZoom(Qt::Horizontal);
-    connect(xAxis, qOverload<const QCPRange&>(&QCPAxis::rangeChanged), this,
-            &HistogramPlot::followUser);
-    connect(this, &QCustomPlot::mouseDoubleClick, this, &HistogramPlot::resetZoom);
 }
 
-void HistogramPlot::setLogarithmic(bool logarithmic) {
-    m_logarithmic = logarithmic;
-    scaleAsLatency(xAxis, logarithmic);
-    resetZoom();
+void HistogramPlot::useOsadlStyle() {
+    m_osadl = true;
+    setLogarithmic(false);
+    zoomTo({0, 400'000});
 }
 
-void HistogramPlot::resetZoom() {
-    m_zoomed = false;
-    emit zoomChanged(false);
-    redraw();
+QString HistogramPlot::axisTitle(const Run& run) const {
+    const Figures figures = figuresOf(run.total());
+    return m_osadl && figures.maxNs
+               ? "Latency, max " + qs(latlab::maximumText(figures.maxNs, run.maxIsLowerBound()))
+               : LatencyPlot::axisTitle(run);
 }
 
-void HistogramPlot::followUser() {
-    if (!m_arranging) {
-        m_zoomed = true;
-        emit zoomChanged(true);
-        redraw();
+std::vector<HistogramPlot::Overflow> HistogramPlot::overflows() const {
+    std::vector<Overflow> found;
+    const auto add = [&](const Tally& tally, const QString& name, const QColor& colour) {
+        if (figuresOf(tally).overflows > 0U) {
+            found.push_back(
+                {{tally.moments, {{}, 0, tally.histogram.overflow}, tally.doubts}, name, colour});
+        }
+    };
+    if (!plotStyle().compared) {
+        add(shownRun().total(), {}, theme().caution);
     }
+    for (int i = 0; plotStyle().compared && i < graphCount(); ++i) {
+        if (graph(i)->visible()) {
+            add(curve(i).tally, graph(i)->name() + ": ", graph(i)->pen().color());
+        }
+    }
+    return found;
 }
 
-void HistogramPlot::keyPressEvent(QKeyEvent* event) {
-    const int key = event->key();
-    if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus) {
-        xAxis->scaleRange(key == Qt::Key_Minus ? 1.25 : 0.8,
-                          xAxis->pixelToCoord(axisRect()->center().x()));
-    } else if (key == Qt::Key_Left || key == Qt::Key_Right) {
-        const double shift = axisRect()->width() * (key == Qt::Key_Left ? -0.1 : 0.1);
-        xAxis->setRange(xAxis->pixelToCoord(axisRect()->left() + shift),
-                        xAxis->pixelToCoord(axisRect()->right() + 1 + shift));
-    } else if (key == Qt::Key_Home) {
-        resetZoom();
-    } else {
-        RunPlot::keyPressEvent(event);
+std::vector<LatencyPlot::Landmark> HistogramPlot::landmarks(const Run& run) const {
+    std::vector<Landmark> marks = LatencyPlot::landmarks(run);
+    for (const auto& [tally, name, colour] : overflows()) {
+        const std::uint64_t count = tally.histogram.overflow;
+        const auto endNs = static_cast<double>(tally.doubts.scaleEndNs);
+        marks.push_back(
+            {name + qs(grouped(count) + (count == 1 ? " overflow from " : " overflows from ") +
+                       roundedTime(endNs)),
+             endNs, colour, Qt::DotLine});
     }
+    if (m_osadl && overflows().empty() && !plotStyle().compared) {
+        if (const auto [count, exact] = countAbove(run.total(), 399'999); count > 0) {
+            marks.push_back({qs((exact ? "" : "at least ") + grouped(count) + " beyond the axis"),
+                             1e18, theme().caution});
+        }
+    }
+    return marks;
 }
 
-QCPRange HistogramPlot::fullRange(const Moments& total, const Run& run) const {
-    const bool empty = total.samples == 0;
-    double lower = empty ? 1e3 : static_cast<double>(total.minNs);
-    double upper = empty ? 1e5 : static_cast<double>(total.maxNs);
-    if (run.deadline) { // a distant one is pointed to, so that it does not squeeze the data
-        const auto deadline = static_cast<double>(run.deadline->count());
-        const double reach = m_logarithmic ? 100 : 3;
-        upper = deadline < upper * reach ? std::max(upper, deadline) : upper;
-        lower = deadline > lower / reach ? std::min(lower, deadline) : lower;
+double HistogramPlot::placeOverflows(double floor) {
+    const std::vector<Overflow> all = overflows();
+    while (m_bands.size() < all.size()) {
+        m_bands.push_back(new QCPItemRect(this));
+        m_bands.back()->setLayer("grid");
     }
-    if (m_logarithmic) {
-        return {std::max(lower / 1.5, 1.0), std::max(upper * 1.5, 10.0)};
-    }
-    if (isSigned(run)) { // zero in the middle
-        const double reach = std::max({-lower, upper, 10.0}) * 1.08;
-        return {-reach, reach};
-    }
-    return {std::min(lower * 1.05, 0.0), std::max(upper * 1.08, 10.0)};
-}
-
-void HistogramPlot::arrange(const Run& run) {
-    const Moments total = run.total().moments;
-    Moments all; // of every quantity
-    for (const Series& series : run.series) {
-        all.merge(series.tally.moments);
-    }
-    const QString stretch = qs(stretchText(run.plan.test));
-    const QString label =
-        capitalised(quantityOf(run)) + (stretch.isEmpty() ? "" : ", f" + stretch.mid(1));
-    xAxis->setLabel(fontMetrics().elidedText(label, Qt::ElideRight, width() - 70));
-    m_arranging = true;
-    QCPRange range = m_zoomed ? xAxis->range() : fullRange(all, run);
-
-    range.lower = std::clamp(range.lower, m_logarithmic ? 1.0 : -1e18, 1e18);
-    range.upper =
-        std::clamp(range.upper, range.lower + std::max(5.0, std::abs(range.lower) / 100), 2e18);
-    xAxis->setRange(range);
-    m_arranging = false;
-    fillBars();
-
-    m_maximum.setVisible(total.samples > 0);
-    m_maximum.style(theme().text, theme().card, Qt::DashLine);
-    if (total.samples > 0) {
-        const auto maxNs = static_cast<double>(total.maxNs);
-        placeMark(m_maximum, "max " + qs(roundedTime(maxNs)), maxNs, 0);
-    }
-    m_minimum.setVisible(total.samples > 0 && isSigned(run));
-    m_minimum.style(theme().text, theme().card, Qt::DashLine);
-    if (m_minimum.label->visible()) {
-        const auto minNs = static_cast<double>(total.minNs);
-        placeMark(m_minimum, "min " + qs(roundedTime(minNs)), minNs, 0);
-    }
-    m_deadline.setVisible(run.deadline.has_value());
-    m_deadline.style(theme().bad, theme().card, Qt::SolidLine);
-    if (run.deadline) {
-        placeMark(m_deadline, "deadline " + qs(exactTime(*run.deadline)),
-                  static_cast<double>(run.deadline->count()), 1);
-    }
-}
-
-void HistogramPlot::fillBars() {
-    m_edges = barEdges(xAxis->range().lower, xAxis->range().upper, m_logarithmic,
-                       std::clamp(width() / 4, 50, 300));
-    m_counts.assign(graphCount(), {});
-    const int shown = visibleCurves();
-    double tallest = 20;
-    for (int i = 0; i < graphCount(); ++i) {
-        if (!graph(i)->visible()) {
+    double tallest = 0;
+    for (std::size_t i = 0; i < m_bands.size(); ++i) {
+        m_bands[i]->setVisible(i < all.size());
+        if (i >= all.size()) {
             continue;
         }
-        const auto& counts = m_counts[i] = barCounts(curve(i).tally, m_edges);
+        const auto& [moments, histogram, doubts] = all[i].tally;
+        const double height = static_cast<double>(histogram.overflow) /
+                              (plotStyle().normalised ? static_cast<double>(moments.samples) : 1);
+        QColor wash = all[i].colour;
+        m_bands[i]->setPen(QPen(wash, 0, Qt::DotLine));
+        wash.setAlpha(30);
+        m_bands[i]->setBrush(wash);
+        m_bands[i]->topLeft->setCoords(withinAxis(doubts.scaleEndNs), height);
+        m_bands[i]->bottomRight->setCoords(
+            withinAxis(doubts.about(Doubts::Maximum) ? INT64_MAX : moments.maxNs), floor);
+        tallest = std::max(tallest, height);
+    }
+    return tallest;
+}
+
+void HistogramPlot::fill(double headroom) {
+    const bool normalised = plotStyle().normalised;
+    std::int64_t gridNs = 1;
+    double mostSamples = 1;
+    for (int i = 0; i < graphCount(); ++i) {
+        gridNs = std::max(gridNs, gridOf(curve(i).tally));
+        mostSamples = std::max(mostSamples, static_cast<double>(curve(i).tally.moments.samples));
+    }
+    m_edges =
+        barEdges(xAxis->range().lower, xAxis->range().upper, isLogarithmic(),
+                 m_osadl ? 400 : std::clamp(width() / (isForExport() ? 5 : 4), 50, 300), gridNs);
+    m_counts.assign(graphCount(), {});
+    // A logarithmic axis has no zero: an empty bar lies at its foot, and a single sample stands
+    // out.
+    const double floor = 0.5 / (normalised ? mostSamples : 1);
+    const double emptyBar = floor * (isForExport() ? 1 : 0.8);
+    const int shown = visibleCurves();
+    double tallest = std::max(floor * 40, placeOverflows(floor));
+    for (int i = 0; i < graphCount(); ++i) {
+        if (!graph(i)->visible() && !plotStyle().compared) { // plots in a stack share their scale
+            continue;
+        }
+        const Tally& tally = curve(i).tally;
+        const auto counts = barCounts(tally, m_edges);
+        const double whole =
+            normalised ? std::max(static_cast<double>(tally.moments.samples), 1.0) : 1;
         QVector<QCPGraphData> points;
         for (std::size_t bar = 0; bar < m_edges.size(); ++bar) {
-            const double count = bar < counts.size() ? static_cast<double>(counts[bar]) : 0;
-            points.append({static_cast<double>(m_edges[bar]), std::max(count, emptyBar)});
+            const double count = bar < counts.size() ? static_cast<double>(counts[bar]) / whole : 0;
+            points.append({withinAxis(m_edges[bar]), std::max(count, emptyBar)});
             tallest = std::max(tallest, count);
         }
+        m_counts[i] = graph(i)->visible() ? counts : m_counts[i];
         graph(i)->data()->set(points, true);
         QColor fill = graph(i)->pen().color();
         fill.setAlpha(shown > 2 ? 28 : 56);
-        graph(i)->setBrush(shown <= 4 ? QBrush(fill) : QBrush()); // more would be mud
+        graph(i)->setBrush(shown <= 4 && !m_osadl ? QBrush(fill) : QBrush()); // more would be mud
     }
-    yAxis->setRange(axisFloor, std::pow(tallest, 1.12) * 1.3);
-}
-
-void HistogramPlot::placeMark(const Mark& mark, const QString& text, double ns, int row) {
-    const QCPRange range = xAxis->range();
-    mark.line->point1->setCoords(ns, 1);
-    mark.line->point2->setCoords(ns, 10);
-    mark.line->setVisible(range.contains(ns));
-    const double at = std::clamp(ns, range.lower, range.upper);
-    const double middle = m_logarithmic ? std::sqrt(range.lower * range.upper) : range.center();
-    mark.label->setText(ns > range.upper ? text + " →" : ns < range.lower ? "← " + text : text);
-
-    mark.label->setPositionAlignment(Qt::AlignTop | (at > middle ? Qt::AlignRight : Qt::AlignLeft));
-    mark.label->position->setTypeY(QCPItemPosition::ptAbsolute);
-    mark.label->position->setCoords(at, 8 + row * (fontMetrics().height() + 4));
+    yAxis->setLabel(height() < 190 ? (normalised ? "Share" : "Samples")
+                    : normalised   ? "Share of samples"
+                    : m_osadl      ? "Number of latency samples"
+                                   : "Samples");
+    scaleVertically(normalised, floor, tallest * 1.3, headroom);
+    for (QCPAxis* side : {xAxis2, yAxis2}) {
+        side->setVisible(m_osadl);
+        side->setTicks(false);
+        side->setBasePen(xAxis->basePen());
+    }
 }
 
 QStringList HistogramPlot::describe(double key) const {

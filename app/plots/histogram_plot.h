@@ -1,45 +1,39 @@
 // How often each latency occurred, on a logarithmic count axis so that one outlier shows.
 #pragma once
 
-#include "app/plots/run_plot.h"
+#include "app/plots/latency_plot.h"
 
 namespace latlab::app {
 
-class HistogramPlot : public RunPlot {
-    Q_OBJECT
-
+class HistogramPlot : public LatencyPlot {
 public:
     HistogramPlot();
 
-    void setLogarithmic(bool logarithmic);
-    /// Goes back to following the data.
-    void resetZoom();
-
-    /// Where the maximum is out of view, this points to it.
-    [[nodiscard]] QString maximumText() const { return m_maximum.label->text(); }
-
-signals:
-    void zoomChanged(bool zoomed);
+    /// As OSADL's farm draws it: a box from 0 to 400 µs, in bars of 1 µs.
+    void useOsadlStyle();
 
 protected:
-    void arrange(const Run& run) override;
+    void fill(double headroom) override;
+    [[nodiscard]] std::vector<Landmark> landmarks(const Run& run) const override;
+    [[nodiscard]] QString axisTitle(const Run& run) const override;
     [[nodiscard]] QStringList describe(double key) const override;
-    void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    [[nodiscard]] QCPRange fullRange(const Moments& total, const Run& run) const;
-    void fillBars();
-    void placeMark(const Mark& mark, const QString& text, double ns, int row);
-    void followUser();
+    /// Samples of which only the number is known, and that they lie beyond the scale.
+    struct Overflow {
+        Tally tally;
+        QString name;
+        QColor colour;
+    };
 
-    Mark m_maximum = makeMark();
-    Mark m_minimum = makeMark();
-    Mark m_deadline = makeMark();
+    [[nodiscard]] std::vector<Overflow> overflows() const;
+    /// Returns the greatest height.
+    double placeOverflows(double floor);
+
     std::vector<std::int64_t> m_edges;
     std::vector<std::vector<std::uint64_t>> m_counts;
-    bool m_logarithmic = true;
-    bool m_zoomed = false;
-    bool m_arranging = false;
+    std::vector<QCPItemRect*> m_bands;
+    bool m_osadl = false;
 };
 
 } // namespace latlab::app

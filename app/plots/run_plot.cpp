@@ -54,6 +54,18 @@ private:
 
 } // namespace
 
+std::set<std::size_t> hiddenAtFirst(const Run& run) {
+    constexpr std::size_t distinctColours = 8;
+    const bool many = run.series.size() > distinctColours;
+    std::set<std::size_t> hidden;
+    for (std::size_t curve = 0; curve <= run.series.size(); ++curve) {
+        if (many == (curve < run.series.size())) {
+            hidden.insert(curve);
+        }
+    }
+    return hidden;
+}
+
 void RunPlot::Mark::setVisible(bool visible) const {
     line->setVisible(visible);
     label->setVisible(visible);
@@ -109,23 +121,20 @@ void RunPlot::scaleAsLatency(QCPAxis* axis, bool logarithmic) {
 }
 
 void RunPlot::applyTheme() {
-    m_theme = Theme::current();
+    m_theme = m_forExport ? m_theme : Theme::current();
     setBackground(m_theme.card);
     for (QCPAxis* axis : {xAxis, yAxis}) {
-        axis->setBasePen(QPen(m_theme.line, 0));
-        axis->setTickPen(QPen(m_theme.line, 0));
+        axis->setBasePen(m_forExport ? QPen(m_theme.muted, 2) : QPen(m_theme.line, 0));
+        axis->setTickPen(QPen(m_forExport ? m_theme.muted : m_theme.line, 0));
         axis->setTickLength(0, 4);
         axis->setSubTicks(false);
-        axis->setTickLabelColor(m_theme.muted);
-        axis->setLabelColor(m_theme.muted);
+        axis->setTickLabelColor(m_forExport ? m_theme.text : m_theme.muted);
+        axis->setLabelColor(m_forExport ? m_theme.text : m_theme.muted);
         axis->setTickLabelFont(font());
         axis->setLabelFont(font());
         axis->grid()->setPen(QPen(m_theme.grid, 0));
         axis->grid()->setZeroLinePen(Qt::NoPen);
     }
-    legend->setBrush(m_theme.card);
-    legend->setBorderPen(QPen(m_theme.line, 0));
-    legend->setTextColor(m_theme.text);
     m_cursor->setPen(QPen(m_theme.muted, 0, Qt::DotLine));
     m_readOut->setColor(m_theme.text);
     m_readOut->setBrush(m_theme.card);
@@ -169,7 +178,8 @@ void RunPlot::redraw() {
     const bool bold = devicePixelRatioF() > 1 && visibleCurves() <= 4;
     for (int i = 0; i < graphCount(); ++i) {
         QPen pen = i + 1 < graphCount() ? m_theme.seriesPen(i) : m_theme.totalPen();
-        pen.setWidth(bold ? 1 : 0);
+        pen.setWidthF(std::max(lineWidth(), bold ? 1.0 : 0.0));
+        pen.setJoinStyle(Qt::MiterJoin);
         graph(i)->setPen(pen);
     }
     arrange(*m_run);
@@ -177,27 +187,27 @@ void RunPlot::redraw() {
     replot();
 }
 
-QImage RunPlot::picture(QSize size, bool withLegend) {
-    m_pointer.reset();
-    placeReadOut();
-    legend->clearItems();
-    for (int i = 0; i < graphCount() && legend->itemCount() < 32; ++i) {
-        if (graph(i)->visible()) {
-            graph(i)->addToLegend();
+void RunPlot::paintForExport(QCPPainter& painter, const QRect& area, const Theme& theme) {
+    m_forExport = true;
+    m_theme = theme;
+    setFont(painter.font());
+    for (int i = 0; i < itemCount(); ++i) {
+        if (auto* text = qobject_cast<QCPItemText*>(item(i))) {
+            text->setFont(font());
         }
     }
-    // In the margin, where it cannot cover the maximum.
-    const QMargins margins = axisRect()->minimumMargins();
-    axisRect()->setMinimumMargins(margins + QMargins(0, 0, 150, 0));
-    axisRect()->insetLayout()->setInsetPlacement(0, QCPLayoutInset::ipFree);
-    axisRect()->insetLayout()->setInsetRect(0, {1.015, 0, 0.01, 0.01});
-    legend->setRowSpacing(legend->itemCount() > 16 ? -4 : 2);
-    legend->setVisible(withLegend);
-    const QPixmap pixmap = toPixmap(size.width(), size.height(), 2);
-    legend->setVisible(false);
-    axisRect()->setMinimumMargins(margins);
-    replot();
-    return pixmap.toImage();
+    applyTheme();
+    setAntialiasedElements(QCP::aeAll);
+    axisRect()->setMinimumMargins({fontMetrics().horizontalAdvance("100 ms") + 44, 6, 30, 0});
+    setViewport({{}, area.size()});
+    for (int pass = 0; pass < 2; ++pass) { // the labels are placed by the first one's layout
+        setFixedSize(area.size());
+        redraw();
+    }
+    painter.save();
+    painter.translate(area.topLeft());
+    toPainter(&painter, area.width(), area.height());
+    painter.restore();
 }
 
 void RunPlot::placeReadOut() {

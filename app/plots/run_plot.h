@@ -1,4 +1,4 @@
-// What the histogram and the timeline share: the look, the series, marks and the hover read-out.
+// What all plots share: the look, the series, marks and the hover read-out.
 #pragma once
 
 #include "app/window/theme.h"
@@ -9,14 +9,17 @@
 
 namespace latlab::app {
 
+/// The curves that a run starts without: a few series are shown each, and many as one curve.
+std::set<std::size_t> hiddenAtFirst(const Run& run);
+
 class RunPlot : public QCustomPlot {
 public:
     /// Draws the run as it is now, without the curves at the hidden positions. The position
     /// after the last series is that of all series together.
     void showRun(std::shared_ptr<const Run> run, const std::set<std::size_t>& hidden);
 
-    /// The plot at a size of its own, at twice the resolution.
-    QImage picture(QSize size, bool withLegend);
+    /// For a plot that is never shown: draws it as vectors, with the bolder lines of a slide.
+    void paintForExport(QCPPainter& painter, const QRect& area, const Theme& theme);
 
     [[nodiscard]] QString readOutText() const {
         return m_readOut->visible() ? m_readOut->text() : "";
@@ -47,6 +50,9 @@ protected:
     Mark makeMark();
     QCPItemText* makeText();
     [[nodiscard]] const Theme& theme() const { return m_theme; }
+    [[nodiscard]] bool isForExport() const { return m_forExport; }
+    /// Zero, which is one device pixel, except in an export.
+    [[nodiscard]] double lineWidth() const { return m_forExport ? 1.8 : 0; }
     /// Ticks in ns, µs, ms or s.
     static void scaleAsLatency(QCPAxis* axis, bool logarithmic);
 
@@ -62,6 +68,7 @@ private:
     std::shared_ptr<const Run> m_run;
     Series m_total;
     Theme m_theme = Theme::current();
+    bool m_forExport = false;
     QCPItemText* m_readOut;
     QCPItemStraightLine* m_cursor;
     std::optional<QPoint> m_pointer;

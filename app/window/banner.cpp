@@ -44,6 +44,7 @@ void Banner::showWarnings(std::vector<Warning> warnings) {
         return;
     }
     setRole(this, "warning");
+    m_first->setFont(QFont());
     QStringList rest;
     for (std::size_t i = 1; i < std::min(warnings.size(), maxShown); ++i) {
         rest << qs(warnings[i].message);

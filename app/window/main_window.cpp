@@ -3,12 +3,13 @@
 #include "app/checklist/checklist_page.h"
 #include "app/pages/connection_page.h"
 #include "app/pages/measure_page.h"
-#include "app/pages/runs_page.h"
+#include "app/runs/runs_page.h"
 #include "app/window/questions.h"
 #include "app/window/sidebar.h"
 #include "app/window/theme.h"
 
 #include <QCloseEvent>
+#include <QMimeData>
 #include <QScreen>
 #include <QShortcut>
 #include <QStackedWidget>
@@ -24,7 +25,9 @@ MainWindow::MainWindow(const std::string& databasePath)
     : m_library(databasePath),
       m_sidebar(new Sidebar(m_targets, {"Connection", "Checklist", "Measure", "Runs"})),
       m_measure(new MeasurePage(m_targets, m_library)),
-      m_checklist(new ChecklistPage(m_targets, m_library, [this] { return m_measure->plan(); })) {
+      m_checklist(new ChecklistPage(m_targets, m_library, [this] { return m_measure->plan(); })),
+      m_runs(new RunsPage(m_library, [this](const Run& run) { repeat(run); })) {
+    setAcceptDrops(true);
     setWindowTitle("Latency Lab");
     setWindowIcon(applicationIcon());
     setStyleSheet(Theme::current().styleSheet());
@@ -34,7 +37,7 @@ MainWindow::MainWindow(const std::string& databasePath)
     pages->addWidget(connection);
     pages->addWidget(m_checklist);
     pages->addWidget(m_measure);
-    pages->addWidget(new RunsPage(m_library));
+    pages->addWidget(m_runs);
     setCentralWidget(new QWidget);
     auto* layout = makeLayout<QHBoxLayout>(centralWidget(), 0, 0);
     layout->addWidget(m_sidebar);
@@ -84,6 +87,45 @@ void MainWindow::connectPages(ConnectionPage* connection) {
     };
     connect(m_measure, &MeasurePage::measuringChanged, this, follow);
     connect(m_checklist, &ChecklistPage::measuringChanged, this, follow);
+}
+
+void MainWindow::repeat(const Run& run) {
+    if (m_measure->isMeasuring() || m_checklist->isMeasuring()) {
+        throw usageFailure("busy", "Another run is going on.", "Stop it first.");
+    }
+    const RunRequest request = repeatOf(run);
+    const auto& all = m_targets.all();
+    const auto own = std::ranges::find(
+        all, run.target, [](const auto& connection) { return connection->target().name; });
+    m_sidebar->showPage(MeasureIndex);
+    if (run.received) { // a file must not decide what is run, or where
+        m_measure->prepare(request,
+                           "The settings of run " + std::to_string(run.id) +
+                               " are filled in. It came from a file, so look at its loads, "
+                               "choose a target and press Start.");
+    } else if (own == all.end()) {
+        m_measure->prepare(request, "The settings of run " + std::to_string(run.id) +
+                                        " are filled in, but " + run.target +
+                                        " is not among your targets. Choose one and press Start.");
+    } else {
+        m_targets.choose(static_cast<std::size_t>(own - all.begin()));
+        m_measure->repeat(request);
+    }
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    if (event->source() == nullptr &&
+        (event->mimeData()->hasUrls() || event->mimeData()->hasText())) {
+        event->setDropAction(Qt::CopyAction); // a move would delete the user's file
+        event->accept();
+    }
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    m_sidebar->showPage(RunsIndex);
+    m_runs->importData(*event->mimeData());
 }
 
 MainWindow::~MainWindow() {

@@ -10,6 +10,7 @@ namespace latlab::app {
 class ChecklistPage;
 class ConnectionPage;
 class MeasurePage;
+class RunsPage;
 class Sidebar;
 
 class MainWindow : public QMainWindow {
@@ -21,15 +22,19 @@ protected:
     /// A run is stopped and stored first.
     void closeEvent(QCloseEvent* event) override;
     bool event(QEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
 
 private:
     void connectPages(ConnectionPage* connection);
+    void repeat(const Run& run);
 
     Library m_library;
     TargetBook m_targets{m_library};
     Sidebar* m_sidebar;
     MeasurePage* m_measure;
     ChecklistPage* m_checklist;
+    RunsPage* m_runs;
     bool m_closing = false;
 };
 

@@ -18,7 +18,17 @@ QColor mixed(const QColor& from, const QColor& to, float share) {
 } // namespace
 
 Theme Theme::current() {
-    const QPalette palette = QApplication::palette();
+    return of(QApplication::palette());
+}
+
+Theme Theme::forExport(bool dark) {
+    QPalette palette;
+    palette.setColor(QPalette::Base, dark ? QColor(0x1b1d21) : QColor(Qt::white));
+    palette.setColor(QPalette::Text, dark ? Qt::white : Qt::black);
+    return of(palette);
+}
+
+Theme Theme::of(const QPalette& palette) {
     Theme theme;
     theme.card = palette.color(QPalette::Base);
     theme.text = mixed(palette.color(QPalette::Text), theme.card, 0.1F);

@@ -3,6 +3,7 @@
 
 #include <QColor>
 #include <QIcon>
+#include <QPalette>
 #include <QPen>
 
 namespace latlab::app {
@@ -22,6 +23,9 @@ struct Theme {
     QColor bad;
 
     static Theme current();
+    /// The same on every desktop.
+    static Theme forExport(bool dark);
+    static Theme of(const QPalette& palette);
 
     /// Colours that stay distinct with colour blindness. After eight, the line pattern changes.
     [[nodiscard]] QPen seriesPen(std::size_t index) const;

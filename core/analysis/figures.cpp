@@ -33,7 +33,9 @@ constexpr std::array<FigureColumn, 9> columns{{
      "Missed periods: those skipped because the thread was still late for an earlier one. Samples "
      "and missed "
      "periods add up to the periods elapsed, except under relative sleep, which drifts.",
-     [](const Figures& figures) { return grouped(figures.missedPeriods); }},
+     [](const Figures& figures) {
+         return figures.missedPeriods ? grouped(*figures.missedPeriods) : std::string("–");
+     }},
     {"Min", "The best case: what an undisturbed cycle costs.", timeText<&Figures::minNs>},
     {"Mean", "The average. It says nothing about the worst case.", timeText<&Figures::meanNs>},
     {"Deviation", "The standard deviation: how widely the samples scatter around the mean.",
@@ -46,14 +48,14 @@ constexpr std::array<FigureColumn, 9> columns{{
     {"Max",
      "The worst case seen, and the figure that decides whether a deadline holds. A longer "
      "run may find a worse one.",
-     timeText<&Figures::maxNs>},
+     [](const Figures& figures) { return maximumText(figures.maxNs, figures.maxIsLowerBound); }},
 }};
 
 } // namespace
 
 std::optional<std::int64_t> percentile(const Tally& tally, std::uint64_t oneIn) {
     const Moments& moments = tally.moments;
-    if (moments.samples < oneIn) {
+    if (moments.samples < oneIn || tally.doubts.about(Doubts::Shape)) {
         return std::nullopt;
     }
     const std::uint64_t rank = moments.samples - moments.samples / oneIn;
@@ -64,7 +66,8 @@ std::optional<std::int64_t> percentile(const Tally& tally, std::uint64_t oneIn) 
     for (const Bin& bin : tally.histogram.bins) {
         seen += bin.count;
         if (seen >= rank) {
-            return std::min(bin.upperNs - 1, moments.maxNs);
+            return std::min(std::max(bin.upperNs - tally.doubts.stepNs, bin.lowerNs),
+                            moments.maxNs);
         }
     }
     return std::nullopt;
@@ -74,23 +77,62 @@ Figures figuresOf(const Tally& tally) {
     const Moments& moments = tally.moments;
     Figures figures;
     figures.samples = moments.samples;
-    figures.missedPeriods = moments.missedPeriods;
+    const auto unless = [&](unsigned doubts, auto value) {
+        return tally.doubts.about(doubts) ? std::nullopt : std::optional(value);
+    };
+    figures.missedPeriods = unless(Doubts::MissedPeriods, moments.missedPeriods);
+    figures.overflows = unless(Doubts::Overflows | Doubts::Shape, tally.histogram.overflow);
+    figures.maxIsLowerBound = tally.doubts.about(Doubts::Maximum);
     if (moments.samples == 0) {
         return figures;
     }
     const double mean = moments.sum.toDouble() / static_cast<double>(moments.samples);
-    figures.minNs = moments.minNs;
+    figures.minNs = unless(Doubts::Minimum, moments.minNs);
     figures.maxNs = moments.maxNs;
-    figures.meanNs = mean;
-    figures.stddevNs = deviation(moments, mean);
+    figures.meanNs = unless(Doubts::Mean, mean);
+    figures.stddevNs = unless(Doubts::Mean | Doubts::Deviation, deviation(moments, mean));
     figures.p50Ns = percentile(tally, 2);
     figures.p99Ns = percentile(tally, 100);
     figures.p999Ns = percentile(tally, 1000);
     return figures;
 }
 
+CountAbove countAbove(const Tally& tally, std::int64_t ns) {
+    const auto& [moments, histogram, doubts] = tally;
+    CountAbove above{0, !doubts.about(Doubts::Maximum | Doubts::Overflows)};
+    if (moments.samples == 0 || moments.maxNs <= ns) {
+        return above;
+    }
+    for (const Bin& bin : histogram.bins) {
+        if (bin.lowerNs > ns) {
+            above.count += bin.count;
+        } else if (bin.upperNs - doubts.stepNs > ns) {
+            above.exact = false;
+        }
+    }
+    if (!doubts.about(Doubts::Shape) && doubts.scaleEndNs > ns) {
+        above.count += histogram.overflow;
+    } else if (histogram.overflow > 0) {
+        above.exact = false;
+    }
+    above.count = std::max<std::uint64_t>(above.count, 1); // the maximum
+    return above;
+}
+
+std::string maximumText(std::optional<std::int64_t> maxNs, bool isLowerBound) {
+    return maxNs ? (isLowerBound ? "≥ " : "") + roundedTime(static_cast<double>(*maxNs)) : "–";
+}
+
 std::span<const FigureColumn> figureColumns() {
     return columns;
+}
+
+std::string inWords(const std::vector<std::string>& items) {
+    std::string text;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        text += (i == 0 ? "" : i + 1 == items.size() ? " and " : ", ") + items[i];
+    }
+    return text;
 }
 
 std::string grouped(std::uint64_t count) {
@@ -99,6 +141,32 @@ std::string grouped(std::uint64_t count) {
         digits.insert(static_cast<std::size_t>(at), ",");
     }
     return digits;
+}
+
+std::string roughCount(std::uint64_t count) {
+    for (const auto& [unit, name] :
+         {std::pair<std::uint64_t, const char*>(1'000'000'000'000, " trillion"),
+          {1'000'000'000, " billion"},
+          {1'000'000, " million"}}) {
+        if (count >= unit) {
+            const std::string tenth = '.' + std::to_string(count / (unit / 10) % 10);
+            return grouped(count / unit) + (count / unit < 100 ? tenth : "") + name;
+        }
+    }
+    return grouped(count);
+}
+
+std::string roughLength(std::int64_t ns) {
+    const std::int64_t seconds = ns / 1'000'000'000;
+    const auto both = [](std::int64_t large, const char* unit, std::int64_t small,
+                         const char* part) {
+        return std::to_string(large) + unit + (small > 0 ? ' ' + std::to_string(small) + part : "");
+    };
+    return seconds < 1      ? roundedTime(static_cast<double>(ns))
+           : seconds < 10   ? lengthText(ns)
+           : seconds < 60   ? std::to_string(seconds) + " s"
+           : seconds < 3600 ? both(seconds / 60, " min", seconds < 600 ? seconds % 60 : 0, " s")
+                            : both(seconds / 3600, " h", seconds / 60 % 60, " min");
 }
 
 std::string fixedText(double value, int decimals) {

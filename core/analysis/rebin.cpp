@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace latlab {
 namespace {
@@ -26,7 +27,21 @@ double roundStep(double atLeast) {
 
 } // namespace
 
-std::vector<std::int64_t> barEdges(double lowerNs, double upperNs, bool logarithmic, int bars) {
+std::int64_t gridOf(const Tally& tally) {
+    std::int64_t gridNs = 0;
+    bool coarse = false;
+    if (tally.doubts != Doubts()) {
+        for (const Bin& bin : tally.histogram.bins) {
+            gridNs = std::gcd(gridNs, std::gcd(bin.lowerNs, bin.upperNs));
+            coarse = coarse || bin.upperNs > bucketAround(static_cast<double>(bin.lowerNs)).upperNs;
+        }
+    }
+    return coarse ? gridNs : 1;
+}
+
+std::vector<std::int64_t> barEdges(double lowerNs, double upperNs, bool logarithmic, int bars,
+                                   std::int64_t gridNs) {
+    const auto onGrid = [gridNs](std::int64_t ns) { return ns - (ns % gridNs + gridNs) % gridNs; };
     // The grid does not depend on where the range starts, so bars keep still while it is dragged.
     const double lower = logarithmic ? std::log10(std::max(lowerNs, 1.0)) : lowerNs;
     const double upper = logarithmic ? std::log10(std::max(upperNs, 2.0)) : upperNs;
@@ -36,14 +51,16 @@ std::vector<std::int64_t> barEdges(double lowerNs, double upperNs, bool logarith
     const double first = std::floor(lower / step);
     for (int i = 0; i <= bars + 1 && (first + i) * step <= upper; ++i) {
         const double at = (first + i) * step;
-        const std::int64_t edge = bucketAround(logarithmic ? std::pow(10.0, at) : at).lowerNs;
+        const std::int64_t edge =
+            onGrid(bucketAround(logarithmic ? std::pow(10.0, at) : at).lowerNs);
         if (edges.empty() || edge > edges.back()) {
             edges.push_back(edge);
         }
     }
     const double end = (std::floor(upper / step) + 1) * step;
-    edges.push_back(std::max(bucketAround(logarithmic ? std::pow(10.0, end) : end).lowerNs,
-                             bucketAround(upperNs).upperNs));
+    edges.push_back(onGrid(std::max(bucketAround(logarithmic ? std::pow(10.0, end) : end).lowerNs,
+                                    bucketAround(upperNs).upperNs) +
+                           gridNs - 1));
     return edges;
 }
 
@@ -58,8 +75,11 @@ std::vector<std::uint64_t> barCounts(const Tally& tally, const std::vector<std::
     for (const Bin& bin : tally.histogram.bins) {
         add(bin.lowerNs, bin.count);
     }
-    add(tally.moments.minNs, tally.histogram.underflow);
-    add(tally.moments.maxNs, tally.histogram.overflow);
+    if (!tally.doubts.about(Doubts::Shape)) {
+        add(tally.moments.minNs, tally.histogram.underflow > 0 ? 1 : 0);
+        add(tally.moments.maxNs,
+            tally.histogram.overflow > 0 && !tally.doubts.about(Doubts::Maximum) ? 1 : 0);
+    }
     return counts;
 }
 

@@ -5,12 +5,16 @@
 
 namespace latlab {
 
-/// Rising edges that cover the range with at most about `bars` bars. Each is a bucket edge, so no
-/// bucket is ever split between bars.
-std::vector<std::int64_t> barEdges(double lowerNs, double upperNs, bool logarithmic, int bars);
+/// What the edges of a histogram that is coarser than the lab's are all multiples of; otherwise 1.
+std::int64_t gridOf(const Tally& tally);
 
-/// The count between each edge and the next. Samples off the scale are placed at the minimum or
-/// the maximum.
+/// Rising edges that cover the range with at most about `bars` bars. Each is a bucket edge and on
+/// the grid, so no bin is ever split between bars.
+std::vector<std::int64_t> barEdges(double lowerNs, double upperNs, bool logarithmic, int bars,
+                                   std::int64_t gridNs = 1);
+
+/// The count between each edge and the next. Of the samples off the scale, only the minimum and
+/// the maximum have a known place.
 std::vector<std::uint64_t> barCounts(const Tally& tally, const std::vector<std::int64_t>& edges);
 
 } // namespace latlab

@@ -25,6 +25,11 @@ std::string periodText(std::int64_t ns) {
 }
 
 std::string jitterSentence(const Metrics& metrics) {
+    for (const char* name : {"min", "max", "mean", "stddev"}) {
+        if (!metrics.contains(std::string("period_") + name + "_ns")) {
+            return {};
+        }
+    }
 
     return "The period ran from " + periodText(metrics.at("period_min_ns")) + " to " +
            periodText(metrics.at("period_max_ns")) + ", with a mean of " +
@@ -103,7 +108,8 @@ Metrics metricsOf(const Run& run) {
         return metrics;
     }
     const auto nominalNs = static_cast<double>(run.series.front().info.inForce.nsOf("interval"));
-    if (const Figures figures = figuresOf(run.total()); figures.samples > 0) {
+    if (const Figures figures = figuresOf(run.total());
+        figures.minNs && figures.stddevNs && nominalNs > 0) {
         const auto whole = [](double ns) { return std::llround(std::clamp(ns, -0x1p62, 0x1p62)); };
         metrics["period_min_ns"] = whole(nominalNs + static_cast<double>(*figures.minNs));
         metrics["period_max_ns"] = whole(nominalNs + static_cast<double>(*figures.maxNs));
@@ -115,12 +121,14 @@ Metrics metricsOf(const Run& run) {
 
 std::string testSentence(const Run& run) {
     const std::string& test = run.plan.test;
+    if (run.isImported() && test != "irq") { // the rest need the agent's metrics
+        return {};
+    }
     if (test == "page-fault" && run.metrics.contains("page_faults")) {
         return "The loop took " + counted(run.metrics.at("page_faults"), "page fault") +
                (run.inForce.valueOr("mlockall", false) ? ", with" : ", without") + " mlockall.";
     }
-    return test == "jitter"
-               ? (run.total().moments.samples > 0 ? jitterSentence(metricsOf(run)) : "")
+    return test == "jitter"      ? jitterSentence(metricsOf(run))
            : test == "hardware"  ? hardwareSentence(run.metrics)
            : test == "noise"     ? noiseSentence(run, run.metrics)
            : test == "irq"       ? irqSentence(run)

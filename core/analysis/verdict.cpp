@@ -15,8 +15,8 @@ std::string whereAndWhen(const Run& run, const Moments& total) {
     const auto worst = std::ranges::find_if(run.series, [&](const Series& series) {
         return run.isPrimary(series) && series.tally.moments.maxNs == total.maxNs;
     });
-    return (run.plan.test == "inversion" ? "in the series " : "on ") + worst->info.name + " at " +
-           lengthText(total.maxAtNs);
+    return (run.plan.test == "inversion" ? "in the series " : "on ") + worst->info.name +
+           (run.hasTimeline() ? " at " + lengthText(total.maxAtNs) : "");
 }
 
 std::string withoutSamples(const Run& run) {
@@ -29,7 +29,9 @@ std::string withoutSamples(const Run& run) {
                (run.deadline ? ", and so none above the " + exactTime(*run.deadline) + " deadline."
                              : ".");
     }
-    return running ? "Waiting for the first sample." : "The run ended before its first sample.";
+    return running            ? "Waiting for the first sample."
+           : run.isImported() ? "The file holds no samples."
+                              : "The run ended before its first sample.";
 }
 
 /// Absent until the pace is known.
@@ -68,9 +70,10 @@ std::string verdictSentence(const Run& run) {
     if (total.samples == 0) {
         return withoutSamples(run);
     }
-    const std::string worst = "worst of " + grouped(total.samples) +
-                              (total.samples == 1 ? " sample" : " samples") + " came " +
-                              whereAndWhen(run, total) + ".";
+    const bool hidesSome = run.isImported() && run.maxIsLowerBound();
+    const std::string worst =
+        (hidesSome ? "worst known of " : "worst of ") + grouped(total.samples) +
+        (total.samples == 1 ? " sample" : " samples") + " came " + whereAndWhen(run, total) + ".";
     if (!run.deadline) {
         return "The " + worst;
     }
@@ -79,7 +82,8 @@ std::string verdictSentence(const Run& run) {
         std::abs(static_cast<double>(run.deadline->count()) - static_cast<double>(total.maxNs)));
     switch (verdictOf(run.state, run.deadline, total.maxNs, run.maxIsLowerBound())) {
     case Verdict::Missed:
-        return "Missed " + deadline + " by " + margin + ": the " + worst;
+        return "Missed " + deadline + (run.maxIsLowerBound() ? " by at least " : " by ") + margin +
+               ": the " + worst;
     case Verdict::Met:
         return (running ? "Meeting " + deadline + " so far" : "Met " + deadline) + ", with " +
                margin + " to spare: the " + worst;

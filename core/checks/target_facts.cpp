@@ -45,6 +45,11 @@ std::string kernelType(const Facts& facts) {
     return version.empty() ? "Unknown kernel" : "Not preemptible";
 }
 
+std::string kernelText(const Facts& facts) {
+    const std::string release = fact(facts, "kernel_release");
+    return fact(facts, "kernel_version").empty() ? release : release + ", " + kernelType(facts);
+}
+
 bool isEmulated(const Facts& facts) {
     return fact(facts, "hypervisor") == "TCGTCGTCGTCG";
 }
@@ -72,7 +77,7 @@ std::vector<std::pair<std::string, std::string>> describeTarget(const Facts& fac
     const std::string uid = fact(facts, "uid");
     std::vector<std::pair<std::string, std::string>> lines{
         {"Host name", fact(facts, "hostname")},
-        {"Kernel", fact(facts, "kernel_release") + ", " + kernelType(facts)},
+        {"Kernel", kernelText(facts)},
         {"Board", fact(facts, "board_model")},
         {"Processor", fact(facts, "cpu_model")},
         {"Architecture", fact(facts, "machine")},

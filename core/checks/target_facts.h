@@ -11,6 +11,9 @@ std::string fact(const Facts& facts, const std::string& name);
 /// "PREEMPT_RT", "PREEMPT", "PREEMPT_DYNAMIC (full)", "No preemption" and so on.
 std::string kernelType(const Facts& facts);
 
+/// The release and the type, as far as they are known.
+std::string kernelText(const Facts& facts);
+
 /// Who runs this virtual machine, or empty text for real hardware.
 std::string hypervisorOf(const Facts& facts);
 

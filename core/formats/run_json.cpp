@@ -1,5 +1,6 @@
 #include "core/formats/run_json.h"
 
+#include "core/analysis/claim.h"
 #include "core/analysis/conditions.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/test_figures.h"
@@ -18,7 +19,9 @@ Json errorObject(const Failure& failure) {
 Json figuresObject(const Tally& tally) {
     const Figures figures = figuresOf(tally);
     return {{"samples", figures.samples},
-            {"missed_periods", figures.missedPeriods},
+            {"missed_periods", orNull(figures.missedPeriods)},
+            {"overflows", orNull(figures.overflows)},
+            {"max_is_lower_bound", figures.maxIsLowerBound},
             {"min_ns", orNull(figures.minNs)},
             {"mean_ns", orNull(figures.meanNs)},
             {"stddev_ns", orNull(figures.stddevNs)},
@@ -38,34 +41,44 @@ Json seriesObject(const Series& series) {
     return json;
 }
 
+} // namespace
+
 Json runObject(const Run& run) {
     const Verdict verdict = verdictOf(run);
-    Json json = {{"id", run.id > 0 ? Json(run.id) : Json()},
-                 {"uuid", run.uuid},
-                 {"name", run.name},
-                 {"started_at", run.startedAt},
-                 {"elapsed_ns", run.elapsedNs},
-                 {"origin", run.origin},
-                 {"test", run.plan.test},
-                 {"target", run.target},
-                 {"facts", run.facts},
-                 {"settings", toJson(run.plan.settings)},
-                 {"in_force", toJson(run.inForce)},
-                 {"loads", toJson(run.plan.loads)},
-                 {"events", toJson(run.events)},
-                 {"deadline_ns", run.deadline ? Json(run.deadline->count()) : Json()},
-                 {"state", stateName(run.state)},
-                 {"total", figuresObject(run.total())},
-                 {"series", Json::array()},
-                 {"verdict", verdict == Verdict::None
-                                 ? Json()
-                                 : Json(verdict == Verdict::Met ? "met" : "missed")},
-                 {"warnings", toJson(run.warnings)},
-                 {"metrics", metricsOf(run)},
-                 {"conditions", Json::array()},
-                 {"checks", toJson(run.checks.findings)},
-                 {"tuning", toJson(run.checks.tuning)},
-                 {"spikes", Json::array()}};
+    const Claim claim = claimOf(run);
+    Json json = {
+        {"id", run.id > 0 ? Json(run.id) : Json()},
+        {"uuid", run.uuid},
+        {"name", run.name},
+        {"started_at", run.startedAt},
+        {"tags", run.tags},
+        {"notes", run.notes},
+        {"elapsed_ns", run.isImported() && run.elapsedNs == 0 ? Json() : Json(run.elapsedNs)},
+        {"origin", run.origin},
+        {"test", run.plan.test},
+        {"target", run.target},
+        {"facts", run.facts},
+        {"settings", toJson(run.plan.settings)},
+        {"in_force", toJson(run.inForce)},
+        {"loads", toJson(run.plan.loads)},
+        {"events", toJson(run.events)},
+        {"deadline_ns", run.deadline ? Json(run.deadline->count()) : Json()},
+        {"state", stateName(run.state)},
+        {"total", figuresObject(run.total())},
+        {"series", Json::array()},
+        {"verdict",
+         verdict == Verdict::None ? Json() : Json(verdict == Verdict::Met ? "met" : "missed")},
+        {"evidence", claim.evidence.empty() ? Json()
+                                            : Json{{"statement", claim.evidence},
+                                                   {"supports", claim.supports},
+                                                   {"does_not_support", claim.doesNotSupport}}},
+        {"warnings", toJson(run.warnings)},
+        {"metrics", metricsOf(run)},
+        {"conditions", Json::array()},
+        {"checks", toJson(run.checks.findings)},
+        {"tuning", toJson(run.checks.tuning)},
+        {"spikes", Json::array()}};
+    json["total"]["max_is_lower_bound"] = run.maxIsLowerBound();
     for (const Series& series : run.series) {
         json["series"].push_back(seriesObject(series));
     }
@@ -81,8 +94,6 @@ Json runObject(const Run& run) {
     }
     return json;
 }
-
-} // namespace
 
 std::string runJson(const Run& run) {
     return dumped(runObject(run), indent);

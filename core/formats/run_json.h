@@ -1,6 +1,7 @@
 // Runs and failures as the command line prints them with --json. Keys are only ever added.
 #pragma once
 
+#include "agent/protocol/json.h"
 #include "core/lab/run.h"
 
 #include <span>
@@ -8,6 +9,7 @@
 namespace latlab {
 
 /// A run that broke off says why under "error".
+Json runObject(const Run& run);
 std::string runJson(const Run& run);
 std::string runsJson(std::span<const Run> runs);
 std::string failureJson(const Failure& failure);

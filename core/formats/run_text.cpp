@@ -1,6 +1,7 @@
 #include "core/formats/run_text.h"
 
 #include "agent/protocol/text.h"
+#include "core/analysis/claim.h"
 #include "core/analysis/conditions.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/test_figures.h"
@@ -36,7 +37,8 @@ std::string settingsText(const Settings& settings) {
     return join(parts, ", ");
 }
 
-void addChecks(const RunChecks& checks, std::vector<std::pair<std::string, std::string>>& lines) {
+void addChecks(const RunChecks& checks, bool withFindings,
+               std::vector<std::pair<std::string, std::string>>& lines) {
     if (checks.findings.empty()) {
         return;
     }
@@ -48,7 +50,7 @@ void addChecks(const RunChecks& checks, std::vector<std::pair<std::string, std::
     lines.emplace_back("Tuning", changes.empty() ? "None by the lab" : listText(changes, 12));
     lines.emplace_back("Checklist", statusCounts(checks.findings));
     for (const Finding& finding : checks.findings) {
-        if (finding.needsWork()) {
+        if (withFindings && finding.needsWork()) {
             lines.emplace_back(textOfCheck(finding.id).title,
                                statusName(finding.status) + ": " + finding.found);
         }
@@ -83,13 +85,13 @@ std::vector<std::string> summaryRow(const RunSummary& run) {
                           : verdict == Verdict::Missed ? " missed"
                                                        : "";
     return {std::to_string(run.id),
-            run.name,
-            displayName(run.target),
+            run.labels.name,
+            run.target,
             localTime(run.startedAt),
-            stateName(run.state),
+            run.imported ? "imported" : stateName(run.state),
             run.warningIds,
-            lengthText(run.elapsedNs),
-            run.maxNs ? roundedTime(static_cast<double>(*run.maxNs)) : "–",
+            run.imported && run.elapsedNs == 0 ? "–" : lengthText(run.elapsedNs),
+            maximumText(run.maxNs, run.maxIsLowerBound),
             run.deadline ? exactTime(*run.deadline) + outcome : "–"};
 }
 
@@ -120,14 +122,41 @@ std::vector<std::pair<std::string, std::string>> conditionLines(const Run& run) 
     return lines;
 }
 
-std::vector<std::pair<std::string, std::string>> runDetails(const Run& run) {
+std::string runTitle(const Run& run) {
+    return (run.id > 0 ? "Run " + std::to_string(run.id) + " · " : "") + run.name + " · " +
+           targetLabel(run) + " · " + (run.isImported() ? "imported" : stateName(run.state));
+}
+
+bool isDated(const Run& run) {
+    return !run.isImported() || run.facts.contains("source_time");
+}
+
+std::vector<std::pair<std::string, std::string>> claimLines(const Run& run) {
+    const Claim claim = claimOf(run);
+    if (claim.evidence.empty()) {
+        return {};
+    }
+    return {{"Evidence", claim.evidence},
+            {"Supports", claim.supports},
+            {"Limits", claim.doesNotSupport}};
+}
+
+std::vector<std::pair<std::string, std::string>> runDetails(const Run& run, bool withChecks) {
     std::vector<std::pair<std::string, std::string>> lines{
-        {"Started", localTime(run.startedAt)},
-        {"State", stateName(run.state) + " after " + lengthText(run.elapsedNs)},
-        {"Target", displayName(run.target)}};
+        {"Notes", run.notes},
+        {"Tags", join(run.tags, ", ")},
+        {isDated(run) ? "Started" : "Imported", localTime(run.startedAt)},
+        {"State",
+         run.isImported() ? "" : stateName(run.state) + " after " + lengthText(run.elapsedNs)},
+        {"File", fact(run.facts, "source_file")},
+        {"Format", fact(run.facts, "source_format")},
+        {"Command", fact(run.facts, "source_command")},
+        {"Target", targetLabel(run)}};
     std::ranges::copy(describeTarget(run.facts), std::back_inserter(lines));
+    lines.emplace_back("Command line", fact(run.facts, "cmdline"));
     lines.emplace_back("Measures", stretchText(run.plan.test));
-    lines.emplace_back("Asked for", run.plan.test + ": " + settingsText(run.plan.settings));
+    const std::string asked = settingsText(run.plan.settings);
+    lines.emplace_back("Asked for", asked.empty() ? "" : run.plan.test + ": " + asked);
     lines.emplace_back("In force", settingsText(run.inForce));
     for (const Series& series : run.series) {
         lines.emplace_back(series.info.name, settingsText(series.info.inForce));
@@ -142,7 +171,8 @@ std::vector<std::pair<std::string, std::string>> runDetails(const Run& run) {
         lines.emplace_back("Page faults", std::to_string(faults->second) + " while measuring");
     }
     std::ranges::copy(conditionLines(run), std::back_inserter(lines));
-    addChecks(run.checks, lines);
+    addChecks(run.checks, withChecks, lines);
+    std::erase_if(lines, [](const auto& line) { return line.second.empty(); });
     return lines;
 }
 

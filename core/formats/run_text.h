@@ -1,7 +1,8 @@
 // Runs in words and plain tables, for the terminal and for the window's details.
 #pragma once
 
-#include "core/store/store.h"
+#include "core/lab/run.h"
+#include "core/lab/run_list.h"
 
 namespace latlab {
 
@@ -19,7 +20,16 @@ std::vector<std::string> summaryRow(const RunSummary& run);
 std::vector<std::pair<std::string, std::string>> conditionLines(const Run& run);
 
 /// Labels and values: when, where, what was asked, what was in force and which loads ran.
-std::vector<std::pair<std::string, std::string>> runDetails(const Run& run);
+std::vector<std::pair<std::string, std::string>> runDetails(const Run& run, bool withChecks = true);
+
+/// Labels and values: the evidence for the verdict, and how far it carries.
+std::vector<std::pair<std::string, std::string>> claimLines(const Run& run);
+
+/// "Run 7 · its name · its target · its state".
+std::string runTitle(const Run& run);
+
+/// False if its time is only that of the import.
+bool isDated(const Run& run);
 
 /// A stored time as this computer's date and time.
 std::string localTime(const std::string& isoTime);

@@ -1,6 +1,8 @@
 #include "core/lab/run.h"
 
 #include "agent/protocol/wire.h"
+#include "core/checks/target_facts.h"
+#include "core/link/target.h"
 
 #include <algorithm>
 
@@ -30,10 +32,14 @@ Series Run::totalSeries() const {
 }
 
 bool Run::maxIsLowerBound() const {
-    return std::ranges::any_of(warnings, [](const Warning& warning) {
-        return warning.id == "still-stalled" || warning.id == "samples-lost" ||
-               warning.id == "cpus-unsampled";
-    });
+    const auto inDoubt = [this](const Series& one) {
+        return isPrimary(one) && one.tally.doubts.about(Doubts::Maximum);
+    };
+    return std::ranges::any_of(series, inDoubt) ||
+           std::ranges::any_of(warnings, [](const Warning& warning) {
+               return warning.id == "still-stalled" || warning.id == "samples-lost" ||
+                      warning.id == "cpus-unsampled";
+           });
 }
 
 bool Run::apply(const Update& update) {
@@ -76,6 +82,17 @@ bool Run::apply(const Update& update) {
         failure = update.ending->failure;
     }
     return true;
+}
+
+std::string targetLabel(const std::string& target, bool received, const std::string& hostName) {
+    if (target.empty() || (received && target == localTargetName)) {
+        return hostName.empty() ? "Unknown target" : hostName;
+    }
+    return displayName(target);
+}
+
+std::string targetLabel(const Run& run) {
+    return targetLabel(run.target, run.received, fact(run.facts, "hostname"));
 }
 
 std::vector<LoadSpan> loadSpans(const Run& run) {

@@ -20,8 +20,11 @@ struct Run {
     std::string uuid;
     std::string name;
     std::string startedAt; ///< ISO 8601 in UTC, by the desktop's clock.
-    std::string origin;    ///< "measured" or "emulated".
-    std::string target;
+    std::string origin;    ///< "measured", "emulated" or "imported".
+    std::string target;    ///< Empty if an imported file does not tell.
+    bool received = false; ///< It came from a file, so its target and its commands are not ours.
+    std::string notes;
+    std::vector<std::string> tags;
     Facts facts;
     RunPlan plan;
     Settings inForce;
@@ -30,13 +33,18 @@ struct Run {
     RunState state = RunState::Running;
     std::optional<Failure> failure; ///< Why it broke off.
     std::int64_t cursor = 0;
-    std::int64_t elapsedNs = 0;
+    std::int64_t elapsedNs = 0; ///< Zero if an imported file does not tell.
+    std::int64_t fromNs = 0;    ///< Where it begins, if this is only a stretch of a stored run.
     std::vector<Series> series;
     std::vector<Event> events;
     std::vector<Warning> warnings;
     std::vector<Reading> readings;
     Metrics metrics;
     RunChecks checks;
+
+    [[nodiscard]] bool isImported() const { return origin == "imported"; }
+    [[nodiscard]] std::int64_t lengthNs() const { return elapsedNs - fromNs; }
+    [[nodiscard]] bool hasTimeline() const { return !isImported(); }
 
     /// Whether the series has the quantity that the total and the verdict cover.
     [[nodiscard]] bool isPrimary(const Series& one) const {
@@ -56,6 +64,10 @@ struct Run {
     /// does not follow on.
     bool apply(const Update& update);
 };
+
+/// A run's target as people know it. A colleague's "local" is not this computer.
+std::string targetLabel(const std::string& target, bool received, const std::string& hostName);
+std::string targetLabel(const Run& run);
 
 inline bool brokeOff(RunState state) {
     return state == RunState::Interrupted || state == RunState::Failed;

@@ -2,28 +2,12 @@
 
 #include "agent/protocol/catalog.h"
 #include "agent/protocol/text.h"
+#include "core/lab/run_labels.h"
 
 namespace latlab {
 namespace {
 
-constexpr std::size_t maxNameBytes = 200;
 constexpr std::size_t maxLoads = 16;
-
-std::optional<Nanoseconds> parseDeadline(const std::string& text) {
-    if (trimmed(text).empty()) {
-        return std::nullopt;
-    }
-    try {
-        if (const Nanoseconds deadline = parseTime(text); deadline.count() > 0) {
-            return deadline;
-        }
-    } catch (Failure& failure) {
-        failure.message = "The deadline is wrong. " + failure.message;
-        throw;
-    }
-    throw usageFailure("bad-setting", "A deadline of zero cannot be met.",
-                       "Give the longest delay that your application tolerates, such as 100us.");
-}
 
 std::string nameFor(const RunPlan& plan) {
     const Settings& settings = plan.settings;
@@ -82,21 +66,35 @@ void refuseZeroLength(const TypedSettings& typed, const Settings& settings) {
 
 } // namespace
 
+std::optional<Nanoseconds> parseDeadline(const std::string& text) {
+    if (trimmed(text).empty()) {
+        return std::nullopt;
+    }
+    try {
+        if (const Nanoseconds deadline = parseTime(text); deadline.count() > 0) {
+            return deadline;
+        }
+    } catch (Failure& failure) {
+        failure.message = "The deadline is wrong. " + failure.message;
+        throw;
+    }
+    throw usageFailure("bad-setting", "A deadline of zero cannot be met.",
+                       "Give the longest delay that your application tolerates, such as 100us.");
+}
+
 RunRequest makeRunRequest(const std::string& test, TypedSettings typed, std::vector<LoadPlan> loads,
                           const std::string& deadline, const std::string& name) {
     if (typed.contains("policy") && findTest(test).has("fallback")) {
         typed.emplace("fallback", "off");
     }
-    if (name.size() > maxNameBytes) {
-        throw usageFailure("bad-name", "The run's name is longer than 200 bytes.", "Shorten it.");
-    }
+    const std::string ownName = checkedName(name);
     if (loads.size() > maxLoads) {
         throw usageFailure("too-many-loads", "A run can start with at most 16 loads.",
                            "Give one load more workers or groups instead.");
     }
     RunPlan plan{test, parseSettings(findTest(test), typed), std::move(loads)};
     refuseZeroLength(typed, plan.settings);
-    std::string shownName = trimmed(name).empty() ? nameFor(plan) : printable(trimmed(name));
+    std::string shownName = ownName.empty() ? nameFor(plan) : ownName;
     const auto limit = parseDeadline(deadline);
     if (test == "hardware" && limit && *limit < plan.settings.time("threshold")) {
         throw usageFailure(
@@ -108,6 +106,12 @@ RunRequest makeRunRequest(const std::string& test, TypedSettings typed, std::vec
 }
 
 RunRequest repeatOf(const Run& run) {
+    if (run.isImported()) {
+        throw usageFailure("not-repeatable",
+                           "Run " + std::to_string(run.id) +
+                               " was imported, and its file does not hold all its settings.",
+                           "Set the test up yourself. Measure can take a cyclictest line.");
+    }
     RunPlan plan{run.plan.test, completeSettings(findTest(run.plan.test), run.plan.settings), {}};
     for (const LoadPlan& load : run.plan.loads) {
         plan.loads.push_back({load.name, completeSettings(findLoad(load.name), load.settings)});

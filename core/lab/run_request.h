@@ -11,6 +11,9 @@ struct RunRequest {
     std::string name;
 };
 
+/// Empty text is none.
+std::optional<Nanoseconds> parseDeadline(const std::string& text);
+
 /// An empty deadline means none, and an empty name is made up from the plan. Naming a policy
 /// turns "fallback" off, unless that is named too.
 RunRequest makeRunRequest(const std::string& test, TypedSettings typed, std::vector<LoadPlan> loads,

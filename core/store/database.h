@@ -17,6 +17,12 @@ struct WriteTransaction : SQLite::Transaction {
         : SQLite::Transaction(database, SQLite::TransactionBehavior::IMMEDIATE) {}
 };
 
+/// Binds bytes, and not text.
+inline void bindBlob(SQLite::Statement& statement, const char* parameter,
+                     const std::string& bytes) {
+    statement.bind(parameter, bytes.data(), static_cast<int>(bytes.size()));
+}
+
 /// For the exception being handled: the failure that it means for this database.
 Failure currentDatabaseFailure(const std::string& path);
 

@@ -102,6 +102,13 @@ CREATE TABLE presets (
     name   TEXT PRIMARY KEY COLLATE NOCASE,
     preset TEXT NOT NULL -- JSON
 );
+)sql",
+                           R"sql(
+ALTER TABLE runs ADD COLUMN tags TEXT NOT NULL DEFAULT ''; -- with commas between them
+ALTER TABLE runs ADD COLUMN notes TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD COLUMN received INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE runs ADD COLUMN deleted_at INTEGER; -- Unix time; until it is purged, this can be undone
+CREATE INDEX timelines ON slices (run, series, start_ns, end_ns, min_ns, max_ns, max_at_ns);
 )sql"};
 
 } // namespace

@@ -1,7 +1,10 @@
 // A series' time slices in the database. They merge exactly as its timeline does in memory.
 #pragma once
 
-#include "core/analysis/timeline.h"
+#include "core/analysis/stretch.h"
+#include "core/lab/whole_run.h"
+
+#include <span>
 
 namespace SQLite {
 class Database;
@@ -26,11 +29,17 @@ public:
 
     [[nodiscard]] Timeline timeline() const;
     [[nodiscard]] std::vector<StoredSlice> from(std::int64_t startNs) const;
+    /// Of the slices that start in the span.
+    [[nodiscard]] Tally total(TimeSpan span) const;
 
 private:
     SQLite::Database& m_database;
     std::int64_t m_run;
     std::int64_t m_series;
 };
+
+void insertSlices(SQLite::Database& database, std::int64_t run,
+                  std::span<const PackedSlice> slices);
+std::vector<PackedSlice> packedSlices(SQLite::Database& database, std::int64_t run);
 
 } // namespace latlab

@@ -1,7 +1,11 @@
 // The runs and targets in one database. It belongs to one thread; programs may share the file.
 #pragma once
 
+#include "core/analysis/stretch.h"
 #include "core/lab/presets.h"
+#include "core/lab/run_labels.h"
+#include "core/lab/run_list.h"
+#include "core/lab/whole_run.h"
 #include "core/link/target.h"
 #include "core/store/run_locks.h"
 
@@ -13,22 +17,6 @@ class Database;
 }
 
 namespace latlab {
-
-/// A line in a list of runs.
-struct RunSummary {
-    std::int64_t id = 0;
-    std::string name;
-    std::string startedAt;
-    std::string target;
-    RunState state = RunState::Running;
-    std::int64_t elapsedNs = 0;
-    std::string warningIds;
-    std::optional<std::int64_t> maxNs;
-    std::optional<Nanoseconds> deadline;
-    bool maxIsLowerBound = false;
-
-    bool operator==(const RunSummary&) const = default;
-};
 
 /// Errors leave as SQLite's own exceptions; currentDatabaseFailure() puts them into words.
 class Store {
@@ -46,11 +34,27 @@ public:
     /// already stored are skipped.
     std::int64_t append(std::int64_t id, std::span<const Update> updates);
     void closeRun(std::int64_t id, RunState state, const std::optional<Failure>& failure);
-    /// Refuses a run that is going on.
-    void deleteRun(std::int64_t id);
+    struct Added {
+        std::int64_t id = 0;
+        bool wasHere = false; ///< A run with its UUID was, and is left as it is.
+    };
+    /// Stores runs from files, all or none.
+    std::vector<Added> addRuns(std::span<const WholeRun> runs);
+    void relabel(std::int64_t id, const RunLabels& labels);
+
+    /// Hides the runs until they are restored or purged. Refuses all if one is going on.
+    void deleteRuns(const std::vector<std::int64_t>& ids);
+    void restoreRuns(const std::vector<std::int64_t>& ids);
+    /// Erases those of these runs that are deleted, and any that were deleted over a day ago.
+    void purgeRuns(const std::vector<std::int64_t>& ids);
 
     enum class Detail { Totals, WithTimeline };
     Run loadRun(std::int64_t id, Detail detail = Detail::WithTimeline);
+    WholeRun loadWhole(std::int64_t id);
+    /// Each series' samples in the slices that start in the span.
+    std::vector<Tally> loadTallies(std::int64_t id, TimeSpan span);
+    /// It changes whenever any program writes to the database.
+    std::pair<std::int64_t, std::int64_t> revision();
     /// Newest first.
     std::vector<RunSummary> listRuns();
     /// The id for an id or a UUID as typed.
@@ -78,7 +82,11 @@ public:
 private:
     Run readRun(std::int64_t id, Detail detail);
     RunChecks readChecks(std::int64_t id);
+    static RunState storedState(const std::string& name);
+    std::int64_t insertRun(const Run& run);
+    std::int64_t insertWhole(const WholeRun& whole);
     void writeProgress(const Run& run);
+    void writeChecks(std::int64_t id, const RunChecks& checks, const Snapshot& snapshot);
     bool isAbandoned(std::int64_t id);
 
     std::unique_ptr<SQLite::Database> m_database;

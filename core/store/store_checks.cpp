@@ -24,18 +24,23 @@ Json unpacked(const SQLite::Column& column) {
 
 } // namespace
 
-void Store::saveChecks(std::int64_t id, const RunChecks& checks, const Snapshot& snapshot,
-                       const std::vector<Warning>& warnings) {
+void Store::writeChecks(std::int64_t id, const RunChecks& checks, const Snapshot& snapshot) {
     const QByteArray judged =
         packed({{"findings", toJson(checks.findings)}, {"tuning", toJson(checks.tuning)}});
     const QByteArray raw = packed(toJson(snapshot));
-    WriteTransaction transaction(*m_database);
+
     SQLite::Statement insert(*m_database,
                              "REPLACE INTO run_checks (run, checks, snapshot) VALUES (?, ?, ?)");
     insert.bind(1, id);
     insert.bind(2, judged.constData(), static_cast<int>(judged.size()));
     insert.bind(3, raw.constData(), static_cast<int>(raw.size()));
     insert.exec();
+}
+
+void Store::saveChecks(std::int64_t id, const RunChecks& checks, const Snapshot& snapshot,
+                       const std::vector<Warning>& warnings) {
+    WriteTransaction transaction(*m_database);
+    writeChecks(id, checks, snapshot);
     for (const Warning& warning : warnings) {
         SQLite::Statement add(
             *m_database,
@@ -69,9 +74,10 @@ Snapshot Store::loadSnapshot(std::int64_t id) {
 }
 
 std::optional<std::int64_t> Store::lastRunOn(const std::string& target) {
-    SQLite::Statement row(*m_database,
-                          "SELECT run FROM run_targets WHERE name = ? AND position = 0 "
-                          "ORDER BY run DESC LIMIT 1");
+    SQLite::Statement row(
+        *m_database,
+        "SELECT run FROM run_targets t JOIN runs ON id = run WHERE t.name = ? AND position = 0 "
+        "AND NOT received AND deleted_at IS NULL ORDER BY run DESC LIMIT 1");
     row.bind(1, target);
     return row.executeStep() ? std::optional(row.getColumn(0).getInt64()) : std::nullopt;
 }

@@ -25,13 +25,6 @@ template <typename T> std::optional<T> optionalIn(SQLite::Statement& row, const 
     return static_cast<T>(row.getColumn(column).getInt64());
 }
 
-RunState stateIn(SQLite::Statement& row) {
-    if (const auto state = stateNamed(textIn(row, "state"))) {
-        return *state;
-    }
-    throw std::invalid_argument("a run has an unknown state");
-}
-
 Failure noSuchRun(const std::string& reference) {
     return usageFailure("no-such-run", "There is no run " + inQuotes(reference) + ".",
                         "\"latlab runs\" lists the stored runs.");
@@ -44,7 +37,7 @@ std::vector<Series> readSeries(SQLite::Database& database, std::int64_t id) {
     while (row.executeStep()) {
         series.push_back({{textIn(row, "key"), textIn(row, "name"), textIn(row, "quantity"),
                            optionalIn<int>(row, "cpu"), settingsFrom(jsonIn(row, "in_force"))},
-                          tallyIn(row.getColumn("tally"))});
+                          unpackedTally(row.getColumn("tally").getString())});
     }
     return series;
 }
@@ -62,18 +55,26 @@ std::vector<Event> readEvents(SQLite::Database& database, std::int64_t id) {
 
 std::vector<Reading> readReadings(SQLite::Database& database, std::int64_t id) {
     std::vector<Reading> readings;
-    SQLite::Statement row(database, "SELECT * FROM readings WHERE run = ? AND abs(value) < 1e18 "
-                                    "AND start_ns BETWEEN 0 AND end_ns ORDER BY id");
+    SQLite::Statement row(
+        database,
+        "SELECT name, start_ns, end_ns, value FROM readings WHERE run = ? AND abs(value) < 1e18 "
+        "AND start_ns BETWEEN 0 AND end_ns ORDER BY id");
     row.bind(1, id);
     while (row.executeStep()) {
-        readings.push_back({textIn(row, "name"), row.getColumn("start_ns").getInt64(),
-                            row.getColumn("end_ns").getInt64(),
-                            row.getColumn("value").getDouble()});
+        readings.push_back({printable(row.getColumn(0).getText()), row.getColumn(1).getInt64(),
+                            row.getColumn(2).getInt64(), row.getColumn(3).getDouble()});
     }
     return readings;
 }
 
 } // namespace
+
+RunState Store::storedState(const std::string& name) {
+    if (const auto state = stateNamed(name)) {
+        return *state;
+    }
+    throw std::invalid_argument("a run has an unknown state");
+}
 
 Run Store::readRun(std::int64_t id, Detail detail) {
     SQLite::Statement row(
@@ -96,7 +97,10 @@ Run Store::readRun(std::int64_t id, Detail detail) {
                 listFrom(jsonIn(row, "loads"), loadFrom)};
     run.inForce = settingsFrom(jsonIn(row, "in_force"));
     run.deadline = optionalIn<Nanoseconds>(row, "deadline_ns");
-    run.state = stateIn(row);
+    run.state = storedState(textIn(row, "state"));
+    run.received = row.getColumn("received").getInt() != 0;
+    run.tags = parseTags(row.getColumn("tags").getString());
+    run.notes = checkedNotes(row.getColumn("notes").getString());
     if (!row.isColumnNull("failure")) {
         run.failure = failureFrom(jsonIn(row, "failure"));
     }
@@ -139,33 +143,31 @@ Run Store::loadRun(std::int64_t id, Detail detail) {
     return run;
 }
 
-std::vector<RunSummary> Store::listRuns() {
-    SQLite::Statement row(
-        *m_database,
-        "SELECT id, runs.name, started_at, t.name AS target, state, elapsed_ns, "
-        "(SELECT group_concat(kind, ', ') FROM (SELECT json_extract(value, '$.id') AS kind FROM "
-        "json_each(warnings) ORDER BY kind = 'virtual-machine', key)) AS "
-        "warning_ids, max_ns, deadline_ns, max_is_lower_bound FROM runs LEFT JOIN run_targets t "
-        "ON t.run = id AND position = 0 ORDER BY id DESC");
-    std::vector<RunSummary> runs;
-    while (row.executeStep()) {
-        runs.push_back({row.getColumn("id").getInt64(), textIn(row, "name"),
-                        textIn(row, "started_at"), textIn(row, "target"), stateIn(row),
-                        row.getColumn("elapsed_ns").getInt64(), textIn(row, "warning_ids"),
-                        optionalIn<std::int64_t>(row, "max_ns"),
-                        optionalIn<Nanoseconds>(row, "deadline_ns"),
-                        row.getColumn("max_is_lower_bound").getInt() != 0});
+WholeRun Store::loadWhole(std::int64_t id) {
+    SQLite::Transaction oneMoment(*m_database); // the run may be going on
+    WholeRun whole{loadRun(id, Detail::Totals), packedSlices(*m_database, id)};
+    if (!whole.run.checks.findings.empty()) {
+        whole.snapshot = std::make_shared<Snapshot>(loadSnapshot(id));
     }
-    for (RunSummary& run : runs) {
-        if (run.state == RunState::Running && isAbandoned(run.id)) {
-            run.state = RunState::Interrupted;
-        }
+    return whole;
+}
+
+std::vector<Tally> Store::loadTallies(std::int64_t id, TimeSpan span) {
+    SQLite::Transaction oneMoment(*m_database);
+    std::vector<Tally> tallies(readSeries(*m_database, id).size());
+    if (tallies.empty()) {
+        throw noSuchRun(std::to_string(id));
     }
-    return runs;
+    for (std::size_t i = 0; i < tallies.size(); ++i) {
+        tallies[i] = SliceRows(*m_database, id, i).total(span);
+    }
+    return tallies;
 }
 
 std::int64_t Store::findRun(const std::string& reference) {
-    SQLite::Statement row(*m_database, "SELECT id FROM runs WHERE id = ? OR uuid = lower(?)");
+    SQLite::Statement row(
+        *m_database,
+        "SELECT id FROM runs WHERE (id = ? OR uuid = lower(?)) AND deleted_at IS NULL");
     row.bind(1, parseInteger(reference).value_or(0));
     row.bind(2, reference);
     if (!row.executeStep()) {

@@ -28,7 +28,7 @@ void insertSeries(SQLite::Database& database, std::int64_t id, const Run& run) {
         if (info.cpu) {
             insert.bind(":cpu", *info.cpu);
         }
-        bindTally(insert, ":tally", series.tally);
+        bindBlob(insert, ":tally", packedTally(series.tally));
         insert.exec();
     }
 }
@@ -41,12 +41,16 @@ void insertEvent(SQLite::Database& database, std::int64_t id, const Event& event
     insert.exec();
 }
 
-void insertReading(SQLite::Database& database, std::int64_t id, const Reading& reading) {
+void insertReadings(SQLite::Database& database, std::int64_t id,
+                    std::span<const Reading> readings) {
     SQLite::Statement insert(
         database,
         "INSERT INTO readings (run, name, start_ns, end_ns, value) VALUES (?, ?, ?, ?, ?)");
-    SQLite::bind(insert, id, reading.name, reading.startNs, reading.endNs, reading.value);
-    insert.exec();
+    for (const Reading& reading : readings) {
+        SQLite::bind(insert, id, reading.name, reading.startNs, reading.endNs, reading.value);
+        insert.exec();
+        insert.reset();
+    }
 }
 
 } // namespace
@@ -62,8 +66,7 @@ void Store::requireWritable() {
     transaction.commit();
 }
 
-std::int64_t Store::createRun(const Run& run) {
-    WriteTransaction transaction(*m_database);
+std::int64_t Store::insertRun(const Run& run) {
     SQLite::Statement insert(*m_database,
                              "INSERT INTO runs (uuid, name, started_at, origin, test, settings, "
                              "loads, in_force, warnings, deadline_ns, state) "
@@ -81,6 +84,49 @@ std::int64_t Store::createRun(const Run& run) {
     SQLite::bind(target, id, run.target, dumped(run.facts));
     target.exec();
     insertSeries(*m_database, id, run);
+    relabel(id, {run.name, run.tags, run.notes});
+    return id;
+}
+
+std::int64_t Store::insertWhole(const WholeRun& whole) {
+    Run run = whole.run;
+    run.id = insertRun(run);
+    writeProgress(run);
+    SQLite::Statement mark(*m_database, "UPDATE runs SET received = 1 WHERE id = ?");
+    mark.bind(1, run.id);
+    mark.exec();
+    for (const Event& event : run.events) {
+        insertEvent(*m_database, run.id, event);
+    }
+    insertReadings(*m_database, run.id, run.readings);
+    insertSlices(*m_database, run.id, whole.slices);
+    if (whole.snapshot) {
+        writeChecks(run.id, run.checks, *whole.snapshot);
+    }
+    return run.id;
+}
+
+std::vector<Store::Added> Store::addRuns(std::span<const WholeRun> runs) {
+    WriteTransaction transaction(*m_database);
+    std::vector<Added> added;
+    for (const WholeRun& whole : runs) {
+        // A copy that was sent while its run went on gives way to a later one.
+        SQLite::Statement remove(*m_database, "DELETE FROM runs WHERE uuid = ? AND (deleted_at IS "
+                                              "NOT NULL OR (received AND cursor < ?))");
+        SQLite::bind(remove, whole.run.uuid, whole.run.cursor);
+        remove.exec();
+        SQLite::Statement same(*m_database, "SELECT id FROM runs WHERE uuid = ?");
+        same.bind(1, whole.run.uuid);
+        added.push_back(same.executeStep() ? Added{same.getColumn(0).getInt64(), true}
+                                           : Added{insertWhole(whole), false});
+    }
+    transaction.commit();
+    return added;
+}
+
+std::int64_t Store::createRun(const Run& run) {
+    WriteTransaction transaction(*m_database);
+    const std::int64_t id = insertRun(run);
     m_locks.claim(id); // before anyone can see the run
     try {
         transaction.commit();
@@ -108,9 +154,7 @@ std::int64_t Store::append(std::int64_t id, std::span<const Update> updates) {
         for (const Event& event : update.events) {
             insertEvent(*m_database, id, event);
         }
-        for (const Reading& reading : update.readings) {
-            insertReading(*m_database, id, reading);
-        }
+        insertReadings(*m_database, id, update.readings);
     }
     for (std::size_t i = 0; i < slices.size(); ++i) {
         SliceRows(*m_database, id, i).append(slices[i], oldWidthNs, sliceWidthNs(run.elapsedNs));
@@ -124,7 +168,7 @@ void Store::writeProgress(const Run& run) {
     SQLite::Statement series(
         *m_database, "UPDATE series SET tally = :tally WHERE run = :run AND position = :at");
     for (std::size_t i = 0; i < run.series.size(); ++i) {
-        bindTally(series, ":tally", run.series[i].tally);
+        bindBlob(series, ":tally", packedTally(run.series[i].tally));
         series.bind(":run", run.id);
         series.bind(":at", static_cast<std::int64_t>(i));
         series.exec();
@@ -160,16 +204,6 @@ void Store::closeRun(std::int64_t id, RunState state, const std::optional<Failur
         throw;
     }
     m_locks.release(id);
-}
-
-void Store::deleteRun(std::int64_t id) {
-    if (m_locks.isClaimed(id)) {
-        throw usageFailure("run-in-progress", "Run " + std::to_string(id) + " is still going on.",
-                           "Stop it first.");
-    }
-    SQLite::Statement remove(*m_database, "DELETE FROM runs WHERE id = ?");
-    remove.bind(1, id);
-    remove.exec();
 }
 
 } // namespace latlab

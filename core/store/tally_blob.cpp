@@ -2,12 +2,13 @@
 
 #include <QCborStreamReader>
 #include <QCborStreamWriter>
-#include <SQLiteCpp/SQLiteCpp.h>
+#include <stdexcept>
 
 namespace latlab {
 namespace {
 
 constexpr std::size_t headerSize = 10;
+constexpr std::size_t doubtsSize = 4; ///< No multiple of a bin's three, so its presence shows.
 constexpr std::int64_t maxEdgeNs = std::int64_t{1} << 61U;
 
 void require(bool condition) {
@@ -16,9 +17,12 @@ void require(bool condition) {
     }
 }
 
-std::vector<std::int64_t> integersIn(const SQLite::Column& column) {
-    const auto* bytes = static_cast<const char*>(column.getBlob());
-    QCborStreamReader reader(bytes, column.getBytes());
+bool isSound(std::int64_t ns) {
+    return ns >= -maxEdgeNs && ns <= maxEdgeNs;
+}
+
+std::vector<std::int64_t> integersIn(std::string_view bytes) {
+    QCborStreamReader reader(bytes.data(), std::ssize(bytes));
     require(reader.isArray() && reader.enterContainer());
     std::vector<std::int64_t> integers;
     while (reader.hasNext() && reader.isInteger()) {
@@ -31,12 +35,13 @@ std::vector<std::int64_t> integersIn(const SQLite::Column& column) {
 
 } // namespace
 
-void bindTally(SQLite::Statement& statement, const char* parameter, const Tally& tally) {
-    const auto& [moments, histogram] = tally;
+std::string packedTally(const Tally& tally) {
+    const auto& [moments, histogram, doubts] = tally;
+    const bool doubtful = doubts != Doubts();
     QByteArray blob;
     QCborStreamWriter writer(&blob);
     const auto write = [&](auto... values) { (writer.append(static_cast<qint64>(values)), ...); };
-    writer.startArray(headerSize + 3 * histogram.bins.size());
+    writer.startArray(headerSize + 3 * histogram.bins.size() + (doubtful ? doubtsSize : 0));
     write(moments.missedPeriods, moments.minNs, moments.maxNs, moments.maxAtNs, moments.sum.high,
           moments.sum.low, moments.sumOfSquares.high, moments.sumOfSquares.low, histogram.underflow,
           histogram.overflow);
@@ -45,17 +50,30 @@ void bindTally(SQLite::Statement& statement, const char* parameter, const Tally&
         write(bin.lowerNs - edgeNs, bin.upperNs - bin.lowerNs, bin.count);
         edgeNs = bin.upperNs;
     }
+    if (doubtful) {
+        write(doubts.flags, doubts.stepNs, doubts.scaleEndNs, 0);
+    }
     writer.endArray();
-    statement.bind(parameter, blob.constData(), static_cast<int>(blob.size()));
+    return blob.toStdString();
 }
 
-Tally tallyIn(const SQLite::Column& column) {
-    const std::vector<std::int64_t> values = integersIn(column);
+Tally unpackedTally(std::string_view bytes) {
+    std::vector<std::int64_t> values = integersIn(bytes);
+    Doubts doubts;
+    if (values.size() >= headerSize + doubtsSize && (values.size() - headerSize) % 3 == 1) {
+        const std::size_t at = values.size() - doubtsSize;
+        doubts = {static_cast<unsigned>(values[at]), values[at + 1], values[at + 2]};
+        require(doubts.stepNs > 0 && doubts.stepNs <= maxEdgeNs && isSound(doubts.scaleEndNs));
+        values.resize(at);
+    }
     require(values.size() >= headerSize && (values.size() - headerSize) % 3 == 0);
     const auto bits = [&](std::size_t i) { return static_cast<std::uint64_t>(values[i]); };
     Tally tally{
         {0, bits(0), values[1], values[2], values[3], {bits(4), bits(5)}, {bits(6), bits(7)}},
-        {{}, bits(8), bits(9)}};
+        {{}, bits(8), bits(9)},
+        doubts};
+    require(values[0] >= 0 && values[8] >= 0 && values[9] >= 0);
+    double samples = static_cast<double>(values[8]) + static_cast<double>(values[9]);
     std::int64_t edgeNs = 0;
     for (std::size_t i = headerSize; i < values.size(); i += 3) {
         const std::int64_t gapNs = values[i];
@@ -64,9 +82,14 @@ Tally tallyIn(const SQLite::Column& column) {
                 widthNs <= maxEdgeNs && values[i + 2] > 0 && edgeNs <= maxEdgeNs);
         tally.histogram.bins.push_back({edgeNs + gapNs, edgeNs + gapNs + widthNs, bits(i + 2)});
         edgeNs += gapNs + widthNs;
+        samples += static_cast<double>(values[i + 2]);
     }
     tally.moments.samples = tally.histogram.count();
-    require(tally.moments.samples == 0 || tally.moments.minNs <= tally.moments.maxNs);
+    const Moments& moments = tally.moments;
+    require(samples < 0x1p53 && isSound(edgeNs)); // so that a thousand series can be added up
+    require(samples > 0
+                ? moments.minNs <= moments.maxNs && isSound(moments.minNs) && isSound(moments.maxNs)
+                : moments.minNs == Moments().minNs && moments.maxNs == Moments().maxNs);
     return tally;
 }
 

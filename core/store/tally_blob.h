@@ -3,16 +3,13 @@
 
 #include "agent/protocol/tally.h"
 
-namespace SQLite {
-class Column;
-class Statement;
-} // namespace SQLite
+#include <string>
 
 namespace latlab {
 
-void bindTally(SQLite::Statement& statement, const char* parameter, const Tally& tally);
+std::string packedTally(const Tally& tally);
 
-/// Throws std::exception if the blob is not a sound tally.
-Tally tallyIn(const SQLite::Column& column);
+/// Throws std::exception if the bytes are not a sound tally.
+Tally unpackedTally(std::string_view bytes);
 
 } // namespace latlab

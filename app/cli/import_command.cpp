@@ -1,0 +1,97 @@
+// latlab import
+#include "agent/protocol/text.h"
+#include "app/cli/commands.h"
+#include "app/cli/interrupts.h"
+#include "app/cli/terminal.h"
+#include "core/analysis/figures.h"
+#include "core/analysis/verdict.h"
+#include "core/formats/run_json.h"
+#include "core/import/fields.h"
+#include "core/import/import_request.h"
+#include "core/lab/run_request.h"
+
+#include <QElapsedTimer>
+#include <iostream>
+
+namespace latlab::cli {
+namespace {
+
+ImportRequest importRequestFrom(const Options& options) {
+    using Layout = ImportOptions::Layout;
+    const ResultOptions& results = options.results;
+    if (results.inputs.empty() && isatty(STDIN_FILENO) != 0) {
+        throw usageFailure("usage", "There is nothing to import.",
+                           "Name a file, pipe a tool's output in, or give - to paste it.");
+    }
+    if (!results.unit.empty() && !unitNamed(results.unit)) {
+        throw usageFailure("usage", inQuotes(results.unit) + " is not a unit of time.",
+                           "Give ns, us, ms or s.");
+    }
+    return {results.inputs.empty() ? std::vector<std::string>{"-"} : results.inputs,
+            {},
+            {unitNamed(results.unit),
+             results.format.empty()        ? Layout::Automatic
+             : results.format == "samples" ? Layout::Samples
+             : results.format == "bins"    ? Layout::Bins
+                                           : Layout::LatencyBox,
+             checkedName(options.name), parseTags(join(results.tags, ",")),
+             parseDeadline(options.deadline)}};
+}
+
+std::vector<WholeRun> readWithProgress(const ImportRequest& request, Interrupts& interrupts) {
+    LiveBlock live;
+    QElapsedTimer sinceShown;
+    sinceShown.start();
+    const auto clear = qScopeGuard([&] { live.clear(); });
+    return request.read([&](std::size_t path, std::uint64_t done, std::uint64_t size) {
+        if (const int signal = interrupts.take(); signal != 0) {
+            throw Interrupted{signal};
+        }
+        if (done < 1'000'000 || sinceShown.elapsed() < (live.active() ? 200 : 2000)) {
+            return;
+        }
+        sinceShown.restart();
+        const std::string line = "Reading " + printable(request.paths[path]) + ": " +
+                                 grouped(done / 1'000'000) +
+                                 (size > 0 ? " of " + grouped(size / 1'000'000) : "") + " MB\n";
+        live.show(line);
+        std::cerr << (live.active() ? "" : line);
+    });
+}
+
+} // namespace
+
+int importCommand(const Options& options) {
+    Interrupts interrupts;
+    const ImportRequest request = importRequestFrom(options);
+    Library library(options.database);
+    if (access(options.database.c_str(), F_OK) ==
+        0) { // before a long read, or one that cannot be repeated
+        await(library, [](Store& store) {
+            store.requireWritable();
+            return true;
+        });
+    }
+    const std::vector<WholeRun> whole = readWithProgress(request, interrupts);
+    std::vector<Run> runs;
+    for (const auto& [id, wasHere] :
+         await(library, [&](Store& store) { return store.addRuns(whole); })) {
+        runs.push_back(await(
+            library, [id = id](Store& store) { return store.loadRun(id, Store::Detail::Totals); }));
+        if (wasHere) {
+            std::cerr << "Run " << id << " was already here, and is left as it was.\n";
+        }
+    }
+    if (options.json) {
+        std::cout << runsJson(runs) << '\n';
+    }
+    for (std::size_t i = 0; !options.json && i < runs.size(); ++i) {
+        std::cout << (i > 0 ? "\n" : "");
+        printRun(runs[i], false);
+    }
+    const bool missed =
+        std::ranges::any_of(runs, [](const Run& run) { return verdictOf(run) == Verdict::Missed; });
+    return missed && request.options.deadline ? status::missedDeadline : status::done;
+}
+
+} // namespace latlab::cli

@@ -1,0 +1,224 @@
+#include "app/export/export_dialog.h"
+
+#include "app/export/report_pages.h"
+#include "core/analysis/comparison.h"
+#include "core/formats/archive.h"
+#include "core/formats/run_text.h"
+#include "core/lab/agent_call.h"
+
+namespace latlab::app {
+
+ExportDialog::ExportDialog(QWidget* parent, Library& library, std::vector<Run> runs,
+                           const SheetOptions& start)
+    : QDialog(parent), m_library(library),
+      m_runs(std::make_shared<std::vector<Run>>(std::move(runs))),
+      m_form(new ExportForm(*m_runs, start, [this] { m_previewTimer.start(); })) {
+    setAttribute(Qt::WA_DeleteOnClose);
+    setObjectName("exportDialog");
+    setWindowTitle(m_runs->size() == 1 ? "Export" : QString("Export %1 runs").arg(m_runs->size()));
+    m_picture->setObjectName("preview");
+    m_picture->setAlignment(Qt::AlignCenter);
+    m_scroller->setObjectName("previewArea");
+    m_scroller->setWidget(m_picture);
+    m_scroller->setWidgetResizable(true);
+    m_scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_text->setObjectName("textPreview");
+    m_text->setReadOnly(true);
+    m_text->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    m_previews->addWidget(m_scroller);
+    m_previews->addWidget(m_text);
+    m_status->setObjectName("exportStatus");
+    m_form->setFixedWidth(fontMetrics().averageCharWidth() * 31);
+    QPushButton* close = makeButton("Close", "closeExport");
+    m_copy->setToolTip(tip("Puts the picture or the text on the clipboard."));
+    m_save->setDefault(true);
+
+    auto* buttons = makeLayout<QHBoxLayout>(nullptr, 0, 8);
+    buttons->addWidget(m_status, 1);
+    for (QPushButton* button : {close, m_copy, m_save}) {
+        buttons->addWidget(button);
+    }
+    auto* grid = makeLayout<QGridLayout>(this, 16, 12);
+    grid->addWidget(m_form, 0, 0, 2, 1);
+    grid->addWidget(m_failure, 0, 1);
+    grid->addWidget(m_previews, 1, 1);
+    grid->addLayout(buttons, 2, 0, 1, 2);
+    grid->setRowStretch(1, 1);
+
+    m_previewTimer.setSingleShot(true);
+    m_previewTimer.setInterval(60);
+    connect(&m_previewTimer, &QTimer::timeout, this, &ExportDialog::preview);
+    connect(close, &QPushButton::clicked, this, &QDialog::reject);
+    connect(m_copy, &QPushButton::clicked, this, &ExportDialog::copy);
+    connect(m_save, &QPushButton::clicked, this, &ExportDialog::chooseFile);
+    if (m_runs->size() > maxCompared) {
+        m_form->setFormat(ExportFormat::Archive);
+    }
+    resize(QSize(1180, 640).boundedTo(screen()->availableSize() - QSize(40, 60)));
+    open();
+}
+
+void ExportDialog::resizeEvent(QResizeEvent* event) {
+    QDialog::resizeEvent(event);
+    m_previewTimer.start();
+}
+
+OnFailure ExportDialog::showFailure() {
+    return [this](const Failure& failure) {
+        m_status->clear();
+        m_failure->showFailure(failure);
+    };
+}
+
+void ExportDialog::showPicture(QImage image) {
+    image.setDevicePixelRatio(devicePixelRatioF());
+    m_picture->setPixmap(QPixmap::fromImage(std::move(image)));
+    m_previews->setCurrentWidget(m_scroller);
+}
+
+void ExportDialog::showText(const std::string& text) {
+    constexpr std::size_t limit = 60'000;
+    const bool table = m_form->format().format == ExportFormat::Csv;
+    m_text->setLineWrapMode(table ? QPlainTextEdit::NoWrap : QPlainTextEdit::WidgetWidth);
+    m_text->setPlainText(qs(text.substr(0, limit)) + (text.size() > limit ? "\n…" : ""));
+    m_previews->setCurrentWidget(m_text);
+}
+
+void ExportDialog::preview() {
+    const ExportFormat format = m_form->format().format;
+    const int number = ++m_previewNumber;
+    const QSize room = (m_previews->size() - QSize(24, 24)) * devicePixelRatioF();
+    m_failure->hide();
+    m_status->clear();
+    m_copy->setVisible(!isReport(format) && format != ExportFormat::Archive);
+    try {
+        if (isPicture(format) || isReport(format)) {
+            requireComparableCount(m_runs->size());
+            showPicture(
+                isReport(format)
+                    ? ReportPages(*m_runs, m_form->options()).preview(room.width())
+                    : sheetImage(*m_runs, m_form->options(),
+                                 {m_form->pictureSize().pixels.scaled(room, Qt::KeepAspectRatio)}));
+        } else if (format == ExportFormat::Archive) {
+            std::string text = "Each run whole, for a colleague to import: its histograms, "
+                               "timeline, settings, loads,\n"
+                               "checklist and notes. That includes the target's name, its kernel's "
+                               "command line, the\n"
+                               "names of its threads and the output of a command load.\n";
+            for (const Run& run : *m_runs) {
+                text += '\n' + runTitle(run);
+            }
+            showText(text);
+        } else {
+            showText({});
+            const auto show = [this, number](const std::string& text) {
+                if (number == m_previewNumber) {
+                    showText(text);
+                }
+            };
+            inBackground(this, prepareExport(m_runs, format, {}, {}), show, showFailure());
+        }
+    } catch (const Failure& failure) {
+        m_picture->clear();
+        showFailure()(failure);
+    }
+}
+
+void ExportDialog::produce(const std::function<void(const std::string&)>& use,
+                           const std::function<void(const std::string&)>& done) {
+    // Not tied to this dialog, so that closing it does not lose the file.
+    const auto finish = [self = QPointer(this), use, done,
+                         failed = showFailure()](const std::function<std::string()>& make) {
+        inBackground(
+            self,
+            [make, use] {
+                std::string bytes = make();
+                use(bytes);
+                return bytes;
+            },
+            done, failed);
+    };
+    m_failure->hide();
+    m_status->setText("Working…");
+    if (m_form->format().format != ExportFormat::Archive) {
+        finish(prepareExport(m_runs, m_form->format().format, m_form->options(),
+                             m_form->pictureSize()));
+        return;
+    }
+    const auto load = [runs = m_runs](Store& store) {
+        auto whole = std::make_shared<std::vector<WholeRun>>();
+        for (const Run& run : *runs) {
+            whole->push_back(store.loadWhole(run.id));
+        }
+        return whole;
+    };
+    m_library.ask(
+        &m_library, load,
+        [finish](const auto& whole) { finish([whole] { return archiveOf(*whole); }); },
+        [self = QPointer(this)](const Failure& failure) {
+            if (self) {
+                self->showFailure()(failure);
+            }
+        });
+}
+
+void ExportDialog::chooseFile() {
+    const ExportFormatInfo& format = m_form->format();
+    const QString stem = m_runs->size() > 1 ? "runs" : QString("run-%1").arg(m_runs->front().id);
+    auto* dialog = new QFileDialog(
+        this, "Export", stem + (isReport(format.format) ? "-report." : ".") + format.extension,
+        QString("%1 (*.%2)").arg(QString(format.title).section(" (", 0, 0), format.extension));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setDefaultSuffix(format.extension);
+    connect(dialog, &QFileDialog::fileSelected, this, &ExportDialog::saveTo);
+    dialog->open();
+}
+
+void ExportDialog::saveTo(const QString& path) {
+    // The format follows an extension that the user typed.
+    const QString suffix = QFileInfo(path).suffix().toLower();
+    const auto* typed = std::ranges::find(exportFormats, suffix,
+                                          [](const auto& info) { return QString(info.extension); });
+    if (suffix != m_form->format().extension && typed != exportFormats.end()) {
+        m_form->setFormat(typed->format);
+    }
+    if (m_previewTimer.isActive()) { // or it would wipe out the outcome
+        m_previewTimer.stop();
+        preview();
+    }
+    try {
+        produce([path](const std::string& bytes) { saveFile(path.toStdString(), bytes); },
+                [this, path](const std::string&) {
+                    m_status->setText("Saved " +
+                                      fontMetrics().elidedText(path, Qt::ElideMiddle, width() / 2));
+                });
+    } catch (const Failure& failure) {
+        showFailure()(failure);
+    }
+}
+
+void ExportDialog::copy() {
+    const ExportFormat format = m_form->format().format;
+    try {
+        const QImage image = isPicture(format)
+                                 ? sheetImage(*m_runs, m_form->options(), m_form->pictureSize())
+                                 : QImage();
+        produce([](const std::string&) {},
+                [this, image, format](const std::string& bytes) {
+                    auto* data = new QMimeData;
+                    image.isNull() ? data->setText(qs(bytes)) : data->setImageData(image);
+                    if (format == ExportFormat::Svg || format == ExportFormat::Pdf) {
+                        data->setData(format == ExportFormat::Svg ? "image/svg+xml"
+                                                                  : "application/pdf",
+                                      QByteArray::fromStdString(bytes));
+                    }
+                    QGuiApplication::clipboard()->setMimeData(data);
+                    m_status->setText("Copied to the clipboard");
+                });
+    } catch (const Failure& failure) {
+        showFailure()(failure);
+    }
+}
+
+} // namespace latlab::app

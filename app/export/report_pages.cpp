@@ -1,0 +1,127 @@
+#include "app/export/report_pages.h"
+
+#include "app/window/widgets.h"
+#include "core/export/report_html.h"
+
+#include <QAbstractTextDocumentLayout>
+
+namespace latlab::app {
+namespace {
+
+// A4, in units that make the style sheet's text a little over 8 points.
+constexpr int pageWidth = 930;
+constexpr int pageHeight = 1315;
+constexpr int pageMargin = 64;
+constexpr QSize textArea(pageWidth - 2 * pageMargin, pageHeight - 2 * pageMargin);
+/// It stands where a plot goes. No run's text can hold it, since printable() removes it.
+constexpr std::string_view plotMarker = "\xe2\x81\xa6plot";
+
+double scaleOf(const ReportPlot& plot) {
+    return static_cast<double>(textArea.width()) / plot.size.width();
+}
+
+} // namespace
+
+std::vector<ReportPlot> reportPlots(std::span<const Run> runs, SheetOptions options) {
+    options.bare = true;
+    options.dark = false;
+    options.zoom.reset();
+    options.plot =
+        options.plot == SheetOptions::Plot::Osadl ? options.plot : SheetOptions::Plot::Histogram;
+    std::vector<ReportPlot> plots{
+        {options, {1100, options.stacked && runs.size() > 2 ? 640 : 420}}};
+    options.plot = SheetOptions::Plot::Tail;
+    plots.push_back({options, {1100, 360}});
+    if (std::ranges::all_of(runs, &Run::hasTimeline)) {
+        options.plot = SheetOptions::Plot::Timeline;
+        plots.push_back({options, {1100, 270}});
+    }
+    return plots;
+}
+
+ReportPages::ReportPages(std::span<const Run> runs, const SheetOptions& options)
+    : m_runs(runs), m_plots(reportPlots(runs, options)) {
+    m_document.setDefaultFont(sheetFont(13));
+    m_document.setUseDesignMetrics(true);
+    m_document.setDocumentMargin(0);
+    m_document.setHtml(qs(reportHtml(runs, std::vector(m_plots.size(), std::string(plotMarker)))));
+    for (const ReportPlot& plot : m_plots) {
+        QTextCursor cursor = m_document.find(qs(std::string(plotMarker)));
+        cursor.insertText(" ");
+        QTextBlockFormat tall = cursor.blockFormat();
+        tall.setLineHeight(plot.size.height() * scaleOf(plot), QTextBlockFormat::MinimumHeight);
+        tall.setTopMargin(14);
+        cursor.setBlockFormat(tall);
+        m_places.push_back(cursor.block());
+    }
+    m_document.setPageSize(textArea);
+}
+
+void ReportPages::paintPage(QCPPainter& painter, int page) {
+    const int pages = m_document.pageCount();
+    const QRect shown({0, page * textArea.height()}, textArea);
+    painter.save();
+    painter.setFont(sheetFont(11));
+    painter.setPen(Qt::gray);
+    painter.drawText(QRect(0, pageHeight - pageMargin, pageWidth, pageMargin), Qt::AlignCenter,
+                     QString("%1 of %2").arg(page + 1).arg(pages));
+    painter.translate(pageMargin, pageMargin - shown.top());
+    painter.save();
+    painter.setClipRect(shown);
+    QAbstractTextDocumentLayout::PaintContext context;
+    context.clip = shown;
+    context.palette.setColor(QPalette::Text, Qt::black);
+    m_document.documentLayout()->draw(&painter, context);
+    painter.restore();
+    for (std::size_t i = 0; i < m_plots.size(); ++i) {
+        const QTextLayout& layout = *m_places[i].layout();
+        const double bottom = layout.position().y() + layout.lineAt(0).rect().bottom();
+        const double height = m_plots[i].size.height() * scaleOf(m_plots[i]);
+        if (shown.contains(0, static_cast<int>(bottom - height / 2))) {
+            painter.save();
+            painter.translate(0, bottom - height);
+            painter.scale(scaleOf(m_plots[i]), scaleOf(m_plots[i]));
+            paintSheet(painter, {{}, m_plots[i].size}, m_runs, m_plots[i].options);
+            painter.restore();
+        }
+    }
+    painter.restore();
+}
+
+std::string ReportPages::pdf() {
+    QBuffer buffer;
+    buffer.open(QIODevice::WriteOnly);
+    {
+        QPdfWriter pdf(&buffer);
+        pdf.setCreator("Latency Lab");
+        pdf.setTitle(m_document.metaInformation(QTextDocument::DocumentTitle));
+        pdf.setPageLayout({QPageSize(QPageSize::A4), QPageLayout::Portrait, {}});
+        QCPPainter painter(&pdf);
+        const double scale = static_cast<double>(pdf.width()) / pageWidth;
+        painter.scale(scale, scale);
+        for (int page = 0; page < m_document.pageCount() && (page == 0 || pdf.newPage()); ++page) {
+            paintPage(painter, page);
+        }
+    }
+    return buffer.data().toStdString();
+}
+
+QImage ReportPages::preview(int width) {
+    constexpr int gap = 16;
+    const int pages = std::min(m_document.pageCount(), 4);
+    const double scale = static_cast<double>(width) / pageWidth;
+    QImage image(width, qRound((pages * (pageHeight + gap) - gap) * scale),
+                 QImage::Format_ARGB32_Premultiplied);
+    image.fill(Qt::transparent);
+    QCPPainter painter(&image);
+    painter.scale(scale, scale);
+    for (int page = 0; page < pages; ++page) {
+        painter.fillRect(0, 0, pageWidth, pageHeight, Qt::white);
+        paintPage(painter, page);
+        painter.translate(0, pageHeight + gap);
+    }
+    painter.end();
+    return image;
+}
+
+} // namespace latlab::app

@@ -1,0 +1,230 @@
+#include "app/export/sheet.h"
+
+#include "app/plots/histogram_plot.h"
+#include "app/plots/tail_plot.h"
+#include "app/plots/timeline_plot.h"
+#include "app/window/widgets.h"
+#include "core/analysis/comparison.h"
+#include "core/analysis/test_figures.h"
+#include "core/formats/caption.h"
+
+namespace latlab::app {
+namespace {
+
+/// Wrapped text in one font, cut with "…" after so many lines.
+class Paragraph {
+public:
+    Paragraph(const std::string& text, const QFont& font, int width, int maxLines) : m_font(font) {
+        QTextLayout layout(qs(text), font);
+        QTextOption wrapping;
+        wrapping.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+        layout.setTextOption(wrapping);
+        layout.beginLayout();
+        for (QTextLine line; !text.empty() && m_lines.size() < maxLines &&
+                             (line = layout.createLine()).isValid();) {
+            line.setLineWidth(width);
+            const QString rest = layout.text().mid(line.textStart());
+            m_lines << (m_lines.size() + 1 < maxLines
+                            ? rest.left(line.textLength())
+                            : QFontMetrics(font).elidedText(rest, Qt::ElideRight, width));
+        }
+        layout.endLayout();
+    }
+
+    [[nodiscard]] int height() const { return static_cast<int>(m_lines.size()) * lineHeight(); }
+
+    /// Returns the height.
+    int paint(QPainter& painter, int left, int top, const QColor& colour) const {
+        painter.setFont(m_font);
+        painter.setPen(colour);
+        for (int i = 0; i < m_lines.size(); ++i) {
+            painter.drawText(left, top + i * lineHeight() + m_font.pixelSize(), m_lines[i]);
+        }
+        return height();
+    }
+
+private:
+    [[nodiscard]] int lineHeight() const { return m_font.pixelSize() * 4 / 3; }
+
+    QFont m_font;
+    QStringList m_lines;
+};
+
+struct LegendItem {
+    Caption::Entry entry;
+    QPen pen;
+};
+
+constexpr int swatchWidth = 30;
+
+/// An entry's lines. The tighter it has to be, from 0 to 3, the fewer.
+std::vector<Paragraph> legendLines(const Caption::Entry& entry, int width, int tightness) {
+    if (tightness == 3) {
+        return {{entry.name.substr(0, entry.name.find(": ")) + ": " +
+                     entry.figures.substr(0, entry.figures.find(", ")),
+                 sheetFont(12), width, 1}};
+    }
+    return {{entry.name, sheetFont(tightness < 2 ? 15 : 13, true), width, tightness == 0 ? 3 : 1},
+            {entry.figures, sheetFont(13), width, tightness == 0 ? 2 : 1},
+            {tightness < 2 ? entry.conditions : "", sheetFont(12), width, tightness == 0 ? 6 : 2}};
+}
+
+void paintLegend(QPainter& painter, const QRect& area, const std::vector<LegendItem>& items,
+                 const Theme& theme) {
+    const int width = area.width() - swatchWidth;
+    const auto gapOf = [](int tightness) { return tightness == 3 ? 0 : 12 - 4 * tightness; };
+    const auto heightOf = [&](int tightness) {
+        int height = 0;
+        for (const LegendItem& item : items) {
+            for (const Paragraph& lines : legendLines(item.entry, width, tightness)) {
+                height += lines.height();
+            }
+            height += gapOf(tightness);
+        }
+        return height;
+    };
+    int tightness = 0;
+    for (; tightness < 3 && heightOf(tightness) > area.height(); ++tightness) {
+    }
+    int top = area.top();
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        if (top + 32 > area.bottom() && i + 1 < items.size()) {
+            Paragraph("and " + std::to_string(items.size() - i) + " more", sheetFont(12), width, 1)
+                .paint(painter, area.left() + swatchWidth, top, theme.muted);
+            break;
+        }
+        QPen pen = items[i].pen;
+        pen.setWidthF(pen.style() == Qt::SolidLine ? 4 : 2);
+        pen.setCapStyle(Qt::FlatCap);
+        painter.setPen(pen);
+        painter.drawLine(area.left(), top + 9, area.left() + swatchWidth - 8, top + 9);
+        int position = 0;
+        for (const Paragraph& lines : legendLines(items[i].entry, width, tightness)) {
+            top += lines.paint(painter, area.left() + swatchWidth, top,
+                               position++ < 2 ? theme.text : theme.muted);
+        }
+        top += gapOf(tightness);
+    }
+}
+
+std::unique_ptr<RunPlot> plotFor(const SheetOptions& options, const Run& run,
+                                 const LatencyPlot::Style& style) {
+    using Plot = SheetOptions::Plot;
+    if (options.plot == Plot::Timeline) {
+        return std::make_unique<TimelinePlot>();
+    }
+    std::unique_ptr<LatencyPlot> plot;
+    if (options.plot == Plot::Tail) {
+        plot = std::make_unique<TailPlot>();
+    } else {
+        auto histogram = std::make_unique<HistogramPlot>();
+        histogram->setLogarithmic(!options.linear && !isSigned(run));
+        if (options.plot == Plot::Osadl) {
+            histogram->useOsadlStyle();
+        } else if (options.zoom) {
+            histogram->zoomTo(*options.zoom);
+        }
+        plot = std::move(histogram);
+    }
+    plot->setPlotStyle(style);
+    return plot;
+}
+
+void paintPlots(QCPPainter& painter, const QRect& area, const std::shared_ptr<const Run>& run,
+                bool compared, const std::set<std::size_t>& hidden, const SheetOptions& options) {
+    const bool stacked =
+        compared && options.stacked && options.plot == SheetOptions::Plot::Histogram;
+    const int count = stacked ? static_cast<int>(run->series.size()) : 1;
+    constexpr int titleHeight = 24; // of the last one's axis
+    const int each = (area.height() - titleHeight) / count;
+    for (int i = 0; i < count; ++i) {
+        const bool last = i + 1 == count;
+        std::set<std::size_t> others = hidden;
+        for (int other = 0; stacked && other < count; ++other) {
+            others.insert(other == i ? count : other);
+        }
+        const auto plot =
+            plotFor(options, *run, {compared, options.normalised, last, options.reference});
+        plot->showRun(run, others);
+        painter.setFont(sheetFont(count > 4 ? 11 : 15));
+        plot->paintForExport(
+            painter,
+            {area.left(), area.top() + i * each, area.width(), each + (last ? titleHeight : 0)},
+            Theme::forExport(options.dark));
+    }
+}
+
+/// Paints what goes above and below the plot, and returns the room that is left.
+QRect paintCaption(QPainter& painter, QRect room, const Caption& caption,
+                   const SheetOptions& options) {
+    const Theme theme = Theme::forExport(options.dark);
+    const std::string& title = options.title.empty() ? caption.title : options.title;
+    const bool marked =
+        options.reference != nullptr && options.plot != SheetOptions::Plot::Timeline;
+    std::vector<std::pair<std::string, QColor>> footer{
+        {marked ? "† Published maxima. " + options.reference->credit + '.' : "", theme.muted}};
+    if (!options.bare) {
+        int top = room.top();
+        top += Paragraph(title, sheetFont(27, true), room.width(), 1)
+                   .paint(painter, room.left(), top, theme.text) +
+               2;
+        top += Paragraph(caption.subtitle, sheetFont(16), room.width(), 3)
+                   .paint(painter, room.left(), top, theme.text);
+        room.setTop(top + 14);
+        footer.insert(footer.end(),
+                      {{caption.warnings, theme.dark ? theme.caution : theme.caution.darker(120)},
+                       {caption.conditions, theme.muted}});
+    }
+    for (const auto& [text, colour] : footer) {
+        const Paragraph lines(text, sheetFont(13), room.width(), 3);
+        room.setBottom(room.bottom() - lines.height());
+        lines.paint(painter, room.left(), room.bottom(), colour);
+    }
+    return room.adjusted(0, 0, 0, -8);
+}
+
+} // namespace
+
+QFont sheetFont(int pixels, bool bold) {
+    QFont font("DejaVu Sans");
+    font.setPixelSize(pixels);
+    font.setBold(bold);
+    font.setHintingPreference(QFont::PreferNoHinting); // so that it scales
+    font.setStyleStrategy(QFont::NoSubpixelAntialias);
+    return font;
+}
+
+void paintSheet(QCPPainter& painter, const QRect& area, std::span<const Run> runs,
+                const SheetOptions& options) {
+    const bool compared = runs.size() > 1;
+    if (options.plot == SheetOptions::Plot::Timeline &&
+        !std::ranges::all_of(runs, &Run::hasTimeline)) {
+        throw usageFailure("cannot-export", "An imported run has no timeline.",
+                           "Plot its histogram or its tail.");
+    }
+    const auto run = std::make_shared<const Run>(compared ? overlayOf(runs) : runs.front());
+    const std::size_t total = run->series.size();
+    const bool showsEach = compared || (options.plot == SheetOptions::Plot::Osadl && total <= 32);
+    const std::set<std::size_t> hidden =
+        showsEach ? std::set{total} : options.hidden.value_or(hiddenAtFirst(*run));
+    const Theme theme = Theme::forExport(options.dark);
+    const Caption caption = captionOf(runs);
+    std::vector<LegendItem> legend;
+    for (std::size_t i = 0; i < caption.legend.size(); ++i) {
+        if (!hidden.contains(i)) {
+            legend.push_back(
+                {caption.legend[i], i < total ? theme.seriesPen(i) : theme.totalPen()});
+        }
+    }
+    painter.setModes(QCPPainter::pmVectorized | QCPPainter::pmNoCaching |
+                     QCPPainter::pmNonCosmetic);
+    painter.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
+    painter.fillRect(area, theme.card);
+    const QRect room = paintCaption(painter, options.bare ? area : area.adjusted(32, 22, -28, -18),
+                                    caption, options);
+    const int legendWidth = std::min(compared ? 290 : 262, room.width() / 3);
+    paintPlots(painter, room.adjusted(-6, 0, -legendWidth + 6, 0), run, compared, hidden, options);
+    paintLegend(painter, room.adjusted(room.width() - legendWidth, 4, 0, 0), legend, theme);
+}
+
+} // namespace latlab::app

@@ -1,0 +1,35 @@
+// A plot that stands on its own: under a title, beside its legend and above its conditions.
+#pragma once
+
+#include "core/analysis/references.h"
+#include "core/lab/run.h"
+
+#include <qcustomplot.h>
+#include <set>
+#include <span>
+
+namespace latlab::app {
+
+struct SheetOptions {
+    enum class Plot { Histogram, Tail, Timeline, Osadl };
+
+    Plot plot = Plot::Histogram;
+    bool linear = false;
+    bool normalised = false;
+    bool stacked = false; ///< Compared histograms, one above the other.
+    bool dark = false;
+    bool bare = false; ///< Only the plot and its legend, for a report.
+    std::string title{};
+    const Reference* reference = nullptr;
+    std::optional<std::set<std::size_t>> hidden{}; ///< Of one run's series.
+    std::optional<QCPRange> zoom{};
+};
+
+/// The font of sheets and reports.
+QFont sheetFont(int pixels, bool bold = false);
+
+/// One run, or a comparison. The area is laid out for about 1200 by 675 units.
+void paintSheet(QCPPainter& painter, const QRect& area, std::span<const Run> runs,
+                const SheetOptions& options);
+
+} // namespace latlab::app

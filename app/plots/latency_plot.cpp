@@ -1,0 +1,259 @@
+#include "app/plots/latency_plot.h"
+
+#include "app/window/widgets.h"
+#include "core/analysis/figures.h"
+#include "core/analysis/rebin.h"
+#include "core/analysis/test_figures.h"
+
+namespace latlab::app {
+namespace {
+
+class PowerTicker : public QCPAxisTicker {
+public:
+    PowerTicker(bool shares, int room) : m_shares(shares), m_room(std::max(room, 2)) {}
+
+protected:
+    QVector<double> createTickVector(double /*step*/, const QCPRange& range) override {
+        const int lowest = static_cast<int>(std::ceil(std::log10(range.lower)));
+        const int highest = std::min(static_cast<int>(std::log10(range.upper)), m_shares ? 0 : 18);
+        const int stride = (highest - lowest) / m_room + 1;
+        QVector<double> ticks;
+        for (int power = lowest; power <= highest; ++power) {
+            if (power % stride == 0) {
+                ticks << std::pow(10.0, power);
+            }
+        }
+        return ticks;
+    }
+
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
+                         int /*precision*/) override {
+        const int power = static_cast<int>(std::lround(std::log10(tick)));
+        if (power >= 0) {
+            return QString::number(std::pow(10.0, power % 3)) +
+                   QStringList{"", " k", " M", " G", " T", " P", " E"}.value(power / 3);
+        }
+        QString label = "10⁻";
+        for (const QChar digit : QString::number(-power)) {
+            label += QString("⁰¹²³⁴⁵⁶⁷⁸⁹").at(digit.digitValue());
+        }
+        return label;
+    }
+
+private:
+    bool m_shares;
+    int m_room;
+};
+
+} // namespace
+
+LatencyPlot::LatencyPlot(const char* name) : RunPlot(name) {
+    setFocusPolicy(Qt::StrongFocus);
+    yAxis->setScaleType(QCPAxis::stLogarithmic);
+    scaleAsLatency(xAxis, m_logarithmic);
+    setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
+    axisRect()->setRangeDrag(Qt::Horizontal);
+    axisRect()->setRangeZoom(Qt::Horizontal);
+    connect(xAxis, qOverload<const QCPRange&>(&QCPAxis::rangeChanged), this,
+            &LatencyPlot::followUser);
+    connect(this, &QCustomPlot::mouseDoubleClick, this, &LatencyPlot::resetZoom);
+}
+
+void LatencyPlot::zoomTo(const QCPRange& range) {
+    m_zoomed = true;
+    xAxis->setRange(range);
+}
+
+void LatencyPlot::setLogarithmic(bool logarithmic) {
+    m_logarithmic = logarithmic;
+    scaleAsLatency(xAxis, logarithmic);
+    resetZoom();
+}
+
+void LatencyPlot::resetZoom() {
+    m_zoomed = false;
+    emit zoomChanged(false);
+    redraw();
+}
+
+void LatencyPlot::followUser() {
+    if (!m_arranging) {
+        m_zoomed = true;
+        emit zoomChanged(true);
+        redraw();
+    }
+}
+
+void LatencyPlot::keyPressEvent(QKeyEvent* event) {
+    const int key = event->key();
+    if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus) {
+        xAxis->scaleRange(key == Qt::Key_Minus ? 1.25 : 0.8,
+                          xAxis->pixelToCoord(axisRect()->center().x()));
+    } else if (key == Qt::Key_Left || key == Qt::Key_Right) {
+        const double shift = axisRect()->width() * (key == Qt::Key_Left ? -0.1 : 0.1);
+        xAxis->setRange(xAxis->pixelToCoord(axisRect()->left() + shift),
+                        xAxis->pixelToCoord(axisRect()->right() + 1 + shift));
+    } else if (key == Qt::Key_Home) {
+        resetZoom();
+    } else {
+        RunPlot::keyPressEvent(event);
+    }
+}
+
+QCPRange LatencyPlot::fullRange(const Run& run) const {
+    Moments all = m_style.frame; // of every quantity
+    double firstEdge = 1e18;     // that a logarithmic axis can show
+    std::int64_t gridNs = 1;
+    for (const Series& series : run.series) {
+        all.merge(series.tally.moments);
+        gridNs = std::max(gridNs, gridOf(series.tally));
+        const std::vector<Bin>& bins = series.tally.histogram.bins;
+        const auto first = std::ranges::upper_bound(bins, 0, {}, &Bin::upperNs);
+        firstEdge = first == bins.end() ? firstEdge
+                                        : std::min(firstEdge, static_cast<double>(first->upperNs));
+    }
+    const bool empty = all.samples == 0;
+    double lower = empty ? 1e3 : static_cast<double>(all.minNs - all.minNs % gridNs);
+    double upper = empty ? 1e5 : static_cast<double>(all.maxNs - all.maxNs % gridNs + gridNs);
+    if (m_logarithmic && lower <= 0) {
+        lower = std::max(std::min(firstEdge, upper / 10) / 2, isSigned(run) ? upper / 1e3 : 1);
+    }
+    if (run.deadline) { // a distant one is pointed to, so that it does not squeeze the data
+        const auto deadline = static_cast<double>(run.deadline->count());
+        const double reach = m_logarithmic ? 100 : 3;
+        upper = deadline < upper * reach ? std::max(upper, deadline) : upper;
+        lower = deadline > lower / reach ? std::min(lower, deadline) : lower;
+    }
+    if (m_style.reference != nullptr) {
+        for (const auto& [label, ns] : m_style.reference->maximaNs) {
+            lower = std::min(lower, static_cast<double>(ns));
+            upper = std::max(upper, static_cast<double>(ns));
+        }
+    }
+    if (m_logarithmic) {
+        return {std::max(lower / 1.5, 1.0), std::max(upper * 1.5, 10.0)};
+    }
+    if (isSigned(run)) { // zero in the middle
+        const double reach = std::max({-lower, upper, 10.0}) * 1.08;
+        return {-reach, reach};
+    }
+    return {std::min(lower * 1.05, 0.0), std::max(upper * 1.08, 10.0)};
+}
+
+QString LatencyPlot::axisTitle(const Run& run) const {
+    const QString stretch = qs(stretchText(run.plan.test));
+    const QString whole =
+        capitalised(quantityOf(run)) + (stretch.isEmpty() ? "" : ", f" + stretch.mid(1));
+    return fontMetrics().horizontalAdvance(whole) < width() - 110 ? whole
+                                                                  : capitalised(quantityOf(run));
+}
+
+std::vector<LatencyPlot::Landmark> LatencyPlot::landmarks(const Run& run) const {
+    std::vector<Landmark> marks;
+    const auto addExtremes = [&](const QString& name, const Tally& tally, bool lowerBound,
+                                 const QColor& colour) {
+        const Figures figures = figuresOf(tally);
+        if (figures.maxNs) {
+            marks.push_back(
+                {name + "max " +
+                     qs(latlab::maximumText(figures.maxNs, lowerBound || figures.maxIsLowerBound)),
+                 static_cast<double>(*figures.maxNs), colour});
+        }
+        if (figures.minNs && !m_style.compared &&
+            (isSigned(run) ? !m_logarithmic : tally.doubts.about(Doubts::Shape))) {
+            const auto minNs = static_cast<double>(*figures.minNs);
+            marks.push_back({"min " + qs(roundedTime(minNs)), minNs, colour});
+        }
+    };
+    if (!m_style.compared) {
+        addExtremes({}, run.total(), run.maxIsLowerBound(), theme().text);
+    }
+    for (int i = 0; m_style.compared && i < graphCount(); ++i) {
+        if (graph(i)->visible()) {
+            addExtremes(graph(i)->name() + ": ", curve(i).tally, false, graph(i)->pen().color());
+        }
+    }
+    if (run.deadline) {
+        marks.push_back({"deadline " + qs(exactTime(*run.deadline)),
+                         static_cast<double>(run.deadline->count()), theme().bad, Qt::SolidLine});
+    }
+    if (m_style.reference != nullptr) {
+        for (const auto& [label, ns] : m_style.reference->maximaNs) {
+            marks.push_back({qs(label + ' ' + roundedTime(static_cast<double>(ns)) + " †"),
+                             static_cast<double>(ns), theme().muted, Qt::DotLine});
+        }
+    }
+    return marks;
+}
+
+void LatencyPlot::arrange(const Run& run) {
+    xAxis->setLabel(m_style.titled ? axisTitle(run) : QString());
+    xAxis->ticker()->setTickCount(std::clamp((width() - 90) / (fontMetrics().height() * 4), 2, 7));
+    m_arranging = true;
+    QCPRange range = m_zoomed ? xAxis->range() : fullRange(run);
+    range.lower = std::clamp(range.lower, m_logarithmic ? 1.0 : -1e18, 1e18);
+    range.upper =
+        std::clamp(range.upper, range.lower + std::max(5.0, std::abs(range.lower) / 100), 2e18);
+    xAxis->setRange(range);
+    m_arranging = false;
+    const int rows = placeMarks(landmarks(run));
+    const double room = std::max(height() - 3 * fontMetrics().height(), 1);
+    fill(std::clamp(rows * (fontMetrics().height() + 4) / room, 0.05, 0.4));
+}
+
+int LatencyPlot::placeMarks(const std::vector<Landmark>& landmarks) {
+    while (m_marks.size() < landmarks.size()) {
+        m_marks.push_back(makeMark());
+        m_marks.back().label->position->setTypeY(QCPItemPosition::ptAbsolute);
+    }
+    const QCPRange range = xAxis->range();
+    const double pixels = std::max(
+        width() - axisRect()->minimumMargins().left() - axisRect()->minimumMargins().right(), 1);
+    std::vector<std::vector<QCPRange>> rows; // what each row's labels cover
+    for (std::size_t i = 0; i < m_marks.size(); ++i) {
+        const auto& [line, label] = m_marks[i];
+        m_marks[i].setVisible(i < landmarks.size());
+        if (i >= landmarks.size()) {
+            continue;
+        }
+        const auto& [text, ns, colour, pattern] = landmarks[i];
+        m_marks[i].style(colour, theme().card, pattern);
+        line->setPen(QPen(colour, isForExport() ? 1.4 : 0, pattern));
+        line->point1->setCoords(ns, 1);
+        line->point2->setCoords(ns, 10);
+        line->setVisible(range.contains(ns));
+        label->setText(ns > range.upper ? text + " →" : ns < range.lower ? "← " + text : text);
+        const double at = std::clamp(ns, range.lower, range.upper);
+        const double x = pixels * (m_logarithmic ? std::log(at / range.lower) /
+                                                       std::log(range.upper / range.lower)
+                                                 : (at - range.lower) / range.size());
+        const double size = fontMetrics().horizontalAdvance(label->text()) + 12;
+        const bool before = x > pixels / 2;
+        const QCPRange span(x, before ? x - size : x + size);
+        const auto free = std::ranges::find_if(
+                              rows,
+                              [&](const std::vector<QCPRange>& row) {
+                                  return std::ranges::none_of(row, [&](const QCPRange& taken) {
+                                      return taken.lower < span.upper && span.lower < taken.upper;
+                                  });
+                              }) -
+                          rows.begin();
+        rows.resize(std::max<std::size_t>(rows.size(), free + 1));
+        rows[free].push_back(span);
+        label->setPositionAlignment(Qt::AlignTop | (before ? Qt::AlignRight : Qt::AlignLeft));
+        label->position->setCoords(at, 7 + static_cast<int>(free) * (fontMetrics().height() + 3));
+    }
+    return static_cast<int>(rows.size());
+}
+
+double LatencyPlot::withinAxis(std::int64_t ns) const {
+    return std::clamp(static_cast<double>(ns), xAxis->range().lower, xAxis->range().upper);
+}
+
+void LatencyPlot::scaleVertically(bool shares, double floor, double top, double headroom) {
+    yAxis->setTicker(QSharedPointer<PowerTicker>::create(shares, (height() - 60) * 2 /
+                                                                     (fontMetrics().height() * 3)));
+    yAxis->setRange(floor, top * std::pow(top / floor, headroom / (1 - headroom)));
+}
+
+} // namespace latlab::app

@@ -1,0 +1,78 @@
+#include "app/plots/tail_plot.h"
+
+#include "app/window/widgets.h"
+#include "core/analysis/figures.h"
+
+namespace latlab::app {
+
+TailPlot::TailPlot() : LatencyPlot("tail") {
+    setMinimumSize(200, 150);
+}
+
+void TailPlot::fill(double headroom) {
+    while (std::ssize(m_ends) < graphCount()) {
+        m_ends.push_back(new QCPCurve(xAxis, yAxis));
+    }
+    for (QCPCurve* end : m_ends) {
+        end->data()->clear();
+    }
+    m_tails.assign(graphCount(), {});
+    double mostSamples = 10;
+    for (int i = 0; i < graphCount(); ++i) {
+        const auto& [moments, histogram, doubts] = curve(i).tally;
+        if (!graph(i)->visible() || moments.samples == 0) {
+            graph(i)->data()->clear();
+            continue;
+        }
+        const auto samples = static_cast<double>(moments.samples);
+        mostSamples = std::max(mostSamples, samples);
+        m_tails[i] = tailOf(curve(i).tally);
+        QVector<QCPGraphData> points;
+        for (const auto& [ns, above] : m_tails[i]) { // zero has no place on the axis
+            points.append(
+                {withinAxis(ns), static_cast<double>(std::max<std::uint64_t>(above, 1)) / samples});
+        }
+        const bool hasGap = !points.isEmpty() && m_tails[i].back().ns < moments.maxNs;
+        if (hasGap && histogram.overflow > 0) {
+            points.append(
+                {withinAxis(std::min(doubts.scaleEndNs, moments.maxNs)), points.back().value});
+        }
+        graph(i)->data()->set(points, true);
+        QPen pen = graph(i)->pen();
+        m_ends[i]->setScatterStyle({xAxis->range().contains(static_cast<double>(moments.maxNs)) &&
+                                            !doubts.about(Doubts::Maximum)
+                                        ? QCPScatterStyle::ssDisc
+                                        : QCPScatterStyle::ssNone,
+                                    pen.color(), isForExport() ? 8.0 : 5.0});
+        pen.setStyle(Qt::DotLine);
+        m_ends[i]->setPen(pen);
+        m_ends[i]->addData(0, withinAxis(moments.maxNs), 1 / samples);
+        if (hasGap) {
+            m_ends[i]->addData(1, points.back().key, points.back().value);
+        }
+        m_ends[i]->setScatterSkip(1);
+    }
+    yAxis->setLabel(height() < 260 ? "Share above" : "Share of samples above");
+    scaleVertically(true, 0.4 / mostSamples, 1.3, headroom);
+}
+
+QStringList TailPlot::describe(double key) const {
+    QStringList lines{"Above " + qs(roundedTime(key))};
+    for (std::size_t i = 0; i < m_tails.size(); ++i) {
+        if (m_tails[i].empty()) {
+            continue;
+        }
+        const std::uint64_t samples = curve(i).tally.moments.samples;
+        const auto [count, exact] = countAbove(curve(i).tally, std::llround(key));
+        const std::string share =
+            count == 0 ? (exact ? "none" : "not known")
+            : samples / count >= 10
+                ? "1 in " + roughCount(samples / count)
+                : fixedText(100 * static_cast<double>(count) / static_cast<double>(samples), 0) +
+                      '%';
+        lines << qs(curve(i).info.name + ": " + share);
+    }
+    return lines.size() > 1 ? lines : QStringList();
+}
+
+} // namespace latlab::app

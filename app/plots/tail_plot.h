@@ -1,0 +1,23 @@
+// The share of the samples above each latency, on logarithmic axes, out to the last sample.
+#pragma once
+
+#include "app/plots/latency_plot.h"
+#include "core/analysis/tail.h"
+
+namespace latlab::app {
+
+class TailPlot : public LatencyPlot {
+public:
+    TailPlot();
+
+protected:
+    void fill(double headroom) override;
+    [[nodiscard]] QStringList describe(double key) const override;
+
+private:
+    std::vector<std::vector<TailPoint>> m_tails;
+    /// A dot for each curve's last sample, and a dotted line to it across any overflows.
+    std::vector<QCPCurve*> m_ends;
+};
+
+} // namespace latlab::app

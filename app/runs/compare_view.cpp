@@ -1,0 +1,218 @@
+#include "app/runs/compare_view.h"
+
+#include "app/checklist/parts.h"
+#include "app/export/export_dialog.h"
+#include "app/pages/fact_list.h"
+#include "app/plots/histogram_plot.h"
+#include "app/plots/tail_plot.h"
+#include "core/analysis/claim.h"
+#include "core/analysis/test_figures.h"
+#include "core/analysis/verdict.h"
+#include "core/formats/comparison_text.h"
+
+namespace latlab::app {
+
+CompareView::CompareView(Library& library)
+    : m_library(library), m_reference(makeReferenceBox()), m_tail(new TailPlot),
+      m_figures(new TextTableView("comparedFigures", 0)),
+      m_differences(new TextTableView("differences", 1)), m_evidence(new FactList) {
+    m_summary->setObjectName("comparisonSummary");
+    QFont larger = font();
+    larger.setPointSizeF(QFontInfo(larger).pointSizeF() * 1.25);
+    m_summary->setFont(larger);
+    auto* splitter = new QSplitter(Qt::Vertical);
+    splitter->addWidget(buildPlots());
+    splitter->addWidget(buildTables());
+    splitter->setStretchFactor(0, 1);
+    splitter->setChildrenCollapsible(false);
+    splitter->setHandleWidth(8);
+    splitter->setSizes({1, m_figures->heightForRows(4) + m_tabs->sizeHint().height() + 22});
+    auto* layout = makeLayout<QVBoxLayout>(this, 0, 8);
+    layout->addWidget(m_summary);
+    layout->addWidget(m_warnings);
+    layout->addWidget(splitter, 1);
+}
+
+QLayout* CompareView::buildToolbar() {
+    auto* bar = makeLayout<QHBoxLayout>(nullptr, 2, 4);
+    for (const auto& [first, name, second, help] :
+         {std::tuple("Overlaid", "overlaid", m_stacked,
+                     "All runs in one plot, or each in its own."),
+          {"Counts", "counts", m_shares,
+           "As shares of each run's samples, runs of different lengths are alike in height."},
+          {"Log", "compareLog", m_linear, "The scale of the histogram's latency axis."}}) {
+        auto* pair = new QButtonGroup(this);
+        for (QPushButton* button : {makeButton(first, name), second}) {
+            button->setCheckable(true);
+            button->setChecked((button == second) == (second == m_shares));
+            button->setToolTip(tip(help));
+            pair->addButton(button);
+            bar->addWidget(button);
+        }
+        bar->addSpacing(8);
+        connect(second, &QPushButton::toggled, this, &CompareView::drawPlots);
+    }
+    QPushButton* save = makeButton("Export…", "export");
+    save->setShortcut(QKeySequence::Save);
+    connect(save, &QPushButton::clicked, this,
+            [this] { new ExportDialog(this, m_library, m_runs, sheetOptions()); });
+    connect(m_reference, &QComboBox::currentIndexChanged, this, &CompareView::drawPlots);
+    bar->addWidget(m_reference);
+    bar->addStretch();
+    bar->addWidget(save);
+    return bar;
+}
+
+QWidget* CompareView::buildPlots() {
+    auto* stacked = new QWidget;
+    m_stack = makeLayout<QVBoxLayout>(stacked, 0, 0);
+    auto* scroller = new QScrollArea; // for a tall stack
+    scroller->setWidget(stacked);
+    scroller->setWidgetResizable(true);
+    auto* beside = makeLayout<QHBoxLayout>(nullptr, 0, 0);
+    beside->addWidget(scroller, 4);
+    beside->addWidget(m_tail, 3);
+    m_credit->setObjectName("credit");
+    QFrame* card = makeCard();
+    auto* layout = makeLayout<QVBoxLayout>(card, 6, 4);
+    layout->addLayout(buildToolbar());
+    layout->addLayout(beside, 1);
+    layout->addWidget(m_credit);
+    return card;
+}
+
+QWidget* CompareView::buildTables() {
+    auto* evidence = new QScrollArea;
+    evidence->setWidget(m_evidence);
+    evidence->setWidgetResizable(true);
+    evidence->setBackgroundRole(QPalette::Base);
+    m_evidence->setObjectName("evidence");
+    m_evidence->setContentsMargins(6, 6, 6, 6);
+    auto* pages = new QStackedWidget;
+    for (QWidget* page : std::initializer_list<QWidget*>{m_figures, m_differences, evidence}) {
+        pages->addWidget(page);
+    }
+    for (const char* title : {"Figures", "What differed", "Evidence"}) {
+        m_tabs->addTab(title);
+    }
+    m_tabs->setDrawBase(false);
+    m_tabs->setUsesScrollButtons(false);
+    m_baseline->setObjectName("baseline");
+    m_baseline->setAccessibleName("Baseline");
+    m_baseline->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_baseline->setMinimumContentsLength(28);
+    connect(m_tabs, &QTabBar::currentChanged, pages, &QStackedWidget::setCurrentIndex);
+    connect(m_baseline, &QComboBox::activated, this, [this](int position) {
+        std::rotate(m_runs.begin(), m_runs.begin() + position, m_runs.begin() + position + 1);
+        showRuns();
+    });
+    auto* top = makeLayout<QHBoxLayout>(nullptr, 0, 6);
+    top->addWidget(m_tabs);
+    top->addStretch();
+    top->addWidget(makeLabel("Baseline", "muted"));
+    top->addWidget(m_baseline);
+    QFrame* card = makeCard();
+    auto* layout = makeLayout<QVBoxLayout>(card, 6, 2);
+    layout->addLayout(top);
+    layout->addWidget(pages, 1);
+    return card;
+}
+
+void CompareView::addHistogram() {
+    HistogramPlot* plot = m_histograms.emplace_back(new HistogramPlot);
+    m_stack->addWidget(plot, 1);
+    connect(plot, &LatencyPlot::zoomChanged, this, [this, plot](bool zoomed) {
+        if (std::exchange(m_following, true)) {
+            return;
+        }
+        for (HistogramPlot* other : m_histograms) {
+            if (other != plot) {
+                zoomed ? other->zoomTo(plot->xAxis->range()) : other->resetZoom();
+            }
+        }
+        m_following = false;
+    });
+}
+
+void CompareView::compare(std::vector<Run> runs) {
+    m_runs = std::move(runs);
+    m_tabs->setCurrentIndex(0);
+    m_tail->resetZoom();
+    showRuns();
+}
+
+void CompareView::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::StyleChange && m_overlay) {
+        QTimer::singleShot(0, this, &CompareView::showRuns);
+    }
+}
+
+void CompareView::showRuns() {
+    m_overlay = std::make_shared<Run>(overlayOf(m_runs));
+    m_summary->setText(qs(comparisonSentence(m_runs)));
+    m_warnings->showWarnings(comparisonWarnings(m_runs));
+    auto [cells, runOfRow] = comparisonTable(m_runs);
+    std::vector<TextTableView::RowLook> looks;
+    for (const auto& position : runOfRow) {
+        looks.push_back(
+            {position ? Theme::current().seriesPen(*position).color() : QColor(Qt::transparent),
+             false});
+    }
+    m_figures->showTable(std::move(cells), std::move(looks));
+    TextTable differences = differencesTable(m_runs);
+    m_tabs->setTabText(1, QString("What differed (%1)").arg(differences.size() - 1));
+    const int columns = static_cast<int>(differences.front().size());
+    m_differences->showTable(std::move(differences));
+    for (int column = 1; column < columns; ++column) {
+        m_differences->horizontalHeader()->setSectionResizeMode(
+            column, columns <= 7 ? QHeaderView::Stretch : QHeaderView::Interactive);
+    }
+    FactList::Lines evidence;
+    m_baseline->clear();
+    for (std::size_t i = 0; i < m_runs.size(); ++i) {
+        const Claim claim = claimOf(m_runs[i]);
+        evidence.emplace_back(letterOf(i), runTitle(m_runs[i]) + '\n' + verdictSentence(m_runs[i]) +
+                                               ' ' + claim.evidence + '\n' + claim.supports + ' ' +
+                                               claim.doesNotSupport);
+        m_baseline->addItem(qs("Run " + std::to_string(m_runs[i].id) + ": " + m_runs[i].name));
+    }
+    m_evidence->showLines(evidence);
+    drawPlots();
+}
+
+SheetOptions CompareView::sheetOptions() const {
+    return {.linear = m_linear->isChecked() || isSigned(*m_overlay),
+            .normalised = m_shares->isChecked(),
+            .stacked = m_stacked->isChecked(),
+            .reference = chosenReference(m_reference),
+            .zoom = m_histograms.empty() ? std::nullopt : m_histograms.front()->zoom()};
+}
+
+void CompareView::drawPlots() {
+    const SheetOptions options = sheetOptions();
+    const std::size_t runs = m_runs.size();
+    const std::size_t plots = options.stacked ? runs : 1;
+    while (m_histograms.size() < plots) {
+        addHistogram();
+    }
+    for (std::size_t i = 0; i < m_histograms.size(); ++i) {
+        HistogramPlot* plot = m_histograms[i];
+        std::set<std::size_t> hidden{runs};
+        for (std::size_t other = 0; options.stacked && other < runs; ++other) {
+            hidden.insert(other == i ? runs : other);
+        }
+        plot->setVisible(i < plots);
+        plot->setMinimumHeight(96);
+        plot->setPlotStyle({true, options.normalised, !options.stacked, options.reference});
+        plot->setLogarithmic(!options.linear);
+        plot->showRun(m_overlay, hidden);
+    }
+    m_tail->setPlotStyle({.compared = true, .reference = options.reference});
+    m_tail->showRun(m_overlay, {runs});
+    m_credit->setText(options.reference != nullptr
+                          ? qs("† Published maxima. " + options.reference->credit + '.')
+                          : "");
+    m_credit->setVisible(options.reference != nullptr);
+}
+
+} // namespace latlab::app

@@ -1,0 +1,121 @@
+#include "core/analysis/claim.h"
+
+#include "agent/protocol/text.h"
+#include "core/analysis/figures.h"
+#include "core/analysis/verdict.h"
+
+#include <algorithm>
+
+namespace latlab {
+namespace {
+
+/// Below this, a run is short for a claim (docs/runs.md gives the source).
+constexpr std::uint64_t samplesForAClaim = 100'000'000;
+
+bool isPeriodic(const Run& run) {
+    return run.plan.test == "timer" || run.plan.test == "jitter" || run.plan.test == "irq";
+}
+
+/// Such a test takes a sample only when something goes wrong, so its count is no measure of trials.
+bool countsOnlyGaps(const Run& run) {
+    return run.plan.test == "hardware" || (run.plan.test == "noise" && !run.isImported());
+}
+
+std::string supportedBound(const Run& run, std::uint64_t samples, const std::string& what) {
+    if (countsOnlyGaps(run) || samples < 30) {
+        return "It shows that " + what + " did not happen while the test looked.";
+    }
+    // The rule of three: no event in n trials bounds its rate by 3/n, with 95% confidence.
+    return "If the samples are independent and the conditions stay the same, " + what +
+           " is rarer than 1 in " + roughCount(samples / 3) + ", with 95% confidence.";
+}
+
+std::string limitsOf(const Run& run, std::uint64_t samples) {
+    std::string text = "It is no guarantee: a rarer delay, another load or another setting may "
+                       "give a worse case.";
+    if (samples < samplesForAClaim && !countsOnlyGaps(run)) {
+        text += " A claim about a product usually rests on 100 million samples or more.";
+    }
+    if (!run.isImported() && loadsThroughout(run).empty()) {
+        text += " It says nothing about the target under load.";
+    }
+    if (run.origin == "emulated") {
+        text += " The target was emulated, so it says nothing about any hardware.";
+    }
+    return text;
+}
+
+} // namespace
+
+std::map<std::string, bool> loadsThroughout(const Run& run) {
+    std::map<std::string, double> onNs;
+    for (const LoadSpan& span : loadSpans(run)) {
+        const std::int64_t endNs = std::min(span.endNs.value_or(run.elapsedNs), run.elapsedNs);
+        if (endNs > run.fromNs) {
+            onNs[span.load.name] += static_cast<double>(endNs - std::max(span.startNs, run.fromNs));
+        }
+    }
+    std::map<std::string, bool> loads;
+    for (const auto& [name, ns] : onNs) {
+        loads[name] = ns >= 0.95 * static_cast<double>(run.lengthNs());
+    }
+    return loads;
+}
+
+std::string loadsPhrase(const Run& run) {
+    if (run.isImported()) {
+        return "under unknown load";
+    }
+    std::vector<std::string> phrases;
+    for (const bool throughout : {true, false}) {
+        std::vector<std::string> names;
+        for (const auto& [name, whole] : loadsThroughout(run)) {
+            if (whole == throughout) {
+                names.push_back(name);
+            }
+        }
+        if (!names.empty()) {
+            phrases.push_back("under the " + inWords(names) +
+                              (names.size() > 1 ? " loads" : " load") +
+                              (throughout ? "" : " for part of the time"));
+        }
+    }
+    return phrases.empty() ? "with no load from the lab" : join(phrases, ", and ");
+}
+
+Claim claimOf(const Run& run) {
+    const Tally total = run.total();
+    const std::uint64_t samples = total.moments.samples;
+    if (samples == 0) {
+        return {};
+    }
+    const std::string basis = roughCount(samples) +
+                              (isPeriodic(run)       ? " period"
+                               : countsOnlyGaps(run) ? " gap"
+                                                     : " sample") +
+                              (samples == 1 ? "" : "s") +
+                              (run.lengthNs() > 0 ? " over " + roughLength(run.lengthNs()) : "") +
+                              ", " + loadsPhrase(run) + '.';
+    const std::string worst = roundedTime(static_cast<double>(total.moments.maxNs));
+    const Verdict verdict = verdictOf(run);
+    if (verdict == Verdict::Missed) {
+        const auto [count, exact] = countAbove(total, run.deadline->count());
+        return {(exact ? "" : "At least ") + grouped(count) + (count == 1 ? " miss" : " misses") +
+                    " in " + basis,
+                "One miss is enough: under these conditions the target does not hold " +
+                    exactTime(*run.deadline) + '.',
+                "It does not tell the cause, nor how bad the worst case can get."};
+    }
+    if (run.maxIsLowerBound() || brokeOff(run.state)) {
+        return {"A maximum of at least " + worst + " in " + basis,
+                "It shows that " + worst + " can happen.",
+                brokeOff(run.state) ? "It bounds nothing: what broke the run off may have been a "
+                                      "longer delay."
+                                    : "It bounds nothing, since the true maximum is not known."};
+    }
+    return {(verdict == Verdict::Met ? "No miss" : "Nothing above " + worst) + " in " + basis,
+            supportedBound(run, samples, verdict == Verdict::Met ? "a miss" : "a worse sample"),
+            limitsOf(run, samples)};
+}
+
+} // namespace latlab

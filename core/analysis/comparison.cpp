@@ -1,0 +1,186 @@
+#include "core/analysis/comparison.h"
+
+#include "agent/protocol/text.h"
+#include "core/analysis/figures.h"
+#include "core/analysis/rebin.h"
+#include "core/analysis/test_figures.h"
+
+#include <algorithm>
+
+namespace latlab {
+namespace {
+
+/// Beyond this ratio, the longer run's maximum is likely to be higher for that reason alone.
+constexpr double unequalRatio = 3;
+
+/// "A", "A and C" or "A, B and C"; empty if no run passes the test.
+template <typename Test> std::string lettersWhere(std::span<const Run> runs, Test passes) {
+    std::vector<std::string> letters;
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        if (passes(runs[i])) {
+            letters.push_back(letterOf(i));
+        }
+    }
+    return inWords(letters);
+}
+
+/// The positions of the runs with the smallest and the largest measure, among those that have one.
+template <typename Measure>
+std::optional<std::pair<std::size_t, std::size_t>> extremesBy(std::span<const Run> runs,
+                                                              Measure measure) {
+    std::multimap<std::int64_t, std::size_t> sorted;
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        if (const std::optional<std::int64_t> value = measure(runs[i])) {
+            sorted.emplace(*value, i);
+        }
+    }
+    if (sorted.size() < 2) {
+        return std::nullopt;
+    }
+    return std::pair(sorted.begin()->second, sorted.rbegin()->second);
+}
+
+std::optional<Warning> unequalLengths(std::span<const Run> runs) {
+    const auto samplesOf = [](const Run& run) {
+        return run.plan.test == "hardware" || run.plan.test == "noise" // these count only gaps
+                   ? 0
+                   : static_cast<std::int64_t>(run.total().moments.samples);
+    };
+    for (const bool byTime : {true, false}) {
+        const auto size = [&](const Run& run) { return byTime ? run.lengthNs() : samplesOf(run); };
+        const auto text = [&](std::size_t i) {
+            return byTime ? roughLength(size(runs[i])) : roughCount(size(runs[i])) + " samples";
+        };
+        const auto ends = extremesBy(runs, [&](const Run& run) {
+            return size(run) > 0 ? std::optional(size(run)) : std::nullopt;
+        });
+        if (ends && static_cast<double>(size(runs[ends->second])) >
+                        unequalRatio * static_cast<double>(size(runs[ends->first]))) {
+            return Warning{"different-lengths",
+                           letterOf(ends->second) + (byTime ? " lasted " : " has ") +
+                               text(ends->second) + " and " + letterOf(ends->first) + " only " +
+                               text(ends->first) +
+                               ". A longer run finds a higher maximum, so compare the percentiles "
+                               "and the tails."};
+        }
+    }
+    return std::nullopt;
+}
+
+std::string maximaSentence(std::span<const Run> runs) {
+    const auto maxOf = [](const Run& run) { return figuresOf(run.total()).maxNs; };
+    const auto ends = extremesBy(runs, maxOf);
+    if (!ends) {
+        return "Too few of the runs have samples to compare their maxima.";
+    }
+    const auto [low, high] = *ends;
+    const auto text = [&](std::size_t i) {
+        return maximumText(maxOf(runs[i]), runs[i].maxIsLowerBound());
+    };
+    if (runs[low].maxIsLowerBound() || text(low) == text(high)) { // neither is known to be better
+        return "The maximum is " + text(low) + " in " + letterOf(low) + " and " + text(high) +
+               " in " + letterOf(high) + '.';
+    }
+    return letterOf(low) + (runs.size() > 2 ? " has the lowest" : " has the lower") +
+           " maximum: " + text(low) + ", against " + (runs.size() > 2 ? "up to " : "") +
+           text(high) + " in " + letterOf(high) + '.';
+}
+
+} // namespace
+
+void requireComparableCount(std::size_t count) {
+    if (count > maxCompared) {
+        throw usageFailure("too-many-runs", "A comparison takes at most 16 runs.", "Choose fewer.");
+    }
+}
+
+std::string letterOf(std::size_t position) {
+    return {static_cast<char>('A' + position % 26)};
+}
+
+std::vector<Warning> comparisonWarnings(std::span<const Run> runs) {
+    std::vector<Warning> warnings;
+    std::vector<std::string> tests;
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        tests.push_back(letterOf(i) + ": " + runs[i].plan.test);
+    }
+    if (std::ranges::any_of(runs,
+                            [&](const Run& run) { return run.plan.test != runs[0].plan.test; })) {
+        warnings.push_back({"different-tests", "The runs are not of the same test (" +
+                                                   join(tests, ", ") +
+                                                   "), so their figures time different things."});
+    }
+    if (auto warning = unequalLengths(runs)) {
+        warnings.push_back(std::move(*warning));
+    }
+    const auto add = [&](const char* id, bool onlyIfSome, auto test, const char* before,
+                         const char* after) {
+        const std::string letters = lettersWhere(runs, test);
+        if (!letters.empty() && !(onlyIfSome && std::ranges::all_of(runs, test))) {
+            warnings.push_back({id, before + letters + after});
+        }
+    };
+    add(
+        "max-unknown", false, [](const Run& run) { return run.maxIsLowerBound(); },
+        "The true maximum of ", " is not known, and may be higher.");
+    add(
+        "broke-off", false, [](const Run& run) { return brokeOff(run.state); }, "",
+        " broke off, and may lack the worst sample.");
+    add(
+        "not-realtime", true,
+        [](const Run& run) {
+            return std::ranges::count(run.warnings, "not-realtime", &Warning::id) > 0;
+        },
+        "", " ran without a real-time priority.");
+    add(
+        "emulated", true, [](const Run& run) { return run.origin == "emulated"; }, "",
+        " ran on an emulator, whose figures describe no hardware.");
+    add(
+        "no-histogram", false,
+        [](const Run& run) { return run.total().doubts.about(Doubts::Shape); },
+        "There is no histogram of ", ", so the plots show only the maximum.");
+    add(
+        "conditions-unknown", false, [](const Run& run) { return run.isImported(); },
+        "The loads and the tuning of ", " are not on record, so more may have differed.");
+    add(
+        "different-resolution", true, [](const Run& run) { return gridOf(run.total()) > 1; },
+        "The bins of ", " are coarser, so small differences in the percentiles mean nothing.");
+    return warnings;
+}
+
+std::string comparisonSentence(std::span<const Run> runs) {
+    std::vector<std::string> topics;
+    for (const Difference& difference : differencesOf(runs)) {
+        if (topics.empty() || topics.back() != difference.topic) {
+            topics.push_back(difference.topic);
+        }
+    }
+    return maximaSentence(runs) + (topics.empty()
+                                       ? " Nothing on record differed between the runs."
+                                       : " The runs differed in " + inWords(topics) + '.');
+}
+
+Run overlayOf(std::span<const Run> runs) {
+    Run overlay;
+    overlay.state = RunState::Finished;
+    overlay.plan.test = runs.front().plan.test;
+    const char* quantity = std::ranges::any_of(runs, isSigned) ? "period_error" : "latency";
+    for (const Run& run : runs) {
+        Series series = run.totalSeries();
+        series.info = {run.uuid, letterOf(overlay.series.size()), quantity, std::nullopt, {}};
+        series.tally.doubts.flags |= run.maxIsLowerBound() ? Doubts::Maximum : 0U;
+        overlay.series.push_back(std::move(series));
+        overlay.uuid += run.uuid;
+        overlay.elapsedNs = std::max(overlay.elapsedNs, run.elapsedNs);
+        overlay.plan.test = run.plan.test == overlay.plan.test ? run.plan.test : "unknown";
+        overlay.deadline = overlay.deadline ? overlay.deadline : run.deadline;
+    }
+    if (std::ranges::any_of(runs, [&](const Run& run) {
+            return run.deadline && run.deadline != overlay.deadline;
+        })) {
+        overlay.deadline.reset();
+    }
+    return overlay;
+}
+
+} // namespace latlab

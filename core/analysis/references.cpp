@@ -1,0 +1,30 @@
+#include "core/analysis/references.h"
+
+#include "agent/protocol/json.h"
+#include "agent/protocol/text.h"
+#include "core/checks/check_texts.h"
+
+namespace latlab {
+
+const std::vector<Reference>& allReferences() {
+    static const std::vector<Reference> references =
+        listFrom(Json::parse(resourceText("references.json")), [](const Json& json) {
+            return Reference{textFrom(json.at("id")), textFrom(json.at("title")),
+                             textFrom(json.at("credit")), metricsFrom(json.at("maxima_ns"))};
+        });
+    return references;
+}
+
+const Reference& findReference(const std::string& id) {
+    std::vector<std::string> ids;
+    for (const Reference& reference : allReferences()) {
+        if (reference.id == id) {
+            return reference;
+        }
+        ids.push_back(reference.id);
+    }
+    throw usageFailure("no-such-reference", "There are no published figures " + inQuotes(id) + ".",
+                       "Choose from " + join(ids, ", ") + ".");
+}
+
+} // namespace latlab

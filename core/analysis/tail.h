@@ -1,0 +1,17 @@
+// The tail of a distribution: the share of the samples that lie above each latency.
+#pragma once
+
+#include "agent/protocol/tally.h"
+
+namespace latlab {
+
+struct TailPoint {
+    std::int64_t ns = 0;
+    std::uint64_t above = 0; ///< From here up to the next point.
+};
+
+/// Steps from the minimum to the top of the last bin. A bin's samples count until its top, so
+/// the tail errs high. What is left above the last point are the overflows.
+std::vector<TailPoint> tailOf(const Tally& tally);
+
+} // namespace latlab

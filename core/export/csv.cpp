@@ -1,0 +1,77 @@
+#include "agent/protocol/json.h"
+#include "agent/protocol/text.h"
+#include "core/analysis/figures.h"
+#include "core/export/data.h"
+
+namespace latlab {
+namespace {
+
+/// Spreadsheets evaluate a cell that begins like a formula even inside quotes.
+std::string textCell(const std::string& text) {
+    const bool risky = trimmed(text).find_first_of("=+-@'") == 0;
+    return (risky ? "\"'" : "\"") + join(split(trimmed(text), '"'), "\"\"") + '"';
+}
+
+template <typename T> std::string numberCell(const std::optional<T>& value) {
+    return value ? dumped(*value) : "";
+}
+
+/// "lower,upper,count". An open end is an empty cell.
+std::vector<std::string> binCells(const Tally& tally) {
+    const auto& [moments, histogram, doubts] = tally;
+    if (moments.samples == 0 || doubts.about(Doubts::Shape)) {
+        return {",," + std::to_string(moments.samples)};
+    }
+    std::vector<std::string> rows;
+    if (histogram.underflow > 0) {
+        const std::int64_t edgeNs =
+            histogram.bins.empty() ? moments.maxNs + 1 : histogram.bins.front().lowerNs;
+        rows.push_back(',' + std::to_string(edgeNs) + ',' + std::to_string(histogram.underflow));
+    }
+    for (const auto& [lowerNs, upperNs, count] : histogram.bins) {
+        rows.push_back(
+            join({std::to_string(lowerNs), std::to_string(upperNs), std::to_string(count)}, ","));
+    }
+    if (histogram.overflow > 0) {
+        rows.push_back(std::to_string(doubts.scaleEndNs) + ",," +
+                       std::to_string(histogram.overflow));
+    }
+    return rows;
+}
+
+} // namespace
+
+std::string csvOf(std::span<const Run> runs) {
+    std::string csv =
+        "run,name,test,series,quantity,cpu,lower_ns,upper_ns,count,samples,run_samples,"
+        "missed_periods,overflows,resolution_ns,min_ns,mean_ns,stddev_ns,max_ns,"
+        "max_is_lower_bound\n";
+    for (const Run& run : runs) {
+        std::uint64_t samples = 0;
+        for (const Series& series : run.series) {
+            samples += series.tally.moments.samples;
+        }
+        // The run's own warnings may put all its maxima in doubt.
+        const bool allInDoubt = run.maxIsLowerBound() && !run.total().doubts.about(Doubts::Maximum);
+        for (const auto& [info, tally, timeline] : run.series) {
+            const Figures figures = figuresOf(tally);
+            const std::string before =
+                join({std::to_string(run.id), textCell(run.name), textCell(run.plan.test),
+                      textCell(info.name), textCell(info.quantity), numberCell(info.cpu)},
+                     ",");
+            const std::string after =
+                join({std::to_string(figures.samples), std::to_string(samples),
+                      numberCell(figures.missedPeriods), numberCell(figures.overflows),
+                      std::to_string(tally.doubts.stepNs), numberCell(figures.minNs),
+                      numberCell(figures.meanNs), numberCell(figures.stddevNs),
+                      numberCell(figures.maxNs), figures.maxIsLowerBound || allInDoubt ? "1" : "0"},
+                     ",");
+            for (const std::string& bin : binCells(tally)) {
+                csv += join({before, bin, after}, ",") + '\n';
+            }
+        }
+    }
+    return csv;
+}
+
+} // namespace latlab

@@ -1,0 +1,103 @@
+#include "core/analysis/figures.h"
+#include "core/export/data.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace latlab {
+namespace {
+
+constexpr std::int64_t usNs = 1000;
+
+std::string zeroPadded(std::uint64_t value, std::size_t digits) {
+    const std::string text = std::to_string(value);
+    return std::string(digits - std::min(digits, text.size()), '0') + text;
+}
+
+/// 400 rows, which OSADL's script expects, or as many as keep more samples in bins of 1 µs.
+std::int64_t rowCountFor(const Tally& total) {
+    const auto refuse = [](const std::string& reason) {
+        return usageFailure("cannot-export",
+                            "cyclictest's histogram cannot hold this run: " + reason + '.',
+                            "Export it as CSV or JSON.");
+    };
+    if (total.doubts.about(Doubts::Shape)) {
+        throw refuse("it has no histogram");
+    }
+    if (total.moments.samples > 0 && total.moments.minNs < 0) {
+        throw refuse("it has negative samples");
+    }
+    std::int64_t limit = std::min<std::int64_t>(total.doubts.scaleEndNs / usNs, 100'000);
+    std::int64_t needed = 400;
+    for (const Bin& bin : total.histogram.bins) {
+        const std::int64_t row = bin.lowerNs / usNs;
+        if (bin.lowerNs < 0 || (bin.upperNs - 1) / usNs != row) {
+            if (row < 1000) {
+                throw refuse("its bins are wider than a microsecond");
+            }
+            limit = std::min<std::int64_t>(limit, row);
+        }
+        needed = std::max(needed, row < limit ? row + 1 : std::min<std::int64_t>(limit, 1000));
+    }
+    return std::max<std::int64_t>(std::min(needed, limit), 0);
+}
+
+} // namespace
+
+std::string cyclictestHistogramOf(const Run& run) {
+    const Tally total = run.total();
+    const std::int64_t rows = rowCountFor(total);
+    std::vector<const Tally*> tallies;
+    for (const Series& series : run.series) {
+        if (run.isPrimary(series)) {
+            tallies.push_back(&series.tally);
+        }
+    }
+    std::vector<std::map<std::int64_t, std::uint64_t>> columns(tallies.size());
+    std::vector<std::string> footer{"# Total:", "# Min Latencies:", "# Avg Latencies:",
+                                    "# Max Latencies:", "# Histogram Overflows:"};
+    for (std::size_t i = 0; i < tallies.size(); ++i) {
+        std::uint64_t inRows = 0;
+        double sumUs = 0;
+        for (const Bin& bin : tallies[i]->histogram.bins) {
+            columns[i][bin.lowerNs / usNs] += bin.count;
+            inRows += bin.lowerNs / usNs < rows ? bin.count : 0;
+            sumUs += static_cast<double>(bin.lowerNs) / usNs * static_cast<double>(bin.count);
+        }
+        const Figures figures = figuresOf(*tallies[i]);
+        const double meanUs =
+            figures.meanNs
+                ? *figures.meanNs / usNs
+                : sumUs / static_cast<double>(std::max<std::uint64_t>(figures.samples, 1));
+        // A thread with no samples keeps the minimum that cyclictest starts with.
+        const std::int64_t minUs =
+            figures.samples > 0 ? tallies[i]->moments.minNs / usNs : 1'000'000;
+        footer[0] += ' ' + zeroPadded(inRows, 9);
+        footer[1] += ' ' + zeroPadded(minUs, 5);
+        footer[2] += ' ' + zeroPadded(static_cast<std::uint64_t>(std::clamp(meanUs, 0.0, 1e15)), 5);
+        footer[3] += ' ' + zeroPadded(figures.maxNs.value_or(0) / usNs, 5);
+        footer[4] += ' ' + zeroPadded(figures.samples - inRows, 5);
+    }
+    // Scripts grep these files, so none of the user's text goes in.
+    std::string text =
+        std::string("# Written by Latency Lab, in microseconds.") +
+        (run.maxIsLowerBound() ? " Each maximum is a lower bound." : "") +
+        (total.doubts.about(Doubts::Overflows) ? " Samples beyond the last row were not counted."
+                                               : "") +
+        "\n# Histogram\n";
+    for (std::int64_t row = 0; row < rows; ++row) {
+        text += zeroPadded(row, 6);
+        for (std::size_t i = 0; i < columns.size(); ++i) {
+            const auto found = columns[i].find(row);
+            text += (i == 0 ? ' ' : '\t') +
+                    zeroPadded(found == columns[i].end() ? 0 : found->second, 6);
+        }
+        text += '\n';
+    }
+    for (const std::string& line : footer) {
+        text += line + '\n';
+    }
+    return text;
+}
+
+} // namespace latlab

@@ -1,0 +1,22 @@
+// Runs as data for other programs. Each function returns a whole file.
+#pragma once
+
+#include "core/lab/run.h"
+
+#include <span>
+
+namespace latlab {
+
+/// A row for each bin, which repeats its series' figures. No cell can pass for a formula.
+std::string csvOf(std::span<const Run> runs);
+
+/// An array of runs as --json prints them, with each series' histogram.
+std::string jsonWithHistograms(std::span<const Run> runs);
+
+/// What "cyclictest -q -h" prints. Refuses a run that does not fit whole microseconds from zero up.
+std::string cyclictestHistogramOf(const Run& run);
+
+/// A test suite for each run, whose one case is its deadline.
+std::string junitOf(std::span<const Run> runs);
+
+} // namespace latlab

@@ -1,0 +1,178 @@
+#include "core/export/report_html.h"
+
+#include "core/analysis/test_figures.h"
+#include "core/analysis/verdict.h"
+#include "core/checks/check_texts.h"
+#include "core/checks/target_facts.h"
+#include "core/formats/comparison_text.h"
+#include "core/formats/run_line.h"
+
+#include <QString>
+
+namespace latlab {
+namespace {
+
+class Page {
+public:
+    void markup(const std::string& html) { m_html += html + '\n'; }
+
+    void element(const std::string& tag, const std::string& text,
+                 const std::string& attributes = {}) {
+        markup('<' + tag + attributes + '>' +
+               QString::fromStdString(text).toHtmlEscaped().toStdString() + "</" + tag + '>');
+    }
+
+    void box(const std::string& kind, const std::string& text) {
+        markup(R"(<table width="100%" style="margin-top: 8px"><tr>)");
+        element("td", text, " class=\"box text " + kind + '"');
+        markup("</tr></table>");
+    }
+
+    /// The first row holds the titles. Columns after the first `leftColumns` are numbers.
+    void table(const TextTable& rows, std::size_t leftColumns) {
+        markup(R"(<table width="100%">)");
+        for (const auto& row : rows) {
+            const bool titles = &row == &rows.front();
+            markup(titles ? "<thead><tr>" : "<tr>");
+            for (std::size_t i = 0; i < row.size(); ++i) {
+                element(titles ? "th" : "td", row[i],
+                        i < leftColumns ? R"( align="left" class="text")"
+                                        : R"( align="right" class="number")");
+            }
+            markup(titles ? "</tr></thead>" : "</tr>");
+        }
+        markup("</table>");
+    }
+
+    void lines(const std::vector<std::pair<std::string, std::string>>& lines) {
+        markup(R"(<table width="100%">)");
+        for (const auto& [label, value] : lines) {
+            markup("<tr>");
+            element("td", label, R"( class="label" width="17%")");
+            element("td", value, R"( class="text")");
+            markup("</tr>");
+        }
+        markup("</table>");
+    }
+
+    std::string take() { return std::move(m_html); }
+
+private:
+    std::string m_html;
+};
+
+void addVerdict(Page& page, const Run& run) {
+    const Verdict verdict = verdictOf(run);
+    page.box(verdict == Verdict::Met      ? "met"
+             : verdict == Verdict::Missed ? "missed"
+                                          : "open",
+             verdictSentence(run));
+    if (const std::string findings = testSentence(run); !findings.empty()) {
+        page.element("p", findings);
+    }
+    page.lines(claimLines(run));
+    if (run.failure) {
+        page.box("warning", run.failure->message);
+    }
+    for (const Warning& warning : run.warnings) {
+        page.box("warning", warning.message);
+    }
+}
+
+void addChecklist(Page& page, const Run& run) {
+    if (run.checks.findings.empty()) {
+        page.element("p", "The target's state was not recorded with this run.");
+        return;
+    }
+    page.markup(R"(<table width="100%">)");
+    for (const Finding& finding : run.checks.findings) {
+        page.markup("<tr>");
+        page.element("td", textOfCheck(finding.id).title, R"( width="24%")");
+        const bool quiet = !finding.needsWork() && finding.status != Status::Pass;
+        page.element("td", statusName(finding.status),
+                     R"( width="10%" class=")" + (quiet ? "label" : statusName(finding.status)) +
+                         '"');
+        page.element("td",
+                     finding.found + (finding.needsWork() && !finding.fix.empty()
+                                          ? "\nFix: " + finding.fix
+                                          : ""),
+                     R"( class="text")");
+        page.markup("</tr>");
+    }
+    page.markup("</table>");
+}
+
+void addRunSections(Page& page, const Run& run, const std::string& heading) {
+    page.element(heading, "Figures");
+    TextTable figures = figuresTable(run);
+    figures.front().at(2) = "Missed";
+    page.table(figures, 1);
+    page.element(heading, "To repeat it");
+    const std::string command = repeatCommand(run);
+    command.empty() ? page.element("p", "The command is not on record.")
+                    : page.box("code", command);
+    page.element(heading, "System and settings");
+    page.lines(runDetails(run, false));
+    page.element(heading, "Checklist");
+    addChecklist(page, run);
+}
+
+void addComparison(Page& page, std::span<const Run> runs) {
+    page.element("h2", "Figures");
+    page.table(comparisonTable(runs).cells, 1);
+    page.element("h2", "What differed");
+    const TextTable differences = differencesTable(runs);
+    differences.size() > 1 ? page.table(differences, SIZE_MAX)
+                           : page.element("p", "Nothing that is on record.");
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        page.element("h2", letteredName(runs, i), R"( style="page-break-before: always")");
+        addVerdict(page, runs[i]);
+        addRunSections(page, runs[i], "h3");
+    }
+}
+
+} // namespace
+
+std::string repeatCommand(const Run& run) {
+    try {
+        return runLine(repeatOf(run), run.target);
+    } catch (const Failure&) { // imported, or from a release with other tests
+        return fact(run.facts, "source_command");
+    }
+}
+
+std::string reportHtml(std::span<const Run> runs, const std::vector<std::string>& plots) {
+    const Run& first = runs.front();
+    const bool single = runs.size() == 1;
+    const std::string title =
+        single ? first.name : "A comparison of " + std::to_string(runs.size()) + " runs";
+    Page page;
+    page.markup("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+                R"(<meta name="viewport" content="width=device-width, initial-scale=1">)");
+    page.element("title", title);
+    page.markup("<style>\n" + resourceText("report.css") + "</style></head><body><main>");
+    page.element("h1", title);
+    if (single) {
+        const std::string kernel = kernelText(first.facts);
+        page.element("p",
+                     targetLabel(first) + (kernel.empty() ? "" : " · " + kernel) +
+                         (isDated(first) ? " · " + localTime(first.startedAt) : "") + " · " +
+                         first.origin,
+                     R"( class="muted")");
+        addVerdict(page, first);
+    } else {
+        page.box("open", comparisonSentence(runs));
+        for (const Warning& warning : comparisonWarnings(runs)) {
+            page.box("warning", warning.message);
+        }
+    }
+    for (const std::string& plot : plots) {
+        page.markup("<p>" + plot + "</p>");
+    }
+    single ? addRunSections(page, first, "h2") : addComparison(page, runs);
+    page.element("p", "Made with Latency Lab " LATLAB_VERSION ".", R"( class="muted")");
+    page.markup("</main></body></html>");
+    return page.take();
+}
+
+} // namespace latlab

@@ -1,0 +1,43 @@
+// Words, cells, numbers and units, as tools print them and as spreadsheets save them.
+#pragma once
+
+#include <QStringList>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace latlab {
+
+using Fields = std::vector<std::string_view>;
+
+/// What separates a tool's numbers, also after a trip through a spreadsheet.
+inline constexpr std::string_view anySeparator = " \t,;\"";
+
+/// What lies between runs of the separators.
+Fields fieldsOf(std::string_view line, std::string_view separators = anySeparator);
+
+/// A CSV line's cells without their outer blanks and quotes, and without empty ones at the end. A
+/// space as the delimiter stands for any run of blanks.
+Fields cellsOf(std::string_view line, char delimiter);
+
+/// The whole text as a finite number in C's notation.
+std::optional<double> plainNumber(std::string_view text);
+
+struct CellNumber {
+    double value = 0;
+    std::optional<std::int64_t> unitNs{}; ///< If one follows it.
+};
+/// Also takes grouped digits and a unit.
+std::optional<CellNumber> cellNumber(std::string_view cell, bool decimalComma);
+
+/// The nanoseconds in "us", "µs", "milliseconds" and so on.
+std::optional<std::int64_t> unitNamed(std::string_view word);
+/// The unit that a title such as "latency_us" or "Delay [ms]" names.
+std::optional<std::int64_t> unitInTitle(std::string_view title);
+
+/// The whole match and the groups of a regular expression; empty if it does not match. Only the
+/// line's first 4,000 bytes count.
+QStringList captures(std::string_view line, const char* pattern);
+
+} // namespace latlab

@@ -1,0 +1,200 @@
+#include "core/import/job.h"
+
+#include "agent/protocol/text.h"
+
+#include <QDateTime>
+#include <QUuid>
+#include <cmath>
+
+namespace latlab {
+namespace {
+
+constexpr double maxLatencyNs = 1e13;
+constexpr std::size_t maxRunsInFile = 1000;
+constexpr std::size_t maxBinsInFile = 8'000'000;
+
+} // namespace
+
+RunDraft::RunDraft(const std::string& format, const std::string& test) {
+    run.uuid = QUuid::createUuid().toString(QUuid::WithoutBraces).toStdString();
+    run.startedAt = QDateTime::currentDateTimeUtc().toString(Qt::ISODateWithMs).toStdString();
+    run.origin = "imported";
+    run.state = RunState::Finished;
+    run.plan.test = test;
+    run.facts["source_format"] = format;
+}
+
+void RunDraft::noteSystem(std::string_view line) {
+    if (!contains(line, "Linux ")) {
+        return;
+    }
+    const QStringList parts =
+        captures(line, R"(^[#\s]*Linux (\S+) (\d\S+) (#.*\d{4}\)?) (\w+)( .*)?$)");
+    int group = 1;
+    for (const char* name : {"hostname", "kernel_release", "kernel_version", "machine"}) {
+        if (!parts.isEmpty()) {
+            run.facts[name] = printable(parts[group++].toStdString(), 200);
+        }
+    }
+}
+
+void RunDraft::noteStart(const std::string& time) {
+    const QString text = QString::fromStdString(time);
+    const double seconds = plainNumber(time).value_or(0);
+    for (const QDateTime& start :
+         {QDateTime::fromString(text, Qt::ISODateWithMs),
+          QDateTime::fromString(text, Qt::RFC2822Date),
+          seconds > 0 && seconds < 1e11 ? QDateTime::fromSecsSinceEpoch(std::llround(seconds))
+                                        : QDateTime()}) {
+        // A board with no clock believes in 1970.
+        if (start.isValid() && start.date().year() >= 2000 && start.date().year() < 3000) {
+            run.startedAt = start.toUTC().toString(Qt::ISODateWithMs).toStdString();
+            run.facts["source_time"] = printable(time, 60);
+        }
+    }
+}
+
+void RunDraft::warn(std::string id, std::string message) {
+    if (std::ranges::count(run.warnings, id, &Warning::id) == 0) {
+        run.warnings.push_back({std::move(id), std::move(message)});
+    }
+}
+
+double ImportJob::number(std::string_view text) const {
+    const auto value = plainNumber(trimmed(text));
+    if (!value) {
+        lines.refuse(inQuotes(text) + " is not a number");
+    }
+    return *value;
+}
+
+std::uint64_t ImportJob::count(double value) const {
+    if (!(value >= 0 && value <= 1e15) || value != std::floor(value)) {
+        lines.refuse(QString::number(value).toStdString() +
+                     " is not a count, which is a whole number from 0 to 10^15");
+    }
+    return static_cast<std::uint64_t>(value);
+}
+
+std::int64_t ImportJob::time(double value, std::int64_t unitNs) const {
+    return std::llround(preciseTime(value, unitNs));
+}
+
+double ImportJob::preciseTime(double value, std::int64_t unitNs) const {
+    const double ns = value * static_cast<double>(unitNs);
+    if (!(std::abs(ns) <= maxLatencyNs)) {
+        lines.refuse(QString::number(value).toStdString() + " is a latency of more than 10,000 s",
+                     "Check that the column holds latencies, and its unit.");
+    }
+    return ns;
+}
+
+int ImportJob::index(std::string_view text) const {
+    const std::uint64_t value = count(text);
+    requireSeriesCount(value + 1);
+    return static_cast<int>(value);
+}
+
+std::int64_t ImportJob::duration(std::string_view text) {
+    const QStringList parts = captures(text, R"((?:(\d{1,4}) +)?(\d{1,5}):(\d\d):(\d\d))");
+    return parts.isEmpty()
+               ? 0
+               : (((parts[1].toLongLong() * 24 + parts[2].toInt()) * 60 + parts[3].toInt()) * 60 +
+                  parts[4].toInt()) *
+                     1'000'000'000;
+}
+
+void ImportJob::scale(SeriesDraft& series, std::int64_t unitNs) const {
+    const auto scaled = [&](std::int64_t value) {
+        return time(static_cast<double>(value), unitNs);
+    };
+    for (Bin& bin : series.bins) {
+        bin = {scaled(bin.lowerNs), scaled(bin.upperNs), bin.count};
+    }
+    series.stepNs *= unitNs;
+    for (std::optional<std::int64_t>* value : {&series.scaleEndNs, &series.minNs, &series.maxNs}) {
+        *value = *value ? std::optional(scaled(**value)) : std::nullopt;
+    }
+    for (std::optional<double>* value : {&series.meanNs, &series.deviationNs}) {
+        *value = *value ? std::optional(preciseTime(**value, unitNs)) : std::nullopt;
+    }
+}
+
+void ImportJob::countBins(std::size_t more) {
+    m_bins += more;
+    if (m_bins > maxBinsInFile) {
+        lines.refuse("the file has more than 8 million bins", "Split it.", "file-too-large");
+    }
+}
+
+void ImportJob::addBin(SeriesDraft& series, const Bin& bin) {
+    countBins(1);
+    series.bins.push_back(bin);
+}
+
+void ImportJob::requireSeriesCount(std::size_t count) const {
+    if (count > maxCpus) {
+        lines.refuse("a run can have at most 1,024 series, numbered from 0", {}, "file-too-large");
+    }
+}
+
+std::int64_t ImportJob::unit(std::optional<std::int64_t> statedNs, RunDraft& draft) const {
+    if (statedNs && options.unitNs.value_or(*statedNs) != *statedNs) {
+        draft.warn("unit-ignored", "The file tells its own unit, " +
+                                       exactTime(Nanoseconds(*statedNs)) +
+                                       ", which was used in place of the one given.");
+    }
+    if (!statedNs && !options.unitNs) {
+        draft.warn("unit-assumed", "The file does not tell its unit. It was read as microseconds; "
+                                   "if that is wrong, import it again and name the unit (--unit).");
+    }
+    return statedNs.value_or(options.unitNs.value_or(microsecondNs));
+}
+
+void ImportJob::add(RunDraft draft) {
+    requireSeriesCount(draft.series.size());
+    if (draft.series.empty()) {
+        lines.refuse("the file has no series of samples");
+    }
+    Run& run = draft.run;
+    for (SeriesDraft& series : draft.series) {
+        SeriesInfo info = series.info;
+        const std::size_t line = series.line;
+        const std::string number = std::to_string(run.series.size());
+        info.key = info.key.empty() ? "series" + number : info.key;
+        info.name = info.name.empty() ? "Thread " + number : printable(info.name, 60);
+        try {
+            run.series.push_back({info, tallyOf(std::move(series))});
+        } catch (const std::invalid_argument& error) {
+            lines.refuse("the series " + inQuotes(info.name) + " makes no sense: " + error.what(),
+                         {}, "bad-file", line);
+        }
+    }
+    for (Warning& warning : doubtWarnings(run)) {
+        draft.warn(std::move(warning.id), std::move(warning.message));
+    }
+    std::ranges::stable_partition(run.warnings,
+                                  [](const Warning& w) { return w.id == "max-unknown"; });
+    run.facts["source_file"] = printable(lines.name(), 200);
+    if (run.target.empty() && run.facts.contains("hostname")) {
+        run.target = run.facts["hostname"];
+    }
+    add(WholeRun{std::move(run)});
+}
+
+void ImportJob::add(WholeRun whole) {
+    if (runs.size() == maxRunsInFile) {
+        lines.refuse("the file has more than 1,000 runs", "Split it.", "file-too-large");
+    }
+    whole.run.received = true;
+    runs.push_back(std::move(whole));
+}
+
+SeriesDraft cpuSeries(int cpu, const std::string& suffix) {
+    SeriesDraft series;
+    series.info.cpu = cpu;
+    series.info.name = "CPU " + std::to_string(cpu) + suffix;
+    return series;
+}
+
+} // namespace latlab

@@ -1,0 +1,69 @@
+// One file being imported: its lines, the limits, and the runs found so far.
+#pragma once
+
+#include "core/import/draft.h"
+#include "core/import/fields.h"
+#include "core/import/import.h"
+#include "core/import/lines.h"
+
+namespace latlab {
+
+inline constexpr std::int64_t microsecondNs = 1000;
+
+struct RunDraft {
+    /// The format's name for people, and the lab's test that times the same.
+    RunDraft(const std::string& format, const std::string& test);
+
+    /// Notes the host and the kernel, if the line is the output of "uname -a".
+    void noteSystem(std::string_view line);
+    /// In ISO 8601, in RFC 2822 or in seconds since 1970. A time that cannot be read is left out.
+    void noteStart(const std::string& time);
+    void warn(std::string id, std::string message);
+
+    Run run;
+    std::vector<SeriesDraft> series;
+};
+
+class ImportJob {
+public:
+    ImportJob(ImportSource source, ImportOptions options)
+        : lines(std::move(source)), options(std::move(options)) {}
+
+    // These refuse the file, at its current line, for what is no such value or is out of range.
+    [[nodiscard]] double number(std::string_view text) const;
+    [[nodiscard]] std::uint64_t count(double value) const;
+    [[nodiscard]] std::uint64_t count(std::string_view text) const { return count(number(text)); }
+    [[nodiscard]] double preciseTime(double value, std::int64_t unitNs) const;
+    [[nodiscard]] std::int64_t time(double value, std::int64_t unitNs) const;
+    [[nodiscard]] std::int64_t time(std::string_view text, std::int64_t unitNs) const {
+        return time(number(text), unitNs);
+    }
+    /// A CPU's or a thread's number.
+    [[nodiscard]] int index(std::string_view text) const;
+    /// "hh:mm:ss", with or without days before it, in nanoseconds; zero if the text has none.
+    [[nodiscard]] static std::int64_t duration(std::string_view text);
+
+    /// Turns a series that was read in some unit into nanoseconds.
+    void scale(SeriesDraft& series, std::int64_t unitNs) const;
+    void addBin(SeriesDraft& series, const Bin& bin);
+    void countBins(std::size_t more);
+    void requireSeriesCount(std::size_t count) const;
+
+    /// The unit that the file states, or else the user's, or else microseconds with a warning.
+    std::int64_t unit(std::optional<std::int64_t> statedNs, RunDraft& draft) const;
+
+    void add(RunDraft draft);
+    void add(WholeRun whole);
+
+    Lines lines;
+    const ImportOptions options;
+    std::vector<WholeRun> runs;
+
+private:
+    std::size_t m_bins = 0;
+};
+
+/// A series named for its CPU.
+SeriesDraft cpuSeries(int cpu, const std::string& suffix = {});
+
+} // namespace latlab

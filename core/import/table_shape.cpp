@@ -1,0 +1,215 @@
+#include "core/import/table_shape.h"
+
+#include "agent/protocol/text.h"
+
+#include <algorithm>
+#include <map>
+
+namespace latlab {
+namespace {
+
+bool isAnyNumber(std::string_view cell) {
+    return cellNumber(cell, false) || (contains(cell, ",") && cellNumber(cell, true));
+}
+
+std::vector<bool> numericCells(const Fields& cells) {
+    std::vector<bool> mask;
+    std::ranges::transform(cells, std::back_inserter(mask), isAnyNumber);
+    return mask;
+}
+
+/// The one that gives the most numbers and then the least text.
+char likeliestDelimiter(const std::vector<std::string>& head) {
+    std::pair<std::ptrdiff_t, std::ptrdiff_t> best{0, PTRDIFF_MIN};
+    char choice = ' ';
+    for (const char delimiter : {';', '\t', '|', ',', ' '}) {
+        std::pair<std::ptrdiff_t, std::ptrdiff_t> score;
+        for (std::size_t i = 0; i < std::min<std::size_t>(head.size(), 300); ++i) {
+            const auto mask =
+                numericCells(isBlankOrComment(head[i]) ? Fields() : cellsOf(head[i], delimiter));
+            const auto numbers = std::ranges::count(mask, true);
+            score = {score.first + numbers,
+                     score.second - (numbers > 0 ? std::ssize(mask) - numbers : 0)};
+        }
+        if (score > best) {
+            best = score;
+            choice = delimiter;
+        }
+    }
+    return choice;
+}
+
+/// Sets the columns and the first row by the commonest kind of line.
+bool findRows(const std::vector<std::string>& head, TableShape& shape) {
+    std::map<std::vector<bool>, std::size_t> kinds;
+    for (const std::string& line : head) {
+        const auto mask =
+            numericCells(isBlankOrComment(line) ? Fields() : cellsOf(line, shape.delimiter));
+        kinds[mask] += std::ranges::count(mask, true) > 0 ? 1 : 0;
+    }
+    const auto commonest = std::ranges::max_element(kinds, {}, [](const auto& kind) {
+        return std::pair(kind.second, std::ranges::count(kind.first, true));
+    });
+    shape.numeric = commonest->first;
+    for (std::size_t i = 0; commonest->second > 0 && i < head.size(); ++i) {
+        const Fields cells =
+            isBlankOrComment(head[i]) ? Fields() : cellsOf(head[i], shape.delimiter);
+        const auto mask = numericCells(cells);
+        bool fits = std::ranges::count(mask, true) > 0;
+        for (std::size_t column = 0; column < std::min(cells.size(), shape.numeric.size());
+             ++column) {
+            fits = fits && (mask[column] || !shape.numeric[column] || cells[column].empty());
+        }
+        if (fits &&
+            (cells.size() <= shape.numeric.size() || std::ranges::count(mask, false) == 0)) {
+            shape.numeric.resize(std::max(shape.numeric.size(), cells.size()), true);
+            shape.firstLine = i + 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+void findTitles(const Lines& lines, TableShape& shape) {
+    shape.titles.assign(shape.numeric.size(), {});
+    std::size_t number = shape.firstLine - 1;
+    for (; number > 0 && fieldsOf(lines.head()[number - 1], " \t,;\"#|-=").empty(); --number) {
+    }
+    if (number == 0) {
+        return;
+    }
+    std::string_view line = trimmed(lines.head()[number - 1]);
+    const bool commented = line.starts_with('#') && line.find_first_of(",;\t") != 1;
+    line.remove_prefix(commented ? 1 : 0);
+    shape.heading = line;
+    std::vector<std::string> titles;
+    for (const std::string_view cell : cellsOf(line, shape.delimiter)) {
+        if (shape.delimiter == ' ' && !titles.empty() && cell.find_first_of("([") == 0) {
+            titles.back().append(" ").append(cell);
+        } else {
+            titles.emplace_back(cell);
+        }
+    }
+    if (shape.numeric.size() == 1 && shape.delimiter == ' ') {
+        titles = {shape.heading};
+    }
+    if (titles.size() != shape.numeric.size()) {
+        return;
+    }
+    // A first row with a slip in it must not pass for titles.
+    const bool damagedRow = std::ranges::all_of(titles, [](const std::string& title) {
+        return !captures(title, R"(^-?\d\S*$)").isEmpty();
+    });
+    if (damagedRow && !commented) {
+        lines.refuse(inQuotes(line) + " is neither a row of numbers nor of titles", {}, "bad-file",
+                     number);
+    }
+    shape.titles = titles;
+}
+
+/// "12,5" is one number if the titles name one column, or if other rows have no comma.
+bool commasAreDecimal(const Lines& lines, const TableShape& shape) {
+    bool rising = true;
+    bool whole = false;
+    double last = -1e300;
+    for (std::size_t i = shape.firstLine - 1; i < lines.head().size(); ++i) {
+        const std::string_view line = trimmed(lines.head()[i]);
+        const Fields cells = isBlankOrComment(line) ? Fields() : cellsOf(line, ',');
+        if (cells.empty() || !isAnyNumber(cells[0])) {
+            continue;
+        }
+        if (captures(line, R"(^-?(0|[1-9]\d*)(,\d+)?$)").isEmpty()) {
+            return false;
+        }
+        whole = whole || (cells.size() == 1 && i + 1 < lines.head().size());
+        const double first = plainNumber(cells[0]).value_or(0);
+        rising = std::exchange(last, first) < first && rising;
+    }
+    if (!shape.titles[0].empty() || !shape.titles.back().empty()) {
+        return false;
+    }
+    if (!rising && !whole && shape.heading.empty()) {
+        lines.refuse("the comma could part two columns or be a decimal comma",
+                     "Put a row of titles above, such as \"latency_us\" or \"cpu,latency_us\".",
+                     "ambiguous-file", shape.firstLine);
+    }
+    return !rising || whole;
+}
+
+/// Whether "1,234" is a little over one.
+bool hasDecimalCommas(const Lines& lines, const TableShape& shape) {
+    std::size_t doubtfulLine = 0;
+    bool grouping = false;
+    std::map<std::size_t, int> forms; // by column: 1 with a comma, 2 without, 3 both
+    for (std::size_t i = shape.firstLine - 1; i < lines.head().size(); ++i) {
+        const std::string& line = lines.head()[i];
+        std::size_t column = 0;
+        for (const std::string_view cell :
+             isBlankOrComment(line) ? Fields() : cellsOf(line, shape.delimiter)) {
+            const bool comma = contains(cell, ",");
+            const bool asPoint = cellNumber(cell, false).has_value();
+            const bool asComma = (comma || contains(cell, ".")) && cellNumber(cell, true);
+            if (asComma && !asPoint) {
+                return true;
+            }
+            forms[column++] |= !asPoint ? 0 : comma ? 1 : 2;
+            grouping = grouping || (asPoint && (contains(cell, ".") || (comma && !asComma)));
+            doubtfulLine = doubtfulLine == 0 && comma && asComma ? i + 1 : doubtfulLine;
+        }
+    }
+    if (doubtfulLine == 0 || grouping || shape.delimiter == ';') {
+        return doubtfulLine > 0 && !grouping;
+    }
+    if (std::ranges::none_of(forms, [](const auto& form) { return form.second == 3; })) {
+        lines.refuse("the comma could group thousands or be a decimal comma",
+                     "Save the numbers without groups, or with semicolons between them.",
+                     "ambiguous-file", doubtfulLine);
+    }
+    return false;
+}
+
+} // namespace
+
+bool isBlankOrComment(std::string_view line) {
+    const auto first = line.find_first_not_of(" \t,;\"|");
+    return first == std::string_view::npos || line[first] == '#';
+}
+
+TableShape findTable(const Lines& lines) {
+    const std::vector<std::string>& head = lines.head();
+    TableShape shape;
+    shape.delimiter = likeliestDelimiter(head);
+    const bool found = findRows(head, shape);
+    if (found) {
+        findTitles(lines, shape);
+    }
+    if (found && shape.delimiter == ',' && shape.numeric.size() <= 2 &&
+        std::ranges::count(shape.numeric, false) == 0 && commasAreDecimal(lines, shape)) {
+        shape.delimiter = ';';
+        shape.numeric = {true};
+        findTitles(lines, shape);
+    }
+    const bool titled = std::ranges::count(shape.titles, "") < std::ssize(shape.titles);
+    if (!found ||
+        (std::ranges::count(shape.numeric, false) > 0 && (!titled || shape.delimiter == ' '))) {
+        lines.refuse(
+            "this is neither a table of numbers nor the output of a tool that the lab knows",
+            "\"latlab import --help\" lists the formats.", "unknown-format",
+            std::max<std::size_t>(shape.firstLine, 1));
+    }
+    shape.decimalComma = hasDecimalCommas(lines, shape);
+    shape.values.resize(shape.numeric.size());
+    for (std::size_t i = shape.firstLine - 1; i < head.size(); ++i) {
+        const Fields cells =
+            isBlankOrComment(head[i]) ? Fields() : cellsOf(head[i], shape.delimiter);
+        for (std::size_t column = 0; column < std::min(cells.size(), shape.values.size());
+             ++column) {
+            if (const auto number = cellNumber(cells[column], shape.decimalComma)) {
+                shape.values[column].push_back(number->value);
+            }
+        }
+    }
+    return shape;
+}
+
+} // namespace latlab
