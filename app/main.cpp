@@ -4,6 +4,7 @@
 #include "app/window/main_window.h"
 
 #include <QApplication>
+#include <QLoggingCategory>
 #include <csignal>
 #include <iostream>
 
@@ -32,6 +33,9 @@ int exportOffscreen(const Options& options, char** argv) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     for (const char* name : {"QT_QPA_PLATFORMTHEME", "QT_SCALE_FACTOR", "QT_STYLE_OVERRIDE"}) {
         qunsetenv(name); // a desktop's theme may need its display
+    }
+    if (qEnvironmentVariableIsEmpty("XDG_RUNTIME_DIR")) { // as under cron, which Qt would remark on
+        QLoggingCategory::setFilterRules("default.warning=false");
     }
     QApplication::setDesktopSettingsAware(false);
     int argc = 1;

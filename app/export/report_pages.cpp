@@ -55,6 +55,16 @@ ReportPages::ReportPages(std::span<const Run> runs, const SheetOptions& options)
         m_places.push_back(cursor.block());
     }
     m_document.setPageSize(textArea);
+    for (QTextBlock block = m_document.begin(); block.isValid(); block = block.next()) {
+        QTextBlockFormat format = block.blockFormat();
+        // No heading is left alone at the foot of a page.
+        if (format.headingLevel() > 0 &&
+            std::fmod(m_document.documentLayout()->blockBoundingRect(block).top(),
+                      textArea.height()) > textArea.height() - 150) {
+            format.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
+            QTextCursor(block).setBlockFormat(format);
+        }
+    }
 }
 
 void ReportPages::paintPage(QCPPainter& painter, int page) {

@@ -107,6 +107,17 @@ void paintLegend(QPainter& painter, const QRect& area, const std::vector<LegendI
     }
 }
 
+/// A few series fit in one row, and leave the plot its full width. Returns the height.
+int paintLegendRow(QPainter& painter, const QRect& area, const std::vector<LegendItem>& items,
+                   const Theme& theme) {
+    const int width = std::min(area.width() / static_cast<int>(items.size()), 340);
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        paintLegend(painter, {area.left() + static_cast<int>(i) * width, area.top(), width - 6, 50},
+                    {items[i]}, theme);
+    }
+    return 44;
+}
+
 std::unique_ptr<RunPlot> plotFor(const SheetOptions& options, const Run& run,
                                  const LatencyPlot::Style& style) {
     using Plot = SheetOptions::Plot;
@@ -143,8 +154,8 @@ void paintPlots(QCPPainter& painter, const QRect& area, const std::shared_ptr<co
         for (int other = 0; stacked && other < count; ++other) {
             others.insert(other == i ? count : other);
         }
-        const auto plot =
-            plotFor(options, *run, {compared, options.normalised, last, options.reference});
+        const auto plot = plotFor(options, *run,
+                                  {compared, options.normalised, stacked, last, options.reference});
         plot->showRun(run, others);
         painter.setFont(sheetFont(count > 4 ? 11 : 15));
         plot->paintForExport(
@@ -222,6 +233,11 @@ void paintSheet(QCPPainter& painter, const QRect& area, std::span<const Run> run
     painter.fillRect(area, theme.card);
     const QRect room = paintCaption(painter, options.bare ? area : area.adjusted(32, 22, -28, -18),
                                     caption, options);
+    if (!compared && !legend.empty() && std::ssize(legend) * 255 <= room.width() - 40) {
+        const int height = paintLegendRow(painter, room.adjusted(40, 0, 0, 0), legend, theme);
+        paintPlots(painter, room.adjusted(-6, height, 14, 0), run, false, hidden, options);
+        return;
+    }
     const int legendWidth = std::min(compared ? 290 : 262, room.width() / 3);
     paintPlots(painter, room.adjusted(-6, 0, -legendWidth + 6, 0), run, compared, hidden, options);
     paintLegend(painter, room.adjusted(room.width() - legendWidth, 4, 0, 0), legend, theme);

@@ -126,10 +126,10 @@ void HistogramPlot::fill(double headroom) {
         fill.setAlpha(shown > 2 ? 28 : 56);
         graph(i)->setBrush(shown <= 4 && !m_osadl ? QBrush(fill) : QBrush()); // more would be mud
     }
-    yAxis->setLabel(height() < 190 ? (normalised ? "Share" : "Samples")
-                    : normalised   ? "Share of samples"
-                    : m_osadl      ? "Number of latency samples"
-                                   : "Samples");
+    yAxis->setLabel(height() < 190 || plotStyle().stacked ? (normalised ? "Share" : "Samples")
+                    : normalised                          ? "Share of samples"
+                    : m_osadl                             ? "Number of latency samples"
+                                                          : "Samples");
     scaleVertically(normalised, floor, tallest * 1.3, headroom);
     for (QCPAxis* side : {xAxis2, yAxis2}) {
         side->setVisible(m_osadl);

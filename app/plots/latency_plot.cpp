@@ -188,7 +188,8 @@ std::vector<LatencyPlot::Landmark> LatencyPlot::landmarks(const Run& run) const 
 
 void LatencyPlot::arrange(const Run& run) {
     xAxis->setLabel(m_style.titled ? axisTitle(run) : QString());
-    xAxis->ticker()->setTickCount(std::clamp((width() - 90) / (fontMetrics().height() * 4), 2, 7));
+    xAxis->ticker()->setTickCount(
+        std::clamp((width() - 90) * 2 / (fontMetrics().height() * 11), 2, 7));
     m_arranging = true;
     QCPRange range = m_zoomed ? xAxis->range() : fullRange(run);
     range.lower = std::clamp(range.lower, m_logarithmic ? 1.0 : -1e18, 1e18);
@@ -198,7 +199,7 @@ void LatencyPlot::arrange(const Run& run) {
     m_arranging = false;
     const int rows = placeMarks(landmarks(run));
     const double room = std::max(height() - 3 * fontMetrics().height(), 1);
-    fill(std::clamp(rows * (fontMetrics().height() + 4) / room, 0.05, 0.4));
+    fill(m_style.stacked ? 0.2 : std::clamp(rows * (fontMetrics().height() + 4) / room, 0.05, 0.4));
 }
 
 int LatencyPlot::placeMarks(const std::vector<Landmark>& landmarks) {
@@ -217,7 +218,8 @@ int LatencyPlot::placeMarks(const std::vector<Landmark>& landmarks) {
             continue;
         }
         const auto& [text, ns, colour, pattern] = landmarks[i];
-        m_marks[i].style(colour, theme().card, pattern);
+        m_marks[i].style(theme().dark || colour.lightness() < 100 ? colour : colour.darker(125),
+                         theme().card, pattern);
         line->setPen(QPen(colour, isForExport() ? 1.4 : 0, pattern));
         line->point1->setCoords(ns, 1);
         line->point2->setCoords(ns, 10);

@@ -13,6 +13,7 @@ public:
     struct Style {
         bool compared = false;   ///< Each curve is a run, and gets a maximum of its own.
         bool normalised = false; ///< Shares in place of counts.
+        bool stacked = false;    ///< It shares its scales with the plots above and below.
         bool titled = true;      ///< Of plots in a stack, only the last names the axis.
         const Reference* reference = nullptr;
         Moments frame{}; ///< Extremes that the axis covers beside the run's own.

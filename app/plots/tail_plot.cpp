@@ -7,6 +7,7 @@ namespace latlab::app {
 
 TailPlot::TailPlot() : LatencyPlot("tail") {
     setMinimumSize(200, 150);
+    axisRect()->setMinimumMargins(axisRect()->minimumMargins() - QMargins(24, 0, 4, 0));
 }
 
 void TailPlot::fill(double headroom) {

@@ -69,7 +69,7 @@ TimelinePlot::TimelinePlot() : RunPlot("timeline") {
 void TimelinePlot::arrange(const Run& run) {
     const double span =
         std::max(seconds(run.elapsedNs), run.state == RunState::Running ? 10.0 : 1.0);
-    xAxis->setRange(0, span);
+    xAxis->setRange(seconds(run.fromNs), span);
     // Doubling keeps the cells, and so the picture, still while the run grows.
     std::int64_t widthNs = sliceWidthNs(run.elapsedNs);
     while (span / seconds(widthNs) > std::clamp(width() / 3, 50, 400)) {
@@ -79,6 +79,11 @@ void TimelinePlot::arrange(const Run& run) {
         scaleAsLatency(yAxis, !m_signed);
         yAxis->ticker()->setTickCount(3);
         yAxis->setLabel(m_signed ? "Extremes" : "Worst");
+    }
+    if (isForExport()) {
+        xAxis->setLabel(span < 3600 ? "Time (min:s)" : "Time (h:min:s)");
+        yAxis->setLabel(m_signed ? "Extremes" : "Worst " + qs(quantityOf(run)));
+        yAxis->ticker()->setTickCount(height() > 300 ? 7 : 3);
     }
     QCPRange values = fillCurves(run, widthNs);
     m_deadline.line->setVisible(run.deadline.has_value());
@@ -90,6 +95,13 @@ void TimelinePlot::arrange(const Run& run) {
         values.expand(deadline < values.upper * (m_signed ? 3 : 10)
                           ? std::max(values.upper, deadline)
                           : values.upper);
+    }
+    m_deadline.label->setVisible(isForExport() && run.deadline &&
+                                 values.contains(static_cast<double>(run.deadline->count())));
+    if (m_deadline.label->visible()) {
+        m_deadline.label->setText("deadline " + qs(exactTime(*run.deadline)));
+        m_deadline.label->setPositionAlignment(Qt::AlignTop | Qt::AlignRight);
+        m_deadline.label->position->setCoords(span, static_cast<double>(run.deadline->count()));
     }
     const double above = 0.06 + 0.26 * placeLoads(run);
     const double below = placeNotes(run) ? 0.3 : 0;

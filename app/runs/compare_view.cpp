@@ -26,7 +26,8 @@ CompareView::CompareView(Library& library)
     splitter->setStretchFactor(0, 1);
     splitter->setChildrenCollapsible(false);
     splitter->setHandleWidth(8);
-    splitter->setSizes({1, m_figures->heightForRows(4) + m_tabs->sizeHint().height() + 22});
+    splitter->setSizes({1, 1});
+    m_figures->setMinimumHeight(m_figures->heightForRows(4) + 4);
     auto* layout = makeLayout<QVBoxLayout>(this, 0, 8);
     layout->addWidget(m_summary);
     layout->addWidget(m_warnings);
@@ -203,7 +204,8 @@ void CompareView::drawPlots() {
         }
         plot->setVisible(i < plots);
         plot->setMinimumHeight(96);
-        plot->setPlotStyle({true, options.normalised, !options.stacked, options.reference});
+        plot->setPlotStyle(
+            {true, options.normalised, options.stacked, !options.stacked, options.reference});
         plot->setLogarithmic(!options.linear);
         plot->showRun(m_overlay, hidden);
     }

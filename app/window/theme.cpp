@@ -67,6 +67,7 @@ QString Theme::styleSheet() const {
         {"@grid;", grid},
         {"@text;", text},
         {"@muted;", muted},
+        {"@faint;", mixed(card, text, 0.38F)},
         {"@accent;", accent},
         {"@accentHover;", accent.darker(115)},
         {"@selection;", mixed(card, accent, dark ? 0.35F : 0.17F)},

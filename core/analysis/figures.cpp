@@ -148,25 +148,25 @@ std::string roughCount(std::uint64_t count) {
          {std::pair<std::uint64_t, const char*>(1'000'000'000'000, " trillion"),
           {1'000'000'000, " billion"},
           {1'000'000, " million"}}) {
-        if (count >= unit) {
-            const std::string tenth = '.' + std::to_string(count / (unit / 10) % 10);
-            return grouped(count / unit) + (count / unit < 100 ? tenth : "") + name;
+        const double many = static_cast<double>(count) / static_cast<double>(unit);
+        if (many >= (unit > 1'000'000 ? 0.9995 : 1)) {
+            return fixedText(many, many < 99.95 ? 1 : 0) + name;
         }
     }
     return grouped(count);
 }
 
 std::string roughLength(std::int64_t ns) {
-    const std::int64_t seconds = ns / 1'000'000'000;
+    const std::int64_t seconds = (ns / 500'000'000 + 1) / 2;
     const auto both = [](std::int64_t large, const char* unit, std::int64_t small,
                          const char* part) {
         return std::to_string(large) + unit + (small > 0 ? ' ' + std::to_string(small) + part : "");
     };
-    return seconds < 1      ? roundedTime(static_cast<double>(ns))
-           : seconds < 10   ? lengthText(ns)
-           : seconds < 60   ? std::to_string(seconds) + " s"
-           : seconds < 3600 ? both(seconds / 60, " min", seconds < 600 ? seconds % 60 : 0, " s")
-                            : both(seconds / 3600, " h", seconds / 60 % 60, " min");
+    return ns < 1'000'000'000 ? roundedTime(static_cast<double>(ns))
+           : seconds < 10     ? lengthText(ns)
+           : seconds < 60     ? std::to_string(seconds) + " s"
+           : seconds < 3600   ? both(seconds / 60, " min", seconds < 600 ? seconds % 60 : 0, " s")
+                              : both(seconds / 3600, " h", seconds / 60 % 60, " min");
 }
 
 std::string fixedText(double value, int decimals) {

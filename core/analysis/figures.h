@@ -52,9 +52,9 @@ std::span<const FigureColumn> figureColumns();
 std::string inWords(const std::vector<std::string>& items);
 /// 1234567 as "1,234,567".
 std::string grouped(std::uint64_t count);
-/// 2,987,654 as "2.9 million", never rounded up. Below a million it is grouped.
+/// 2,987,654 as "3.0 million". Below a million it is grouped.
 std::string roughCount(std::uint64_t count);
-/// A length of time as "50 min" or "3 h 20 min", never rounded up.
+/// A length of time as "50 min" or "3 h 20 min".
 std::string roughLength(std::int64_t ns);
 /// With so many decimals after a point, whatever the locale.
 std::string fixedText(double value, int decimals);

@@ -96,6 +96,12 @@ std::string verdictSentence(const Run& run) {
            ": the " + worst;
 }
 
+std::string verdictWithMaximum(const Run& run) {
+    const auto maxNs = maximum(run.total().moments);
+    return (maxNs ? "Maximum " + maximumText(maxNs, run.maxIsLowerBound()) + ". " : "") +
+           verdictSentence(run);
+}
+
 Progress progressOf(const Run& run) {
     const Settings& settings = run.plan.settings;
     const auto elapsedNs = static_cast<double>(run.elapsedNs);

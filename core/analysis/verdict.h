@@ -15,6 +15,9 @@ Verdict verdictOf(const Run& run);
 /// The run in one sentence.
 std::string verdictSentence(const Run& run);
 
+/// The same after the maximum, for where that does not stand beside it.
+std::string verdictWithMaximum(const Run& run);
+
 struct Progress {
     std::optional<double> fraction; ///< Absent for a run that goes on until stopped.
     std::string text;               ///< Time done and left.

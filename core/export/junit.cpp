@@ -61,7 +61,7 @@ public:
         open("testcase",
              {{"classname", "latlab." + run.plan.test}, {"name", run.name}, {"time", seconds}});
         const std::string sentence =
-            (run.deadline ? "" : "The run has no deadline. ") + verdictSentence(run);
+            (run.deadline ? "" : "The run has no deadline. ") + verdictWithMaximum(run);
         if (const std::string outcome = outcomeOf(run); !outcome.empty()) {
             open(outcome, {{"message",
                             outcome == "error" && run.failure ? run.failure->message : sentence}});

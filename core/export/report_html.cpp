@@ -66,7 +66,7 @@ void addVerdict(Page& page, const Run& run) {
     page.box(verdict == Verdict::Met      ? "met"
              : verdict == Verdict::Missed ? "missed"
                                           : "open",
-             verdictSentence(run));
+             verdictWithMaximum(run));
     if (const std::string findings = testSentence(run); !findings.empty()) {
         page.element("p", findings);
     }
@@ -111,6 +111,12 @@ void addRunSections(Page& page, const Run& run, const std::string& heading) {
     const std::string command = repeatCommand(run);
     command.empty() ? page.element("p", "The command is not on record.")
                     : page.box("code", command);
+    const std::vector<LoadSpan> spans = loadSpans(run);
+    if (spans.size() != run.plan.loads.size() ||
+        std::ranges::count(run.events, "load-off", &Event::kind) > 0) {
+        page.element("p", "Loads were switched during the run, as listed below. The command has "
+                          "those that it began with.");
+    }
     page.element(heading, "System and settings");
     page.lines(runDetails(run, false));
     page.element(heading, "Checklist");

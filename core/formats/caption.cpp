@@ -75,14 +75,12 @@ std::string warningWords(const std::vector<Warning>& warnings) {
 
 Caption singleCaption(const Run& run) {
     const std::string findings = testSentence(run);
-    const Figures total = figuresOf(run.total());
-    Caption caption{
-        run.name,
-        (total.maxNs ? "Maximum " + maximumText(total.maxNs, run.maxIsLowerBound()) + ". " : "") +
-            verdictSentence(run) + (findings.empty() ? "" : ' ' + findings),
-        {},
-        dotted(conditionParts(run)),
-        {}};
+
+    Caption caption{run.name,
+                    verdictWithMaximum(run) + (findings.empty() ? "" : ' ' + findings),
+                    {},
+                    dotted(conditionParts(run)),
+                    {}};
     for (const Series& series : run.series) {
         caption.legend.push_back({series.info.name, legendFigures(series.tally, false)});
     }

@@ -153,7 +153,7 @@ std::vector<std::pair<std::string, std::string>> runDetails(const Run& run, bool
         {"Command", fact(run.facts, "source_command")},
         {"Target", targetLabel(run)}};
     std::ranges::copy(describeTarget(run.facts), std::back_inserter(lines));
-    lines.emplace_back("Command line", fact(run.facts, "cmdline"));
+    lines.emplace_back("Booted with", fact(run.facts, "cmdline"));
     lines.emplace_back("Measures", stretchText(run.plan.test));
     const std::string asked = settingsText(run.plan.settings);
     lines.emplace_back("Asked for", asked.empty() ? "" : run.plan.test + ": " + asked);

@@ -119,7 +119,9 @@ std::vector<SeriesDraft> readCyclictestHistogram(ImportJob& job) {
             job.lines.again();
             break;
         }
-        takeRow(job, fields, rows);
+        if (rows.end > 0 || plainNumber(fields[0])) { // text may stand above the first row
+            takeRow(job, fields, rows);
+        }
     }
     if (!footer.contains("Max")) {
         job.lines.refuseCut("the histogram has no \"# Max Latencies\", so its overflows and its "

@@ -16,7 +16,7 @@ struct Signature {
 /// A line that matches, anywhere in the head of a file, names its format. Earlier ones come first.
 constexpr std::array<Signature, 9> signatures{{
     {R"(^\s*\{\s*"format":\s*"latlab")", readArchive},
-    {R"(lower_ns\W+upper_ns\W+count\W+samples\W+run_samples)", readOwnCsv},
+    {R"((?i)^(?=.*run.samples)(?=.*max.is.lower.bound).{100})", readOwnCsv},
     {R"re(^\s*(?:[{\[].*)?"(?:thread|cpu|latency|series|uuid|sysinfo|checks|format)"\s*:\s*[{\["])re",
      readJson},
     {R"(# Histogram\W*$|# Max Latencies:|T: ?\d+ \( *\d+\).* C: *\d|^ *\d+: +\d+: +-?\d+ *$|^Thread \d+ Interval: )",

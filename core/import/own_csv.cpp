@@ -16,14 +16,9 @@ public:
         Lines& lines = m_job.lines;
         while (lines.next()) {
             const std::string_view line = lines.text();
-            if (const QStringList parts =
-                    captures(line, R"(lower_ns[" ]*([^" ])[" ]*upper_ns[" ]*.[" ]*count)");
-                !parts.isEmpty() && contains(line, "max_is_lower_bound") &&
-                contains(line, "run_samples")) {
-                m_delimiter = parts[1].front().toLatin1();
-                const Fields titles = cellsOf(line, m_delimiter);
-                m_titles.assign(titles.begin(), titles.end());
-                finishRun();
+            if (m_titles.empty() ? !captures(line, "(?i)run.samples").isEmpty()
+                                 : line == m_titleLine) {
+                takeTitles(line);
             } else if (m_cells = cellsOf(line, m_delimiter);
                        !m_titles.empty() && !m_cells.empty()) {
                 takeRow();
@@ -33,14 +28,27 @@ public:
     }
 
 private:
+    void takeTitles(std::string_view line) {
+        m_titleLine = line;
+        m_delimiter = std::ranges::max({',', ';', '\t', '|'}, {},
+                                       [&](char c) { return std::ranges::count(line, c); });
+        m_titles.clear();
+        for (const std::string_view title : cellsOf(line, m_delimiter)) {
+            m_titles.push_back(QString::fromUtf8(title.data(), std::ssize(title))
+                                   .toLower()
+                                   .replace(' ', '_')
+                                   .toStdString());
+        }
+        finishRun();
+    }
+
     [[nodiscard]] std::string_view cell(const char* title) const {
         const auto column =
             static_cast<std::size_t>(std::ranges::find(m_titles, title) - m_titles.begin());
-        if (column >= m_cells.size() || column == m_titles.size()) {
-            m_job.lines.isOpen() ? m_job.lines.refuseCut("it ends inside a row")
-                                 : m_job.lines.refuse(std::string("the row has no ") + title);
+        if (column == m_titles.size()) {
+            m_job.lines.refuse(std::string("the table has no column ") + title);
         }
-        return m_cells[column];
+        return column < m_cells.size() ? m_cells[column] : "";
     }
 
     /// Without the apostrophe that keeps a spreadsheet from reading it as a formula.
@@ -94,9 +102,10 @@ private:
     }
 
     void takeRow() {
-        const std::string_view flag = cell("max_is_lower_bound");
-        if (flag != "0" && flag != "1") {
-            m_job.lines.refuse(inQuotes(flag) + " is neither 0 nor 1");
+        const auto flag = count("max_is_lower_bound");
+        if (!flag) {
+            m_job.lines.isOpen() ? m_job.lines.refuseCut("it ends inside a row")
+                                 : m_job.lines.refuse("the row is not whole");
         }
         if (cell("run") != m_run || !m_draft) {
             finishRun();
@@ -107,7 +116,7 @@ private:
             m_leftInSeries = 0;
         }
         if (m_leftInSeries <= 0 || m_draft->series.back().info.name != text("series")) {
-            beginSeries(flag == "1");
+            beginSeries(flag > 0U);
         }
         SeriesDraft& series = m_draft->series.back();
         const auto lowerNs = time("lower_ns");
@@ -140,6 +149,7 @@ private:
 
     ImportJob& m_job;
     char m_delimiter = ',';
+    std::string m_titleLine;
     std::vector<std::string> m_titles;
     Fields m_cells;
     std::string m_run;

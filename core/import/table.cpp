@@ -35,6 +35,12 @@ public:
             if (cells.empty() || !isRow(cells)) {
                 textLine = textLine > 0 ? textLine : m_lines.number();
                 m_remark = m_remark.empty() ? inQuotes(m_lines.text()) : m_remark;
+                if (captures(m_lines.text(), "[$#>`]").isEmpty()) {
+                    m_draft.warn("lines-ignored",
+                                 "Line " + std::to_string(m_lines.number()) + ", " +
+                                     inQuotes(m_lines.text()) +
+                                     ", is no row of the table, and was left out.");
+                }
                 continue;
             }
             if (textLine > 0) {
@@ -53,15 +59,28 @@ private:
         SampleCounter samples;
     };
 
+    /// Also one with a slip in it, which must be refused and not passed over.
     [[nodiscard]] bool isRow(const Fields& cells) const {
-        const auto first = static_cast<std::size_t>(std::ranges::find(m_shape.numeric, true) -
-                                                    m_shape.numeric.begin());
-        if (first >= cells.size()) {
-            return m_lines.isOpen() && contains(m_lines.text(), {&m_shape.delimiter, 1});
+        const bool startsAsNumber = cells[0].find_first_of("0123456789-+.") == 0;
+        if (!startsAsNumber && isTotal(m_lines.text())) {
+            return false;
         }
-        return cells[first].empty() || cells[first].find_first_of("0123456789-+.") == 0 ||
-               cellNumber(cells[first], m_shape.decimalComma) || isOverflowLabel(cells[first]) ||
-               !captures(cells[first], R"((?i)^(nan|inf|infinity|n/?a|null)$)").isEmpty();
+        if (startsAsNumber || isOverflowLabel(cells[0]) || isFailedNumber(cells[0])) {
+            return true;
+        }
+        const bool fits = m_shape.delimiter != ' ' || cells.size() == m_shape.numeric.size();
+        return (fits && std::ranges::any_of(cells,
+                                            [&](std::string_view cell) {
+                                                return cellNumber(cell, m_shape.decimalComma) ||
+                                                       isFailedNumber(cell);
+                                            })) ||
+               (m_lines.isOpen() && !m_shape.numeric[0] && cells.size() > 1);
+    }
+
+    /// A spreadsheet's last row.
+    static bool isTotal(std::string_view line) {
+        return !captures(line, R"((?i)^\W*(grand )?(total|sum|mean|average|avg|min|max)(imum)?\b)")
+                    .isEmpty();
     }
 
     static bool isOverflowLabel(std::string_view cell) {

@@ -11,12 +11,23 @@ using Columns = std::vector<std::size_t>;
 
 enum class Role { None, Count, Group, Index, Clock, Lower, Upper, Latency };
 
-Role roleOf(const std::string& title, std::size_t column) {
+bool isRising(const std::vector<double>& values) {
+    return std::ranges::adjacent_find(values, std::greater_equal()) == values.end();
+}
+
+bool countsUp(const std::vector<double>& values) {
+    return !values.empty() && isRising(values) && values.front() <= 1 &&
+           values.back() - values.front() + 1 == static_cast<double>(values.size());
+}
+
+Role roleOf(const TableShape& shape, std::size_t column) {
+    const std::string& title = shape.titles[column];
     const auto is = [&](const char* pattern) { return !captures(title, pattern).isEmpty(); };
     if (is(R"((?i)^(cpu|core|thread|series|task)[ _]?(id|no|name)?$)")) {
         return Role::Group;
     }
-    if (column > 0 && is(R"((?i)count|^(samples|n|freq|frequency|occurrences|hits|number\b.*)$)")) {
+    if ((column > 0 || !countsUp(shape.values[0])) &&
+        is(R"((?i)count|^(samples|n|freq|frequency|occurrences|hits|number\b.*)$)")) {
         return Role::Count;
     }
     if (is(R"((?i)^(#|n|i|no\.?|nr\.?|id|idx|index|seq|(sample|cycle|iteration|loop|count|row)[ _]?(no|id|number|index)?)$)")) {
@@ -60,6 +71,9 @@ TableRoles singleColumn(const TableShape& shape, const ImportJob& job, std::size
     if (couldBeCounts && values.size() == 1000 && zeros > 0.5) {
         return {.layout = Layout::LatencyBox, .data = {column}, .guessed = true};
     }
+    if (role == Role::Count && captures(shape.titles[column], "(?i)^samples").isEmpty()) {
+        refuseLayout(job, shape, "this column holds counts, but no other says of what");
+    }
     if (couldBeCounts && (zeros > 0.5 || (values.size() == 1000 && zeros > 0))) {
         refuseLayout(job, shape,
                      "this column could hold samples, or the counts of a Latency Box, "
@@ -69,11 +83,17 @@ TableRoles singleColumn(const TableShape& shape, const ImportJob& job, std::size
 }
 
 /// For columns whose titles do not tell.
-TableRoles byTheNumbers(const TableShape& shape, const ImportJob& job, const Columns& columns,
-                        Role first) {
+TableRoles byTheNumbers(const TableShape& shape, const ImportJob& job, Columns columns) {
+    const auto isAxis = [&](std::size_t c) {
+        return shape.values[c].size() > 9 && isRising(shape.values[c]);
+    };
+    if (const auto found = std::ranges::find_if(columns, isAxis); found != columns.end()) {
+        std::rotate(columns.begin(), found, found + 1);
+    }
+    const Role first = roleOf(shape, columns[0]);
     const std::vector<double>& axis = shape.values[columns[0]];
     const Columns rest(columns.begin() + 1, columns.end());
-    const bool rising = std::ranges::adjacent_find(axis, std::greater_equal()) == axis.end();
+    const bool rising = isRising(axis);
     const bool counts =
         std::ranges::all_of(rest, [&](std::size_t c) { return areCounts(shape.values[c]); });
     const bool sparse = std::ranges::any_of(
@@ -92,7 +112,7 @@ TableRoles byTheNumbers(const TableShape& shape, const ImportJob& job, const Col
     if (!rising) {
         return {.data = columns, .guessed = true};
     }
-    if (axis.front() <= 1 && axis.back() - axis.front() + 1 == static_cast<double>(axis.size())) {
+    if (countsUp(axis)) {
         refuseLayout(job, shape, "these rows could be numbered samples, or bins and their counts");
     }
     return {.layout = Layout::Bins, .data = rest, .lower = columns[0], .guessed = true};
@@ -104,7 +124,7 @@ TableRoles rolesOf(const TableShape& shape, const ImportJob& job) {
     std::map<Role, Columns> by;
     Columns columns;
     for (std::size_t i = 0; i < shape.numeric.size(); ++i) {
-        const Role role = roleOf(shape.titles[i], i);
+        const Role role = roleOf(shape, i);
         if (role == Role::Group || (shape.numeric[i] && !shape.values[i].empty())) {
             by[role].push_back(i);
             columns.insert(columns.end(), role == Role::Group ? 0 : 1, i);
@@ -115,14 +135,20 @@ TableRoles rolesOf(const TableShape& shape, const ImportJob& job) {
         (forced == Layout::LatencyBox && columns.size() > 1)) {
         refuseLayout(job, shape, "the table does not have the columns for that");
     }
-    const Role first = roleOf(shape.titles[columns[0]], columns[0]);
+    const Role first = roleOf(shape, columns[0]);
     Columns rest(columns.begin() + 1, columns.end());
-    const bool titledBins = !rest.empty() && (!by[Role::Count].empty() || first == Role::Lower) &&
-                            (first == Role::Latency || by[Role::Latency].empty()) &&
-                            first != Role::Count;
+    const Columns& edges = by[Role::Lower].empty() ? by[Role::Latency] : by[Role::Lower];
+    const bool titledBins =
+        !rest.empty() && (!by[Role::Count].empty() || first == Role::Lower) &&
+        (by[Role::Latency].empty() || (by[Role::Clock].empty() && by[Role::Index].empty()) ||
+         !by[Role::Lower].empty());
     TableRoles roles;
     if (forced == Layout::Bins || (forced == Layout::Automatic && titledBins)) {
-        roles = {Layout::Bins, by[Role::Count].empty() ? rest : by[Role::Count], columns[0]};
+        roles = {Layout::Bins, by[Role::Count].empty() ? columns : by[Role::Count],
+                 !edges.empty()         ? edges[0]
+                 : first == Role::Count ? rest[0]
+                                        : columns[0]};
+        std::erase(roles.data, roles.lower);
         if (!by[Role::Upper].empty() && by[Role::Upper][0] != roles.lower) {
             roles.upper = by[Role::Upper][0];
             std::erase(roles.data, *roles.upper);
@@ -137,7 +163,10 @@ TableRoles rolesOf(const TableShape& shape, const ImportJob& job) {
     } else if (!by[Role::Latency].empty() && by[Role::Latency].back() != columns[0]) {
         roles.data = by[Role::Latency];
     } else {
-        roles = byTheNumbers(shape, job, columns, first);
+        roles = byTheNumbers(shape, job, columns);
+    }
+    if (roles.data.empty()) {
+        refuseLayout(job, shape, "the table has no column of counts");
     }
     if (!by[Role::Group].empty()) {
         roles.group = by[Role::Group][0];

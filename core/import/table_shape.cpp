@@ -70,37 +70,81 @@ bool findRows(const std::vector<std::string>& head, TableShape& shape) {
     return false;
 }
 
-void findTitles(const Lines& lines, TableShape& shape) {
-    shape.titles.assign(shape.numeric.size(), {});
-    std::size_t number = shape.firstLine - 1;
-    for (; number > 0 && fieldsOf(lines.head()[number - 1], " \t,;\"#|-=").empty(); --number) {
+/// The number of the nearest line above that says something, or zero.
+std::size_t lineAbove(const Lines& lines, std::size_t number) {
+    for (--number; number > 0 && fieldsOf(lines.head()[number - 1], " \t,;\"#|-=").empty();
+         --number) {
     }
-    if (number == 0) {
-        return;
-    }
-    std::string_view line = trimmed(lines.head()[number - 1]);
-    const bool commented = line.starts_with('#') && line.find_first_of(",;\t") != 1;
-    line.remove_prefix(commented ? 1 : 0);
-    shape.heading = line;
+    return number;
+}
+
+std::vector<std::string> titlesIn(std::string_view line, const TableShape& shape) {
+    line = trimmed(line);
+    line.remove_prefix(
+        isBlankOrComment(line) && line.starts_with('#') && line.find_first_of(",;\t") != 1 ? 1 : 0);
     std::vector<std::string> titles;
     for (const std::string_view cell : cellsOf(line, shape.delimiter)) {
-        if (shape.delimiter == ' ' && !titles.empty() && cell.find_first_of("([") == 0) {
+        if (shape.delimiter == ' ' && !titles.empty() &&
+            (cell.find_first_of("([") == 0 || shape.numeric.size() == 1)) {
             titles.back().append(" ").append(cell);
         } else {
             titles.emplace_back(cell);
         }
     }
-    if (shape.numeric.size() == 1 && shape.delimiter == ' ') {
-        titles = {shape.heading};
+    return titles;
+}
+
+/// A first row with a slip in it must not pass for titles, and be lost.
+bool isDamagedRow(const std::vector<std::string>& cells, const std::string& above,
+                  const TableShape& shape) {
+    std::vector<double> numbers;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+        if (shape.numeric[i] && isFailedNumber(cells[i])) {
+            return true;
+        }
+        if (const auto number = cellNumber(cells[i], contains(cells[i], ","));
+            number && shape.numeric[i]) {
+            numbers.push_back(number->value);
+        }
     }
-    if (titles.size() != shape.numeric.size()) {
+    // CPUs may be titled by their numbers.
+    const bool numbered =
+        numbers.size() > 1 && numbers.size() + 1 == cells.size() && !isAnyNumber(cells[0]) &&
+        numbers.back() - numbers.front() + 1 == static_cast<double>(numbers.size());
+    const bool underTitle =
+        !captures(above, R"((?i)^\W*\w*(laten|jitter|delay|value)\w*( ?\W\S+\W)?\W*$)").isEmpty();
+    return (!numbers.empty() && !numbered) ||
+           (cells.size() == 1 &&
+            !captures(cells[0], underTitle ? R"(\p{Nd})" : R"(^-?\p{Nd}\S*$)").isEmpty());
+}
+
+void findTitles(const Lines& lines, TableShape& shape) {
+    const std::size_t columns = shape.numeric.size();
+    shape.titles.assign(columns, {});
+    const std::size_t number = lineAbove(lines, shape.firstLine);
+    if (number == 0) {
         return;
     }
-    // A first row with a slip in it must not pass for titles.
-    const bool damagedRow = std::ranges::all_of(titles, [](const std::string& title) {
-        return !captures(title, R"(^-?\d\S*$)").isEmpty();
+    const std::string& line = lines.head()[number - 1];
+    const std::string above =
+        lineAbove(lines, number) > 0 ? lines.head()[lineAbove(lines, number) - 1] : "";
+    std::vector<std::string> titles = titlesIn(line, shape);
+    shape.heading = line;
+    const bool areUnits = std::ranges::all_of(titles, [](const std::string& title) {
+        return title.size() < 2 ||
+               (unitInTitle(title) && !captures(title, R"(^\W*[^\s_]+$)").isEmpty());
     });
-    if (damagedRow && !commented) {
+    if (std::vector<std::string> names = titlesIn(above, shape);
+        areUnits && names.size() == columns) {
+        for (std::size_t i = 0; i < std::min(titles.size(), columns); ++i) {
+            names[i] += unitInTitle(titles[i]) ? ' ' + titles[i] : "";
+        }
+        titles = names;
+    }
+    if (titles.size() != columns) {
+        return;
+    }
+    if (!isBlankOrComment(line) && isDamagedRow(titles, above, shape)) {
         lines.refuse(inQuotes(line) + " is neither a row of numbers nor of titles", {}, "bad-file",
                      number);
     }
@@ -170,9 +214,15 @@ bool hasDecimalCommas(const Lines& lines, const TableShape& shape) {
 
 } // namespace
 
+bool isFailedNumber(std::string_view cell) {
+    return !captures(cell, R"((?i)^([-+]?(nan|inf|infinity)|#?n/?a|null|none|#[a-z/0]+[!?])$)")
+                .isEmpty();
+}
+
 bool isBlankOrComment(std::string_view line) {
     const auto first = line.find_first_not_of(" \t,;\"|");
-    return first == std::string_view::npos || line[first] == '#';
+    return first == std::string_view::npos ||
+           (line[first] == '#' && !isFailedNumber(fieldsOf(line.substr(first, 20)).front()));
 }
 
 TableShape findTable(const Lines& lines) {

@@ -20,6 +20,9 @@ struct TableShape {
 /// Refuses a file that has none, or whose commas could mean two things.
 TableShape findTable(const Lines& lines);
 
+/// "NaN", "n/a", "#DIV/0!" and their like.
+bool isFailedNumber(std::string_view cell);
+
 /// A line that no table reads.
 bool isBlankOrComment(std::string_view line);
 

@@ -93,6 +93,7 @@ void finishXenomai(ImportJob& job, XenomaiLog& log) {
     if (log.periodNs > 0) {
         log.draft.run.plan.settings.values["interval"] = Nanoseconds(log.periodNs);
     }
+    log.draft.run.facts.erase("kernel_version"); // Linux's own preemption does not matter here
     series.extremesPrevail = true;
     series.info.name = "Task";
     log.draft.series.push_back(std::move(series));
