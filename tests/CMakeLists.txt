@@ -5,6 +5,7 @@ include(Catch)
 add_library(latlab_test_support STATIC
     support/board.cpp
     support/catch_runner.cpp
+    support/files.cpp
     support/lab.cpp
     support/made_up_system.cpp
     support/process.cpp
@@ -33,7 +34,11 @@ latlab_test_program(unit_tests
     agent/wire_test.cpp
     core/analysis_test.cpp
     core/checks_test.cpp
+    core/comparison_test.cpp
     core/conditions_test.cpp
+    core/export_test.cpp
+    core/import_tables_test.cpp
+    core/import_test.cpp
     core/kernel_files_test.cpp
     core/lines_test.cpp
     core/request_test.cpp
@@ -54,6 +59,7 @@ latlab_test_program(system_tests
     app/check_system_test.cpp
     app/cli_system_test.cpp
     app/faults_system_test.cpp
+    app/results_system_test.cpp
     app/storage_system_test.cpp
     board/board_test.cpp
     board/check_board_test.cpp
@@ -73,6 +79,7 @@ latlab_test_program(window_tests
     app/checklist_window_test.cpp
     app/connection_window_test.cpp
     app/measure_window_test.cpp
+    app/runs_window_test.cpp
     app/tests_window_test.cpp)
 catch_discover_tests(window_tests TEST_SPEC "~[long]" PROPERTIES ${test_properties})
 catch_discover_tests(window_tests TEST_SPEC "[long]" PROPERTIES ${test_properties} LABELS long)
@@ -82,6 +89,7 @@ latlab_test_program(benchmarks
     support/window_main.cpp
     bench/checklist_bench.cpp
     bench/cyclictest_bench.cpp
+    bench/runs_bench.cpp
     bench/window_bench.cpp)
 
 foreach(name window_tests benchmarks)
@@ -92,6 +100,8 @@ add_executable(stall board/stall.cpp)
 latlab_target(stall)
 target_link_options(stall PRIVATE -static)
 
-# tests/fuzz/run links this with libFuzzer. Here it is only kept compiling and linted.
-add_library(latlab_fuzz OBJECT fuzz/messages_fuzz.cpp)
-latlab_target(latlab_fuzz)
+# tests/fuzz/run links these with libFuzzer. Here they are only kept compiling and linted.
+foreach(name import messages)
+    add_library(${name}_fuzz OBJECT fuzz/${name}_fuzz.cpp)
+    latlab_target(${name}_fuzz)
+endforeach()

@@ -27,7 +27,7 @@ CompareView::CompareView(Library& library)
     splitter->setChildrenCollapsible(false);
     splitter->setHandleWidth(8);
     splitter->setSizes({1, 1});
-    m_figures->setMinimumHeight(m_figures->heightForRows(4) + 4);
+
     auto* layout = makeLayout<QVBoxLayout>(this, 0, 8);
     layout->addWidget(m_summary);
     layout->addWidget(m_warnings);
@@ -160,6 +160,7 @@ void CompareView::showRuns() {
              false});
     }
     m_figures->showTable(std::move(cells), std::move(looks));
+    m_figures->setMinimumHeight(m_figures->heightForRows(m_runs.size() > 2 ? 6 : 4));
     TextTable differences = differencesTable(m_runs);
     m_tabs->setTabText(1, QString("What differed (%1)").arg(differences.size() - 1));
     const int columns = static_cast<int>(differences.front().size());

@@ -54,8 +54,8 @@ std::string signedTime(double ns) {
 }
 
 std::string ratioText(double ratio) {
-    const int decimals = 2 - static_cast<int>(std::floor(std::log10(std::max(ratio, 0.1))));
-    return "×" + fixedText(ratio, ratio < 0.01 ? 4 : std::clamp(decimals, 0, 2));
+    const int power = static_cast<int>(std::floor(std::log10(ratio)));
+    return "×" + fixedText(ratio, std::clamp((ratio < 1 ? 1 : 2) - power, 0, 9));
 }
 
 std::vector<std::string> comparedRow(std::span<const Run> runs, std::size_t position) {

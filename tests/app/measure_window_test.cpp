@@ -1,4 +1,4 @@
-// The Measure and Runs pages.
+// The Measure page.
 #include "agent/protocol/text.h"
 #include "app/plots/histogram_plot.h"
 #include "tests/support/catch.h"
@@ -13,17 +13,6 @@ using namespace latlab::test;
 using app::HistogramPlot;
 
 namespace {
-
-/// The samples in the bars that are drawn.
-int plotted(const HistogramPlot* plot) {
-    double sum = 0;
-    for (int i = 0; i < plot->graphCount(); ++i) {
-        for (const QCPGraphData& bar : *plot->graph(i)->data()) {
-            sum += plot->graph(i)->visible() ? std::floor(bar.value) : 0;
-        }
-    }
-    return static_cast<int>(sum);
-}
 
 void measureBriefly(const Window& window) {
     window.click("moreSettings");
@@ -159,27 +148,6 @@ TEST_CASE("many threads start as one curve and loops replace the preset's durati
     CHECK(plotted(plot) == 50);
 }
 
-TEST_CASE("Save plot writes a picture with the series in it") {
-    const Scratch scratch;
-    const Window window;
-    measureBriefly(window);
-    window.click("savePlot");
-    // Typed keys would go to the completer's pop-up.
-    window.find<QLineEdit>("fileNameEdit")->setText(QString::fromStdString(scratch.path("plot")));
-    QTest::mouseClick(window.find<QDialogButtonBox>()->button(QDialogButtonBox::Save),
-                      Qt::LeftButton);
-    QImage image;
-    REQUIRE(waitUntil(
-        [&] { return image.load(QString::fromStdString(scratch.path("plot.png")), "PNG"); }));
-    int inked = 0;
-    for (int y = 0; y < image.height(); ++y) {
-        for (int x = 0; x < image.width() * 3 / 4; ++x) { // left of the legend
-            inked += image.pixelColor(x, y) == app::Theme::current().seriesPen(1).color() ? 1 : 0;
-        }
-    }
-    CHECK(inked > 500);
-}
-
 TEST_CASE("a killed agent is reported beside the data and the next run works") {
     const Scratch scratch;
     const Window window;
@@ -203,24 +171,6 @@ TEST_CASE("closing the window stops and keeps the run") {
     REQUIRE(waitUntil([&] { return !window.main.isVisible(); }));
     CHECK(latlabSays({"show", "1", "--json"}).json()["state"] == "stopped");
     CHECK(scratch.runEnds());
-}
-
-TEST_CASE("runs from the command line appear as plain text and can be deleted") {
-    const Scratch scratch;
-    const Window window;
-    window.clickRow("pages", 3);
-    REQUIRE(latlabSays({"run", "--loops", "5", "--name", "<h1>big</h1>"}).status == 0);
-    window.click("open");
-    window.click("details");
-    for (const QLabel* label : window.main.findChildren<QLabel*>()) {
-        CHECK((label->textFormat() == Qt::PlainText || label->text().isEmpty()));
-    }
-    CHECK(window.says("page", "<h1>big</h1>"));
-    window.click("back");
-    window.click("delete");
-    window.click("accept");
-    CHECK(window.says("page", "No runs yet"));
-    CHECK(latlabSays({"runs", "--json"}).json().empty());
 }
 
 TEST_CASE("a damaged database is explained in the window") {

@@ -21,7 +21,9 @@ TEST_CASE("redrawing 16 series") {
         }
         run->apply(update);
     }
-    app::RunView view;
+    const Scratch scratch;
+    Library library(defaultDatabasePath());
+    app::RunView view(library);
     view.resize(900, 700);
     view.showRun(run);
     view.show();

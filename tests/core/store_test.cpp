@@ -111,7 +111,7 @@ TEST_CASE("a run reads as running while its writer lives and as interrupted afte
     const std::int64_t id = writer->createRun(emptyRun(1));
     CHECK(reader.loadRun(id).state == RunState::Running);
     CHECK(writer->listRuns().at(0).state == RunState::Running);
-    CHECK(failureOf([&] { reader.deleteRun(id); }).id == "run-in-progress");
+    CHECK(failureOf([&] { reader.deleteRuns({id}); }).id == "run-in-progress");
     writer.reset();
     CHECK(reader.loadRun(id).state == RunState::Interrupted);
     CHECK(reader.listRuns().at(0).state == RunState::Interrupted);
@@ -122,12 +122,51 @@ TEST_CASE("the id of a deleted run is never used again") {
     Store store(scratch.path("runs.db"));
     const std::int64_t id = store.createRun(emptyRun(1));
     store.closeRun(id, RunState::Stopped, {});
-    store.deleteRun(id);
+    store.deleteRuns({id});
+    store.purgeRuns({id});
     CHECK(store.createRun(emptyRun(1)) > id);
     CHECK(failureOf([&] { store.findRun(std::to_string(id)); }).id == "no-such-run");
     CHECK(
         openDatabase(scratch.path("runs.db")).execAndGet("SELECT count(*) FROM series").getInt() ==
         1);
+}
+
+TEST_CASE("a deleted run is hidden, and can be brought back until it is purged") {
+    const Scratch scratch;
+    Store store(scratch.path("runs.db"));
+    for (int i = 0; i < 3; ++i) {
+        store.closeRun(store.createRun(emptyRun(1)), RunState::Stopped, {});
+    }
+    store.deleteRuns({1, 2, 3});
+    CHECK((store.listRuns().empty() && !store.lastRunOn("local")));
+    CHECK(failureOf([&] { store.findRun("1"); }).id == "no-such-run");
+    openDatabase(scratch.path("runs.db"))
+        .exec("UPDATE runs SET deleted_at = deleted_at - 90000 WHERE id = 2");
+    store.restoreRuns({1});
+    store.purgeRuns({1});
+    CHECK(failureOf([&] { store.restoreRuns({2, 3}); }).id == "no-such-run");
+    CHECK(store.listRuns().size() == 2);
+}
+
+TEST_CASE("a run from before tags and notes opens with all that it had") {
+    const Scratch scratch;
+    Random random(2);
+    Store now(scratch.path("now.db"));
+    now.append(now.createRun(emptyRun(2)), randomUpdates(random, 50, 2));
+    {
+        SQLite::Database old = openDatabase(scratch.path("old.db"), schemaSteps().first(2));
+        old.exec("ATTACH '" + scratch.path("now.db") + "' AS now");
+        for (const std::string table :
+             {"runs", "run_targets", "series", "slices", "events", "readings"}) {
+            const std::string columns = old.execAndGet(
+                "SELECT group_concat(name) FROM pragma_table_info('" + table + "', 'main')");
+            old.exec("INSERT INTO main." + table + " SELECT " + columns + " FROM now." + table);
+        }
+    }
+    Store migrated(scratch.path("old.db"));
+    CHECK(migrated.loadRun(1).series == now.loadRun(1).series);
+    migrated.relabel(1, {"New", parseTags(" b,a ,b"), "one\ntwo"});
+    CHECK(migrated.listRuns().at(0).labels == RunLabels{"New", {"a", "b"}, "one\ntwo"});
 }
 
 TEST_CASE("targets are saved and renamed without overwriting one another") {

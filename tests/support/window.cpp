@@ -7,6 +7,7 @@
 #include <QTabBar>
 #include <QTableWidget>
 #include <QTest>
+#include <qcustomplot.h>
 
 namespace latlab::test {
 
@@ -27,10 +28,27 @@ void Window::click(const QString& name) const {
     QTest::mouseClick(button, Qt::LeftButton, {}, {8, button->height() / 2});
 }
 
-void Window::clickRow(const QString& list, int row) const {
+void Window::clickRow(const QString& list, int row, Qt::KeyboardModifiers modifiers) const {
     auto* view = find<QAbstractItemView>(list);
     const QRect cell = view->visualRect(view->model()->index(row, 0));
-    QTest::mouseClick(view->viewport(), Qt::LeftButton, {}, {cell.left() + 10, cell.center().y()});
+    QTest::mouseClick(view->viewport(), Qt::LeftButton, modifiers,
+                      {cell.left() + 10, cell.center().y()});
+}
+
+void Window::pick(const QString& name, const QString& item) const {
+    auto* box = find<QComboBox>(name);
+    if (!waitUntil([&] { return box->findText(item) >= 0; })) {
+        throw std::runtime_error("there is no choice " + item.toStdString());
+    }
+    while (box->currentText() != item) {
+        QTest::keyClick(box, box->findText(item) > box->currentIndex() ? Qt::Key_Down : Qt::Key_Up);
+    }
+}
+
+void Window::chooseFile(const std::string& path) const {
+    // Typed keys would go to the completer's pop-up.
+    find<QLineEdit>("fileNameEdit")->setText(QString::fromStdString(path));
+    QTest::mouseClick(find<QDialogButtonBox>()->buttons().front(), Qt::LeftButton);
 }
 
 void Window::clickTab(const QString& title) const {
@@ -75,6 +93,16 @@ void Window::stop() const {
     if (!says("start", "Start")) {
         throw std::runtime_error("the run did not stop");
     }
+}
+
+int plotted(const QCustomPlot* plot) {
+    double sum = 0;
+    for (int i = 0; i < plot->graphCount(); ++i) {
+        for (const QCPGraphData& bar : *plot->graph(i)->data()) {
+            sum += plot->graph(i)->visible() ? std::floor(bar.value) : 0;
+        }
+    }
+    return static_cast<int>(sum);
 }
 
 } // namespace latlab::test

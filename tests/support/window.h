@@ -6,6 +6,8 @@
 
 #include <QAbstractButton>
 
+class QCustomPlot;
+
 namespace latlab::test {
 
 class Window {
@@ -31,7 +33,11 @@ public:
     }
 
     void click(const QString& name) const;
-    void clickRow(const QString& list, int row) const;
+    void clickRow(const QString& list, int row, Qt::KeyboardModifiers modifiers = {}) const;
+    /// Picks a combo box's item with the keys.
+    void pick(const QString& name, const QString& item) const;
+    /// In the file dialog that is open.
+    void chooseFile(const std::string& path) const;
     void clickTab(const QString& title) const;
     /// Replaces a field's text.
     void type(const QString& name, const std::string& text) const;
@@ -44,5 +50,8 @@ public:
 
     app::MainWindow main;
 };
+
+/// The samples in the bars that a histogram draws.
+int plotted(const QCustomPlot* plot);
 
 } // namespace latlab::test

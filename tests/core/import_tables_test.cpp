@@ -1,0 +1,117 @@
+// Tables of bare numbers.
+#include "agent/protocol/text.h"
+#include "core/analysis/verdict.h"
+#include "tests/support/catch.h"
+#include "tests/support/files.h"
+#include "tests/support/samples.h"
+
+using namespace latlab;
+using namespace latlab::test;
+using namespace std::chrono_literals;
+using Layout = ImportOptions::Layout;
+
+TEST_CASE("samples read the same in every dress") {
+    const Tally expected = imported("latency_us\n12.5\n8.25\n1234.5\n7\n").total();
+    CHECK(figuresOf(expected).meanNs == 315'562.5);
+    CHECK(std::tie(expected.moments.minNs, expected.moments.maxNs) == std::tuple(7000, 1'234'500));
+    for (const char* text :
+         {"12.5\n8.25\n1234.5\n7", "12,5\n8,25\n7\n1234,5\n", "Latenz\n12,5\n8,25\n1234,5\n7\n",
+          "Run of 10 s\n\nlatency\n12.5\n\n8.25\n\"1,234.5\"\n7\n",
+          "12.5 us\n8250 ns\n1.2345 ms\n7 µs\n", "Latency [ms]\n0.0125\n8.25e-3\n1.2345\n0.007\n",
+          "latencyNs\n12500\n8250\n1234500\n7000\n", "Latency (\xb5s)\n12.5\n8.25\n1234.5\n7\n",
+          "Board 7;;\n;;\nZeit;Latenz (µs);\n1;12,5;\n2;8,25;\n;;\n3;1.234,5;\n4;7;\n",
+          "time_s,latency\ns,us\n0.1,12.5\n0.2,8.25\n0.3,1234.5\n0.4,7\nTotal,1262.25\n",
+          "# cycle latency (us)\n0 12.5\n1 8.25\n2 1234.5\n3 7\nroot@board:~# ",
+          "timestamp,cpu,latency_us\n2026-01-02 10:00:00,0,12.5\n2026-01-02 10:00:01,1,8.25\n"
+          "2026-01-02 10:00:02,0,1234.5\n2026-01-02 10:00:03,1,7\n"}) {
+        INFO(text);
+        CHECK(imported(text).total() == expected);
+    }
+}
+
+TEST_CASE("a list of samples gives exactly the figures of measuring them") {
+    Random random(3);
+    for (int round = 0; round < 20; ++round) {
+        const auto samples = randomSamples(random, 1 + random() % 2000, 50, 5e9);
+        std::string text = "latency_ns\n1\n";
+        Tally expected = tallyOf({1});
+        for (const std::int64_t ns : samples) {
+            text += std::to_string(round % 2 == 0 ? ns : -ns) + '\n';
+            expected.add(round % 2 == 0 ? ns : -ns, 0);
+        }
+        const Tally got = imported(text).total();
+        CHECK(got.histogram == expected.histogram);
+        CHECK(figuresOf(got).p99Ns == figuresOf(expected).p99Ns);
+        CHECK(*figuresOf(got).meanNs == Approx(*figuresOf(expected).meanNs).epsilon(1e-12));
+        CHECK(*figuresOf(got).stddevNs == Approx(*figuresOf(expected).stddevNs).epsilon(1e-9));
+    }
+}
+
+TEST_CASE("bins read the same in every dress, and cannot vouch for their maximum") {
+    const Run run = imported("latency_us,count\n3,12\n4,1500\n9,2\n", {.deadline = 1s});
+    CHECK(run.total().histogram.bins ==
+          std::vector<Bin>{{3000, 4000, 12}, {4000, 5000, 1500}, {9000, 10'000, 2}});
+    CHECK((warns(run, "max-unknown") && verdictOf(run) == Verdict::None));
+    for (const char* text :
+         {"3 12\n4 1500\n9 2\n", "count;bin\n12;3\n1 500;4\n2;9\n",
+          "us\tsamples\n3\t12\n4\t1,500\n9\t2\n",
+          "000003\t000012\n000004\t001500\n000005\t000000\n000009\t000002\n",
+          "bucket,cpu0,cpu1,all\n3,10,2,12\n4,700,800,1500\n9,0,2,2\n",
+          "cpu,bin,count\n0,3,12\n1,4,1500\n0,9,2\n",
+          "lower_ns,upper_ns,count\n9000,10000,2\n3000,4000,12\n4000,5000,1500\n"}) {
+        INFO(text);
+        CHECK(imported(text).total().histogram == run.total().histogram);
+    }
+    const Figures wide = figuresOf(imported("bin_us,count\n0,5\n10,90\n20,5\n>=30,1\n").total());
+    CHECK(std::tie(wide.samples, wide.overflows, wide.maxNs, wide.p50Ns) ==
+          std::tuple(101U, 1U, 30'000, 19'999));
+    CHECK_FALSE(wide.meanNs);
+}
+
+TEST_CASE("the Latency Box's last line is its overflows") {
+    std::vector<std::string> lines(1000, "0");
+    lines[10] = "70";
+    lines[25] = "3";
+    const Run clean = imported(join(lines, "\n"));
+    CHECK(std::tie(clean.plan.test, clean.series.at(0).tally.moments.maxNs) ==
+          std::tuple("external", 25'000));
+    CHECK_FALSE(clean.maxIsLowerBound());
+    lines.back() = "2";
+    const Run overflowed = imported(join(lines, "\r\n"));
+    CHECK(std::tuple(figuresOf(overflowed.total()).samples,
+                     figuresOf(overflowed.total()).overflows) == std::tuple(75U, 2U));
+    CHECK(overflowed.maxIsLowerBound());
+    lines.resize(600);
+    CHECK(failureOf([&] { imported(join(lines, "\n")); }).id == "layout-unknown");
+    CHECK(imported(join(lines, "\n"), {.layout = Layout::Samples}).total().moments.samples == 600);
+}
+
+TEST_CASE("a table that could mean two things is refused until the user says which") {
+    const std::string numbered = "0,12\n1,9\n2,14\n3,11\n";
+    CHECK(failureOf([&] { imported(numbered); }).id == "layout-unknown");
+    CHECK(imported(numbered, {.layout = Layout::Samples}).total().moments.samples == 4);
+    CHECK(imported(numbered, {.layout = Layout::Bins}).total().moments.samples == 46);
+    CHECK(failureOf([] { imported("12,5\n8,25\n9,1\n"); }).id == "ambiguous-file");
+    CHECK(failureOf([] { imported("latency\n\"1,234\"\n\"2,345\"\n"); }).id == "ambiguous-file");
+    CHECK(warns(imported("5\n6\n"), "unit-assumed"));
+    CHECK(imported("5\n6\n", {.unitNs = 1'000'000}).total().moments.maxNs == 6'000'000);
+}
+
+TEST_CASE("a bad cell is refused with its line, wherever it stands") {
+    for (const std::string bad : {"NaN", "n/a", "#DIV/0!", "12x", "inf", "1e30"}) {
+        for (const std::string before : {"", "7,"}) {
+            for (std::size_t row = 1; row <= 4; ++row) {
+                std::vector<std::string> lines(5, before + "5.5");
+                lines[0] = before.empty() ? "latency_us" : "cpu,latency_us";
+                lines[row] = before + bad;
+                INFO(join(lines, " / "));
+                CHECK_THAT(failureOf([&] { imported(join(lines, "\n") + '\n'); }).message,
+                           has("line " + std::to_string(row + 1) + ':'));
+            }
+        }
+    }
+    CHECK(warns(imported("5.5\n6.5\nand then it hung\n"), "lines-ignored"));
+    CHECK(failureOf([] { imported("000001\t000010\n000002\t000000\n000003\t000"); }).id ==
+          "truncated-file");
+    CHECK_THAT(failureOf([] { imported("bin,count\n1,5\n1,6\n"); }).message, has("occurs twice"));
+}

@@ -1,0 +1,258 @@
+// The tools' own formats: clean, as people save them, and cut short.
+#include "agent/protocol/text.h"
+#include "core/analysis/verdict.h"
+#include "core/import/lines.h"
+#include "tests/support/catch.h"
+#include "tests/support/files.h"
+#include "tests/support/samples.h"
+#include "tests/support/scratch.h"
+
+#include <QStringEncoder>
+#include <filesystem>
+
+using namespace latlab;
+using namespace latlab::test;
+using namespace std::chrono_literals;
+
+namespace {
+
+struct KnownFile {
+    const char* name;
+    const char* test;
+    std::size_t series;
+    std::uint64_t samples;
+    std::optional<std::uint64_t> overflows;
+    std::int64_t minNs;
+    std::int64_t maxNs;
+};
+
+/// Read from each file's own footer.
+const std::vector<KnownFile> knownFiles{
+    {"cyclictest-histogram.txt", "timer", 2, 574, 159, 74'000, 5'289'000},
+    {"cyclictest.json", "timer", 2, 574, 159, 74'000, 5'289'000},
+    {"cyclictest-ns.json", "timer", 2, 344, {}, 49'150, 3'002'150},
+    {"cyclictest-ns-summary.txt", "timer", 2, 344, {}, 49'150, 3'002'150},
+    {"cyclictest-screen.txt", "timer", 2, 101, {}, 84'000, 3'376'000},
+    {"cyclictest-verbose.txt", "timer", 2, 60, 0, 79'000, 292'000},
+    {"jitterdebugger.txt", "timer", 2, 80, {}, 74'000, 298'000},
+    {"jitterdebugger.json", "timer", 2, 80, 1, 67000, 1052000},
+    {"oslat.txt", "noise", 1, 10'542'224, 1276, 1000, 2'514'000},
+    {"oslat.json", "noise", 1, 10'542'224, 1276, 1000, 2'514'000},
+    {"rtla-osnoise.txt", "noise", 2, 8412, 82, 0, 8'820'000},
+    {"rtla-timerlat.txt", "irq", 4, 3956, 49, 52'000, 5'106'000},
+    {"rtla-timerlat-ns.txt", "irq", 2, 999, 0, 71'740, 490'070},
+    {"written/cyclictest-sparse.txt", "timer", 2, 2000, 2, 3000, 731'000},
+    {"written/cyclictest-break.txt", "timer", 2, 13'500, {}, 7000, 163'000},
+    {"written/latency-hist.txt", "recorded", 1, 1000, 1, -1000, 12'000'000},
+    {"written/hwlatdetect.txt", "hardware", 2, 3, 0, 12'000, 240'000},
+    {"written/xenomai-screen.txt", "timer", 1, 2000, 1, 1250, 412'125},
+    {"written/xenomai-gnuplot.txt", "timer", 1, 1000, 0, -400, 3750},
+    {"written/osadl.json", "timer", 2, 1998, {}, 1000, 57'000}};
+
+std::string withLineEnds(const std::string& text, const std::string& end) {
+    return join(split(text, '\n'), end);
+}
+
+std::string encoded(const std::string& text, QStringConverter::Encoding encoding) {
+    return QByteArray(QStringEncoder(encoding, QStringConverter::Flag::WriteBom)(
+                          QString::fromStdString(text)))
+        .toStdString();
+}
+
+/// As a slow pipe gives it.
+ImportSource inDrips(const std::string& bytes, Random& random) {
+    return {"pipe", [source = textSource("pipe", bytes), &random](std::span<char> buffer) {
+                return source.read(buffer.first(1 + random() % 7));
+            }};
+}
+
+} // namespace
+
+TEST_CASE("each tool's file gives the figures that the tool itself printed") {
+    for (const KnownFile& file : knownFiles) {
+        INFO(file.name);
+        const Run run = imported(dataFile(file.name));
+        const Figures figures = figuresOf(run.total());
+        CHECK(run.origin == "imported");
+        CHECK(run.plan.test == file.test);
+        CHECK(run.series.size() == file.series);
+        CHECK(figures.samples == file.samples);
+        CHECK(figures.overflows == file.overflows);
+        CHECK(figures.minNs == file.minNs);
+        CHECK(figures.maxNs == file.maxNs);
+        CHECK_FALSE(run.maxIsLowerBound());
+    }
+}
+
+TEST_CASE("other people's files give their published answers") {
+    const std::string folder =
+        qEnvironmentVariable("LATLAB_CORPUS", LATLAB_SOURCE_DIR "/../shared/corpus").toStdString();
+    SKIP_UNLESS(std::filesystem::exists(folder + "/expected.tsv"), "there is no corpus");
+    const auto rows = split(trimmed(readFile(folder + "/expected.tsv")), '\n');
+    REQUIRE(rows.size() > 1);
+    for (const std::string& row : std::span(rows).subspan(1)) {
+        const auto cells = split(row, '\t');
+        INFO(row);
+        const Run run = importRuns(fileSource(folder + '/' + cells.at(0))).at(0).run;
+        const Figures figures = figuresOf(run.total());
+        const auto time = [&](std::size_t column) {
+            return cells.at(column).empty()
+                       ? std::nullopt
+                       : std::optional<std::int64_t>(std::llround(std::stod(cells[column]) * 1000));
+        };
+        CHECK(std::to_string(run.series.size()) == cells.at(1));
+        CHECK(std::to_string(figures.samples) == cells.at(2));
+        CHECK(std::to_string(figures.overflows.value_or(0)) ==
+              (cells.at(3).empty() ? "0" : cells[3]));
+        CHECK(figures.minNs == time(4));
+        CHECK(figures.maxNs == time(5));
+        CHECK(run.maxIsLowerBound() == row.starts_with("osadl-columns"));
+    }
+    CHECK(importRuns(fileSource(folder + "/cyclictest-summary/ten-runs-numbered.txt")).size() ==
+          10);
+}
+
+TEST_CASE("a file as people save it gives the same run as the clean one") {
+    Random random(1);
+    for (const KnownFile& file : knownFiles) {
+        const std::string clean = dataFile(file.name);
+        const std::vector<Series> expected = imported(clean).series;
+        const std::string above =
+            "\x1b]0;root@board\a\x1b[01;32mroot@board\x1b[0m:~# ./go\n[1] 2663\n4711\n"
+            "WARN: stat /dev/cpu_dma failed: No such file\n\n";
+        for (const std::string& saved :
+             {withLineEnds(clean, "\r\n"), withLineEnds(clean, "\r"),
+              withLineEnds(clean, "\x1b[0m\r\r\n"), withLineEnds(clean, "\n\n"),
+              "\xef\xbb\xbf" + clean, std::string(clean, 0, clean.find_last_not_of('\n') + 1),
+              above + clean + "root@board:~# ", encoded(clean, QStringConverter::Utf16BE),
+              gzipped(encoded(withLineEnds(clean, "\r\n"), QStringConverter::Utf16LE)),
+              gzipped(clean.substr(0, 50)) + gzipped(clean.substr(50))}) {
+            INFO(file.name << ": " << printable(saved, 80));
+            CHECK(importRuns(inDrips(saved, random)).at(0).run.series == expected);
+        }
+    }
+}
+
+TEST_CASE("a histogram that is cut at any byte is refused, whole, or marked as doubtful") {
+    for (const KnownFile& file : knownFiles) {
+        const std::string whole = dataFile(file.name);
+        if (file.overflows == std::nullopt || contains(file.name, "verbose")) {
+            continue; // a log that is cut between lines is a shorter log
+        }
+        for (std::size_t size = whole.size(); size-- > 0;
+             size -= std::min<std::size_t>(size, (whole.size() - size) / 200)) {
+            INFO(file.name << " cut to " << size);
+            try {
+                const Run run = imported(whole.substr(0, size));
+                const Moments total = run.total().moments;
+                CHECK(((total.samples == file.samples && total.maxNs == file.maxNs) ||
+                       run.maxIsLowerBound() || warns(run, "no-histogram") ||
+                       warns(run, "layout-assumed")));
+            } catch (const Failure& failure) {
+                CHECK_THAT(failure.message, has(", line ") || has("is empty"));
+            }
+        }
+    }
+}
+
+TEST_CASE("a torn last line is named, and never read as a smaller number") {
+    for (const char* name :
+         {"cyclictest-verbose.txt", "cyclictest-ns-summary.txt", "written/cyclictest-break.txt"}) {
+        const std::string whole = dataFile(name);
+        const std::string torn = whole.substr(0, whole.find_last_not_of('\n'));
+        const Failure failure = failureOf([&] { imported(torn); });
+        CHECK(failure.id == "truncated-file");
+        CHECK_THAT(failure.message, has("line " + std::to_string(split(torn, '\n').size())));
+    }
+    const std::string packed = gzipped(dataFile("cyclictest-verbose.txt"));
+    CHECK_THAT(failureOf([&] { imported(packed.substr(0, packed.size() - 3)); }).message,
+               has("cut short"));
+}
+
+TEST_CASE("rows that are missing from a histogram are noticed") {
+    auto lines = split(dataFile("cyclictest-histogram.txt"), '\n');
+    lines.erase(lines.begin() + 150, lines.begin() + 160);
+    CHECK_THAT(failureOf([&] { imported(join(lines, "\n")); }).message,
+               has("should have 300 samples"));
+    for (const int row : {2, 5}) { // the minimum's and a maximum's
+        lines = split(dataFile("written/cyclictest-sparse.txt"), '\n');
+        lines.erase(lines.begin() + row);
+        CHECK_THAT(failureOf([&] { imported(join(lines, "\n")); }).message,
+                   has("rows are missing"));
+    }
+}
+
+TEST_CASE("cyclictest's unit is taken from the file where it shows, and else asked for") {
+    const std::string inNs = dataFile("cyclictest-ns-histogram.txt");
+    CHECK(failureOf([&] { imported(inNs); }).id == "unit-unknown");
+    CHECK(imported(inNs, {.unitNs = 1}).total().moments.maxNs == 258'880);
+    CHECK(imported("$ sudo cyclictest -mqN -h50\n" + inNs).total().moments.maxNs == 258'880);
+    const Run verbose = imported(dataFile("cyclictest-ns-verbose.txt"), {.unitNs = 1});
+    CHECK(figuresOf(verbose.total()).samples == 20); // not added to its histogram
+    CHECK(figuresOf(verbose.total()).p50Ns == Approx(119'720).epsilon(0.01));
+    CHECK(warns(imported(dataFile("cyclictest-verbose.txt")), "unit-assumed"));
+    CHECK(imported(dataFile("cyclictest-verbose.txt"), {.unitNs = 1000}).warnings.empty());
+    const Run overruled = imported(dataFile("cyclictest.json"), {.unitNs = 1});
+    CHECK((overruled.total().moments.maxNs == 5'289'000 && warns(overruled, "unit-ignored")));
+}
+
+TEST_CASE("what a file does not tell stays unknown") {
+    const Figures summary = figuresOf(imported(dataFile("cyclictest-screen.txt")).total());
+    CHECK_FALSE((summary.p50Ns || summary.stddevNs || summary.missedPeriods || summary.overflows));
+    const Figures overflowed = figuresOf(imported(dataFile("cyclictest-histogram.txt")).total());
+    CHECK(overflowed.p50Ns == 156'000);
+    CHECK_FALSE((overflowed.p99Ns || overflowed.stddevNs)); // the rank is among the overflows
+
+    auto lines = split(dataFile("cyclictest-verbose.txt"), '\n');
+    lines.erase(lines.begin() + 20);
+    const Run gappy = imported(join(lines, "\n"), {.deadline = 1s});
+    CHECK((warns(gappy, "samples-lost") && verdictOf(gappy) == Verdict::None));
+
+    const std::string screen = dataFile("written/xenomai-screen.txt");
+    const Run counted = imported(screen.substr(0, screen.find("---|--param")));
+    CHECK((counted.total().moments.samples == 2000 && warns(counted, "count-derived")));
+    CHECK(figuresOf(counted.total()).missedPeriods == 2U);
+}
+
+TEST_CASE("runs in a row stay apart, and a run's screen is not added to its histogram") {
+    for (const KnownFile& file : knownFiles) {
+        INFO(file.name);
+        const auto runs = importRuns(textSource("two", dataFile(file.name) + dataFile(file.name)));
+        if (file.test == std::string("recorded") || contains(file.name, "jitterdebugger.txt")) {
+            CHECK(runs.size() == 1); // CPUs of one run, or the same screen again
+            continue;
+        }
+        REQUIRE(runs.size() == 2);
+        CHECK(runs[1].run.name == "two (2 of 2)");
+        CHECK(runs[1].run.total().moments.samples == file.samples);
+    }
+    const std::string screen =
+        "T: 0 (  9) P:90 I:1000 C:    990 Min:      3 Act:    4 Avg:    6 Max:     731\n";
+    const std::string histogram = dataFile("written/cyclictest-sparse.txt");
+    CHECK(imported(screen + histogram.substr(histogram.find('\n'))).total().moments.samples ==
+          2000);
+}
+
+TEST_CASE("what is no result, or is beyond a limit, is refused with its cause") {
+    const auto idOf = [](const std::string& bytes) {
+        return failureOf([&] { imported(bytes); }).id;
+    };
+    CHECK(idOf(" \n") == "empty-file");
+    CHECK(idOf(readFile("/proc/self/exe").substr(0, 9000)) == "unknown-format");
+    CHECK(idOf("Dear all,\nthe board took 12 of 14 runs.\n") == "unknown-format");
+    CHECK(idOf(R"({"some": "thing"})") == "unknown-format");
+    CHECK(idOf("T: 5000 (1) P:1 I:1 C: 1 Min: 1 Act: 1 Avg: 1 Max: 1\n") == "file-too-large");
+    CHECK_THAT(failureOf([] { imported("{\n\"thread\": {\n,}}"); }).message, has("line 3"));
+    std::size_t given = 0;
+    const ImportSource endless{"endless", [&](std::span<char> buffer) {
+                                   std::ranges::fill(buffer, '7');
+                                   given += buffer.size();
+                                   return buffer.size();
+                               }};
+    CHECK(failureOf([&] { importRuns(endless); }).id == "file-too-large");
+    CHECK(given < maxLineBytes + 500'000);
+    const Scratch scratch;
+    std::filesystem::resize_file(scratch.write("huge", ""), maxImportBytes + 1);
+    CHECK(failureOf([&] { fileSource(scratch.path("huge")); }).id == "file-too-large");
+    CHECK(failureOf([&] { fileSource(scratch.path("")); }).id == "unreadable-file");
+}
