@@ -63,6 +63,7 @@ add_library(latlab_core STATIC
     formats/run_text.cpp
     formats/tuning_export.cpp
     import/archive_reading.cpp
+    import/cyclictest_capture.cpp
     import/cyclictest_histogram.cpp
     import/cyclictest_text.cpp
     import/draft.cpp
@@ -110,6 +111,7 @@ add_library(latlab_core STATIC
     link/target.cpp
     store/database.cpp
     store/library.cpp
+    store/open_guard.cpp
     store/run_locks.cpp
     store/schema.cpp
     store/slice_rows.cpp

@@ -79,6 +79,8 @@ int importCommand(const Options& options) {
         runs.push_back(await(
             library, [id = id](Store& store) { return store.loadRun(id, Store::Detail::Totals); }));
         if (wasHere) {
+            runs.back().deadline =
+                request.options.deadline ? request.options.deadline : runs.back().deadline;
             std::cerr << "Run " << id << " was already here, and is left as it was.\n";
         }
     }

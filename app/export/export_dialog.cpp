@@ -126,25 +126,25 @@ void ExportDialog::preview() {
 
 void ExportDialog::produce(const std::function<void(const std::string&)>& use,
                            const std::function<void(const std::string&)>& done) {
-    // Not tied to this dialog, so that closing it does not lose the file.
-    const auto finish = [self = QPointer(this), use, done,
-                         failed = showFailure()](const std::function<std::string()>& make) {
-        inBackground(
-            self,
-            [make, use] {
-                std::string bytes = make();
-                use(bytes);
-                return bytes;
-            },
-            done, failed);
+    const auto failed = [this](const Failure& failure) {
+        --m_working;
+        m_closing = false;
+        showFailure()(failure);
     };
-    m_failure->hide();
-    m_status->setText("Working…");
-    if (m_form->format().format != ExportFormat::Archive) {
-        finish(prepareExport(m_runs, m_form->format().format, m_form->options(),
-                             m_form->pictureSize()));
-        return;
-    }
+    const auto finish = [this, use, done, failed](const std::function<std::string()>& make) {
+        const auto work = [make, use] {
+            std::string bytes = make();
+            use(bytes);
+            return bytes;
+        };
+        const auto succeeded = [this, done](const std::string& bytes) {
+            done(bytes);
+            if (--m_working == 0 && m_closing) {
+                reject();
+            }
+        };
+        inBackground(this, work, succeeded, failed);
+    };
     const auto load = [runs = m_runs](Store& store) {
         auto whole = std::make_shared<std::vector<WholeRun>>();
         for (const Run& run : *runs) {
@@ -152,14 +152,23 @@ void ExportDialog::produce(const std::function<void(const std::string&)>& use,
         }
         return whole;
     };
-    m_library.ask(
-        &m_library, load,
-        [finish](const auto& whole) { finish([whole] { return archiveOf(*whole); }); },
-        [self = QPointer(this)](const Failure& failure) {
-            if (self) {
-                self->showFailure()(failure);
-            }
-        });
+    if (const ExportFormat format = m_form->format().format; format != ExportFormat::Archive) {
+        finish(prepareExport(m_runs, format, m_form->options(), m_form->pictureSize()));
+    } else {
+        m_library.ask(
+            this, load,
+            [finish](const auto& whole) { finish([whole] { return archiveOf(*whole); }); }, failed);
+    }
+    ++m_working;
+    m_failure->hide();
+    m_status->setText("Working…");
+}
+
+void ExportDialog::reject() {
+    m_closing = true;
+    if (m_working == 0) {
+        QDialog::reject();
+    }
 }
 
 void ExportDialog::chooseFile() {

@@ -13,6 +13,9 @@ public:
     ExportDialog(QWidget* parent, Library& library, std::vector<Run> runs,
                  const SheetOptions& start = {});
 
+    /// It waits for a file that is being written, and stays if that fails.
+    void reject() override;
+
 protected:
     void resizeEvent(QResizeEvent* event) override;
 
@@ -32,6 +35,8 @@ private:
     std::shared_ptr<const std::vector<Run>> m_runs;
     QTimer m_previewTimer;
     int m_previewNumber = 0; ///< A text that arrives for an earlier one is dropped.
+    int m_working = 0;
+    bool m_closing = false;
     ExportForm* m_form;
     QStackedWidget* m_previews = new QStackedWidget;
     QScrollArea* m_scroller = new QScrollArea;

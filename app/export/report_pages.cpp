@@ -26,6 +26,7 @@ std::vector<ReportPlot> reportPlots(std::span<const Run> runs, SheetOptions opti
     options.bare = true;
     options.dark = false;
     options.zoom.reset();
+    options.stretch.reset();
     options.plot =
         options.plot == SheetOptions::Plot::Osadl ? options.plot : SheetOptions::Plot::Histogram;
     std::vector<ReportPlot> plots{

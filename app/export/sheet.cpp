@@ -15,7 +15,10 @@ namespace {
 class Paragraph {
 public:
     Paragraph(const std::string& text, const QFont& font, int width, int maxLines) : m_font(font) {
-        QTextLayout layout(qs(text), font);
+        // A number stays with its unit, though the text that is drawn keeps its ordinary blanks.
+        static const QRegularExpression beforeUnit(
+            R"((?<=\d) (?=(ns|µs|ms|s|min|h|million|billion)\b)| (?=·))");
+        QTextLayout layout(qs(text).replace(beforeUnit, QChar(QChar::Nbsp)), font);
         QTextOption wrapping;
         wrapping.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
         layout.setTextOption(wrapping);
@@ -23,7 +26,7 @@ public:
         for (QTextLine line; !text.empty() && m_lines.size() < maxLines &&
                              (line = layout.createLine()).isValid();) {
             line.setLineWidth(width);
-            const QString rest = layout.text().mid(line.textStart());
+            const QString rest = qs(text).mid(line.textStart());
             m_lines << (m_lines.size() + 1 < maxLines
                             ? rest.left(line.textLength())
                             : QFontMetrics(font).elidedText(rest, Qt::ElideRight, width));
@@ -60,8 +63,11 @@ constexpr int swatchWidth = 30;
 /// An entry's lines. The tighter it has to be, from 0 to 3, the fewer.
 std::vector<Paragraph> legendLines(const Caption::Entry& entry, int width, int tightness) {
     if (tightness == 3) {
-        return {{entry.name.substr(0, entry.name.find(": ")) + ": " +
-                     entry.figures.substr(0, entry.figures.find(", ")),
+        const auto colon =
+            std::min(entry.name.find(": "), entry.name.size()); // after a compared run's letter
+        return {{entry.name.substr(0, colon) + ": " +
+                     entry.figures.substr(0, entry.figures.find(", ")) +
+                     (colon < entry.name.size() ? ',' + entry.name.substr(colon + 1) : ""),
                  sheetFont(12), width, 1}};
     }
     return {{entry.name, sheetFont(tightness < 2 ? 15 : 13, true), width, tightness == 0 ? 3 : 1},
@@ -166,17 +172,17 @@ void paintPlots(QCPPainter& painter, const QRect& area, const std::shared_ptr<co
 }
 
 /// Paints what goes above and below the plot, and returns the room that is left.
-QRect paintCaption(QPainter& painter, QRect room, const Caption& caption,
+QRect paintCaption(QPainter& painter, QRect room, const Caption& caption, const std::string& test,
                    const SheetOptions& options) {
     const Theme theme = Theme::forExport(options.dark);
     const std::string& title = options.title.empty() ? caption.title : options.title;
     const bool marked =
         options.reference != nullptr && options.plot != SheetOptions::Plot::Timeline;
     std::vector<std::pair<std::string, QColor>> footer{
-        {marked ? "† Published maxima. " + options.reference->credit + '.' : "", theme.muted}};
+        {marked ? options.reference->footnote(test) : "", theme.muted}};
     if (!options.bare) {
         int top = room.top();
-        top += Paragraph(title, sheetFont(27, true), room.width(), 1)
+        top += Paragraph(title, sheetFont(title.size() > 66 ? 21 : 27, true), room.width(), 2)
                    .paint(painter, room.left(), top, theme.text) +
                2;
         top += Paragraph(caption.subtitle, sheetFont(16), room.width(), 3)
@@ -213,13 +219,20 @@ void paintSheet(QCPPainter& painter, const QRect& area, std::span<const Run> run
         throw usageFailure("cannot-export", "An imported run has no timeline.",
                            "Plot its histogram or its tail.");
     }
-    const auto run = std::make_shared<const Run>(compared ? overlayOf(runs) : runs.front());
+    if (options.stacked && options.plot == SheetOptions::Plot::Histogram && runs.size() > 6) {
+        throw usageFailure("cannot-export", "A picture has room to stack at most six runs.",
+                           "Overlay them, or choose fewer.");
+    }
+    const bool partial = options.stretch && options.plot != SheetOptions::Plot::Timeline;
+    const auto run = partial
+                         ? options.stretch
+                         : std::make_shared<const Run>(compared ? overlayOf(runs) : runs.front());
     const std::size_t total = run->series.size();
     const bool showsEach = compared || (options.plot == SheetOptions::Plot::Osadl && total <= 32);
     const std::set<std::size_t> hidden =
         showsEach ? std::set{total} : options.hidden.value_or(hiddenAtFirst(*run));
     const Theme theme = Theme::forExport(options.dark);
-    const Caption caption = captionOf(runs);
+    const Caption caption = partial ? stretchCaption(runs.front(), *run) : captionOf(runs);
     std::vector<LegendItem> legend;
     for (std::size_t i = 0; i < caption.legend.size(); ++i) {
         if (!hidden.contains(i)) {
@@ -232,7 +245,7 @@ void paintSheet(QCPPainter& painter, const QRect& area, std::span<const Run> run
     painter.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
     painter.fillRect(area, theme.card);
     const QRect room = paintCaption(painter, options.bare ? area : area.adjusted(32, 22, -28, -18),
-                                    caption, options);
+                                    caption, run->plan.test, options);
     if (!compared && !legend.empty() && std::ssize(legend) * 255 <= room.width() - 40) {
         const int height = paintLegendRow(painter, room.adjusted(40, 0, 0, 0), legend, theme);
         paintPlots(painter, room.adjusted(-6, height, 14, 0), run, false, hidden, options);

@@ -23,6 +23,8 @@ struct SheetOptions {
     const Reference* reference = nullptr;
     std::optional<std::set<std::size_t>> hidden{}; ///< Of one run's series.
     std::optional<QCPRange> zoom{};
+    std::shared_ptr<const Run>
+        stretch{}; ///< Drawn in place of the one run, except on its timeline.
 };
 
 /// The font of sheets and reports.

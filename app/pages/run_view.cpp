@@ -183,6 +183,7 @@ void RunView::redraw() {
     if (!m_run || !isVisible()) {
         return;
     }
+    m_redrawTimer.stop();
     const Run& run = *m_run;
     const bool another = std::exchange(m_drawnUuid, run.uuid) != run.uuid;
     if (another) {
@@ -246,10 +247,11 @@ void RunView::showStretch(std::optional<TimeSpan> span) {
 }
 
 void RunView::openExport() {
-    new ExportDialog(this, m_library, {m_stretch ? *m_stretch : *m_run},
+    new ExportDialog(this, m_library, {*m_run},
                      {.linear = m_linear->isChecked(),
                       .hidden = m_figures->hiddenSeries(),
-                      .zoom = m_histogram->zoom()});
+                      .zoom = m_histogram->zoom(),
+                      .stretch = m_stretch});
 }
 
 } // namespace latlab::app

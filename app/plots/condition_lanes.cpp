@@ -36,6 +36,7 @@ ConditionLanes::ConditionLanes(QCustomPlot* plot) : m_plot(plot), m_area(new QCP
 
 int ConditionLanes::arrange(const Run& run, const Theme& theme) {
     const std::vector<Condition> conditions = conditionsOf(run);
+    const double halfPixel = m_plot->xAxis->range().size() / m_plot->width() / 2;
     int shown = 0;
     for (const auto& [name, curve, title, range] : m_lanes) {
         const auto condition = std::ranges::find(conditions, name, &Condition::name);
@@ -57,8 +58,18 @@ int ConditionLanes::arrange(const Run& run, const Theme& theme) {
                 if (points.isEmpty()) {
                     points.append({0, static_cast<double>(reading.startNs) / 1e9, y});
                 }
-                points.append({static_cast<double>(points.size()),
-                               static_cast<double>(reading.endNs) / 1e9, y});
+                const QCPCurveData point(static_cast<double>(points.size()),
+                                         static_cast<double>(reading.endNs) / 1e9, y);
+                // Within half a pixel, only the lowest and the highest value show.
+                const qsizetype size = points.size();
+                if (size > 2 && point.key - points[size - 2].key < halfPixel) {
+                    const auto [low, high] =
+                        std::minmax({points[size - 2].value, points[size - 1].value, y});
+                    points[size - 2].value = low;
+                    points[size - 1].value = high;
+                } else {
+                    points.append(point);
+                }
             }
         }
         curve->data()->set(points, true);

@@ -3,6 +3,7 @@
 #include "app/window/widgets.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/rebin.h"
+#include "core/analysis/test_figures.h"
 
 namespace latlab::app {
 
@@ -19,44 +20,26 @@ void HistogramPlot::useOsadlStyle() {
 QString HistogramPlot::axisTitle(const Run& run) const {
     const Figures figures = figuresOf(run.total());
     return m_osadl && figures.maxNs
-               ? "Latency, max " + qs(latlab::maximumText(figures.maxNs, run.maxIsLowerBound()))
+               ? capitalised(quantityOf(run)) + ", max " +
+                     qs(latlab::maximumText(figures.maxNs, run.maxIsLowerBound()))
                : LatencyPlot::axisTitle(run);
-}
-
-std::vector<HistogramPlot::Overflow> HistogramPlot::overflows() const {
-    std::vector<Overflow> found;
-    const auto add = [&](const Tally& tally, const QString& name, const QColor& colour) {
-        if (figuresOf(tally).overflows > 0U) {
-            found.push_back(
-                {{tally.moments, {{}, 0, tally.histogram.overflow}, tally.doubts}, name, colour});
-        }
-    };
-    if (!plotStyle().compared) {
-        add(shownRun().total(), {}, theme().caution);
-    }
-    for (int i = 0; plotStyle().compared && i < graphCount(); ++i) {
-        if (graph(i)->visible()) {
-            add(curve(i).tally, graph(i)->name() + ": ", graph(i)->pen().color());
-        }
-    }
-    return found;
 }
 
 std::vector<LatencyPlot::Landmark> HistogramPlot::landmarks(const Run& run) const {
     std::vector<Landmark> marks = LatencyPlot::landmarks(run);
-    for (const auto& [tally, name, colour] : overflows()) {
-        const std::uint64_t count = tally.histogram.overflow;
-        const auto endNs = static_cast<double>(tally.doubts.scaleEndNs);
-        marks.push_back(
-            {name + qs(grouped(count) + (count == 1 ? " overflow from " : " overflows from ") +
-                       roundedTime(endNs)),
-             endNs, colour, Qt::DotLine});
-    }
-    if (m_osadl && overflows().empty() && !plotStyle().compared) {
-        if (const auto [count, exact] = countAbove(run.total(), 399'999); count > 0) {
-            marks.push_back({qs((exact ? "" : "at least ") + grouped(count) + " beyond the axis"),
-                             1e18, theme().caution});
+    const auto addBeyond = [&](const Tally& tally, const QString& name, const QColor& colour) {
+        const auto [count, exact] = countAbove(tally, 399'999);
+        if (count > 0 && tally.doubts.scaleEndNs > 400'000) {
+            marks.push_back(
+                {name + qs((exact ? "" : "at least ") + grouped(count) + " beyond the axis"), 1e18,
+                 colour});
         }
+    };
+    if (m_osadl && !plotStyle().compared) {
+        addBeyond(run.total(), {}, theme().caution);
+    }
+    for (int i = 0; m_osadl && plotStyle().compared && i + 1 < graphCount(); ++i) {
+        addBeyond(curve(i).tally, graph(i)->name() + ": ", graph(i)->pen().color());
     }
     return marks;
 }
@@ -69,8 +52,8 @@ double HistogramPlot::placeOverflows(double floor) {
     }
     double tallest = 0;
     for (std::size_t i = 0; i < m_bands.size(); ++i) {
-        m_bands[i]->setVisible(i < all.size());
-        if (i >= all.size()) {
+        m_bands[i]->setVisible(i < all.size() && all[i].tally.histogram.overflow > 0);
+        if (!m_bands[i]->visible()) {
             continue;
         }
         const auto& [moments, histogram, doubts] = all[i].tally;
@@ -90,15 +73,22 @@ double HistogramPlot::placeOverflows(double floor) {
 
 void HistogramPlot::fill(double headroom) {
     const bool normalised = plotStyle().normalised;
+    // Curves share their bars, so that their heights compare, unless one is far coarser.
     std::int64_t gridNs = 1;
     double mostSamples = 1;
     for (int i = 0; i < graphCount(); ++i) {
-        gridNs = std::max(gridNs, gridOf(curve(i).tally));
+        const std::int64_t own = graph(i)->visible() ? gridOf(curve(i).tally) : 1;
+        gridNs = own <= 1000 || !plotStyle().compared || visibleCurves() == 1
+                     ? std::max(gridNs, own)
+                     : gridNs;
         mostSamples = std::max(mostSamples, static_cast<double>(curve(i).tally.moments.samples));
     }
-    m_edges =
-        barEdges(xAxis->range().lower, xAxis->range().upper, isLogarithmic(),
-                 m_osadl ? 400 : std::clamp(width() / (isForExport() ? 5 : 4), 50, 300), gridNs);
+    const auto edgesOn = [&](std::int64_t grid) {
+        return barEdges(xAxis->range().lower, xAxis->range().upper, isLogarithmic(),
+                        m_osadl ? 400 : std::clamp(width() / (isForExport() ? 5 : 4), 50, 300),
+                        grid);
+    };
+    m_edges = edgesOn(gridNs);
     m_counts.assign(graphCount(), {});
     // A logarithmic axis has no zero: an empty bar lies at its foot, and a single sample stands
     // out.
@@ -107,20 +97,22 @@ void HistogramPlot::fill(double headroom) {
     const int shown = visibleCurves();
     double tallest = std::max(floor * 40, placeOverflows(floor));
     for (int i = 0; i < graphCount(); ++i) {
-        if (!graph(i)->visible() && !plotStyle().compared) { // plots in a stack share their scale
+        if (!graph(i)->visible()) {
             continue;
         }
         const Tally& tally = curve(i).tally;
-        const auto counts = barCounts(tally, m_edges);
+        const bool shares = gridOf(tally) <= gridNs;
+        const auto edges = shares ? m_edges : edgesOn(gridOf(tally));
+        const auto counts = barCounts(tally, edges);
         const double whole =
             normalised ? std::max(static_cast<double>(tally.moments.samples), 1.0) : 1;
         QVector<QCPGraphData> points;
-        for (std::size_t bar = 0; bar < m_edges.size(); ++bar) {
+        for (std::size_t bar = 0; bar < edges.size(); ++bar) {
             const double count = bar < counts.size() ? static_cast<double>(counts[bar]) / whole : 0;
-            points.append({withinAxis(m_edges[bar]), std::max(count, emptyBar)});
+            points.append({withinAxis(edges[bar]), std::max(count, emptyBar)});
             tallest = std::max(tallest, count);
         }
-        m_counts[i] = graph(i)->visible() ? counts : m_counts[i];
+        m_counts[i] = shares ? counts : m_counts[i];
         graph(i)->data()->set(points, true);
         QColor fill = graph(i)->pen().color();
         fill.setAlpha(shown > 2 ? 28 : 56);
@@ -130,7 +122,11 @@ void HistogramPlot::fill(double headroom) {
                     : normalised                          ? "Share of samples"
                     : m_osadl                             ? "Number of latency samples"
                                                           : "Samples");
-    scaleVertically(normalised, floor, tallest * 1.3, headroom);
+    scaleVertically(normalised, floor,
+                    !plotStyle().stacked ? tallest * 1.3
+                    : normalised         ? 1
+                                         : mostSamples,
+                    headroom);
     for (QCPAxis* side : {xAxis2, yAxis2}) {
         side->setVisible(m_osadl);
         side->setTicks(false);

@@ -19,14 +19,6 @@ protected:
     [[nodiscard]] QStringList describe(double key) const override;
 
 private:
-    /// Samples of which only the number is known, and that they lie beyond the scale.
-    struct Overflow {
-        Tally tally;
-        QString name;
-        QColor colour;
-    };
-
-    [[nodiscard]] std::vector<Overflow> overflows() const;
     /// Returns the greatest height.
     double placeOverflows(double floor);
 

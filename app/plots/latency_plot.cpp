@@ -148,16 +148,38 @@ QString LatencyPlot::axisTitle(const Run& run) const {
                                                                   : capitalised(quantityOf(run));
 }
 
+std::vector<LatencyPlot::Overflow> LatencyPlot::overflows() const {
+    std::vector<Overflow> found;
+    const auto add = [&](const Tally& tally, const QString& name, const QColor& colour) {
+        if (tally.moments.samples > 0 &&
+            (figuresOf(tally).overflows > 0U || tally.doubts.about(Doubts::Overflows))) {
+            found.push_back(
+                {{tally.moments, {{}, 0, tally.histogram.overflow}, tally.doubts}, name, colour});
+        }
+    };
+    if (!plotStyle().compared) {
+        add(shownRun().total(), {}, theme().caution);
+    }
+    for (int i = 0; plotStyle().compared && i < graphCount(); ++i) {
+        if (graph(i)->visible()) {
+            add(curve(i).tally, graph(i)->name() + ": ", graph(i)->pen().color());
+        }
+    }
+    return found;
+}
+
 std::vector<LatencyPlot::Landmark> LatencyPlot::landmarks(const Run& run) const {
     std::vector<Landmark> marks;
     const auto addExtremes = [&](const QString& name, const Tally& tally, bool lowerBound,
                                  const QColor& colour) {
         const Figures figures = figuresOf(tally);
         if (figures.maxNs) {
-            marks.push_back(
-                {name + "max " +
-                     qs(latlab::maximumText(figures.maxNs, lowerBound || figures.maxIsLowerBound)),
-                 static_cast<double>(*figures.maxNs), colour});
+            const QString text =
+                name + "max " +
+                qs(latlab::maximumText(figures.maxNs, lowerBound || figures.maxIsLowerBound));
+            // Many labels would crowd the curves out, and the legend has the figures.
+            marks.push_back({m_style.compared && visibleCurves() > 4 ? name.left(1) : text,
+                             static_cast<double>(*figures.maxNs), colour});
         }
         if (figures.minNs && !m_style.compared &&
             (isSigned(run) ? !m_logarithmic : tally.doubts.about(Doubts::Shape))) {
@@ -176,6 +198,17 @@ std::vector<LatencyPlot::Landmark> LatencyPlot::landmarks(const Run& run) const 
     if (run.deadline) {
         marks.push_back({"deadline " + qs(exactTime(*run.deadline)),
                          static_cast<double>(run.deadline->count()), theme().bad, Qt::SolidLine});
+    }
+    for (const auto& [tally, name, colour] : overflows()) {
+        const std::uint64_t count = tally.histogram.overflow;
+        const auto endNs = static_cast<double>(tally.doubts.scaleEndNs);
+        if (visibleCurves() <= 4 || !m_style.compared) {
+            marks.push_back({name + qs((count == 0 ? "not counted"
+                                                   : grouped(count) + (count == 1 ? " overflow"
+                                                                                  : " overflows")) +
+                                       " from " + roundedTime(endNs)),
+                             endNs, colour, Qt::DotLine});
+        }
     }
     if (m_style.reference != nullptr) {
         for (const auto& [label, ns] : m_style.reference->maximaNs) {
@@ -197,6 +230,16 @@ void LatencyPlot::arrange(const Run& run) {
         std::clamp(range.upper, range.lower + std::max(5.0, std::abs(range.lower) / 100), 2e18);
     xAxis->setRange(range);
     m_arranging = false;
+    const bool anyBins = std::ranges::any_of(run.series, [](const Series& one) {
+        return one.tally.moments.samples > 0 && !one.tally.doubts.about(Doubts::Shape);
+    });
+    m_nothing->setVisible(!anyBins && run.state != RunState::Running);
+    m_nothing->setText(run.total().moments.samples > 0 ? "No histogram in the file" : "No samples");
+    m_nothing->setColor(theme().muted);
+    m_nothing->setBrush(theme().card);
+    m_nothing->position->setType(QCPItemPosition::ptAxisRectRatio);
+    m_nothing->position->setCoords(0.5, 0.5);
+    yAxis->setTicks(!m_nothing->visible());
     const int rows = placeMarks(landmarks(run));
     const double room = std::max(height() - 3 * fontMetrics().height(), 1);
     fill(m_style.stacked ? 0.2 : std::clamp(rows * (fontMetrics().height() + 4) / room, 0.05, 0.4));

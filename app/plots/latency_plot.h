@@ -45,7 +45,16 @@ protected:
         Qt::PenStyle pattern = Qt::DashLine;
     };
 
+    /// Samples beyond the scale, of which at most the number is known.
+    struct Overflow {
+        Tally tally;
+        QString name;
+        QColor colour;
+    };
+
     explicit LatencyPlot(const char* name);
+
+    [[nodiscard]] std::vector<Overflow> overflows() const;
 
     /// Fills the graphs, and leaves this share of the height free for the marks' labels.
     virtual void fill(double headroom) = 0;
@@ -70,6 +79,7 @@ private:
 
     Style m_style;
     std::vector<Mark> m_marks;
+    QCPItemText* m_nothing = makeText(); ///< Says why there is no curve.
     bool m_logarithmic = true;
     bool m_zoomed = false;
     bool m_arranging = false;

@@ -125,6 +125,8 @@ bool SpanPicker::eventFilter(QObject* /*watched*/, QEvent* event) {
         return std::llround(m_plot->xAxis->pixelToCoord(pixel) * 1e9);
     };
     if (m_dragging) {
+        QEvent leave(QEvent::Leave); // takes the read-out away
+        QCoreApplication::sendEvent(m_plot, &leave);
         show(snappedToSlices(
             *m_run, {timeAt(std::min(x, *m_pressedAt)), timeAt(std::max(x, *m_pressedAt))}));
     }

@@ -69,7 +69,7 @@ TimelinePlot::TimelinePlot() : RunPlot("timeline") {
 void TimelinePlot::arrange(const Run& run) {
     const double span =
         std::max(seconds(run.elapsedNs), run.state == RunState::Running ? 10.0 : 1.0);
-    xAxis->setRange(seconds(run.fromNs), span);
+    xAxis->setRange(0, span);
     // Doubling keeps the cells, and so the picture, still while the run grows.
     std::int64_t widthNs = sliceWidthNs(run.elapsedNs);
     while (span / seconds(widthNs) > std::clamp(width() / 3, 50, 400)) {
@@ -100,7 +100,7 @@ void TimelinePlot::arrange(const Run& run) {
                                  values.contains(static_cast<double>(run.deadline->count())));
     if (m_deadline.label->visible()) {
         m_deadline.label->setText("deadline " + qs(exactTime(*run.deadline)));
-        m_deadline.label->setPositionAlignment(Qt::AlignTop | Qt::AlignRight);
+        m_deadline.label->setPositionAlignment(Qt::AlignBottom | Qt::AlignRight);
         m_deadline.label->position->setCoords(span, static_cast<double>(run.deadline->count()));
     }
     const double above = 0.06 + 0.26 * placeLoads(run);

@@ -100,6 +100,7 @@ QWidget* CompareView::buildTables() {
     m_tabs->setUsesScrollButtons(false);
     m_baseline->setObjectName("baseline");
     m_baseline->setAccessibleName("Baseline");
+    m_baseline->setToolTip(tip("The run that becomes A, and that the others are set against."));
     m_baseline->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_baseline->setMinimumContentsLength(28);
     connect(m_tabs, &QTabBar::currentChanged, pages, &QStackedWidget::setCurrentIndex);
@@ -212,9 +213,8 @@ void CompareView::drawPlots() {
     }
     m_tail->setPlotStyle({.compared = true, .reference = options.reference});
     m_tail->showRun(m_overlay, {runs});
-    m_credit->setText(options.reference != nullptr
-                          ? qs("† Published maxima. " + options.reference->credit + '.')
-                          : "");
+    m_credit->setText(
+        options.reference != nullptr ? qs(options.reference->footnote(m_overlay->plan.test)) : "");
     m_credit->setVisible(options.reference != nullptr);
 }
 

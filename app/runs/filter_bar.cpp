@@ -10,6 +10,8 @@ FilterBar::FilterBar(const std::function<void()>& changed) {
     m_search->setObjectName("search");
     m_search->setAccessibleName("Search");
     m_search->setPlaceholderText("Search names, notes and tags (Ctrl+F)");
+    m_search->setToolTip(tip(
+        "Every word must occur in a run's name, notes, tags, target, kernel, test or warnings."));
     m_search->setClearButtonEnabled(true);
     auto* layout = makeLayout<QHBoxLayout>(this, 0, 6);
     layout->addWidget(m_search, 2);
@@ -23,6 +25,7 @@ FilterBar::FilterBar(const std::function<void()>& changed) {
         QComboBox* box = m_boxes.at(position++) = makeComboBox();
         box->setObjectName("filter." + name);
         box->setAccessibleName(name);
+        box->setToolTip("Lists only the runs with this " + name + '.');
         box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
         box->addItem("Any " + name);
         layout->addWidget(box, 1);

@@ -38,6 +38,7 @@ ImportBar::~ImportBar() {
 QWidget* ImportBar::buildChoices() {
     m_unit->setObjectName("importUnit");
     m_unit->setAccessibleName("Unit");
+    m_unit->setToolTip(tip("The unit of the numbers, where the file names none."));
     m_unit->addItem("Unit: by the file");
     for (const auto& [name, ns] : {std::pair("Nanoseconds", 1),
                                    {"Microseconds", 1000},
@@ -47,6 +48,8 @@ QWidget* ImportBar::buildChoices() {
     }
     m_layout->setObjectName("importLayout");
     m_layout->setAccessibleName("Layout");
+    m_layout->setToolTip(
+        tip("Whether a row of bare numbers is one sample, or the count of a bin."));
     m_layout->addItems({"Layout: by the file", "Samples", "Bins and counts", "Latency Box"});
     QPushButton* again = makeButton("Import again", "importAgain");
     connect(again, &QPushButton::clicked, this, [this] {
@@ -89,6 +92,12 @@ void ImportBar::importData(const QMimeData& data) {
     // A web page's text comes with its blanks made unbreakable.
     request.pasted =
         request.paths.empty() ? data.text().replace(QChar::Nbsp, ' ').toStdString() : "";
+    if (request.paths.empty() && trimmed(request.pasted).empty() && !m_ticker.isActive()) {
+        end(usageFailure("empty-file", "There is no text or file to import.",
+                         "Copy a tool's output, or its file, first."),
+            false);
+        return;
+    }
     begin(std::move(request));
 }
 
@@ -135,6 +144,11 @@ void ImportBar::store(const std::shared_ptr<std::vector<WholeRun>>& runs) {
         return std::ranges::any_of(whole.run.warnings, optionsCanSettle, &Warning::id);
     });
     const auto add = [runs, replaced = m_replaced](Store& store) {
+        for (std::size_t i = 0; i < replaced.size() && replaced.size() == runs->size(); ++i) {
+            const Run old = store.loadRun(replaced[i], Store::Detail::Totals);
+            Run& run = (*runs)[i].run; // what the user wrote on it meanwhile stays
+            std::tie(run.name, run.tags, run.notes) = std::tie(old.name, old.tags, old.notes);
+        }
         store.deleteRuns(replaced);
         try {
             const auto added = store.addRuns(*runs);

@@ -10,7 +10,8 @@ LabelsEditor::LabelsEditor(Library& library, std::function<void()> saved)
     : m_library(library), m_saved(std::move(saved)) {
     setProperty("role", "card");
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
-    m_name->setToolTip("F2");
+    m_name->setToolTip(tip("The name in lists and on exported plots (F2)."));
+    m_tags->setToolTip(tip("Words to find and filter runs by."));
     m_tags->setPlaceholderText("With commas between them");
     m_notes->setPlaceholderText("What changed, and what you saw");
     m_notes->setTabChangesFocus(true);
@@ -55,7 +56,11 @@ bool LabelsEditor::save() {
         m_failure->showFailure(failure);
         return false;
     }
-    if (std::exchange(m_stored, typed) == typed) {
+    if (m_name->text().trimmed().isEmpty() && !m_pause.isActive()) {
+        m_name->setText(qs(typed.name)); // a run cannot do without
+    }
+    const RunLabels before = std::exchange(m_stored, typed);
+    if (before == typed) {
         return true;
     }
     m_failure->hide();
@@ -66,8 +71,10 @@ bool LabelsEditor::save() {
             --m_writes;
             m_saved();
         },
-        [this](const Failure& failure) {
+        [this, id = m_id, typed, before](const Failure& failure) {
             --m_writes;
+            fill(id, typed); // to be tried again, or copied
+            m_stored = before;
             m_failure->showFailure(failure);
         });
     return true;
@@ -83,12 +90,16 @@ void LabelsEditor::edit(const RunSummary* run) {
     if (id != m_id) {
         m_failure->hide();
     }
+    fill(id, run != nullptr ? run->labels : RunLabels());
+}
+
+void LabelsEditor::fill(std::int64_t id, const RunLabels& labels) {
     m_id = id;
-    m_stored = run != nullptr ? run->labels : RunLabels();
-    m_name->setText(qs(m_stored.name));
+    m_stored = labels;
+    m_name->setText(qs(labels.name));
     m_name->setCursorPosition(0);
-    m_tags->setText(qs(join(m_stored.tags, ", ")));
-    m_notes->setPlainText(qs(m_stored.notes));
+    m_tags->setText(qs(join(labels.tags, ", ")));
+    m_notes->setPlainText(qs(labels.notes));
     m_pause.stop();
     setEnabled(id != 0);
 }

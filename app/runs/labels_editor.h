@@ -23,6 +23,7 @@ public:
 private:
     /// Returns false if what was typed is refused.
     bool save();
+    void fill(std::int64_t id, const RunLabels& labels);
 
     Library& m_library;
     std::function<void()> m_saved;

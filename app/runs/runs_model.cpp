@@ -53,7 +53,7 @@ std::pair<std::int64_t, std::string> sortKey(const RunSummary& run, int column) 
     case RunsModel::Target:
         return {0, run.target + ' ' + run.kernel};
     case RunsModel::Started:
-        return {0, run.startedAt};
+        return {0, run.dated ? run.startedAt : ""};
     case RunsModel::State:
         return {run.imported ? -1 : static_cast<int>(run.state), run.warningIds};
     case RunsModel::Test:

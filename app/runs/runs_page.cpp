@@ -158,11 +158,7 @@ void RunsPage::refresh() {
         return;
     }
     if (m_shown == View::Run && m_opened->state == RunState::Running) {
-        load({m_opened->id}, [this](std::vector<Run> runs) {
-            if (m_opened && m_opened->id == runs.front().id) {
-                m_view->showRun(m_opened = std::make_shared<Run>(std::move(runs.front())));
-            }
-        });
+        reloadOpened();
     }
     // A run whose program died changes state without a write.
     const bool anyRunning =
@@ -218,9 +214,29 @@ void RunsPage::load(const Ids& ids, std::function<void(std::vector<Run>)> use) {
 }
 
 void RunsPage::openRun(std::int64_t id) {
-    load({id}, [this](std::vector<Run> runs) {
-        m_view->showRun(m_opened = std::make_shared<Run>(std::move(runs.front())));
+    const auto isLong = [](const Run& run) {
+        return Nanoseconds(run.elapsedNs) > std::chrono::hours(2);
+    };
+    // A long run's verdict and histogram do not wait for its timeline.
+    const auto read = [id, isLong](Store& store) {
+        const auto run = std::make_shared<Run>(store.loadRun(id, Store::Detail::Figures));
+        return isLong(*run) ? run : std::make_shared<Run>(store.loadRun(id));
+    };
+    const auto open = [this, isLong](const std::shared_ptr<Run>& run) {
+        m_view->showRun(m_opened = run);
         show(View::Run);
+        if (isLong(*run)) {
+            reloadOpened();
+        }
+    };
+    m_library.ask(this, read, open, showFailure());
+}
+
+void RunsPage::reloadOpened() {
+    load({m_opened->id}, [this](std::vector<Run> runs) {
+        if (m_opened->id == runs.front().id) {
+            m_view->showRun(m_opened = std::make_shared<Run>(std::move(runs.front())));
+        }
     });
 }
 
@@ -320,6 +336,7 @@ void RunsPage::arrange() {
     m_export->setEnabled(!selected.empty());
     m_delete->setEnabled(!selected.empty());
     m_count->setText(qs((rows < all ? grouped(rows) + " of " : "") + grouped(all) +
+                        (all == 1 ? " run" : " runs") +
                         (selected.size() > 1 ? ", " + grouped(selected.size()) + " selected"
                          : rows > 1          ? " · Ctrl+click to select several"
                                              : "")));

@@ -43,6 +43,7 @@ private:
     [[nodiscard]] Ids chosenIds() const;
     void load(const Ids& ids, std::function<void(std::vector<Run>)> use);
     void openRun(std::int64_t id);
+    void reloadOpened();
     void compareChosen();
     void deleteChosen();
     void undoDeletion();

@@ -21,7 +21,7 @@ public:
         const QString second = index.data(RunsModel::secondLineRole).toString().left(300);
         const QVariant colour = index.data(Qt::ForegroundRole);
         const int height = option.fontMetrics.height();
-        QRect line = option.rect.adjusted(4, 0, -4, 0);
+        QRect line = option.rect.adjusted(4, 0, index.column() >= RunsModel::Length ? -14 : -4, 0);
         line.setTop(option.rect.center().y() - (second.isEmpty() ? height / 2 : height - 1));
         line.setHeight(height);
         painter->save();
@@ -64,7 +64,9 @@ RunsTable::RunsTable(RunsModel* model, std::function<void()> selectionChanged)
     int column = 0;
     for (const char* widest : {"00000", "", "root@192.168.100.100", "0000-00-00", "virtual-machine",
                                "process-switch", "00:00:00", "≥ 0.00 ms", "100 ms missed"}) {
-        setColumnWidth(column++, fontMetrics().horizontalAdvance(widest) + 14);
+        setColumnWidth(column, fontMetrics().horizontalAdvance(widest) +
+                                   (column >= RunsModel::Length ? 22 : 14));
+        ++column;
     }
     connect(model, &QAbstractItemModel::modelReset, this, &RunsTable::restoreSelection);
     connect(selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {

@@ -39,7 +39,7 @@ std::string limitsOf(const Run& run, std::uint64_t samples) {
     if (!run.isImported() && loadsThroughout(run).empty()) {
         text += " It says nothing about the target under load.";
     }
-    if (run.origin == "emulated") {
+    if (run.wasEmulated()) {
         text += " The target was emulated, so it says nothing about any hardware.";
     }
     return text;
@@ -89,13 +89,18 @@ Claim claimOf(const Run& run) {
     if (samples == 0) {
         return {};
     }
-    const std::string basis = roughCount(samples) +
-                              (isPeriodic(run)       ? " period"
-                               : countsOnlyGaps(run) ? " gap"
-                                                     : " sample") +
-                              (samples == 1 ? "" : "s") +
-                              (run.lengthNs() > 0 ? " over " + roughLength(run.lengthNs()) : "") +
-                              ", " + loadsPhrase(run) + '.';
+    const std::uint64_t skipped = isPeriodic(run) ? total.moments.missedPeriods : 0;
+    const std::string basis =
+        roughCount(samples) +
+        (isPeriodic(run)       ? " period"
+         : countsOnlyGaps(run) ? " gap"
+                               : " sample") +
+        (samples == 1 ? "" : "s") +
+        (run.lengthNs() > 0 ? " over " + roughLength(run.lengthNs()) : "") + ", " +
+        loadsPhrase(run) + '.' +
+        (skipped == 0 ? ""
+                      : " Another " + roughCount(skipped) + (skipped == 1 ? " was" : " were") +
+                            " skipped while a thread was late.");
     const std::string worst = roundedTime(static_cast<double>(total.moments.maxNs));
     const Verdict verdict = verdictOf(run);
     if (verdict == Verdict::Missed) {
@@ -106,7 +111,7 @@ Claim claimOf(const Run& run) {
                     exactTime(*run.deadline) + '.',
                 "It does not tell the cause, nor how bad the worst case can get."};
     }
-    if (run.maxIsLowerBound() || brokeOff(run.state)) {
+    if (run.mayLackWorstSample()) {
         return {"A maximum of at least " + worst + " in " + basis,
                 "It shows that " + worst + " can happen.",
                 brokeOff(run.state) ? "It bounds nothing: what broke the run off may have been a "

@@ -67,6 +67,11 @@ std::optional<Warning> unequalLengths(std::span<const Run> runs) {
     return std::nullopt;
 }
 
+bool ofOneTest(std::span<const Run> runs) {
+    return std::ranges::all_of(runs,
+                               [&](const Run& run) { return run.plan.test == runs[0].plan.test; });
+}
+
 std::string maximaSentence(std::span<const Run> runs) {
     const auto maxOf = [](const Run& run) { return figuresOf(run.total()).maxNs; };
     const auto ends = extremesBy(runs, maxOf);
@@ -75,11 +80,18 @@ std::string maximaSentence(std::span<const Run> runs) {
     }
     const auto [low, high] = *ends;
     const auto text = [&](std::size_t i) {
-        return maximumText(maxOf(runs[i]), runs[i].maxIsLowerBound());
+        return maximumText(maxOf(runs[i]), runs[i].mayLackWorstSample());
     };
-    if (runs[low].maxIsLowerBound() || text(low) == text(high)) { // neither is known to be better
-        return "The maximum is " + text(low) + " in " + letterOf(low) + " and " + text(high) +
-               " in " + letterOf(high) + '.';
+    if (runs[low].mayLackWorstSample() || text(low) == text(high) ||
+        !ofOneTest(runs)) { // none is known to be best
+        std::vector<std::string> each;
+        for (std::size_t i = 0; i < runs.size(); ++i) {
+            if (maxOf(runs[i]) && (runs.size() <= 4 || i == low || i == high)) {
+                each.push_back(text(i) + " in " + letterOf(i));
+            }
+        }
+        return (runs.size() <= 4 ? "The maximum is " : "The maxima lie between ") + inWords(each) +
+               '.';
     }
     return letterOf(low) + (runs.size() > 2 ? " has the lowest" : " has the lower") +
            " maximum: " + text(low) + ", against " + (runs.size() > 2 ? "up to " : "") +
@@ -104,11 +116,10 @@ std::vector<Warning> comparisonWarnings(std::span<const Run> runs) {
     for (std::size_t i = 0; i < runs.size(); ++i) {
         tests.push_back(letterOf(i) + ": " + runs[i].plan.test);
     }
-    if (std::ranges::any_of(runs,
-                            [&](const Run& run) { return run.plan.test != runs[0].plan.test; })) {
-        warnings.push_back({"different-tests", "The runs are not of the same test (" +
-                                                   join(tests, ", ") +
-                                                   "), so their figures time different things."});
+    if (!ofOneTest(runs)) {
+        warnings.push_back(
+            {"different-tests", "The runs are not of the same test (" + join(tests, ", ") +
+                                    "), so their figures may time different things."});
     }
     if (auto warning = unequalLengths(runs)) {
         warnings.push_back(std::move(*warning));
@@ -133,7 +144,7 @@ std::vector<Warning> comparisonWarnings(std::span<const Run> runs) {
         },
         "", " ran without a real-time priority.");
     add(
-        "emulated", true, [](const Run& run) { return run.origin == "emulated"; }, "",
+        "emulated", true, [](const Run& run) { return run.wasEmulated(); }, "",
         " ran on an emulator, whose figures describe no hardware.");
     add(
         "no-histogram", false,
@@ -149,26 +160,32 @@ std::vector<Warning> comparisonWarnings(std::span<const Run> runs) {
 }
 
 std::string comparisonSentence(std::span<const Run> runs) {
-    std::vector<std::string> topics;
+    std::vector<std::string> topics(ofOneTest(runs) ? 0 : 1, "test");
     for (const Difference& difference : differencesOf(runs)) {
         if (topics.empty() || topics.back() != difference.topic) {
             topics.push_back(difference.topic);
         }
     }
-    return maximaSentence(runs) + (topics.empty()
-                                       ? " Nothing on record differed between the runs."
-                                       : " The runs differed in " + inWords(topics) + '.');
+    const bool allKnown = std::ranges::none_of(runs, &Run::isImported);
+    if (topics.empty()) {
+        return maximaSentence(runs) + (allKnown
+                                           ? " Nothing on record differed between the runs."
+                                           : " Too little is on record to tell what differed.");
+    }
+    return maximaSentence(runs) +
+           (allKnown ? " The runs differed in " : " The runs differed at least in ") +
+           inWords(topics) + '.';
 }
 
 Run overlayOf(std::span<const Run> runs) {
     Run overlay;
     overlay.state = RunState::Finished;
     overlay.plan.test = runs.front().plan.test;
-    const char* quantity = std::ranges::any_of(runs, isSigned) ? "period_error" : "latency";
+    const char* quantity = std::ranges::all_of(runs, isSigned) ? "period_error" : "latency";
     for (const Run& run : runs) {
         Series series = run.totalSeries();
         series.info = {run.uuid, letterOf(overlay.series.size()), quantity, std::nullopt, {}};
-        series.tally.doubts.flags |= run.maxIsLowerBound() ? Doubts::Maximum : 0U;
+        series.tally.doubts.flags |= run.mayLackWorstSample() ? Doubts::Maximum : 0U;
         overlay.series.push_back(std::move(series));
         overlay.uuid += run.uuid;
         overlay.elapsedNs = std::max(overlay.elapsedNs, run.elapsedNs);

@@ -6,11 +6,17 @@
 
 namespace latlab {
 
+std::string Reference::footnote(const std::string& test) const {
+    return std::string("† Published maxima") +
+           (std::ranges::count(tests, test) > 0 ? ". " : ", of another test. ") + credit + '.';
+}
+
 const std::vector<Reference>& allReferences() {
     static const std::vector<Reference> references =
         listFrom(Json::parse(resourceText("references.json")), [](const Json& json) {
             return Reference{textFrom(json.at("id")), textFrom(json.at("title")),
-                             textFrom(json.at("credit")), metricsFrom(json.at("maxima_ns"))};
+                             textFrom(json.at("credit")), metricsFrom(json.at("maxima_ns")),
+                             listFrom(json.at("tests"), textFrom)};
         });
     return references;
 }

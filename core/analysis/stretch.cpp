@@ -1,7 +1,5 @@
 #include "core/analysis/stretch.h"
 
-#include "core/analysis/figures.h"
-
 #include <algorithm>
 
 namespace latlab {
@@ -40,15 +38,13 @@ std::optional<TimeSpan> snappedToSlices(const Run& run, TimeSpan span) {
 
 Run stretchOf(const Run& run, TimeSpan span, const std::vector<Tally>& tallies) {
     Run part = run;
-    part.name += ", " + lengthText(span.startNs) + " to " + lengthText(span.endNs);
+
     part.fromNs = span.startNs;
     part.elapsedNs = span.endNs;
     part.metrics.clear();
     for (std::size_t i = 0; i < part.series.size(); ++i) {
         part.series[i].tally = tallies.at(i);
-        std::erase_if(part.series[i].timeline, [&](const TimelinePoint& point) {
-            return point.startNs < span.startNs || point.startNs >= span.endNs;
-        });
+        part.series[i].timeline.clear();
     }
     std::erase_if(part.events, [&](const Event& event) { return event.atNs >= span.endNs; });
     std::erase_if(part.readings, [&](const Reading& reading) {

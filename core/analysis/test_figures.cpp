@@ -59,7 +59,7 @@ std::string noiseSentence(const Run& run, Metrics metrics) {
 std::string irqSentence(const Run& run) {
     Moments handlers;
     for (const Series& series : run.series) {
-        if (!run.isPrimary(series)) {
+        if (series.info.quantity == "irq_latency" && !run.isPrimary(series)) {
             handlers.merge(series.tally.moments);
         }
     }

@@ -15,8 +15,12 @@ std::string whereAndWhen(const Run& run, const Moments& total) {
     const auto worst = std::ranges::find_if(run.series, [&](const Series& series) {
         return run.isPrimary(series) && series.tally.moments.maxNs == total.maxNs;
     });
-    return (run.plan.test == "inversion" ? "in the series " : "on ") + worst->info.name +
-           (run.hasTimeline() ? " at " + lengthText(total.maxAtNs) : "");
+    if (run.isImported() && run.series.size() == 1) { // there is no more to tell
+        return "was " + roundedTime(static_cast<double>(total.maxNs));
+    }
+    return (run.plan.test == "inversion" || run.plan.test == "unknown" ? "came in the series "
+                                                                       : "came on ") +
+           worst->info.name + (run.hasTimeline() ? " at " + lengthText(total.maxAtNs) : "");
 }
 
 std::string withoutSamples(const Run& run) {
@@ -24,10 +28,14 @@ std::string withoutSamples(const Run& run) {
     // The tracer is silent about a spin that finds nothing, so there is no maximum to judge.
     if (run.plan.test == "hardware" && !brokeOff(run.state) && !run.maxIsLowerBound() &&
         run.elapsedNs > run.plan.settings.nsOf("window")) {
-        return "No gap above " + exactTime(Nanoseconds(run.plan.settings.nsOf("threshold"))) +
-               (running ? " so far" : " in " + lengthText(run.elapsedNs)) +
-               (run.deadline ? ", and so none above the " + exactTime(*run.deadline) + " deadline."
-                             : ".");
+        const Nanoseconds threshold(run.plan.settings.nsOf("threshold"));
+        return "No gap above " + exactTime(threshold) +
+               (running ? " so far" : " in " + roughLength(run.elapsedNs)) +
+               (!run.deadline ? "."
+                : *run.deadline >= threshold
+                    ? ", and so none above the " + exactTime(*run.deadline) + " deadline."
+                    : ". The test could not see a smaller one that missed the " +
+                          exactTime(*run.deadline) + " deadline.");
     }
     return running            ? "Waiting for the first sample."
            : run.isImported() ? "The file holds no samples."
@@ -73,7 +81,7 @@ std::string verdictSentence(const Run& run) {
     const bool hidesSome = run.isImported() && run.maxIsLowerBound();
     const std::string worst =
         (hidesSome ? "worst known of " : "worst of ") + grouped(total.samples) +
-        (total.samples == 1 ? " sample" : " samples") + " came " + whereAndWhen(run, total) + ".";
+        (total.samples == 1 ? " sample" : " samples") + ' ' + whereAndWhen(run, total) + ".";
     if (!run.deadline) {
         return "The " + worst;
     }
@@ -98,7 +106,8 @@ std::string verdictSentence(const Run& run) {
 
 std::string verdictWithMaximum(const Run& run) {
     const auto maxNs = maximum(run.total().moments);
-    return (maxNs ? "Maximum " + maximumText(maxNs, run.maxIsLowerBound()) + ". " : "") +
+    const bool saysIt = run.isImported() && run.series.size() == 1;
+    return (maxNs && !saysIt ? "Maximum " + maximumText(maxNs, run.maxIsLowerBound()) + ". " : "") +
            verdictSentence(run);
 }
 

@@ -2,6 +2,9 @@
 #include "agent/protocol/text.h"
 #include "core/analysis/figures.h"
 #include "core/export/data.h"
+#include "core/import/draft.h"
+
+#include <set>
 
 namespace latlab {
 namespace {
@@ -41,11 +44,28 @@ std::vector<std::string> binCells(const Tally& tally) {
 
 } // namespace
 
+std::string warningIdsOf(const Run& run) {
+    std::set<std::string> ids;
+    for (const Warning& warning : run.warnings) {
+        if (warning.id.find_first_not_of("abcdefghijklmnopqrstuvwxyz-") == std::string::npos &&
+            ids.size() < 30) {
+            ids.insert(warning.id);
+        }
+    }
+    for (const Warning& warning : doubtWarnings(run)) {
+        ids.erase(warning.id);
+    }
+    if (run.state == RunState::Running || brokeOff(run.state)) {
+        ids.insert("broke-off");
+    }
+    return join({ids.begin(), ids.end()}, " ");
+}
+
 std::string csvOf(std::span<const Run> runs) {
     std::string csv =
         "run,name,test,series,quantity,cpu,lower_ns,upper_ns,count,samples,run_samples,"
         "missed_periods,overflows,resolution_ns,min_ns,mean_ns,stddev_ns,max_ns,"
-        "max_is_lower_bound\n";
+        "warnings,max_is_lower_bound\n";
     for (const Run& run : runs) {
         std::uint64_t samples = 0;
         for (const Series& series : run.series) {
@@ -64,7 +84,8 @@ std::string csvOf(std::span<const Run> runs) {
                       numberCell(figures.missedPeriods), numberCell(figures.overflows),
                       std::to_string(tally.doubts.stepNs), numberCell(figures.minNs),
                       numberCell(figures.meanNs), numberCell(figures.stddevNs),
-                      numberCell(figures.maxNs), figures.maxIsLowerBound || allInDoubt ? "1" : "0"},
+                      numberCell(figures.maxNs), textCell(warningIdsOf(run)),
+                      figures.maxIsLowerBound || allInDoubt ? "1" : "0"},
                      ",");
             for (const std::string& bin : binCells(tally)) {
                 csv += join({before, bin, after}, ",") + '\n';

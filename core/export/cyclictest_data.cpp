@@ -1,3 +1,6 @@
+#include "agent/protocol/catalog.h"
+#include "agent/protocol/json.h"
+#include "agent/protocol/text.h"
 #include "core/analysis/figures.h"
 #include "core/export/data.h"
 
@@ -42,6 +45,28 @@ std::int64_t rowCountFor(const Tally& total) {
     return std::max<std::int64_t>(std::min(needed, limit), 0);
 }
 
+/// What cyclictest's own lines cannot say. Scripts grep these files, so none of the user's text
+/// goes in.
+std::string exactComments(const Run& run, const std::vector<const Tally*>& tallies) {
+    std::map<std::string, std::string> lines{
+        {"test", activityNamed(allTests(), run.plan.test) != nullptr ? run.plan.test : "unknown"},
+        {"warnings", warningIdsOf(run)},
+        {"maxima are lower bounds", run.maxIsLowerBound() ? "yes" : "no"},
+        {"overflows are counted", run.total().doubts.about(Doubts::Overflows) ? "no" : "yes"}};
+    for (const Tally* tally : tallies) {
+        const Figures figures = figuresOf(*tally);
+        lines["min_ns"] += dumped(orNull(figures.minNs)) + ' ';
+        lines["mean_ns"] += dumped(orNull(figures.meanNs)) + ' ';
+        lines["stddev_ns"] += dumped(orNull(figures.stddevNs)) + ' ';
+        lines["max_ns"] += dumped(orNull(figures.maxNs)) + ' ';
+    }
+    std::string text = "# Written by Latency Lab, in microseconds\n";
+    for (const auto& [name, values] : lines) {
+        text += "# latlab " + name + " = " + std::string(trimmed(values)) + '\n';
+    }
+    return text;
+}
+
 } // namespace
 
 std::string cyclictestHistogramOf(const Run& run) {
@@ -78,13 +103,7 @@ std::string cyclictestHistogramOf(const Run& run) {
         footer[3] += ' ' + zeroPadded(figures.maxNs.value_or(0) / usNs, 5);
         footer[4] += ' ' + zeroPadded(figures.samples - inRows, 5);
     }
-    // Scripts grep these files, so none of the user's text goes in.
-    std::string text =
-        std::string("# Written by Latency Lab, in microseconds.") +
-        (run.maxIsLowerBound() ? " Each maximum is a lower bound." : "") +
-        (total.doubts.about(Doubts::Overflows) ? " Samples beyond the last row were not counted."
-                                               : "") +
-        "\n# Histogram\n";
+    std::string text = exactComments(run, tallies) + "# Histogram\n";
     for (std::int64_t row = 0; row < rows; ++row) {
         text += zeroPadded(row, 6);
         for (std::size_t i = 0; i < columns.size(); ++i) {

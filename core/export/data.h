@@ -7,6 +7,9 @@
 
 namespace latlab {
 
+/// The ids of the warnings that its figures do not imply, with blanks between them.
+std::string warningIdsOf(const Run& run);
+
 /// A row for each bin, which repeats its series' figures. No cell can pass for a formula.
 std::string csvOf(std::span<const Run> runs);
 

@@ -41,9 +41,13 @@ void saveFile(const std::string& path, std::string_view bytes) {
     QFile direct(existing.filePath());
     const bool isSpecial = existing.exists() && !existing.isFile();
     QFileDevice& file = isSpecial ? static_cast<QFileDevice&>(direct) : whole;
-    if (!file.open(QIODevice::WriteOnly | QIODevice::Unbuffered) ||
-        file.write(bytes.data(), std::ssize(bytes)) != std::ssize(bytes) ||
-        file.error() != QFileDevice::NoError || (!isSpecial && !whole.commit())) {
+    bool sound = file.open(QIODevice::WriteOnly | QIODevice::Unbuffered);
+    while (sound && !bytes.empty()) { // only the write after a partial one tells the reason
+        const qint64 written = file.write(bytes.data(), std::ssize(bytes));
+        sound = written > 0;
+        bytes.remove_prefix(sound ? written : 0);
+    }
+    if (!sound || (!isSpecial && !whole.commit())) {
         throw failure(file.errorString());
     }
 }

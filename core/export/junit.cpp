@@ -2,6 +2,7 @@
 #include "core/analysis/verdict.h"
 #include "core/export/data.h"
 #include "core/formats/run_json.h"
+#include "core/formats/run_text.h"
 
 #include <QXmlStreamWriter>
 
@@ -45,7 +46,9 @@ public:
         const std::string seconds = dumped(static_cast<double>(run.lengthNs()) / 1e9);
         openCounted("testsuite", run.name, {&run, 1});
         writeAttribute("time", QString::fromStdString(seconds));
-        writeAttribute("timestamp", QString::fromStdString(run.startedAt.substr(0, 19)));
+        if (isDated(run)) {
+            writeAttribute("timestamp", QString::fromStdString(run.startedAt.substr(0, 19)));
+        }
         writeAttribute("hostname", QString::fromStdString(targetLabel(run)));
         open("properties");
         const Json json = runObject(run);

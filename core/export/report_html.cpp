@@ -36,8 +36,9 @@ public:
             markup(titles ? "<thead><tr>" : "<tr>");
             for (std::size_t i = 0; i < row.size(); ++i) {
                 element(titles ? "th" : "td", row[i],
-                        i < leftColumns ? R"( align="left" class="text")"
-                                        : R"( align="right" class="number")");
+                        i == 0 && leftColumns == 1 ? R"( align="left" class="text" width="22%")"
+                        : i < leftColumns          ? R"( align="left" class="text")"
+                                                   : R"( align="right" class="number")");
             }
             markup(titles ? "</tr></thead>" : "</tr>");
         }

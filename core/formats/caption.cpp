@@ -42,7 +42,8 @@ std::vector<std::string> conditionParts(const Run& run) {
             loadsPhrase(run),
             run.lengthNs() > 0 ? roughLength(run.lengthNs()) : "",
             isDated(run) ? localTime(run.startedAt).substr(0, 10) : "",
-            run.origin == "emulated" ? "emulated" : ""};
+            run.wasEmulated() ? "emulated" : "",
+            brokeOff(run.state) ? "broke off" : ""};
 }
 
 std::string dotted(std::vector<std::string> parts) {
@@ -100,6 +101,18 @@ Caption singleCaption(const Run& run) {
 
 } // namespace
 
+Caption stretchCaption(const Run& run, const Run& stretch) {
+    Caption caption = singleCaption(stretch);
+    const auto maximumOf = [](const Run& one) {
+        return maximumText(figuresOf(one.total()).maxNs, one.maxIsLowerBound());
+    };
+    caption.subtitle = "Only the stretch from " + lengthText(stretch.fromNs) + " to " +
+                       lengthText(stretch.elapsedNs) + ", with a maximum of " + maximumOf(stretch) +
+                       ". That of the whole run is " + maximumOf(run) +
+                       (verdictOf(run) == Verdict::Missed ? ", which missed the deadline." : ".");
+    return caption;
+}
+
 Caption captionOf(std::span<const Run> runs) {
     if (runs.size() == 1) {
         return singleCaption(runs.front());
@@ -117,7 +130,10 @@ Caption captionOf(std::span<const Run> runs) {
     }
     std::string quantity = quantityOf(overlayOf(runs));
     quantity[0] = static_cast<char>(std::toupper(quantity[0]));
-    Caption caption{quantity + " in " + std::to_string(runs.size()) + " runs",
+    const bool namesFit = runs.size() == 2 && runs[0].name != runs[1].name &&
+                          runs[0].name.size() + runs[1].name.size() < 60;
+    Caption caption{namesFit ? runs[0].name + " vs " + runs[1].name
+                             : quantity + " in " + std::to_string(runs.size()) + " runs",
                     comparisonSentence(runs),
                     {},
                     dotted(shared),
@@ -125,7 +141,7 @@ Caption captionOf(std::span<const Run> runs) {
     std::vector<Warning> warnings = comparisonWarnings(runs);
     for (std::size_t i = 0; i < runs.size(); ++i) {
         caption.legend.push_back({letteredName(runs, i),
-                                  legendFigures(runs[i].total(), runs[i].maxIsLowerBound()),
+                                  legendFigures(runs[i].total(), runs[i].mayLackWorstSample()),
                                   dotted(parts[i])});
         warnings.insert(warnings.end(), runs[i].warnings.begin(), runs[i].warnings.end());
     }

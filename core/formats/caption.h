@@ -23,5 +23,7 @@ struct Caption {
 };
 
 Caption captionOf(std::span<const Run> runs);
+/// A stretch gets no verdict of its own, and names the whole run's maximum.
+Caption stretchCaption(const Run& run, const Run& stretch);
 
 } // namespace latlab

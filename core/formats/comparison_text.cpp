@@ -31,7 +31,7 @@ constexpr std::array<ComparedFigure, 7> comparedFigures{
 /// A maximum that is only a lower bound has no difference from another.
 Figures knownFigures(const Run& run) {
     Figures figures = figuresOf(run.total());
-    figures.maxNs = run.maxIsLowerBound() ? std::nullopt : figures.maxNs;
+    figures.maxNs = run.mayLackWorstSample() ? std::nullopt : figures.maxNs;
     return figures;
 }
 
@@ -66,7 +66,7 @@ std::vector<std::string> comparedRow(std::span<const Run> runs, std::size_t posi
     for (const ComparedFigure& figure : comparedFigures) {
         row.push_back(figure.of(figures) ? roundedTime(*figure.of(figures)) : "–");
     }
-    row.back() = maximumText(figures.maxNs, run.maxIsLowerBound());
+    row.back() = maximumText(figures.maxNs, run.mayLackWorstSample());
     return row;
 }
 
@@ -85,9 +85,8 @@ ComparisonTable comparisonTable(std::span<const Run> runs) {
     for (std::size_t i = 0; i < runs.size(); ++i) {
         table.cells.push_back(comparedRow(runs, i));
         table.runOfRow.emplace_back(i);
-        if (i == 0) {
-            continue;
-        }
+    }
+    for (std::size_t i = 1; i < runs.size(); ++i) {
         std::vector<std::string> differences{letterOf(i) + " − A", "", ""};
         std::vector<std::string> ratios{letterOf(i) + " ÷ A", "", ""};
         const Figures own = knownFigures(runs[i]);

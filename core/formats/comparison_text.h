@@ -11,7 +11,7 @@ struct ComparisonTable {
     /// For each row under the titles: the position of its run, or none for a row of differences.
     std::vector<std::optional<std::size_t>> runOfRow;
 };
-/// A row for each run, and under each but the first its difference from the first and its ratio.
+/// A row for each run, and then for each but the first its difference from the first and its ratio.
 ComparisonTable comparisonTable(std::span<const Run> runs);
 
 /// The titles, and a row for each thing that differed.

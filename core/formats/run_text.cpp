@@ -87,7 +87,7 @@ std::vector<std::string> summaryRow(const RunSummary& run) {
     return {std::to_string(run.id),
             run.labels.name,
             run.target,
-            localTime(run.startedAt),
+            run.dated ? localTime(run.startedAt) : "–",
             run.imported ? "imported" : stateName(run.state),
             run.warningIds,
             run.imported && run.elapsedNs == 0 ? "–" : lengthText(run.elapsedNs),

@@ -16,6 +16,14 @@ struct HistogramRows {
     bool lastIsSum = true;
 };
 
+/// Serial consoles and CI logs put one before each line.
+std::string_view withoutTimestamp(std::string_view line) {
+    const bool mayHaveOne = line.starts_with('[') || line.find('-') == 4;
+    const QStringList stamp =
+        mayHaveOne ? captures(line, R"(^(\[[ -~]*?\]|\d{4}-[-\d]+[T ][\d:.+Z]+))") : QStringList();
+    return line.substr(stamp.isEmpty() ? 0 : stamp[0].size());
+}
+
 void takeRow(ImportJob& job, const Fields& fields, HistogramRows& rows) {
     const bool another = !rows.columns.empty() && fields.size() != rows.columns.size() + 1;
     if (job.lines.isOpen()) {
@@ -44,7 +52,7 @@ void takeRow(ImportJob& job, const Fields& fields, HistogramRows& rows) {
 
 /// Returns false, and takes nothing, for a line that is no part of the footer.
 bool takeFooterLine(ImportJob& job, Footer& footer) {
-    const std::string_view line = job.lines.text();
+    const std::string_view line = withoutTimestamp(job.lines.text());
     const QStringList parts =
         captures(line, R"(#\W*(Total|Min|Avg|Max|Histogram)\W*(?:Latencies|Overflows)?:)");
     if (parts.isEmpty() || footer.contains(parts[1].toStdString())) {
@@ -111,7 +119,7 @@ std::vector<SeriesDraft> readCyclictestHistogram(ImportJob& job) {
     HistogramRows rows;
     Footer footer;
     while (!footer.contains("Histogram") && job.lines.next()) {
-        const Fields fields = fieldsOf(job.lines.text());
+        const Fields fields = fieldsOf(withoutTimestamp(job.lines.text()));
         if (fields.empty() || (fields[0].starts_with('#') && takeFooterLine(job, footer))) {
             continue;
         }

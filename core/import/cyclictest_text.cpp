@@ -1,42 +1,16 @@
-// What cyclictest prints. One capture may hold several runs, and of each its screens, its -v stream
-// and its histogram: the fullest of these counts, and none is added to another.
+// What cyclictest prints, sorted line by line into the runs that it came from.
 #include "agent/protocol/text.h"
+#include "core/import/cyclictest_capture.h"
 #include "core/import/cyclictest_histogram.h"
 #include "core/import/readers.h"
 
 #include <algorithm>
 #include <array>
-#include <set>
 
 namespace latlab {
 namespace {
 
-/// In the file's unit, which is microseconds or, under -N, nanoseconds. No thread wakes within the
-/// first of these in nanoseconds; hardly any is always later than the second in microseconds.
-constexpr std::int64_t tooQuickForNs = 200;
-constexpr std::int64_t tooSlowForUs = 1000;
-
-/// A thread's line "T: 0 (1234) P:80 I:1000 C: 10 Min: 4 Act: 5 Avg: 6 Max: 9", by its labels.
-using SummaryLine = std::map<std::string, double>;
-
-struct SampleStream {
-    SampleCounter counter;
-    std::int64_t lastCycle = -1;
-    std::size_t gapLine = 0;
-};
-
-struct Capture {
-    RunDraft draft{"cyclictest", "timer"};
-    std::map<int, SummaryLine> summaries;
-    std::map<int, SampleStream> streams;
-    std::map<int, std::int64_t> intervalsNs;
-    std::vector<SeriesDraft> histogram;
-    std::optional<std::int64_t> unitNs;
-    double breakThread = 0;
-    std::size_t line = 0; ///< The last that had figures.
-    bool maxIsLowerBound = false;
-    bool hidesOverflows = false;
-};
+using SummaryLine = CyclictestCapture::Summary;
 
 /// The "thread: cycle: value" of -v. It is read by hand, since there may be billions.
 std::optional<std::array<std::int64_t, 3>> sampleLine(std::string_view line) {
@@ -61,6 +35,20 @@ std::optional<std::array<std::int64_t, 3>> sampleLine(std::string_view line) {
                                                                  : std::nullopt;
 }
 
+/// Where the next "T: 0 (" begins, or the line's end.
+std::size_t summaryStart(std::string_view line, std::size_t from) {
+    for (auto at = line.find("T:", from); at != std::string_view::npos;
+         at = line.find("T:", at + 1)) {
+        const std::string_view after = line.substr(at + 2, 12);
+        const auto bracket = after.find_first_not_of(" \t0123456789");
+        if (bracket != std::string_view::npos && after[bracket] == '(' &&
+            after.find_first_of("0123456789") < bracket) {
+            return at;
+        }
+    }
+    return line.size();
+}
+
 /// The width of the field after a label, with the blanks before the number.
 std::size_t fieldWidth(std::string_view line, std::string_view label) {
     const auto at = line.find(label);
@@ -75,11 +63,16 @@ public:
 
     void read() {
         while (m_lines.next()) {
-            const std::string_view line = m_lines.text();
+            std::string_view line = m_lines.text();
+            line.remove_prefix(line.starts_with("^C") ? 2 : 0);
             if (const auto sample = sampleLine(line)) {
                 takeSample((*sample)[0], (*sample)[1], (*sample)[2]);
-            } else if (contains(line, "T:") && (contains(line, " C:") || m_lines.isOpen())) {
-                takeSummary(line.substr(line.find("T:")));
+            } else if (std::size_t at = summaryStart(line, 0); at < line.size()) {
+                while (at < line.size()) { // a terminal may move its cursor in place of a new line
+                    const std::size_t next = summaryStart(line, at + 1);
+                    takeSummary(line.substr(at, next - at));
+                    at = next;
+                }
             } else if (!contains(line, "policy:") && !trimmed(line).empty()) {
                 takeOther(line);
             }
@@ -99,12 +92,12 @@ private:
         if (!m_now.histogram.empty() || (cycle == 0 && m_now.streams.contains(key))) {
             finish();
         }
-        SampleStream& stream = m_now.streams[key];
+        CyclictestCapture::Stream& stream = m_now.streams[key];
         if (cycle <= stream.lastCycle) {
             m_lines.refuse("the cycles of thread " + std::to_string(thread) + " go backwards");
         }
-        if (cycle != stream.lastCycle + 1 && stream.gapLine == 0) {
-            stream.gapLine = m_lines.number();
+        if (cycle != stream.lastCycle + 1 && m_now.gapLine == 0) {
+            m_now.gapLine = m_lines.number();
         }
         stream.lastCycle = cycle;
         stream.counter.add(m_job.time(static_cast<double>(value), 1));
@@ -113,9 +106,7 @@ private:
 
     void takeSummary(std::string_view line) {
         const Fields fields = fieldsOf(line, " \t:();,\"");
-        if (fields.size() < 2 || !plainNumber(fields[1])) {
-            return;
-        }
+
         SummaryLine summary;
         for (std::size_t i = 3; i + 1 < fields.size(); i += 2) {
             if (const auto value = plainNumber(fields[i + 1])) {
@@ -183,8 +174,8 @@ private:
         if (!command.isEmpty()) {
             const std::string words = printable(command[1].trimmed().toStdString(), 300);
             m_now.draft.run.facts["source_command"] = words;
-            m_now.unitNs =
-                captures(words, R"(\s(-[EfmMnqrRsSuUvx]*N|--nsecs))").isEmpty() ? microsecondNs : 1;
+            m_now.likelyUnitNs =
+                captures(words, R"(\s(-[EfmMnqrRsSuUvx]*N|--nsec))").isEmpty() ? microsecondNs : 1;
         } else if (!captures(line, R"(# Histogram\W*$)").isEmpty()) {
             takeHistogram();
         } else if (isPaddedRow(line)) {
@@ -200,142 +191,38 @@ private:
             takeBreak(parts[1] == "thread", parts[2].toDouble());
         } else if (contains(line, "# Written by Latency Lab")) {
             m_now.unitNs = microsecondNs;
-            m_now.maxIsLowerBound = contains(line, "lower bound");
-            m_now.hidesOverflows = contains(line, "not counted");
-        } else if (m_lines.isOpen() && !m_now.streams.empty() &&
-                   !captures(line, R"(^[\d: ]+$)").isEmpty()) {
-            m_lines.refuseCut("it ends inside a sample");
+        } else if (const auto equals = line.find(" =");
+                   line.starts_with("# latlab ") && equals > 9 && equals < 50) {
+            m_now.comments[std::string(line.substr(9, equals - 9))] =
+                trimmed(line.substr(equals + 2, 40'000));
+            m_job.requireSeriesCount(m_now.comments.size());
+        } else if (m_lines.isOpen() && m_now.line > 0 &&
+                   !captures(line, R"(^T:|^[\d: ]+$)").isEmpty()) {
+            m_lines.refuseCut("it ends inside a thread's line");
+        } else if (m_now.gapLine == 0 && !captures(line, R"(\d: +\d+: +\d)").isEmpty()) {
+            m_now.gapLine = m_lines.number(); // a sample that another message ran into
         }
     }
 
-    /// The sample that stopped the run came after the last screen.
     void takeBreak(bool isThread, double value) {
-        if (isThread) {
-            m_now.breakThread = value;
-            return;
-        }
-        if (m_lines.isOpen() && std::ranges::any_of(m_now.summaries, [&](const auto& entry) {
+        (isThread ? m_now.breakThread : m_now.breakValue) = value;
+        if (!isThread && m_lines.isOpen() &&
+            std::ranges::any_of(m_now.summaries, [&](const auto& entry) {
                 return entry.second.at("Max") > value;
             })) {
             m_lines.refuseCut("it ends inside the break value");
         }
-        auto broken = std::ranges::find_if(m_now.summaries, [&](const auto& entry) {
-            return entry.second.at("pid") == m_now.breakThread;
-        });
-        broken = broken == m_now.summaries.end() ? m_now.summaries.begin() : broken;
-        if (broken != m_now.summaries.end()) {
-            broken->second["Max"] = std::max(broken->second["Max"], value);
-        }
-    }
-
-    SeriesDraft seriesOf(int thread) {
-        std::optional<SeriesDraft> whole;
-        if (thread < std::ssize(m_now.histogram)) {
-            whole = std::move(m_now.histogram[thread]);
-
-            whole->maxIsLowerBound = m_now.maxIsLowerBound;
-            whole->overflow =
-                m_now.hidesOverflows && whole->overflow == 0U ? std::nullopt : whole->overflow;
-        } else if (m_now.summaries.contains(thread)) {
-            SummaryLine& summary = m_now.summaries[thread];
-            whole = SeriesDraft{.line = m_now.line,
-                                .hasHistogram = false,
-                                .samples = m_job.count(summary["C"]),
-                                .minNs = m_job.time(summary["Min"], 1),
-                                .maxNs = m_job.time(summary["Max"], 1),
-                                .meanNs = m_job.preciseTime(summary["Avg"], 1)};
-        }
-        const SampleStream& stream = m_now.streams[thread];
-        if (whole && (stream.counter.count() == 0 ||
-                      stream.counter.count() <
-                          whole->samples.value_or(whole->binned() + whole->overflow.value_or(0)))) {
-            return *whole;
-        }
-        SeriesDraft series = stream.counter.draft(1);
-        m_job.countBins(series.bins.size());
-        if (stream.gapLine > 0) {
-            series.maxIsLowerBound = true;
-            m_now.draft.warn("samples-lost", "Cycles are missing from the log, first before line " +
-                                                 std::to_string(stream.gapLine) + ".");
-        }
-        return series;
-    }
-
-    std::int64_t settleUnit(bool isStream) {
-        std::int64_t least = INT64_MAX;
-        for (const SeriesDraft& series : m_now.draft.series) {
-            if (series.samples != 0U && series.maxNs > 0) {
-                least = std::min(least, series.minNs.value_or(*series.maxNs));
-            }
-        }
-        if (!m_now.unitNs && !m_job.options.unitNs && least >= tooSlowForUs && least < INT64_MAX) {
-            m_lines.refuse("the smallest latency is " + std::to_string(least) +
-                               ", and the file does not tell whether that is in microseconds or, "
-                               "under -N, in nanoseconds",
-                           "Name the unit: --unit ns or --unit us.", "unit-unknown", m_now.line);
-        }
-        const bool evident = !m_job.options.unitNs && least < tooQuickForNs && !isStream;
-        return m_job.unit(evident ? m_now.unitNs.value_or(microsecondNs) : m_now.unitNs,
-                          m_now.draft);
-    }
-
-    void describe(int thread, SeriesDraft& series) {
-        SummaryLine& summary = m_now.summaries[thread];
-        series.info.key = "thread" + std::to_string(thread);
-        series.info.name = "Thread " + std::to_string(thread);
-        Settings& settings = series.info.inForce;
-        if (summary.contains("P")) {
-            settings.values["priority"] =
-                static_cast<std::int64_t>(std::clamp(summary["P"], 0.0, 99.0));
-        }
-        const std::int64_t intervalNs = summary.contains("I")
-                                            ? m_job.time(summary["I"], microsecondNs)
-                                            : m_now.intervalsNs[thread];
-        if (intervalNs > 0) {
-            settings.values["interval"] = Nanoseconds(intervalNs);
-            const double lengthNs = static_cast<double>(intervalNs) *
-                                    static_cast<double>(series.samples.value_or(
-                                        series.binned() + series.overflow.value_or(0)));
-            std::int64_t& elapsedNs = m_now.draft.run.elapsedNs;
-            elapsedNs = std::max(elapsedNs, static_cast<std::int64_t>(std::min(lengthNs, 1e18)));
-        }
-        if (settings.numberOr("priority", 1) == 0) {
-            m_now.draft.warn("not-realtime", "The threads ran without a real-time priority.");
-        }
     }
 
     void finish() {
-        if (m_now.line == 0) {
-            return;
+        if (m_now.line > 0) {
+            addCapture(m_job, std::exchange(m_now, {}));
         }
-        std::set<int> threads;
-        for (int i = 0; i < std::ssize(m_now.histogram); ++i) {
-            threads.insert(i);
-        }
-        for (const auto& entry : m_now.summaries) {
-            threads.insert(entry.first);
-        }
-        for (const auto& entry : m_now.streams) {
-            threads.insert(entry.first);
-        }
-        const bool isStream = !m_now.streams.empty();
-        RunDraft& draft = m_now.draft;
-        for (const int thread : threads) {
-            draft.series.push_back(seriesOf(thread));
-            describe(thread, draft.series.back());
-        }
-        const std::int64_t unitNs = settleUnit(isStream);
-        for (SeriesDraft& series : draft.series) {
-            m_job.scale(series, unitNs);
-        }
-        draft.run.plan.settings = draft.series.front().info.inForce;
-        m_job.add(std::move(draft));
-        m_now = {};
     }
 
     ImportJob& m_job;
     Lines& m_lines;
-    Capture m_now;
+    CyclictestCapture m_now;
     std::size_t m_sampleLineSize = 0;
 };
 

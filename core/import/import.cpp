@@ -11,15 +11,17 @@ namespace {
 struct Signature {
     const char* pattern;
     void (*read)(ImportJob&);
+    const char* alsoNeeded = ""; ///< On any line.
 };
 
 /// A line that matches, anywhere in the head of a file, names its format. Earlier ones come first.
-constexpr std::array<Signature, 9> signatures{{
+constexpr std::array<Signature, 10> signatures{{
     {R"(^\s*\{\s*"format":\s*"latlab")", readArchive},
     {R"((?i)^(?=.*run.samples)(?=.*max.is.lower.bound).{100})", readOwnCsv},
     {R"re(^\s*(?:[{\[].*)?"(?:thread|cpu|latency|series|uuid|sysinfo|checks|format)"\s*:\s*[{\["])re",
      readJson},
-    {R"(# Histogram\W*$|# Max Latencies:|T: ?\d+ \( *\d+\).* C: *\d|^ *\d+: +\d+: +-?\d+ *$|^Thread \d+ Interval: )",
+    {R"(# Histogram\W*$)", readCyclictest, R"(\d{6}(\W+\d|\W*$)|cpu_dma_latency)"},
+    {R"(# Max Latencies:|T: ?\d+ \( *\d+\).* C: *\d|^ *\d+: +\d+: +-?\d+ *$|^Thread \d+ Interval: )",
      readCyclictest},
     {R"(# RTLA (?:timerlat|osnoise) hist|^\W*(?:Index)?\W+(?:IRQ|Thr|CPU)-\d{3}\b)", readRtla},
     {R"(^\W*oslat V |^\W*(?:Core|core_i):\W+\d)", readOslat},
@@ -35,10 +37,13 @@ auto readerFor(const Lines& lines) {
         throw usageFailure("empty-file", inQuotes(lines.name()) + " is empty.",
                            "Check that the tool wrote its results there.");
     }
-    for (const auto& [pattern, read] : signatures) {
-        if (std::ranges::any_of(lines.head(), [pattern = pattern](const std::string& line) {
-                return !captures(line, pattern).isEmpty();
-            })) {
+    const auto inHead = [&](const char* pattern) {
+        return std::ranges::any_of(lines.head(), [&](const std::string& line) {
+            return !captures(line, pattern).isEmpty();
+        });
+    };
+    for (const auto& [pattern, read, alsoNeeded] : signatures) {
+        if (inHead(pattern) && inHead(alsoNeeded)) {
             return read;
         }
     }

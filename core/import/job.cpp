@@ -60,6 +60,15 @@ void RunDraft::warn(std::string id, std::string message) {
     }
 }
 
+void RunDraft::inherit(std::string_view ids) {
+    for (const std::string_view id : fieldsOf(ids.substr(0, 1000))) {
+        if (id == "broke-off") {
+            run.state = RunState::Interrupted;
+        }
+        warn(printable(id, 40), "The run that was exported had the warning " + inQuotes(id) + '.');
+    }
+}
+
 double ImportJob::number(std::string_view text) const {
     const auto value = plainNumber(trimmed(text));
     if (!value) {

@@ -19,6 +19,8 @@ struct RunDraft {
     /// In ISO 8601, in RFC 2822 or in seconds since 1970. A time that cannot be read is left out.
     void noteStart(const std::string& time);
     void warn(std::string id, std::string message);
+    /// Takes over the warnings of an exported run, of which the file has only the ids.
+    void inherit(std::string_view ids);
 
     Run run;
     std::vector<SeriesDraft> series;

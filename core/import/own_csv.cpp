@@ -112,6 +112,7 @@ private:
             m_run = cell("run");
             m_draft.emplace("Latency Lab CSV", text("test"));
             m_draft->run.name = text("name");
+            m_draft->inherit(cell("warnings"));
             m_leftInRun = static_cast<double>(count("run_samples").value_or(0));
             m_leftInSeries = 0;
         }

@@ -63,7 +63,8 @@ void takeRtlaRow(ImportJob& job, const Fields& fields, std::vector<SeriesDraft>&
 }
 
 /// Reads the rows under the titles. rtla leaves out empty ones, and does not tell their width.
-void readRtlaRows(ImportJob& job, std::vector<SeriesDraft>& columns) {
+void readRtlaRows(ImportJob& job, RunDraft& draft) {
+    std::vector<SeriesDraft>& columns = draft.series;
     bool ended = false;
     while (!ended && job.lines.next()) {
         const Fields fields = fieldsOf(job.lines.text());
@@ -88,9 +89,33 @@ void readRtlaRows(ImportJob& job, std::vector<SeriesDraft>& columns) {
         }
         highest = std::max(highest, series.overflow == 0U ? series.maxNs.value_or(0) : 0);
     }
+    if (columns.front().bins.size() < 4 && (width > 1 || (width == 0 && highest > 0))) {
+        draft.warn("bins-assumed",
+                   "The file has too few rows to show how wide they are. They were "
+                   "taken to be as wide as they can be, so the percentiles may err high.");
+    }
     for (SeriesDraft& series : columns) {
         for (Bin& bin : series.bins) {
             bin.upperNs += width > 0 ? width : highest + 1;
+        }
+    }
+}
+
+/// The total covers the last stage of a wake-up that the file has.
+void settleTimerlat(std::vector<SeriesDraft>& columns) {
+    const bool hasUser = std::ranges::any_of(columns, [](const SeriesDraft& series) {
+        return series.info.quantity == "user_latency" && series.samples != 0U;
+    });
+    const auto lastStages = std::ranges::stable_partition(columns, [&](const SeriesDraft& series) {
+        return series.info.quantity == (hasUser ? "user_latency" : "latency");
+    });
+    // When a threshold stops the tracer, the later stages of the worst wake-up go unrecorded.
+    for (SeriesDraft& last : std::ranges::subrange(columns.begin(), lastStages.begin())) {
+        for (const SeriesDraft& earlier : lastStages) {
+            if (earlier.info.cpu == last.info.cpu && earlier.maxNs > last.maxNs && last.maxNs) {
+                last.maxNs = earlier.maxNs;
+                last.maxIsLowerBound = last.extremesPrevail = true;
+            }
         }
     }
 }
@@ -103,6 +128,12 @@ void readRtla(ImportJob& job) {
     while (job.lines.next()) {
         const std::string_view line = job.lines.text();
         draft.noteSystem(line);
+        if (contains(line, "hit stop tracing") && !job.runs.empty() &&
+            job.runs.back().run.warnings.size() < 9) {
+            job.runs.back().run.warnings.push_back(
+                {"samples-lost", "rtla stopped at a threshold, and may not have counted the sample "
+                                 "that passed it."});
+        }
         statedNs = contains(line, "Time unit is") ? unitInTitle(line) : statedNs;
         draft.run.elapsedNs =
             contains(line, "Duration:") ? ImportJob::duration(line) : draft.run.elapsedNs;
@@ -111,7 +142,7 @@ void readRtla(ImportJob& job) {
             continue;
         }
         job.requireSeriesCount(draft.series.size());
-        readRtlaRows(job, draft.series);
+        readRtlaRows(job, draft);
         const bool isNoise = draft.series.front().info.quantity == "gap";
         draft.run.plan.test = isNoise ? "noise" : "irq";
         draft.run.facts["source_format"] = isNoise ? "rtla osnoise" : "rtla timerlat";
@@ -120,10 +151,7 @@ void readRtla(ImportJob& job) {
         for (SeriesDraft& series : draft.series) {
             job.scale(series, unitNs);
         }
-        // As in the lab's own test, the total covers the thread's latency.
-        std::ranges::stable_partition(draft.series, [](const SeriesDraft& series) {
-            return series.info.quantity == "latency";
-        });
+        settleTimerlat(draft.series);
         job.add(std::exchange(draft, {"rtla", "irq"}));
     }
 }

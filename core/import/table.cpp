@@ -28,7 +28,17 @@ public:
     void read() {
         std::size_t textLine = 0; // a prompt may follow the table, but no row may follow that
         while (m_lines.next()) {
-            if (m_lines.number() < m_shape.firstLine || isBlankOrComment(m_lines.text())) {
+            if (m_lines.number() < m_shape.firstLine) {
+                continue;
+            }
+            // A spreadsheet shows a number that is too wide for its column like this.
+            const bool hashes = m_shape.numeric.size() == 1 && m_lines.text().starts_with("###") &&
+                                m_lines.text().find_first_not_of('#') > m_lines.text().size() &&
+                                m_lines.text().size() < 20;
+            if (hashes) {
+                m_lines.refuse(inQuotes(m_lines.text()) + " is not a number");
+            }
+            if (isBlankOrComment(m_lines.text())) {
                 continue;
             }
             const Fields cells = cellsOf(m_lines.text(), m_shape.delimiter);
@@ -79,7 +89,9 @@ private:
 
     /// A spreadsheet's last row.
     static bool isTotal(std::string_view line) {
-        return !captures(line, R"((?i)^\W*(grand )?(total|sum|mean|average|avg|min|max)(imum)?\b)")
+        return !captures(
+                    line,
+                    R"((?i)^\W*(grand )?(total|sum|mean|average|avg|min|max)(imum)?[":]*\s*([,;|\t]|\s-?\d|$))")
                     .isEmpty();
     }
 
@@ -129,7 +141,7 @@ private:
             const bool telling = !name.empty() && (m_roles.group || m_roles.data.size() > 1);
             m_columns.emplace_back().series.info.name =
                 telling ? name
-                : m_roles.data.size() == 1
+                : m_roles.data.size() == 1 && !m_padded
                     ? "Samples"
                     : (m_padded ? "Thread " : "Series ") +
                           std::to_string(m_columns.size() - (m_padded ? 1 : 0));
@@ -140,7 +152,7 @@ private:
     void takeRow(const Fields& cells) {
         const bool isShort =
             cells.size() < m_shape.numeric.size() || (m_padded && cells.back().size() < 6);
-        if (m_lines.isOpen() && isShort && !m_lines.text().ends_with(m_shape.delimiter)) {
+        if (isShort && !std::exchange(m_ragged, true) && m_lines.isOpen()) {
             m_lines.refuseCut("it ends inside a row");
         }
         if (cells.size() > m_shape.numeric.size() ||
@@ -170,6 +182,7 @@ private:
 
     void takeBins(const Fields& cells) {
         const bool beyond = isOverflowLabel(cells[m_roles.lower]);
+        m_labelsAreTops = m_labelsAreTops || cells[m_roles.lower] == "More";
         const std::int64_t lowerNs = beyond ? 0 : timeIn(cells, m_roles.lower);
         const std::int64_t upperNs =
             beyond || !m_roles.upper ? lowerNs : timeIn(cells, *m_roles.upper);
@@ -202,9 +215,13 @@ private:
         }
         const std::int64_t widthNs = gaps.size() == 1 && bins.size() > 2 ? *gaps.begin() : m_stepNs;
         series.stepNs = widthNs == m_stepNs ? m_stepNs : 1;
+        std::int64_t edgeNs = std::min<std::int64_t>(bins.front().lowerNs, 0);
         for (Bin& bin : bins) {
-            bin.upperNs = bin.lowerNs + widthNs;
+            bin = m_labelsAreTops ? Bin{edgeNs, bin.lowerNs + m_stepNs, bin.count}
+                                  : Bin{bin.lowerNs, bin.lowerNs + widthNs, bin.count};
+            edgeNs = bin.upperNs;
         }
+        series.stepNs = m_labelsAreTops ? m_stepNs : series.stepNs;
     }
 
     void settleBox(SeriesDraft& series) const {
@@ -229,10 +246,17 @@ private:
                 const SeriesInfo info = series.info;
                 series = samples.draft(m_stepNs);
                 series.info = info;
+                series.maxIsLowerBound =
+                    !captures(join(m_roles.ignored, " "), "(?i)max|worst").isEmpty();
             } else {
                 m_roles.layout == Layout::Bins ? settleBins(series) : settleBox(series);
             }
             m_draft.series.push_back(std::move(series));
+        }
+        if (!m_roles.ignored.empty()) {
+            m_draft.warn("columns-ignored",
+                         "Only the columns titled as latencies were read. Left out: " +
+                             printable(join(m_roles.ignored, ", "), 200) + '.');
         }
         if (m_roles.guessed) {
             const std::size_t first = m_roles.data.front() + 1;
@@ -260,6 +284,8 @@ private:
     std::map<std::size_t, std::int64_t> m_unitsNs;
     std::int64_t m_stepNs = INT64_MAX; ///< The largest power of ten that divides every time.
     bool m_lastIsSum = true;
+    bool m_ragged = false;
+    bool m_labelsAreTops = false; ///< As in a spreadsheet's histogram, which ends with "More".
     std::string m_remark;
 };
 

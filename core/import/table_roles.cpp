@@ -9,7 +9,12 @@ namespace {
 using Layout = ImportOptions::Layout;
 using Columns = std::vector<std::size_t>;
 
-enum class Role { None, Count, Group, Index, Clock, Lower, Upper, Latency };
+/// The last three hold latencies, each more surely than the one before.
+enum class Role { None, Derived, Count, Group, Index, Clock, Lower, Upper, Timed, Delay, Latency };
+
+bool holdsLatencies(Role role) {
+    return role >= Role::Timed;
+}
 
 bool isRising(const std::vector<double>& values) {
     return std::ranges::adjacent_find(values, std::greater_equal()) == values.end();
@@ -26,6 +31,9 @@ Role roleOf(const TableShape& shape, std::size_t column) {
     if (is(R"((?i)^(cpu|core|thread|series|task)[ _]?(id|no|name)?$)")) {
         return Role::Group;
     }
+    if (is(R"((?i)cumul|percent|%|share|^[cp]df$)")) {
+        return Role::Derived;
+    }
     if ((column > 0 || !countsUp(shape.values[0])) &&
         is(R"((?i)count|^(samples|n|freq|frequency|occurrences|hits|number\b.*)$)")) {
         return Role::Count;
@@ -33,19 +41,22 @@ Role roleOf(const TableShape& shape, std::size_t column) {
     if (is(R"((?i)^(#|n|i|no\.?|nr\.?|id|idx|index|seq|(sample|cycle|iteration|loop|count|row)[ _]?(no|id|number|index)?)$)")) {
         return Role::Index;
     }
-    if (is(R"((?i)(^|[ _])(upper|to|end|high|hi)([ _(]|$))")) {
+    if (is(R"((?i)(^|[ _])(upper|high|hi)([ _(]|$)|^(bin[ _])?(to|end)([ _(]+[^ _]*)?$)")) {
         return Role::Upper;
     }
-    if (is(R"((?i)(^|[ _])(bin|bucket|lower|from|low|lo)s?([ _(]|$))")) {
+    if (is(R"((?i)(^|[ _])(bin|bucket|lower|low|lo)s?([ _(]|$)|^from([ _(]+[^ _]*)?$)")) {
         return Role::Lower;
     }
-    if (is(R"((?i)laten|jitter|delay|^lat([ _(]|$)|^value|duration|response|gap)")) {
+    if (is(R"((?i)laten|^lat([ _(]|$))")) {
         return Role::Latency;
+    }
+    if (is(R"((?i)jitter|delay|^value|duration|response|gap)")) {
+        return Role::Delay;
     }
     if (is(R"((?i)^(time|ts|t|date|elapsed|start)([ _(\[]|stamp|$))")) {
         return Role::Clock;
     }
-    return unitInTitle(title) ? Role::Latency : Role::None;
+    return unitInTitle(title) ? Role::Timed : Role::None;
 }
 
 bool areCounts(const std::vector<double>& values) {
@@ -66,7 +77,7 @@ double shareOfZeros(const std::vector<double>& values) {
 TableRoles singleColumn(const TableShape& shape, const ImportJob& job, std::size_t column,
                         Role role) {
     const std::vector<double>& values = shape.values[column];
-    const bool couldBeCounts = role != Role::Latency && areCounts(values);
+    const bool couldBeCounts = !holdsLatencies(role) && areCounts(values);
     const double zeros = shareOfZeros(values);
     if (couldBeCounts && values.size() == 1000 && zeros > 0.5) {
         return {.layout = Layout::LatencyBox, .data = {column}, .guessed = true};
@@ -98,7 +109,7 @@ TableRoles byTheNumbers(const TableShape& shape, const ImportJob& job, Columns c
         std::ranges::all_of(rest, [&](std::size_t c) { return areCounts(shape.values[c]); });
     const bool sparse = std::ranges::any_of(
         rest, [&](std::size_t c) { return shareOfZeros(shape.values[c]) > 0.2; });
-    if (first == Role::Latency) {
+    if (holdsLatencies(first)) {
         return rising && counts ? TableRoles{Layout::Bins, rest, columns[0]}
                                 : TableRoles{.data = {columns[0]}, .guessed = true};
     }
@@ -118,58 +129,110 @@ TableRoles byTheNumbers(const TableShape& shape, const ImportJob& job, Columns c
     return {.layout = Layout::Bins, .data = rest, .lower = columns[0], .guessed = true};
 }
 
-} // namespace
-
-TableRoles rolesOf(const TableShape& shape, const ImportJob& job) {
+/// The columns by their roles.
+struct RoledColumns {
     std::map<Role, Columns> by;
-    Columns columns;
+    Columns all;       ///< Those with numbers, but for a group's.
+    Columns latencies; ///< Those of the surest kind that the table has.
+};
+
+RoledColumns columnsOf(const TableShape& shape) {
+    RoledColumns columns;
     for (std::size_t i = 0; i < shape.numeric.size(); ++i) {
         const Role role = roleOf(shape, i);
         if (role == Role::Group || (shape.numeric[i] && !shape.values[i].empty())) {
-            by[role].push_back(i);
-            columns.insert(columns.end(), role == Role::Group ? 0 : 1, i);
+            columns.by[role].push_back(i);
+            columns.all.insert(columns.all.end(),
+                               role == Role::Group || role == Role::Derived ? 0 : 1, i);
         }
     }
+    for (const Role role : {Role::Timed, Role::Delay, Role::Latency}) {
+        columns.latencies = columns.by[role].empty() ? columns.latencies : columns.by[role];
+    }
+    return columns;
+}
+
+/// A count beside samples, such as of overruns, does not make them bins: bins come in order.
+bool titledAsBins(const TableShape& shape, RoledColumns& columns) {
+    if (columns.all.size() < 2 || !columns.by[Role::Lower].empty()) {
+        return columns.all.size() > 1;
+    }
+    if (columns.by[Role::Count].empty() || columns.latencies.empty()) {
+        return !columns.by[Role::Count].empty();
+    }
+    const std::vector<double>& edges = shape.values[columns.latencies[0]];
+    return columns.by[Role::Clock].empty() && columns.by[Role::Index].empty() &&
+           (isRising(edges) || isRising({edges.rbegin(), edges.rend()}) ||
+            !columns.by[Role::Group].empty());
+}
+
+TableRoles binRoles(RoledColumns& columns) {
+    const Columns& counts = columns.by[Role::Count];
+    const Columns& edges =
+        columns.by[Role::Lower].empty() ? columns.latencies : columns.by[Role::Lower];
+    const bool countFirst = !counts.empty() && counts[0] == columns.all[0];
+    TableRoles roles{Layout::Bins, counts.empty() ? columns.all : counts,
+                     !edges.empty() ? edges[0] : columns.all[countFirst ? 1 : 0]};
+    std::erase(roles.data, roles.lower);
+    if (const Columns& uppers = columns.by[Role::Upper];
+        !uppers.empty() && uppers[0] != roles.lower) {
+        roles.upper = uppers[0];
+        std::erase(roles.data, uppers[0]);
+    }
+    return roles;
+}
+
+/// "cpu0", "cpu1" and so on.
+bool titledAlike(const TableShape& shape, const Columns& columns) {
+    const auto stem = [&](std::size_t column) {
+        return captures(shape.titles[column], R"(^(\D+)\d)").value(1);
+    };
+    return !stem(columns[0]).isEmpty() && std::ranges::all_of(columns, [&](std::size_t column) {
+        return stem(column) == stem(columns[0]);
+    });
+}
+
+} // namespace
+
+TableRoles rolesOf(const TableShape& shape, const ImportJob& job) {
+    RoledColumns columns = columnsOf(shape);
+    const Columns& all = columns.all;
     const Layout forced = job.options.layout;
-    if (columns.empty() || (forced == Layout::Bins && columns.size() < 2) ||
-        (forced == Layout::LatencyBox && columns.size() > 1)) {
+    if (all.empty() || (forced == Layout::Bins && all.size() < 2) ||
+        (forced == Layout::LatencyBox && all.size() > 1)) {
         refuseLayout(job, shape, "the table does not have the columns for that");
     }
-    const Role first = roleOf(shape, columns[0]);
-    Columns rest(columns.begin() + 1, columns.end());
-    const Columns& edges = by[Role::Lower].empty() ? by[Role::Latency] : by[Role::Lower];
-    const bool titledBins =
-        !rest.empty() && (!by[Role::Count].empty() || first == Role::Lower) &&
-        (by[Role::Latency].empty() || (by[Role::Clock].empty() && by[Role::Index].empty()) ||
-         !by[Role::Lower].empty());
+    const bool automatic = forced == Layout::Automatic;
+    const bool onlyCountsFollow =
+        columns.latencies == Columns{all[0]} && columns.by[Role::None].size() + 1 == all.size();
     TableRoles roles;
-    if (forced == Layout::Bins || (forced == Layout::Automatic && titledBins)) {
-        roles = {Layout::Bins, by[Role::Count].empty() ? columns : by[Role::Count],
-                 !edges.empty()         ? edges[0]
-                 : first == Role::Count ? rest[0]
-                                        : columns[0]};
-        std::erase(roles.data, roles.lower);
-        if (!by[Role::Upper].empty() && by[Role::Upper][0] != roles.lower) {
-            roles.upper = by[Role::Upper][0];
-            std::erase(roles.data, *roles.upper);
-        }
-    } else if (forced != Layout::Automatic) {
-        const bool numbered = !rest.empty() && std::ranges::is_sorted(shape.values[columns[0]]);
-        roles = {forced, !by[Role::Latency].empty() ? by[Role::Latency]
-                         : numbered                 ? rest
-                                                    : columns};
-    } else if (rest.empty()) {
-        roles = singleColumn(shape, job, columns[0], first);
-    } else if (!by[Role::Latency].empty() && by[Role::Latency].back() != columns[0]) {
-        roles.data = by[Role::Latency];
+    if (forced == Layout::Bins || (automatic && titledAsBins(shape, columns))) {
+        roles = binRoles(columns);
+    } else if (all.size() == 1) {
+        roles = automatic ? singleColumn(shape, job, all[0], roleOf(shape, all[0]))
+                          : TableRoles{forced, all};
+    } else if (!columns.latencies.empty() && !(automatic && onlyCountsFollow)) {
+        roles.data = columns.latencies;
+    } else if (titledAlike(shape, all)) {
+        roles.data = all;
+    } else if (automatic) {
+        roles = byTheNumbers(shape, job, all);
     } else {
-        roles = byTheNumbers(shape, job, columns);
+        roles.data = {all.begin() + (std::ranges::is_sorted(shape.values[all[0]]) ? 1 : 0),
+                      all.end()};
     }
     if (roles.data.empty()) {
         refuseLayout(job, shape, "the table has no column of counts");
     }
-    if (!by[Role::Group].empty()) {
-        roles.group = by[Role::Group][0];
+    if (!columns.by[Role::Group].empty()) {
+        roles.group = columns.by[Role::Group][0];
+    }
+    for (const std::size_t column : all) {
+        const Role role = roleOf(shape, column);
+        if (roles.layout == Layout::Samples && std::ranges::count(roles.data, column) == 0 &&
+            !shape.titles[column].empty() && role != Role::Index && role != Role::Clock) {
+            roles.ignored.push_back(shape.titles[column]);
+        }
     }
     return roles;
 }

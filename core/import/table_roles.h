@@ -12,6 +12,7 @@ struct TableRoles {
     std::size_t lower = 0;              ///< Of bins.
     std::optional<std::size_t> upper{}; ///< Of bins.
     std::optional<std::size_t> group{}; ///< It names each row's series.
+    std::vector<std::string> ignored{}; ///< The titles of other columns that might hold latencies.
     bool guessed = false;               ///< The user should be told how it was read.
 };
 

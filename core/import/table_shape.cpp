@@ -94,6 +94,12 @@ std::vector<std::string> titlesIn(std::string_view line, const TableShape& shape
     return titles;
 }
 
+/// Such as "latency_us" or "Delay (ms)".
+bool titlesOneColumn(const std::string& line) {
+    return !captures(line, R"((?i)^\W*\w*(laten|jitter|delay|value)\w*( ?[(\[]\S+)?\W*$)")
+                .isEmpty();
+}
+
 /// A first row with a slip in it must not pass for titles, and be lost.
 bool isDamagedRow(const std::vector<std::string>& cells, const std::string& above,
                   const TableShape& shape) {
@@ -111,8 +117,7 @@ bool isDamagedRow(const std::vector<std::string>& cells, const std::string& abov
     const bool numbered =
         numbers.size() > 1 && numbers.size() + 1 == cells.size() && !isAnyNumber(cells[0]) &&
         numbers.back() - numbers.front() + 1 == static_cast<double>(numbers.size());
-    const bool underTitle =
-        !captures(above, R"((?i)^\W*\w*(laten|jitter|delay|value)\w*( ?\W\S+\W)?\W*$)").isEmpty();
+    const bool underTitle = titlesOneColumn(above);
     return (!numbers.empty() && !numbered) ||
            (cells.size() == 1 &&
             !captures(cells[0], underTitle ? R"(\p{Nd})" : R"(^-?\p{Nd}\S*$)").isEmpty());
@@ -177,39 +182,54 @@ bool commasAreDecimal(const Lines& lines, const TableShape& shape) {
                      "Put a row of titles above, such as \"latency_us\" or \"cpu,latency_us\".",
                      "ambiguous-file", shape.firstLine);
     }
-    return !rising || whole;
+    return !rising || whole || titlesOneColumn(shape.heading);
 }
 
-/// Whether "1,234" is a little over one.
+/// Whether "1,234" is a little over one, and "1.234" over a thousand.
 bool hasDecimalCommas(const Lines& lines, const TableShape& shape) {
+    enum Form { Whole = 1, EitherComma = 2, EitherPoint = 4 };
+    std::map<std::size_t, int> forms; // by column
     std::size_t doubtfulLine = 0;
-    bool grouping = false;
-    std::map<std::size_t, int> forms; // by column: 1 with a comma, 2 without, 3 both
+    bool pointsAreDecimal = false;
     for (std::size_t i = shape.firstLine - 1; i < lines.head().size(); ++i) {
         const std::string& line = lines.head()[i];
         std::size_t column = 0;
         for (const std::string_view cell :
              isBlankOrComment(line) ? Fields() : cellsOf(line, shape.delimiter)) {
-            const bool comma = contains(cell, ",");
-            const bool asPoint = cellNumber(cell, false).has_value();
-            const bool asComma = (comma || contains(cell, ".")) && cellNumber(cell, true);
+            const auto asPoint = cellNumber(cell, false);
+            const auto asComma = cell.find_first_of(",.") != std::string_view::npos
+                                     ? cellNumber(cell, true)
+                                     : asPoint;
             if (asComma && !asPoint) {
                 return true;
             }
-            forms[column++] |= !asPoint ? 0 : comma ? 1 : 2;
-            grouping = grouping || (asPoint && (contains(cell, ".") || (comma && !asComma)));
-            doubtfulLine = doubtfulLine == 0 && comma && asComma ? i + 1 : doubtfulLine;
+            const bool either = asPoint && asComma && asPoint->value != asComma->value;
+            const bool whole = asPoint && cell.find_first_of(",.") == std::string_view::npos;
+            forms[column++] |= either  ? (contains(cell, ",") ? EitherComma : EitherPoint)
+                               : whole ? Whole
+                                       : 0;
+            pointsAreDecimal = pointsAreDecimal || (asPoint && !either && !whole);
+            doubtfulLine = doubtfulLine == 0 && either ? i + 1 : doubtfulLine;
         }
     }
-    if (doubtfulLine == 0 || grouping || shape.delimiter == ';') {
-        return doubtfulLine > 0 && !grouping;
+    const auto any = [&](int form) {
+        return std::ranges::any_of(
+            forms, [&](const auto& column) { return (column.second & form) == form; });
+    };
+    // Semicolons are the mark of a country with decimal commas.
+    const bool semicolons =
+        shape.delimiter == ';' && contains(lines.head()[shape.firstLine - 1], ";");
+    if (pointsAreDecimal || doubtfulLine == 0) {
+        return false;
     }
-    if (std::ranges::none_of(forms, [](const auto& form) { return form.second == 3; })) {
-        lines.refuse("the comma could group thousands or be a decimal comma",
-                     "Save the numbers without groups, or with semicolons between them.",
-                     "ambiguous-file", doubtfulLine);
+    if (semicolons ? !any(EitherComma) && any(EitherPoint | Whole)
+                   : any(EitherComma) && !any(EitherComma | Whole) && !any(EitherPoint)) {
+        lines.refuse(
+            "the mark inside the number could group thousands or begin decimals",
+            "Save the numbers without groups, and with a decimal point and commas between them.",
+            "ambiguous-file", doubtfulLine);
     }
-    return false;
+    return semicolons && any(EitherComma);
 }
 
 } // namespace
@@ -236,6 +256,7 @@ TableShape findTable(const Lines& lines) {
     if (found && shape.delimiter == ',' && shape.numeric.size() <= 2 &&
         std::ranges::count(shape.numeric, false) == 0 && commasAreDecimal(lines, shape)) {
         shape.delimiter = ';';
+        shape.decimalComma = true;
         shape.numeric = {true};
         findTitles(lines, shape);
     }
@@ -247,7 +268,7 @@ TableShape findTable(const Lines& lines) {
             "\"latlab import --help\" lists the formats.", "unknown-format",
             std::max<std::size_t>(shape.firstLine, 1));
     }
-    shape.decimalComma = hasDecimalCommas(lines, shape);
+    shape.decimalComma = shape.decimalComma || hasDecimalCommas(lines, shape);
     shape.values.resize(shape.numeric.size());
     for (std::size_t i = shape.firstLine - 1; i < head.size(); ++i) {
         const Fields cells =

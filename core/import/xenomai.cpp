@@ -115,6 +115,9 @@ void takeXenomaiFigures(ImportJob& job, const Fields& cells, XenomaiLog& log, bo
     series.line = job.lines.number();
     series.minNs = job.time(cells[isSummary ? 1 : cells.size() - 2], unitNs);
     series.maxNs = job.time(cells[isSummary ? 3 : cells.size() - 1], unitNs);
+    if (series.maxNs < job.time(cells[3], unitNs)) { // with a cell gone, the best case is last
+        job.lines.refuse("the row is not whole; a mail program may have wrapped it");
+    }
     series.missedPeriods = job.count(cells[4]);
     log.summarised = isSummary;
     log.seconds += isSummary ? 0 : 1;

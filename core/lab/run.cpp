@@ -42,6 +42,14 @@ bool Run::maxIsLowerBound() const {
            });
 }
 
+bool Run::mayLackWorstSample() const {
+    return maxIsLowerBound() || brokeOff(state);
+}
+
+bool Run::wasEmulated() const {
+    return origin == "emulated" || isEmulated(facts);
+}
+
 bool Run::apply(const Update& update) {
 
     if (update.to <= cursor) {

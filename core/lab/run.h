@@ -60,6 +60,11 @@ struct Run {
     /// True if the real maximum is, or may be, higher than the one shown.
     [[nodiscard]] bool maxIsLowerBound() const;
 
+    /// Also true if the run broke off, perhaps because of a longer delay.
+    [[nodiscard]] bool mayLackWorstSample() const;
+    /// Also for a run that was exported as JSON and imported again.
+    [[nodiscard]] bool wasEmulated() const;
+
     /// Returns false, and changes nothing, for an update that it already has. Throws for one that
     /// does not follow on.
     bool apply(const Update& update);

@@ -20,6 +20,7 @@ struct RunSummary {
     std::optional<std::int64_t> maxNs;
     std::optional<Nanoseconds> deadline;
     bool maxIsLowerBound = false;
+    bool dated = true; ///< Otherwise its time is only that of the import.
 
     bool operator==(const RunSummary&) const = default;
 };

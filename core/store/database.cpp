@@ -50,7 +50,8 @@ SQLite::Database openFile(const fs::path& path) {
         return {uri.toStdString() + (hasLog ? "" : "?immutable=1"),
                 SQLite::OPEN_READONLY | SQLite::OPEN_URI, busyTimeoutMs};
     }
-    return {path.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, busyTimeoutMs};
+    return {path.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_NOMUTEX,
+            busyTimeoutMs};
 }
 
 /// The schema version, read together with the marks that show whose database it is.

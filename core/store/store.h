@@ -7,6 +7,7 @@
 #include "core/lab/run_list.h"
 #include "core/lab/whole_run.h"
 #include "core/link/target.h"
+#include "core/store/open_guard.h"
 #include "core/store/run_locks.h"
 
 #include <memory>
@@ -48,7 +49,8 @@ public:
     /// Erases those of these runs that are deleted, and any that were deleted over a day ago.
     void purgeRuns(const std::vector<std::int64_t>& ids);
 
-    enum class Detail { Totals, WithTimeline };
+    /// Totals adds the readings to the figures. Both take longer the longer the run is.
+    enum class Detail { Figures, Totals, WithTimeline };
     Run loadRun(std::int64_t id, Detail detail = Detail::WithTimeline);
     WholeRun loadWhole(std::int64_t id);
     /// Each series' samples in the slices that start in the span.
@@ -89,6 +91,7 @@ private:
     void writeChecks(std::int64_t id, const RunChecks& checks, const Snapshot& snapshot);
     bool isAbandoned(std::int64_t id);
 
+    OpenGuard m_guard; ///< Its descriptors are closed after the database.
     std::unique_ptr<SQLite::Database> m_database;
     RunLocks m_locks;
 };

@@ -19,7 +19,8 @@ std::vector<RunSummary> Store::listRuns() {
                      "json_extract(facts, '$.hostname'), json_extract(facts, '$.kernel_release'), "
                      "origin = 'imported', state, elapsed_ns, "
                      "(SELECT group_concat(json_extract(value, '$.id')) FROM json_each(warnings)), "
-                     "max_ns, deadline_ns, max_is_lower_bound FROM runs LEFT JOIN run_targets t "
+                     "max_ns, deadline_ns, max_is_lower_bound, json_extract(facts, "
+                     "'$.source_time') FROM runs LEFT JOIN run_targets t "
                      "ON t.run = id AND position = 0 WHERE deleted_at IS NULL ORDER BY id DESC");
     const auto raw = [&](int column) { return row.getColumn(column).getString(); };
     const auto text = [&](int column) { return printable(raw(column)); };
@@ -42,7 +43,8 @@ std::vector<RunSummary> Store::listRuns() {
              join(warnings, ", "),
              row.isColumnNull(14) ? std::nullopt : std::optional(number(14)),
              row.isColumnNull(15) ? std::nullopt : std::optional(Nanoseconds(number(15))),
-             number(16) != 0});
+             number(16) != 0,
+             number(10) == 0 || !row.isColumnNull(17)});
     }
     for (RunSummary& run : runs) {
         if (run.state == RunState::Running && isAbandoned(run.id)) {

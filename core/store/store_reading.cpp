@@ -55,14 +55,18 @@ std::vector<Event> readEvents(SQLite::Database& database, std::int64_t id) {
 
 std::vector<Reading> readReadings(SQLite::Database& database, std::int64_t id) {
     std::vector<Reading> readings;
+    std::map<std::string, std::string, std::less<>> names; // a few, each repeated many times
     SQLite::Statement row(
         database,
         "SELECT name, start_ns, end_ns, value FROM readings WHERE run = ? AND abs(value) < 1e18 "
         "AND start_ns BETWEEN 0 AND end_ns ORDER BY id");
     row.bind(1, id);
     while (row.executeStep()) {
-        readings.push_back({printable(row.getColumn(0).getText()), row.getColumn(1).getInt64(),
-                            row.getColumn(2).getInt64(), row.getColumn(3).getDouble()});
+        const char* name = row.getColumn(0).getText();
+        auto known = names.find(name);
+        known = known != names.end() ? known : names.emplace(name, printable(name)).first;
+        readings.push_back({known->second, row.getColumn(1).getInt64(), row.getColumn(2).getInt64(),
+                            row.getColumn(3).getDouble()});
     }
     return readings;
 }
@@ -131,7 +135,9 @@ bool Store::isAbandoned(std::int64_t id) {
 Run Store::loadRun(std::int64_t id, Detail detail) {
     const bool abandoned = isAbandoned(id);
     Run run = readRun(id, detail);
-    run.readings = readReadings(*m_database, id);
+    if (detail != Detail::Figures) {
+        run.readings = readReadings(*m_database, id);
+    }
     run.checks = readChecks(id);
     if (abandoned) {
         run.state = RunState::Interrupted;

@@ -56,9 +56,14 @@ void insertReadings(SQLite::Database& database, std::int64_t id,
 } // namespace
 
 Store::Store(const std::string& path)
-    : m_database(std::make_unique<SQLite::Database>(openDatabase(path))), m_locks(path) {}
+    : m_database(std::make_unique<SQLite::Database>(openDatabase(path))), m_locks(path) {
+    m_database->exec("SELECT 1 FROM runs LIMIT 1"); // opens the log
+    m_guard.hold(path);
+}
 
-Store::~Store() = default;
+Store::~Store() {
+    m_guard.release();
+}
 
 void Store::requireWritable() {
     WriteTransaction transaction(*m_database);
@@ -110,15 +115,26 @@ std::vector<Store::Added> Store::addRuns(std::span<const WholeRun> runs) {
     WriteTransaction transaction(*m_database);
     std::vector<Added> added;
     for (const WholeRun& whole : runs) {
+        SQLite::Statement same(*m_database,
+                               "SELECT id, deleted_at IS NOT NULL, received AND cursor < ? "
+                               "FROM runs WHERE uuid = ?");
+        SQLite::bind(same, whole.run.cursor, whole.run.uuid);
+        const std::int64_t oldId = same.executeStep() ? same.getColumn(0).getInt64() : 0;
+        const bool deleted = oldId != 0 && same.getColumn(1).getInt() != 0;
         // A copy that was sent while its run went on gives way to a later one.
-        SQLite::Statement remove(*m_database, "DELETE FROM runs WHERE uuid = ? AND (deleted_at IS "
-                                              "NOT NULL OR (received AND cursor < ?))");
-        SQLite::bind(remove, whole.run.uuid, whole.run.cursor);
-        remove.exec();
-        SQLite::Statement same(*m_database, "SELECT id FROM runs WHERE uuid = ?");
-        same.bind(1, whole.run.uuid);
-        added.push_back(same.executeStep() ? Added{same.getColumn(0).getInt64(), true}
-                                           : Added{insertWhole(whole), false});
+        const bool outdated = oldId != 0 && !deleted && same.getColumn(2).getInt() != 0;
+        same.reset();
+        if (oldId != 0 && !deleted && !outdated) {
+            added.push_back({oldId, true});
+            continue;
+        }
+        const Run old = outdated ? readRun(oldId, Detail::Totals) : Run();
+        m_database->exec("DELETE FROM runs WHERE id = " + std::to_string(oldId));
+        added.push_back({insertWhole(whole), false});
+        if (outdated) { // what the user wrote on it stays
+            relabel(added.back().id, {old.name, old.tags.empty() ? whole.run.tags : old.tags,
+                                      old.notes.empty() ? whole.run.notes : old.notes});
+        }
     }
     transaction.commit();
     return added;

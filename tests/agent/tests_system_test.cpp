@@ -6,6 +6,7 @@
 #include "tests/support/catch.h"
 #include "tests/support/lab.h"
 #include "tests/support/made_up_system.h"
+#include "tests/support/samples.h"
 #include "tests/support/ssh_server.h"
 
 #include <csignal>
@@ -131,9 +132,7 @@ TEST_CASE("a read-only database of the first schema is still shown and left as i
     const std::string path = scratch.path("old/runs.db");
     std::filesystem::create_directory(scratch.path("old"));
     REQUIRE(latlabSays({"run", "--loops", "7", "--set", "threads=1", "--db", path}).status == 0);
-    REQUIRE(execute({"sqlite3", path,
-                     "DROP TABLE readings; DROP TABLE presets; PRAGMA user_version = 1"})
-                .status == 0);
+    REQUIRE(execute({"sqlite3", path, backToFirstSchema}).status == 0);
     std::filesystem::copy_file(built("latlab"), scratch.path("latlab"));
     REQUIRE(execute({"chmod", "-R", "a=rX", scratch.path("old")}).status == 0);
     const std::string before = readFile(path);

@@ -1,5 +1,6 @@
 // latlab import, export and compare.
 #include "agent/protocol/text.h"
+#include "core/store/store.h"
 #include "tests/support/board.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
@@ -150,6 +151,25 @@ TEST_CASE("a colleague gets the same run, but the file cannot make them run its 
     CHECK(latlabSays(Words{"run", "--again", "1", "--target", "local"} + theirs)
               .json()["error"]["id"] == "not-repeatable");
     CHECK_FALSE(std::filesystem::exists(mark));
+    CHECK(latlabSays(Words{"import", scratch.path("a.latlab"), "--deadline", "1ns"} + theirs)
+              .status == 1);
+}
+
+TEST_CASE("no run is lost when the program has looked at its own database as a file") {
+    const Scratch scratch;
+    const std::string path = scratch.path("runs.db");
+    {
+        Store store(path);
+        store.addRuns(importRuns(fileSource(dataPath("oslat.txt"))));
+        for (const char* suffix : {"", "-shm", "-wal"}) { // as a file dialog does
+            readFile(path + suffix);
+        }
+        REQUIRE(latlabSays({"runs", "--db", path}).status == 0);
+        store.addRuns(importRuns(fileSource(dataPath("oslat.txt"))));
+        REQUIRE(latlabSays({"import", dataPath("oslat.txt"), "--db", path}).status == 0);
+    }
+    CHECK_FALSE(std::filesystem::exists(path + "-wal"));
+    CHECK(Store(path).listRuns().size() == 3);
 }
 
 TEST_CASE("compare prints the differences of two real runs") {

@@ -109,6 +109,20 @@ TEST_CASE("runs are searched, filtered, sorted and labelled") {
     }
 }
 
+TEST_CASE("notes that cannot be stored stay in their field") {
+    const Scratch scratch;
+    storeRun("First", "pi", "6.1", 5);
+    storeRun("Second", "pi", "6.1", 5);
+    chmod(defaultDatabasePath().c_str(), 0444);
+    const Window window;
+    window.clickRow("pages", runsPage);
+    REQUIRE(lists(window, "21"));
+    QTest::keyClicks(window.find("runNotes"), "Precious");
+    window.clickRow("runs", 1);
+    CHECK(window.says("labelsFailure", "read-only"));
+    CHECK(window.find<QPlainTextEdit>("runNotes")->toPlainText() == "Precious");
+}
+
 TEST_CASE("a deletion can be undone until the window closes") {
     const Scratch scratch;
     {

@@ -89,21 +89,28 @@ TEST_CASE("listing 10,000 runs") {
 TEST_CASE("opening a run of a billion samples") {
     const Scratch scratch;
     Store(defaultDatabasePath()).addRuns(std::vector{billionSamples()});
-    const double ms = medianMs(5, [] {
-        const Window window;
-        window.clickRow("pages", 3);
-        REQUIRE(window.says("runCount", "1"));
-        return millisecondsOf([&] {
-            window.click("open");
-            spinUntil([&] {
-                return window.shown("figures") != nullptr && window.samples() == 1'000'000'000;
+    const double peerMs =
+        sqliteMs("SELECT start_ns, end_ns, min_ns, max_ns, max_at_ns FROM slices");
+    for (const char* name : {"histogram", "timeline"}) {
+        const double ms = medianMs(5, [&] {
+            const Window window;
+            window.clickRow("pages", 3);
+            REQUIRE(window.says("runCount", "1"));
+            return millisecondsOf([&] {
+                window.click("open");
+                spinUntil([&] {
+                    const auto* plot = window.shown<QCustomPlot>(name);
+                    return plot != nullptr && plot->graphCount() > 0 &&
+                           plot->graph(0)->dataCount() > 0;
+                });
+                window.main.centralWidget()->repaint();
+                REQUIRE(window.samples() == 1'000'000'000);
             });
-            window.main.centralWidget()->repaint();
         });
-    });
-    std::printf(
-        "A run of 10^9 samples on screen: %.0f ms, %.1f times sqlite3 printing its timeline\n", ms,
-        ms / sqliteMs("SELECT start_ns, end_ns, min_ns, max_ns, max_at_ns FROM slices"));
+        std::printf(
+            "A run of 10^9 samples, to its %s: %.0f ms, %.2f times sqlite3 printing its slices\n",
+            name, ms, ms / peerMs);
+    }
 }
 
 TEST_CASE("importing a log of 1 GB") {

@@ -2,6 +2,7 @@
 #include "core/analysis/claim.h"
 #include "core/analysis/rebin.h"
 #include "core/analysis/tail.h"
+#include "core/formats/caption.h"
 #include "core/formats/comparison_text.h"
 #include "core/lab/run_request.h"
 #include "core/store/store.h"
@@ -30,7 +31,7 @@ Run steadyRun(std::uint64_t samples, std::int64_t worstNs, Nanoseconds length) {
     return run;
 }
 
-std::vector<std::string> warningIdsOf(const std::vector<Run>& runs) {
+std::vector<std::string> idsOfWarnings(const std::vector<Run>& runs) {
     std::vector<std::string> ids;
     std::ranges::transform(comparisonWarnings(runs), std::back_inserter(ids), &Warning::id);
     return ids;
@@ -126,10 +127,18 @@ TEST_CASE("a verdict states its evidence and its limits") {
                has("At least 1 miss") && has("unknown load"));
 }
 
+TEST_CASE("the caption of a stretch has no verdict, and the whole run's maximum") {
+    Run run = steadyRun(1000, 900'000, 1min);
+    run.deadline = 100us;
+    const Run calm = stretchOf(run, {0, 1'000'000'000}, {tallyOf({20'000})});
+    CHECK_THAT(stretchCaption(run, calm).subtitle,
+               has("Only the stretch") && has("900 µs, which missed") && !has("Met"));
+}
+
 TEST_CASE("a comparison lists what differed, and nothing else") {
     std::vector<Run> runs{steadyRun(1000, 900'000, 1min), steadyRun(1000, 30'000, 1min)};
     CHECK(differencesOf(runs).empty());
-    CHECK(warningIdsOf(runs).empty());
+    CHECK(idsOfWarnings(runs).empty());
     Run& tuned = runs[1];
     tuned.facts = {{"kernel_release", "6.1"},
                    {"kernel_version", "#1 SMP PREEMPT_RT"},
@@ -149,18 +158,22 @@ TEST_CASE("a comparison lists what differed, and nothing else") {
                     {"loads", "cpu", "off", "on, percent=30", "not on record"}});
     CHECK_THAT(comparisonSentence(runs), has("B has the lowest maximum: 30.0 µs"));
     const TextTable figures = comparisonTable(runs).cells;
-    CHECK(std::tie(figures.at(3).back(), figures.at(4).back()) == std::tuple("−870 µs", "×0.033"));
+    CHECK(std::tie(figures.at(4).back(), figures.at(5).back()) == std::tuple("−870 µs", "×0.033"));
 }
 
 TEST_CASE("a comparison warns of runs that are not comparable") {
     std::vector<Run> runs{steadyRun(1000, 30'000, 1min), steadyRun(100'000, 90'000, 100min)};
-    CHECK(warningIdsOf(runs) == std::vector<std::string>{"different-lengths"});
+    CHECK(idsOfWarnings(runs) == std::vector<std::string>{"different-lengths"});
     runs[1] = runs[0];
     runs[1].plan.test = "thread-switch";
     runs[1].origin = "emulated";
-    CHECK(warningIdsOf(runs) == std::vector<std::string>{"different-tests", "emulated"});
+    CHECK(idsOfWarnings(runs) == std::vector<std::string>{"different-tests", "emulated"});
     runs[1] = imported("000001\t000500\n000002\t000000\n000003\t000004\n");
-    CHECK(warningIdsOf(runs).at(0) == "max-unknown");
+    CHECK(idsOfWarnings(runs).at(0) == "max-unknown");
     CHECK_THAT(comparisonSentence(runs), has("≥ 3.00 µs") && !has("lower maximum"));
     CHECK(comparisonTable(runs).cells.at(3).back() == "–");
+    CHECK_THAT(comparisonSentence(runs), has("Too little is on record"));
+    runs[1] = steadyRun(1000, 20'000, 1min);
+    runs[1].state = RunState::Interrupted;
+    CHECK_THAT(comparisonSentence(runs), has("≥ 20.0 µs") && !has("lower maximum"));
 }

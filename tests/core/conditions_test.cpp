@@ -76,7 +76,7 @@ TEST_CASE("a database of the first schema opens whole and takes presets") {
         store.closeRun(id, RunState::Stopped, {});
         before = store.loadRun(id);
     }
-    openDatabase(path).exec("DROP TABLE readings; DROP TABLE presets; PRAGMA user_version = 1");
+    openDatabase(path).exec(backToFirstSchema);
     Store store(path);
     CHECK(store.loadRun(1).series == before.series);
     CHECK(store.loadRun(1).events == before.events);

@@ -1,5 +1,6 @@
 // Data that leaves the lab, and comes back.
 #include "agent/protocol/text.h"
+#include "core/analysis/verdict.h"
 #include "core/export/data.h"
 #include "core/export/export_format.h"
 #include "core/formats/archive.h"
@@ -101,7 +102,8 @@ TEST_CASE("an imported run keeps its figures and its doubts through every export
     }
 }
 
-TEST_CASE("cyclictest's histogram comes back with the same figures to the microsecond") {
+TEST_CASE(
+    "cyclictest's histogram comes back with the same figures, and percentiles to the microsecond") {
     Random random(6);
     for (int round = 0; round < 12; ++round) {
         const Run run = variedRun(random, false);
@@ -114,10 +116,25 @@ TEST_CASE("cyclictest's histogram comes back with the same figures to the micros
                 return ns ? std::optional(*ns / 1000 * 1000) : ns;
             };
             CHECK(std::tuple(a.samples, a.minNs, a.maxNs, a.p50Ns) ==
-                  std::tuple(b.samples, cut(b.minNs), cut(b.maxNs), cut(b.p50Ns)));
+                  std::tuple(b.samples, b.minNs, b.maxNs, cut(b.p50Ns)));
             CHECK(a.overflows == countAbove(run.series[i].tally, 999'999).count);
-            CHECK(a.meanNs.value_or(0) == Approx(b.meanNs.value_or(0)).margin(1000));
+            CHECK(a.meanNs.value_or(0) == Approx(b.meanNs.value_or(0)).epsilon(1e-12));
+            CHECK(a.stddevNs.value_or(0) == Approx(b.stddevNs.value_or(0)).epsilon(1e-9));
         }
+    }
+}
+
+TEST_CASE("no export turns a run that broke off into one that met its deadline") {
+    Run run = emptyRun(1);
+    run.plan.test = "noise";
+    run.series[0].tally = tallyOf({5000, 9000});
+    run.state = RunState::Interrupted;
+    run.warnings = {{"virtual-machine", "It is one."}};
+    for (const std::string& file :
+         {csvOf({&run, 1}), jsonWithHistograms({&run, 1}), cyclictestHistogramOf(run)}) {
+        const Run back = imported(file, {.deadline = 1s});
+        CHECK((verdictOf(back) == Verdict::None && warns(back, "virtual-machine") &&
+               back.plan.test == "noise"));
     }
 }
 
@@ -145,12 +162,16 @@ TEST_CASE("a .latlab file carries a run whole, and only once") {
         const auto add = [&](const WholeRun& sent) {
             return theirs.addRuns(importRuns(textSource("file", archiveOf({&sent, 1})))).at(0);
         };
-        CHECK(theirs.loadRun(add(early).id).state == RunState::Interrupted);
+        const std::int64_t earlyId = add(early).id;
+        CHECK(theirs.loadRun(earlyId).state == RunState::Interrupted);
+        theirs.relabel(earlyId, {name, run.tags, "Seen"});
         const Store::Added added = add(whole);
         CHECK((!added.wasHere && add(whole).wasHere && add(early).id == added.id));
         Run back = theirs.loadRun(added.id);
         CHECK(targetLabel(back) == "their-laptop");
         back.id = id;
+        CHECK(std::exchange(back.notes, early.run.notes) == "Seen");
+        CHECK(imported(archiveOf({&whole, 1})).notes == run.notes);
         CHECK(runJson(back) == runJson(mine.loadRun(id)));
         CHECK(back.series == mine.loadRun(id).series);
         CHECK(back.readings == whole.run.readings);

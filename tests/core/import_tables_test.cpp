@@ -25,7 +25,8 @@ TEST_CASE("samples read the same in every dress") {
           "timestamp,cpu,latency_us\n2026-01-02 10:00:00,0,12.5\n2026-01-02 10:00:01,1,8.25\n"
           "2026-01-02 10:00:02,0,1234.5\n2026-01-02 10:00:03,1,7\n"}) {
         INFO(text);
-        CHECK(imported(text).total() == expected);
+        CHECK(imported(text).total().moments == expected.moments);
+        CHECK(imported(text).total().histogram == expected.histogram);
     }
 }
 
@@ -95,6 +96,28 @@ TEST_CASE("a table that could mean two things is refused until the user says whi
     CHECK(failureOf([] { imported("latency\n\"1,234\"\n\"2,345\"\n"); }).id == "ambiguous-file");
     CHECK(warns(imported("5\n6\n"), "unit-assumed"));
     CHECK(imported("5\n6\n", {.unitNs = 1'000'000}).total().moments.maxNs == 6'000'000);
+}
+
+TEST_CASE("the columns that hold latencies are found, and no others are counted") {
+    for (const char* text :
+         {"seq,jitter_us,end_to_end_latency_us\n1,1,12\n2,2,900\n3,1,7\n",
+          "cycle,expected_ns,latency_us\n1,1000000,12\n2,2000000,900\n3,3000000,7\n",
+          "latency_us,timestamp\n7,100\n12,200\n900,300\n",
+          "latency_us,overrun_count\n12,0\n900,1\n7,1\n",
+          "test,latency_us\nidle,12\nidle,7\nmax load,900\n", "latency_us\n7,5\n12,25\n900,0\n",
+          "latency_us,count,cumulative_count\n7,1,1\n12,1,2\n900,1,3\n",
+          "# Histogram\nbin,count\n7,2\n900,1\n", "cpu0,cpu1\n7,900\n12,\n"}) {
+        INFO(text);
+        const Moments total = imported(text).total().moments;
+        CHECK(std::tie(total.samples, total.maxNs) == std::tuple(3U, 900'000));
+    }
+    const Run aggregated = imported("time,latency_us,max\n1,5,900\n2,4,20\n");
+    CHECK((warns(aggregated, "columns-ignored") && aggregated.maxIsLowerBound()));
+    CHECK(countAbove(imported("Bin,Frequency\n10,5\n20,4\n30,9\nMore,0\n").total(), 20'000).count ==
+          9);
+    CHECK(failureOf([] { imported("Nr;Latenz (ns)\n1;12.345\n2;987\n"); }).id == "ambiguous-file");
+    CHECK(failureOf([] { imported("cycle,latency_us\n1,12\n2,"); }).id == "truncated-file");
+    CHECK_THAT(failureOf([] { imported("12\n#####\n13\n"); }).message, has("line 2"));
 }
 
 TEST_CASE("a bad cell is refused with its line, wherever it stands") {

@@ -187,9 +187,12 @@ TEST_CASE("cyclictest's unit is taken from the file where it shows, and else ask
     CHECK(failureOf([&] { imported(inNs); }).id == "unit-unknown");
     CHECK(imported(inNs, {.unitNs = 1}).total().moments.maxNs == 258'880);
     CHECK(imported("$ sudo cyclictest -mqN -h50\n" + inNs).total().moments.maxNs == 258'880);
+    CHECK(failureOf([&] { imported("$ cyclictest -m $OPTIONS\n" + inNs); }).id == "unit-unknown");
+    CHECK(imported("$ cyclictest -m $OPTIONS\n" + inNs, {.unitNs = 1}).total().moments.maxNs ==
+          258'880);
     const Run verbose = imported(dataFile("cyclictest-ns-verbose.txt"), {.unitNs = 1});
     CHECK(figuresOf(verbose.total()).samples == 20); // not added to its histogram
-    CHECK(figuresOf(verbose.total()).p50Ns == Approx(119'720).epsilon(0.01));
+    CHECK(figuresOf(verbose.total()).p50Ns == Approx(121'470).epsilon(0.01));
     CHECK(warns(imported(dataFile("cyclictest-verbose.txt")), "unit-assumed"));
     CHECK(imported(dataFile("cyclictest-verbose.txt"), {.unitNs = 1000}).warnings.empty());
     const Run overruled = imported(dataFile("cyclictest.json"), {.unitNs = 1});
@@ -212,6 +215,41 @@ TEST_CASE("what a file does not tell stays unknown") {
     const Run counted = imported(screen.substr(0, screen.find("---|--param")));
     CHECK((counted.total().moments.samples == 2000 && warns(counted, "count-derived")));
     CHECK(figuresOf(counted.total()).missedPeriods == 2U);
+}
+
+TEST_CASE("the worst sample survives what logs and terminals do to its line") {
+    const std::string worst =
+        "T: 0 (  7) P:90 I:1000 C:    100 Min:      3 Act:    4 Avg:    6 Max:     900";
+    const std::string calm =
+        "T: 1 (  8) P:90 I:1000 C:    100 Min:      3 Act:    4 Avg:    6 Max:      10\n";
+    const std::string stream = "       0:       0:       5\n";
+    std::string stamped;
+    for (const std::string& line :
+         split("# Histogram\n000005 000001\n# Min Latencies: 00005\n# Avg Latencies: 00452\n"
+               "# Max Latencies: 00900\n# Histogram Overflows: 00001",
+               '\n')) {
+        stamped += "2026-01-02T03:04:05.1Z " + line + '\n';
+    }
+    for (const std::string& text :
+         {"STDOUT: " + worst + '\n' + calm, worst + "\x1b[4;1H" + calm,
+          stream + "^C       0:       1:     900\n", stream + "# Break value: 900\n", stamped,
+          std::string("Index IRQ-000 Thr-000\n1 10 10\nover: 1 0\ncount: 11 10\nmin: 1 1\navg: 83 "
+                      "1\nmax: 900 1\n"),
+          std::string("Index Thr-000 Usr-000\n1 10 9\nover: 0 1\ncount: 10 10\nmin: 1 1\navg: 1 "
+                      "91\nmax: 1 900\n")}) {
+        INFO(text);
+        CHECK(imported(text).total().moments.maxNs == 900'000);
+    }
+    CHECK(imported(stream + "[ 7.1] usb 1-1:       0:       1:     900\n").maxIsLowerBound());
+    for (const std::string& text :
+         {worst + "\nT: 1 (  8) P:90\n",
+          std::string("== Sampling period: 100 us\nRTD|  1.000|  2.000|900.000| 0| 0|  1.000\n")}) {
+        CHECK_THAT(failureOf([&] { imported(text); }).message, has("line 2"));
+    }
+    const std::string quiet =
+        "hwlatdetect:  test duration 60 seconds\nLatency threshold: 10us\nSamples recorded: 0\n";
+    CHECK_THAT(verdictSentence(imported(quiet, {.deadline = 20us})), has("so none above"));
+    CHECK_THAT(verdictSentence(imported(quiet, {.deadline = 5us})), has("could not see"));
 }
 
 TEST_CASE("runs in a row stay apart, and a run's screen is not added to its histogram") {

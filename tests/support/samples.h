@@ -14,6 +14,13 @@ std::vector<std::int64_t> randomSamples(Random& random, std::size_t count, doubl
                                         double maxNs);
 Tally tallyOf(const std::vector<std::int64_t>& samples);
 
+/// SQL that takes a database back to how the first schema had it.
+inline constexpr const char* backToFirstSchema =
+    "DROP TABLE readings; DROP TABLE presets; DROP INDEX timelines; ALTER TABLE runs DROP tags; "
+    "ALTER TABLE runs DROP notes; ALTER TABLE runs DROP received; ALTER TABLE runs DROP "
+    "deleted_at; "
+    "PRAGMA user_version = 1";
+
 /// A timer run that has just begun.
 Run emptyRun(std::size_t seriesCount);
 

@@ -1,0 +1,27 @@
+// Keeps other programs from taking this one's open database for abandoned.
+//
+// SQLite shows that a file is in use with POSIX locks, and a process loses those whenever it closes
+// any descriptor of the file: a file dialog does, to find a file's type. The next program to leave
+// would then delete the write-ahead log under us. These locks, on the same bytes, belong to their
+// own descriptors.
+#pragma once
+
+#include "agent/protocol/descriptor.h"
+
+#include <string>
+
+namespace latlab {
+
+class OpenGuard {
+public:
+    /// Once the database has been read. It does nothing for one without a log.
+    void hold(const std::string& databasePath);
+    /// Before the database is closed, so that the last to leave can tidy up.
+    void release();
+
+private:
+    Descriptor m_database;
+    Descriptor m_sharedMemory;
+};
+
+} // namespace latlab
