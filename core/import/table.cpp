@@ -144,7 +144,7 @@ private:
                 : m_roles.data.size() == 1 && !m_padded
                     ? "Samples"
                     : (m_padded ? "Thread " : "Series ") +
-                          std::to_string(m_columns.size() - (m_padded ? 1 : 0));
+                          std::to_string(place->second + (m_padded ? 0 : 1));
         }
         return m_columns[place->second];
     }
