@@ -61,7 +61,7 @@ ReportPages::ReportPages(std::span<const Run> runs, const SheetOptions& options)
         // No heading is left alone at the foot of a page.
         if (format.headingLevel() > 0 &&
             std::fmod(m_document.documentLayout()->blockBoundingRect(block).top(),
-                      textArea.height()) > textArea.height() - 150) {
+                      textArea.height()) > textArea.height() - 230) {
             format.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
             QTextCursor(block).setBlockFormat(format);
         }

@@ -213,7 +213,7 @@ std::vector<LatencyPlot::Landmark> LatencyPlot::landmarks(const Run& run) const 
     if (m_style.reference != nullptr) {
         for (const auto& [label, ns] : m_style.reference->maximaNs) {
             marks.push_back({qs(label + ' ' + roundedTime(static_cast<double>(ns)) + " †"),
-                             static_cast<double>(ns), theme().muted, Qt::DotLine});
+                             static_cast<double>(ns), theme().muted, Qt::DotLine, true});
         }
     }
     return marks;
@@ -260,7 +260,7 @@ int LatencyPlot::placeMarks(const std::vector<Landmark>& landmarks) {
         if (i >= landmarks.size()) {
             continue;
         }
-        const auto& [text, ns, colour, pattern] = landmarks[i];
+        const auto& [text, ns, colour, pattern, along] = landmarks[i];
         m_marks[i].style(theme().dark || colour.lightness() < 100 ? colour : colour.darker(125),
                          theme().card, pattern);
         line->setPen(QPen(colour, isForExport() ? 1.4 : 0, pattern));
@@ -269,6 +269,14 @@ int LatencyPlot::placeMarks(const std::vector<Landmark>& landmarks) {
         line->setVisible(range.contains(ns));
         label->setText(ns > range.upper ? text + " →" : ns < range.lower ? "← " + text : text);
         const double at = std::clamp(ns, range.lower, range.upper);
+        const bool upright = along && line->visible() && height() > 16 * fontMetrics().height();
+        label->setRotation(upright ? -90 : 0);
+        if (upright) { // these come last, under all rows
+            label->setPositionAlignment(Qt::AlignRight | Qt::AlignBottom);
+            label->position->setCoords(at, 10 + static_cast<int>(rows.size()) *
+                                                    (fontMetrics().height() + 3));
+            continue;
+        }
         const double x = pixels * (m_logarithmic ? std::log(at / range.lower) /
                                                        std::log(range.upper / range.lower)
                                                  : (at - range.lower) / range.size());

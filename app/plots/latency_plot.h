@@ -43,6 +43,7 @@ protected:
         double ns = 0;
         QColor colour;
         Qt::PenStyle pattern = Qt::DashLine;
+        bool along = false; ///< The label runs along its line, and takes no row.
     };
 
     /// Samples beyond the scale, of which at most the number is known.

@@ -84,6 +84,7 @@ RunPlot::RunPlot(const char* name)
     : m_readOut(makeText()), m_cursor(new QCPItemStraightLine(this)) {
     setObjectName(name);
     setAccessibleName(name);
+    setAttribute(Qt::WA_OpaquePaintEvent, false); // or a shrinking plot leaves a strip of itself
     setNotAntialiasedElements(QCP::aeAll);
     m_cursor->setLayer("overlay"); // it has its own buffer, so hovering redraws no series
     m_readOut->setLayer("overlay");

@@ -70,6 +70,8 @@ QWidget* CompareView::buildPlots() {
     auto* scroller = new QScrollArea; // for a tall stack
     scroller->setWidget(stacked);
     scroller->setWidgetResizable(true);
+    stacked->setAutoFillBackground(false); // as with the plots themselves
+    scroller->viewport()->setAutoFillBackground(false);
     auto* beside = makeLayout<QHBoxLayout>(nullptr, 0, 0);
     beside->addWidget(scroller, 4);
     beside->addWidget(m_tail, 3);
@@ -104,6 +106,7 @@ QWidget* CompareView::buildTables() {
     m_baseline->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_baseline->setMinimumContentsLength(28);
     connect(m_tabs, &QTabBar::currentChanged, pages, &QStackedWidget::setCurrentIndex);
+    connect(m_tabs, &QTabBar::currentChanged, this, &CompareView::fitTables);
     connect(m_baseline, &QComboBox::activated, this, [this](int position) {
         std::rotate(m_runs.begin(), m_runs.begin() + position, m_runs.begin() + position + 1);
         showRuns();
@@ -118,6 +121,11 @@ QWidget* CompareView::buildTables() {
     layout->addLayout(top);
     layout->addWidget(pages, 1);
     return card;
+}
+
+void CompareView::fitTables() {
+    const int rows = m_tabs->currentIndex() > 0 || m_runs.size() > 2 ? 7 : 4;
+    m_figures->parentWidget()->setMinimumHeight(m_figures->heightForRows(rows));
 }
 
 void CompareView::addHistogram() {
@@ -161,7 +169,7 @@ void CompareView::showRuns() {
              false});
     }
     m_figures->showTable(std::move(cells), std::move(looks));
-    m_figures->setMinimumHeight(m_figures->heightForRows(m_runs.size() > 2 ? 6 : 4));
+    fitTables();
     TextTable differences = differencesTable(m_runs);
     m_tabs->setTabText(1, QString("What differed (%1)").arg(differences.size() - 1));
     const int columns = static_cast<int>(differences.front().size());

@@ -25,6 +25,7 @@ private:
     QWidget* buildPlots();
     QLayout* buildToolbar();
     QWidget* buildTables();
+    void fitTables();
     void addHistogram();
     void showRuns();
     void drawPlots();

@@ -83,13 +83,17 @@ Aspect changesAspect(const Run& run) {
     return aspect;
 }
 
-/// The findings also catch tuning that was done by hand.
 Aspect stateAspect(const Run& run) {
-    Aspect aspect = factsAspect(run, {{"clocksource", "Clock source"},
-                                      {"governor", "Governor"},
-                                      {"cpus_isolated", "Isolated CPUs"}});
+    return factsAspect(run, {{"clocksource", "Clock source"},
+                             {"governor", "Governor"},
+                             {"cpus_isolated", "Isolated CPUs"}});
+}
+
+/// The findings also catch tuning that was done by hand.
+Aspect checklistAspect(const Run& run) {
+    Aspect aspect;
     for (const Finding& finding : run.checks.findings) {
-        aspect.values["Check: " + textOfCheck(finding.id).title] = statusName(finding.status);
+        aspect.values[textOfCheck(finding.id).title] = statusName(finding.status);
     }
     return aspect;
 }
@@ -203,6 +207,7 @@ std::vector<Difference> differencesOf(std::span<const Run> runs) {
                                           {"command line", &commandLineAspect},
                                           {"tuning", &changesAspect},
                                           {"tuning", &stateAspect},
+                                          {"checklist", &checklistAspect},
                                           {"settings", &settingsAspect},
                                           {"settings", &inForceAspect},
                                           {"loads", &loadsAspect},

@@ -8,7 +8,7 @@
 namespace latlab {
 
 struct Difference {
-    /// "kernel", "command line", "tuning", "settings", "loads" or "target".
+    /// "kernel", "command line", "tuning", "checklist", "settings", "loads" or "target".
     std::string topic;
     std::string name;
     /// For each run; absent where it is not on record.

@@ -36,9 +36,8 @@ public:
             markup(titles ? "<thead><tr>" : "<tr>");
             for (std::size_t i = 0; i < row.size(); ++i) {
                 element(titles ? "th" : "td", row[i],
-                        i == 0 && leftColumns == 1 ? R"( align="left" class="text" width="22%")"
-                        : i < leftColumns          ? R"( align="left" class="text")"
-                                                   : R"( align="right" class="number")");
+                        i < leftColumns ? R"( align="left" class="text")"
+                                        : R"( align="right" class="number")");
             }
             markup(titles ? "</tr></thead>" : "</tr>");
         }
@@ -126,7 +125,13 @@ void addRunSections(Page& page, const Run& run, const std::string& heading) {
 
 void addComparison(Page& page, std::span<const Run> runs) {
     page.element("h2", "Figures");
-    page.table(comparisonTable(runs).cells, 1);
+    TextTable figures = comparisonTable(runs).cells;
+    // Beside ten figures, the names would have no room.
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        figures.at(i + 1).front() = letterOf(i);
+        page.element("p", letteredName(runs, i));
+    }
+    page.table(figures, 1);
     page.element("h2", "What differed");
     const TextTable differences = differencesTable(runs);
     differences.size() > 1 ? page.table(differences, SIZE_MAX)

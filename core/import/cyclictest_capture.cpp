@@ -82,7 +82,8 @@ std::int64_t captureUnit(const ImportJob& job, CyclictestCapture& capture, bool 
         job.lines.refuse("the smallest latency is " + std::to_string(least) +
                              ", and the file does not tell whether that is in microseconds or, "
                              "under -N, in nanoseconds",
-                         "Name the unit: --unit ns or --unit us.", "unit-unknown", capture.line);
+                         "Name the unit (on the command line, --unit ns or --unit us).",
+                         "unit-unknown", capture.line);
     }
     return job.unit(least < tooQuickForNs && (!isStream || capture.likelyUnitNs)
                         ? microsecondNs

@@ -69,8 +69,9 @@ double shareOfZeros(const std::vector<double>& values) {
 }
 
 [[noreturn]] void refuseLayout(const ImportJob& job, const TableShape& shape, const char* cause) {
-    job.lines.refuse(cause, "Say which it is: --format samples, bins or latency-box.",
-                     "layout-unknown", shape.firstLine);
+    job.lines.refuse(
+        cause, "Name the layout (on the command line, --format samples, bins or latency-box).",
+        "layout-unknown", shape.firstLine);
 }
 
 /// The Latency Box writes 1,000 counts, most of them zero. Latencies are hardly ever zero.
