@@ -46,9 +46,12 @@ void settleAverages(const SeriesDraft& draft, Tally& tally) {
     if (!binsAreValues || histogram.overflow > 0 || draft.deviationNs) {
         double mean = draft.meanNs.value_or(0);
         if (binsAreValues && !draft.deviationNs && !draft.extremesPrevail) {
-            // cyclictest cuts the decimals off its average, and the bins show that it is at least this.
-            const double least = (moments.sum + Wide::of(doubts.scaleEndNs) * Wide{0, histogram.overflow}).toDouble() /
-                                 static_cast<double>(moments.samples);
+            // cyclictest cuts the decimals off its average, and the bins show that it is at least
+            // this.
+            const double least =
+                (moments.sum + Wide::of(doubts.scaleEndNs) * Wide{0, histogram.overflow})
+                    .toDouble() /
+                static_cast<double>(moments.samples);
             mean = std::clamp(least, mean, mean + static_cast<double>(draft.stepNs - 1));
         }
         setSums(moments, mean, squaresFit ? deviation : 0);
