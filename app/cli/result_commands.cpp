@@ -17,6 +17,7 @@ namespace {
 std::vector<std::int64_t> namedIds(Library& library, const Options& options) {
     return await(library, [&](Store& store) {
         std::vector<std::int64_t> ids;
+        ids.reserve(options.results.inputs.size());
         for (const std::string& reference : options.results.inputs) {
             ids.push_back(store.findRun(reference));
         }

@@ -163,6 +163,7 @@ void CompareView::showRuns() {
     m_warnings->showWarnings(comparisonWarnings(m_runs));
     auto [cells, runOfRow] = comparisonTable(m_runs);
     std::vector<TextTableView::RowLook> looks;
+    looks.reserve(runOfRow.size());
     for (const auto& position : runOfRow) {
         looks.push_back(
             {position ? Theme::current().seriesPen(*position).color() : QColor(Qt::transparent),

@@ -151,7 +151,7 @@ void ImportBar::store(const std::shared_ptr<std::vector<WholeRun>>& runs) {
         }
         store.deleteRuns(replaced);
         try {
-            const auto added = store.addRuns(*runs);
+            auto added = store.addRuns(*runs);
             store.purgeRuns(replaced);
             return added;
         } catch (...) {

@@ -170,7 +170,8 @@ private:
             finish();
         }
         m_now.draft.noteSystem(line);
-        QStringList parts;
+        const QStringList interval = captures(line, R"(^Thread (\d+) Interval: (\d+))");
+        const QStringList broken = captures(line, R"(# Break (thread|value): (\d+))");
         if (!command.isEmpty()) {
             const std::string words = printable(command[1].trimmed().toStdString(), 300);
             m_now.draft.run.facts["source_command"] = words;
@@ -184,11 +185,11 @@ private:
         } else if (contains(line, "# Max Latencies:")) {
             m_lines.refuse(
                 "this footer has no histogram above it, so the samples cannot be counted");
-        } else if (!(parts = captures(line, R"(^Thread (\d+) Interval: (\d+))")).isEmpty()) {
-            m_now.intervalsNs[m_job.index(parts[1].toStdString())] =
-                m_job.time(parts[2].toDouble(), microsecondNs);
-        } else if (!(parts = captures(line, R"(# Break (thread|value): (\d+))")).isEmpty()) {
-            takeBreak(parts[1] == "thread", parts[2].toDouble());
+        } else if (!interval.isEmpty()) {
+            m_now.intervalsNs[m_job.index(interval[1].toStdString())] =
+                m_job.time(interval[2].toDouble(), microsecondNs);
+        } else if (!broken.isEmpty()) {
+            takeBreak(broken[1] == "thread", broken[2].toDouble());
         } else if (contains(line, "# Written by Latency Lab")) {
             m_now.unitNs = microsecondNs;
         } else if (const auto equals = line.find(" =");

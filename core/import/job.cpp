@@ -78,7 +78,7 @@ double ImportJob::number(std::string_view text) const {
 }
 
 std::uint64_t ImportJob::count(double value) const {
-    if (!(value >= 0 && value <= 1e15) || value != std::floor(value)) {
+    if (value < 0 || value > 1e15 || value != std::floor(value)) {
         lines.refuse(QString::number(value).toStdString() +
                      " is not a count, which is a whole number from 0 to 10^15");
     }

@@ -96,7 +96,7 @@ bool Lines::readLine(std::string& line) {
         if (!ends) {
             line += *end;
             needsStripping = true;
-        } else if (!(std::exchange(m_afterReturn, *end == '\r') && line.empty() && *end == '\n')) {
+        } else if (!std::exchange(m_afterReturn, *end == '\r') || !line.empty() || *end != '\n') {
             break;
         }
     }
