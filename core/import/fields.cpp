@@ -66,8 +66,13 @@ std::optional<double> plainNumber(std::string_view text) {
 }
 
 std::optional<CellNumber> cellNumber(std::string_view cell, bool decimalComma) {
-    if (!decimalComma || !contains(cell, ".")) {
-        if (const auto value = plainNumber(cell)) {
+    if (!decimalComma || !contains(cell, ".")) { // the usual forms, without a regular expression
+        std::string plain(cell.substr(0, 400));
+        if (const auto comma = plain.find(',');
+            decimalComma && comma > 0 && comma < plain.size() - 1) {
+            plain[comma] = '.';
+        }
+        if (const auto value = cell.size() < 400 ? plainNumber(plain) : std::nullopt) {
             return CellNumber{*value};
         }
     }

@@ -45,6 +45,10 @@ public:
             if (cells.empty() || !isRow(cells)) {
                 textLine = textLine > 0 ? textLine : m_lines.number();
                 m_remark = m_remark.empty() ? inQuotes(m_lines.text()) : m_remark;
+                if (m_lines.number() > textLine + 1000) { // no prompt is that long
+                    m_lines.refuse(m_remark + " is not a row of the table", {}, "bad-file",
+                                   textLine);
+                }
                 if (captures(m_lines.text(), "[$#>`]").isEmpty()) {
                     m_draft.warn("lines-ignored",
                                  "Line " + std::to_string(m_lines.number()) + ", " +

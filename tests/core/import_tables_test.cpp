@@ -22,8 +22,7 @@ TEST_CASE("samples read the same in every dress") {
           "Board 7;;\n;;\nZeit;Latenz (µs);\n1;12,5;\n2;8,25;\n;;\n3;1.234,5;\n4;7;\n",
           "time_s,latency\ns,us\n0.1,12.5\n0.2,8.25\n0.3,1234.5\n0.4,7\nTotal,1262.25\n",
           "# cycle latency (us)\n0 12.5\n1 8.25\n2 1234.5\n3 7\nroot@board:~# ",
-          "timestamp,cpu,latency_us\n2026-01-02 10:00:00,0,12.5\n2026-01-02 10:00:01,1,8.25\n"
-          "2026-01-02 10:00:02,0,1234.5\n2026-01-02 10:00:03,1,7\n"}) {
+          "timestamp,cpu,latency_us\n9:00,0,12.5\n9:01,1,8.25\n9:02,0,1234.5\n9:03,1,7"}) {
         INFO(text);
         CHECK(imported(text).total().moments == expected.moments);
         CHECK(imported(text).total().histogram == expected.histogram);
@@ -134,6 +133,10 @@ TEST_CASE("a bad cell is refused with its line, wherever it stands") {
         }
     }
     CHECK(warns(imported("5.5\n6.5\nand then it hung\n"), "lines-ignored"));
+    CHECK_THAT(failureOf([] {
+                   imported("5.5\n" + join(std::vector<std::string>(2000, "words"), "\n"));
+               }).message,
+               has("line 2:"));
     CHECK(failureOf([] { imported("000001\t000010\n000002\t000000\n000003\t000"); }).id ==
           "truncated-file");
     CHECK_THAT(failureOf([] { imported("bin,count\n1,5\n1,6\n"); }).message, has("occurs twice"));
