@@ -29,7 +29,7 @@ void RunDraft::noteSystem(std::string_view line) {
         return;
     }
     const QStringList parts =
-        captures(line, R"(^[#\s]*Linux (\S+) (\d\S+) (#.*\d{4}\)?) (\w+)( .*)?$)");
+        captures(line, R"(^[#\s]*Linux (\S+) (\d\S+) (#.*\d{4}(?:-\d\d-\d\d\))?) (\w+)( .*)?$)");
     int group = 1;
     for (const char* name : {"hostname", "kernel_release", "kernel_version", "machine"}) {
         if (!parts.isEmpty()) {

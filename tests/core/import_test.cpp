@@ -252,6 +252,17 @@ TEST_CASE("the worst sample survives what logs and terminals do to its line") {
     CHECK_THAT(verdictSentence(imported(quiet, {.deadline = 5us})), has("could not see"));
 }
 
+TEST_CASE("a uname line above the results names their kernel") {
+    for (const std::string version : {"#1 SMP PREEMPT_RT Debian 6.1.5-1 (2026-12-16)",
+                                      "#3 SMP PREEMPT Mon Nov 14 15:24:35 UTC 2016"}) {
+        Facts facts = imported("Linux pi 6.1.0-rt " + version + " aarch64 GNU/Linux\n" +
+                               dataFile("cyclictest-screen.txt"))
+                          .facts;
+        CHECK(std::tie(facts["hostname"], facts["kernel_version"], facts["machine"]) ==
+              std::tuple("pi", version, "aarch64"));
+    }
+}
+
 TEST_CASE("runs in a row stay apart, and a run's screen is not added to its histogram") {
     for (const KnownFile& file : knownFiles) {
         INFO(file.name);
