@@ -11,6 +11,8 @@ find_package(Threads REQUIRED)
 
 add_library(latlab_protocol STATIC
     protocol/availability.cpp
+    protocol/balancer.cpp
+    protocol/cart_pole.cpp
     protocol/catalog.cpp
     protocol/catalog_loads.cpp
     protocol/catalog_tests.cpp
@@ -50,6 +52,8 @@ add_library(latlab_agent_parts STATIC
     measure/metronome.cpp
     measure/noise.cpp
     measure/page_fault.cpp
+    measure/pendulum.cpp
+    measure/pendulum_steering.cpp
     measure/switch.cpp
     measure/test_plan.cpp
     measure/thread_plan.cpp
@@ -94,5 +98,5 @@ target_link_options(latlab-agent PRIVATE -static -s -Wl,--gc-sections)
 
 foreach(target latlab_protocol latlab_agent_parts latlab-agent)
     latlab_target(${target})
-    target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections)
+    target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections -fno-math-errno)
 endforeach()

@@ -8,13 +8,16 @@ qt_wrap_cpp(moc_sources
     pages/connection_page.h
     pages/figures_table.h
     pages/load_list.h
-    pages/measure_page.h
+    
     pages/parameter_form.h
     pages/preset_bar.h
     pages/settings_panel.h
     pages/target_form.h
     pages/test_form.h
     plots/latency_plot.h
+    pendulum/pendulum_page.h
+    pendulum/theatre.h
+    window/measuring_page.h
     window/sidebar.h)
 qt_add_resources(resource_sources ../resources/resources.qrc)
 # As one file, the generated code costs one reading of Qt's headers.
@@ -58,6 +61,10 @@ add_library(latlab_window OBJECT
     pages/target_form.cpp
     pages/test_form.cpp
     pages/test_intro.cpp
+    pendulum/pendulum_page.cpp
+    pendulum/stage.cpp
+    pendulum/strip_chart.cpp
+    pendulum/theatre.cpp
     plots/condition_lanes.cpp
     plots/histogram_plot.cpp
     plots/latency_plot.cpp

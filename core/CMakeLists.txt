@@ -109,6 +109,10 @@ add_library(latlab_core STATIC
     link/ssh_login.cpp
     link/ssh_session.cpp
     link/target.cpp
+    pendulum/demonstration.cpp
+    pendulum/film.cpp
+    pendulum/playhead.cpp
+    pendulum/show.cpp
     store/database.cpp
     store/library.cpp
     store/open_guard.cpp

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include <algorithm>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -47,15 +48,19 @@ void forkGroup(std::int64_t pairs, Gauge& gauge) {
 } // namespace
 
 LoadJob prepareScheduler(const LoadOrder& order) {
-    const std::int64_t groups = order.settings.number("groups");
+    const std::int64_t asked = order.settings.number("groups");
+    const std::int64_t groups =
+        asked > 0 ? asked : std::clamp<std::int64_t>(std::ssize(order.cpus), 2, 32);
     const std::int64_t pairs = order.settings.number("pairs");
     refuseCrowd(groups * pairs * 2);
-    return {[=](Gauge& gauge) {
+    LoadJob job{[=](Gauge& gauge) {
         for (std::int64_t group = 0; group < groups; ++group) {
             forkGroup(pairs, gauge);
         }
         wait(nullptr);
     }};
+    job.inForce.values["groups"] = groups;
+    return job;
 }
 
 } // namespace latlab::agent

@@ -26,9 +26,23 @@ struct Task {
 struct PlannedSeries {
     /// An empty key or name is made up from the task's number or its CPU.
     SeriesInfo info;
-    /// The task of worker 0 whose CPU and scheduling it reports, if the agent's own.
+    /// The task whose CPU and scheduling it reports, if the agent's own.
     std::optional<std::size_t> task{};
     std::int64_t intervalNs = 0; ///< Between its samples; zero if they are not periodic.
+};
+
+/// The supervisor's side of a test that can be steered while it runs.
+class Steering {
+public:
+    virtual ~Steering() = default;
+
+    /// These two note what they did in the update, or throw why they cannot.
+    virtual void adjust(const Adjust& request, std::int64_t atNs, Update& update) = 0;
+    virtual void nudge(const Nudge& request, std::int64_t atNs, Update& update) = 0;
+    /// Adds to an update that has its end time and its metrics.
+    virtual void report(Update& update) = 0;
+    /// For the last update, with the time up to which a series' thread was kept waiting, if it was.
+    virtual void conclude(std::size_t series, std::int64_t stalledUntilNs, Update& update) = 0;
 };
 
 struct TestPlan {
@@ -44,6 +58,9 @@ struct TestPlan {
     double realTimeShare = 0; ///< Of the busiest CPU.
     std::shared_ptr<Tracing> tracing;
     std::shared_ptr<PeriodicRtc> rtc;
+    std::shared_ptr<Steering> steering;
+    /// The second worker's settings, if it is untuned on purpose. It then gives no warnings.
+    std::optional<Settings> contrast;
 
     /// Adds a task to worker 0, with a series of its own.
     void addMeasuring(const char* name, const ThreadPlan& thread, const std::string& quantity,
@@ -67,6 +84,7 @@ TestPlan planIrq(const Settings& settings, const CpuList& cpus);
 TestPlan planHardware(const Settings& settings, const CpuList& cpus);
 TestPlan planNoise(const Settings& settings, const CpuList& cpus);
 TestPlan planInversion(const Settings& settings, const CpuList& cpus);
+TestPlan planPendulum(const Settings& settings, const CpuList& cpus);
 TestPlan planPageFault(const Settings& settings, const CpuList& cpus);
 
 } // namespace latlab::agent

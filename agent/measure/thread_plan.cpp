@@ -52,7 +52,7 @@ std::vector<ThreadPlan> planThreads(const Settings& settings, const CpuList& cpu
             thread.scheduling.priority =
                 static_cast<int>(std::max<std::int64_t>(settings.number("priority") - drop, 1));
         } else if (policy == SCHED_DEADLINE) {
-            const std::int64_t runtimeNs = settings.time("runtime").count();
+            const std::int64_t runtimeNs = settings.nsOf("runtime");
             thread.scheduling.runtimeNs = runtimeNs > 0 ? runtimeNs : thread.intervalNs / 4;
             thread.scheduling.periodNs = thread.intervalNs;
         }

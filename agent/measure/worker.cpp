@@ -31,7 +31,8 @@ SeriesInfo describeSeries(const TestPlan& plan, std::size_t index, const Threads
         series.cpu = granted.cpus.front();
         const std::string cpu = "CPU " + std::to_string(granted.cpus.front());
         const auto sharing = std::ranges::count_if(plan.series, [&](const PlannedSeries& other) {
-            return other.task && threads.at(*other.task).granted().cpus == granted.cpus;
+            return other.task && threads.contains(*other.task) &&
+                   threads.at(*other.task).granted().cpus == granted.cpus;
         });
         name = sharing == 1 ? cpu : cpu + " thread " + number;
     }
@@ -150,8 +151,12 @@ void runWorker(const Settings& settings, const TestPlan& plan, std::size_t worke
         if (measures) {
             settleMemory(settings, setup);
         }
-        if (worker == 0) {
+        if (plan.steering) { // each series is a process with one thread
+            setup.series.at(worker).inForce.values["mlockall"] = setup.inForce.flag("mlockall");
+        } else if (worker == 0) {
             warnOfIdleCpus(settings, setup);
+        }
+        if (worker == 0) {
             if (settings.flag("dma_latency")) {
                 dmaLatency = holdDmaLatency(setup.warnings);
             }

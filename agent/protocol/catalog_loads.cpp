@@ -42,15 +42,17 @@ Activity cpuLoad() {
 }
 
 Activity schedulerLoad() {
-    return describedLoad("scheduler", "Scheduler", "msg/s",
-                         "Groups of processes pass short messages through sockets, like hackbench. "
-                         "It keeps the kernel busy, which is where latency comes from.",
-                         {loadCpus(),
-                          number("groups", "Groups", 2, 1, 32,
-                                 "The number of independent groups of senders and receivers."),
-                          number("pairs", "Pairs", 10, 1, 20,
-                                 "The senders in a group, and as many receivers. Every sender "
-                                 "writes to every receiver.")});
+    return describedLoad(
+        "scheduler", "Scheduler", "msg/s",
+        "Groups of processes pass short messages through sockets, like hackbench. "
+        "It keeps the kernel busy, which is where latency comes from.",
+        {loadCpus(),
+         unset("one per CPU", number("groups", "Groups", 0, 0, 32,
+                                     "The number of independent groups of senders and receivers: "
+                                     "by default one for each of the load's CPUs, from 2 to 32.")),
+         number("pairs", "Pairs", 10, 1, 20,
+                "The senders in a group, and as many receivers. Every sender "
+                "writes to every receiver.")});
 }
 
 Activity processLoad() {

@@ -1,4 +1,5 @@
 // The tests: their parameters, and what each one times.
+#include "agent/protocol/balancer.h"
 #include "agent/protocol/catalog.h"
 #include "agent/protocol/describe.h"
 #include "agent/protocol/failure.h"
@@ -344,6 +345,50 @@ Activity pageFaultTest() {
              "the last page being written"}};
 }
 
+void checkPendulum(const Settings& settings) {
+    checkCycles(settings);
+    const Nanoseconds longest(longestPeriodNs(settings.number("pole")));
+    if (settings.time("interval") > longest) {
+        throw usageFailure("bad-setting",
+                           "A pole of " + std::to_string(settings.number("pole")) +
+                               " mm needs an interval of " + exactTime(longest) +
+                               " or less, or it would fall without any latency.",
+                           "Shorten the interval or lengthen the pole.");
+    }
+}
+
+Activity pendulumTest() {
+    return {
+        "pendulum",
+        "Pendulum",
+        "A periodic controller balances a simulated pole. While it is late, the motor keeps its "
+        "last command and the pole goes on falling, so a long enough stall topples it.",
+        Parameters{
+            live(prominent(choice("policy", "Policy", {"fifo", "rr", "deadline", "other"},
+                                  "How the kernel schedules the controller. other is an ordinary "
+                                  "thread, which takes turns with the load."))),
+            realTimePriority(), cycleInterval(2ms, 100us, 40ms),
+            prominent(number("pole", "Pole, mm", 25, 10, 2000,
+                             "The pole's length. One four times as long falls half as fast.")),
+            runDuration(),
+            cpuList("all", "The CPUs that the controller may use. Pinned, it takes the last."),
+            unset("30% of the interval",
+                  span("work", "Work", 0ns, 0ns, 30ms,
+                       "How long the controller computes in each cycle, after setting the motor.")),
+            loopCount(),
+            flag("twin", "Add an untuned twin", false,
+                 "Runs a second pendulum as an ordinary thread, neither locked nor pinned."),
+            live(flag("pinned", "Pin to a CPU", true,
+                      "Keeps the controller on one CPU, where its caches stay warm.")),
+            live(memoryLock()), policyFallback()} +
+            surroundings(),
+        checkPendulum,
+        {"latency",
+         "the cycle's due time",
+         {"the pole moves on under the last command"},
+         "the motor getting a new one"}};
+}
+
 } // namespace
 
 const std::vector<Activity>& allTests() {
@@ -360,7 +405,8 @@ const std::vector<Activity>& allTests() {
         hardwareTest(),
         noiseTest(),
         inversionTest(),
-        pageFaultTest()};
+        pageFaultTest(),
+        pendulumTest()};
     return tests;
 }
 

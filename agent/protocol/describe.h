@@ -63,6 +63,11 @@ inline Parameter prominent(Parameter parameter) {
     return parameter;
 }
 
+inline Parameter live(Parameter parameter) {
+    parameter.live = true;
+    return parameter;
+}
+
 /// For a parameter that starts at zero, which has this meaning.
 inline Parameter unset(const char* meaning, Parameter parameter) {
     parameter.whenEmpty = meaning;

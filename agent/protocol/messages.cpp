@@ -32,6 +32,9 @@ void Update::absorb(const Update& next) {
     events.insert(events.end(), next.events.begin(), next.events.end());
     warnings.insert(warnings.end(), next.warnings.begin(), next.warnings.end());
     readings.insert(readings.end(), next.readings.begin(), next.readings.end());
+    frames.insert(frames.end(), next.frames.begin(), next.frames.end());
+    frames.erase(frames.begin(),
+                 frames.end() - std::min<std::ptrdiff_t>(std::ssize(frames), maxFrames));
     metrics = next.metrics;
     ending = next.ending;
 }

@@ -1,6 +1,7 @@
 // What the desktop and the agent say to each other. docs/protocol.md gives the wire format.
 #pragma once
 
+#include "agent/protocol/cart_pole.h"
 #include "agent/protocol/failure.h"
 #include "agent/protocol/parameters.h"
 #include "agent/protocol/snapshot.h"
@@ -52,8 +53,8 @@ struct RunSetup {
 
 struct Event {
     std::int64_t atNs = 0;
-    /// "load-on", "load-off", "load-done" or "load-died" with a load's name; or "output",
-    /// "kernel" or "mark" with a line of text.
+    /// "load-on", "load-off", "load-done" or "load-died" with a load's name; "output", "kernel"
+    /// or "mark" with a line of text; or "setting", "nudge" or "fall" with a series' name.
     std::string kind;
     std::string subject;
     Settings settings;
@@ -72,6 +73,19 @@ struct Reading {
     bool operator==(const Reading&) const = default;
 };
 inline constexpr std::string_view loadReadingPrefix = "load:";
+
+/// A pendulum just after one of its controller's cycles. Frames are shown, and not stored.
+struct PoleFrame {
+    std::size_t series = 0;
+    std::int64_t atNs = 0;
+    std::int64_t lateNs = 0; ///< The worst since the series' frame before.
+    bool follows = false;    ///< No cycle came between that frame and this one.
+    PoleState state{};
+
+    bool operator==(const PoleFrame&) const = default;
+};
+/// An update keeps only its newest frames beyond this number.
+inline constexpr std::size_t maxFrames = 2048;
 
 enum class RunState { Running, Finished, Stopped, Interrupted, Failed };
 std::string stateName(RunState state);
@@ -97,6 +111,7 @@ struct Update {
     std::vector<Reading> readings;
     Metrics metrics; ///< Totals since the run began.
     std::optional<Ending> ending;
+    std::vector<PoleFrame> frames;
 
     /// Takes in the update that follows this one.
     void absorb(const Update& next);
@@ -126,12 +141,22 @@ struct Stop {};
 struct Mark {
     std::string text;
 };
+/// Changes settings that are marked as live, for one series.
+struct Adjust {
+    std::size_t series = 0;
+    Settings settings;
+};
+/// Flicks a pendulum.
+struct Nudge {
+    std::size_t series = 0;
+    bool rightwards = true;
+};
 /// A request from a newer desktop.
 struct Unknown {};
 
 struct Request {
     using Body = std::variant<Unknown, Heartbeat, Probe, Start, SwitchLoad, Resume, Stop, Survey,
-                              Apply, Undo, Keep, Mark>;
+                              Apply, Undo, Keep, Mark, Adjust, Nudge>;
     std::int64_t id = 0;
     Body body;
 };

@@ -116,6 +116,27 @@ Reading readingFrom(const Json& json) {
             integerFrom(json.at(2), startNs, maxTimeNs), value};
 }
 
+/// A pole's state travels in millionths, which is short and finer than a pixel.
+Json frameJson(const PoleFrame& frame) {
+    Json json = {frame.series, frame.atNs, frame.lateNs, frame.follows ? 1 : 0};
+    const auto& [position, speed, angle, turning, command] = frame.state;
+    for (const double value : {position, speed, angle, turning, command}) {
+        json.push_back(static_cast<std::int64_t>(value * 1e6 + std::copysign(0.9, value)));
+    }
+    return json;
+}
+
+PoleFrame frameFrom(const Json& json) {
+    const auto value = [&](std::size_t position) {
+        return static_cast<double>(integerFrom(json.at(position), -100'000'000, 100'000'000)) / 1e6;
+    };
+    return {static_cast<std::size_t>(integerFrom(json.at(0), 0, maxCpus)),
+            integerFrom(json.at(1), 0, maxTimeNs),
+            integerFrom(json.at(2), 0, maxTimeNs),
+            integerFrom(json.at(3), 0, 1) == 1,
+            {value(4), value(5), value(6), value(7), value(8)}};
+}
+
 std::optional<Failure> errorIn(const Json& json) {
     return json.contains("error") ? std::optional(failureFrom(json.at("error"))) : std::nullopt;
 }
@@ -130,6 +151,9 @@ Update updateFrom(const Json& json) {
     update.events = listFrom(json.at("events"), eventFrom, maxNotes);
     if (json.contains("readings")) {
         update.readings = listFrom(json.at("readings"), readingFrom, maxNotes);
+    }
+    if (json.contains("frames")) {
+        update.frames = listFrom(json.at("frames"), frameFrom, maxFrames);
     }
     if (json.contains("metrics")) {
         update.metrics = metricsFrom(json.at("metrics"));
@@ -206,6 +230,9 @@ struct MessageWriter {
         }
         for (const auto& [name, startNs, endNs, value] : update.readings) {
             json["readings"].push_back({name, startNs, endNs, value});
+        }
+        for (const PoleFrame& frame : update.frames) {
+            json["frames"].push_back(frameJson(frame));
         }
         if (!update.metrics.empty()) {
             json["metrics"] = update.metrics;

@@ -10,6 +10,13 @@ struct RequestWriter {
     Json operator()(const Unknown& /*request*/) const { return {{"type", "unknown"}}; }
     Json operator()(const Stop& /*request*/) const { return {{"type", "stop"}}; }
     Json operator()(const Mark& mark) const { return {{"type", "mark"}, {"text", mark.text}}; }
+    Json operator()(const Adjust& adjust) const {
+        return {
+            {"type", "adjust"}, {"series", adjust.series}, {"settings", toJson(adjust.settings)}};
+    }
+    Json operator()(const Nudge& nudge) const {
+        return {{"type", "nudge"}, {"series", nudge.series}, {"rightwards", nudge.rightwards}};
+    }
     Json operator()(const Heartbeat& beat) const {
         return {{"type", "heartbeat"}, {"stored", beat.storedCursor}};
     }
@@ -67,6 +74,11 @@ Request::Body bodyFrom(const Json& json) {
     }
     if (type == "mark") {
         return Mark{textFrom(json.at("text"))};
+    }
+    if (type == "adjust" || type == "nudge") {
+        const auto series = static_cast<std::size_t>(integerFrom(json.at("series"), 0, maxCpus));
+        return type == "adjust" ? Request::Body(Adjust{series, settingsFrom(json.at("settings"))})
+                                : Nudge{series, json.at("rightwards").get<bool>()};
     }
     if (type == "survey") {
         return Survey{static_cast<int>(integerFrom(json.at("priority"), 1, 99)),

@@ -54,19 +54,41 @@ Measurement::Measurement(const RunPlan& plan, Nanoseconds patience)
     const std::int64_t limitNs = nowNs() + patience.count() / 2; // before the desktop gives up
     const std::size_t last = std::ranges::max(m_plan.tasks, {}, &Task::worker).worker;
     for (std::size_t number = 0; number <= last; ++number) {
+        const bool isContrast = number == 1 && m_plan.contrast;
         m_workers.emplace_back(m_plan.rtc ? m_plan.rtc->descriptor() : -1, [&](int socket) {
-            runWorker(plan.settings, m_plan, number, m_counters, socket);
+            runWorker(isContrast ? *m_plan.contrast : plan.settings, m_plan, number, m_counters,
+                      socket);
         });
-        const RunSetup setup = awaitSetup(m_workers.back(), limitNs);
-        if (number == 0) {
-            m_setup = setup;
+        RunSetup setup = awaitSetup(m_workers.back(), limitNs);
+        if (isContrast) {
+            setup.warnings.clear();
         }
-        for (const Warning& warning : setup.warnings) {
-            if (std::ranges::count(m_setup.warnings, warning.id, &Warning::id) == 0) {
-                m_setup.warnings.push_back(warning);
-            }
+        takeSetup(number, setup);
+    }
+}
+
+void Measurement::takeSetup(std::size_t worker, const RunSetup& setup) {
+    if (worker == 0) {
+        m_setup = setup;
+    }
+    for (std::size_t i = 0; i < m_plan.series.size(); ++i) {
+        if (const auto task = m_plan.series[i].task; task && m_plan.tasks[*task].worker == worker) {
+            m_setup.series.at(i) = setup.series.at(i);
         }
     }
+    for (const Warning& warning : setup.warnings) {
+        if (std::ranges::count(m_setup.warnings, warning.id, &Warning::id) == 0) {
+            m_setup.warnings.push_back(warning);
+        }
+    }
+}
+
+Steering& Measurement::steering() const {
+    if (!m_plan.steering) {
+        throw usageFailure("not-live", "This test cannot be changed while it runs.",
+                           "Stop it, and start another.");
+    }
+    return *m_plan.steering;
 }
 
 RunSetup Measurement::awaitSetup(Worker& worker, std::int64_t limitNs) {
@@ -158,6 +180,9 @@ void Measurement::collect(Update& update) {
     for (Tally& slice : update.slices) {
         placeMaximum(slice, update);
     }
+    if (m_plan.steering) {
+        m_plan.steering->report(update);
+    }
 }
 
 std::optional<Ending> Measurement::ownEnding() {
@@ -196,8 +221,11 @@ void Measurement::end(Ending ending, Update& update) {
     update.endNs = elapsedNs();
     m_plan.tracing.reset();
     m_plan.rtc.reset();
-    collectRest(died ? 0 : stopAtNs, killedAtNs, update); // a dead thread is not a stalled one
     update.metrics = metrics();
+    if (m_plan.steering) {
+        m_plan.steering->report(update);
+    }
+    collectRest(died ? 0 : stopAtNs, killedAtNs, update); // a dead thread is not a stalled one
 
     warnOfLateStarts(update);
     const auto counted = [&](const char* name) {
@@ -234,6 +262,9 @@ void Measurement::collectRest(std::int64_t stopAtNs, std::int64_t killedAtNs, Up
                     static_cast<std::uint64_t>((lastNs - dueNs) / intervalNs);
             }
             stalled.push_back(m_setup.series.at(i).name);
+            if (m_plan.steering) {
+                m_plan.steering->conclude(i, killedAtNs, update);
+            }
         }
         placeMaximum(slice, update);
         update.slices.push_back(std::move(slice));

@@ -18,6 +18,9 @@ public:
     /// The supervisor's children that belong to the test.
     [[nodiscard]] std::vector<pid_t> processes() const;
 
+    /// Throws for a test that has none.
+    [[nodiscard]] Steering& steering() const;
+
     void begin();
     [[nodiscard]] std::int64_t elapsedNs() const;
 
@@ -40,6 +43,7 @@ private:
     };
 
     static RunSetup awaitSetup(Worker& worker, std::int64_t limitNs);
+    void takeSetup(std::size_t worker, const RunSetup& setup);
     void collectRest(std::int64_t stopAtNs, std::int64_t killedAtNs, Update& update);
     void warnOfLateStarts(Update& update);
     [[nodiscard]] Metrics metrics() const;

@@ -82,6 +82,12 @@ private:
                 switchLoad(*change);
             } else if (const auto* mark = std::get_if<Mark>(&request.body)) {
                 addMark(mark->text);
+            } else if (const auto* adjust = std::get_if<Adjust>(&request.body);
+                       adjust != nullptr && !m_ended) {
+                m_measurement.steering().adjust(*adjust, elapsedNs(), m_update);
+            } else if (const auto* nudge = std::get_if<Nudge>(&request.body);
+                       nudge != nullptr && !m_ended) {
+                m_measurement.steering().nudge(*nudge, elapsedNs(), m_update);
             } else if (const auto* resume = std::get_if<Resume>(&request.body)) {
                 m_log.resume(resume->cursor);
             } else if (std::holds_alternative<Stop>(request.body)) {

@@ -12,10 +12,10 @@
 
 namespace latlab::agent {
 
-CpuList affinity() {
+CpuList affinity(int tid) {
     cpu_set_t set;
     CPU_ZERO(&set);
-    sched_getaffinity(0, sizeof set, &set);
+    sched_getaffinity(tid, sizeof set, &set);
     CpuList cpus;
     for (int cpu = 0; cpu < maxCpus; ++cpu) {
         if (CPU_ISSET(cpu, &set)) {

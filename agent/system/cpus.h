@@ -5,8 +5,8 @@
 
 namespace latlab::agent {
 
-CpuList affinity();
 /// Zero stands for the calling thread.
+CpuList affinity(int tid = 0);
 bool setAffinity(const CpuList& cpus, int tid = 0);
 /// Like setAffinity for the calling thread, but it joins the shield if the CPUs are inside.
 void moveTo(const CpuList& cpus);

@@ -11,17 +11,23 @@
 
 namespace latlab::agent {
 
-bool lockMemory(std::vector<Warning>& warnings) {
+int lockAllMemory() {
     rlimit limit{};
     getrlimit(RLIMIT_MEMLOCK, &limit);
     limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_MEMLOCK, &limit);
     // The measuring threads map nothing from here on. MCL_FUTURE would only add a way to fail:
     // just under the limit, the next allocation for the set-up report would be refused.
-    if (mlockall(MCL_CURRENT) == 0) {
+    return mlockall(MCL_CURRENT) == 0 ? 0 : errno;
+}
+
+bool lockMemory(std::vector<Warning>& warnings) {
+    const int error = lockAllMemory();
+    if (error == 0) {
         return true;
     }
-    const int error = errno;
+    rlimit limit{};
+    getrlimit(RLIMIT_MEMLOCK, &limit);
     const auto size = fieldIn(readText("/proc/self/status").value_or(""), "VmSize").value_or("");
     const auto neededKib = parseInteger(split(size, ' ').front());
     std::string message = "Memory is not locked, so page faults may add to the figures: ";

@@ -11,6 +11,8 @@ namespace latlab::agent {
 
 /// Call once all threads exist, so that the limit is met here and not by a thread's creation.
 bool lockMemory(std::vector<Warning>& warnings);
+/// The same, with zero or an errno value for an answer.
+int lockAllMemory();
 
 /// The calling thread's page faults so far.
 std::int64_t threadFaults();

@@ -65,17 +65,17 @@ std::string policyName(int policy) {
     return found == policies.end() ? std::to_string(policy) : std::string(found->first);
 }
 
-int applyScheduling(const Scheduling& scheduling) {
+int applyScheduling(const Scheduling& scheduling, int tid) {
     if (scheduling.policy != SCHED_DEADLINE) {
         sched_param parameters{};
         parameters.sched_priority = scheduling.priority;
-        return sched_setscheduler(0, scheduling.policy, &parameters) == 0 ? 0 : errno;
+        return sched_setscheduler(tid, scheduling.policy, &parameters) == 0 ? 0 : errno;
     }
     KernelAttributes attributes;
     attributes.policy = SCHED_DEADLINE;
     attributes.runtime = static_cast<std::uint64_t>(scheduling.runtimeNs);
     attributes.deadline = attributes.period = static_cast<std::uint64_t>(scheduling.periodNs);
-    return syscall(SYS_sched_setattr, 0, &attributes, 0) == 0 ? 0 : errno;
+    return syscall(SYS_sched_setattr, tid, &attributes, 0) == 0 ? 0 : errno;
 }
 
 int tryScheduling(const Scheduling& scheduling) {
@@ -91,13 +91,14 @@ void armSpinGuard() {
     setrlimit(RLIMIT_CORE, &noCoreFile);
 }
 
-Scheduling currentScheduling() {
+Scheduling currentScheduling(int tid) {
     sched_param parameters{};
-    sched_getparam(0, &parameters);
-    Scheduling scheduling{sched_getscheduler(0) & ~SCHED_RESET_ON_FORK, parameters.sched_priority};
+    sched_getparam(tid, &parameters);
+    Scheduling scheduling{sched_getscheduler(tid) & ~SCHED_RESET_ON_FORK,
+                          parameters.sched_priority};
     KernelAttributes attributes;
     if (scheduling.policy == SCHED_DEADLINE &&
-        syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) == 0) {
+        syscall(SYS_sched_getattr, tid, &attributes, sizeof attributes, 0) == 0) {
         scheduling.runtimeNs = static_cast<std::int64_t>(attributes.runtime);
         scheduling.periodNs = static_cast<std::int64_t>(attributes.period);
     }

@@ -18,11 +18,11 @@ struct Scheduling {
 int policyNamed(const std::string& name);
 std::string policyName(int policy);
 
-/// Applies to the calling thread. Returns zero or an errno value.
-int applyScheduling(const Scheduling& scheduling);
+/// Returns zero or an errno value. Thread zero is the calling one.
+int applyScheduling(const Scheduling& scheduling, int tid = 0);
 /// The same for a moment only. The caller must be an ordinary thread.
 int tryScheduling(const Scheduling& scheduling);
-Scheduling currentScheduling();
+Scheduling currentScheduling(int tid = 0);
 
 /// Has the kernel end a process with SIGXCPU if a real-time thread of it runs for half a second
 /// without sleeping. This works even when the thread starves the supervisor.

@@ -3,6 +3,7 @@
 
 #include "app/checklist/actions.h"
 #include "app/window/banner.h"
+#include "app/window/measuring_page.h"
 #include "core/lab/checklist.h"
 #include "core/lab/effect_trial.h"
 #include "core/lab/target_book.h"
@@ -12,7 +13,7 @@ namespace latlab::app {
 class IntentBar;
 class ReportTabs;
 
-class ChecklistPage : public QFrame {
+class ChecklistPage : public MeasuringPage {
     Q_OBJECT
 
 public:
@@ -21,13 +22,12 @@ public:
                   std::function<std::optional<RunPlan>()> planned);
 
     /// Whether it is measuring a fix's effect.
-    [[nodiscard]] bool isMeasuring() const { return m_effect && !m_effect->hasEnded(); }
-    void stop();
-    /// While another page measures, this one leaves the target alone.
-    void setLocked(bool locked);
+    [[nodiscard]] bool isMeasuring() const override { return m_effect && !m_effect->hasEnded(); }
+    void stop() override;
+    void setLocked(bool locked) override;
 
 signals:
-    void measuringChanged(bool measuring);
+
     void trialsChanged(int count);
     void measureRequested(const latlab::Intent& intent);
     void repeatRequested(const latlab::RunRequest& request);

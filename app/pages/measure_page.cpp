@@ -259,7 +259,7 @@ void MeasurePage::refreshControls() {
     const Progress progress = run ? progressOf(*run) : Progress{};
     m_progress->setValue(static_cast<int>(progress.fraction.value_or(0) * 1000));
     m_status->setText(run                     ? qs(progress.text)
-                      : !m_start->isEnabled() ? "The checklist is measuring"
+                      : !m_start->isEnabled() ? "Another page is measuring"
                       : !measuring            ? "Measures " + targetName()
                       : connecting            ? "Connecting…"
                                               : "Starting…");

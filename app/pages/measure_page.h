@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/window/banner.h"
+#include "app/window/measuring_page.h"
 #include "core/lab/run_controller.h"
 #include "core/lab/target_book.h"
 
@@ -17,16 +18,14 @@ class SettingsPanel;
 class StepsView;
 class TestIntro;
 
-class MeasurePage : public QFrame {
-    Q_OBJECT
+class MeasurePage : public MeasuringPage {
 
 public:
     MeasurePage(TargetBook& targets, Library& library);
 
-    [[nodiscard]] bool isMeasuring() const;
-    void stop();
-    /// While another page measures, no run can be started here.
-    void setLocked(bool locked);
+    [[nodiscard]] bool isMeasuring() const override;
+    void stop() override;
+    void setLocked(bool locked) override;
 
     /// What Start would run, unless a setting is wrong.
     [[nodiscard]] std::optional<RunPlan> plan() const;
@@ -35,9 +34,6 @@ public:
     void repeat(const RunRequest& request);
     /// Only fills the form in, and says why.
     void prepare(const RunRequest& request, const std::string& remark);
-
-signals:
-    void measuringChanged(bool measuring);
 
 private:
     QWidget* buildControls();

@@ -33,11 +33,12 @@ protected:
 constexpr int plainHeight = 104;
 
 bool isNote(const Event& event) {
-    return event.kind == "mark" || event.kind == "kernel" || event.kind == "load-died";
+    return event.kind == "mark" || event.kind == "kernel" || event.kind == "load-died" ||
+           event.kind == "fall" || event.kind == "setting";
 }
 
 std::string noteText(const Event& event) {
-    return event.kind == "load-died" ? event.subject + " load died" : event.subject;
+    return event.kind == "fall" ? event.subject + " fell" : eventText(event);
 }
 
 /// Loads that were on for the same stretch share a band.

@@ -3,6 +3,7 @@
 #include "app/checklist/checklist_page.h"
 #include "app/pages/connection_page.h"
 #include "app/pages/measure_page.h"
+#include "app/pendulum/pendulum_page.h"
 #include "app/runs/runs_page.h"
 #include "app/window/questions.h"
 #include "app/window/sidebar.h"
@@ -17,16 +18,18 @@
 namespace latlab::app {
 namespace {
 
-enum Page { ConnectionIndex, ChecklistIndex, MeasureIndex, RunsIndex };
+enum Page { ConnectionIndex, ChecklistIndex, MeasureIndex, RunsIndex, PendulumIndex };
 
 } // namespace
 
 MainWindow::MainWindow(const std::string& databasePath)
     : m_library(databasePath),
-      m_sidebar(new Sidebar(m_targets, {"Connection", "Checklist", "Measure", "Runs"})),
+      m_sidebar(new Sidebar(m_targets, {"Connection", "Checklist", "Measure", "Runs", "Pendulum"})),
       m_measure(new MeasurePage(m_targets, m_library)),
       m_checklist(new ChecklistPage(m_targets, m_library, [this] { return m_measure->plan(); })),
-      m_runs(new RunsPage(m_library, [this](const Run& run) { repeat(run); })) {
+      m_runs(new RunsPage(m_library, [this](const Run& run) { repeat(run); })),
+      m_pendulum(new PendulumPage(m_targets, m_library)),
+      m_measuringPages{m_checklist, m_measure, m_pendulum} {
     setAcceptDrops(true);
     setWindowTitle("Latency Lab");
     setWindowIcon(applicationIcon());
@@ -38,6 +41,7 @@ MainWindow::MainWindow(const std::string& databasePath)
     pages->addWidget(m_checklist);
     pages->addWidget(m_measure);
     pages->addWidget(m_runs);
+    pages->addWidget(m_pendulum);
     setCentralWidget(new QWidget);
     auto* layout = makeLayout<QHBoxLayout>(centralWidget(), 0, 0);
     layout->addWidget(m_sidebar);
@@ -79,18 +83,29 @@ void MainWindow::connectPages(ConnectionPage* connection) {
     const auto follow = [this, connection](bool measuring) {
         m_sidebar->setMeasuring(measuring);
         connection->setMeasuring(measuring);
-        m_checklist->setLocked(m_measure->isMeasuring());
-        m_measure->setLocked(m_checklist->isMeasuring());
+        for (MeasuringPage* page : m_measuringPages) {
+            page->setLocked(measuring && !page->isMeasuring());
+        }
         if (m_closing && !measuring) {
             QMetaObject::invokeMethod(this, &QWidget::close, Qt::QueuedConnection);
         }
     };
-    connect(m_measure, &MeasurePage::measuringChanged, this, follow);
-    connect(m_checklist, &ChecklistPage::measuringChanged, this, follow);
+    for (MeasuringPage* page : m_measuringPages) {
+        connect(page, &MeasuringPage::measuringChanged, this, follow);
+    }
+    connect(m_pendulum, &PendulumPage::presentingChanged, this, [this](bool presenting) {
+        m_sidebar->setVisible(!presenting);
+        setWindowState(windowState().setFlag(Qt::WindowFullScreen, presenting));
+    });
+}
+
+MeasuringPage* MainWindow::measuringPage() const {
+    const auto found = std::ranges::find_if(m_measuringPages, &MeasuringPage::isMeasuring);
+    return found == m_measuringPages.end() ? nullptr : *found;
 }
 
 void MainWindow::repeat(const Run& run) {
-    if (m_measure->isMeasuring() || m_checklist->isMeasuring()) {
+    if (measuringPage() != nullptr) {
         throw usageFailure("busy", "Another run is going on.", "Stop it first.");
     }
     const RunRequest request = repeatOf(run);
@@ -134,10 +149,9 @@ MainWindow::~MainWindow() {
 
 void MainWindow::closeEvent(QCloseEvent* event) {
     // A second request does not wait for a target that has stopped answering.
-    if ((m_measure->isMeasuring() || m_checklist->isMeasuring()) &&
-        !std::exchange(m_closing, true)) {
+    if (MeasuringPage* page = measuringPage(); page != nullptr && !std::exchange(m_closing, true)) {
         event->ignore();
-        m_measure->isMeasuring() ? m_measure->stop() : m_checklist->stop();
+        page->stop();
     }
 }
 

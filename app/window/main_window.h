@@ -10,6 +10,8 @@ namespace latlab::app {
 class ChecklistPage;
 class ConnectionPage;
 class MeasurePage;
+class MeasuringPage;
+class PendulumPage;
 class RunsPage;
 class Sidebar;
 
@@ -28,6 +30,7 @@ protected:
 private:
     void connectPages(ConnectionPage* connection);
     void repeat(const Run& run);
+    [[nodiscard]] MeasuringPage* measuringPage() const;
 
     Library m_library;
     TargetBook m_targets{m_library};
@@ -35,6 +38,8 @@ private:
     MeasurePage* m_measure;
     ChecklistPage* m_checklist;
     RunsPage* m_runs;
+    PendulumPage* m_pendulum;
+    std::vector<MeasuringPage*> m_measuringPages;
     bool m_closing = false;
 };
 

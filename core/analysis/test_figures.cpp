@@ -82,7 +82,38 @@ std::string inversionSentence(const Run& run) {
                                join(waits, ", ") + ".";
 }
 
+std::string pendulumSentence(const Run& run, Metrics metrics) {
+    if (!metrics.contains("falls")) {
+        return {};
+    }
+    return (metrics.contains("falls_b") ? "Pendulum A had " + counted(metrics["falls_a"], "fall") +
+                                              ", and B had " + counted(metrics["falls_b"], "fall")
+            : metrics["falls"] == 0 ? "The pole stayed up"
+                                    : "The pole fell " + counted(metrics["falls"], "time")) +
+           ". At " + std::to_string(run.plan.settings.numberOr("pole", 0)) +
+           " mm it survives any one stall of up to " +
+           exactTime(Nanoseconds(metrics["stall_limit_ns"])) + ".";
+}
+
 } // namespace
+
+std::string eventText(const Event& event) {
+    if (event.kind == "fall") {
+        return event.subject + " fell; the longest stall before it was " +
+               roundedNs(event.settings.nsOf("stall"));
+    }
+    if (event.kind == "setting") {
+        std::vector<std::string> parts;
+        parts.reserve(event.settings.values.size());
+        for (const auto& [name, value] : event.settings.values) {
+            parts.push_back(name + ' ' + valueText(value));
+        }
+        return event.subject + ": " + join(parts, ", ");
+    }
+    return event.subject + (event.kind == "load-died" ? " load died"
+                            : event.kind == "nudge"   ? " nudged"
+                                                      : "");
+}
 
 std::string quantityOf(const Run& run) {
     const Activity* test = activityNamed(allTests(), run.plan.test);
@@ -132,6 +163,7 @@ std::string testSentence(const Run& run) {
            : test == "hardware"  ? hardwareSentence(run.metrics)
            : test == "noise"     ? noiseSentence(run, run.metrics)
            : test == "irq"       ? irqSentence(run)
+           : test == "pendulum"  ? pendulumSentence(run, run.metrics)
            : test == "inversion" ? inversionSentence(run)
                                  : "";
 }

@@ -15,6 +15,9 @@ std::string stretchText(const std::string& test);
 /// The agent's metrics, and those that follow from the samples.
 Metrics metricsOf(const Run& run);
 
+/// What a mark, a fall or the like says, in a few words.
+std::string eventText(const Event& event);
+
 /// The test's own figures in words, or empty text.
 std::string testSentence(const Run& run);
 

@@ -18,8 +18,10 @@ std::string whereAndWhen(const Run& run, const Moments& total) {
     if (run.isImported() && run.series.size() == 1) { // there is no more to tell
         return "was " + roundedTime(static_cast<double>(total.maxNs));
     }
-    return (run.plan.test == "inversion" || run.plan.test == "unknown" ? "came in the series "
-                                                                       : "came on ") +
+    return (run.plan.test == "inversion" || run.plan.test == "pendulum" ||
+                    run.plan.test == "unknown"
+                ? "came in the series "
+                : "came on ") +
            worst->info.name + (run.hasTimeline() ? " at " + lengthText(total.maxAtNs) : "");
 }
 

@@ -1,5 +1,6 @@
 #include "core/checks/target_facts.h"
 
+#include "agent/protocol/kernel_text.h"
 #include "agent/protocol/text.h"
 
 #include <algorithm>
@@ -48,6 +49,10 @@ std::string kernelType(const Facts& facts) {
 std::string kernelText(const Facts& facts) {
     const std::string release = fact(facts, "kernel_release");
     return fact(facts, "kernel_version").empty() ? release : release + ", " + kernelType(facts);
+}
+
+CpuList usableCpusOf(const Facts& facts) {
+    return cpusInList(fact(facts, "cpus_usable")).value_or(CpuList());
 }
 
 bool isEmulated(const Facts& facts) {

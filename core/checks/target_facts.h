@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/protocol/messages.h"
+#include "agent/protocol/units.h"
 
 namespace latlab {
 
@@ -25,5 +26,8 @@ std::vector<Warning> warningsAbout(const Facts& facts);
 
 /// The known facts that matter most, as labels and values for people.
 std::vector<std::pair<std::string, std::string>> describeTarget(const Facts& facts);
+
+/// None if the facts do not tell.
+CpuList usableCpusOf(const Facts& facts);
 
 } // namespace latlab

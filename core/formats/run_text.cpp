@@ -107,11 +107,20 @@ std::vector<std::pair<std::string, std::string>> conditionLines(const Run& run) 
                 (isRate || lowest == highest ? "" : " (" + lowest + " to " + highest + ")"));
     }
     std::string output;
+    int steered = 0;
     for (const Event& event : run.events) {
         if (event.kind == "mark" || event.kind == "kernel") {
             lines.emplace_back((event.kind == "mark" ? "Mark at " : "Kernel at ") +
                                    lengthText(event.atNs),
                                event.subject);
+        } else if (event.kind == "fall" || event.kind == "setting" || event.kind == "nudge") {
+            constexpr int maxListed = 50;
+            if (++steered <= maxListed) {
+                lines.emplace_back("At " + lengthText(event.atNs), eventText(event));
+            } else if (steered == maxListed + 1) {
+                lines.emplace_back("Later",
+                                   "More falls and switches are on the timeline and in the JSON");
+            }
         } else if (event.kind == "output") {
             output += (output.empty() ? "" : "\n") + event.subject;
         }

@@ -92,8 +92,12 @@ void RunController::switchLoad(const LoadPlan& load, bool on) {
 }
 
 void RunController::mark(const std::string& text) {
+    steer(Mark{printable(trimmed(text), 200)});
+}
+
+void RunController::steer(Request::Body request) {
     if (m_phase == Phase::Measuring) {
-        m_loadRequests[m_connection.send(Mark{printable(trimmed(text), 200)})] = "";
+        m_loadRequests[m_connection.send(std::move(request))] = "";
     }
 }
 
@@ -172,7 +176,8 @@ void RunController::takeUpdate(const Update& update) {
     if (!m_run->apply(update)) {
         return;
     }
-    m_unstored.push_back(update);
+    m_unstored.emplace_back(update).frames.clear();
+    emit updated(update);
     m_quietTicks = 0;
     for (const Event& event : update.events) {
         followTraffic(event);

@@ -35,9 +35,14 @@ public:
     /// Notes this moment on the timeline.
     void mark(const std::string& text);
 
+    /// Sends an Adjust or a Nudge. What it did comes back as an event.
+    void steer(Request::Body request);
+
 signals:
     void changed();
-    /// The name is empty for a mark.
+    /// Each update once, after the run has taken it in.
+    void updated(const latlab::Update& update);
+    /// The name is empty for a mark, and for steering.
     void loadRefused(const std::string& name, const latlab::Failure& failure);
     /// All that can be stored has been.
     void ended();

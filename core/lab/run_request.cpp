@@ -26,7 +26,7 @@ std::string nameFor(const RunPlan& plan) {
         }
     }
     for (const auto& [name, words] :
-         {std::pair("across", "across CPUs"), {"mlockall", "unlocked"}}) {
+         {std::pair("across", "across CPUs"), {"mlockall", "unlocked"}, {"twin", "with a twin"}}) {
         if (changed.contains(name)) {
             parts.emplace_back(words);
         }

@@ -1,0 +1,64 @@
+// What one pendulum's worker shares with the supervisor.
+#pragma once
+
+#include "agent/measure/semaphore.h"
+#include "agent/protocol/messages.h"
+
+#include <array>
+#include <atomic>
+
+namespace latlab::agent {
+
+/// The newest cycles. The controller never waits: a reader that is too late loses some pictures,
+/// but no sample and no fall.
+class CycleRing {
+public:
+    struct Cycle {
+        std::int64_t atNs = 0;
+        std::int64_t lateNs = 0;
+        std::int64_t falls = 0;
+        PoleState state;
+    };
+
+    void add(const Cycle& cycle) {
+        const std::uint64_t number = m_written.load(std::memory_order_relaxed);
+        std::atomic_thread_fence(std::memory_order_release);
+        m_cycles[number % size] = cycle;
+        m_written.store(number + 1, std::memory_order_release);
+    }
+
+    /// The cycles after the cursor, which it moves on.
+    std::vector<Cycle> takeFrom(std::uint64_t& cursor) const {
+        std::vector<Cycle> cycles;
+        for (const std::uint64_t end = m_written.load(); cursor < end; ++cursor) {
+            const Cycle cycle = m_cycles[cursor % size];
+            std::atomic_thread_fence(std::memory_order_acquire);
+            if (m_written.load() < cursor + size) { // it was not being overwritten
+                cycles.push_back(cycle);
+            }
+        }
+        return cycles;
+    }
+
+private:
+    static constexpr std::uint64_t size = 8192;
+
+    std::atomic<std::uint64_t> m_written{0};
+    std::array<Cycle, size> m_cycles{};
+};
+
+struct PendulumRig {
+
+    CycleRing cycles;
+    std::atomic<int> pid{0};
+    std::atomic<int> tid{0};
+    std::atomic<int> nudge{0}; ///< Its sign is the direction. The controller takes it away.
+
+    /// Only a process itself can lock its memory, so a thread of the worker waits for wishes.
+    Semaphore wished{true};
+    std::atomic<bool> wantsLock{false};
+    std::atomic<bool> over{false};
+    std::atomic<int> wishError{0}; ///< An errno value, or -1 until it is done.
+};
+
+} // namespace latlab::agent

@@ -1,0 +1,184 @@
+#include "app/pendulum/theatre.h"
+
+#include "app/window/widgets.h"
+#include "core/analysis/figures.h"
+
+#include <numbers>
+
+namespace latlab::app {
+namespace {
+
+constexpr std::int64_t chartLengthNs = 10'000'000'000;
+constexpr std::int64_t replayLengthNs = 6'000'000'000;
+constexpr std::int64_t replayPauseNs = 1'500'000'000;
+
+} // namespace
+
+Theatre::Theatre() {
+    auto* stages = makeLayout<QHBoxLayout>(nullptr, 0, 8);
+    QFrame* chartCard = makeCard();
+    auto* charts = makeLayout<QHBoxLayout>(chartCard, 8, 8);
+    for (std::size_t i = 0; i < m_stages.size(); ++i) {
+        QFrame* card = makeCard();
+        card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        m_cards.at(i) = makeLayout<QVBoxLayout>(card, 8, 8);
+        m_cards.at(i)->addWidget(m_stages.at(i) = new Stage(i), 1);
+        stages->addWidget(card, 1);
+        m_charts.at(i) = new StripChart(static_cast<StripChart::Quantity>(i));
+        charts->addWidget(m_charts.at(i), i == 0 ? 2 : 1);
+    }
+    auto* layout = makeLayout<QVBoxLayout>(this, 0, 8);
+    layout->addLayout(stages, 2);
+    layout->addWidget(chartCard, 1);
+    m_clock.start();
+    m_ticker.setTimerType(Qt::PreciseTimer);
+    m_ticker.setInterval(16);
+    connect(&m_ticker, &QTimer::timeout, this, &Theatre::play);
+}
+
+void Theatre::addBetween(QWidget* widget) {
+    static_cast<QBoxLayout*>(layout())->insertWidget(1, widget);
+}
+
+void Theatre::rest(std::int64_t limitNs) {
+    m_ticker.stop();
+    for (std::size_t i = 0; i < m_stages.size(); ++i) {
+        m_charts.at(i)->showStrip({.fromNs = -chartLengthNs, .toNs = 0, .limitNs = limitNs});
+        m_stages.at(i)->showScene(
+            i == 0 ? Scene{"A · Tuned", "real-time priority, locked memory, one CPU"}
+                   : Scene{"B · Not tuned", "the same controller as an ordinary thread"});
+    }
+    m_replayed.reset();
+    m_show.reset();
+}
+
+void Theatre::follow(RunController& controller) {
+    connect(&controller, &RunController::updated, this,
+            [this, &controller](const Update& update) { take(controller.run(), update); });
+}
+
+void Theatre::take(const std::shared_ptr<const Run>& run, const Update& update) {
+    if (!m_show || &m_show->run() != run.get()) {
+        rest(0);
+        m_show = std::make_unique<PendulumShow>(run);
+        m_stages[1]->parentWidget()->setVisible(run->series.size() > 1);
+    }
+    m_show->take(update, m_clock.nsecsElapsed());
+    if (!m_ticker.isActive()) {
+        m_ticker.start();
+    }
+    emit changed();
+}
+
+void Theatre::showEvent(QShowEvent* /*event*/) {
+    if (m_show) {
+        m_ticker.start();
+    }
+}
+
+bool Theatre::canReplay() const {
+    return m_show && !m_show->falls().empty() && m_show->falls().front().clip;
+}
+
+void Theatre::replay() {
+    if (!canReplay()) {
+        return;
+    }
+    const Fall* chosen = &m_show->falls().front();
+    for (const Fall& fall : m_show->falls()) {
+        if (fall.clip && (!m_replayed || fall.atNs < m_replayed->atNs)) {
+            chosen = &fall;
+        }
+    }
+    m_replayed = *chosen;
+    m_sinceReplay.start();
+    m_ticker.start();
+    play(); // the charts must not keep the last clip
+    emit changed();
+}
+
+void Theatre::endReplay() {
+    if (m_replayed) {
+        m_replayed.reset();
+        play();
+        emit changed();
+    }
+}
+
+std::int64_t Theatre::slowness() const {
+    const std::int64_t lengthNs = m_replayed ? m_replayed->toNs - m_replayed->fromNs : 0;
+    return std::max<std::int64_t>(replayLengthNs / std::max<std::int64_t>(lengthNs, 1'000'000), 2);
+}
+
+QString Theatre::replayCaption() const {
+    if (!m_replayed) {
+        return {};
+    }
+    return qs("Replay at 1/" + std::to_string(slowness()) + " speed: at " +
+              lengthText(m_replayed->atNs) + ", " +
+              m_show->run().series.at(m_replayed->series).info.name + ' ' +
+              m_replayed->cause(m_show->limitNs()) + '.');
+}
+
+Scene Theatre::sceneAt(const Film& film, std::size_t series, std::int64_t atNs) const {
+    const Switches switches =
+        m_replayed ? m_replayed->switches.at(series) : m_show->switches(series);
+    const QString letter = film.pendulums() == 1 ? "" : series == 0 ? "A · " : "B · ";
+    Scene scene{letter + qs(switches.label()), qs(switches.detail), film.poseAt(series, atNs)};
+    for (int step = 4; step > 0; --step) {
+        scene.trail.push_back(
+            film.poseAt(series, atNs - std::llround(step * film.pole().timeConstantNs() / 5))
+                .state);
+    }
+    const auto& falls = m_show->falls();
+    const auto fall = std::find_if(falls.rbegin(), falls.rend(), [&](const Fall& one) {
+        return one.series == series && one.atNs <= atNs + 1'000'000;
+    });
+    // Live, a stall is over too soon to be read, unless it is a long one.
+    if (scene.pose.stalledNs > (m_replayed ? m_show->limitNs() / 8 : m_show->limitNs() * 5)) {
+        scene.alarm =
+            qs("No command for " + roundedTime(static_cast<double>(scene.pose.stalledNs)));
+    } else if (scene.pose.state.isDown() && fall != falls.rend()) {
+        scene.alarm = capitalised(fall->cause(m_show->limitNs()));
+    }
+    const Figures figures = figuresOf(m_show->run().series.at(series).tally);
+    const std::int64_t count = m_show->fallsBy(series, atNs);
+    const double degrees = std::abs(scene.pose.state.angle) * 180 / std::numbers::pi;
+    scene.figures = {{"lean", qs(fixedText(degrees, 0) + "°")},
+                     {"worst latency", qs(maximumText(figures.maxNs, false))},
+                     {"missed periods", qs(grouped(figures.missedPeriods.value_or(0)))},
+                     {count == 1 ? "fall" : "falls", QString::number(count)}};
+    scene.hasFallen = count > 0;
+    return scene;
+}
+
+void Theatre::play() {
+    if (m_replayed && m_sinceReplay.nsecsElapsed() >
+                          (m_replayed->toNs - m_replayed->fromNs) * slowness() + replayPauseNs) {
+        return endReplay();
+    }
+    const std::int64_t liveNs = m_show->playhead().at(m_clock.nsecsElapsed());
+    Strip strip{
+        &m_show->film(), liveNs - chartLengthNs, liveNs,
+        liveNs,          m_show->limitNs(),      {m_show->falls().begin(), m_show->falls().end()}};
+    if (const auto& fall = m_replayed) {
+        strip = {fall->clip.get(),
+                 fall->fromNs,
+                 fall->toNs,
+                 std::min<std::int64_t>(fall->fromNs + m_sinceReplay.nsecsElapsed() / slowness(), fall->toNs),
+                 m_show->limitNs(),
+                 {*fall},
+                 true};
+    } else if (!isVisible() ||
+               (m_show->run().state != RunState::Running && liveNs >= m_show->knownNs())) {
+        m_ticker.stop();
+    }
+    for (std::size_t i = 0; i < m_stages.size(); ++i) {
+        m_charts.at(i)->showStrip(strip);
+        if (i < strip.film->pendulums()) {
+            m_stages.at(i)->showScene(sceneAt(*strip.film, i, strip.nowNs));
+        }
+    }
+}
+
+} // namespace latlab::app

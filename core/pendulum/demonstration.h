@@ -1,0 +1,19 @@
+// The settings and loads of the side-by-side demonstration, fitted to a target.
+#pragma once
+
+#include "core/lab/connection.h"
+#include "core/lab/run_request.h"
+
+namespace latlab {
+
+/// A tuned pendulum and its untuned twin, with the pole's stall limit as the deadline.
+RunRequest demonstrationRequest(const Connection& connection, TypedSettings typed,
+                                const std::vector<std::string>& loads);
+
+/// The load of this name, heavy enough to crowd out an ordinary thread on the pendulums' CPUs.
+LoadPlan demonstrationLoad(const Connection& connection, const std::string& name);
+
+/// One stall at the top priority that is well over the limit, as far as a stall may go.
+LoadPlan topplingStall(std::int64_t limitNs);
+
+} // namespace latlab

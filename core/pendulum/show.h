@@ -1,0 +1,72 @@
+// A pendulum run as an audience sees it: its film, its switches, and its falls to replay.
+#pragma once
+
+#include "core/lab/run.h"
+
+#include "core/pendulum/film.h"
+#include "core/pendulum/playhead.h"
+
+namespace latlab {
+
+/// What is in force for one pendulum.
+struct Switches {
+    bool priority = false;
+    bool mlockall = false;
+    bool affinity = false;
+    std::string detail{}; ///< Such as "fifo 80, locked, CPU 3".
+
+    /// "Tuned", "Partly tuned" or "Not tuned".
+    [[nodiscard]] std::string label() const;
+};
+
+struct Fall {
+    std::size_t series = 0;
+    std::int64_t atNs = 0;
+    std::int64_t stallNs = 0; ///< The longest before it.
+    std::int64_t stallEndNs = 0;
+    bool nudged = false;
+    std::int64_t fromNs = 0; ///< The stretch that is worth replaying.
+    std::int64_t toNs = 0;
+    std::vector<Switches> switches{};   ///< Of each pendulum, at the time.
+    std::shared_ptr<const Film> clip{}; ///< Null until that stretch is over.
+
+    /// Why it fell, in words that follow a pendulum's name.
+    [[nodiscard]] std::string cause(std::int64_t limitNs) const;
+};
+
+class PendulumShow {
+public:
+    /// The run is one of the pendulum test that has just begun.
+    explicit PendulumShow(std::shared_ptr<const Run> run);
+
+    /// For each update that the run has taken in.
+    void take(const Update& update, std::int64_t ownNs);
+
+    [[nodiscard]] const Run& run() const { return *m_run; }
+    [[nodiscard]] const Film& film() const { return m_film; }
+    [[nodiscard]] Playhead& playhead() { return m_playhead; }
+    [[nodiscard]] double pace() const { return m_playhead.pace(); }
+    [[nodiscard]] std::int64_t knownNs() const { return m_knownNs; }
+    [[nodiscard]] std::int64_t limitNs() const { return m_limitNs; }
+    [[nodiscard]] Switches switches(std::size_t series) const;
+    /// The latest, oldest first.
+    [[nodiscard]] const std::deque<Fall>& falls() const { return m_falls; }
+    [[nodiscard]] std::int64_t fallsBy(std::size_t series, std::int64_t atNs) const;
+
+private:
+    void takeEvent(const Event& event);
+
+    std::shared_ptr<const Run> m_run;
+    Film m_film;
+    Playhead m_playhead;
+    std::int64_t m_limitNs;
+    std::int64_t m_knownNs = 0;
+    std::vector<Settings> m_inForce;
+    std::vector<std::optional<std::int64_t>> m_nudgedAtNs;
+    std::deque<Fall> m_falls;
+};
+
+/// The limit of a pendulum test with these settings.
+std::int64_t stallLimitOf(const Settings& settings);
+
+} // namespace latlab
