@@ -54,6 +54,7 @@ add_library(latlab_window OBJECT
     pages/load_list.cpp
     pages/measure_page.cpp
     pages/parameter_form.cpp
+    pages/practice_form.cpp
     pages/preset_bar.cpp
     pages/run_view.cpp
     pages/settings_panel.cpp

@@ -113,6 +113,10 @@ add_library(latlab_core STATIC
     pendulum/film.cpp
     pendulum/playhead.cpp
     pendulum/show.cpp
+    practice/board_shelf.cpp
+    practice/practice_board.cpp
+    practice/practice_spec.cpp
+    practice/tethered.cpp
     store/database.cpp
     store/library.cpp
     store/open_guard.cpp

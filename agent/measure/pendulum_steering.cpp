@@ -7,6 +7,7 @@
 #include "agent/system/cpus.h"
 #include "agent/system/cpusets.h"
 
+#include <cmath>
 #include <sched.h>
 
 namespace latlab::agent {
@@ -105,9 +106,9 @@ void PendulumSteering::adjust(const Adjust& request, std::int64_t atNs, Update& 
             {atNs, "setting", name(request.series),
              change(request.series, setting, parseSetting(parameter, valueText(value)))});
         if (!std::exchange(m_adjusted, true)) {
-            update.warnings.push_back(
-                {"settings-changed", "Settings were switched during the run, so its figures mix "
-                                     "those before and after."});
+            update.warnings.push_back({"settings-changed",
+                                       "Settings were switched during the run, so its figures mix "
+                                       "those before and after."});
         }
     }
 }
@@ -150,13 +151,17 @@ void PendulumSteering::noteFall(std::size_t series, const CycleRing::Cycle& cycl
 
 void PendulumSteering::take(std::size_t series, const CycleRing::Cycle& cycle, Update& update) {
     Track& track = m_tracks[series];
-    // What happened longer ago than this has been recovered from, or the pole would be down.
+    // A stall is not to blame if it came after the motor could no longer catch the pole, or so long
+    // before that the pole has recovered.
+    const PoleState& before = track.last.state;
     const auto memoryNs = static_cast<std::int64_t>(12 * m_pole.timeConstantNs());
-    std::erase_if(track.stalls, [&](const CycleRing::Cycle& stall) {
-        return stall.lateNs <= cycle.lateNs || stall.atNs < track.last.atNs - memoryNs ||
-               stall.state.isDown();
-    });
-    track.stalls.push_back(cycle);
+    if (track.stalls.empty() || std::abs(before.angle + before.turning) < CartPole::maxCommand) {
+        std::erase_if(track.stalls, [&](const CycleRing::Cycle& stall) {
+            return stall.lateNs <= cycle.lateNs || stall.atNs < track.last.atNs - memoryNs ||
+                   stall.state.isDown();
+        });
+        track.stalls.push_back(cycle);
+    }
     if (cycle.falls > track.last.falls) {
         noteFall(series, cycle, update);
     }

@@ -5,6 +5,7 @@
 #include "app/cli/result_options.h"
 #include "app/cli/terminal.h"
 #include "core/analysis/test_figures.h"
+#include "core/practice/practice_spec.h"
 #include "core/store/library.h"
 
 #include <CLI/CLI.hpp>
@@ -282,8 +283,12 @@ Target chosenTarget(const Options& options, const std::vector<Target>& saved) {
     Target target;
     if (options.target != localTargetName) { // how the window becomes root is not for scripts
         const auto found = std::ranges::find(saved, options.target, &Target::name);
-        target = found != saved.end() ? *found : Target{options.target, options.target};
-        parseAddress(target.address);
+        const auto practice = knownPracticeAt(options.target);
+        target = found != saved.end() ? *found
+                 : practice           ? practice->target()
+                                      : Target{options.target, options.target};
+        target.name = options.target;
+        checkAddress(target.address);
     }
     const auto replace = [](std::string& value, const std::string& given) {
         value = given.empty() ? value : given;

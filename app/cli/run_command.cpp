@@ -56,7 +56,9 @@ std::string liveText(const RunController& controller, const Connection& connecti
     if (!run) {
         const bool connecting = connection.state() == Connection::State::Connecting;
         return displayName(connection.target().name) + ": " +
-               (connecting ? stepNames.at(static_cast<std::size_t>(connection.step())) : "Start") +
+               (!connection.prelude().text.empty() ? connection.prelude().text
+                : connecting ? stepNames.at(static_cast<std::size_t>(connection.step()))
+                             : "Start") +
                "…\n";
     }
     constexpr std::size_t barWidth = 30;

@@ -1,6 +1,7 @@
 #include "app/pages/connection_page.h"
 
 #include "app/pages/fact_list.h"
+#include "app/pages/practice_form.h"
 #include "app/pages/steps_view.h"
 #include "app/pages/target_form.h"
 #include "app/window/questions.h"
@@ -11,7 +12,8 @@
 namespace latlab::app {
 
 ConnectionPage::ConnectionPage(TargetBook& targets)
-    : m_targets(targets), m_form(new TargetForm), m_steps(new StepsView), m_facts(new FactList) {
+    : m_targets(targets), m_form(new TargetForm), m_practiceForm(new PracticeForm),
+      m_boardFile(new BoardFileCard), m_steps(new StepsView), m_facts(new FactList) {
     auto* column = new QWidget;
     column->setMaximumWidth(fontMetrics().averageCharWidth() * 110);
     auto* layout = makeLayout<QVBoxLayout>(column, 14, 10);
@@ -20,6 +22,7 @@ ConnectionPage::ConnectionPage(TargetBook& targets)
     layout->addWidget(m_hint);
     layout->addWidget(buildFormCard());
     layout->addWidget(m_stateCard = buildStateCard());
+    layout->addWidget(m_boardFile);
     layout->addStretch();
     auto* body = new QFrame;
     body->setObjectName("page");
@@ -51,6 +54,7 @@ QWidget* ConnectionPage::buildFormCard() {
     QFrame* card = makeCard();
     auto* layout = makeLayout<QVBoxLayout>(card, 16, 10);
     layout->addWidget(m_form);
+    layout->addWidget(m_practiceForm);
     layout->addWidget(m_formFailure);
     layout->addLayout(buttons);
     return card;
@@ -69,12 +73,14 @@ QWidget* ConnectionPage::buildStateCard() {
     return card;
 }
 
-void ConnectionPage::startAdding() {
+void ConnectionPage::startAdding(bool practice) {
     m_adding = true;
+    m_practice = practice;
+    m_practiceForm->fill({});
     m_form->fill({.name = {}});
     m_formFailure->hide();
     refresh();
-    m_form->setFocus();
+    practice ? m_practiceForm->setFocus() : m_form->setFocus();
 }
 
 void ConnectionPage::stopAdding() {
@@ -97,7 +103,15 @@ void ConnectionPage::setTrials(int trials) {
 void ConnectionPage::submit() {
     m_formFailure->hide();
     try {
-        m_targets.saveAndConnect(m_form->target(), m_adding, [this](const Failure& failure) {
+        const Target target = m_practice ? m_practiceForm->target() : m_form->target();
+        const auto& all = m_targets.all();
+        const auto same = std::ranges::find(all, target, &Connection::target);
+        if (m_practice && same != all.end()) { // it has no name of its own to tell a second by
+            m_shown = nullptr;
+            m_targets.choose(static_cast<std::size_t>(same - all.begin()));
+            return m_targets.current()->open();
+        }
+        m_targets.saveAndConnect(target, m_adding, [this](const Failure& failure) {
             m_formFailure->showFailure(failure);
         });
     } catch (const Failure& failure) {
@@ -113,6 +127,28 @@ void ConnectionPage::remove() {
     });
 }
 
+void ConnectionPage::refreshTexts() {
+    const Connection& connection = *m_targets.current();
+    const Target& target = connection.target();
+    m_heading->setText(!m_adding    ? qs(displayName(target.name))
+                       : m_practice ? "Add a practice board"
+                                    : "Add a board");
+    m_hint->setText(m_measuring  ? "A run is going on. Stop it to change the connection."
+                    : m_practice ? "A real Debian kernel under QEMU, which only this computer can "
+                                   "reach. Tune it and break it freely: "
+                                   "each start is a fresh boot. Its runs are marked as emulated."
+                    : m_adding || !target.isLocal()
+                        ? "A board needs only an SSH server and a shell. The lab uploads its own "
+                          "agent, one small file."
+                        : "The agent runs here as a child process.");
+    m_connect->setText(m_practice ? "Switch on" : "Save and connect");
+    m_disconnect->setText(connection.state() != Connection::State::Ready || m_adding ? "Cancel"
+                          : m_practice                                               ? "Switch off"
+                          : m_trials > 0
+                              ? QString("Disconnect and undo the trials (%1)").arg(m_trials)
+                              : "Disconnect");
+}
+
 void ConnectionPage::refresh() {
     Connection& connection = *m_targets.current();
     const Target& target = connection.target();
@@ -120,24 +156,25 @@ void ConnectionPage::refresh() {
         m_shown = &connection;
         m_adding = false;
         m_form->fill(target);
+        const auto spec = knownPracticeAt(target.address);
+        m_practice = spec.has_value();
+        m_practiceForm->fill(spec.value_or(PracticeSpec()));
         m_formFailure->hide();
     }
     const bool ready = connection.state() == Connection::State::Ready;
     const bool open = ready || connection.state() == Connection::State::Connecting;
     const bool board = m_adding || !target.isLocal();
-    m_heading->setText(m_adding ? "Add a board" : qs(displayName(target.name)));
-    m_hint->setText(m_measuring ? "A run is going on. Stop it to change the connection."
-                    : board     ? "A board needs only an SSH server and a shell. The lab uploads "
-                                  "its own agent, one small file."
-                                : "The agent runs here as a child process.");
-    m_form->setEnabled(!m_measuring);
-    for (QPushButton* button : {m_connect, m_disconnect, m_remove}) {
-        button->setEnabled(!m_measuring);
+    refreshTexts();
+    m_form->setVisible(!m_practice);
+    m_practiceForm->setVisible(m_practice);
+    m_boardFile->setVisible(m_practice);
+    if (m_practice) {
+        m_boardFile->refresh();
     }
-    m_disconnect->setText(!ready || m_adding ? "Cancel"
-                          : m_trials > 0
-                              ? QString("Disconnect and undo the trials (%1)").arg(m_trials)
-                              : "Disconnect");
+    for (QWidget* part : std::initializer_list<QWidget*>{m_form, m_practiceForm, m_connect,
+                                                         m_disconnect, m_remove}) {
+        part->setEnabled(!m_measuring);
+    }
     m_disconnect->setVisible(open || m_adding);
     m_remove->setVisible(board && !m_adding);
     m_stateCard->setVisible(!m_adding);

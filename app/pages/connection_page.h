@@ -6,7 +6,9 @@
 
 namespace latlab::app {
 
+class BoardFileCard;
 class FactList;
+class PracticeForm;
 class StepsView;
 class TargetForm;
 
@@ -16,7 +18,7 @@ class ConnectionPage : public QFrame {
 public:
     explicit ConnectionPage(TargetBook& targets);
 
-    void startAdding();
+    void startAdding(bool practice);
     void stopAdding();
     void setMeasuring(bool measuring);
     /// The number of changes that disconnecting would undo.
@@ -31,11 +33,13 @@ private:
     void submit();
     void remove();
     void refresh();
+    void refreshTexts();
 
     TargetBook& m_targets;
     QPointer<Connection> m_shown; ///< Whose settings the form was filled from.
     int m_trials = 0;
     bool m_adding = false;
+    bool m_practice = false; ///< Which of the two forms is shown.
     bool m_measuring = false;
 
     QLabel* m_heading = makeHeading({}, 1.7);
@@ -47,6 +51,8 @@ private:
     Banner* m_formFailure = new Banner("formFailure");
     Banner* m_linkFailure = new Banner("linkFailure");
     TargetForm* m_form;
+    PracticeForm* m_practiceForm;
+    BoardFileCard* m_boardFile;
     StepsView* m_steps;
     FactList* m_facts;
     QWidget* m_stateCard = nullptr;

@@ -4,7 +4,7 @@
 
 namespace latlab::app {
 
-StepsView::StepsView() {
+StepsView::StepsView() : m_prelude(makeLabel({})), m_bar(new QProgressBar) {
     constexpr std::array<const char*, stepNames.size()> help{
         "Finds the board and its SSH server, through jump hosts if there are any.",
         "Checks the board's host key against the known ones.",
@@ -18,12 +18,23 @@ StepsView::StepsView() {
         m_labels.at(i)->setToolTip(tip(help.at(i)));
         layout->addWidget(m_labels.at(i));
     }
+    m_bar->setRange(0, 1000);
+    m_bar->setTextVisible(false);
+    m_bar->setFixedWidth(200);
+    layout->addWidget(m_bar);
+    layout->addWidget(m_prelude);
 }
 
 void StepsView::showConnection(const Connection& connection) {
     using State = Connection::State;
     using Look = std::pair<const char*, const char*>; // a sign and a role
     const State state = connection.state();
+    const Prelude& prelude = connection.prelude();
+    const bool early = !prelude.text.empty();
+    m_prelude->setText(qs(prelude.text) + "…");
+    m_prelude->setVisible(early);
+    m_bar->setValue(static_cast<int>(prelude.fraction * 1000));
+    m_bar->setVisible(early);
     for (std::size_t i = 0; i < m_labels.size(); ++i) {
         const auto step = static_cast<Step>(i);
         Look look("○ ", "muted");
@@ -33,7 +44,8 @@ void StepsView::showConnection(const Connection& connection) {
             look = state == State::Failed ? Look("✕ ", "bad") : Look("● ", "");
         }
         m_labels.at(i)->setText(QString(look.first) + stepNames.at(i));
-        m_labels.at(i)->setVisible(step == Step::Probe || !connection.target().isLocal());
+        m_labels.at(i)->setVisible(!early &&
+                                   (step == Step::Probe || !connection.target().isLocal()));
         setRole(m_labels.at(i), look.second);
     }
 }

@@ -4,6 +4,7 @@
 #include "core/lab/connection.h"
 
 #include <QLabel>
+#include <QProgressBar>
 
 namespace latlab::app {
 
@@ -13,6 +14,8 @@ public:
     void showConnection(const Connection& connection);
 
 private:
+    QLabel* m_prelude;
+    QProgressBar* m_bar;
     std::array<QLabel*, stepNames.size()> m_labels{};
 };
 

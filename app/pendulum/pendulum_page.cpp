@@ -7,8 +7,8 @@
 #include "core/pendulum/demonstration.h"
 
 #include <QCheckBox>
-#include <QShortcut>
 #include <QHideEvent>
+#include <QShortcut>
 
 namespace latlab::app {
 namespace {
@@ -297,7 +297,9 @@ QString PendulumPage::caption() const {
         return "Another page is measuring.";
     }
     if (show == nullptr) {
-        return isMeasuring() ? "Starting…"
+        return isMeasuring() ? qs(connection.prelude().text.empty() ? "Starting"
+                                                                    : connection.prelude().text) +
+                                   "…"
                              : qs("Two controllers balance simulated poles on " +
                                   (connection.target().isLocal() ? "this computer"
                                                                  : connection.target().name) +

@@ -62,9 +62,9 @@ MainWindow::MainWindow(const std::string& databasePath)
 
 void MainWindow::connectPages(ConnectionPage* connection) {
     connect(m_sidebar, &Sidebar::targetClicked, connection, &ConnectionPage::stopAdding);
-    connect(m_sidebar, &Sidebar::addRequested, this, [this, connection] {
+    connect(m_sidebar, &Sidebar::addRequested, this, [this, connection](bool practice) {
         m_sidebar->showPage(ConnectionIndex);
-        connection->startAdding();
+        connection->startAdding(practice);
     });
     connect(connection, &ConnectionPage::measureRequested, this,
             [this] { m_sidebar->showPage(MeasureIndex); });

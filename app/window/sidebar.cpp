@@ -61,13 +61,14 @@ std::pair<std::string, QColor> statusOf(const Connection& connection) {
     case Connection::State::Ready:
         return {kernelType(connection.facts()), theme.good};
     case Connection::State::Connecting:
-        return {"Connecting…", theme.caution};
+        return {connection.prelude().text.empty() ? "Connecting…" : connection.prelude().text + "…",
+                theme.caution};
     case Connection::State::Failed:
         return {"Connection failed", theme.bad};
     case Connection::State::Closed:
         break;
     }
-    return {"Not connected", theme.muted};
+    return {connection.target().isPractice() ? "Switched off" : "Not connected", theme.muted};
 }
 
 QListWidget* makeList(const char* name) {
@@ -82,7 +83,8 @@ QListWidget* makeList(const char* name) {
 
 Sidebar::Sidebar(TargetBook& targets, const QStringList& pages)
     : m_targets(targets), m_targetList(makeList("targets")), m_pageList(makeList("pages")),
-      m_add(makeButton("+ Add a board", "addBoard", "link")) {
+      m_add(makeButton("+ Add a board", "addBoard", "link")),
+      m_addPractice(makeButton("+ Practice board", "addPractice", "link")) {
     setObjectName("sidebar");
     setFixedWidth(fontMetrics().horizontalAdvance("PREEMPT_DYNAMIC (full)") + 44);
     auto* logo = new QLabel;
@@ -101,6 +103,7 @@ Sidebar::Sidebar(TargetBook& targets, const QStringList& pages)
     layout->addWidget(makeLabel("Targets", "section"));
     layout->addWidget(m_targetList);
     layout->addWidget(m_add);
+    layout->addWidget(m_addPractice);
     layout->addWidget(makeLabel("Pages", "section"));
     layout->addWidget(m_pageList, 1);
 
@@ -109,7 +112,10 @@ Sidebar::Sidebar(TargetBook& targets, const QStringList& pages)
             [this](int row) { m_targets.choose(static_cast<std::size_t>(row)); });
     connect(m_targetList, &QListWidget::itemClicked, this, &Sidebar::targetClicked);
     connect(m_pageList, &QListWidget::currentRowChanged, this, &Sidebar::pageChosen);
-    connect(m_add, &QPushButton::clicked, this, &Sidebar::addRequested);
+    connect(m_add, &QPushButton::clicked, this, [this] { emit addRequested(false); });
+    connect(m_addPractice, &QPushButton::clicked, this, [this] { emit addRequested(true); });
+    m_addPractice->setToolTip(
+        tip("An emulated board with a real kernel, to tune and break freely."));
     refresh();
 }
 
@@ -120,6 +126,7 @@ void Sidebar::showPage(int index) {
 void Sidebar::setMeasuring(bool measuring) {
     m_measuring = measuring;
     m_add->setEnabled(!measuring);
+    m_addPractice->setEnabled(!measuring);
     refresh();
 }
 

@@ -23,7 +23,7 @@ public:
 
 signals:
     void pageChosen(int index);
-    void addRequested();
+    void addRequested(bool practice);
     void targetClicked();
 
 private:
@@ -31,6 +31,7 @@ private:
     QListWidget* m_targetList;
     QListWidget* m_pageList;
     QPushButton* m_add;
+    QPushButton* m_addPractice;
     bool m_measuring = false;
 };
 

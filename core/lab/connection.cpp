@@ -2,6 +2,7 @@
 
 #include "agent/protocol/text.h"
 #include "core/link/agent_link.h"
+#include "core/practice/practice_board.h"
 
 #include <atomic>
 #include <condition_variable>
@@ -79,6 +80,7 @@ void Connection::retire() {
 
 void Connection::become(State state) {
     m_state = state;
+    m_prelude = {};
     emit changed();
 }
 
@@ -132,6 +134,12 @@ void Connection::work(const std::shared_ptr<Line>& line, const std::stop_token& 
             emit changed();
         });
     };
+    const auto tell = [&](const Prelude& prelude) {
+        post(line, [this, prelude] {
+            m_prelude = prelude;
+            emit changed();
+        });
+    };
     const auto ask = [&](const Question& question) {
         post(line, [this, question] { emit asked(question); });
         return line->awaitAnswer(cancel);
@@ -143,7 +151,15 @@ void Connection::work(const std::shared_ptr<Line>& line, const std::stop_token& 
         });
     };
     try {
-        AgentLink link(m_target, {enter, ask, cancel});
+        const Dialogue dialogue{enter, ask, cancel, tell};
+        std::optional<PracticeBoard> board;
+        if (const auto spec = practiceAt(m_target.address)) {
+            board.emplace(*spec, dialogue);
+        }
+        AgentLink link(board ? board->reach(m_target) : m_target, dialogue);
+        if (board) {
+            board->forgetKeys();
+        }
         post(line, [this, facts = link.facts()] {
             m_facts = facts;
             become(State::Ready);
@@ -151,6 +167,9 @@ void Connection::work(const std::shared_ptr<Line>& line, const std::stop_token& 
         while (!cancel.stop_requested()) {
             for (const Request& request : line->takeOutbox()) {
                 link.send(request);
+            }
+            if (board) {
+                board->tend();
             }
             auto message = link.receive(20ms);
             if (message && !std::holds_alternative<Heartbeat>(*message)) {

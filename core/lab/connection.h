@@ -24,6 +24,7 @@ public:
     [[nodiscard]] State state() const { return m_state; }
     /// The step under way, or the one that failed.
     [[nodiscard]] Step step() const { return m_step; }
+    [[nodiscard]] const Prelude& prelude() const { return m_prelude; }
     /// As the target last gave them, on connecting or in a survey.
     [[nodiscard]] const Facts& facts() const { return m_facts; }
     [[nodiscard]] const std::optional<Failure>& failure() const { return m_failure; }
@@ -54,6 +55,7 @@ private:
     const Target m_target;
     State m_state = State::Closed;
     Step m_step = Step::Reach;
+    Prelude m_prelude;
     Facts m_facts;
     std::optional<Failure> m_failure;
     std::int64_t m_lastRequestId = 0;

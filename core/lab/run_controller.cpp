@@ -122,17 +122,25 @@ void RunController::followConnection() {
         breakOff(RunState::Interrupted, m_connection.failure().value_or(brokenFailure(
                                             "disconnected", "The target was disconnected.", "")));
     } else if (m_phase == Phase::Connecting) {
-        m_survey.emplace(m_connection, m_library, m_request.plan);
-        RunPlan plan = m_request.plan;
-        for (LoadPlan& load : plan.loads) {
-            if (load.name == "network") {
-                m_trafficAsked.push_back(std::exchange(load, routed(load, m_connection.target())));
-            }
+        try {
+            sendStart();
+        } catch (const Failure& failure) {
+            breakOff(RunState::Failed, failure);
         }
-        m_startRequestId = m_connection.send(Start{plan});
-        m_watchdog.start();
-        enter(Phase::Starting);
     }
+}
+
+void RunController::sendStart() {
+    RunPlan plan = m_request.plan;
+    for (LoadPlan& load : plan.loads) {
+        if (load.name == "network") {
+            m_trafficAsked.push_back(std::exchange(load, routed(load, m_connection.target())));
+        }
+    }
+    m_survey.emplace(m_connection, m_library, m_request.plan);
+    m_startRequestId = m_connection.send(Start{plan});
+    m_watchdog.start();
+    enter(Phase::Starting);
 }
 
 void RunController::receive(const AgentMessage& message) {

@@ -49,6 +49,7 @@ signals:
 
 private:
     void followConnection();
+    void sendStart();
     void receive(const AgentMessage& message);
     void takeReply(const Reply& reply);
     void takeUpdate(const Update& update);

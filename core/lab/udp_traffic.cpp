@@ -121,6 +121,12 @@ LoadPlan routed(LoadPlan load, const Target& target) {
     if (load.name != "network" || !load.settings.has("port")) {
         return load;
     }
+    if (target.isPractice()) {
+        throw usageFailure(
+            "no-network",
+            "A practice board is cut off from the network, so it cannot take this load.",
+            "Use the interrupts load instead.");
+    }
     if (target.isLocal()) {
         load.settings.values["loopback"] = true;
     } else if (const int port = parseAddress(target.address).port.value_or(0);

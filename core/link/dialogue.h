@@ -26,11 +26,18 @@ struct Question {
 /// Nothing if the user declines. Any text accepts a host key.
 using Answer = std::optional<std::string>;
 
+/// Long work that comes before the steps, such as booting a practice board.
+struct Prelude {
+    std::string text; ///< Empty if there is none.
+    double fraction = 0;
+};
+
 /// Used on the link's thread, where asking blocks.
 struct Dialogue {
     std::function<void(Step)> enter;
     std::function<Answer(const Question&)> ask;
     std::stop_token cancel;
+    std::function<void(const Prelude&)> tell = [](const Prelude& /*unheard*/) {};
 
     void throwIfCancelled() const {
         if (cancel.stop_requested()) {

@@ -2,6 +2,7 @@
 
 #include "agent/protocol/failure.h"
 #include "agent/protocol/text.h"
+#include "core/practice/practice_spec.h"
 
 #include <algorithm>
 
@@ -65,8 +66,14 @@ Nanoseconds parsePatience(std::string_view text) {
     return patience;
 }
 
+void checkAddress(const std::string& address) {
+    if (!practiceAt(address)) {
+        parseAddress(address);
+    }
+}
+
 void checkBoard(const Target& target) {
-    parseAddress(target.address);
+    checkAddress(target.address);
     if (target.name.empty() || target.name == localTargetName ||
         printable(target.name, 255) != target.name) {
         throw usageFailure("bad-target-name",

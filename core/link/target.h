@@ -24,6 +24,7 @@ struct Target {
     Nanoseconds patience = std::chrono::seconds(10);
 
     [[nodiscard]] bool isLocal() const { return address.empty(); }
+    [[nodiscard]] bool isPractice() const { return address.starts_with("practice/"); }
     bool operator==(const Target&) const = default;
 };
 
@@ -38,6 +39,9 @@ Address parseAddress(std::string_view text);
 
 /// Reads a target's time-out, from 1 s to a day.
 Nanoseconds parsePatience(std::string_view text);
+
+/// Throws unless it is an SSH address or a practice board's.
+void checkAddress(const std::string& address);
 
 /// Throws unless a board can be saved under this name and address.
 void checkBoard(const Target& target);

@@ -21,14 +21,7 @@ CpuList stageCpus(const Connection& connection) {
 } // namespace
 
 LoadPlan demonstrationLoad(const Connection& connection, const std::string& name) {
-    const CpuList chosen = stageCpus(connection);
-    const std::size_t cpus =
-        chosen.empty() ? usableCpusOf(connection.facts()).size() : chosen.size();
-    TypedSettings typed{{"cpus", formatCpuList(chosen)}};
-    if (name == "scheduler") {
-        typed["groups"] = std::to_string(std::min<std::size_t>(2 * cpus, 32));
-    }
-    return {name, parseSettings(findLoad(name), typed)};
+    return {name, parseSettings(findLoad(name), {{"cpus", formatCpuList(stageCpus(connection))}})};
 }
 
 RunRequest demonstrationRequest(const Connection& connection, TypedSettings typed,

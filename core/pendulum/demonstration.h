@@ -10,7 +10,7 @@ namespace latlab {
 RunRequest demonstrationRequest(const Connection& connection, TypedSettings typed,
                                 const std::vector<std::string>& loads);
 
-/// The load of this name, heavy enough to crowd out an ordinary thread on the pendulums' CPUs.
+/// The load of this name, on the pendulums' CPUs.
 LoadPlan demonstrationLoad(const Connection& connection, const std::string& name);
 
 /// One stall at the top priority that is well over the limit, as far as a stall may go.

@@ -22,7 +22,7 @@ struct Switches {
 struct Fall {
     std::size_t series = 0;
     std::int64_t atNs = 0;
-    std::int64_t stallNs = 0; ///< The longest before it.
+    std::int64_t stallNs = 0; ///< The longest while the pole could still be caught.
     std::int64_t stallEndNs = 0;
     bool nudged = false;
     std::int64_t fromNs = 0; ///< The stretch that is worth replaying.

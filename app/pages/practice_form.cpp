@@ -1,0 +1,145 @@
+#include "app/pages/practice_form.h"
+
+#include "app/pages/parameter_form.h"
+#include "core/lab/agent_call.h"
+#include "core/practice/board_shelf.h"
+
+#include <QFileDialog>
+#include <QProgressBar>
+
+namespace latlab::app {
+
+PracticeForm::PracticeForm() {
+    m_kernel->setObjectName("practiceKernel");
+    m_machine->setObjectName("practiceMachine");
+    for (const PracticeKernel& kernel : practiceKernels) {
+        m_kernel->addItem(kernel.label);
+    }
+    m_machine->addItems({"One CPU, counted in instructions: clean figures",
+                         "Two CPUs, in real time: for affinity and the pendulum"});
+    auto* form = makeLayout<QFormLayout>(this, 0, 8);
+    addField(form, "Kernel", m_kernel,
+             "Where the kernel lets a real-time thread cut in: never, at marked points, "
+             "outside locks, or almost anywhere. Add one of each to compare them.");
+    addField(
+        form, "CPUs", m_machine,
+        "A counted CPU keeps this computer's noise out of the figures, but its clock runs "
+        "faster or slower than yours. With two CPUs, expect maxima of milliseconds on any kernel.");
+    setFocusProxy(m_kernel);
+}
+
+void PracticeForm::fill(const PracticeSpec& spec) {
+    m_kernel->setCurrentText(spec.kernel->label);
+    m_machine->setCurrentIndex(spec.counted ? 0 : 1);
+}
+
+Target PracticeForm::target() const {
+    return PracticeSpec{&practiceKernels.at(m_kernel->currentIndex()),
+                        m_machine->currentIndex() == 0}
+        .target();
+}
+
+BoardFileCard::BoardFileCard() : m_bar(new QProgressBar) {
+    setProperty("role", "card");
+    m_status->setObjectName("boardFileStatus");
+    m_bar->setTextVisible(false);
+    m_save->setToolTip(tip("Prepares the kernels that are missing, and writes all into one file of "
+                           "about 25 MB. It holds no keys."));
+    m_load->setToolTip(
+        tip("Takes the boards from a trainer's .latboards file. No network is needed."));
+    auto* buttons = makeLayout<QHBoxLayout>(nullptr, 0, 8);
+    for (QPushButton* button : {m_load, m_save, m_cancel}) {
+        buttons->addWidget(button);
+    }
+    buttons->addStretch();
+    auto* layout = makeLayout<QVBoxLayout>(this, 16, 10);
+    layout->addWidget(makeHeading("For a classroom without a network", 1));
+    for (QWidget* part : std::initializer_list<QWidget*>{m_status, m_bar, m_failure}) {
+        layout->addWidget(part);
+    }
+    layout->addLayout(buttons);
+    connect(m_load, &QPushButton::clicked, this, [this] { choose(false); });
+    connect(m_save, &QPushButton::clicked, this, [this] { choose(true); });
+    connect(m_cancel, &QPushButton::clicked, this,
+            [this] { m_working.value_or(std::stop_source()).request_stop(); });
+    end(std::nullopt, {});
+}
+
+BoardFileCard::~BoardFileCard() {
+    if (m_working) {
+        m_working->request_stop();
+    }
+}
+
+void BoardFileCard::refresh() {
+    if (m_working) {
+        return;
+    }
+    const BoardShelf shelf;
+    const bool plain = shelf.has("plain");
+    const bool realTime = shelf.has("rt");
+    m_status->setText(
+        m_outcome +
+        (plain && realTime ? "All four kernels are on this computer."
+         : realTime
+             ? "PREEMPT_RT is on this computer. The other kernels take one download of about 80 MB."
+         : plain ? "Three kernels are on this computer. PREEMPT_RT takes a download of about 80 MB."
+                 : "No kernel is on this computer yet. The first start downloads about 80 MB from "
+                   "Debian."));
+}
+
+void BoardFileCard::choose(bool saving) {
+    auto* dialog =
+        new QFileDialog(this, saving ? "Save the practice boards" : "Load practice boards", {},
+                        "Practice boards (*.latboards);;All files (*)");
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(saving ? QFileDialog::AcceptSave : QFileDialog::AcceptOpen);
+    if (saving) {
+        dialog->setDefaultSuffix("latboards");
+        dialog->selectFile("practice.latboards");
+    }
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this, saving](const QString& path) { work(path.toStdString(), saving); });
+    dialog->open();
+}
+
+void BoardFileCard::work(const std::string& path, bool saving) {
+    const auto tell = [card = QPointer(this)](const Prelude& prelude) {
+        QMetaObject::invokeMethod(QCoreApplication::instance(), [card, prelude] {
+            if (card) {
+                card->m_status->setText(qs(prelude.text) + "…");
+                card->m_bar->setValue(static_cast<int>(prelude.fraction * 100));
+            }
+        });
+    };
+    const Dialogue dialogue{{}, {}, m_working.emplace().get_token(), tell};
+    m_failure->hide();
+    m_status->setText(saving ? "Gathering the boards…" : "Checking the file…");
+    m_bar->setValue(0);
+    m_bar->show();
+    m_cancel->setVisible(saving);
+    m_load->setEnabled(false);
+    m_save->setEnabled(false);
+    const auto job = [path, saving, dialogue]() -> QString {
+        saving ? BoardShelf().pack(path, dialogue) : BoardShelf().unpack(path);
+        return (saving ? "Saved " : "Loaded ") + QFileInfo(qs(path)).fileName() + ". ";
+    };
+    inBackground(
+        this, job, [this](const QString& outcome) { end(std::nullopt, outcome); },
+        [this](const Failure& failure) {
+            end(failure.id == "cancelled" ? std::nullopt : std::optional(failure), {});
+        });
+}
+
+void BoardFileCard::end(const std::optional<Failure>& failure, const QString& outcome) {
+    m_working.reset();
+    m_outcome = outcome;
+    m_failure->showFailure(failure);
+    m_bar->hide();
+    m_cancel->hide();
+    m_load->setEnabled(true);
+    m_save->setEnabled(true);
+    refresh();
+}
+
+} // namespace latlab::app
