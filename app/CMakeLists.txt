@@ -47,6 +47,12 @@ add_library(latlab_window OBJECT
     export/exporting.cpp
     export/report_pages.cpp
     export/sheet.cpp
+    learn/learn_page.cpp
+    learn/lesson_view.cpp
+    learn/picture.cpp
+    learn/result_view.cpp
+    learn/step_panel.cpp
+    learn/worksheet_file.cpp
     pages/command_lines.cpp
     pages/connection_page.cpp
     pages/fact_list.cpp

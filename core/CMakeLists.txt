@@ -1,6 +1,7 @@
 find_package(libssh 0.10 REQUIRED CONFIG)
 find_package(SQLite3 REQUIRED)
 find_package(SQLiteCpp REQUIRED)
+find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 
 qt_wrap_cpp(moc_sources
@@ -9,8 +10,10 @@ qt_wrap_cpp(moc_sources
     lab/effect_trial.h
     lab/run_controller.h
     lab/target_book.h
+    learn/step_trial.h
+    learn/tutor.h
     store/library.h)
-qt_add_resources(resource_sources ../resources/core.qrc)
+qt_add_resources(resource_sources ../resources/core.qrc ../resources/lessons.qrc)
 
 add_library(latlab_core STATIC
     ${moc_sources}
@@ -52,6 +55,7 @@ add_library(latlab_core STATIC
     export/json_data.cpp
     export/junit.cpp
     export/report_html.cpp
+    export/worksheet.cpp
     formats/archive.cpp
     formats/caption.cpp
     formats/change_text.cpp
@@ -77,6 +81,7 @@ add_library(latlab_core STATIC
     import/oslat.cpp
     import/own_csv.cpp
     import/rtla.cpp
+    import/sample_runs.cpp
     import/source.cpp
     import/table.cpp
     import/table_roles.cpp
@@ -96,6 +101,15 @@ add_library(latlab_core STATIC
     lab/run_survey.cpp
     lab/target_book.cpp
     lab/udp_traffic.cpp
+    learn/course.cpp
+    learn/formula.cpp
+    learn/judging.cpp
+    learn/lesson.cpp
+    learn/lesson_reading.cpp
+    learn/progress.cpp
+    learn/step_trial.cpp
+    learn/tutor.cpp
+    learn/yaml_entry.cpp
     link/agent_files.cpp
     link/agent_install.cpp
     link/agent_link.cpp
@@ -124,6 +138,7 @@ add_library(latlab_core STATIC
     store/schema.cpp
     store/slice_rows.cpp
     store/store_checks.cpp
+    store/store_lessons.cpp
     store/store_list.cpp
     store/store_presets.cpp
     store/store_reading.cpp
@@ -133,4 +148,4 @@ add_library(latlab_core STATIC
 latlab_target(latlab_core)
 target_link_libraries(latlab_core
     PUBLIC latlab_protocol Qt6::Core
-    PRIVATE ssh SQLiteCpp SQLite::SQLite3 ZLIB::ZLIB)
+    PRIVATE ssh SQLiteCpp SQLite::SQLite3 yaml-cpp ZLIB::ZLIB)

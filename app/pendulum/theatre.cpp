@@ -58,6 +58,9 @@ void Theatre::follow(RunController& controller) {
 }
 
 void Theatre::take(const std::shared_ptr<const Run>& run, const Update& update) {
+    if (run->plan.test != "pendulum") {
+        return;
+    }
     if (!m_show || &m_show->run() != run.get()) {
         rest(0);
         m_show = std::make_unique<PendulumShow>(run);
@@ -165,7 +168,8 @@ void Theatre::play() {
         strip = {fall->clip.get(),
                  fall->fromNs,
                  fall->toNs,
-                 std::min<std::int64_t>(fall->fromNs + m_sinceReplay.nsecsElapsed() / slowness(), fall->toNs),
+                 std::min<std::int64_t>(fall->fromNs + m_sinceReplay.nsecsElapsed() / slowness(),
+                                        fall->toNs),
                  m_show->limitNs(),
                  {*fall},
                  true};

@@ -20,7 +20,7 @@ public:
     /// Room between the stages and the charts.
     void addBetween(QWidget* widget);
 
-    /// Plays the controller's run from its first update on.
+    /// Plays the controller's run from its first update on, if it is a pendulum's.
     void follow(RunController& controller);
     /// Upright poles with no run, and the limit of the one that is planned.
     void rest(std::int64_t limitNs);

@@ -2,6 +2,7 @@
 
 #include "agent/protocol/text.h"
 #include "core/analysis/figures.h"
+#include "core/import/sample_runs.h"
 #include "core/lab/agent_call.h"
 
 #include <QFileDialog>
@@ -80,6 +81,10 @@ void ImportBar::chooseFiles() {
         begin(std::move(request));
     });
     dialog->open();
+}
+
+void ImportBar::importSamples() {
+    begin(sampleRuns());
 }
 
 void ImportBar::importData(const QMimeData& data) {

@@ -21,6 +21,7 @@ public:
     ~ImportBar() override;
 
     void chooseFiles();
+    void importSamples();
     /// Files, or else text, from a drop or from the clipboard.
     void importData(const QMimeData& data);
     /// Clears what the last import left, unless it is still going on.

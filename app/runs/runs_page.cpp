@@ -67,6 +67,8 @@ QLayout* RunsPage::buildActions() {
         "Results of cyclictest, rtla, oslat, hwlatdetect, jitterdebugger and Xenomai, CSV, or a "
         "colleague's .latlab file (Ctrl+O). You can also drop files on the window."));
     m_paste->setToolTip(tip("Imports a tool's output from the clipboard (Ctrl+V)."));
+    m_samples->setToolTip(tip("Three kernels under one load, and two pendulums, as measured on "
+                              "emulated practice boards."));
     m_compare->setToolTip(tip("Select two or more runs, with Ctrl or Shift."));
     m_again->setToolTip(tip("The same test, settings and loads, on the same target."));
     m_delete->setToolTip(tip("It can be undone (Ctrl+Z) until the window is closed."));
@@ -77,7 +79,7 @@ QLayout* RunsPage::buildActions() {
     bar->addWidget(m_count);
     bar->addStretch();
     for (QPushButton* button :
-         {m_import, m_paste, m_open, m_compare, m_again, m_export, m_delete}) {
+         {m_samples, m_import, m_paste, m_open, m_compare, m_again, m_export, m_delete}) {
         bar->addSpacing(button == m_open ? 14 : 0);
         bar->addWidget(button);
     }
@@ -118,6 +120,7 @@ void RunsPage::connectActions() {
         const QMimeData* data = QGuiApplication::clipboard()->mimeData();
         data != nullptr ? importData(*data) : importData(QMimeData());
     });
+    on(m_samples, {}, [this] { m_importer->importSamples(); });
     on(m_open, {}, [this] { openRun(chosenIds().front()); });
     on(m_compare, {}, [this] { compareChosen(); });
     on(m_again, {}, [this] {
@@ -329,6 +332,12 @@ void RunsPage::arrange() {
                                                            m_delete, m_filter, m_labels}) {
         widget->setVisible(listing && all > 0);
     }
+    const auto isSample = [](const RunSummary& run) {
+        return std::ranges::count(run.labels.tags, "sample") > 0;
+    };
+    m_samples->setVisible(listing && all < 100 &&
+                          std::ranges::none_of(m_model->allRuns(), isSample));
+    setRole(m_samples, all == 0 ? "action" : "");
     m_again->setVisible(listing ? all > 0 : m_shown == View::Run && !m_opened->isImported());
     m_again->setEnabled(!listing || (selected.size() == 1 && !selected.front()->imported));
     m_open->setEnabled(selected.size() == 1);
@@ -345,7 +354,8 @@ void RunsPage::arrange() {
     m_empty->setText(all > 0
                          ? "No run matches. Clear the search or a filter."
                          : "No runs yet. Go to Measure and press Start: every run is kept here.\n"
-                           "Or drop a file from cyclictest or another tool on this window.");
+                           "Or add the sample runs, or drop a file from cyclictest or another tool "
+                           "on this window.");
     m_labels->edit(selected.size() == 1 ? selected.front() : nullptr);
 }
 

@@ -69,6 +69,7 @@ private:
     QPushButton* m_back = makeButton("← All runs", "back", "link");
     QPushButton* m_import = makeButton("Import…", "import");
     QPushButton* m_paste = makeButton("Paste", "paste");
+    QPushButton* m_samples = makeButton("Add sample runs", "samples");
     QPushButton* m_open = makeButton("Open", "open");
     QPushButton* m_compare = makeButton("Compare", "compare");
     QPushButton* m_again = makeButton("Run again", "again");

@@ -1,6 +1,7 @@
 #include "app/window/main_window.h"
 
 #include "app/checklist/checklist_page.h"
+#include "app/learn/learn_page.h"
 #include "app/pages/connection_page.h"
 #include "app/pages/measure_page.h"
 #include "app/pendulum/pendulum_page.h"
@@ -18,18 +19,19 @@
 namespace latlab::app {
 namespace {
 
-enum Page { ConnectionIndex, ChecklistIndex, MeasureIndex, RunsIndex, PendulumIndex };
+enum Page { ConnectionIndex, ChecklistIndex, MeasureIndex, RunsIndex };
 
 } // namespace
 
 MainWindow::MainWindow(const std::string& databasePath)
     : m_library(databasePath),
-      m_sidebar(new Sidebar(m_targets, {"Connection", "Checklist", "Measure", "Runs", "Pendulum"})),
+      m_sidebar(new Sidebar(m_targets,
+                            {"Connection", "Checklist", "Measure", "Runs", "Pendulum", "Learn"})),
       m_measure(new MeasurePage(m_targets, m_library)),
       m_checklist(new ChecklistPage(m_targets, m_library, [this] { return m_measure->plan(); })),
       m_runs(new RunsPage(m_library, [this](const Run& run) { repeat(run); })),
       m_pendulum(new PendulumPage(m_targets, m_library)),
-      m_measuringPages{m_checklist, m_measure, m_pendulum} {
+      m_measuringPages{m_checklist, m_measure, m_pendulum, new LearnPage(m_targets, m_library)} {
     setAcceptDrops(true);
     setWindowTitle("Latency Lab");
     setWindowIcon(applicationIcon());
@@ -42,6 +44,7 @@ MainWindow::MainWindow(const std::string& databasePath)
     pages->addWidget(m_measure);
     pages->addWidget(m_runs);
     pages->addWidget(m_pendulum);
+    pages->addWidget(m_measuringPages.back());
     setCentralWidget(new QWidget);
     auto* layout = makeLayout<QHBoxLayout>(centralWidget(), 0, 0);
     layout->addWidget(m_sidebar);

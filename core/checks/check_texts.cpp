@@ -12,13 +12,18 @@
 /// A static library's resources have to be asked for, from outside any namespace.
 static void linkCoreResources() {
     Q_INIT_RESOURCE(core);
+    Q_INIT_RESOURCE(lessons);
 }
 
 namespace latlab {
 
-std::string resourceText(const std::string& name) {
+std::string resourcePath(const std::string& name) {
     linkCoreResources();
-    QFile file(":/resources/" + QString::fromStdString(name));
+    return ":/resources/" + name;
+}
+
+std::string resourceText(const std::string& name) {
+    QFile file(QString::fromStdString(resourcePath(name)));
     return file.open(QIODevice::ReadOnly) ? file.readAll().toStdString() : "";
 }
 

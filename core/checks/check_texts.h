@@ -35,5 +35,7 @@ void requireKnownChecks(const std::vector<std::string>& ids);
 
 /// A file from resources/core.qrc.
 std::string resourceText(const std::string& name);
+/// The name under which Qt finds one, or a folder of them.
+std::string resourcePath(const std::string& name);
 
 } // namespace latlab

@@ -121,7 +121,9 @@ void Checklist::adopt(const std::shared_ptr<const Report>& report,
     const auto isNew = [&](const std::string& parameter) {
         return std::ranges::count(advice->parameters, parameter) == 0;
     };
-    if (!now.parameters.empty() && (!rebooted || std::ranges::any_of(now.parameters, isNew))) {
+    // A practice board always boots alike, so there would be nothing to verify.
+    if (!m_connection.target().isPractice() && !now.parameters.empty() &&
+        (!rebooted || std::ranges::any_of(now.parameters, isNew))) {
         m_library.ask(
             this,
             [now, name = m_connection.target().name](Store& store) {

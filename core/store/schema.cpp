@@ -109,6 +109,18 @@ ALTER TABLE runs ADD COLUMN notes TEXT NOT NULL DEFAULT '';
 ALTER TABLE runs ADD COLUMN received INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE runs ADD COLUMN deleted_at INTEGER; -- Unix time; until it is purged, this can be undone
 CREATE INDEX timelines ON slices (run, series, start_ns, end_ns, min_ns, max_ns, max_at_ns);
+)sql",
+                           R"sql(
+CREATE TABLE lesson_steps (
+    lesson TEXT NOT NULL,
+    step   TEXT NOT NULL,
+    record TEXT NOT NULL, -- JSON
+    PRIMARY KEY (lesson, step)
+);
+CREATE TABLE preferences (
+    name  TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+);
 )sql"};
 
 } // namespace

@@ -6,6 +6,7 @@
 #include "core/lab/run_labels.h"
 #include "core/lab/run_list.h"
 #include "core/lab/whole_run.h"
+#include "core/learn/progress.h"
 #include "core/link/target.h"
 #include "core/store/open_guard.h"
 #include "core/store/run_locks.h"
@@ -80,6 +81,14 @@ public:
     /// Replaces the user's preset of that name, if any.
     void savePreset(const Preset& preset);
     void deletePreset(const std::string& name);
+
+    LessonProgress lessonProgress();
+    void saveStep(const std::string& lesson, const std::string& step, const StepRecord& record);
+    void resetProgress();
+
+    /// Empty text if it was never set.
+    std::string preference(const std::string& name);
+    void savePreference(const std::string& name, const std::string& value);
 
 private:
     Run readRun(std::int64_t id, Detail detail);

@@ -1,0 +1,197 @@
+#include "app/learn/learn_page.h"
+
+#include "app/checklist/parts.h"
+#include "app/learn/card_button.h"
+#include "app/learn/lesson_view.h"
+#include "app/learn/worksheet_file.h"
+#include "app/window/questions.h"
+#include "core/export/export_format.h"
+
+#include <QFileDialog>
+#include <QProgressBar>
+#include <QStackedWidget>
+
+namespace latlab::app {
+
+LearnPage::LearnPage(TargetBook& targets, Library& library)
+    : m_tutor(library), m_content(new QStackedWidget),
+      m_lesson(new LessonView(m_tutor, targets, [this] { showList(); })) {
+    setObjectName("page");
+    m_content->addWidget(buildList());
+    m_content->addWidget(m_lesson);
+    auto* layout = makeLayout<QVBoxLayout>(this, 14, 8);
+    layout->addWidget(m_failure);
+    layout->addWidget(m_content, 1);
+    connect(&m_tutor, &Tutor::loaded, this, &LearnPage::fillList);
+    connect(&m_tutor, &Tutor::failed, m_failure, &Banner::showFailure);
+    connect(&m_tutor, &Tutor::busyChanged, this, [this](bool busy) {
+        if (m_content->currentWidget() != m_lesson) {
+            fillList();
+        }
+        emit measuringChanged(busy);
+    });
+}
+
+LearnPage::~LearnPage() {
+    delete m_lesson; // it refers to the tutor, which would go first
+}
+
+void LearnPage::showEvent(QShowEvent* /*event*/) {
+    if (!std::exchange(m_asked, true)) {
+        m_tutor.load();
+    }
+}
+
+void LearnPage::setLocked(bool locked) {
+    m_lesson->setLocked(locked);
+}
+
+QLayout* LearnPage::buildHead() {
+    QPushButton* load = makeButton("Load lessons…", "loadLessons");
+    load->setToolTip(tip("Adds a trainer's folder of lessons, and remembers it."));
+    m_worksheet->setToolTip(
+        tip("Your predictions, figures, plots and explanations, as PDF or HTML."));
+    m_reload->setToolTip(tip("Reads the folder again, after a lesson was edited."));
+    m_summary->setObjectName("courseSummary");
+    auto* row = makeLayout<QHBoxLayout>(nullptr, 0, 6);
+    row->addWidget(makeHeading("Learn", 1.7));
+    row->addSpacing(8);
+    row->addWidget(m_summary, 1);
+    for (QPushButton* button : {m_reload, m_forget, load, m_worksheet, m_reset}) {
+        row->addWidget(button);
+        connect(button, &QPushButton::clicked, m_failure, &QWidget::hide);
+    }
+    connect(load, &QPushButton::clicked, this, &LearnPage::chooseFolder);
+    connect(m_reload, &QPushButton::clicked, &m_tutor, &Tutor::load);
+    connect(m_forget, &QPushButton::clicked, this, [this] { m_tutor.useFolder({}); });
+    connect(m_worksheet, &QPushButton::clicked, this, &LearnPage::chooseWorksheet);
+    connect(m_reset, &QPushButton::clicked, this, [this] {
+        confirmDeletion(this,
+                        "Your progress, answers and predictions in all lessons. The runs are kept.",
+                        [this] { m_tutor.reset(); });
+    });
+    return row;
+}
+
+QWidget* LearnPage::buildList() {
+    auto* scroll = new QScrollArea;
+    QVBoxLayout* column = makeScrollingColumn(scroll);
+    scroll->setFocusPolicy(Qt::NoFocus);
+    column->addLayout(m_problems);
+    column->addLayout(m_grid, 1);
+    auto* list = new QWidget;
+    list->setObjectName("lessonList");
+    auto* layout = makeLayout<QVBoxLayout>(list, 0, 10);
+    layout->addLayout(buildHead());
+    layout->addWidget(scroll, 1);
+    return list;
+}
+
+QWidget* LearnPage::makeTile(std::size_t position) {
+    const Lesson& lesson = m_tutor.course().lessons[position];
+    const std::size_t done = m_tutor.stepsDone(lesson);
+    const bool measuring = m_tutor.isBusy() && m_tutor.trial()->lessonId() == lesson.id;
+    auto* tile = new CardButton(qs("lesson." + lesson.id), qs(lesson.title));
+    tile->layout()->setContentsMargins(14, 12, 14, 12);
+    QLabel* title =
+        tile->add(makeHeading(qs(std::to_string(position + 1) + ". " + lesson.title), 1.15));
+    title->setWordWrap(true);
+    title->setMinimumWidth(40);
+    QLabel* summary = tile->add(makeParagraph(qs(lesson.summary)), 1);
+    summary->setAlignment(Qt::AlignTop);
+    summary->setTextInteractionFlags(Qt::NoTextInteraction);
+    const std::string state = measuring                     ? "Measuring…"
+                              : done == lesson.steps.size() ? "✓ Done"
+                              : done > 0                    ? std::to_string(done) + " of " +
+                                               std::to_string(lesson.steps.size()) + " steps done"
+                                         : std::to_string(lesson.minutes) + " min";
+    tile->add(
+        makeLabel(qs(state + (position < m_tutor.course().builtIn ? "" : " · from your folder")),
+                  done == lesson.steps.size() ? "good" : "muted"));
+    QProgressBar* bar = tile->add(new QProgressBar);
+    bar->setTextVisible(false);
+    bar->setRange(0, static_cast<int>(lesson.steps.size()));
+    bar->setValue(static_cast<int>(done));
+    connect(tile, &QPushButton::clicked, this, [this, lesson, position] {
+        m_lesson->open(lesson, position + 1);
+        m_content->setCurrentWidget(m_lesson);
+        m_lesson->setFocus();
+    });
+    return tile;
+}
+
+void LearnPage::fillList() {
+    constexpr int columns = 3;
+    const Course& course = m_tutor.course();
+    emptyLayout(m_problems);
+    for (const Failure& problem : course.problems) {
+        auto* banner = new Banner("lessonProblem");
+        m_problems->addWidget(banner);
+        banner->showFailure(problem);
+    }
+    emptyLayout(m_grid);
+    int finished = 0;
+    for (int i = 0; i < std::ssize(course.lessons); ++i) {
+        m_grid->addWidget(makeTile(i), i / columns, i % columns);
+        m_grid->setColumnStretch(i % columns, 1);
+        finished += m_tutor.stepsDone(course.lessons[i]) == course.lessons[i].steps.size() ? 1 : 0;
+    }
+    const bool begun = !m_tutor.progress().empty();
+    m_summary->setText(
+        begun ? QString("%1 of %2 lessons done.").arg(finished).arg(course.lessons.size())
+              : "Real-time Linux, measured on the target that is chosen on the left.");
+    m_worksheet->setEnabled(begun);
+    m_reset->setEnabled(begun && !m_tutor.isBusy());
+    m_forget->setToolTip(
+        tip("Forgets " + m_tutor.folder() + ". Your progress in its lessons is kept."));
+    for (QPushButton* button : {m_reload, m_forget}) {
+        button->setVisible(!m_tutor.folder().empty());
+    }
+}
+
+void LearnPage::showList() {
+    fillList();
+    m_content->setCurrentIndex(0);
+}
+
+QFileDialog* LearnPage::openDialog(const QString& title, const QString& filter) {
+    auto* dialog = new QFileDialog(this, title, {}, filter);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    QMetaObject::invokeMethod(
+        dialog, [dialog] { dialog->open(); }, Qt::QueuedConnection); // once it is set up
+    return dialog;
+}
+
+void LearnPage::chooseFolder() {
+    QFileDialog* dialog = openDialog("Load a folder of lessons", {});
+    dialog->setFileMode(QFileDialog::Directory);
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this](const QString& folder) { m_tutor.useFolder(folder.toStdString()); });
+}
+
+void LearnPage::chooseWorksheet() {
+    QFileDialog* dialog = openDialog("Export the worksheet", "PDF (*.pdf);;HTML (*.html)");
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setDefaultSuffix("pdf");
+    dialog->selectFile("worksheet.pdf");
+    connect(dialog, &QFileDialog::filterSelected, dialog, [dialog](const QString& filter) {
+        dialog->setDefaultSuffix(filter.startsWith("PDF") ? "pdf" : "html");
+    });
+    connect(dialog, &QFileDialog::fileSelected, this, &LearnPage::saveWorksheet);
+}
+
+void LearnPage::saveWorksheet(const QString& path) {
+    m_tutor.fetchRuns({}, this, [this, path](const LessonRuns& runs) {
+        const auto save = [path, bytes = worksheetFile(m_tutor, runs,
+                                                       !QFileInfo(path).suffix().startsWith(
+                                                           "htm", Qt::CaseInsensitive))] {
+            saveFile(path.toStdString(), bytes);
+            return QFileInfo(path).fileName();
+        };
+        inBackground(
+            this, save, [this](const QString& name) { m_summary->setText("Saved " + name + '.'); },
+            [this](const Failure& failure) { m_failure->showFailure(failure); });
+    });
+}
+
+} // namespace latlab::app

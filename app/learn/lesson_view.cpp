@@ -1,0 +1,164 @@
+#include "app/learn/lesson_view.h"
+
+#include "app/learn/card_button.h"
+#include "app/learn/result_view.h"
+#include "app/learn/step_panel.h"
+
+#include <QShortcut>
+
+namespace latlab::app {
+
+LessonView::LessonView(Tutor& tutor, TargetBook& targets, std::function<void()> leave)
+    : m_tutor(tutor), m_targets(targets), m_leave(std::move(leave)),
+      m_panel(
+          new StepPanel({[this](std::size_t choice) { m_tutor.answer(m_lesson, m_step, choice); },
+                         [this](const Attempt& attempt) { carryOut(attempt); },
+                         [this] { m_tutor.trial()->stop(); }})),
+      m_result(new ResultView) {
+    auto* halves = makeLayout<QHBoxLayout>(nullptr, 0, 8);
+    for (const auto& [half, stretch] : {std::pair<QWidget*, int>(m_panel, 2), {m_result, 3}}) {
+        half->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+        halves->addWidget(half, stretch);
+    }
+    auto* layout = makeLayout<QVBoxLayout>(this, 0, 8);
+    layout->addLayout(buildHead());
+    layout->addLayout(halves, 1);
+    setFocusProxy(m_next);
+    connect(&tutor, &Tutor::changed, this, &LessonView::refresh);
+    connect(&targets, &TargetBook::changed, this, &LessonView::refresh);
+    connect(&tutor, &Tutor::busyChanged, this, [this] {
+        if (const StepTrial* trial = m_tutor.trial(); trial->record()) {
+            m_runs[{trial->lessonId(), trial->step().id}] = trial->views();
+        }
+    });
+}
+
+QLayout* LessonView::buildHead() {
+    QPushButton* back = makeButton("← Lessons", "allLessons", "link");
+    back->setShortcut(Qt::Key_Escape);
+    connect(back, &QPushButton::clicked, this, m_leave);
+    connect(m_next, &QPushButton::clicked, this, &LessonView::next);
+    new QShortcut(QKeySequence("Alt+Right"), this, [this] { next(); });
+    new QShortcut(QKeySequence("Alt+Left"), this,
+                  [this] { goTo(m_step - std::min<std::size_t>(m_step, 1)); });
+    m_next->setToolTip(tip("Alt+Right goes on, and Alt+Left goes back. A step that is not done can "
+                           "be left for later."));
+    m_next->setMinimumWidth(fontMetrics().horizontalAdvance("Skip this step") + 30);
+    m_title->setObjectName("lessonTitle");
+    m_title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    auto* row = makeLayout<QHBoxLayout>(nullptr, 0, 10);
+    row->addWidget(back);
+    row->addWidget(m_title, 1);
+    row->addLayout(m_stepRow);
+    row->addWidget(m_next);
+    return row;
+}
+
+void LessonView::open(const Lesson& lesson, std::size_t number) {
+    m_lesson = lesson;
+    m_title->setText(qs(std::to_string(number) + ". " + lesson.title));
+    emptyLayout(m_stepRow);
+    m_stepButtons.clear();
+    std::optional<std::size_t> first;
+    for (std::size_t i = 0; i < lesson.steps.size(); ++i) {
+        QPushButton* button =
+            m_stepButtons.emplace_back(makeButton({}, ("step" + std::to_string(i + 1)).c_str()));
+        button->setCheckable(true);
+        button->setToolTip(tip(lesson.steps[i].title));
+        connect(button, &QPushButton::clicked, this, [this, i] { goTo(i); });
+        m_stepRow->addWidget(button);
+        m_step = i;
+        if ((!first && !m_tutor.record(lesson, i).done) ||
+            (m_tutor.isBusy() && ownTrial() != nullptr)) {
+            first = i;
+        }
+    }
+    m_runs.clear();
+    m_tutor.fetchRuns(lesson.id, this, [this](const LessonRuns& runs) {
+        for (const auto& [key, views] : runs) {
+            m_runs[key] = views;
+        }
+        refresh();
+    });
+    goTo(first.value_or(0));
+}
+
+void LessonView::goTo(std::size_t step) {
+    m_step = step;
+    std::size_t pictured = step; // a step without a picture keeps the one before
+    while (pictured > 0 && m_lesson.steps[pictured].picture.empty()) {
+        --pictured;
+    }
+    m_result->showPicture(m_lesson.steps[pictured].picture);
+    m_panel->showStep(m_lesson.steps[step], m_tutor.record(m_lesson, step));
+    if (const StepTrial* trial = ownTrial(); trial != nullptr && trial->failure()) {
+        m_panel->showFailure(*trial->failure());
+    }
+    refresh();
+}
+
+void LessonView::next() {
+    m_tutor.read(m_lesson, m_step);
+    m_step + 1 < m_lesson.steps.size() ? goTo(m_step + 1) : m_leave();
+}
+
+void LessonView::carryOut(const Attempt& attempt) {
+    try {
+        m_tutor.carryOut(m_lesson, m_step, m_targets.current(), attempt);
+        connect(m_tutor.trial(), &StepTrial::runBegan, this,
+                [this](RunController* controller) { m_result->follow(*controller); });
+    } catch (const Failure& failure) {
+        m_panel->showFailure(failure);
+    }
+}
+
+void LessonView::setLocked(bool locked) {
+    m_locked = locked;
+    refresh();
+}
+
+const StepTrial* LessonView::ownTrial() const {
+    const StepTrial* trial = m_tutor.trial();
+    return trial != nullptr && trial->lessonId() == m_lesson.id &&
+                   trial->step().id == m_lesson.steps[m_step].id
+               ? trial
+               : nullptr;
+}
+
+void LessonView::refreshSteps() {
+    for (std::size_t i = 0; i < m_stepButtons.size(); ++i) {
+        const bool done = m_tutor.record(m_lesson, i).done;
+        m_stepButtons[i]->setText((done ? "✓ " : "") + QString::number(i + 1));
+        m_stepButtons[i]->setChecked(i == m_step);
+        setRole(m_stepButtons[i], done ? "done" : "");
+    }
+    const bool settled = m_tutor.record(m_lesson, m_step).done ||
+                         m_lesson.steps[m_step].kind == LessonStep::Kind::Reading;
+    m_next->setText(!settled                             ? "Skip this step"
+                    : m_step + 1 < m_lesson.steps.size() ? "Next →"
+                                                         : "Finish");
+    setRole(m_next, settled ? "action" : "");
+}
+
+void LessonView::refresh() {
+    if (m_lesson.steps.empty()) {
+        return;
+    }
+    refreshSteps();
+    const LessonStep& step = m_lesson.steps[m_step];
+    const StepRecord record = m_tutor.record(m_lesson, m_step);
+    const StepTrial* trial = ownTrial();
+    const Target& target = m_targets.current()->target();
+    m_panel->showState(record, trial, target.isLocal() ? "this computer" : qs(target.name),
+                       m_locked           ? "Another page is measuring."
+                       : m_tutor.isBusy() ? qs("The step \"" + m_tutor.trial()->step().title +
+                                               "\" is being measured.")
+                                          : "");
+    if (trial != nullptr && !trial->hasEnded()) {
+        m_result->showProgress(*trial);
+    } else {
+        m_result->showRecord(step, record, m_runs[{m_lesson.id, step.id}]);
+    }
+}
+
+} // namespace latlab::app

@@ -1,0 +1,46 @@
+// One lesson, a step at a time.
+#pragma once
+
+#include "app/window/widgets.h"
+#include "core/lab/target_book.h"
+#include "core/learn/tutor.h"
+
+namespace latlab::app {
+
+class ResultView;
+class StepPanel;
+
+class LessonView : public QWidget {
+public:
+    /// `leave` goes back to the list of lessons.
+    LessonView(Tutor& tutor, TargetBook& targets, std::function<void()> leave);
+
+    /// At the step that is being measured, or else the first that is not done.
+    void open(const Lesson& lesson, std::size_t number);
+    void setLocked(bool locked);
+
+private:
+    QLayout* buildHead();
+    void goTo(std::size_t step);
+    void next();
+    void carryOut(const Attempt& attempt);
+    [[nodiscard]] const StepTrial* ownTrial() const;
+    void refresh();
+    void refreshSteps();
+
+    Tutor& m_tutor;
+    TargetBook& m_targets;
+    std::function<void()> m_leave;
+    Lesson m_lesson;
+    std::size_t m_step = 0;
+    LessonRuns m_runs;
+    bool m_locked = false;
+    QLabel* m_title = makeHeading({}, 1.35);
+    QHBoxLayout* m_stepRow = makeLayout<QHBoxLayout>(nullptr, 0, 4);
+    std::vector<QPushButton*> m_stepButtons;
+    QPushButton* m_next = makeButton({}, "nextStep", "action");
+    StepPanel* m_panel;
+    ResultView* m_result;
+};
+
+} // namespace latlab::app

@@ -1,0 +1,101 @@
+#include "app/learn/result_view.h"
+
+#include "app/checklist/parts.h"
+#include "app/learn/picture.h"
+#include "app/pendulum/theatre.h"
+#include "app/plots/histogram_plot.h"
+#include "core/analysis/comparison.h"
+
+namespace latlab::app {
+
+void plotTogether(HistogramPlot& plot, std::span<const Run> views) {
+    auto overlay = std::make_shared<Run>(overlayOf(views));
+    if (const auto limit = views.front().metrics.find("stall_limit_ns");
+        !overlay->deadline && limit != views.front().metrics.end()) {
+        overlay->deadline = Nanoseconds(limit->second);
+    }
+    plot.setPlotStyle({.compared = true, .normalised = true});
+    plot.setLogarithmic(overlay->series.front().info.quantity != "period_error");
+    plot.showRun(overlay, {views.size()});
+}
+
+ResultView::ResultView()
+    : m_top(new QStackedWidget), m_picture(new Picture), m_histogram(new HistogramPlot),
+      m_theatre(new Theatre), m_table(new TextTableView("lessonFigures", 0)) {
+    setProperty("role", "card");
+    m_verdict->setObjectName("lessonVerdict");
+    m_explanation->setObjectName("explanation");
+    QFont bold = font();
+    bold.setBold(true);
+    m_verdict->setFont(bold);
+    for (QWidget* view : std::initializer_list<QWidget*>{m_picture, m_histogram, m_theatre}) {
+        m_top->addWidget(view);
+    }
+    m_top->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    m_table->setFocusPolicy(Qt::NoFocus);
+    auto* layout = makeLayout<QVBoxLayout>(this, 14, 6);
+    layout->addWidget(m_top, 1);
+    for (QWidget* part :
+         std::initializer_list<QWidget*>{m_table, m_verdict, m_explanation, m_warnings, m_where}) {
+        layout->addWidget(part);
+    }
+}
+
+void ResultView::showPicture(const std::string& bytes) {
+    m_picture->showPicture(bytes);
+}
+
+void ResultView::follow(RunController& controller) {
+    m_theatre->follow(controller);
+}
+
+void ResultView::showTable(const TextTable& table) {
+    m_table->setVisible(table.size() > 1);
+    if (table.size() > 1) {
+        TextTable even = table;
+        std::vector<TextTableView::RowLook> looks;
+        for (std::size_t row = 1; row < even.size(); ++row) {
+            even[row].resize(even.front().size());
+            looks.push_back({Theme::current().seriesPen(row - 1).color()});
+        }
+        m_table->showTable(std::move(even), std::move(looks));
+        m_table->setFixedHeight(m_table->heightForRows(static_cast<int>(table.size()) - 1));
+    }
+}
+
+void ResultView::showProgress(const StepTrial& trial) {
+    const std::vector<Run> views = trial.views();
+    showRecord(trial.step(), {.table = experimentTable(trial.step(), views)}, views);
+    if (!views.empty() && views.back().plan.test == "pendulum") {
+        m_top->setCurrentWidget(m_theatre);
+    }
+}
+
+void ResultView::showRecord(const LessonStep& step, const StepRecord& record,
+                            std::span<const Run> views) {
+    const bool isExperiment = step.kind == LessonStep::Kind::Experiment;
+    const bool isQuestion = step.kind == LessonStep::Kind::Question;
+    const bool playing =
+        !views.empty() && record.at.empty() && views.back().plan.test == "pendulum";
+    if (!playing) {
+        m_top->setCurrentWidget(views.empty() ? static_cast<QWidget*>(m_picture) : m_histogram);
+    }
+    if (!playing && !views.empty()) {
+        plotTogether(*m_histogram, views);
+    }
+    showTable(record.table);
+    m_verdict->setText(qs(isExperiment ? choiceSentence(record, true) : ""));
+    setRole(m_verdict, record.wasRight == true ? "good" : "");
+    m_explanation->setText(qs(isQuestion ? "" : record.explanation));
+    m_where->setText(
+        record.where.empty()
+            ? ""
+            : qs((isExperiment ? "Measured on " : "Checked on ") + record.where + '.' +
+                 (isExperiment && views.empty() ? " Its runs are no longer stored." : "")));
+    for (QLabel* label : {m_verdict, m_explanation, m_where}) {
+        label->setVisible(!label->text().isEmpty());
+    }
+    m_warnings->showWarnings(record.warnings);
+}
+
+} // namespace latlab::app

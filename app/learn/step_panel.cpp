@@ -1,0 +1,186 @@
+#include "app/learn/step_panel.h"
+
+#include "agent/protocol/catalog.h"
+#include "app/learn/card_button.h"
+#include "app/pages/parameter_form.h"
+#include "core/analysis/figures.h"
+
+#include <QProgressBar>
+#include <QScrollArea>
+#include <QScrollBar>
+
+namespace latlab::app {
+
+StepPanel::StepPanel(Actions actions)
+    : m_actions(std::move(actions)), m_scroll(new QScrollArea), m_progress(new QProgressBar) {
+    setProperty("role", "card");
+    setObjectName("stepPanel");
+    auto* body = new QWidget;
+    body->setObjectName("settingsBody");
+    m_column = makeLayout<QVBoxLayout>(body, 0, 6);
+    m_column->setContentsMargins(0, 0, 4, 0);
+    m_scroll->setWidget(body);
+    m_scroll->setWidgetResizable(true);
+    m_scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_feedback->setObjectName("feedback");
+    m_foot->setLayout(buildFoot());
+    auto* layout = makeLayout<QVBoxLayout>(this, 14, 8);
+    layout->addWidget(m_scroll, 1);
+    for (QWidget* part : std::initializer_list<QWidget*>{m_feedback, m_failure, m_foot}) {
+        layout->addWidget(part);
+    }
+    connect(m_go, &QPushButton::clicked, this, &StepPanel::press);
+    connect(m_length, &QComboBox::activated, this,
+            [this] { m_status->setText(planText(m_target)); });
+    connect(&m_choices, &QButtonGroup::idClicked, this, [this](int choice) {
+        m_failure->hide();
+        m_actions.answer(static_cast<std::size_t>(choice));
+    });
+}
+
+QLayout* StepPanel::buildFoot() {
+    m_length->setObjectName("lessonLength");
+    m_length->setAccessibleName("Length of the runs");
+    m_length->setToolTip(tip("Short runs last a quarter of the usual time, and long ones six "
+                             "times. Rare delays show only in long runs."));
+    m_length->addItem("Short runs", 0.25);
+    m_length->addItem("Usual length", 1.0);
+    m_length->addItem("Long runs", 6.0);
+    m_length->setCurrentIndex(1);
+    m_progress->setRange(0, 1000);
+    m_progress->setTextVisible(false);
+    m_status->setObjectName("stepStatus");
+    auto* row = makeLayout<QHBoxLayout>(nullptr, 0, 8);
+    row->addWidget(m_go, 1);
+    row->addWidget(m_length);
+    auto* foot = makeLayout<QVBoxLayout>(nullptr, 0, 6);
+    foot->addWidget(m_status);
+    foot->addWidget(m_progress);
+    foot->addLayout(row);
+    return foot;
+}
+
+void StepPanel::addChoices(const StepRecord& record) {
+    QLabel* question =
+        makeParagraph(qs((m_step.runs.empty() ? "" : "Predict: ") + m_step.question));
+    QFont bold = font();
+    bold.setBold(true);
+    question->setFont(bold);
+    question->setContentsMargins(0, 8, 0, 0);
+    m_column->addWidget(question);
+    for (std::size_t i = 0; i < m_step.choices.size(); ++i) {
+        auto* choice = new CardButton(QString("choice%1").arg(i + 1), qs(m_step.choices[i]));
+        choice->layout()->setContentsMargins(10, 7, 10, 7);
+        choice->add(makeParagraph(qs(m_step.choices[i])))
+            ->setTextInteractionFlags(Qt::NoTextInteraction);
+        choice->setCheckable(true);
+        choice->setChecked(m_step.choices[i] == record.choice);
+        m_choices.addButton(choice, static_cast<int>(i));
+        m_column->addWidget(choice);
+    }
+}
+
+void StepPanel::addSettings(const LessonRun& run, const StepRecord& record) {
+    m_choosable = {.name = "lesson", .label = {}, .help = {}, .parameters = {}};
+    for (const std::string& name : run.choose) {
+        m_choosable.parameters.emplace_back(findTest(run.test).parameter(name)).prominent = true;
+    }
+    TypedSettings typed = record.chosen;
+    for (const auto& [name, text] : run.settings) {
+        typed.emplace(name, valueText(parseSetting(findTest(run.test).parameter(name), text)));
+    }
+    m_form = new ParameterForm(m_choosable, true);
+    m_form->fill(typed);
+    m_column->addWidget(makeLabel(qs(run.name), "section"));
+    m_column->addWidget(m_form);
+}
+
+void StepPanel::showStep(const LessonStep& step, const StepRecord& record) {
+    m_step = step;
+    delete std::exchange(m_form, nullptr);
+    for (QAbstractButton* old : m_choices.buttons()) {
+        m_choices.removeButton(old);
+    }
+    emptyLayout(m_column);
+    m_failure->hide();
+    QLabel* title = makeHeading(qs(step.title), 1.35);
+    title->setObjectName("stepTitle");
+    title->setWordWrap(true);
+    m_column->addWidget(title);
+    QLabel* text = makeParagraph(qs(step.text));
+    QFont larger = font();
+    larger.setPointSizeF(QFontInfo(larger).pointSizeF() *
+                         (step.kind == LessonStep::Kind::Reading ? 1.17 : 1.08));
+    text->setFont(larger);
+    m_column->addWidget(text);
+    if (!step.choices.empty()) {
+        addChoices(record);
+    }
+    for (const LessonRun& run : step.runs) {
+        if (!run.choose.empty()) {
+            addSettings(run, record);
+        }
+    }
+    m_column->addStretch(1);
+    m_scroll->verticalScrollBar()->setValue(0);
+    m_foot->setVisible(!step.runs.empty() || !step.checks.empty());
+    m_length->setVisible(!step.runs.empty());
+}
+
+QString StepPanel::planText(const QString& target) const {
+    if (m_step.runs.empty()) {
+        return "Reads " + target + ", and changes nothing.";
+    }
+    double seconds = 0;
+    std::size_t onBoards = 0;
+    for (const LessonRun& run : m_step.runs) {
+        seconds +=
+            static_cast<double>(parseTime(run.settings.at("duration")).count()) / 1e9 * stretch();
+        onBoards += run.board ? 1 : 0;
+    }
+    return qs("Measures for " + fixedText(std::ceil(seconds), 0) + " s on ") +
+           (onBoards == 0 ? target
+                          : (onBoards < m_step.runs.size() ? target + " and " : "") +
+                                "practice boards that it boots") +
+           '.';
+}
+
+void StepPanel::press() {
+    m_failure->hide();
+    if (m_running) {
+        return m_actions.stop();
+    }
+    const int choice = m_choices.checkedId();
+    m_actions.carryOut({choice < 0 ? std::nullopt : std::optional<std::size_t>(choice),
+                        m_form != nullptr ? m_form->typed() : TypedSettings(), stretch()});
+}
+
+void StepPanel::showState(const StepRecord& record, const StepTrial* trial, const QString& target,
+                          const QString& whyLocked) {
+    const bool running = trial != nullptr && !trial->hasEnded();
+    if (std::exchange(m_running, running) && trial != nullptr && !running) {
+        m_failure->showFailure(trial->failure());
+    }
+    m_target = target;
+    const Prelude progress = running ? trial->progress() : Prelude();
+    m_status->setText(running               ? qs(progress.text)
+                      : whyLocked.isEmpty() ? planText(target)
+                                            : whyLocked);
+    m_progress->setVisible(running);
+    m_progress->setValue(static_cast<int>(progress.fraction * 1000));
+    const bool again = !record.at.empty();
+    m_go->setText(running               ? "Stop"
+                  : m_step.runs.empty() ? (again ? "Check again" : "Check")
+                  : again               ? "Run it again"
+                                        : "Run the experiment");
+    m_go->setEnabled(running || whyLocked.isEmpty());
+    setRole(m_go, running ? "stop" : "primary");
+    m_length->setEnabled(!running);
+    m_scroll->widget()->setAttribute(Qt::WA_TransparentForMouseEvents, running);
+    const bool answered = m_step.kind == LessonStep::Kind::Question && !record.choice.empty();
+    m_feedback->setVisible(answered);
+    m_feedback->setText(qs(choiceSentence(record, false) + ' ' + record.explanation).trimmed());
+    setRole(m_feedback, record.wasRight == true ? "good" : "bad");
+}
+
+} // namespace latlab::app

@@ -1,0 +1,212 @@
+#include "core/learn/formula.h"
+
+#include "agent/protocol/text.h"
+#include "core/analysis/figures.h"
+#include "core/checks/target_facts.h"
+
+#include <QRegularExpression>
+
+namespace latlab {
+namespace {
+
+using Amount = std::optional<double>;
+
+template <typename T> Amount amountOf(const std::optional<T>& value) {
+    return value ? Amount(static_cast<double>(*value)) : std::nullopt;
+}
+
+template <auto Member> Amount ofTotal(const Run& run) {
+    return amountOf(std::optional(figuresOf(run.total()).*Member));
+}
+
+Amount ofMetric(const Run& run, const char* name) {
+    return run.metrics.contains(name) ? amountOf(std::optional(run.metrics.at(name)))
+                                      : std::nullopt;
+}
+
+Amount lateSamples(const Run& run) {
+    return run.deadline
+               ? amountOf(std::optional(countAbove(run.total(), run.deadline->count()).count))
+               : std::nullopt;
+}
+
+struct NamedFigure {
+    std::string_view name;
+    const char* title;
+    bool isTime;
+    Amount (*of)(const Run&);
+};
+
+constexpr std::array<NamedFigure, 14> namedFigures{{
+    {"samples", "Samples", false, ofTotal<&Figures::samples>},
+    {"missed", "Missed periods", false, ofTotal<&Figures::missedPeriods>},
+    {"min", "Minimum", true, ofTotal<&Figures::minNs>},
+    {"mean", "Mean", true, ofTotal<&Figures::meanNs>},
+    {"median", "Median", true, ofTotal<&Figures::p50Ns>},
+    {"p99", "99%", true, ofTotal<&Figures::p99Ns>},
+    {"p999", "99.9%", true, ofTotal<&Figures::p999Ns>},
+    {"max", "Maximum", true, ofTotal<&Figures::maxNs>},
+    {"late", "Past the deadline", false, lateSamples},
+    {"deadline", "Deadline", true,
+     [](const Run& run) { return run.deadline ? Amount(run.deadline->count()) : Amount(); }},
+    {"length", "Length", true, [](const Run& run) { return Amount(run.elapsedNs); }},
+    {"faults", "Page faults", false, [](const Run& run) { return ofMetric(run, "page_faults"); }},
+    {"falls", "Falls", false, [](const Run& run) { return ofMetric(run, "falls"); }},
+    {"limit", "Stall limit", true, [](const Run& run) { return ofMetric(run, "stall_limit_ns"); }},
+}};
+
+const NamedFigure& figureNamed(const std::string& name) {
+    const auto* found = std::ranges::find(namedFigures, name, &NamedFigure::name);
+    if (found == namedFigures.end()) {
+        std::vector<std::string> known;
+        known.reserve(namedFigures.size());
+        for (const NamedFigure& figure : namedFigures) {
+            known.emplace_back(figure.name);
+        }
+        throw usageFailure("bad-lesson", "There is no figure " + inQuotes(name) + ".",
+                           "Choose from: " + join(known, ", ") + ".");
+    }
+    return *found;
+}
+
+/// "b.max" is the run at position 1 and "max".
+std::pair<const Run&, std::string> referenced(const std::string& reference,
+                                              std::span<const Run> runs) {
+    const auto position =
+        static_cast<std::size_t>(reference.empty() ? -1 : reference.front() - 'a');
+    if (reference.size() < 3 || reference[1] != '.' || position >= runs.size()) {
+        throw usageFailure("bad-lesson",
+                           inQuotes(reference) + " names no figure of this step's runs.",
+                           "Write the run's letter and a figure, such as a.max.");
+    }
+    return {runs[position], reference.substr(2)};
+}
+
+struct Operand {
+    Amount amount;
+    bool isTime = false;
+};
+
+/// "a.max", "2 * a.max", "50us" or "3".
+Operand operandOf(const QString& text, std::span<const Run> runs) {
+    bool isNumber = false;
+    if (const auto star = text.indexOf('*'); star >= 0 && text.count('*') == 1) {
+        const double factor = text.left(star).toDouble(&isNumber);
+        if (!isNumber) {
+            throw usageFailure(
+                "bad-lesson", "The factor in " + inQuotes(text.toStdString()) + " is not a number.",
+                "Write it first, as in 2 * a.max.");
+        }
+        const Operand plain = operandOf(text.mid(star + 1).trimmed(), runs);
+        return {plain.amount ? Amount(factor * *plain.amount) : Amount(), plain.isTime};
+    }
+    if (const double number = text.toDouble(&isNumber); isNumber) {
+        return {number, false};
+    }
+    if (!text.isEmpty() && text.front().isDigit()) {
+        return {static_cast<double>(parseTime(text.toStdString()).count()), true};
+    }
+    const auto [run, name] = referenced(text.toStdString(), runs);
+    return {figureNamed(name).of(run), figureNamed(name).isTime};
+}
+
+bool comparisonHolds(const QString& text, std::span<const Run> runs) {
+    static const QRegularExpression shape("^([^<>=]+)(<=|>=|==|<|>)([^<>=]+)$");
+    const auto parts = shape.match(text);
+    if (!parts.hasMatch()) {
+        throw usageFailure("bad-lesson", inQuotes(text.toStdString()) + " is not a comparison.",
+                           "Write one such as a.max > 2 * b.max, with <, <=, ==, >= or >, and join "
+                           "several with \"and\".");
+    }
+    const Operand left = operandOf(parts.captured(1).trimmed(), runs);
+    const Operand right = operandOf(parts.captured(3).trimmed(), runs);
+    if (left.isTime != right.isTime) {
+        throw usageFailure("bad-lesson",
+                           inQuotes(text.toStdString()) + " compares a time with a count.",
+                           "Give a time its unit, such as 50us.");
+    }
+    if (!left.amount || !right.amount) {
+        return false;
+    }
+    return parts.captured(2).contains(*left.amount < *right.amount   ? '<'
+                                      : *left.amount > *right.amount ? '>'
+                                                                     : '=');
+}
+
+std::string placeholderText(const QString& inside, std::span<const Run> runs) {
+    const QStringList sides = inside.split('/');
+    if (sides.size() == 2) {
+        const Amount above = operandOf(sides[0].trimmed(), runs).amount;
+        const Amount below = operandOf(sides[1].trimmed(), runs).amount;
+        if (!above || !below || *below <= 0 || *above < 0) {
+            return "an unknown number of times";
+        }
+        const double ratio = *above / *below;
+        return (ratio < 10 ? fixedText(ratio, 1)
+                           : grouped(static_cast<std::uint64_t>(std::min(ratio + 0.5, 1e18)))) +
+               " times";
+    }
+    const auto [run, name] = referenced(inside.toStdString(), runs);
+    if (name == "kernel") {
+        return kernelType(run.facts);
+    }
+    return figureNamed(name).of(run) ? figureText(name, run) : "unknown";
+}
+
+} // namespace
+
+void checkFigureName(const std::string& name) {
+    figureNamed(name);
+}
+
+void checkCondition(const std::string& condition, std::size_t runCount) {
+    holds(condition, std::vector<Run>(runCount));
+}
+
+void checkPlaceholders(const std::string& text, std::size_t runCount) {
+    filledIn(text, std::vector<Run>(runCount));
+}
+
+std::string figureTitle(const std::string& name) {
+    return figureNamed(name).title;
+}
+
+std::string figureText(const std::string& name, const Run& run) {
+    const NamedFigure& figure = figureNamed(name);
+    const Amount amount = figure.of(run);
+    if (!amount) {
+        return "–";
+    }
+    const bool isBound =
+        (name == "max" && run.maxIsLowerBound()) ||
+        (name == "late" && run.deadline && !countAbove(run.total(), run.deadline->count()).exact);
+    return (isBound ? "≥ " : "") +
+           (figure.isTime ? roundedTime(*amount)
+                          : grouped(static_cast<std::uint64_t>(std::max(*amount, 0.0))));
+}
+
+bool holds(const std::string& condition, std::span<const Run> runs) {
+    bool all = true;
+    for (const QString& part : QString::fromStdString(condition).simplified().split(" and ")) {
+        all = comparisonHolds(part, runs) && all; // each is looked at, so that each is checked
+    }
+    return all;
+}
+
+std::string filledIn(const std::string& text, std::span<const Run> runs) {
+    static const QRegularExpression placeholder(R"(\{([^{}]*)\})");
+    const QString source = QString::fromStdString(text);
+    std::string filled;
+    qsizetype done = 0;
+    for (const auto& match : placeholder.globalMatch(source)) {
+        filled += source.mid(done, match.capturedStart() - done).toStdString();
+        // No unit is left alone at the start of a line.
+        filled += QString::fromStdString(placeholderText(match.captured(1).trimmed(), runs))
+                      .replace(QRegularExpression(" (?=[nµm]?s$)"), "\u00a0")
+                      .toStdString();
+        done = match.capturedEnd();
+    }
+    return filled + source.mid(done).toStdString();
+}
+
+} // namespace latlab

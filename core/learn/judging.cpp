@@ -1,0 +1,121 @@
+#include "core/learn/judging.h"
+
+#include "agent/protocol/text.h"
+#include "core/analysis/comparison.h"
+#include "core/analysis/figures.h"
+#include "core/checks/check_texts.h"
+#include "core/checks/target_facts.h"
+#include "core/learn/formula.h"
+
+namespace latlab {
+namespace {
+
+/// What the lesson asked for is no news, and the place says that a target is virtual.
+bool isNews(const Warning& warning, const Run& run) {
+    const Settings& asked = run.plan.settings;
+    const auto policy = asked.valueOr<std::string>("policy", "fifo");
+    return warning.id == "not-realtime"        ? policy != "other"
+           : warning.id == "memory-not-locked" ? asked.valueOr("mlockall", true)
+           : warning.id == "not-pinned"        ? policy != "deadline"
+                                               : warning.id != "virtual-machine";
+}
+
+} // namespace
+
+Run lessonViewOf(const LessonRun& planned, Run run) {
+    std::vector<std::string> keys;
+    std::erase_if(run.series, [&](const Series& series) {
+        keys.push_back(series.info.key);
+        return !planned.series.empty() && series.info.key != planned.series;
+    });
+    if (run.series.empty()) {
+        throw usageFailure("bad-lesson",
+                           "The lesson asks for the series " + inQuotes(planned.series) +
+                               ", which the run does not have.",
+                           "It has " + join(keys, ", ") + ".");
+    }
+    return run;
+}
+
+TextTable experimentTable(const LessonStep& step, std::span<const Run> views) {
+    TextTable table{{"Run"}};
+    std::ranges::transform(step.figures, std::back_inserter(table.front()), figureTitle);
+    for (std::size_t i = 0; i < step.runs.size(); ++i) {
+        auto& row = table.emplace_back(1, letterOf(i) + "  " + step.runs[i].name);
+        for (const std::string& figure : step.figures) {
+            row.push_back(i < views.size() ? figureText(figure, views[i]) : "–");
+        }
+    }
+    return table;
+}
+
+std::string placeText(const std::string& target, const Facts& facts) {
+    return target + " (" + kernelType(facts) +
+           (isEmulated(facts)             ? ", emulated"
+            : hypervisorOf(facts).empty() ? ""
+                                          : ", a virtual machine") +
+           ')';
+}
+
+StepRecord judgeExperiment(const LessonStep& step, std::span<const Run> views,
+                           std::optional<std::size_t> prediction) {
+    const LessonOutcome& outcome =
+        *std::ranges::find_if(step.outcomes, [&](const LessonOutcome& one) {
+            return one.when.empty() || holds(one.when, views);
+        });
+    StepRecord record{.done = step.goal.empty() || holds(step.goal, views),
+                      .explanation = filledIn(outcome.text, views),
+                      .table = experimentTable(step, views)};
+    if (prediction) {
+        record.choice = step.choices.at(*prediction);
+        record.wasRight =
+            outcome.answer ? std::optional(outcome.answer == prediction) : std::nullopt;
+    }
+    std::vector<std::string> places;
+    for (const Run& run : views) {
+        record.runs.push_back(run.uuid);
+        if (const std::string place = placeText(targetLabel(run), run.facts);
+            std::ranges::count(places, place) == 0) {
+            places.push_back(place);
+        }
+        for (const Warning& warning : run.warnings) {
+            if (isNews(warning, run) &&
+                std::ranges::count(record.warnings, warning.id, &Warning::id) == 0) {
+                record.warnings.push_back(warning);
+            }
+        }
+    }
+    record.where = inWords(places);
+    return record;
+}
+
+StepRecord judgeCheck(const LessonStep& step, const std::vector<Finding>& findings,
+                      const std::string& where) {
+    StepRecord record{.done = true, .where = where};
+    std::vector<std::string> paragraphs;
+    for (const Finding& finding : findings) {
+        if (std::ranges::count(step.checks, finding.id) > 0) {
+            paragraphs.push_back(
+                textOfCheck(finding.id).title + ": " + statusName(finding.status) + ". " +
+                finding.found +
+                (finding.needsWork() && !finding.fix.empty() ? ' ' + finding.fix : ""));
+            record.done = record.done && (step.goal.empty() || finding.status != Status::Fail);
+        }
+    }
+    if (paragraphs.empty()) {
+        paragraphs.emplace_back("These checks have nothing to say without a program to look at.");
+        record.done = false;
+    }
+    record.explanation = join(paragraphs, "\n\n");
+    return record;
+}
+
+StepRecord judgeAnswer(const LessonStep& step, std::size_t answer) {
+    const bool right = answer == step.answer;
+    return {.done = right,
+            .choice = step.choices.at(answer),
+            .wasRight = right,
+            .explanation = right ? step.because : ""};
+}
+
+} // namespace latlab

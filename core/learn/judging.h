@@ -1,0 +1,26 @@
+// What a step's measurement or check comes to. These are pure functions.
+#pragma once
+
+#include "core/learn/lesson.h"
+#include "core/learn/progress.h"
+
+#include <span>
+
+namespace latlab {
+
+/// A run with only the series that the lesson asks about. Throws if it has no such series.
+Run lessonViewOf(const LessonRun& planned, Run run);
+
+/// A row for each planned run, with dashes for those that are still to come.
+TextTable experimentTable(const LessonStep& step, std::span<const Run> views);
+
+StepRecord judgeExperiment(const LessonStep& step, std::span<const Run> views,
+                           std::optional<std::size_t> prediction);
+StepRecord judgeCheck(const LessonStep& step, const std::vector<Finding>& findings,
+                      const std::string& where);
+StepRecord judgeAnswer(const LessonStep& step, std::size_t answer);
+
+/// Such as "This computer (PREEMPT_DYNAMIC, a virtual machine)".
+std::string placeText(const std::string& target, const Facts& facts);
+
+} // namespace latlab

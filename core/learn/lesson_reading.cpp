@@ -1,0 +1,240 @@
+// Reads a lesson, and finds all that is wrong with it before a learner would.
+#include "agent/protocol/catalog.h"
+#include "agent/protocol/text.h"
+#include "core/checks/check_texts.h"
+#include "core/learn/formula.h"
+#include "core/learn/lesson.h"
+#include "core/learn/yaml_entry.h"
+
+namespace latlab {
+namespace {
+
+using Keys = std::vector<std::string>;
+
+std::string idIn(const YamlEntry& parent) {
+    const YamlEntry entry = parent.at("id");
+    std::string id = entry.line(60);
+    if (id.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
+        throw entry.complaint("An id may have only small letters, digits and hyphens.");
+    }
+    return id;
+}
+
+/// A list of words, each of which passes a check.
+Keys checkedWords(const YamlEntry& parent, const char* key, std::size_t most,
+                  const std::function<void(const std::string&)>& check) {
+    Keys words;
+    for (const YamlEntry& item : parent.itemsAt(key, most)) {
+        const std::string& word = words.emplace_back(item.line());
+        item.blaming([&] { check(word); });
+    }
+    return words;
+}
+
+void requireKnownCheck(const std::string& id) {
+    requireKnownChecks({id});
+}
+
+/// A file that one click runs must not be able to do what it likes on a target.
+LoadPlan harmlessLoad(const std::string& text) {
+    LoadPlan load = parseLoad(text);
+    if (load.name == "command" || !load.settings.valueOr<std::string>("folder", "").empty() ||
+        !load.settings.valueOr<std::string>("address", "").empty()) {
+        throw usageFailure("bad-lesson",
+                           "A lesson cannot run a command, or name a folder or an address.",
+                           "Use one of the other loads as it is.");
+    }
+    return load;
+}
+
+void readPlacing(const YamlEntry& entry, LessonRun& run) {
+    if (const auto place = entry.find("place")) {
+        if (place->line() != "together" && place->line() != "apart") {
+            throw place->complaint("The place must be together or apart.");
+        }
+        run.place = place->line() == "apart" ? LessonRun::Place::Apart : LessonRun::Place::Together;
+    }
+    if (const auto board = entry.find("board")) {
+        const std::string address = "practice/" + board->line();
+        run.board = knownPracticeAt(address);
+        if (!run.board) {
+            throw board->complaint(
+                "There is no such practice board.",
+                "Write none, voluntary, full or rt, and then /counted or /two-cpus.");
+        }
+    }
+    run.tune = checkedWords(entry, "tune", 16, requireKnownCheck);
+    if (!run.tune.empty() && !run.board) {
+        throw entry.at("tune").complaint("A lesson may tune only a practice board of its own.",
+                                         "Add a line such as board: rt/two-cpus.");
+    }
+}
+
+LessonRun readLessonRun(const YamlEntry& entry) {
+    entry.allowOnly(
+        {"name", "test", "set", "loads", "deadline", "place", "series", "board", "tune", "choose"},
+        "a run");
+    const auto lineAt = [&](const char* key, const char* otherwise) {
+        const auto value = entry.find(key);
+        return value ? value->line() : otherwise;
+    };
+    LessonRun run;
+    run.name = entry.at("name").line(60);
+    run.test = lineAt("test", "timer");
+    run.series = lineAt("series", "");
+    run.deadline = lineAt("deadline", "");
+    const Activity& test =
+        *entry.find("test").value_or(entry).blaming([&] { return &findTest(run.test); });
+    entry.find("deadline").value_or(entry).blaming([&] { parseDeadline(run.deadline); });
+    const YamlEntry settings = entry.at("set");
+    for (const YamlEntry& setting : settings.members()) {
+        const std::string& text = run.settings[setting.key()] = setting.line();
+        setting.blaming([&] { parseSetting(test.parameter(setting.key()), text); });
+    }
+    const YamlEntry duration = settings.at("duration");
+    if (const auto time = parseTime(duration.line());
+        time.count() == 0 || time > std::chrono::minutes(10)) {
+        throw duration.complaint("A lesson's run must last from a moment to 10 min.");
+    }
+    checkedWords(entry, "loads", 8,
+                 [&](const std::string& text) { run.loads.push_back(harmlessLoad(text)); });
+    run.choose = checkedWords(entry, "choose", 6, [&](const std::string& name) {
+        if (test.parameter(name).name == "duration") {
+            throw usageFailure("bad-lesson", "The duration cannot be left to the learner.", "");
+        }
+    });
+    readPlacing(entry, run);
+    settings.blaming([&] { return run.request({0, 1}, {}, 1, run.name); });
+    return run;
+}
+
+void readQuestion(const YamlEntry& question, const YamlEntry& entry, LessonStep& step) {
+    step.question = question.text(400);
+    for (const YamlEntry& choice : entry.at("choices").items(2, 6)) {
+        if (std::ranges::count(step.choices, choice.line()) > 0) {
+            throw choice.complaint("This choice is given twice.");
+        }
+        step.choices.push_back(choice.line());
+    }
+}
+
+std::size_t answerIn(const YamlEntry& answer, const LessonStep& step) {
+    if (step.choices.empty()) {
+        throw answer.complaint("There is an answer, but the step asks for no prediction.");
+    }
+    return static_cast<std::size_t>(answer.number(1, std::ssize(step.choices)) - 1);
+}
+
+std::string conditionIn(const YamlEntry& entry, const LessonStep& step) {
+    std::string condition = entry.line(400);
+    entry.blaming([&] { checkCondition(condition, step.runs.size()); });
+    return condition;
+}
+
+void readOutcomes(const YamlEntry& entry, LessonStep& step) {
+    const std::vector<YamlEntry> items = entry.at("outcomes").items(1, 12);
+    for (const YamlEntry& item : items) {
+        item.allowOnly({"when", "answer", "text"}, "an outcome");
+        LessonOutcome& outcome = step.outcomes.emplace_back();
+        outcome.text = item.at("text").text(1500);
+        item.at("text").blaming([&] { checkPlaceholders(outcome.text, step.runs.size()); });
+        if (&item != &items.back()) {
+            outcome.when = conditionIn(item.at("when"), step);
+        } else if (const auto when = item.find("when")) {
+            throw when->complaint("The last outcome must have no condition.",
+                                  "Add one that says what to make of any other result.");
+        }
+        if (const auto answer = item.find("answer")) {
+            outcome.answer = answerIn(*answer, step);
+        }
+    }
+}
+
+void readExperiment(const YamlEntry& entry, LessonStep& step) {
+    for (const YamlEntry& run : entry.at("runs").items(1, 4)) {
+        step.runs.push_back(readLessonRun(run));
+        if (std::ranges::count_if(step.runs,
+                                  [](const LessonRun& one) { return !one.choose.empty(); }) > 1) {
+            throw run.at("choose").complaint(
+                "Only one run of a step can leave settings to the learner.");
+        }
+    }
+    if (entry.find("predict") || entry.find("choices")) {
+        readQuestion(entry.at("predict"), entry, step);
+    }
+    step.figures = checkedWords(entry, "figures", 5, checkFigureName);
+    if (step.figures.empty()) {
+        step.figures = {"median", "p99", "max", "missed"};
+    }
+    readOutcomes(entry, step);
+    if (const auto goal = entry.find("goal")) {
+        step.goal = conditionIn(*goal, step);
+    }
+}
+
+LessonStep readStep(const YamlEntry& entry, const PictureSource& pictures) {
+    const auto allow = [&](Keys keys, const char* where) {
+        keys.insert(keys.begin(), {"id", "title", "text", "picture"});
+        entry.allowOnly(keys, where);
+    };
+    LessonStep step;
+    if (entry.find("runs")) {
+        step.kind = LessonStep::Kind::Experiment;
+        allow({"predict", "choices", "runs", "figures", "outcomes", "goal"}, "a step with runs");
+        readExperiment(entry, step);
+    } else if (const auto checks = entry.find("check")) {
+        step.kind = LessonStep::Kind::Check;
+        allow({"check", "goal"}, "a step with a check");
+        step.checks = checkedWords(entry, "check", checks->items(1, 6).size(), requireKnownCheck);
+        const auto goal = entry.find("goal");
+        step.goal = goal ? goal->line() : "";
+        if (goal && step.goal != "pass") {
+            throw goal->complaint("The only goal that a check can have is pass.");
+        }
+    } else if (const auto question = entry.find("question")) {
+        step.kind = LessonStep::Kind::Question;
+        allow({"question", "choices", "answer", "because"}, "a step with a question");
+        readQuestion(*question, entry, step);
+        step.answer = answerIn(entry.at("answer"), step);
+        step.because = entry.at("because").text(1500);
+    } else {
+        allow({"runs", "check", "question"}, "a step without runs, a check or a question");
+    }
+    step.id = idIn(entry);
+    step.title = entry.at("title").line(80);
+    step.text = entry.at("text").text();
+    if (const auto picture = entry.find("picture")) {
+        const std::string name = picture->line();
+        step.picture = picture->blaming([&] { return pictures(name); });
+    }
+    return step;
+}
+
+} // namespace
+
+Lesson readLesson(const std::string& fileName, const std::string& text,
+                  const PictureSource& pictures) {
+    const YamlEntry file = YamlEntry::ofFile(fileName, text);
+    if (const auto version = file.at("format").number(1, 1'000'000); version > lessonVersion) {
+        throw file.at("format").complaint("The lesson has format " + std::to_string(version) +
+                                              ", and this release reads format " +
+                                              std::to_string(lessonVersion) + ".",
+                                          "Use a newer Latency Lab.");
+    }
+    file.allowOnly({"format", "id", "title", "summary", "minutes", "steps"}, "a lesson");
+    Lesson lesson{idIn(file),
+                  file.at("title").line(80),
+                  file.at("summary").line(200),
+                  static_cast<int>(file.at("minutes").number(1, 600)),
+                  {}};
+    for (const YamlEntry& entry : file.at("steps").items(1, 12)) {
+        LessonStep step = readStep(entry, pictures);
+        if (std::ranges::count(lesson.steps, step.id, &LessonStep::id) > 0) {
+            throw entry.at("id").complaint("Another step has the id " + inQuotes(step.id) + ".");
+        }
+        lesson.steps.push_back(std::move(step));
+    }
+    return lesson;
+}
+
+} // namespace latlab

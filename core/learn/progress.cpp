@@ -1,0 +1,53 @@
+#include "core/learn/progress.h"
+
+#include "agent/protocol/json.h"
+#include "agent/protocol/text.h"
+
+namespace latlab {
+
+std::string recordText(const StepRecord& record) {
+    return dumped({{"done", record.done},
+                   {"at", record.at},
+                   {"choice", record.choice},
+                   {"was_right", orNull(record.wasRight)},
+                   {"explanation", split(record.explanation, '\n')},
+                   {"where", record.where},
+                   {"table", record.table},
+                   {"warnings", toJson(record.warnings)},
+                   {"runs", record.runs},
+                   {"chosen", record.chosen}});
+}
+
+StepRecord parseRecord(const std::string& text) {
+    const Json json = parseBounded(text);
+    const auto texts = [](const Json& list) {
+        return listFrom(list,
+                        [](const Json& one) { return printable(one.get<std::string>(), 20'000); });
+    };
+    const Json& wasRight = json.at("was_right");
+    return {json.at("done").get<bool>(),
+            textFrom(json.at("at")),
+            textFrom(json.at("choice")),
+            wasRight.is_null() ? std::nullopt : std::optional(wasRight.get<bool>()),
+            join(texts(json.at("explanation")), "\n"),
+            textFrom(json.at("where")),
+            listFrom(json.at("table"), texts),
+            listFrom(json.at("warnings"), warningFrom),
+            texts(json.at("runs")),
+            factsFrom(json.at("chosen"))};
+}
+
+std::string choiceSentence(const StepRecord& record, bool wasPrediction) {
+    if (record.choice.empty()) {
+        return {};
+    }
+    if (!wasPrediction) {
+        return record.wasRight.value_or(false) ? "That is right."
+                                               : "Not quite. Try another answer.";
+    }
+    return !record.wasRight   ? "This measurement does not decide your prediction."
+           : *record.wasRight ? "The measurement bears your prediction out."
+                              : "The measurement went against your prediction.";
+}
+
+} // namespace latlab

@@ -1,0 +1,33 @@
+// What a learner has done, in words that still stand when the lesson or the runs are gone.
+#pragma once
+
+#include "core/formats/run_text.h"
+
+namespace latlab {
+
+struct StepRecord {
+    bool done = false;
+    std::string at{};               ///< ISO 8601 in UTC.
+    std::string choice{};           ///< The learner's answer or prediction.
+    std::optional<bool> wasRight{}; ///< Absent if the measurement did not decide.
+    std::string explanation{};
+    std::string where{};
+    TextTable table{};
+    std::vector<Warning> warnings{};
+    std::vector<std::string> runs{}; ///< Their UUIDs.
+    TypedSettings chosen{};
+
+    bool operator==(const StepRecord&) const = default;
+};
+
+/// By the ids of the lesson and the step.
+using LessonProgress = std::map<std::pair<std::string, std::string>, StepRecord>;
+
+std::string recordText(const StepRecord& record);
+/// Throws std::exception for text that recordText did not write.
+StepRecord parseRecord(const std::string& text);
+
+/// What the learner's choice came to, in a sentence; empty if there was none.
+std::string choiceSentence(const StepRecord& record, bool wasPrediction);
+
+} // namespace latlab

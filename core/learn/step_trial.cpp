@@ -1,0 +1,174 @@
+#include "core/learn/step_trial.h"
+
+#include "core/analysis/comparison.h"
+#include "core/analysis/verdict.h"
+#include "core/checks/target_facts.h"
+
+namespace latlab {
+
+StepTrial::StepTrial(std::shared_ptr<Connection> target, Library& library, const Lesson& lesson,
+                     std::size_t step, Attempt attempt)
+    : m_target(std::move(target)), m_library(library), m_lessonId(lesson.id),
+      m_lessonTitle(lesson.title), m_step(lesson.steps.at(step)), m_attempt(std::move(attempt)) {
+    connect(m_target.get(), &Connection::changed, this, &StepTrial::followConnection);
+    later([this] {
+        for (const LessonRun& run : m_step.runs) { // a wrong choice should not cost a run first
+            std::ignore = run.request({0, 1}, m_attempt.chosen, m_attempt.stretch, run.name);
+        }
+        reach();
+    });
+}
+
+void StepTrial::later(const std::function<void()>& work) {
+    const auto guarded = [this, work] {
+        try {
+            if (!m_ended) {
+                work();
+            }
+        } catch (const Failure& failure) {
+            end(failure);
+        }
+    };
+    QMetaObject::invokeMethod(this, guarded, Qt::QueuedConnection);
+}
+
+void StepTrial::stop() {
+    m_controller ? m_controller->stop() : end(std::nullopt);
+}
+
+void StepTrial::reach() {
+    const auto board = m_step.runs.empty() ? std::nullopt : planned().board;
+    const bool wasTuned = m_checklist != nullptr;
+    m_checklist.reset();
+    if (!board || !m_board || wasTuned || m_board->target() != board->target()) {
+        m_board = board ? std::make_unique<Connection>(board->target()) : nullptr;
+        if (m_board) {
+            connect(m_board.get(), &Connection::changed, this, &StepTrial::followConnection);
+        }
+    }
+    m_waiting = true;
+    connection().open();
+    followConnection();
+}
+
+void StepTrial::followConnection() {
+    if (!m_waiting) {
+        return;
+    }
+    const Connection::State state = connection().state();
+    m_waiting = state == Connection::State::Connecting;
+    if (state == Connection::State::Ready) {
+        later([this] { m_step.runs.empty() || !planned().tune.empty() ? check() : startRun(); });
+    } else if (!m_waiting) {
+        later([this, failure = connection().failure()] { end(failure); });
+    }
+    emit changed();
+}
+
+void StepTrial::check() {
+    const CpuList cpus = usableCpusOf(connection().facts());
+    m_checklist = std::make_unique<Checklist>(connection(), m_library);
+    connect(m_checklist.get(), &Checklist::changed, this, [this] {
+        if (!m_checklist->isBusy()) {
+            later([this] { followChecklist(); });
+        }
+    });
+    m_checklist->check({m_step.runs.empty() || cpus.empty() ? CpuList() : CpuList{cpus.back()}});
+}
+
+void StepTrial::followChecklist() {
+    if (const auto& failure = m_checklist->failure()) {
+        return end(failure);
+    }
+    const Report& report = *m_checklist->report();
+    if (m_step.runs.empty()) {
+        m_record = judgeCheck(m_step, report.findings,
+                              placeText(displayName(m_target->target().name), m_target->facts()));
+        end(std::nullopt);
+    } else if (!m_checklist->outcomes()) {
+        m_checklist->change({Apply{report.changesFor(planned().tune)}});
+    } else if (report.tuningFor(planned().tune).empty()) {
+        end(targetFailure(
+            "change-refused",
+            "The practice board took none of the lesson's fixes, so there is nothing to compare.",
+            ""));
+    } else {
+        startRun();
+    }
+}
+
+void StepTrial::startRun() {
+    m_controller = std::make_unique<RunController>(
+        connection(), m_library,
+        planned().request(usableCpusOf(connection().facts()), m_attempt.chosen, m_attempt.stretch,
+                          m_lessonTitle + ": " + planned().name));
+    connect(m_controller.get(), &RunController::changed, this, &StepTrial::changed);
+    connect(m_controller.get(), &RunController::ended, this,
+            [this] { later([this] { finishRun(); }); });
+    emit runBegan(m_controller.get());
+}
+
+void StepTrial::finishRun() {
+    const auto run = m_controller->run();
+    const auto failure = m_controller->failure();
+    m_controller.reset();
+    if (!run || failure || run->state != RunState::Finished) {
+        return end(failure);
+    }
+    m_views.push_back(lessonViewOf(planned(), *run));
+    if (m_views.size() < m_step.runs.size()) {
+        return reach();
+    }
+    m_record = judgeExperiment(m_step, m_views, m_attempt.prediction);
+    m_record->chosen = m_attempt.chosen;
+    end(std::nullopt);
+}
+
+void StepTrial::end(std::optional<Failure> failure) {
+    if (std::exchange(m_ended, true)) {
+        return;
+    }
+    if (failure && !m_board &&
+        (failure->id == "policy-refused" || failure->id == "test-unavailable" ||
+         failure->id == "no-such-cpu")) {
+        failure->fix += std::string(failure->fix.empty() ? "" : " ") +
+                        "A practice board with two CPUs can do this step: add one on the left.";
+    }
+    m_failure = std::move(failure);
+    m_waiting = false;
+    m_checklist.reset();
+    m_board.reset();
+    emit ended();
+}
+
+std::vector<Run> StepTrial::views() const {
+    std::vector<Run> views = m_views;
+    if (const auto run = m_controller ? m_controller->run() : nullptr) {
+        try {
+            views.push_back(lessonViewOf(planned(), *run));
+        } catch (const Failure&) { // the end of the run reports it
+            return views;
+        }
+    }
+    return views;
+}
+
+Prelude StepTrial::progress() const {
+    if (m_views.size() >= m_step.runs.size()) {
+        return {m_waiting ? "Connecting…" : "Checking…", 0.5};
+    }
+    const auto run = m_controller ? m_controller->run() : nullptr;
+    const Prelude& prelude = connection().prelude();
+    const double share = run ? progressOf(*run).fraction.value_or(0) : 0;
+    const std::string doing = run                     ? "Measuring"
+                              : !prelude.text.empty() ? prelude.text
+                              : m_waiting             ? "Connecting"
+                              : m_checklist           ? "Tuning the board"
+                                                      : "Starting";
+    return {"Run " + letterOf(m_views.size()) + ", " + planned().name + ". " + doing + "…",
+            prelude.text.empty() ? (static_cast<double>(m_views.size()) + share) /
+                                       static_cast<double>(m_step.runs.size())
+                                 : prelude.fraction};
+}
+
+} // namespace latlab

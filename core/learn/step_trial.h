@@ -1,0 +1,71 @@
+// Carries out one step of a lesson: its runs one after another, or its check.
+#pragma once
+
+#include "core/lab/checklist.h"
+#include "core/lab/run_controller.h"
+#include "core/learn/judging.h"
+
+namespace latlab {
+
+/// What the learner puts in.
+struct Attempt {
+    std::optional<std::size_t> prediction{};
+    TypedSettings chosen{};
+    double stretch = 1; ///< Multiplies the runs' durations.
+};
+
+class StepTrial : public QObject {
+    Q_OBJECT
+
+public:
+    /// Begins at once. Each run is stored. A run with a board gets a fresh one, for this step only.
+    StepTrial(std::shared_ptr<Connection> target, Library& library, const Lesson& lesson,
+              std::size_t step, Attempt attempt);
+
+    void stop();
+
+    [[nodiscard]] const std::string& lessonId() const { return m_lessonId; }
+    [[nodiscard]] const LessonStep& step() const { return m_step; }
+    [[nodiscard]] bool hasEnded() const { return m_ended; }
+    /// Absent until it has ended, and if it was stopped or failed.
+    [[nodiscard]] const std::optional<StepRecord>& record() const { return m_record; }
+    [[nodiscard]] const std::optional<Failure>& failure() const { return m_failure; }
+    /// The finished runs, and the one under way.
+    [[nodiscard]] std::vector<Run> views() const;
+    [[nodiscard]] Prelude progress() const;
+
+signals:
+    void changed();
+    void runBegan(latlab::RunController* controller);
+    void ended();
+
+private:
+    [[nodiscard]] Connection& connection() const { return m_board ? *m_board : *m_target; }
+    [[nodiscard]] const LessonRun& planned() const { return m_step.runs.at(m_views.size()); }
+    /// Soon, and not from within the signal of something that it may destroy. Failures end it.
+    void later(const std::function<void()>& work);
+    void reach();
+    void followConnection();
+    void check();
+    void followChecklist();
+    void startRun();
+    void finishRun();
+    void end(std::optional<Failure> failure);
+
+    std::shared_ptr<Connection> m_target;
+    Library& m_library;
+    std::string m_lessonId;
+    std::string m_lessonTitle;
+    LessonStep m_step;
+    Attempt m_attempt;
+    std::unique_ptr<Connection> m_board;
+    std::unique_ptr<Checklist> m_checklist;
+    std::unique_ptr<RunController> m_controller;
+    std::vector<Run> m_views;
+    std::optional<StepRecord> m_record;
+    std::optional<Failure> m_failure;
+    bool m_waiting = false; ///< For the connection.
+    bool m_ended = false;
+};
+
+} // namespace latlab

@@ -1,0 +1,157 @@
+#include "core/learn/tutor.h"
+
+#include <QDateTime>
+
+namespace latlab {
+namespace {
+
+constexpr const char* folderPreference = "lesson_folder";
+
+/// Nothing if any of them was deleted.
+std::vector<Run> storedViews(Store& store, const LessonStep& step,
+                             const std::vector<std::string>& uuids) {
+    std::vector<Run> views;
+    try {
+        for (std::size_t i = 0; uuids.size() == step.runs.size() && i < uuids.size(); ++i) {
+            views.push_back(lessonViewOf(
+                step.runs[i], store.loadRun(store.findRun(uuids[i]), Store::Detail::Figures)));
+        }
+    } catch (const Failure&) {
+        return {};
+    }
+    return views;
+}
+
+} // namespace
+
+OnFailure Tutor::failing() {
+    return [this](const Failure& failure) { emit failed(failure); };
+}
+
+void Tutor::load() {
+    const auto adopt = [this](const auto& stored) {
+        std::tie(m_folder, m_progress) = stored;
+        readLessons();
+    };
+    m_library.ask(
+        this,
+        [](Store& store) {
+            return std::pair(store.preference(folderPreference), store.lessonProgress());
+        },
+        adopt, [this](const Failure& failure) { // the lessons can still be read
+            readLessons();
+            emit failed(failure);
+        });
+}
+
+void Tutor::readLessons() {
+    const auto adopt = [this, folder = m_folder](const Course& course) {
+        if (folder == m_folder) {
+            m_course = course;
+            emit loaded();
+        }
+    };
+    inBackground(
+        this, [folder = m_folder] { return loadCourse(folder); }, adopt, failing());
+}
+
+void Tutor::useFolder(const std::string& folder) {
+    m_folder = folder;
+    m_library.ask(
+        this, [folder](Store& store) { store.savePreference(folderPreference, folder); }, [] {},
+        failing());
+    readLessons();
+}
+
+StepRecord Tutor::record(const Lesson& lesson, std::size_t step) const {
+    const auto found = m_progress.find({lesson.id, lesson.steps.at(step).id});
+    return found == m_progress.end() ? StepRecord() : found->second;
+}
+
+std::size_t Tutor::stepsDone(const Lesson& lesson) const {
+    std::size_t count = 0;
+    for (std::size_t step = 0; step < lesson.steps.size(); ++step) {
+        count += record(lesson, step).done ? 1 : 0;
+    }
+    return count;
+}
+
+void Tutor::keep(const std::string& lessonId, const std::string& stepId, StepRecord record) {
+    StepRecord& kept = m_progress[{lessonId, stepId}];
+    record.done = record.done || kept.done; // trying something else afterwards costs nothing
+    record.at = QDateTime::currentDateTimeUtc().toString(Qt::ISODateWithMs).toStdString();
+    kept = record;
+    m_library.ask(
+        this, [=](Store& store) { store.saveStep(lessonId, stepId, record); }, [] {}, failing());
+    emit changed();
+}
+
+void Tutor::read(const Lesson& lesson, std::size_t step) {
+    if (lesson.steps.at(step).kind == LessonStep::Kind::Reading && !record(lesson, step).done) {
+        keep(lesson.id, lesson.steps[step].id, {.done = true});
+    }
+}
+
+void Tutor::answer(const Lesson& lesson, std::size_t step, std::size_t choice) {
+    if (lesson.steps.at(step).kind == LessonStep::Kind::Question) {
+        keep(lesson.id, lesson.steps[step].id, judgeAnswer(lesson.steps[step], choice));
+    }
+}
+
+void Tutor::carryOut(const Lesson& lesson, std::size_t step, std::shared_ptr<Connection> target,
+                     Attempt attempt) {
+    if (isBusy()) {
+        throw usageFailure("busy", "Another step is being measured.", "Wait for it, or stop it.");
+    }
+    if (!lesson.steps.at(step).question.empty() && !attempt.prediction) {
+        throw usageFailure("no-prediction", "Make a prediction first.",
+                           "A wrong one costs nothing.");
+    }
+    m_trial =
+        std::make_unique<StepTrial>(std::move(target), m_library, lesson, step, std::move(attempt));
+    connect(m_trial.get(), &StepTrial::changed, this, &Tutor::changed);
+    connect(m_trial.get(), &StepTrial::ended, this, [this] {
+        if (const auto& record = m_trial->record()) {
+            keep(m_trial->lessonId(), m_trial->step().id, *record);
+        }
+        emit busyChanged(false);
+        emit changed();
+    });
+    emit busyChanged(true);
+    emit changed();
+}
+
+void Tutor::reset() {
+    const auto forget = [this] {
+        m_progress.clear();
+        if (!isBusy()) {
+            m_trial.reset();
+        }
+        emit loaded();
+    };
+    m_library.ask(
+        this, [](Store& store) { store.resetProgress(); }, forget, failing());
+}
+
+void Tutor::fetchRuns(const std::string& lessonId, QObject* asker,
+                      const std::function<void(const LessonRuns&)>& done) {
+    std::vector<Lesson> lessons;
+    std::ranges::copy_if(m_course.lessons, std::back_inserter(lessons), [&](const Lesson& lesson) {
+        return lessonId.empty() || lesson.id == lessonId;
+    });
+    const auto fetch = [lessons, progress = m_progress](Store& store) {
+        LessonRuns runs;
+        for (const Lesson& lesson : lessons) {
+            for (const LessonStep& step : lesson.steps) {
+                if (const auto record = progress.find({lesson.id, step.id});
+                    record != progress.end()) {
+                    runs[record->first] = storedViews(store, step, record->second.runs);
+                }
+            }
+        }
+        return runs;
+    };
+    m_library.ask(asker, fetch, done, failing());
+}
+
+} // namespace latlab

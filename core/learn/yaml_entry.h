@@ -1,0 +1,54 @@
+// A value in a YAML file that knows its line, so that every complaint can name it.
+#pragma once
+
+#include "agent/protocol/failure.h"
+
+#include <optional>
+#include <vector>
+#include <yaml-cpp/yaml.h>
+
+namespace latlab {
+
+class YamlEntry {
+public:
+    /// The whole of a file with one document.
+    static YamlEntry ofFile(const std::string& fileName, const std::string& text);
+
+    /// A failure with the file's name and this line before the message.
+    [[nodiscard]] Failure complaint(const std::string& message, const std::string& fix = {}) const;
+    /// Gives a failure of the work this line.
+    template <typename Work> auto blaming(Work work) const {
+        try {
+            return work();
+        } catch (const Failure& failure) {
+            throw complaint(failure.message, failure.fix);
+        }
+    }
+
+    /// A map's members in the file's order. A key that comes twice is refused.
+    [[nodiscard]] std::vector<YamlEntry> members() const;
+    /// Refuses any other key, since it is likely a typing mistake.
+    void allowOnly(const std::vector<std::string>& keys, const std::string& where) const;
+    [[nodiscard]] std::optional<YamlEntry> find(const std::string& key) const;
+    [[nodiscard]] YamlEntry at(const std::string& key) const;
+    [[nodiscard]] const std::string& key() const { return m_key; }
+
+    [[nodiscard]] std::vector<YamlEntry> items(std::size_t fewest, std::size_t most) const;
+    /// The same for a list that may be left out.
+    [[nodiscard]] std::vector<YamlEntry> itemsAt(const std::string& key, std::size_t most) const;
+    /// Printable paragraphs, with an empty line between them.
+    [[nodiscard]] std::string text(std::size_t maxBytes = 4000) const;
+    [[nodiscard]] std::string line(std::size_t maxBytes = 200) const;
+    [[nodiscard]] std::int64_t number(std::int64_t min, std::int64_t max) const;
+
+private:
+    YamlEntry(std::string file, const YAML::Node& node, std::string key, int line)
+        : m_file(std::move(file)), m_node(node), m_key(std::move(key)), m_line(line) {}
+
+    std::string m_file;
+    YAML::Node m_node;
+    std::string m_key;
+    int m_line;
+};
+
+} // namespace latlab

@@ -1,0 +1,89 @@
+format: 1
+id: deadlines
+title: Deadlines
+summary: Real-time is not fast. Hard and soft, and how to read a tail.
+minutes: 6
+steps:
+  - id: idea
+    title: Real-time is not fast
+    picture: deadlines.svg
+    text: >-
+      A real-time system gives the right answer by a given time: its deadline. Being early earns
+      nothing, and being late once may be a failure.
+
+      A deadline is hard if one miss does harm, as with an airbag or a motor's current loop. It is
+      soft if a miss only lowers the quality, as with a click in a phone call.
+
+      So a system that is quick on average can be useless, and a slower one that is never late can
+      be exactly right. What matters is the worst case.
+
+  - id: histogram
+    title: Reading a histogram
+    picture: histogram.svg
+    text: >-
+      Latency is the time from when a task should run to when it does. The lab measures it thousands
+      of times, and counts how often each value came.
+
+      The peak is what usually happens. The tail to its right is what seldom happens, and the last
+      bar is the maximum.
+
+      The count axis is logarithmic. On a linear one, a single late sample among a million would be
+      too small to draw, and that is the one you are looking for.
+
+  - id: average
+    title: The average and the worst
+    text: >-
+      A thread asks to be woken every millisecond, and notes how late it is. It does so twice: on
+      the target as it is, and while a crowd of processes keeps the kernel busy. The deadline is 200
+      µs.
+    predict: Under load, how will the maximum compare with the mean?
+    choices:
+      - About the same
+      - A few times as large
+      - More than ten times as large
+    runs:
+      - name: At rest
+        set: {duration: 4s}
+        deadline: 200us
+      - name: Under load
+        set: {duration: 6s}
+        loads: [scheduler]
+        deadline: 200us
+    figures: [mean, p99, max, late]
+    outcomes:
+      - when: b.max > 10 * b.mean and b.max > b.deadline
+        answer: 3
+        text: >-
+          Under load the mean was {b.mean}, but the worst wake-up took {b.max}: {b.max/b.mean} as
+          long. Of {b.samples} samples, {b.late} passed the deadline. That might do for a soft
+          deadline. For a hard one it is a failure, and the mean gave no hint of it.
+      - when: b.max > 10 * b.mean
+        answer: 3
+        text: >-
+          Under load the mean was {b.mean} and the maximum {b.max}: {b.max/b.mean} as long. The
+          deadline held in all {b.samples} samples, but by far less than the mean suggests.
+      - when: b.max > 2 * b.mean
+        answer: 2
+        text: >-
+          Under load the maximum of {b.max} was only {b.max/b.mean} the mean of {b.mean}, and
+          {b.late} samples passed the deadline. A tail this short is the mark of a steady system, or
+          of a run too brief to meet its rare delays.
+      - answer: 1
+        text: >-
+          The maximum of {b.max} stayed close to the mean of {b.mean}: this target showed almost no
+          tail. That is what a real-time kernel is built for, though a few seconds cannot prove it.
+
+  - id: choose
+    title: Which would you ship?
+    text: >-
+      A motor's controller must answer within 200 µs, every time. You have measured two boards for a
+      day each.
+    question: Which board is fit for the job?
+    choices:
+      - Mean 8 µs, maximum 900 µs
+      - Mean 60 µs, maximum 120 µs
+      - Both, since both means are below 200 µs
+    answer: 2
+    because: >-
+      The slower board never missed. The quicker one did, and a hard deadline allows no misses
+      however good the mean is.

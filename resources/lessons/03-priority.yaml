@@ -1,0 +1,126 @@
+format: 1
+id: priority
+title: Priority and policies
+summary: "Who runs first: fixed priorities, rate-monotonic, earliest deadline."
+minutes: 9
+steps:
+  - id: idea
+    title: Who runs first
+    picture: priorities.svg
+    text: >-
+      Ordinary threads take turns, and the scheduler tries to be fair. Fairness is the wrong goal
+      for a task with a deadline.
+
+      Under SCHED_FIFO a thread runs as soon as it is the highest priority that is ready, and until
+      it sleeps. SCHED_RR is the same, except that equals take turns.
+
+      SCHED_DEADLINE stands above both. A thread declares how much CPU time it needs in each period,
+      and the one with the earliest deadline runs.
+
+  - id: fifo
+    title: Jump the queue
+    text: >-
+      A periodic thread does 300 µs of work in each millisecond, on a CPU that it shares with forty
+      busy processes. It runs as an ordinary thread, and then under SCHED_FIFO.
+    predict: What will the priority do to the 99th percentile?
+    choices:
+      - Little or nothing
+      - Cut it to a half or less
+      - Cut it to a tenth or less
+    runs:
+      - name: Ordinary
+        set: {policy: other, work: 300us, duration: 5s}
+        loads: [scheduler]
+        place: together
+      - name: FIFO 80
+        set: {policy: fifo, work: 300us, duration: 5s}
+        loads: [scheduler]
+        place: together
+    outcomes:
+      - when: a.p99 >= 10 * b.p99
+        answer: 3
+        text: >-
+          The 99th percentile fell from {a.p99} to {b.p99}, and the missed periods from {a.missed}
+          to {b.missed}. The ordinary thread wanted more than its fair share, so it had to queue.
+          What is left under FIFO, a maximum of {b.max}, comes from the kernel and the hardware, and
+          no priority removes it.
+      - when: a.p99 >= 2 * b.p99
+        answer: 2
+        text: >-
+          The 99th percentile fell from {a.p99} to {b.p99}. The priority helped, but this target has
+          delays of its own, up to {b.max}, that it cannot remove.
+      - when: a.p99 > 0us
+        answer: 1
+        text: >-
+          The 99th percentiles were {a.p99} and {b.p99}: the priority made little difference. Either
+          the scheduler served the ordinary thread well, or the delays come from below it, such as
+          from a hypervisor.
+      - text: >-
+          The ordinary thread ran only {a.samples} times, too few for a 99th percentile, and missed
+          {a.missed} periods. Its maximum was {a.max}, against {b.max} under FIFO.
+
+  - id: rate-monotonic
+    title: The shorter period goes first
+    text: >-
+      Two threads share a CPU, with periods of 2 ms and 3.1 ms and 600 µs of work each. First they
+      have the same priority. Then the one with the shorter period gets the higher: the
+      rate-monotonic rule. Liu and Layland showed in 1973 that no other fixed order does better, and
+      that it meets every deadline up to about 69% of a CPU.
+
+      The figures are those of the 2 ms thread.
+    predict: What happens to the 2 ms thread when it is put first?
+    choices:
+      - Its tail shrinks
+      - "Nothing: there is CPU time to spare"
+    runs:
+      - name: Equal priorities
+        set: {policy: fifo, threads: 2, interval: 2ms, distance: 1100us, work: 600us, duration: 4s}
+        place: together
+        series: thread0
+      - name: Rate-monotonic
+        set: {policy: fifo, threads: 2, interval: 2ms, distance: 1100us, work: 600us, duration: 4s, priority_spread: on}
+        place: together
+        series: thread0
+    figures: [median, mean, p99, max]
+    outcomes:
+      - when: a.mean > 1.5 * b.mean
+        answer: 1
+        text: >-
+          The mean fell from {a.mean} to {b.mean}, and the 99th percentile went from {a.p99} to
+          {b.p99}. With equal priorities the thread waited whenever the other had already begun its
+          600 µs. Spare CPU time does not help when both want the same moment.
+      - text: >-
+          The means were {a.mean} and {b.mean}, with maxima of {a.max} and {b.max}. Waiting for the
+          other thread adds at most 600 µs to some cycles, and on this target other delays hid that.
+
+  - id: deadline
+    title: Earliest deadline first
+    text: >-
+      A task at FIFO priority 99, the highest, holds every CPU for 5 ms in each 50. Our thread runs
+      beside it at FIFO 80, and then under SCHED_DEADLINE.
+
+      Earliest deadline first can fill a CPU completely and still meet every deadline. The kernel
+      refuses a task that would not fit, and holds back one that overruns.
+    predict: Will the deadline thread wait for priority 99?
+    choices:
+      - "Yes: nothing outranks 99"
+      - No
+    runs:
+      - name: FIFO 80
+        set: {policy: fifo, duration: 4s}
+        loads: ["stall:length=5ms,period=50ms,delay=0"]
+      - name: SCHED_DEADLINE
+        set: {policy: deadline, duration: 4s}
+        loads: ["stall:length=5ms,period=50ms,delay=0"]
+    outcomes:
+      - when: a.p99 > 3ms and b.p99 < 2ms
+        answer: 2
+        text: >-
+          The FIFO thread waited out each hold: its 99th percentile was {a.p99}, and it missed
+          {a.missed} periods. The deadline thread cut in, with {b.p99} and {b.missed} missed. Its
+          class is served before any fixed priority.
+      - text: >-
+          The 99th percentiles were {a.p99} under FIFO and {b.p99} under SCHED_DEADLINE. The first
+          should be near 5 ms and the second far lower, so something else shaped these runs. A
+          deadline thread that overruns its reserved time, as it may on a slow target, waits for its
+          next period.

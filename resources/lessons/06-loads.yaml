@@ -1,0 +1,79 @@
+format: 1
+id: loads
+title: Why idle figures lie
+summary: The worst case needs a busy kernel, of the right kind.
+minutes: 7
+steps:
+  - id: idea
+    title: Nothing in the way
+    picture: loads.svg
+    text: >-
+      On an idle system, a waking task finds the CPU free. That measures the hardware's best case.
+
+      The long delays come when the kernel is in the middle of something that it cannot leave:
+      tearing down page tables, holding a lock, serving an interrupt. Those paths run only when some
+      program asks for them.
+
+      A test must therefore keep the kernel busy, in all the ways that the product will: processes,
+      memory, storage, network, USB and graphics.
+
+  - id: kinds
+    title: Three kinds of busy
+    text: >-
+      The same real-time thread is measured at rest, beside a load that only does arithmetic, and
+      beside one that has the kernel map, copy and unmap memory. Both loads use all of the CPU.
+    predict: Which run will have the highest 99th percentile?
+    choices:
+      - At rest
+      - Arithmetic
+      - Memory
+    runs:
+      - name: At rest
+        set: {duration: 4s}
+        place: together
+      - name: Arithmetic
+        set: {duration: 4s}
+        loads: [cpu]
+        place: together
+      - name: Memory
+        set: {duration: 4s}
+        loads: [memory]
+        place: together
+    figures: [median, p99, p999, max]
+    outcomes:
+      - when: c.p99 > 1.2 * a.p99 and c.p99 > 1.2 * b.p99
+        answer: 3
+        text: >-
+          Memory gave {c.p99}, against {b.p99} for arithmetic and {a.p99} at rest. A program that
+          computes can be preempted at once, but work inside the kernel often cannot. Testing at
+          rest would have promised a maximum of {a.max}, and under the memory load it was {c.max}.
+      - when: a.p99 > 1.2 * b.p99 and a.p99 > 1.2 * c.p99
+        answer: 1
+        text: >-
+          Rest was the worst, with {a.p99} against {b.p99} and {c.p99}. An idle CPU sleeps, and
+          waking it took longer than interrupting either load. So idle figures can mislead in both
+          directions, and a full test includes rest.
+      - when: b.p99 > 1.2 * a.p99 and b.p99 > 1.2 * c.p99
+        answer: 2
+        text: >-
+          Arithmetic gave {b.p99}, against {a.p99} at rest and {c.p99} for memory. That is unusual,
+          since computing is easy to preempt. Heat, a hypervisor or chance may be the cause: run it
+          again to see whether it holds.
+      - text: >-
+          No run stood out: {a.p99} at rest, {b.p99} for arithmetic and {c.p99} for memory. Load
+          hardly moves a good real-time kernel, but you know that only once you have tried it. The
+          maxima were {a.max}, {b.max} and {c.max}.
+
+  - id: vendor
+    title: A figure on a data sheet
+    text: >-
+      A vendor writes: maximum latency 15 µs, measured for an hour at 100% CPU load.
+    question: What do you ask first?
+    choices:
+      - What the mean was
+      - What the load made the kernel do
+      - "Nothing: 100% is the worst case"
+    answer: 2
+    because: >-
+      An endless loop gives 100% and never enters the kernel. It even keeps the CPU from sleeping,
+      so it can make the figures better than at rest.

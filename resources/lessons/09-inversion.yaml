@@ -1,0 +1,71 @@
+format: 1
+id: inversion
+title: Priority inversion
+summary: How a middle task holds up a high one, and two cures.
+minutes: 6
+steps:
+  - id: idea
+    title: Held up by a bystander
+    picture: inversion.svg
+    text: >-
+      A high-priority task needs a mutex that a low one holds. It must wait, but only briefly,
+      unless a middle task preempts the holder. Then the high task waits for as long as the middle
+      one likes. This is what kept resetting Mars Pathfinder in 1997.
+
+      With priority inheritance, the holder runs at its waiter's priority until it unlocks. With a
+      ceiling, it takes a fixed high priority as soon as it locks.
+
+      A pthread mutex does neither unless you ask.
+
+  - id: mutexes
+    title: Three mutexes
+    text: >-
+      The low task holds the mutex for 200 µs. The middle one computes for 3 ms, and never touches
+      it. The lab times how long the high task waits.
+    predict: With a plain mutex, how long does the high task wait?
+    choices:
+      - About 200 µs
+      - About 3.2 ms
+    runs:
+      - name: Plain
+        test: inversion
+        set: {mutex: plain, duration: 4s}
+        place: together
+      - name: Inheritance
+        test: inversion
+        set: {mutex: inherit, duration: 4s}
+        place: together
+      - name: Ceiling
+        test: inversion
+        set: {mutex: ceiling, duration: 4s}
+        place: together
+    figures: [min, mean, max]
+    outcomes:
+      - when: a.min > 3ms and b.mean < 1.5ms and c.mean < 1.5ms
+        answer: 2
+        text: >-
+          With a plain mutex the mean wait was {a.mean}: the hold, and all of the middle task's
+          work. Inheritance cut it to {b.mean} and the ceiling to {c.mean}. Both leave the hold
+          itself, so keep critical sections short.
+      - when: a.min > 3ms
+        answer: 2
+        text: >-
+          With a plain mutex the wait was never below {a.min}, which is the inversion. Inheritance
+          gave a mean of {b.mean} and the ceiling {c.mean}. That is well above the hold, so this
+          target added large delays of its own.
+      - text: >-
+          The mean waits were {a.mean}, {b.mean} and {c.mean}. The plain mutex should take over 3 ms
+          every time, and once took {a.min}, so the three tasks did not meet as planned.
+
+  - id: semaphore
+    title: A lock without an owner
+    text: >-
+      A colleague guards shared data with a semaphore, taking it before and posting it after.
+    question: Can priority inheritance protect that?
+    choices:
+      - Yes, on PREEMPT_RT
+      - "No: a semaphore has no owner to boost"
+    answer: 2
+    because: >-
+      The kernel cannot know which thread will post a semaphore. Use a mutex, and give it
+      PTHREAD_PRIO_INHERIT with pthread_mutexattr_setprotocol.

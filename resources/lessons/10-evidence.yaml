@@ -1,0 +1,108 @@
+format: 1
+id: evidence
+title: How long to measure
+summary: Rare delays, missed periods, and four levels of measurement.
+minutes: 9
+steps:
+  - id: idea
+    title: What a run can prove
+    picture: missed-periods.svg
+    text: >-
+      The maximum of a run is only the worst that happened to occur. If none of N independent
+      samples missed, you may say with 95% confidence that fewer than 3 in N do. At 1,000 cycles a
+      second, a clean minute still allows three misses a minute.
+
+      A claim that counts takes a hundred million samples or more, under load.
+
+      Count the missed periods too. A long stall gives a single sample, however many cycles it
+      swallows.
+
+  - id: longer
+    title: One second, or twenty
+    text: >-
+      The same test runs under the same load, once briefly and once for twenty times as long.
+    predict: What will the longer run change?
+    choices:
+      - The median and the maximum alike
+      - Mainly the maximum
+      - Neither
+    runs:
+      - name: Brief
+        set: {duration: 1s}
+        loads: [scheduler]
+      - name: Twenty times as long
+        set: {duration: 20s}
+        loads: [scheduler]
+    figures: [samples, median, p99, max]
+    outcomes:
+      - when: b.max > 1.2 * a.max and b.median < 1.5 * a.median
+        answer: 2
+        text: >-
+          The median went from {a.median} to {b.median}, but the maximum grew from {a.max} to
+          {b.max}. The peak is known after a second. The tail is still being found, and there is no
+          reason to think that {b.samples} samples have reached its end.
+      - when: b.max > 1.2 * a.max
+        answer: 1
+        text: >-
+          The maximum grew from {a.max} to {b.max}, and the median from {a.median} to {b.median}. A
+          median that moves means that the conditions changed, perhaps through heat or another
+          program. A brief run would have missed that too.
+      - when: a.max > 1.2 * b.max
+        text: >-
+          The brief run had the higher maximum, {a.max} against {b.max}. It met a rare delay by
+          luck, and {b.samples} further samples missed it. So even the longer run was too short.
+      - answer: 3
+        text: >-
+          The maxima were alike, {a.max} and {b.max}. The delays that this load causes come often
+          enough to be caught at once. Those that come once an hour are still unseen.
+
+  - id: missed
+    title: Count what did not happen
+    text: >-
+      The timer test runs undisturbed, and then while something holds its CPU for 80 ms in each
+      second: 8% of the time.
+    predict: Will the 99th percentile show the stalls?
+    choices:
+      - "Yes: they take 8% of the time"
+      - No
+    runs:
+      - name: Undisturbed
+        set: {policy: fifo, duration: 5s}
+        place: together
+      - name: With stalls
+        set: {policy: fifo, duration: 5s}
+        loads: ["stall:length=80ms,period=1s,delay=200ms"]
+        place: together
+    figures: [samples, missed, p99, max]
+    outcomes:
+      - when: b.max > 70ms and b.p99 < 20ms
+        answer: 2
+        text: >-
+          The 99th percentile was {b.p99}, with no sign of stalls of 80 ms. Each gave one sample,
+          and swallowed the rest: {b.missed} periods were missed. Only that count and the maximum of
+          {b.max} tell what happened.
+      - when: b.max > 70ms
+        answer: 1
+        text: >-
+          The 99th percentile was {b.p99}, so this target had long delays beyond the planted ones.
+          Even so, {b.missed} periods left no sample at all.
+      - text: >-
+          The maximum was only {b.max}, so no planted stall fell within the run. Try a longer one.
+
+  - id: levels
+    title: Four levels of measurement
+    picture: levels.svg
+    text: >-
+      All that you have run here is simulated: a test thread stands in for the application. That
+      suits a new kernel or driver, but it cannot see a pin on the board, or your own code. Carsten
+      Emde of OSADL sets out four levels.
+    question: The product is finished. Which level has the last word on its loop?
+    choices:
+      - External
+      - Kernel-recorded
+      - Simulated
+      - In the application
+    answer: 4
+    because: >-
+      Only the loop itself sees all its delays: the wake-up, its own work, its locks and its page
+      faults. Use an external device when the hardware or the firmware changes.

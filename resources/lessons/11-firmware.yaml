@@ -1,0 +1,102 @@
+format: 1
+id: firmware
+title: Firmware and hardware
+summary: Delays that no kernel can prevent.
+minutes: 7
+steps:
+  - id: idea
+    title: Below the kernel
+    picture: firmware.svg
+    text: >-
+      Some delays are not Linux's doing. On x86, a system management interrupt stops every CPU and
+      runs firmware, for a fan, a memory error or a USB keyboard. A hypervisor takes a virtual CPU
+      away in much the same manner.
+
+      The hardware adds its own: waking from deep idle states, changing frequency, and throttling
+      when hot.
+
+      The kernel cannot trace any of that. It can only be found as a gap between two readings of the
+      clock.
+
+  - id: check
+    title: Look at your target
+    text: >-
+      These checks look for firmware interrupts, deep idle states and a hypervisor. Unknown is an
+      honest answer: many machines do not tell.
+    check: [smi, idle-states, virtualization]
+
+  - id: noise
+    title: Gaps on your target
+    text: >-
+      A thread reads the clock in a tight loop, and notes each gap. It spins at rest, and then under
+      a storm of timer interrupts on the same CPU.
+    predict: Is every gap that this loop finds the fault of the firmware?
+    choices:
+      - "Yes: the thread never sleeps"
+      - "No: interrupts make gaps too"
+    runs:
+      - name: At rest
+        test: noise
+        set: {threshold: 1us, duration: 4s}
+        place: together
+      - name: Interrupt storm
+        test: noise
+        set: {threshold: 1us, duration: 4s}
+        loads: [interrupts]
+        place: together
+    figures: [samples, median, max]
+    outcomes:
+      - when: b.samples > 1.3 * a.samples
+        answer: 2
+        text: >-
+          The loop found {a.samples} gaps at rest and {b.samples} in the storm, though the firmware
+          was the same. A thread cannot keep interrupts out, so its gaps are only an upper limit on
+          the firmware's: here {a.max} at rest.
+      - text: >-
+          The loop found {a.samples} gaps at rest and {b.samples} in the storm, of up to {a.max} and
+          {b.max}. The storm added little, because the processes that set its timers could not run
+          while the loop did. These gaps still mix the kernel's tick with what lies below it. The
+          next step tells them apart.
+
+  - id: hwlat
+    title: With interrupts off
+    text: >-
+      The kernel's hwlat tracer runs the same loop with interrupts off, so that Linux cannot be the
+      cause. The lab tries it on two practice boards. One runs in real time, and this computer can
+      take its CPUs away, as firmware would. The other's time is counted in instructions, and stands
+      still whenever it does not run.
+    predict: Which board will show gaps above 10 µs?
+    choices:
+      - "Neither: interrupts are off"
+      - Only the one that runs in real time
+      - Both
+    runs:
+      - name: In real time
+        test: hardware
+        set: {duration: 4s}
+        board: rt/two-cpus
+      - name: Counted time
+        test: hardware
+        set: {duration: 1s, width: 10ms}
+        board: rt/counted
+    figures: [samples, mean, max]
+    outcomes:
+      - when: a.samples > 0 and b.samples == 0
+        answer: 2
+        text: >-
+          The first board lost up to {a.max}, in {a.samples} of its spins, and the second lost
+          nothing. Both ran the same kernel. No tuning of Linux would help the first: on real
+          hardware, you would now go to the firmware's settings, or to the vendor.
+      - when: a.samples == 0 and b.samples == 0
+        answer: 1
+        text: >-
+          Neither board showed a gap: this computer left the emulator alone for the whole run. The
+          tracer listens only part of the time, so on real hardware let it run for hours.
+      - when: a.samples > 0
+        answer: 3
+        text: >-
+          The boards showed gaps of up to {a.max} and {b.max}. Interrupts were off, so both came
+          from the emulator.
+      - text: >-
+          Only the counted board showed gaps, of up to {b.max}. Interrupts were off, so they came
+          from the emulator.

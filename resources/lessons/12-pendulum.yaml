@@ -1,0 +1,95 @@
+format: 1
+id: pendulum
+title: "The pendulum: make it stand"
+summary: Put it all together, and keep a pole up under load.
+minutes: 8
+steps:
+  - id: idea
+    title: A deadline that you can see
+    picture: pendulum.svg
+    text: >-
+      A controller reads the angle of a pole, and drives the cart under it. The pole is simulated,
+      but by the time that really passes: while the controller is late, the motor keeps its last
+      command.
+
+      The deadline comes from physics. A lean grows by a factor of e in about 40 ms for this 25 mm
+      pole, and beyond some angle the motor is too weak to catch it. The lab works out the longest
+      stall that is always survived.
+
+  - id: fall
+    title: Watch it fall
+    text: >-
+      The controller is an ordinary thread. It runs alone, and then on a CPU crowded with busy
+      processes.
+    predict: It stands when alone. Will it stand under load?
+    choices:
+      - "Yes: it needs only a third of the CPU"
+      - No
+    runs:
+      - name: Alone
+        test: pendulum
+        set: {policy: other, mlockall: off, duration: 4s}
+        place: together
+      - name: Under load
+        test: pendulum
+        set: {policy: other, mlockall: off, duration: 8s}
+        loads: [scheduler]
+        place: together
+    figures: [falls, max, limit, missed]
+    outcomes:
+      - when: b.falls > 0 and a.falls == 0
+        answer: 2
+        text: >-
+          Falls: none alone, and {b.falls} under load. The pole survives a stall of {b.limit}, and
+          the controller was up to {b.max} late. Its code was correct both times. It only ran too
+          late.
+      - when: b.falls > 0
+        answer: 2
+        text: >-
+          Falls: {a.falls} alone, and {b.falls} under load. This target stalled the controller for
+          {a.max} even without our load, and the pole survives only {a.limit}.
+      - when: b.max > b.limit
+        answer: 1
+        text: >-
+          It stayed up, by luck. The controller was up to {b.max} late, and only {b.limit} is safe
+          at every moment. A longer run will probably topple it.
+      - answer: 1
+        text: >-
+          It stayed up: the controller was at most {b.max} late, within the {b.limit} that the pole
+          survives. The scheduler was kind this time, but an ordinary thread has no promise of that.
+
+  - id: stand
+    title: Make it stand
+    text: >-
+      The load stays, and the settings are yours. The step is done when the pole does not fall and
+      no stall passes its limit.
+
+      Afterwards, the Pendulum page lets you flip these switches while it runs.
+    runs:
+      - name: Untuned
+        test: pendulum
+        set: {policy: other, mlockall: off, pinned: off, duration: 5s}
+        loads: [scheduler]
+        place: together
+      - name: Your settings
+        test: pendulum
+        set: {policy: other, mlockall: off, pinned: off, duration: 8s}
+        loads: [scheduler]
+        place: together
+        choose: [policy, mlockall, pinned]
+    figures: [falls, max, limit, missed]
+    outcomes:
+      - when: b.falls == 0 and b.max <= b.limit
+        text: >-
+          It stands. Your controller was at most {b.max} late, and the pole allows {b.limit}. The
+          untuned one was up to {a.max} late. Priority did the work here. Locking and pinning guard
+          against rarer delays, which a run of seconds does not meet.
+      - when: b.falls == 0
+        text: >-
+          It stayed up, but not safely: one stall of {b.max} passed the limit of {b.limit}. If the
+          controller already has a real-time policy, that delay came from below the scheduler. Try
+          again, or on another target.
+      - text: >-
+          Not yet. Falls: {b.falls}, with stalls of up to {b.max} against a limit of {b.limit}.
+          Which of the settings lets a thread overtake the load?
+    goal: b.falls == 0 and b.max <= b.limit
