@@ -27,6 +27,7 @@ set(test_properties TIMEOUT 600 SKIP_REGULAR_EXPRESSION SKIPPED:)
 
 latlab_test_program(unit_tests
     support/console_main.cpp
+    agent/pendulum_test.cpp
     agent/tally_test.cpp
     agent/thread_plan_test.cpp
     agent/trace_test.cpp
@@ -40,6 +41,7 @@ latlab_test_program(unit_tests
     core/import_tables_test.cpp
     core/import_test.cpp
     core/kernel_files_test.cpp
+    core/lesson_test.cpp
     core/lines_test.cpp
     core/request_test.cpp
     core/store_test.cpp
@@ -53,6 +55,7 @@ endif()
 latlab_test_program(system_tests
     support/console_main.cpp
     agent/loads_system_test.cpp
+    agent/pendulum_system_test.cpp
     agent/tests_system_test.cpp
     agent/timer_system_test.cpp
     agent/tuner_system_test.cpp
@@ -63,6 +66,7 @@ latlab_test_program(system_tests
     app/storage_system_test.cpp
     board/board_test.cpp
     board/check_board_test.cpp
+    board/course_board_test.cpp
     board/loads_board_test.cpp
     board/tests_board_test.cpp
     board/tuning_board_test.cpp
@@ -80,6 +84,7 @@ latlab_test_program(window_tests
     app/connection_window_test.cpp
     app/measure_window_test.cpp
     app/runs_window_test.cpp
+    app/teaching_window_test.cpp
     app/tests_window_test.cpp)
 catch_discover_tests(window_tests TEST_SPEC "~[long]" PROPERTIES ${test_properties})
 catch_discover_tests(window_tests TEST_SPEC "[long]" PROPERTIES ${test_properties} LABELS long)
@@ -89,6 +94,7 @@ latlab_test_program(benchmarks
     support/window_main.cpp
     bench/checklist_bench.cpp
     bench/cyclictest_bench.cpp
+    bench/pendulum_bench.cpp
     bench/runs_bench.cpp
     bench/window_bench.cpp)
 

@@ -351,7 +351,7 @@ void checkPendulum(const Settings& settings) {
     if (settings.time("interval") > longest) {
         throw usageFailure("bad-setting",
                            "A pole of " + std::to_string(settings.number("pole")) +
-                               " mm needs an interval of " + exactTime(longest) +
+                               " mm needs an interval of " + roundedTime(static_cast<double>(longest.count())) +
                                " or less, or it would fall without any latency.",
                            "Shorten the interval or lengthen the pole.");
     }

@@ -3,6 +3,7 @@
 #include "app/checklist/parts.h"
 #include "app/learn/card_button.h"
 #include "app/learn/lesson_view.h"
+#include "app/learn/picture.h"
 #include "app/learn/worksheet_file.h"
 #include "app/window/questions.h"
 #include "core/export/export_format.h"
@@ -92,14 +93,19 @@ QWidget* LearnPage::makeTile(std::size_t position) {
     const std::size_t done = m_tutor.stepsDone(lesson);
     const bool measuring = m_tutor.isBusy() && m_tutor.trial()->lessonId() == lesson.id;
     auto* tile = new CardButton(qs("lesson." + lesson.id), qs(lesson.title));
-    tile->layout()->setContentsMargins(14, 12, 14, 12);
+    tile->layout()->setContentsMargins(14, 10, 14, 10);
     QLabel* title =
         tile->add(makeHeading(qs(std::to_string(position + 1) + ". " + lesson.title), 1.15));
     title->setWordWrap(true);
     title->setMinimumWidth(40);
-    QLabel* summary = tile->add(makeParagraph(qs(lesson.summary)), 1);
-    summary->setAlignment(Qt::AlignTop);
+    QLabel* summary = makeParagraph(qs(lesson.summary));
     summary->setTextInteractionFlags(Qt::NoTextInteraction);
+    auto* thumbnail = new Picture;
+    thumbnail->showPicture(lesson.steps.front().picture);
+    thumbnail->setFixedSize(fontMetrics().height() * 7, fontMetrics().height() * 9 / 2);
+    auto* middle = makeLayout<QHBoxLayout>(tile->add(new QWidget, 1), 0, 10);
+    middle->addWidget(summary, 1);
+    middle->addWidget(thumbnail);
     const std::string state = measuring                     ? "Measuring…"
                               : done == lesson.steps.size() ? "✓ Done"
                               : done > 0                    ? std::to_string(done) + " of " +

@@ -103,14 +103,14 @@ void StepPanel::showStep(const LessonStep& step, const StepRecord& record) {
     }
     emptyLayout(m_column);
     m_failure->hide();
-    QLabel* title = makeHeading(qs(step.title), 1.35);
+    QLabel* title = makeHeading(qs(step.title), 1.45);
     title->setObjectName("stepTitle");
     title->setWordWrap(true);
     m_column->addWidget(title);
     QLabel* text = makeParagraph(qs(step.text));
     QFont larger = font();
     larger.setPointSizeF(QFontInfo(larger).pointSizeF() *
-                         (step.kind == LessonStep::Kind::Reading ? 1.17 : 1.08));
+                         (step.kind == LessonStep::Kind::Reading ? 1.3 : 1.15));
     text->setFont(larger);
     m_column->addWidget(text);
     if (!step.choices.empty()) {

@@ -90,8 +90,8 @@ steps:
       - when: a.samples == 0 and b.samples == 0
         answer: 1
         text: >-
-          Neither board showed a gap: this computer left the emulator alone for the whole run. The
-          tracer listens only part of the time, so on real hardware let it run for hours.
+          Neither board showed a gap: this computer left the emulator alone for all of {a.length}.
+          The tracer listens only part of the time, so on real hardware let it run for hours.
       - when: a.samples > 0
         answer: 3
         text: >-
