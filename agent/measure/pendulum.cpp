@@ -30,7 +30,10 @@ void balance(Metronome& metronome, Balancer balancer, std::int64_t workNs, Pendu
 
 void serveMemoryWishes(PendulumRig& rig) {
     for (rig.wished.await(); !rig.over; rig.wished.await()) {
-        rig.wishError = rig.wantsLock ? lockAllMemory() : munlockall();
+        if (const auto wish = rig.wish.exchange(PendulumRig::Wish::None);
+            wish != PendulumRig::Wish::None) {
+            rig.wishError = wish == PendulumRig::Wish::Lock ? lockAllMemory() : munlockall();
+        }
     }
 }
 

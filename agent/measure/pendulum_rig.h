@@ -56,7 +56,8 @@ struct PendulumRig {
 
     /// Only a process itself can lock its memory, so a thread of the worker waits for wishes.
     Semaphore wished{true};
-    std::atomic<bool> wantsLock{false};
+    enum class Wish { None, Lock, Unlock };
+    std::atomic<Wish> wish{Wish::None}; ///< Whoever takes it away first carries it out or drops it.
     std::atomic<bool> over{false};
     std::atomic<int> wishError{0}; ///< An errno value, or -1 until it is done.
 };

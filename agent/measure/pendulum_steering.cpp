@@ -19,17 +19,23 @@ constexpr int maxSteerings = 10'000;
 constexpr std::int64_t maxFallEvents = 10'000;
 
 void switchMemory(PendulumRig& rig, bool locked) {
+    const auto await = [&rig](std::int64_t ns) {
+        for (const std::int64_t limitNs = nowNs() + ns; rig.wishError < 0 && nowNs() < limitNs;) {
+            sleepNs(nsPerMs);
+        }
+    };
     rig.wishError = -1;
-    rig.wantsLock = locked;
+    rig.wish = locked ? PendulumRig::Wish::Lock : PendulumRig::Wish::Unlock;
     rig.wished.post();
-    for (const std::int64_t limitNs = nowNs() + nsPerSecond;
-         rig.wishError < 0 && nowNs() < limitNs;) {
-        sleepNs(nsPerMs);
+    await(nsPerSecond);
+    // Taken back, it cannot happen later without an event.
+    if (rig.wish.exchange(PendulumRig::Wish::None) == PendulumRig::Wish::None) {
+        await(3 * nsPerSecond);
     }
     if (const int error = rig.wishError; error != 0) {
         throw targetFailure(
             "memory-not-locked",
-            error < 0 ? "The worker did not confirm the change of mlockall within a second."
+            error < 0 ? "The worker got no CPU time to change mlockall in."
                       : "The target refused mlockall: " + errorText(error) + ".",
             error < 0 ? "Try again."
                       : "Raise memlock in /etc/security/limits.conf, or run the agent as root.");

@@ -155,7 +155,7 @@ QWidget* PendulumPage::buildActions() {
         button->setCheckable(true);
         addControl(row, button, key, load.help, [this, button, &load] {
             if (isMeasuring()) {
-                m_controller->switchLoad(demonstrationLoad(*m_connection, load.name),
+                m_controller->switchLoad(demonstrationLoad(m_controller->request().plan, load.name),
                                          button->isChecked());
             }
         });

@@ -99,7 +99,8 @@ std::string pendulumSentence(const Run& run, Metrics metrics) {
 
 std::string eventText(const Event& event) {
     if (event.kind == "fall") {
-        return event.subject + " fell after a stall of " + roundedNs(event.settings.nsOf("stall"));
+        return event.subject + " fell; the longest stall that bore on it was " +
+               roundedNs(event.settings.nsOf("stall"));
     }
     if (event.kind == "setting") {
         std::vector<std::string> parts;

@@ -24,6 +24,7 @@ public:
     RunController(Connection& connection, Library& library, RunRequest request);
 
     [[nodiscard]] Phase phase() const { return m_phase; }
+    [[nodiscard]] const RunRequest& request() const { return m_request; }
     /// Null until the target has accepted the run. Nothing is stored before then.
     [[nodiscard]] std::shared_ptr<const Run> run() const { return m_run; }
     /// Why it could not start, or broke off.

@@ -35,7 +35,9 @@ std::string pictureIn(const QDir& folder, const std::string& name) {
     }
     std::string bytes = bytesOf(folder, name, maxPictureKib);
     const bool isPhoto = bytes.starts_with("\x89PNG") || bytes.starts_with("\xff\xd8\xff");
-    if (!isPhoto && !contains(bytes, "<svg")) {
+    // Qt would also read gzip and UTF-16, which the check below cannot see into.
+    if (!isPhoto && (!contains(bytes, "<svg") || bytes.starts_with("\x1f\x8b") ||
+                     bytes.find('\0') != std::string::npos)) {
         throw usageFailure("bad-lesson", inQuotes(name) + " is not an SVG, PNG or JPEG picture.",
                            "");
     }

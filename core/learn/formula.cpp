@@ -30,6 +30,17 @@ Amount lateSamples(const Run& run) {
                : std::nullopt;
 }
 
+/// Zero for an ordinary thread, and 100 under the deadline policy, which outranks all.
+Amount grantedPriority(const Run& run) {
+    if (run.series.empty() || !run.series.front().info.inForce.has("priority")) {
+        return std::nullopt;
+    }
+    const Settings& inForce = run.series.front().info.inForce;
+    return inForce.valueOr<std::string>("policy", "") == "deadline"
+               ? 100
+               : inForce.numberOr("priority", 0);
+}
+
 struct NamedFigure {
     std::string_view name;
     const char* title;
@@ -37,7 +48,7 @@ struct NamedFigure {
     Amount (*of)(const Run&);
 };
 
-constexpr std::array<NamedFigure, 14> namedFigures{{
+constexpr std::array<NamedFigure, 15> namedFigures{{
     {"samples", "Samples", false, ofTotal<&Figures::samples>},
     {"missed", "Missed periods", false, ofTotal<&Figures::missedPeriods>},
     {"min", "Minimum", true, ofTotal<&Figures::minNs>},
@@ -50,6 +61,7 @@ constexpr std::array<NamedFigure, 14> namedFigures{{
     {"deadline", "Deadline", true,
      [](const Run& run) { return run.deadline ? Amount(run.deadline->count()) : Amount(); }},
     {"length", "Length", true, [](const Run& run) { return Amount(run.elapsedNs); }},
+    {"priority", "Priority", false, grantedPriority},
     {"faults", "Page faults", false, [](const Run& run) { return ofMetric(run, "page_faults"); }},
     {"falls", "Falls", false, [](const Run& run) { return ofMetric(run, "falls"); }},
     {"limit", "Stall limit", true, [](const Run& run) { return ofMetric(run, "stall_limit_ns"); }},

@@ -33,6 +33,7 @@ void StepTrial::later(const std::function<void()>& work) {
 }
 
 void StepTrial::stop() {
+    m_stopping = true; // a run that is being stored no longer hears it
     m_controller ? m_controller->stop() : end(std::nullopt);
 }
 
@@ -117,7 +118,7 @@ void StepTrial::finishRun() {
     }
     m_views.push_back(lessonViewOf(planned(), *run));
     if (m_views.size() < m_step.runs.size()) {
-        return reach();
+        return m_stopping ? end(std::nullopt) : reach();
     }
     m_record = judgeExperiment(m_step, m_views, m_attempt.prediction);
     m_record->chosen = m_attempt.chosen;

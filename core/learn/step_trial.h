@@ -65,6 +65,7 @@ private:
     std::optional<StepRecord> m_record;
     std::optional<Failure> m_failure;
     bool m_waiting = false; ///< For the connection.
+    bool m_stopping = false;
     bool m_ended = false;
 };
 

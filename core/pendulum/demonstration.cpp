@@ -20,18 +20,19 @@ CpuList stageCpus(const Connection& connection) {
 
 } // namespace
 
-LoadPlan demonstrationLoad(const Connection& connection, const std::string& name) {
-    return {name, parseSettings(findLoad(name), {{"cpus", formatCpuList(stageCpus(connection))}})};
+LoadPlan demonstrationLoad(const RunPlan& plan, const std::string& name) {
+    return {name, parseSettings(findLoad(name), {{"cpus", plan.settings.text("cpus")}})};
 }
 
 RunRequest demonstrationRequest(const Connection& connection, TypedSettings typed,
                                 const std::vector<std::string>& loads) {
     typed["twin"] = "on";
     typed["cpus"] = formatCpuList(stageCpus(connection));
+    const RunPlan bare = makeRunRequest("pendulum", typed, {}, "", "").plan;
     std::vector<LoadPlan> plans;
     plans.reserve(loads.size());
     for (const std::string& name : loads) {
-        plans.push_back(demonstrationLoad(connection, name));
+        plans.push_back(demonstrationLoad(bare, name));
     }
     RunRequest request = makeRunRequest("pendulum", typed, plans, "", "");
     request.deadline = Nanoseconds(stallLimitOf(request.plan.settings));

@@ -11,7 +11,7 @@ RunRequest demonstrationRequest(const Connection& connection, TypedSettings type
                                 const std::vector<std::string>& loads);
 
 /// The load of this name, on the pendulums' CPUs.
-LoadPlan demonstrationLoad(const Connection& connection, const std::string& name);
+LoadPlan demonstrationLoad(const RunPlan& plan, const std::string& name);
 
 /// One stall at the top priority that is well over the limit, as far as a stall may go.
 LoadPlan topplingStall(std::int64_t limitNs);

@@ -39,7 +39,7 @@ PendulumShow::PendulumShow(std::shared_ptr<const Run> run)
                                     m_run->plan.settings.nsOf("interval")),
       m_limitNs(stallLimitOf(m_run->plan.settings)), m_nudgedAtNs(m_run->series.size()) {
     for (const Series& series : m_run->series) {
-        Settings& inForce = m_inForce.emplace_back(series.info.inForce);
+        Settings& inForce = m_inForce.emplace_back()[0] = series.info.inForce;
         inForce.values["pinned"] =
             m_inForce.size() == 1 && m_run->plan.settings.flag("pinned") && series.info.cpu;
     }
@@ -53,9 +53,10 @@ void PendulumShow::takeEvent(const Event& event) {
     }
     const auto series = static_cast<std::size_t>(found - m_run->series.begin());
     if (event.kind == "setting") {
-        for (const auto& [name, value] : event.settings.values) {
-            m_inForce[series].values[name] = value;
-        }
+        Settings now = event.settings;
+        const Settings& before = m_inForce[series].rbegin()->second;
+        now.values.insert(before.values.begin(), before.values.end());
+        m_inForce[series][event.atNs] = std::move(now);
     } else if (event.kind == "nudge") {
         m_nudgedAtNs[series] = event.atNs;
     } else if (event.kind == "fall") {
@@ -70,7 +71,7 @@ void PendulumShow::takeEvent(const Event& event) {
                            std::min(endNs - stallNs, event.atNs) - 2 * constantNs,
                            event.atNs + constantNs});
         for (std::size_t i = 0; i < m_inForce.size(); ++i) {
-            m_falls.back().switches.push_back(switches(i));
+            m_falls.back().switches.push_back(switches(i, endNs - stallNs));
         }
     }
 }
@@ -102,8 +103,8 @@ void PendulumShow::take(const Update& update, std::int64_t ownNs) {
     m_film.forgetBefore(m_knownNs - filmLengthNs);
 }
 
-Switches PendulumShow::switches(std::size_t series) const {
-    const Settings& inForce = m_inForce.at(series);
+Switches PendulumShow::switches(std::size_t series, std::int64_t atNs) const {
+    const Settings& inForce = std::prev(m_inForce.at(series).upper_bound(atNs))->second;
     const auto policy = inForce.valueOr<std::string>("policy", "other");
     const auto cpus = inForce.valueOr<std::string>("cpus", "");
     Switches switches{policy != "other", inForce.valueOr("mlockall", false),

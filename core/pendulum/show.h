@@ -27,7 +27,7 @@ struct Fall {
     bool nudged = false;
     std::int64_t fromNs = 0; ///< The stretch that is worth replaying.
     std::int64_t toNs = 0;
-    std::vector<Switches> switches{};   ///< Of each pendulum, at the time.
+    std::vector<Switches> switches{};   ///< Of each pendulum, as the stall began.
     std::shared_ptr<const Film> clip{}; ///< Null until that stretch is over.
 
     /// Why it fell, in words that follow a pendulum's name.
@@ -48,7 +48,7 @@ public:
     [[nodiscard]] double pace() const { return m_playhead.pace(); }
     [[nodiscard]] std::int64_t knownNs() const { return m_knownNs; }
     [[nodiscard]] std::int64_t limitNs() const { return m_limitNs; }
-    [[nodiscard]] Switches switches(std::size_t series) const;
+    [[nodiscard]] Switches switches(std::size_t series, std::int64_t atNs = INT64_MAX) const;
     /// The latest, oldest first.
     [[nodiscard]] const std::deque<Fall>& falls() const { return m_falls; }
     [[nodiscard]] std::int64_t fallsBy(std::size_t series, std::int64_t atNs) const;
@@ -61,7 +61,7 @@ private:
     Playhead m_playhead;
     std::int64_t m_limitNs;
     std::int64_t m_knownNs = 0;
-    std::vector<Settings> m_inForce;
+    std::vector<std::map<std::int64_t, Settings>> m_inForce; ///< From each time on.
     std::vector<std::optional<std::int64_t>> m_nudgedAtNs;
     std::deque<Fall> m_falls;
 };

@@ -65,9 +65,9 @@ steps:
       - when: b.max > 2 * b.mean
         answer: 2
         text: >-
-          Under load the maximum of {b.max} was only {b.max/b.mean} the mean of {b.mean}, and
-          {b.late} samples passed the deadline. A tail this short is the mark of a steady system, or
-          of a run too brief to meet its rare delays.
+          Under load the maximum of {b.max} was only {b.max/b.mean} the mean of {b.mean}. Samples
+          past the deadline: {b.late}. A tail this short is the mark of a steady system, or of a run
+          too brief to meet its rare delays.
       - answer: 1
         text: >-
           The maximum of {b.max} stayed close to the mean of {b.mean}: this target showed almost no

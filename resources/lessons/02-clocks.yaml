@@ -49,8 +49,15 @@ steps:
           The ordinary thread's median was {a.median}, against {b.median}. The whole peak has moved,
           not only the tail: that is the sign of slack, and not of competition. A program can
           shorten its slack with prctl(PR_SET_TIMERSLACK), with no priority at all.
-      - answer: 1
+      - when: a.median > 1.05 * b.median
         text: >-
+          The ordinary thread's median was {a.median}, against {b.median}. The difference may be
+          slack, but it is small beside this target's other delays.
+      - when: b.median > 1.2 * a.median
+        text: >-
+          The real-time thread's median was the higher one, {b.median} against {a.median}. Slack
+          cannot do that, so the target's conditions changed between the runs. Try again.
+      - text: >-
           The medians were {a.median} and {b.median}, so slack did not stand out here. A timer with
           slack fires early if another one happens to be due, and a target that is slow to wake
           hides 50 µs among larger delays.

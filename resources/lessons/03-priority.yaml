@@ -49,15 +49,20 @@ steps:
         text: >-
           The 99th percentile fell from {a.p99} to {b.p99}. The priority helped, but this target has
           delays of its own, up to {b.max}, that it cannot remove.
-      - when: a.p99 > 0us
+      - when: b.p99 > 2 * a.p99
+        text: >-
+          The 99th percentile rose, from {a.p99} to {b.p99}. A priority cannot do that, so something
+          below the scheduler, such as a hypervisor, disturbed the second run. Try again.
+      - when: a.p99 > 0us and b.p99 > 0us
         answer: 1
         text: >-
           The 99th percentiles were {a.p99} and {b.p99}: the priority made little difference. Either
           the scheduler served the ordinary thread well, or the delays come from below it, such as
           from a hypervisor.
       - text: >-
-          The ordinary thread ran only {a.samples} times, too few for a 99th percentile, and missed
-          {a.missed} periods. Its maximum was {a.max}, against {b.max} under FIFO.
+          The runs have {a.samples} and {b.samples} samples, and a 99th percentile needs a hundred.
+          The ordinary thread missed {a.missed} periods. Its maximum was {a.max}, against {b.max}
+          under FIFO.
 
   - id: rate-monotonic
     title: The shorter period goes first

@@ -40,9 +40,10 @@ steps:
       - when: a.p99 > 1.5 * b.p99
         answer: 1
         text: >-
-          The 99th percentile fell from {a.p99} to {b.p99}. A priority cannot preempt the load while
-          it holds a lock inside the kernel, but another CPU need not wait for it. The maximum was
-          still {b.max}: CPUs share caches, memory and some of the kernel's locks.
+          The 99th percentile fell from {a.p99} to {b.p99}. On a shared CPU the thread waits
+          whenever the load is in a part of the kernel that cannot be preempted, and finds its
+          caches cold. The maximum with the load elsewhere was {b.max}: CPUs share caches, memory
+          and some of the kernel's locks.
       - when: b.p99 > 1.5 * a.p99
         answer: 2
         text: >-

@@ -8,7 +8,7 @@ steps:
     title: Nothing in the way
     picture: loads.svg
     text: >-
-      On an idle system, a waking task finds the CPU free. That measures the hardware's best case.
+      On an idle system, a waking task finds the CPU free. That measures only the wake-up from idle.
 
       The long delays come when the kernel is in the middle of something that it cannot leave:
       tearing down page tables, holding a lock, serving an interrupt. Those paths run only when some
@@ -45,8 +45,8 @@ steps:
         answer: 3
         text: >-
           Memory gave {c.p99}, against {b.p99} for arithmetic and {a.p99} at rest. A program that
-          computes can be preempted at once, but work inside the kernel often cannot. Testing at
-          rest would have promised a maximum of {a.max}, and under the memory load it was {c.max}.
+          computes can be preempted at once, but work inside the kernel often cannot. The maximum
+          was {a.max} at rest, and {c.max} under the memory load.
       - when: a.p99 > 1.2 * b.p99 and a.p99 > 1.2 * c.p99
         answer: 1
         text: >-
@@ -59,10 +59,15 @@ steps:
           Arithmetic gave {b.p99}, against {a.p99} at rest and {c.p99} for memory. That is unusual,
           since computing is easy to preempt. Heat, a hypervisor or chance may be the cause: run it
           again to see whether it holds.
+      - when: b.p99 > 1.2 * a.p99 and c.p99 > 1.2 * a.p99
+        text: >-
+          Both loads raised the 99th percentile about alike, from {a.p99} at rest to {b.p99} and
+          {c.p99}. On this target, what counts is that the CPU is busy at all. The figure at rest
+          would have misled you.
       - text: >-
-          No run stood out: {a.p99} at rest, {b.p99} for arithmetic and {c.p99} for memory. Load
-          hardly moves a good real-time kernel, but you know that only once you have tried it. The
-          maxima were {a.max}, {b.max} and {c.max}.
+          No single run stood out: {a.p99} at rest, {b.p99} for arithmetic and {c.p99} for memory.
+          The percentile does not settle it, so look at the tails. The maxima were {a.max}, {b.max}
+          and {c.max}.
 
   - id: vendor
     title: A figure on a data sheet

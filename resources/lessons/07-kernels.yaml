@@ -69,6 +69,10 @@ steps:
           The maxima were {a.max} without preemption, {b.max} with it, and {c.max} on PREEMPT_RT.
           The gap is modest because a short run meets only some of the load's longest stretches. A
           longer one usually widens it.
+      - when: c.max > 1.3 * b.max
+        text: >-
+          The maxima were {a.max} without preemption, {b.max} with it, and {c.max} on PREEMPT_RT,
+          which is the wrong way round. One rare delay decides a short run: try the long length.
       - answer: 1
         text: >-
           The maxima were {a.max} without preemption, {b.max} with it, and {c.max} on PREEMPT_RT, so

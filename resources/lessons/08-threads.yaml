@@ -76,8 +76,8 @@ steps:
         answer: 2
         text: >-
           The 99th percentile went from {a.p99} to {b.p99}. Look at the second peak: in every cycle,
-          one thread waited for the other's work. No kernel can fix that. Give them different
-          priorities, different phases or a CPU each.
+          one thread waited for the other's work. No kernel can fix that. Different priorities only
+          choose which one waits. Give them different phases, or a CPU each.
       - text: >-
           The 99th percentiles were {a.p99} and {b.p99}, and the means {a.mean} and {b.mean}. This
           target's own delays are too close to 500 µs for the tail to show the wait. Look for a

@@ -35,7 +35,7 @@ steps:
         loads: [scheduler]
     figures: [samples, median, p99, max]
     outcomes:
-      - when: b.max > 1.2 * a.max and b.median < 1.5 * a.median
+      - when: b.max > 1.2 * a.max and b.median < 1.5 * a.median and a.median < 1.5 * b.median
         answer: 2
         text: >-
           The median went from {a.median} to {b.median}, but the maximum grew from {a.max} to
@@ -44,17 +44,21 @@ steps:
       - when: b.max > 1.2 * a.max
         answer: 1
         text: >-
-          The maximum grew from {a.max} to {b.max}, and the median from {a.median} to {b.median}. A
-          median that moves means that the conditions changed, perhaps through heat or another
-          program. A brief run would have missed that too.
+          The maximum grew from {a.max} to {b.max}, and the median went from {a.median} to
+          {b.median}. A median that moves means that the conditions changed, perhaps through heat or
+          another program. A brief run would have missed that too.
       - when: a.max > 1.2 * b.max
         text: >-
           The brief run had the higher maximum, {a.max} against {b.max}. It met a rare delay by
           luck, and {b.samples} further samples missed it. So even the longer run was too short.
-      - answer: 3
+      - when: a.median < 1.5 * b.median and b.median < 1.5 * a.median
+        answer: 3
         text: >-
           The maxima were alike, {a.max} and {b.max}. The delays that this load causes come often
           enough to be caught at once. Those that come once an hour are still unseen.
+      - text: >-
+          The maxima were alike, {a.max} and {b.max}, but the medians were {a.median} and
+          {b.median}. The conditions were not the same throughout, which a brief run cannot reveal.
 
   - id: missed
     title: Count what did not happen

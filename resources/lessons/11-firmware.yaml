@@ -15,8 +15,8 @@ steps:
       The hardware adds its own: waking from deep idle states, changing frequency, and throttling
       when hot.
 
-      The kernel cannot trace any of that. It can only be found as a gap between two readings of the
-      clock.
+      The kernel sees nothing of the firmware's pauses, or of a hypervisor's. They can only be found
+      as a gap between two readings of the clock.
 
   - id: check
     title: Look at your target
@@ -28,20 +28,21 @@ steps:
   - id: noise
     title: Gaps on your target
     text: >-
-      A thread reads the clock in a tight loop, and notes each gap. It spins at rest, and then under
-      a storm of timer interrupts on the same CPU.
+      An ordinary thread reads the clock in a tight loop. Each gap above a microsecond is a sample.
+      It spins at rest, and then while another process sets off a storm of timer interrupts on the
+      same CPU.
     predict: Is every gap that this loop finds the fault of the firmware?
     choices:
       - "Yes: the thread never sleeps"
-      - "No: interrupts make gaps too"
+      - "No: Linux makes gaps too"
     runs:
       - name: At rest
         test: noise
-        set: {threshold: 1us, duration: 4s}
+        set: {policy: other, threshold: 1us, duration: 4s}
         place: together
       - name: Interrupt storm
         test: noise
-        set: {threshold: 1us, duration: 4s}
+        set: {policy: other, threshold: 1us, duration: 4s}
         loads: [interrupts]
         place: together
     figures: [samples, median, max]
@@ -49,14 +50,13 @@ steps:
       - when: b.samples > 1.3 * a.samples
         answer: 2
         text: >-
-          The loop found {a.samples} gaps at rest and {b.samples} in the storm, though the firmware
-          was the same. A thread cannot keep interrupts out, so its gaps are only an upper limit on
-          the firmware's: here {a.max} at rest.
+          The loop took {a.samples} samples at rest and {b.samples} in the storm, though the
+          firmware was the same. Interrupts and other tasks make gaps as well, so its gaps are only
+          an upper limit on the firmware's: here {a.max} at rest.
       - text: >-
-          The loop found {a.samples} gaps at rest and {b.samples} in the storm, of up to {a.max} and
-          {b.max}. The storm added little, because the processes that set its timers could not run
-          while the loop did. These gaps still mix the kernel's tick with what lies below it. The
-          next step tells them apart.
+          The loop took {a.samples} samples at rest and {b.samples} in the storm, of up to {a.max}
+          and {b.max}, so the storm did not stand out. These gaps still mix the work of Linux with
+          what lies below it. The next step tells them apart.
 
   - id: hwlat
     title: With interrupts off

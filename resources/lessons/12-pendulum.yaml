@@ -14,7 +14,7 @@ steps:
 
       The deadline comes from physics. A lean grows by a factor of e in about 40 ms for this 25 mm
       pole, and beyond some angle the motor is too weak to catch it. The lab works out the longest
-      stall that is always survived.
+      single stall that a balanced pole always survives.
 
   - id: fall
     title: Watch it fall
@@ -37,6 +37,11 @@ steps:
         place: together
     figures: [falls, max, limit, missed]
     outcomes:
+      - when: b.falls > 0 and b.max <= b.limit
+        answer: 2
+        text: >-
+          Falls: {a.falls} alone, and {b.falls} under load. No stall was above {b.max}, and the pole
+          survives one of {b.limit}. But they came one after another, before it had recovered.
       - when: b.falls > 0 and a.falls == 0
         answer: 2
         text: >-
@@ -46,8 +51,8 @@ steps:
       - when: b.falls > 0
         answer: 2
         text: >-
-          Falls: {a.falls} alone, and {b.falls} under load. This target stalled the controller for
-          {a.max} even without our load, and the pole survives only {a.limit}.
+          Falls: {a.falls} alone, and {b.falls} under load. Even without our load, this target
+          stalled the controller for up to {a.max}. The pole's limit is {a.limit}.
       - when: b.max > b.limit
         answer: 1
         text: >-
@@ -61,8 +66,8 @@ steps:
   - id: stand
     title: Make it stand
     text: >-
-      The load stays, and the settings are yours. The step is done when the pole does not fall and
-      no stall passes its limit.
+      The load stays, and the settings are yours. The step is done when the controller cannot be
+      crowded out, the pole does not fall, and no stall passes its limit.
 
       Afterwards, the Pendulum page lets you flip these switches while it runs.
     runs:
@@ -70,26 +75,30 @@ steps:
         test: pendulum
         set: {policy: other, mlockall: off, pinned: off, duration: 5s}
         loads: [scheduler]
-        place: together
       - name: Your settings
         test: pendulum
         set: {policy: other, mlockall: off, pinned: off, duration: 8s}
         loads: [scheduler]
-        place: together
         choose: [policy, mlockall, pinned]
     figures: [falls, max, limit, missed]
     outcomes:
+      - when: b.priority == 0
+        text: >-
+          Not yet. Falls: {b.falls}, with stalls of up to {b.max} against a limit of {b.limit}. The
+          controller is still an ordinary thread, so only luck keeps the pole up. Which setting lets
+          it overtake the load?
       - when: b.falls == 0 and b.max <= b.limit
         text: >-
           It stands. Your controller was at most {b.max} late, and the pole allows {b.limit}. The
-          untuned one was up to {a.max} late. Priority did the work here. Locking and pinning guard
-          against rarer delays, which a run of seconds does not meet.
+          untuned one was up to {a.max} late. The policy keeps the load out of the way. Locking and
+          pinning guard against rarer delays, which a run of seconds seldom meets.
       - when: b.falls == 0
         text: >-
-          It stayed up, but not safely: one stall of {b.max} passed the limit of {b.limit}. If the
-          controller already has a real-time policy, that delay came from below the scheduler. Try
+          It stayed up, but not safely: one stall of {b.max} passed the limit of {b.limit}. The
+          controller outranks the load, so that delay came from the kernel or from below it. Try
           again, or on another target.
       - text: >-
-          Not yet. Falls: {b.falls}, with stalls of up to {b.max} against a limit of {b.limit}.
-          Which of the settings lets a thread overtake the load?
-    goal: b.falls == 0 and b.max <= b.limit
+          Your policy is right, yet there were falls: {b.falls}, with stalls of up to {b.max}
+          against a limit of {b.limit}. Those came from the kernel or from below it. Try again, or
+          on another target.
+    goal: b.priority > 0 and b.falls == 0 and b.max <= b.limit

@@ -126,6 +126,25 @@ TEST_CASE("each switch acts on its own pendulum at once") {
     CHECK(scratch.runEnds());
 }
 
+TEST_CASE("a change of mlockall that timed out does not happen later") {
+    const Scratch scratch;
+    Lab lab;
+    lab.startTest("pendulum", {{"mlockall", "off"}});
+    lab.awaitSamples(5);
+    bool refused = false;
+    QObject::connect(lab.controller.get(), &RunController::loadRefused, [&] { refused = true; });
+    const int worker = controllersIn(scratch).at(0).pid;
+    kill(worker, SIGSTOP);
+    REQUIRE(waitUntil([&] {
+        return contains(readFile("/proc/" + std::to_string(worker) + "/status"), "(stopped)");
+    }));
+    lab.controller->steer(Adjust{0, {{{"mlockall", true}}}});
+    REQUIRE(waitUntil([&] { return refused; }));
+    kill(worker, SIGCONT);
+    lab.awaitSamples(100);
+    CHECK_FALSE(hasLockedMemory(worker));
+}
+
 TEST_CASE("what cannot be steered is refused and the run goes on") {
     const Scratch scratch;
     const auto [test, request, complaint] = GENERATE(table<const char*, Request::Body, const char*>(

@@ -169,6 +169,27 @@ TEST_CASE("the film shows a stall as the target's physics had it") {
           film.poseAt(0, 15 * periodNs).state);
 }
 
+TEST_CASE("a replay has the switches with which its stall began") {
+    const auto run = std::make_shared<Run>(emptyRun(1));
+    run->plan = makeRunRequest("pendulum", {}, {}, "", "").plan;
+    run->elapsedNs = 900'000'000;
+    const std::string name = run->series[0].info.name;
+    run->series[0].info.inForce.values["policy"] = "other";
+    PendulumShow show(run);
+    Update update;
+    update.endNs = run->elapsedNs;
+    update.events = {
+        {400'000'000, "setting", name, {{{"policy", "fifo"}}}},
+        {380'000'000,
+         "fall",
+         name,
+         {{{"stall", Nanoseconds(200'000'000)}, {"stall_end", Nanoseconds(400'000'001)}}}}};
+    show.take(update, 0);
+    CHECK(show.switches(0).priority);
+    CHECK_FALSE(show.falls().at(0).switches.at(0).priority);
+    CHECK(show.falls().at(0).cause(show.limitNs()) == "fell after a stall of 200 ms");
+}
+
 TEST_CASE("the playhead moves smoothly at the pace of any target") {
     const double pace = GENERATE(0.3, 1.0, 8.0);
     CAPTURE(pace);

@@ -108,6 +108,20 @@ TEST_CASE("every step that needs no board can be taken on this computer") {
     CHECK(scratch.runEnds());
 }
 
+TEST_CASE("a step that is stopped between its runs starts no further one") {
+    const Scratch scratch;
+    Learner learner({}, 0.05);
+    learner.tutor.carryOut(learner.tutor.course().lessons.front(), 2, learner.target,
+                           {0, {}, 0.05});
+    StepTrial* trial = learner.tutor.trial();
+    QObject::connect(trial, &StepTrial::runBegan, [trial](RunController* controller) {
+        QObject::connect(controller, &RunController::ended, trial, &StepTrial::stop);
+    });
+    REQUIRE(waitUntil([&] { return trial->hasEnded(); }));
+    CHECK(trial->views().size() == 1);
+    CHECK_FALSE(trial->record());
+}
+
 TEST_CASE("a learner with only a practice board gets through every lesson", "[long]") {
     const Scratch scratch;
     Learner learner(PracticeSpec{.counted = false}.target(), 0.25);

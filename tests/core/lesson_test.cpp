@@ -42,6 +42,11 @@ TEST_CASE("each of the lab's lessons has a picture and a prediction and lasts 5 
             return step.runs.size() > 1 && !step.question.empty();
         }));
         for (const LessonStep& step : lesson.steps) {
+            for (const LessonRun& run :
+                 step.runs) { // a refused policy must not be explained as one
+                const Settings asked = run.request({0, 1}, {}, 0.25, "").plan.settings;
+                CHECK_FALSE((run.settings.contains("policy") && asked.valueOr("fallback", false)));
+            }
             for (const LessonOutcome& outcome : step.outcomes) {
                 CHECK_THAT(outcome.text, has("{")); // none explains figures that it does not give
             }
@@ -84,6 +89,14 @@ TEST_CASE("a mistake in a lesson is reported with its line") {
     CHECK_THAT(message, has("own.yaml, line " + std::to_string(line) + ": ") && has(complaint));
 }
 
+TEST_CASE("the manual's example is a lesson") {
+    const std::string manual = readFile(LATLAB_SOURCE_DIR "/docs/lesson-format.md");
+    const auto start = manual.find("format: 1");
+    CHECK(readLesson("example", manual.substr(start, manual.find("```", start) - start), {})
+              .steps.at(0)
+              .runs.size() == 2);
+}
+
 TEST_CASE("a damaged lesson is read or refused with a line") {
     Random random(9);
     const std::string whole = dataFile("lessons/format-1.yaml");
@@ -118,12 +131,15 @@ TEST_CASE("broken lessons in a folder leave the others to load") {
     scratch.write("own/5.yaml", variant("id: own", "id: deadlines"));
     scratch.write("own/6.yaml", text + std::string(300'000, '\n'));
     scratch.write("own/7.yaml", std::string(100'000, '['));
+    scratch.write("own/packed.svg", gzipped("<svg><image/></svg>") + "<svg");
+    scratch.write("own/8.yaml", variant("dot.svg", "packed.svg"));
     scratch.write("own/10.yml", variant("id: own", "id: last"));
     const Course course = loadCourse(scratch.path("own"));
     REQUIRE(course.lessons.size() == 14);
     CHECK(course.lessons[12].steps[0].text == "One paragraph on two lines.\n\nAnother.");
     CHECK(course.lessons[13].id == "last");
-    REQUIRE(course.problems.size() == 5);
+    REQUIRE(course.problems.size() == 6);
+    CHECK_THAT(course.problems[5].message, has("not an SVG"));
     CHECK_THAT(course.problems[0].message, has("3.yaml, line 9") && has("own folder"));
     CHECK_THAT(course.problems[1].message, has("4.yaml, line 9") && has("gone.svg"));
     CHECK_THAT(course.problems[2].message, has("5.yaml") && has("deadlines"));
