@@ -351,7 +351,8 @@ void checkPendulum(const Settings& settings) {
     if (settings.time("interval") > longest) {
         throw usageFailure("bad-setting",
                            "A pole of " + std::to_string(settings.number("pole")) +
-                               " mm needs an interval of " + roundedTime(static_cast<double>(longest.count())) +
+                               " mm needs an interval of " +
+                               roundedTime(static_cast<double>(longest.count())) +
                                " or less, or it would fall without any latency.",
                            "Shorten the interval or lengthen the pole.");
     }
@@ -367,8 +368,8 @@ Activity pendulumTest() {
             live(prominent(choice("policy", "Policy", {"fifo", "rr", "deadline", "other"},
                                   "How the kernel schedules the controller. other is an ordinary "
                                   "thread, which takes turns with the load."))),
-            realTimePriority(), cycleInterval(2ms, 100us, 40ms),
-            prominent(number("pole", "Pole, mm", 25, 10, 2000,
+            realTimePriority(), cycleInterval(4ms, 100us, 40ms),
+            prominent(number("pole", "Pole, mm", 50, 10, 2000,
                              "The pole's length. One four times as long falls half as fast.")),
             runDuration(),
             cpuList("all", "The CPUs that the controller may use. Pinned, it takes the last."),

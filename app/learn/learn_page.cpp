@@ -68,7 +68,8 @@ QLayout* LearnPage::buildHead() {
     connect(m_worksheet, &QPushButton::clicked, this, &LearnPage::chooseWorksheet);
     connect(m_reset, &QPushButton::clicked, this, [this] {
         confirmDeletion(this,
-                        "Your progress, answers and predictions in all lessons. The runs are kept.",
+                        "This deletes your progress, answers and predictions in all lessons. The "
+                        "runs are kept.",
                         [this] { m_tutor.reset(); });
     });
     return row;
@@ -102,6 +103,7 @@ QWidget* LearnPage::makeTile(std::size_t position) {
     summary->setTextInteractionFlags(Qt::NoTextInteraction);
     auto* thumbnail = new Picture;
     thumbnail->showPicture(lesson.steps.front().picture);
+    thumbnail->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     thumbnail->setFixedSize(fontMetrics().height() * 7, fontMetrics().height() * 9 / 2);
     auto* middle = makeLayout<QHBoxLayout>(tile->add(new QWidget, 1), 0, 10);
     middle->addWidget(summary, 1);

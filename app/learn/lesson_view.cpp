@@ -4,6 +4,7 @@
 #include "app/learn/result_view.h"
 #include "app/learn/step_panel.h"
 
+#include <QKeyEvent>
 #include <QShortcut>
 
 namespace latlab::app {
@@ -35,7 +36,7 @@ LessonView::LessonView(Tutor& tutor, TargetBook& targets, std::function<void()> 
 
 QLayout* LessonView::buildHead() {
     QPushButton* back = makeButton("← Lessons", "allLessons", "link");
-    back->setShortcut(Qt::Key_Escape);
+
     connect(back, &QPushButton::clicked, this, m_leave);
     connect(m_next, &QPushButton::clicked, this, &LessonView::next);
     new QShortcut(QKeySequence("Alt+Right"), this, [this] { next(); });
@@ -90,11 +91,23 @@ void LessonView::goTo(std::size_t step) {
         --pictured;
     }
     m_result->showPicture(m_lesson.steps[pictured].picture);
-    m_panel->showStep(m_lesson.steps[step], m_tutor.record(m_lesson, step));
+    m_result->setVisible(!m_lesson.steps[pictured].picture.empty() ||
+                         !m_lesson.steps[step].runs.empty());
+    StepRecord record = m_tutor.record(m_lesson, step);
+    if (const StepTrial* trial = ownTrial()) { // what was chosen for it, however it went
+        const auto& [prediction, chosen, stretch] = trial->attempt();
+        record.choice = prediction ? trial->step().choices.at(*prediction) : "";
+        record.chosen = chosen;
+    }
+    m_panel->showStep(m_lesson.steps[step], record);
     if (const StepTrial* trial = ownTrial(); trial != nullptr && trial->failure()) {
         m_panel->showFailure(*trial->failure());
     }
     refresh();
+}
+
+void LessonView::keyPressEvent(QKeyEvent* event) {
+    event->key() == Qt::Key_Escape ? m_leave() : QWidget::keyPressEvent(event);
 }
 
 void LessonView::next() {
@@ -105,8 +118,9 @@ void LessonView::next() {
 void LessonView::carryOut(const Attempt& attempt) {
     try {
         m_tutor.carryOut(m_lesson, m_step, m_targets.current(), attempt);
-        connect(m_tutor.trial(), &StepTrial::runBegan, this,
-                [this](RunController* controller) { m_result->follow(*controller); });
+        connect(m_tutor.trial(), &StepTrial::runBegan, this, [this](RunController* controller) {
+            m_result->follow(*controller, *m_tutor.trial());
+        });
     } catch (const Failure& failure) {
         m_panel->showFailure(failure);
     }
@@ -148,8 +162,8 @@ void LessonView::refresh() {
     const LessonStep& step = m_lesson.steps[m_step];
     const StepRecord record = m_tutor.record(m_lesson, m_step);
     const StepTrial* trial = ownTrial();
-    const Target& target = m_targets.current()->target();
-    m_panel->showState(record, trial, target.isLocal() ? "this computer" : qs(target.name),
+
+    m_panel->showState(record, trial, m_targets.current()->target(),
                        m_locked           ? "Another page is measuring."
                        : m_tutor.isBusy() ? qs("The step \"" + m_tutor.trial()->step().title +
                                                "\" is being measured.")

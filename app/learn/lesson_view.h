@@ -19,6 +19,10 @@ public:
     void open(const Lesson& lesson, std::size_t number);
     void setLocked(bool locked);
 
+protected:
+    /// Esc leaves. As a shortcut, it would be taken from an open list.
+    void keyPressEvent(QKeyEvent* event) override;
+
 private:
     QLayout* buildHead();
     void goTo(std::size_t step);

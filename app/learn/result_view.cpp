@@ -9,11 +9,7 @@
 namespace latlab::app {
 
 void plotTogether(HistogramPlot& plot, std::span<const Run> views) {
-    auto overlay = std::make_shared<Run>(overlayOf(views));
-    if (const auto limit = views.front().metrics.find("stall_limit_ns");
-        !overlay->deadline && limit != views.front().metrics.end()) {
-        overlay->deadline = Nanoseconds(limit->second);
-    }
+    const auto overlay = std::make_shared<Run>(overlayOf(views));
     plot.setPlotStyle({.compared = true, .normalised = true});
     plot.setLogarithmic(overlay->series.front().info.quantity != "period_error");
     plot.showRun(overlay, {views.size()});
@@ -23,11 +19,6 @@ ResultView::ResultView()
     : m_top(new QStackedWidget), m_picture(new Picture), m_histogram(new HistogramPlot),
       m_theatre(new Theatre), m_table(new TextTableView("lessonFigures", 0)) {
     setProperty("role", "card");
-    m_verdict->setObjectName("lessonVerdict");
-    m_explanation->setObjectName("explanation");
-    QFont bold = font();
-    bold.setBold(true);
-    m_verdict->setFont(bold);
     for (QWidget* view : std::initializer_list<QWidget*>{m_picture, m_histogram, m_theatre}) {
         m_top->addWidget(view);
     }
@@ -35,8 +26,7 @@ ResultView::ResultView()
     m_table->setFocusPolicy(Qt::NoFocus);
     auto* layout = makeLayout<QVBoxLayout>(this, 14, 6);
     layout->addWidget(m_top, 1);
-    for (QWidget* part :
-         std::initializer_list<QWidget*>{m_table, m_verdict, m_explanation, m_warnings, m_where}) {
+    for (QWidget* part : std::initializer_list<QWidget*>{m_table, m_warnings, m_where}) {
         layout->addWidget(part);
     }
 }
@@ -45,8 +35,10 @@ void ResultView::showPicture(const std::string& bytes) {
     m_picture->showPicture(bytes);
 }
 
-void ResultView::follow(RunController& controller) {
-    m_theatre->follow(controller);
+void ResultView::follow(RunController& controller, const StepTrial& trial) {
+    const std::size_t position = trial.views().size();
+    m_theatre->follow(
+        controller, qs(letterOf(position) + " · " + trial.step().runs.at(position).name), position);
 }
 
 void ResultView::showTable(const TextTable& table) {
@@ -74,7 +66,7 @@ void ResultView::showProgress(const StepTrial& trial) {
 void ResultView::showRecord(const LessonStep& step, const StepRecord& record,
                             std::span<const Run> views) {
     const bool isExperiment = step.kind == LessonStep::Kind::Experiment;
-    const bool isQuestion = step.kind == LessonStep::Kind::Question;
+
     const bool playing =
         !views.empty() && record.at.empty() && views.back().plan.test == "pendulum";
     if (!playing) {
@@ -84,17 +76,12 @@ void ResultView::showRecord(const LessonStep& step, const StepRecord& record,
         plotTogether(*m_histogram, views);
     }
     showTable(record.table);
-    m_verdict->setText(qs(isExperiment ? choiceSentence(record, true) : ""));
-    setRole(m_verdict, record.wasRight == true ? "good" : "");
-    m_explanation->setText(qs(isQuestion ? "" : record.explanation));
     m_where->setText(
         record.where.empty()
             ? ""
             : qs((isExperiment ? "Measured on " : "Checked on ") + record.where + '.' +
                  (isExperiment && views.empty() ? " Its runs are no longer stored." : "")));
-    for (QLabel* label : {m_verdict, m_explanation, m_where}) {
-        label->setVisible(!label->text().isEmpty());
-    }
+    m_where->setVisible(!record.where.empty());
     m_warnings->showWarnings(record.warnings);
 }
 

@@ -1,4 +1,4 @@
-// The right half of a lesson: the picture, and then the step's runs together and what they mean.
+// The right half of a lesson: the picture, and then the step's runs together.
 #pragma once
 
 #include "app/window/banner.h"
@@ -22,7 +22,7 @@ public:
 
     void showPicture(const std::string& bytes);
     /// A pendulum run is played on a stage for as long as it lasts.
-    void follow(RunController& controller);
+    void follow(RunController& controller, const StepTrial& trial);
     void showProgress(const StepTrial& trial);
     /// The views may be missing, if the runs were deleted.
     void showRecord(const LessonStep& step, const StepRecord& record, std::span<const Run> views);
@@ -35,8 +35,7 @@ private:
     HistogramPlot* m_histogram;
     Theatre* m_theatre;
     TextTableView* m_table;
-    QLabel* m_verdict = makeParagraph({});
-    QLabel* m_explanation = makeParagraph({});
+
     QLabel* m_where = makeParagraph({}, "muted");
     Banner* m_warnings = new Banner("lessonWarnings");
 };

@@ -22,11 +22,11 @@ StepPanel::StepPanel(Actions actions)
     m_scroll->setWidget(body);
     m_scroll->setWidgetResizable(true);
     m_scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    m_feedback->setObjectName("feedback");
+
     m_foot->setLayout(buildFoot());
     auto* layout = makeLayout<QVBoxLayout>(this, 14, 8);
     layout->addWidget(m_scroll, 1);
-    for (QWidget* part : std::initializer_list<QWidget*>{m_feedback, m_failure, m_foot}) {
+    for (QWidget* part : std::initializer_list<QWidget*>{m_failure, m_foot}) {
         layout->addWidget(part);
     }
     connect(m_go, &QPushButton::clicked, this, &StepPanel::press);
@@ -95,6 +95,44 @@ void StepPanel::addSettings(const LessonRun& run, const StepRecord& record) {
     m_column->addWidget(m_form);
 }
 
+void StepPanel::addFinding() {
+    m_finding = new QFrame;
+    m_verdict = makeParagraph({});
+    m_verdict->setObjectName("lessonVerdict");
+    m_explanation = makeParagraph({});
+    m_explanation->setObjectName("explanation");
+    QFont larger = font();
+    larger.setPointSizeF(QFontInfo(larger).pointSizeF() * (m_step.checks.empty() ? 1.1 : 1));
+    m_explanation->setFont(larger);
+    larger.setBold(true);
+    m_verdict->setFont(larger);
+    auto* layout = makeLayout<QVBoxLayout>(m_finding, 10, 6);
+    layout->addWidget(m_verdict);
+    layout->addWidget(m_explanation);
+    m_column->addSpacing(4);
+    m_column->addWidget(m_finding);
+    m_finding->hide();
+}
+
+void StepPanel::showFinding(const StepRecord& record) {
+    const QString verdict = qs(choiceSentence(record, !m_step.runs.empty()));
+    const bool isNew =
+        m_verdict->text() + m_explanation->text() != verdict + qs(record.explanation);
+    m_verdict->setText(verdict);
+    m_verdict->setVisible(!verdict.isEmpty());
+    m_explanation->setText(qs(record.explanation));
+    m_explanation->setVisible(!record.explanation.empty());
+    m_finding->setVisible(!verdict.isEmpty() || !record.explanation.empty());
+    setRole(m_finding, record.wasRight == true                    ? "success"
+                       : record.wasRight == false || !record.done ? "warning"
+                                                                  : "notice");
+    if (isNew) { // once the layout has made room for it
+        QTimer::singleShot(50, m_finding, [this, finding = m_finding] {
+            m_scroll->ensureWidgetVisible(finding, 0, 0);
+        });
+    }
+}
+
 void StepPanel::showStep(const LessonStep& step, const StepRecord& record) {
     m_step = step;
     delete std::exchange(m_form, nullptr);
@@ -121,15 +159,17 @@ void StepPanel::showStep(const LessonStep& step, const StepRecord& record) {
             addSettings(run, record);
         }
     }
+    addFinding();
     m_column->addStretch(1);
     m_scroll->verticalScrollBar()->setValue(0);
     m_foot->setVisible(!step.runs.empty() || !step.checks.empty());
     m_length->setVisible(!step.runs.empty());
 }
 
-QString StepPanel::planText(const QString& target) const {
+QString StepPanel::planText(const Target& target) const {
+    const std::string name = target.isLocal() ? "this computer" : target.name;
     if (m_step.runs.empty()) {
-        return "Reads " + target + ", and changes nothing.";
+        return qs("Reads " + name + ", and changes nothing.");
     }
     double seconds = 0;
     std::size_t onBoards = 0;
@@ -138,11 +178,13 @@ QString StepPanel::planText(const QString& target) const {
             static_cast<double>(parseTime(run.settings.at("duration")).count()) / 1e9 * stretch();
         onBoards += run.board ? 1 : 0;
     }
-    return qs("Measures for " + fixedText(std::ceil(seconds), 0) + " s on ") +
-           (onBoards == 0 ? target
-                          : (onBoards < m_step.runs.size() ? target + " and " : "") +
-                                "practice boards that it boots") +
-           '.';
+    const bool counted =
+        knownPracticeAt(target.address).value_or(PracticeSpec{.counted = false}).counted;
+    return qs("Measures for " + fixedText(std::ceil(seconds), 0) + " s on " +
+              (onBoards > 0 ? (onBoards < m_step.runs.size() ? name + " and " : "") +
+                                  "practice boards. With booting, allow a few minutes."
+               : counted ? name + ", by a clock that can take many times as long."
+                         : name + '.'));
 }
 
 void StepPanel::press() {
@@ -155,7 +197,7 @@ void StepPanel::press() {
                         m_form != nullptr ? m_form->typed() : TypedSettings(), stretch()});
 }
 
-void StepPanel::showState(const StepRecord& record, const StepTrial* trial, const QString& target,
+void StepPanel::showState(const StepRecord& record, const StepTrial* trial, const Target& target,
                           const QString& whyLocked) {
     const bool running = trial != nullptr && !trial->hasEnded();
     if (std::exchange(m_running, running) && trial != nullptr && !running) {
@@ -177,10 +219,7 @@ void StepPanel::showState(const StepRecord& record, const StepTrial* trial, cons
     setRole(m_go, running ? "stop" : "primary");
     m_length->setEnabled(!running);
     m_scroll->widget()->setAttribute(Qt::WA_TransparentForMouseEvents, running);
-    const bool answered = m_step.kind == LessonStep::Kind::Question && !record.choice.empty();
-    m_feedback->setVisible(answered);
-    m_feedback->setText(qs(choiceSentence(record, false) + ' ' + record.explanation).trimmed());
-    setRole(m_feedback, record.wasRight == true ? "good" : "bad");
+    showFinding(running ? StepRecord() : record);
 }
 
 } // namespace latlab::app

@@ -1,4 +1,4 @@
-// The left half of a lesson: a step's text, its question, and the button that carries it out.
+// The left half of a lesson: a step's text, its question, its button and what came of it.
 #pragma once
 
 #include "app/window/banner.h"
@@ -26,7 +26,7 @@ public:
     /// Builds it anew, with the learner's last choices.
     void showStep(const LessonStep& step, const StepRecord& record);
     /// The trial is this step's latest, or null. With a reason, nothing can be started.
-    void showState(const StepRecord& record, const StepTrial* trial, const QString& target,
+    void showState(const StepRecord& record, const StepTrial* trial, const Target& target,
                    const QString& whyLocked);
     void showFailure(const Failure& failure) { m_failure->showFailure(failure); }
 
@@ -34,14 +34,16 @@ private:
     QLayout* buildFoot();
     void addChoices(const StepRecord& record);
     void addSettings(const LessonRun& run, const StepRecord& record);
+    void addFinding();
+    void showFinding(const StepRecord& record);
     void press();
-    [[nodiscard]] QString planText(const QString& target) const;
+    [[nodiscard]] QString planText(const Target& target) const;
     [[nodiscard]] double stretch() const { return m_length->currentData().toDouble(); }
 
     Actions m_actions;
     LessonStep m_step;
     Activity m_choosable; ///< The part of a test that the form edits, and refers to.
-    QString m_target;
+    Target m_target;
     bool m_running = false;
     QScrollArea* m_scroll;
     QVBoxLayout* m_column = nullptr;
@@ -52,7 +54,9 @@ private:
     QComboBox* m_length = makeComboBox();
     QProgressBar* m_progress;
     QLabel* m_status = makeParagraph({}, "muted");
-    QLabel* m_feedback = makeParagraph({});
+    QFrame* m_finding = nullptr; ///< With these two, it is built anew for each step.
+    QLabel* m_verdict = nullptr;
+    QLabel* m_explanation = nullptr;
     Banner* m_failure = new Banner("stepFailure");
 };
 

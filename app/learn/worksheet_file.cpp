@@ -11,7 +11,7 @@ namespace latlab::app {
 namespace {
 
 std::string plotPicture(std::span<const Run> views) {
-    const QRect area(0, 0, 800, 288);
+    const QRect area(0, 0, 800, 240);
     QImage image(area.size() * 2, QImage::Format_RGB32);
     image.fill(Qt::white);
     {
@@ -49,7 +49,7 @@ std::string worksheetFile(const Tutor& tutor, const LessonRuns& runs, bool asPdf
         pdf.setPageMargins({16, 16, 16, 16}, QPageLayout::Millimeter);
         pdf.setResolution(96);
         QTextDocument document;
-        document.setDefaultFont(sheetFont(12));
+        document.setDefaultFont(sheetFont(11));
         document.setHtml(QString::fromStdString(html));
         document.setPageSize(QSizeF(pdf.width(), pdf.height()));
         document.print(&pdf);

@@ -121,10 +121,12 @@ void ConnectionPage::submit() {
 
 void ConnectionPage::remove() {
     const std::string name = m_targets.current()->target().name;
-    confirmDeletion(this, qs("The settings of \"" + name + "\". Its runs are kept."), [this] {
-        m_targets.removeCurrent(
-            [this](const Failure& failure) { m_formFailure->showFailure(failure); });
-    });
+    confirmDeletion(this, qs("This deletes the settings of \"" + name + "\". Its runs are kept."),
+                    [this] {
+                        m_targets.removeCurrent([this](const Failure& failure) {
+                            m_formFailure->showFailure(failure);
+                        });
+                    });
 }
 
 void ConnectionPage::refreshTexts() {
@@ -171,10 +173,13 @@ void ConnectionPage::refresh() {
     if (m_practice) {
         m_boardFile->refresh();
     }
-    for (QWidget* part : std::initializer_list<QWidget*>{m_form, m_practiceForm, m_connect,
-                                                         m_disconnect, m_remove}) {
+    for (QWidget* part :
+         std::initializer_list<QWidget*>{m_form, m_connect, m_disconnect, m_remove}) {
         part->setEnabled(!m_measuring);
     }
+    const bool switchedOn = m_practice && open && !m_adding; // its kernel is settled
+    m_practiceForm->setEnabled(!m_measuring && !switchedOn);
+    m_connect->setVisible(!switchedOn);
     m_disconnect->setVisible(open || m_adding);
     m_remove->setVisible(board && !m_adding);
     m_stateCard->setVisible(!m_adding);

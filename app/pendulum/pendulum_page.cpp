@@ -69,7 +69,7 @@ PendulumPage::PendulumPage(TargetBook& targets, Library& library)
     connect(m_theatre, &Theatre::changed, this, &PendulumPage::refresh);
     connect(&targets, &TargetBook::changed, this, [this] {
         if (!isMeasuring() && m_connection && m_connection != m_targets.current()) {
-            preview();
+            clear(m_controller->request().deadline);
         }
         refresh();
     });
@@ -190,26 +190,36 @@ RunRequest PendulumPage::request() const {
     return demonstrationRequest(*m_targets.current(), typed, loads);
 }
 
-void PendulumPage::preview() {
+void PendulumPage::clear(const std::optional<Nanoseconds>& limit) {
     m_controller.reset();
     m_connection.reset();
     m_failure->hide();
-    try {
-        m_theatre->rest(request().deadline.value_or(Nanoseconds()).count());
-    } catch (const Failure&) { // Start will say what is wrong
-        m_theatre->rest(0);
-    }
+    m_theatre->rest(limit.value_or(Nanoseconds()).count());
     refresh();
 }
 
+void PendulumPage::preview() {
+    try {
+        clear(request().deadline);
+    } catch (const Failure&) { // Start will say what is wrong
+        return;
+    }
+}
+
 void PendulumPage::start() {
-    preview();
     try {
         RunRequest planned = request();
+        clear(planned.deadline);
         m_connection = m_targets.current();
         m_controller =
             std::make_unique<RunController>(*m_connection, m_library, std::move(planned));
-    } catch (const Failure& failure) {
+    } catch (Failure& failure) {
+        for (std::string* text : {&failure.message, &failure.fix}) { // as the field here is called
+            *text = qs(*text)
+                        .replace("an interval", "a period")
+                        .replace("interval", "period")
+                        .toStdString();
+        }
         return m_failure->showFailure(failure);
     }
     m_theatre->follow(*m_controller);
@@ -306,9 +316,10 @@ QString PendulumPage::caption() const {
                                   ". Only their real latency can topple them.");
     }
     if (!isMeasuring()) {
-        return qs(
-            testSentence(show->run()) +
-            (show->run().id > 0 ? " Kept as run " + std::to_string(show->run().id) + '.' : ""));
+        return qs(testSentence(show->run()) +
+                  (show->run().id > 0
+                       ? " Kept\u00a0as\u00a0run\u00a0" + std::to_string(show->run().id) + '.'
+                       : ""));
     }
     const bool loaded =
         std::ranges::any_of(m_loads, [](const auto& load) { return load.second->isChecked(); });
@@ -316,12 +327,7 @@ QString PendulumPage::caption() const {
         show->run().wasEmulated() && std::abs(std::log(show->pace())) > 0.3
             ? " The board's clock runs at " + fixedText(show->pace(), 1) + " times ours."
             : "";
-    return qs(
-        (!show->falls().empty() && show->falls().back().series == 1 && !show->switches(1).priority
-             ? "Both run the same code. Give B its priority, and see whether it stays up."
-         : loaded ? "Both pendulums are under the same load."
-                  : "There is no load. Switch the scheduler load on, and watch B.") +
-        pace);
+    return qs(demonstrationHint(*show, loaded) + pace);
 }
 
 /// A box follows the target when that reports a change, and not between a click and its answer.

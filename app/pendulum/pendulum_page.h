@@ -45,6 +45,7 @@ private:
                     const std::string& help, const std::function<void()>& action);
     [[nodiscard]] RunRequest request() const;
     void start();
+    void clear(const std::optional<Nanoseconds>& limit);
     void preview();
     void refuse(const std::string& load, const Failure& failure);
     void followLoads(const Update& update);

@@ -76,7 +76,7 @@ void paintPush(QPainter& painter, const PoleState& state, const QColor& colour) 
 
 } // namespace
 
-Stage::Stage(std::size_t series) : m_series(series) {
+Stage::Stage(std::size_t series) {
     setObjectName(series == 0 ? "stageA" : "stageB");
     setMinimumSize(240, 170);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
@@ -112,7 +112,7 @@ void Stage::paintTexts(QPainter& painter, const Theme& theme) const {
     const double left = u * 0.5;
     const double room = width() - u;
     write({left, 0, room - 5 * u, 2 * u}, Qt::AlignLeft, m_scene.title, sized(1.45, true),
-          theme.seriesPen(m_series).color());
+          theme.seriesPen(m_scene.colour).color());
     write({left, 1.9 * u, room - 5 * u, 1.3 * u}, Qt::AlignLeft, m_scene.detail, sized(0.92),
           theme.muted);
     if (m_scene.figures.empty()) {
@@ -148,10 +148,14 @@ void Stage::paintRig(QPainter& painter, const Theme& theme, const QRectF& area) 
     const double scale =
         std::min(area.width() / (2 * sceneHalfWidth), area.height() / (sceneBottom - sceneTop));
     const PoleState& state = m_scene.pose.state;
-    const QColor colour = state.isDown() ? theme.bad : theme.seriesPen(m_series).color();
+    const QColor colour = state.isDown() ? theme.bad : theme.seriesPen(m_scene.colour).color();
     painter.save();
     painter.translate(area.center().x(), area.center().y() - scale * (sceneTop + sceneBottom) / 2);
     painter.scale(scale, scale);
+    // The view follows a pole that falls beyond the end of the track.
+    const double tip = state.position + (CartPole::poleLength + 0.1) * std::sin(state.angle);
+    const double inView = area.width() / scale / 2;
+    painter.translate(std::clamp(tip, -inView, inView) - tip, 0);
     painter.setPen(QPen(theme.line, 0, Qt::DashLine));
     painter.drawLine(QLineF(state.position, 0, state.position, sceneTop));
     painter.setPen(Qt::NoPen);

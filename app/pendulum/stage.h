@@ -11,6 +11,7 @@ namespace latlab::app {
 struct Scene {
     QString title;
     QString detail;
+    std::size_t colour = 0; ///< That of the series at this position.
     Pose pose{};
     std::vector<PoleState> trail{}; ///< The moments just before, oldest first.
     QString alarm{};
@@ -36,7 +37,6 @@ private:
     void paintAlarm(QPainter& painter, const Theme& theme, const QRectF& area) const;
     void paintRig(QPainter& painter, const Theme& theme, const QRectF& area) const;
 
-    std::size_t m_series;
     Scene m_scene;
 };
 

@@ -163,7 +163,9 @@ void StripChart::paintLimit(QPainter& painter, const Theme& theme) const {
     painter.drawLine(QLineF(m_area.left(), y, m_area.right(), y));
     painter.drawText(QRectF(m_area.left(), 0, m_area.width(), painter.fontMetrics().height() * 1.2),
                      Qt::AlignCenter,
-                     "╌ The pole survives a stall of " +
+                     (m_area.width() > painter.fontMetrics().height() * 26
+                          ? "╌ The pole survives a stall of "
+                          : "╌ Limit: ") +
                          latencyText(static_cast<double>(m_strip.limitNs)));
 }
 
@@ -182,7 +184,7 @@ void StripChart::paintEvent(QPaintEvent* /*event*/) {
     for (std::size_t i = m_strip.film != nullptr ? m_strip.film->pendulums() : 0; i-- > 0;) {
         // Thin lines side by side cost a fraction of one wide one.
         const QPolygonF points = curve(i);
-        painter.setPen(theme.seriesPen(i));
+        painter.setPen(theme.seriesPen(m_strip.firstColour + i));
         const double pixel = 1 / devicePixelRatioF();
         for (int pass = 0; pass * pixel < metrics.height() / 12; ++pass) {
             painter.drawPolyline(points.translated(pass * pixel * 0.6, pass * pixel * 0.8));

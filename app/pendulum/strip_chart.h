@@ -18,6 +18,7 @@ struct Strip {
     std::int64_t limitNs = 0;
     std::vector<Fall> falls{};
     bool isReplay = false; ///< Of the one fall, with its stall marked.
+    std::size_t firstColour = 0;
 };
 
 class StripChart : public QWidget {

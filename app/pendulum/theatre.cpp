@@ -45,14 +45,17 @@ void Theatre::rest(std::int64_t limitNs) {
     for (std::size_t i = 0; i < m_stages.size(); ++i) {
         m_charts.at(i)->showStrip({.fromNs = -chartLengthNs, .toNs = 0, .limitNs = limitNs});
         m_stages.at(i)->showScene(
-            i == 0 ? Scene{"A · Tuned", "real-time priority, locked memory, one CPU"}
-                   : Scene{"B · Not tuned", "the same controller as an ordinary thread"});
+            i == 0 ? Scene{"A · Tuned", "real-time priority, locked memory, one CPU", 0}
+                   : Scene{"B · Not tuned", "the same controller as an ordinary thread", 1});
     }
     m_replayed.reset();
     m_show.reset();
 }
 
-void Theatre::follow(RunController& controller) {
+void Theatre::follow(RunController& controller, const QString& title, std::size_t colour) {
+    rest(0);
+    m_title = title;
+    m_firstColour = colour;
     connect(&controller, &RunController::updated, this,
             [this, &controller](const Update& update) { take(controller.run(), update); });
 }
@@ -61,8 +64,7 @@ void Theatre::take(const std::shared_ptr<const Run>& run, const Update& update) 
     if (run->plan.test != "pendulum") {
         return;
     }
-    if (!m_show || &m_show->run() != run.get()) {
-        rest(0);
+    if (!m_show) {
         m_show = std::make_unique<PendulumShow>(run);
         m_stages[1]->parentWidget()->setVisible(run->series.size() > 1);
     }
@@ -126,8 +128,9 @@ QString Theatre::replayCaption() const {
 Scene Theatre::sceneAt(const Film& film, std::size_t series, std::int64_t atNs) const {
     const Switches switches =
         m_replayed ? m_replayed->switches.at(series) : m_show->switches(series);
-    const QString letter = film.pendulums() == 1 ? "" : series == 0 ? "A · " : "B · ";
-    Scene scene{letter + qs(switches.label()), qs(switches.detail), film.poseAt(series, atNs)};
+    Scene scene{film.pendulums() == 1 ? m_title
+                                      : (series == 0 ? "A · " : "B · ") + qs(switches.label()),
+                qs(switches.detail), m_firstColour + series, film.poseAt(series, atNs)};
     for (int step = 4; step > 0; --step) {
         scene.trail.push_back(
             film.poseAt(series, atNs - std::llround(step * film.pole().timeConstantNs() / 5))
@@ -151,6 +154,12 @@ Scene Theatre::sceneAt(const Film& film, std::size_t series, std::int64_t atNs) 
                      {"worst latency", qs(maximumText(figures.maxNs, false))},
                      {"missed periods", qs(grouped(figures.missedPeriods.value_or(0)))},
                      {count == 1 ? "fall" : "falls", QString::number(count)}};
+    if (m_replayed) { // the run's totals are not those of that moment
+        scene.figures[1] = {
+            "controller overdue",
+            qs(fixedText(static_cast<double>(scene.pose.stalledNs) / 1e6, 1) + " ms")};
+        scene.figures[2] = {"survivable", qs(exactTime(Nanoseconds(m_show->limitNs())))};
+    }
     scene.hasFallen = count > 0;
     return scene;
 }
@@ -177,6 +186,7 @@ void Theatre::play() {
                (m_show->run().state != RunState::Running && liveNs >= m_show->knownNs())) {
         m_ticker.stop();
     }
+    strip.firstColour = m_firstColour;
     for (std::size_t i = 0; i < m_stages.size(); ++i) {
         m_charts.at(i)->showStrip(strip);
         if (i < strip.film->pendulums()) {

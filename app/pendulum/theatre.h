@@ -21,7 +21,8 @@ public:
     void addBetween(QWidget* widget);
 
     /// Plays the controller's run from its first update on, if it is a pendulum's.
-    void follow(RunController& controller);
+    /// A lone one can have a title, and the colour of the series at a position.
+    void follow(RunController& controller, const QString& title = {}, std::size_t colour = 0);
     /// Upright poles with no run, and the limit of the one that is planned.
     void rest(std::int64_t limitNs);
     /// Null before the first update.
@@ -52,6 +53,8 @@ private:
     std::array<StripChart*, 2> m_charts{};
     std::unique_ptr<PendulumShow> m_show;
     std::optional<Fall> m_replayed;
+    QString m_title;
+    std::size_t m_firstColour = 0;
     QElapsedTimer m_clock;
     QElapsedTimer m_sinceReplay;
     QTimer m_ticker;

@@ -38,7 +38,13 @@ bool isNote(const Event& event) {
 }
 
 std::string noteText(const Event& event) {
-    return event.kind == "fall" ? event.subject + " fell" : eventText(event);
+    if (event.kind != "fall" && event.kind != "setting") {
+        return eventText(event);
+    }
+    // Pendulums fall often, so there is room only for a letter.
+    const std::string letter = event.subject.substr(event.subject.rfind(' ') + 1);
+    return event.kind == "fall" ? letter + " fell"
+                                : letter + eventText(event).substr(event.subject.size());
 }
 
 /// Loads that were on for the same stretch share a band.

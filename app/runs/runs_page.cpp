@@ -67,7 +67,7 @@ QLayout* RunsPage::buildActions() {
         "Results of cyclictest, rtla, oslat, hwlatdetect, jitterdebugger and Xenomai, CSV, or a "
         "colleague's .latlab file (Ctrl+O). You can also drop files on the window."));
     m_paste->setToolTip(tip("Imports a tool's output from the clipboard (Ctrl+V)."));
-    m_samples->setToolTip(tip("Three kernels under one load, and two pendulums, as measured on "
+    m_samples->setToolTip(tip("Three kernels under a memory load, and one at rest, as measured on "
                               "emulated practice boards."));
     m_compare->setToolTip(tip("Select two or more runs, with Ctrl or Shift."));
     m_again->setToolTip(tip("The same test, settings and loads, on the same target."));

@@ -16,7 +16,7 @@ bool isNews(const Warning& warning, const Run& run) {
     const auto policy = asked.valueOr<std::string>("policy", "fifo");
     return warning.id == "not-realtime"        ? policy != "other"
            : warning.id == "memory-not-locked" ? asked.valueOr("mlockall", true)
-           : warning.id == "not-pinned"        ? policy != "deadline"
+
                                                : warning.id != "virtual-machine";
 }
 

@@ -3,6 +3,7 @@
 #include "agent/protocol/catalog.h"
 #include "agent/protocol/kernel_text.h"
 #include "agent/protocol/text.h"
+#include "core/pendulum/show.h"
 
 namespace latlab {
 
@@ -28,7 +29,11 @@ RunRequest LessonRun::request(const CpuList& cpus, const TypedSettings& chosen, 
                                                : typed.at("cpus");
         }
     }
-    return makeRunRequest(test, typed, placed, deadline, printable(runName, 150));
+    RunRequest request = makeRunRequest(test, typed, placed, deadline, printable(runName, 150));
+    if (test == "pendulum" && !request.deadline) {
+        request.deadline = Nanoseconds(stallLimitOf(request.plan.settings));
+    }
+    return request;
 }
 
 } // namespace latlab

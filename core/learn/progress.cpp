@@ -45,9 +45,10 @@ std::string choiceSentence(const StepRecord& record, bool wasPrediction) {
         return record.wasRight.value_or(false) ? "That is right."
                                                : "Not quite. Try another answer.";
     }
-    return !record.wasRight   ? "This measurement does not decide your prediction."
-           : *record.wasRight ? "The measurement bears your prediction out."
-                              : "The measurement went against your prediction.";
+    return "You predicted “" + record.choice + "”. " +
+           (!record.wasRight   ? "This measurement does not decide that."
+            : *record.wasRight ? "The measurement bears that out."
+                               : "The measurement went against that.");
 }
 
 } // namespace latlab

@@ -9,7 +9,7 @@ namespace latlab {
 StepTrial::StepTrial(std::shared_ptr<Connection> target, Library& library, const Lesson& lesson,
                      std::size_t step, Attempt attempt)
     : m_target(std::move(target)), m_library(library), m_lessonId(lesson.id),
-      m_lessonTitle(lesson.title), m_step(lesson.steps.at(step)), m_attempt(std::move(attempt)) {
+      m_step(lesson.steps.at(step)), m_attempt(std::move(attempt)) {
     connect(m_target.get(), &Connection::changed, this, &StepTrial::followConnection);
     later([this] {
         for (const LessonRun& run : m_step.runs) { // a wrong choice should not cost a run first
@@ -102,7 +102,7 @@ void StepTrial::startRun() {
     m_controller = std::make_unique<RunController>(
         connection(), m_library,
         planned().request(usableCpusOf(connection().facts()), m_attempt.chosen, m_attempt.stretch,
-                          m_lessonTitle + ": " + planned().name));
+                          m_step.title + ": " + planned().name));
     connect(m_controller.get(), &RunController::changed, this, &StepTrial::changed);
     connect(m_controller.get(), &RunController::ended, this,
             [this] { later([this] { finishRun(); }); });

@@ -26,6 +26,7 @@ public:
 
     [[nodiscard]] const std::string& lessonId() const { return m_lessonId; }
     [[nodiscard]] const LessonStep& step() const { return m_step; }
+    [[nodiscard]] const Attempt& attempt() const { return m_attempt; }
     [[nodiscard]] bool hasEnded() const { return m_ended; }
     /// Absent until it has ended, and if it was stopped or failed.
     [[nodiscard]] const std::optional<StepRecord>& record() const { return m_record; }
@@ -55,7 +56,7 @@ private:
     std::shared_ptr<Connection> m_target;
     Library& m_library;
     std::string m_lessonId;
-    std::string m_lessonTitle;
+
     LessonStep m_step;
     Attempt m_attempt;
     std::unique_ptr<Connection> m_board;

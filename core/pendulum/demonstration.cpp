@@ -3,7 +3,6 @@
 #include "agent/protocol/catalog.h"
 #include "agent/protocol/kernel_text.h"
 #include "core/checks/target_facts.h"
-#include "core/pendulum/show.h"
 
 #include <algorithm>
 
@@ -37,6 +36,28 @@ RunRequest demonstrationRequest(const Connection& connection, TypedSettings type
     RunRequest request = makeRunRequest("pendulum", typed, plans, "", "");
     request.deadline = Nanoseconds(stallLimitOf(request.plan.settings));
     return request;
+}
+
+std::string demonstrationHint(const PendulumShow& show, bool loaded) {
+    const auto& falls = show.falls();
+    const auto isRecent = [&](const Fall& fall) {
+        return show.knownNs() - fall.atNs < 6'000'000'000;
+    };
+    if (std::ranges::any_of(falls, [&](const Fall& fall) {
+            return isRecent(fall) && fall.switches.at(fall.series).priority &&
+                   fall.stallNs > show.limitNs();
+        })) {
+        return "A real-time thread fell: something above its priority, or below the scheduler, "
+               "held its CPU.";
+    }
+    if (!falls.empty() && isRecent(falls.back()) && !falls.back().nudged &&
+        !show.switches(falls.back().series).priority) {
+        return std::string("Both run the same code. Give ") +
+               (falls.back().series == 0 ? 'A' : 'B') +
+               " its priority, and see whether it stays up.";
+    }
+    return loaded ? "Both pendulums are under the same load."
+                  : "There is no load. Switch the scheduler load on, and see which one falls.";
 }
 
 LoadPlan topplingStall(std::int64_t limitNs) {

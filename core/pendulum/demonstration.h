@@ -3,6 +3,7 @@
 
 #include "core/lab/connection.h"
 #include "core/lab/run_request.h"
+#include "core/pendulum/show.h"
 
 namespace latlab {
 
@@ -12,6 +13,9 @@ RunRequest demonstrationRequest(const Connection& connection, TypedSettings type
 
 /// The load of this name, on the pendulums' CPUs.
 LoadPlan demonstrationLoad(const RunPlan& plan, const std::string& name);
+
+/// What to make of the last moments, or what to try next.
+std::string demonstrationHint(const PendulumShow& show, bool loaded);
 
 /// One stall at the top priority that is well over the limit, as far as a stall may go.
 LoadPlan topplingStall(std::int64_t limitNs);

@@ -110,8 +110,9 @@ Switches PendulumShow::switches(std::size_t series, std::int64_t atNs) const {
     Switches switches{policy != "other", inForce.valueOr("mlockall", false),
                       inForce.valueOr("pinned", false)};
     switches.detail =
-        (switches.priority ? policy + ' ' + std::to_string(inForce.numberOr("priority", 0))
-                           : "ordinary thread") +
+        (policy == "deadline" ? "deadline policy"
+         : switches.priority  ? policy + ' ' + std::to_string(inForce.numberOr("priority", 0))
+                              : "ordinary thread") +
         (switches.mlockall ? ", locked, " : ", unlocked, ") +
         (cpus.find_first_of(",-") == std::string::npos ? "CPU " : "CPUs ") + cpus;
     return switches;

@@ -51,11 +51,18 @@ steps:
         deadline: 200us
     figures: [mean, p99, max, late]
     outcomes:
+      - when: b.max > 10 * b.mean and a.max > 2 * b.max
+        answer: 3
+        text: >-
+          Under load the mean was {b.mean}, but the worst wake-up took {b.max}: {b.max/b.mean} as
+          long. At rest the maximum was higher still, {a.max}. An idle CPU can be slow to wake, and
+          other programs make delays of their own. In both runs the mean said nothing of the worst
+          case.
       - when: b.max > 10 * b.mean and b.max > b.deadline
         answer: 3
         text: >-
           Under load the mean was {b.mean}, but the worst wake-up took {b.max}: {b.max/b.mean} as
-          long. Of {b.samples} samples, {b.late} passed the deadline. That might do for a soft
+          long. Of {b.samples} samples, {b.late} missed the deadline. That might do for a soft
           deadline. For a hard one it is a failure, and the mean gave no hint of it.
       - when: b.max > 10 * b.mean
         answer: 3
@@ -66,8 +73,8 @@ steps:
         answer: 2
         text: >-
           Under load the maximum of {b.max} was only {b.max/b.mean} the mean of {b.mean}. Samples
-          past the deadline: {b.late}. A tail this short is the mark of a steady system, or of a run
-          too brief to meet its rare delays.
+          that missed the deadline: {b.late}. A tail this short is the mark of a steady system, or
+          of a run too brief to meet its rare delays.
       - answer: 1
         text: >-
           The maximum of {b.max} stayed close to the mean of {b.mean}: this target showed almost no

@@ -34,8 +34,7 @@ steps:
       The lab boots three practice boards in turn, and runs the same test on each under a memory
       load. Their time is counted in instructions, so this computer's noise stays out.
 
-      It takes about two minutes. The first time it also downloads the kernels, unless you have
-      loaded a board file.
+      The first time it also downloads the kernels, unless you have loaded a board file.
     predict: How will PREEMPT_RT's maximum compare with that of full preemption?
     choices:
       - About the same

@@ -12,7 +12,7 @@ steps:
       but by the time that really passes: while the controller is late, the motor keeps its last
       command.
 
-      The deadline comes from physics. A lean grows by a factor of e in about 40 ms for this 25 mm
+      The deadline comes from physics. A lean grows by a factor of e in about 60 ms for this 50 mm
       pole, and beyond some angle the motor is too weak to catch it. The lab works out the longest
       single stall that a balanced pole always survives.
 

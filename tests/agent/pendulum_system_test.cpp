@@ -47,8 +47,9 @@ bool hasLockedMemory(int pid) {
 
 TEST_CASE("a pendulum run is stored with its falls and its limit") {
     const Scratch scratch;
-    const Outcome outcome = latlabSays({"run", "--json", "--test", "pendulum", "--set", "pole=2000",
-                                        "--loops", "200", "--policy", "other"});
+    const Outcome outcome =
+        latlabSays({"run", "--json", "--test", "pendulum", "--set", "pole=2000", "--interval",
+                    "2ms", "--loops", "200", "--policy", "other"});
     REQUIRE(outcome.status == 0);
     const Json run = outcome.json();
     REQUIRE(run["series"].size() == 1);

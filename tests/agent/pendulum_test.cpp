@@ -120,7 +120,7 @@ TEST_CASE("a period at which the pole could not stand is refused") {
     CHECK_THAT(failureOf([] {
                    makeRunRequest("pendulum", {{"interval", "20ms"}}, {}, "", "");
                }).message,
-               has("25 mm needs an interval of 5.10 ms or less"));
+               has("50 mm needs an interval of 7.20 ms or less"));
     CHECK_NOTHROW(makeRunRequest("pendulum", {{"interval", "20ms"}, {"pole", "500"}}, {}, "", ""));
 }
 

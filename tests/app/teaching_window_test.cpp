@@ -50,7 +50,7 @@ TEST_CASE("the pendulum page shows a fall and replays it against its stall") {
     const std::int64_t shortLimitNs = chart->strip().limitNs;
     window.type("stage.interval", "30ms");
     window.click("startPendulum");
-    CHECK(window.says("pendulumFailure", "needs an interval of 5.10 ms or less"));
+    CHECK(window.says("pendulumFailure", "needs a period of 7.20 ms or less"));
     window.type("stage.interval", "4ms");
     window.type("stage.pole", "400");
     CHECK(chart->strip().limitNs > 3 * shortLimitNs);
@@ -78,7 +78,7 @@ TEST_CASE("the pendulum page shows a fall and replays it against its stall") {
     }));
     pressKey(window, Qt::Key_Escape);
     window.click("startPendulum");
-    CHECK(window.says("pendulumCaption", "Kept as run 1"));
+    CHECK(window.says("pendulumCaption", "run\u00a01."));
     const Json run = latlabSays({"show", "1", "--json"}).json();
     CHECK(run["metrics"]["falls"] >= 2);
     CHECK(run["deadline_ns"] == run["metrics"]["stall_limit_ns"]);
@@ -128,13 +128,13 @@ TEST_CASE("a lesson is taken by clicks and its progress is kept until it is rese
         window.type("lesson.interval", "1ms");
         window.pick("lessonLength", "Long runs");
         window.click("carryOut");
-        CHECK(window.says("lessonVerdict", "bears your prediction out"));
+        CHECK(window.says("lessonVerdict", "“The second”. The measurement bears that out"));
         CHECK(window.says("step2", "✓"));
         window.click("nextStep");
         window.click("choice1");
-        CHECK(window.says("feedback", "Not quite"));
+        CHECK(window.says("lessonVerdict", "Not quite"));
         window.click("choice2");
-        CHECK(window.says("feedback", "That is why"));
+        CHECK(window.says("explanation", "That is why"));
     }
     const Window window;
     window.clickRow("pages", learnRow);

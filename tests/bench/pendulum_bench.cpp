@@ -58,5 +58,5 @@ TEST_CASE("pictures a second on the pendulum page") {
         "Pendulum page: %.0f pictures a second at rest, and %.0f under the scheduler load\n", idle,
         loaded);
     window.click("startPendulum");
-    CHECK(window.says("pendulumCaption", "Kept as run"));
+    CHECK(window.says("pendulumCaption", "Kept"));
 }

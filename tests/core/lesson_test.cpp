@@ -184,7 +184,7 @@ TEST_CASE("progress survives the database and reaches the worksheet as text") {
     REQUIRE(store.lessonProgress().at({"own", "measure"}) == record);
     const std::string html = worksheetHtml({{lesson}, 0, {}}, store.lessonProgress(), {});
     CHECK_THAT(html, has("own &lt;b&gt;") && has("&lt;script&gt;") && has("It &amp; died") &&
-                         has("Predicted: The second") && has("<td>400</td>") &&
+                         has("predicted “The second”") && has("<td>400</td>") &&
                          has("interval 2ms") && has("1 of 5 steps"));
     store.resetProgress();
     CHECK(store.lessonProgress().empty());
@@ -195,7 +195,7 @@ TEST_CASE("the sample runs say where they were measured") {
     REQUIRE(samples.size() == 4);
     for (const WholeRun& sample : samples) {
         CHECK(sample.run.origin == "emulated");
-        CHECK_THAT(sample.run.name, has("emulated board"));
+        CHECK_THAT(sample.run.name, has("(emulated)"));
         CHECK(sample.run.tags == std::vector<std::string>{"sample"});
         CHECK_FALSE(sample.slices.empty());
     }
