@@ -62,10 +62,12 @@ std::vector<ThreadPlan> planThreads(const Settings& settings, const CpuList& cpu
 }
 
 std::int64_t measureCycleCostNs() {
-    // The cheapest of several batches, so that a disturbance does not refuse a sound run.
-    constexpr int cycles = 8;
+    // The cheapest of several batches, so that a disturbance does not refuse a sound run. A high
+    // cost gets more tries, since an emulator's wait for its host counts as our CPU time.
+    constexpr int cycles = 4;
+    const std::int64_t limitNs = nowNs() + 300 * nsPerMs;
     std::int64_t bestNs = INT64_MAX;
-    for (int batch = 0; batch < 4; ++batch) {
+    for (int batch = 0; batch < 8 || (bestNs > 200'000 && nowNs() < limitNs); ++batch) {
         const std::int64_t beforeNs = nowNs(CLOCK_THREAD_CPUTIME_ID);
         for (int cycle = 0; cycle < cycles; ++cycle) {
             sleepNs(50'000);

@@ -101,8 +101,8 @@ steps:
   - id: deadline
     title: Earliest deadline first
     text: >-
-      A task at FIFO priority 99, the highest, holds every CPU for 5 ms in each 50. Our thread runs
-      beside it at FIFO 80, and then under SCHED_DEADLINE.
+      A task at FIFO priority 99, the highest, holds every CPU for 10 ms in each 100. Our thread
+      runs beside it at FIFO 80, and then under SCHED_DEADLINE.
 
       Earliest deadline first can fill a CPU completely and still meet every deadline. The kernel
       refuses a task that would not fit, and holds back one that overruns.
@@ -112,13 +112,13 @@ steps:
       - No
     runs:
       - name: FIFO 80
-        set: {policy: fifo, duration: 4s}
-        loads: ["stall:length=5ms,period=50ms,delay=0"]
+        set: {policy: fifo, interval: 2ms, duration: 5s}
+        loads: ["stall:length=10ms,period=100ms,delay=0"]
       - name: SCHED_DEADLINE
-        set: {policy: deadline, duration: 4s}
-        loads: ["stall:length=5ms,period=50ms,delay=0"]
+        set: {policy: deadline, interval: 2ms, runtime: 1ms, duration: 5s}
+        loads: ["stall:length=10ms,period=100ms,delay=0"]
     outcomes:
-      - when: a.p99 > 3ms and b.p99 < 2ms
+      - when: a.p99 > 6ms and b.p99 < 4ms
         answer: 2
         text: >-
           The FIFO thread waited out each hold: its 99th percentile was {a.p99}, and it missed
@@ -126,6 +126,6 @@ steps:
           class is served before any fixed priority.
       - text: >-
           The 99th percentiles were {a.p99} under FIFO and {b.p99} under SCHED_DEADLINE. The first
-          should be near 5 ms and the second far lower, so something else shaped these runs. A
+          should be near 10 ms and the second far lower, so something else shaped these runs. A
           deadline thread that overruns its reserved time, as it may on a slow target, waits for its
           next period.

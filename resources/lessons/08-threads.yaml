@@ -80,5 +80,5 @@ steps:
           choose which one waits. Give them different phases, or a CPU each.
       - text: >-
           The 99th percentiles were {a.p99} and {b.p99}, and the means {a.mean} and {b.mean}. This
-          target's own delays are too close to 500 µs for the tail to show the wait. Look for a
-          second peak in the histogram instead.
+          target's own delays are too large for the tail to show a wait of 500 µs. Look for a second
+          peak in the histogram instead.

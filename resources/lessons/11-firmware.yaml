@@ -28,9 +28,8 @@ steps:
   - id: noise
     title: Gaps on your target
     text: >-
-      An ordinary thread reads the clock in a tight loop. Each gap above a microsecond is a sample.
-      It spins at rest, and then while another process sets off a storm of timer interrupts on the
-      same CPU.
+      An ordinary thread reads the clock in a tight loop. Each gap above 3 µs is a sample. It spins
+      at rest, and then while another process sets off a storm of timer interrupts on the same CPU.
     predict: Is every gap that this loop finds the fault of the firmware?
     choices:
       - "Yes: the thread never sleeps"
@@ -38,11 +37,11 @@ steps:
     runs:
       - name: At rest
         test: noise
-        set: {policy: other, threshold: 1us, duration: 4s}
+        set: {policy: other, threshold: 3us, duration: 4s}
         place: together
       - name: Interrupt storm
         test: noise
-        set: {policy: other, threshold: 1us, duration: 4s}
+        set: {policy: other, threshold: 3us, duration: 4s}
         loads: [interrupts]
         place: together
     figures: [samples, median, max]

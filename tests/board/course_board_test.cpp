@@ -33,7 +33,9 @@ struct Learner {
                         stretch});
         REQUIRE(waitUntil([&] { return !tutor.isBusy(); }, std::chrono::seconds(500)));
         const auto& failure = tutor.trial()->failure();
-        REQUIRE((failure ? failure->message : "").empty());
+        if (failure) {
+            FAIL(failure->message);
+        }
         const StepRecord record = tutor.record(lesson, position);
         UNSCOPED_INFO(lesson.id << '/' << step.id << ": " << record.explanation);
         CHECK(record.runs.size() == step.runs.size());
