@@ -16,11 +16,14 @@ add_library(latlab_protocol STATIC
     protocol/catalog.cpp
     protocol/catalog_loads.cpp
     protocol/catalog_tests.cpp
+    protocol/catalog_tracing.cpp
     protocol/json.cpp
     protocol/kernel_text.cpp
     protocol/line_buffer.cpp
     protocol/messages.cpp
     protocol/parameters.cpp
+    protocol/spike.cpp
+    protocol/spike_json.cpp
     protocol/tally.cpp
     protocol/text.cpp
     protocol/tuning_json.cpp
@@ -30,7 +33,35 @@ add_library(latlab_protocol STATIC
 target_include_directories(latlab_protocol SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/include")
 set_target_properties(latlab_protocol PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
+# What runs for every sample is built for speed, and the rest for size, to stay under 2 MB.
+add_library(latlab_agent_loops OBJECT
+    measure/counters.cpp
+    measure/hardware.cpp
+    measure/inversion.cpp
+    measure/irq.cpp
+    measure/jitter.cpp
+    measure/measuring_thread.cpp
+    measure/metronome.cpp
+    measure/noise.cpp
+    measure/page_fault.cpp
+    measure/pendulum.cpp
+    measure/pendulum_steering.cpp
+    measure/spike_notes.cpp
+    measure/switch.cpp
+    measure/test_plan.cpp
+    measure/thread_plan.cpp
+    measure/timer.cpp
+    measure/traced.cpp
+    measure/wakeup.cpp
+    measure/worker.cpp
+    record/sections.cpp
+    record/task_choice.cpp
+    record/wakeup_events.cpp
+    record/wakeup_matcher.cpp)
+target_link_libraries(latlab_agent_loops PUBLIC latlab_protocol)
+
 add_library(latlab_agent_parts STATIC
+    $<TARGET_OBJECTS:latlab_agent_loops>
     load/cache.cpp
     load/command.cpp
     load/cpu.cpp
@@ -43,23 +74,6 @@ add_library(latlab_agent_parts STATIC
     load/process.cpp
     load/scheduler.cpp
     load/stall.cpp
-    measure/counters.cpp
-    measure/hardware.cpp
-    measure/inversion.cpp
-    measure/irq.cpp
-    measure/jitter.cpp
-    measure/measuring_thread.cpp
-    measure/metronome.cpp
-    measure/noise.cpp
-    measure/page_fault.cpp
-    measure/pendulum.cpp
-    measure/pendulum_steering.cpp
-    measure/switch.cpp
-    measure/test_plan.cpp
-    measure/thread_plan.cpp
-    measure/timer.cpp
-    measure/traced.cpp
-    measure/worker.cpp
     run/conditions.cpp
     run/connection.cpp
     run/errand.cpp
@@ -68,6 +82,11 @@ add_library(latlab_agent_parts STATIC
     run/state_folder.cpp
     run/supervisor.cpp
     run/update_log.cpp
+    spikes/counter_witness.cpp
+    spikes/event_decoder.cpp
+    spikes/excerpt.cpp
+    spikes/spike_watch.cpp
+    spikes/trace_witness.cpp
     survey/sources.cpp
     survey/survey.cpp
     survey/trials.cpp
@@ -81,6 +100,10 @@ add_library(latlab_agent_parts STATIC
     system/residency.cpp
     system/scheduling.cpp
     system/threads.cpp
+    trace/instance.cpp
+    trace/records.cpp
+    trace/ring.cpp
+    trace/symbols.cpp
     trace/trace_pipe.cpp
     trace/tracing.cpp
     tune/file_knob.cpp
@@ -91,12 +114,13 @@ add_library(latlab_agent_parts STATIC
     tune/thread_knobs.cpp
     tune/tuner.cpp)
 target_link_libraries(latlab_agent_parts PUBLIC latlab_protocol Threads::Threads)
+target_compile_options(latlab_agent_parts PRIVATE $<$<CONFIG:Release>:-Os>)
 
 add_executable(latlab-agent main.cpp)
 target_link_libraries(latlab-agent PRIVATE latlab_agent_parts)
 target_link_options(latlab-agent PRIVATE -static -s -Wl,--gc-sections)
 
-foreach(target latlab_protocol latlab_agent_parts latlab-agent)
+foreach(target latlab_protocol latlab_agent_loops latlab_agent_parts latlab-agent)
     latlab_target(${target})
     target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections -fno-math-errno)
 endforeach()

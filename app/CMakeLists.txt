@@ -8,7 +8,6 @@ qt_wrap_cpp(moc_sources
     pages/connection_page.h
     pages/figures_table.h
     pages/load_list.h
-    
     pages/parameter_form.h
     pages/preset_bar.h
     pages/settings_panel.h
@@ -17,6 +16,7 @@ qt_wrap_cpp(moc_sources
     plots/latency_plot.h
     pendulum/pendulum_page.h
     pendulum/theatre.h
+    spikes/spike_view.h
     window/measuring_page.h
     window/sidebar.h)
 qt_add_resources(resource_sources ../resources/resources.qrc)
@@ -86,6 +86,9 @@ add_library(latlab_window OBJECT
     runs/runs_model.cpp
     runs/runs_page.cpp
     runs/runs_table.cpp
+    spikes/lane_diagram.cpp
+    spikes/spike_marks.cpp
+    spikes/spike_view.cpp
     window/banner.cpp
     window/main_window.cpp
     window/questions.cpp

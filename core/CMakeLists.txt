@@ -54,6 +54,7 @@ add_library(latlab_core STATIC
     export/export_format.cpp
     export/json_data.cpp
     export/junit.cpp
+    export/perfetto.cpp
     export/report_html.cpp
     export/worksheet.cpp
     formats/archive.cpp
@@ -131,6 +132,11 @@ add_library(latlab_core STATIC
     practice/practice_board.cpp
     practice/practice_spec.cpp
     practice/tethered.cpp
+    spikes/explanation.cpp
+    spikes/lanes.cpp
+    spikes/moments.cpp
+    spikes/spike_text.cpp
+    spikes/stack.cpp
     store/database.cpp
     store/library.cpp
     store/open_guard.cpp
@@ -142,6 +148,7 @@ add_library(latlab_core STATIC
     store/store_list.cpp
     store/store_presets.cpp
     store/store_reading.cpp
+    store/store_spikes.cpp
     store/store_targets.cpp
     store/store_writing.cpp
     store/tally_blob.cpp)

@@ -8,6 +8,7 @@ add_library(latlab_test_support STATIC
     support/files.cpp
     support/lab.cpp
     support/made_up_system.cpp
+    support/planting.cpp
     support/process.cpp
     support/samples.cpp
     support/scratch.cpp
@@ -28,6 +29,7 @@ set(test_properties TIMEOUT 600 SKIP_REGULAR_EXPRESSION SKIPPED:)
 latlab_test_program(unit_tests
     support/console_main.cpp
     agent/pendulum_test.cpp
+    agent/recording_test.cpp
     agent/tally_test.cpp
     agent/thread_plan_test.cpp
     agent/trace_test.cpp
@@ -44,6 +46,7 @@ latlab_test_program(unit_tests
     core/lesson_test.cpp
     core/lines_test.cpp
     core/request_test.cpp
+    core/spikes_test.cpp
     core/store_test.cpp
     core/tuning_test.cpp)
 target_link_libraries(unit_tests PRIVATE SQLiteCpp)
@@ -56,6 +59,7 @@ latlab_test_program(system_tests
     support/console_main.cpp
     agent/loads_system_test.cpp
     agent/pendulum_system_test.cpp
+    agent/spikes_system_test.cpp
     agent/tests_system_test.cpp
     agent/timer_system_test.cpp
     agent/tuner_system_test.cpp
@@ -68,6 +72,7 @@ latlab_test_program(system_tests
     board/check_board_test.cpp
     board/course_board_test.cpp
     board/loads_board_test.cpp
+    board/spikes_board_test.cpp
     board/tests_board_test.cpp
     board/tuning_board_test.cpp
     core/ssh_agent_system_test.cpp
@@ -84,6 +89,7 @@ latlab_test_program(window_tests
     app/connection_window_test.cpp
     app/measure_window_test.cpp
     app/runs_window_test.cpp
+    app/spikes_window_test.cpp
     app/teaching_window_test.cpp
     app/tests_window_test.cpp)
 catch_discover_tests(window_tests TEST_SPEC "~[long]" PROPERTIES ${test_properties})
@@ -96,15 +102,18 @@ latlab_test_program(benchmarks
     bench/cyclictest_bench.cpp
     bench/pendulum_bench.cpp
     bench/runs_bench.cpp
+    bench/spikes_bench.cpp
     bench/window_bench.cpp)
 
 foreach(name window_tests benchmarks)
     target_link_libraries(${name} PRIVATE latlab_window Qt6::Test)
 endforeach()
 
-add_executable(stall board/stall.cpp)
-latlab_target(stall)
-target_link_options(stall PRIVATE -static)
+foreach(name stall subject)
+    add_executable(${name} board/${name}.cpp)
+    latlab_target(${name})
+    target_link_options(${name} PRIVATE -static)
+endforeach()
 
 # tests/fuzz/run links these with libFuzzer. Here they are only kept compiling and linted.
 foreach(name import messages)

@@ -5,6 +5,7 @@
 // supervisor gets a longer slice; no sample is lost.
 #pragma once
 
+#include "agent/measure/spike_notes.h"
 #include "agent/protocol/buckets.h"
 #include "agent/protocol/tally.h"
 #include "agent/system/shared_memory.h"
@@ -24,8 +25,12 @@ public:
     /// A series that is not signed counts all negative values as one.
     void attach(std::span<std::uint64_t> storage, bool isSigned);
 
-    /// For the measuring thread alone.
-    void record(std::int64_t latencyNs, std::int64_t atNs, std::uint64_t missedPeriods) {
+    /// For the measuring thread alone. The task is the one that waited, if it was another.
+    void record(std::int64_t latencyNs, std::int64_t atNs, std::uint64_t missedPeriods,
+                int task = 0) {
+        if (latencyNs > spikes.aboveNs.load(std::memory_order_relaxed)) [[unlikely]] {
+            spikes.add(latencyNs, atNs, task); // first, so that no collected spike lacks its note
+        }
         const std::uint32_t sequence = m_sequence.load(std::memory_order_relaxed);
         m_sequence.store(sequence + 1); // odd while inside a bank
         Bank& bank = m_banks[m_active.load()];
@@ -45,6 +50,7 @@ public:
     /// When the thread should next wake, from the start of the run. It lets the supervisor see
     /// a stall that outlasts the run.
     std::atomic<std::int64_t> dueAtNs{nothingDue};
+    SpikeNotes spikes;
 
 private:
     /// The buckets, between a slot for underflows and one for overflows.

@@ -3,26 +3,14 @@
 #include "agent/protocol/kernel_text.h"
 #include "agent/protocol/text.h"
 #include "agent/system/clock.h"
+#include "agent/system/cpus.h"
 #include "agent/system/files.h"
 #include "agent/system/threads.h"
-
-#include <fcntl.h>
 
 namespace latlab::agent {
 namespace {
 
 enum HardwareMetric { SmiCount = 1, NmiCount, NmisInGaps, CpusUnsampled };
-
-/// An SMI stops every CPU, so one CPU's count will do. Only Intel's have the register.
-std::optional<std::int64_t> smisSoFar(int cpu) {
-    constexpr off_t smiCountRegister = 0x34;
-    const Descriptor device(
-        open(systemPath("/dev/cpu/" + std::to_string(cpu) + "/msr").c_str(), O_RDONLY | O_CLOEXEC));
-    std::uint64_t count = 0;
-    return pread(device.get(), &count, sizeof count, smiCountRegister) == sizeof count
-               ? std::optional<std::int64_t>(count & UINT32_MAX)
-               : std::nullopt;
-}
 
 std::optional<std::int64_t> nmisSoFar() {
     const std::string table = readText("/proc/interrupts", 64U << 20U).value_or("");
@@ -121,17 +109,18 @@ TestPlan planHardware(const Settings& settings, const CpuList& cpus) {
         static_cast<double>(settings.nsOf("width")) / static_cast<double>(settings.nsOf("window"));
     plan.tracing = std::make_shared<Tracing>();
     Tracing& tracing = *plan.tracing;
+    const TraceInstance instance = tracing.addTextInstance();
     tracing.setGlobal("hwlat_detector/width", "1"); // it must be below the window at every step
     tracing.setGlobal("hwlat_detector/window", microseconds("window"));
     tracing.setGlobal("hwlat_detector/width", microseconds("width"));
     tracing.setGlobal("hwlat_detector/mode", "round-robin", true);
     tracing.setGlobal("tracing_thresh", microseconds("threshold"));
-    tracing.set("tracing_cpumask", formatCpuMask(cpus));
-    tracing.set("current_tracer", "hwlat");
+    instance.set("tracing_cpumask", formatCpuMask(cpus));
+    instance.set("current_tracer", "hwlat");
 
     const auto reader = std::make_shared<HwlatReader>(cpus, settings.nsOf("duration"));
     addTracedSeries(plan, cpus, "gap", "", "gap", 0);
-    addTraceReader(plan, reader, 0);
+    addTraceReader(plan, instance, reader, 0);
     std::ranges::copy(reader->metricNames(), std::back_inserter(plan.metrics));
     return plan;
 }

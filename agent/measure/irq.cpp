@@ -163,13 +163,14 @@ TestPlan planWithTimerlat(const Settings& settings, const CpuList& cpus) {
     plan.realTimeShare = refuseStarvation(planThreads(settings, cpus), measureCycleCostNs());
     plan.tracing = std::make_shared<Tracing>();
     Tracing& tracing = *plan.tracing;
+    const TraceInstance instance = tracing.addTextInstance();
     tracing.setGlobal("osnoise/cpus", formatCpuList(cpus));
     tracing.setGlobal("osnoise/timerlat_period_us",
                       std::to_string(settings.nsOf("interval") / 1000));
     for (const std::string file : {"stop_tracing_us", "stop_tracing_total_us", "print_stack"}) {
         tracing.setGlobal("osnoise/" + file, "0", true);
     }
-    tracing.set("current_tracer", "timerlat");
+    instance.set("current_tracer", "timerlat");
 
     addTracedSeries(plan, cpus, "thread", " thread", "latency", settings.nsOf("interval"));
     const int priority = static_cast<int>(settings.number("priority"));
@@ -185,7 +186,7 @@ TestPlan planWithTimerlat(const Settings& settings, const CpuList& cpus) {
         plan.series[i].info.inForce.values["policy"] = thread->second.policy;
         plan.series[i].info.inForce.values["priority"] = thread->second.priority;
     }
-    addTraceReader(plan, std::make_shared<TimerlatReader>(settings, cpus), 0);
+    addTraceReader(plan, instance, std::make_shared<TimerlatReader>(settings, cpus), 0);
     return plan;
 }
 
@@ -195,10 +196,10 @@ TestPlan planWithTracepoints(const Settings& settings, const CpuList& cpus) {
         plan.series[i].info.name = "CPU " + std::to_string(cpus[i]) + " thread";
     }
     plan.tracing = std::make_shared<Tracing>();
-    plan.tracing->set("events/timer/hrtimer_start/filter", "comm == \"latlab-timer\"");
-    plan.tracing->set("events/timer/hrtimer_start/enable", "1");
-    plan.tracing->set("events/timer/hrtimer_expire_entry/enable", "1");
-    addTraceReader(plan, std::make_shared<TracepointReader>(cpus), 1);
+    const TraceInstance instance = plan.tracing->addTextInstance();
+    instance.enable("timer/hrtimer_start", "comm == \"latlab-timer\"");
+    instance.enable("timer/hrtimer_expire_entry");
+    addTraceReader(plan, instance, std::make_shared<TracepointReader>(cpus), 1);
     return plan;
 }
 

@@ -16,9 +16,9 @@ TestPlan planTest(const std::string& test, const Settings& settings) {
         return planSwitch(settings, cpus, test == "process-switch");
     }
     const std::map<std::string, TestPlan (*)(const Settings&, const CpuList&)> planners{
-        {"timer", planTimer},          {"jitter", planJitter},    {"irq", planIrq},
-        {"hardware", planHardware},    {"noise", planNoise},      {"inversion", planInversion},
-        {"page-fault", planPageFault}, {"pendulum", planPendulum}};
+        {"timer", planTimer},          {"jitter", planJitter},     {"irq", planIrq},
+        {"hardware", planHardware},    {"noise", planNoise},       {"inversion", planInversion},
+        {"page-fault", planPageFault}, {"pendulum", planPendulum}, {"wakeup", planWakeup}};
     return planners.at(test)(settings, cpus);
 }
 

@@ -59,6 +59,10 @@ struct TestPlan {
     std::shared_ptr<Tracing> tracing;
     std::shared_ptr<PeriodicRtc> rtc;
     std::shared_ptr<Steering> steering;
+    /// Adds the test's own events to each update, in the supervisor.
+    std::function<void(Update&)> noteEvents;
+    /// A filter of sched_waking for the tasks that are measured, if they are not the agent's.
+    std::string waiters;
     /// The second worker's settings, if it is untuned on purpose. It then gives no warnings.
     std::optional<Settings> contrast;
 
@@ -85,6 +89,7 @@ TestPlan planHardware(const Settings& settings, const CpuList& cpus);
 TestPlan planNoise(const Settings& settings, const CpuList& cpus);
 TestPlan planInversion(const Settings& settings, const CpuList& cpus);
 TestPlan planPendulum(const Settings& settings, const CpuList& cpus);
+TestPlan planWakeup(const Settings& settings, const CpuList& cpus);
 TestPlan planPageFault(const Settings& settings, const CpuList& cpus);
 
 } // namespace latlab::agent

@@ -7,24 +7,24 @@
 
 namespace latlab::agent {
 
-void addTraceReader(TestPlan& plan, const std::shared_ptr<TraceReader>& reader,
-                    std::size_t worker) {
+void addTraceReader(TestPlan& plan, const TraceInstance& instance,
+                    const std::shared_ptr<TraceReader>& reader, std::size_t worker) {
     plan.metrics = {lostEventsMetric};
-    const auto prepare = [reader, instance = plan.tracing->instance()]() -> Loop {
+    const auto prepare = [reader, instance]() -> Loop {
         setpriority(PRIO_PROCESS, 0, -20); // ahead of the loads, or the kernel's buffer would fill
-        return
-            [reader, pipe = std::make_shared<TracePipe>(instance)](const SharedCounters& counters) {
-                for (bool last = false; !last;) {
-                    sleepNs(20 * nsPerMs);
-                    last = reader->finished(counters);
-                    counters.control().metrics[0] += pipe->drain([&](const TraceLine& line) {
-                        if (line.timeNs >= counters.control().startNs) {
-                            reader->take(line, counters);
-                        }
-                    });
-                }
-                reader->conclude(counters);
-            };
+        return [reader, pipe = std::make_shared<TracePipe>(instance.path())](
+                   const SharedCounters& counters) {
+            for (bool last = false; !last;) {
+                sleepNs(20 * nsPerMs);
+                last = reader->finished(counters);
+                counters.control().metrics[0] += pipe->drain([&](const TraceLine& line) {
+                    if (line.timeNs >= counters.control().startNs) {
+                        reader->take(line, counters);
+                    }
+                });
+            }
+            reader->conclude(counters);
+        };
     };
     plan.tasks.push_back({"latlab-trace", std::nullopt, prepare, worker});
 }

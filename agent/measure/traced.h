@@ -17,9 +17,10 @@ public:
     virtual void conclude(const SharedCounters& /*counters*/) {}
 };
 
-/// Adds the task that feeds the plan's trace to the reader, and takes the first metric for the
+/// Adds the task that feeds the instance's lines to the reader, and takes the first metric for the
 /// events that the kernel dropped.
-void addTraceReader(TestPlan& plan, const std::shared_ptr<TraceReader>& reader, std::size_t worker);
+void addTraceReader(TestPlan& plan, const TraceInstance& instance,
+                    const std::shared_ptr<TraceReader>& reader, std::size_t worker);
 
 /// Adds a series for each CPU that is filled from the trace.
 void addTracedSeries(TestPlan& plan, const CpuList& cpus, const std::string& key,

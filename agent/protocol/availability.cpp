@@ -60,6 +60,17 @@ std::optional<Failure> whyNoIrqTest(const Facts& facts, const std::string& sourc
     return whyNoTracing(facts, option);
 }
 
+std::optional<Failure> whyNoRecording(const Facts& facts, const std::string& source) {
+    if (source == "hist" && factIs(facts, "hist_triggers", "0")) {
+        return lackingOption("hist triggers",
+                             "CONFIG_HIST_TRIGGERS, or the source \"tracepoints\"");
+    }
+    if (factIs(facts, "timer_tracepoints", "0")) {
+        return lackingOption("scheduler and timer tracepoints", "CONFIG_EVENT_TRACING");
+    }
+    return whyNoTracing(facts, "CONFIG_EVENT_TRACING");
+}
+
 } // namespace
 
 bool hasTracer(const Facts& facts, const std::string& tracer) {
@@ -75,6 +86,14 @@ std::optional<Failure> whyUnavailable(const std::string& test, const Facts& fact
     }
     if (test == "irq") {
         return whyNoIrqTest(facts, source);
+    }
+    if (test == "wakeup") {
+        return whyNoRecording(facts, source);
+    }
+    if (settings.valueOr("explain", false) && settings.flag("explain_functions")) {
+        if (auto reason = whyNoTracer(facts, "function", "CONFIG_FUNCTION_TRACER")) {
+            return reason;
+        }
     }
     if (test == "inversion" && factIs(facts, "realtime_rights", "0")) {
         return lacking("The agent may not use real-time priorities.", becomeRoot);

@@ -139,14 +139,21 @@ void checkStall(const Settings& settings) {
 Activity stallLoad() {
     return describedLoad(
         "stall", "Stall", "stalls/s",
-        "Holds CPUs at priority 99 for a known time, to calibrate and to teach. Interrupts stay "
-        "on, and a test sees a stall only if it falls within a sample. It needs real-time rights.",
+        "Holds CPUs for a known time, to calibrate and to teach. A test sees a stall only if it "
+        "falls within a sample. It needs real-time rights.",
         {cpuList("the measured", "The CPUs to hold, such as 0,2-3."),
          span("length", "Length", 5ms, 10us, 100ms, "How long a stall lasts."),
          span("period", "Period", 1s, 1ms, 24h, "The time from one stall to the next."),
          unset("no limit",
                number("count", "Count", 0, 0, 1'000'000'000, "How many stalls there are.")),
-         span("delay", "Delay", 500ms, 0ns, 24h, "The time before the first stall.")},
+         span("delay", "Delay", 500ms, 0ns, 24h, "The time before the first stall."),
+         choice("kind", "Kind", {"task", "kernel-section", "irqs-off", "handler"},
+                "task spins with interrupts on. The others need a practice board's kernel module: "
+                "a section with preemption off, one with interrupts off, or a slow interrupt "
+                "handler."),
+         unset("99, or 50 for a handler",
+               number("priority", "Priority", 0, 0, 99,
+                      "That of the task, or of the handler's thread if the kernel gives it one."))},
         checkStall);
 }
 

@@ -1,6 +1,7 @@
 // The tests: their parameters, and what each one times.
 #include "agent/protocol/balancer.h"
 #include "agent/protocol/catalog.h"
+#include "agent/protocol/catalog_tracing.h"
 #include "agent/protocol/describe.h"
 #include "agent/protocol/failure.h"
 
@@ -390,24 +391,42 @@ Activity pendulumTest() {
          "the motor getting a new one"}};
 }
 
+Activity wakeupTest() {
+    Parameters around = surroundings();
+    around.front().initial = false; // the application is recorded as it runs by itself
+    return {"wakeup",
+            "Real wake-ups",
+            "Records your own tasks from inside the kernel, with no test thread. Each wake-up is a "
+            "sample: how late its timer was, if it had one, and then how long it waited for a CPU.",
+            Parameters{measuredCpus()} + recordingParameters() + Parameters{runDuration()} + around,
+            checkRecording,
+            {"latency",
+             "a task's timer being due",
+             {"the task is woken: the timer offset ends, and the wake-up delay begins"},
+             "the switch to that task"}};
+}
+
 } // namespace
 
 const std::vector<Activity>& allTests() {
     static const std::vector<Activity> tests{
-        timerTest(),
-        switchTest("thread", "Thread switch",
-                   "A low-priority thread posts a POSIX semaphore, and a high-priority thread of "
-                   "the same process wakes."),
-        switchTest("process", "Process switch",
-                   "A low-priority process posts a POSIX semaphore, and a high-priority process "
-                   "wakes. Changing the address space costs more than changing threads."),
-        jitterTest(),
+        explainable(timerTest()),
+        explainable(switchTest(
+            "thread", "Thread switch",
+            "A low-priority thread posts a POSIX semaphore, and a high-priority thread of "
+            "the same process wakes.")),
+        explainable(switchTest(
+            "process", "Process switch",
+            "A low-priority process posts a POSIX semaphore, and a high-priority process "
+            "wakes. Changing the address space costs more than changing threads.")),
+        explainable(jitterTest()),
         irqTest(),
         hardwareTest(),
-        noiseTest(),
+        explainable(noiseTest()),
         inversionTest(),
         pageFaultTest(),
-        pendulumTest()};
+        explainable(pendulumTest()),
+        explainable(wakeupTest())};
     return tests;
 }
 

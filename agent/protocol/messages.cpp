@@ -35,6 +35,7 @@ void Update::absorb(const Update& next) {
     frames.insert(frames.end(), next.frames.begin(), next.frames.end());
     frames.erase(frames.begin(),
                  frames.end() - std::min<std::ptrdiff_t>(std::ssize(frames), maxFrames));
+    keepWorst(spikes, next.spikes);
     metrics = next.metrics;
     ending = next.ending;
 }

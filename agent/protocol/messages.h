@@ -5,6 +5,7 @@
 #include "agent/protocol/failure.h"
 #include "agent/protocol/parameters.h"
 #include "agent/protocol/snapshot.h"
+#include "agent/protocol/spike.h"
 #include "agent/protocol/tally.h"
 
 #include <memory>
@@ -54,7 +55,8 @@ struct RunSetup {
 struct Event {
     std::int64_t atNs = 0;
     /// "load-on", "load-off", "load-done" or "load-died" with a load's name; "output", "kernel"
-    /// or "mark" with a line of text; or "setting", "nudge" or "fall" with a series' name.
+    /// or "mark" with a line of text; "setting", "nudge" or "fall" with a series' name; or "worst"
+    /// with the task that has the longest wait so far.
     std::string kind;
     std::string subject;
     Settings settings;
@@ -112,6 +114,7 @@ struct Update {
     Metrics metrics; ///< Totals since the run began.
     std::optional<Ending> ending;
     std::vector<PoleFrame> frames;
+    std::vector<Spike> spikes; ///< Those that joined the worst; they may be from before its start.
 
     /// Takes in the update that follows this one.
     void absorb(const Update& next);

@@ -1,5 +1,6 @@
 #include "agent/protocol/parameters.h"
 
+#include "agent/protocol/catalog_tracing.h"
 #include "agent/protocol/failure.h"
 #include "agent/protocol/text.h"
 
@@ -151,6 +152,7 @@ Settings completeSettings(const Activity& activity, const Settings& given) {
         checkValue(parameter, value);
         settings.values[parameter.name] = value;
     }
+    checkExplaining(settings);
     if (activity.checkTogether != nullptr) {
         activity.checkTogether(settings);
     }

@@ -1,5 +1,6 @@
 // The agent's side of the conversation, as JSON.
 #include "agent/protocol/buckets.h"
+#include "agent/protocol/spike_json.h"
 #include "agent/protocol/text.h"
 #include "agent/protocol/tuning_json.h"
 #include "agent/protocol/wire.h"
@@ -155,6 +156,9 @@ Update updateFrom(const Json& json) {
     if (json.contains("frames")) {
         update.frames = listFrom(json.at("frames"), frameFrom, maxFrames);
     }
+    if (json.contains("spikes")) {
+        update.spikes = listFrom(json.at("spikes"), spikeFrom, maxSpikes);
+    }
     if (json.contains("metrics")) {
         update.metrics = metricsFrom(json.at("metrics"));
     }
@@ -233,6 +237,9 @@ struct MessageWriter {
         }
         for (const PoleFrame& frame : update.frames) {
             json["frames"].push_back(frameJson(frame));
+        }
+        if (!update.spikes.empty()) {
+            json["spikes"] = toJson(update.spikes);
         }
         if (!update.metrics.empty()) {
             json["metrics"] = update.metrics;

@@ -42,20 +42,27 @@ void placeMaximum(Tally& slice, const Update& update) {
 
 } // namespace
 
-Measurement::Worker::Worker(int device, const std::function<void(int socket)>& body)
+Measurement::Worker::Worker(const std::array<int, 3>& keep,
+                            const std::function<void(int socket)>& body)
     : ownSocket(pairWith(socket)),
-      process("latlab-worker", {ownSocket.get(), device}, [&] { body(ownSocket.get()); }) {
+      process("latlab-worker", {ownSocket.get(), keep[0], keep[1], keep[2]},
+              [&] { body(ownSocket.get()); }) {
     ownSocket.close();
 }
 
 Measurement::Measurement(const RunPlan& plan, Nanoseconds patience)
     : m_durationNs(plan.settings.nsOf("duration")), m_plan(planTest(plan.test, plan.settings)),
       m_counters(m_plan.series.size(), m_plan.isSigned) {
+    if (plan.settings.valueOr("explain", false)) {
+        m_watch.emplace(plan.settings, m_plan, m_counters);
+    }
+    const auto switches = m_watch ? m_watch->descriptors() : std::array{-1, -1};
+    const std::array keep{m_plan.rtc ? m_plan.rtc->descriptor() : -1, switches[0], switches[1]};
     const std::int64_t limitNs = nowNs() + patience.count() / 2; // before the desktop gives up
     const std::size_t last = std::ranges::max(m_plan.tasks, {}, &Task::worker).worker;
     for (std::size_t number = 0; number <= last; ++number) {
         const bool isContrast = number == 1 && m_plan.contrast;
-        m_workers.emplace_back(m_plan.rtc ? m_plan.rtc->descriptor() : -1, [&](int socket) {
+        m_workers.emplace_back(keep, [&](int socket) {
             runWorker(isContrast ? *m_plan.contrast : plan.settings, m_plan, number, m_counters,
                       socket);
         });
@@ -121,7 +128,7 @@ CpuList Measurement::measuredCpus() const {
 
 std::vector<pid_t> Measurement::processes() const {
     std::vector<pid_t> pids{m_plan.tracing ? m_plan.tracing->guard() : 0,
-                            m_plan.rtc ? m_plan.rtc->guard() : 0};
+                            m_plan.rtc ? m_plan.rtc->guard() : 0, m_watch ? m_watch->guard() : 0};
     for (const Worker& worker : m_workers) {
         pids.push_back(worker.process.leader());
     }
@@ -135,9 +142,23 @@ void Measurement::begin() {
             m_counters.series()[i].dueAtNs = m_plan.series[i].intervalNs;
         }
     }
+    if (m_watch) {
+        std::vector<pid_t> workers;
+        std::ranges::transform(m_workers, std::back_inserter(workers),
+                               [](const Worker& worker) { return worker.process.leader(); });
+        m_watch->begin(m_setup, workers);
+    }
     for (const Worker& worker : m_workers) {
         send(worker.socket.get(), "g", 1, MSG_NOSIGNAL);
     }
+}
+
+std::int64_t Measurement::attend() {
+    if (!m_watch) {
+        return INT64_MAX;
+    }
+    m_watch->poll();
+    return m_watch->patienceNs();
 }
 
 std::int64_t Measurement::elapsedNs() const {
@@ -183,6 +204,23 @@ void Measurement::collect(Update& update) {
     if (m_plan.steering) {
         m_plan.steering->report(update);
     }
+    if (m_plan.noteEvents) {
+        m_plan.noteEvents(update);
+    }
+    if (m_watch) {
+        m_watch->report(update);
+    }
+}
+
+void Measurement::concludeSpikes(Ending& ending, Update& update) {
+    m_watch->report(update);
+    if (const auto spikeNs = m_watch->stoppedByNs();
+        spikeNs && ending.state == RunState::Finished) {
+        ending.state = RunState::Stopped;
+        update.warnings.push_back({"stopped-at-spike", "The run stopped at its first spike, as "
+                                                       "asked. A longer one may find a worse."});
+    }
+    m_watch.reset();
 }
 
 std::optional<Ending> Measurement::ownEnding() {
@@ -219,13 +257,19 @@ void Measurement::end(Ending ending, Update& update) {
         worker.process.kill();
     }
     update.endNs = elapsedNs();
-    m_plan.tracing.reset();
     m_plan.rtc.reset();
     update.metrics = metrics();
     if (m_plan.steering) {
         m_plan.steering->report(update);
     }
     collectRest(died ? 0 : stopAtNs, killedAtNs, update); // a dead thread is not a stalled one
+    if (m_plan.noteEvents) {
+        m_plan.noteEvents(update);
+    }
+    if (m_watch) {
+        concludeSpikes(ending, update);
+    }
+    m_plan.tracing.reset();
 
     warnOfLateStarts(update);
     const auto counted = [&](const char* name) {
@@ -239,9 +283,10 @@ void Measurement::end(Ending ending, Update& update) {
     }
     if (readerCutOff || counted(lostEventsMetric) > 0) {
         update.warnings.push_back(
-            {"samples-lost", "The agent could not read the kernel's trace in time, so samples are "
-                             "missing and the true maximum may be higher. Use a longer interval, "
-                             "or leave a CPU free of the test and of real-time work."});
+            {"samples-lost",
+             "The agent could not read the kernel's trace in time, so samples are "
+             "missing and the true maximum may be higher. Use a longer interval or "
+             "fewer tasks, or leave a CPU free of the test and of real-time work."});
     }
     update.ending = std::move(ending);
 }

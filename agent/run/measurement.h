@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/measure/test_plan.h"
+#include "agent/spikes/spike_watch.h"
 
 #include <list>
 
@@ -24,6 +25,9 @@ public:
     void begin();
     [[nodiscard]] std::int64_t elapsedNs() const;
 
+    /// Keeps the evidence of new spikes. Returns how soon it wants to be called again.
+    std::int64_t attend();
+
     /// Fills in the update's slices, its metrics and its end time.
     void collect(Update& update);
 
@@ -35,7 +39,7 @@ public:
 
 private:
     struct Worker {
-        Worker(int device, const std::function<void(int socket)>& body);
+        Worker(const std::array<int, 3>& keep, const std::function<void(int socket)>& body);
 
         Descriptor socket;
         Descriptor ownSocket;
@@ -46,11 +50,13 @@ private:
     void takeSetup(std::size_t worker, const RunSetup& setup);
     void collectRest(std::int64_t stopAtNs, std::int64_t killedAtNs, Update& update);
     void warnOfLateStarts(Update& update);
+    void concludeSpikes(Ending& ending, Update& update);
     [[nodiscard]] Metrics metrics() const;
 
     std::int64_t m_durationNs;
     TestPlan m_plan;
     SharedCounters m_counters;
+    std::optional<SpikeWatch> m_watch;
     std::list<Worker> m_workers;
     RunSetup m_setup;
     bool m_warnedOfLateStarts = false;

@@ -42,7 +42,9 @@ public:
         m_measurement.begin();
         m_loads.startCounting();
         while (!m_client.ended() && !(m_ended && m_log.empty())) {
-            LineStream::pump({&m_client}, m_ended ? sliceNs : m_nextSliceNs - elapsedNs());
+            const std::int64_t mayWaitNs = m_measurement.attend();
+            LineStream::pump({&m_client},
+                             std::min(mayWaitNs, m_ended ? sliceNs : m_nextSliceNs - elapsedNs()));
             while (const auto line = m_client.take()) {
                 m_heardAtNs = elapsedNs();
                 answer(decodeRequest(*line));

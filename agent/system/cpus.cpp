@@ -1,11 +1,13 @@
 #include "agent/system/cpus.h"
 
+#include "agent/protocol/descriptor.h"
 #include "agent/protocol/failure.h"
 #include "agent/protocol/kernel_text.h"
 #include "agent/system/cpusets.h"
 #include "agent/system/files.h"
 
 #include <algorithm>
+#include <fcntl.h>
 #include <numeric>
 #include <sched.h>
 #include <unistd.h>
@@ -81,6 +83,16 @@ void keepOff(const CpuList& measured) {
     const CpuList usable = usableCpus();
     const CpuList others = without(usable, measured);
     setAffinity(others.empty() ? usable : others);
+}
+
+std::optional<std::int64_t> smisSoFar(int cpu) {
+    constexpr off_t smiCountRegister = 0x34;
+    const Descriptor device(
+        open(systemPath("/dev/cpu/" + std::to_string(cpu) + "/msr").c_str(), O_RDONLY | O_CLOEXEC));
+    std::uint64_t count = 0;
+    return pread(device.get(), &count, sizeof count, smiCountRegister) == sizeof count
+               ? std::optional<std::int64_t>(count & UINT32_MAX)
+               : std::nullopt;
 }
 
 } // namespace latlab::agent

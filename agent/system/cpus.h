@@ -3,6 +3,8 @@
 
 #include "agent/protocol/units.h"
 
+#include <optional>
+
 namespace latlab::agent {
 
 /// Zero stands for the calling thread.
@@ -23,5 +25,8 @@ CpuList chosenCpus(std::string_view setting);
 
 /// Moves the calling thread off the measured CPUs, if any others are left.
 void keepOff(const CpuList& measured);
+
+/// An SMI stops every CPU, so one CPU's count will do. Only Intel's have the register.
+std::optional<std::int64_t> smisSoFar(int cpu);
 
 } // namespace latlab::agent

@@ -60,6 +60,10 @@ void noteAbilities(Facts& facts) {
         facts["tracers"] = printable(readText(tracefs.root + "/available_tracers").value_or(""));
         facts["timer_tracepoints"] =
             exists(tracefs.root + "/events/timer/hrtimer_expire_entry") ? "1" : "0";
+        facts["hist_triggers"] = exists(tracefs.root + "/events/sched/sched_switch/hist") &&
+                                         exists(tracefs.root + "/synthetic_events")
+                                     ? "1"
+                                     : "0";
     }
     facts["rtc"] = !exists("/dev/rtc0")                                 ? "absent"
                    : access(systemPath("/dev/rtc0").c_str(), R_OK) == 0 ? "ready"

@@ -11,6 +11,15 @@
 #include <fnmatch.h>
 
 namespace latlab::agent {
+namespace {
+
+int writeLine(const std::string& path, const std::string& text, int mode) {
+    const Descriptor file(open(systemPath(path).c_str(), O_WRONLY | O_CLOEXEC | mode));
+    const std::string line = text + '\n';
+    return file && write(file.get(), line.data(), line.size()) >= 0 ? 0 : errno;
+}
+
+} // namespace
 
 bool systemIsMadeUp() {
     return std::getenv("LATLAB_SYSTEM_ROOT") != nullptr;
@@ -47,9 +56,11 @@ std::optional<std::string> readText(const std::string& path, std::size_t maxByte
 }
 
 int writeText(const std::string& path, const std::string& text) {
-    const Descriptor file(open(systemPath(path).c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
-    const std::string line = text + '\n';
-    return file && write(file.get(), line.data(), line.size()) >= 0 ? 0 : errno;
+    return writeLine(path, text, O_TRUNC);
+}
+
+int appendText(const std::string& path, const std::string& text) {
+    return writeLine(path, text, O_APPEND);
 }
 
 bool exists(const std::string& path) {

@@ -18,6 +18,9 @@ std::optional<std::string> readBytes(const std::string& path, std::size_t maxByt
 /// Never creates the file. Returns zero or an errno value.
 int writeText(const std::string& path, const std::string& text);
 
+/// For the tracing files whose other lines a truncation would remove.
+int appendText(const std::string& path, const std::string& text);
+
 bool exists(const std::string& path);
 
 /// The names in a folder, in no order.

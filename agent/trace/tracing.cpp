@@ -21,12 +21,6 @@ std::string bootId() {
     return readText("/proc/sys/kernel/random/boot_id").value_or("");
 }
 
-Failure tracerRefused(const std::string& what, int error) {
-    return targetFailure("tracer-refused",
-                         "The target refused " + what + ": " + errorText(error) + ".",
-                         "End any other tracing there, such as rtla, hwlatdetect or trace-cmd.");
-}
-
 void refuseOtherTracers(const std::string& root) {
     auto files = pathsMatching(root + "/instances/*/current_tracer");
     files.push_back(root + "/current_tracer");
@@ -67,19 +61,29 @@ Tracefs findTracefs() {
     return found;
 }
 
-Tracing::Tracing() : m_instance(m_root + "/instances/latlab-" + std::to_string(getpid())) {
-    refuseOtherTracers(m_root);
+Tracing::Tracing() {
     m_guard = forkGuard([this] { undoAbandonedTracing(m_owner); });
+}
+
+TraceInstance Tracing::addInstance(const std::string& role) {
+    TraceInstance instance(
+        m_instances.emplace_back(m_root + "/instances/latlab-" + std::to_string(getpid()) + role));
     save();
-    if (mkdir(systemPath(m_instance).c_str(), 0700) != 0) {
+    if (mkdir(systemPath(instance.path()).c_str(), 0700) != 0) {
         throw tracerRefused("a tracing instance", errno);
     }
-    set("trace_clock", "mono");
-    // An instance inherits the options that shape its lines. Old kernels lack some.
-    for (const char* option : {"noraw", "nohex", "nobin", "nofields", "nolatency-format",
-                               "context-info", "nostacktrace", "nouserstacktrace"}) {
-        writeText(m_instance + "/trace_options", option);
-    }
+    instance.set("trace_clock", "mono");
+    // An instance inherits the options of whoever else traces.
+    instance.setOptions({"overwrite", "nostacktrace", "nouserstacktrace"});
+    return instance;
+}
+
+TraceInstance Tracing::addTextInstance() {
+    refuseOtherTracers(m_root);
+    TraceInstance instance = addInstance("");
+    instance.setOptions(
+        {"noraw", "nohex", "nobin", "nofields", "nolatency-format", "context-info"});
+    return instance;
 }
 
 Tracing::~Tracing() {
@@ -91,8 +95,9 @@ Tracing::~Tracing() {
 }
 
 void Tracing::save() const {
-    const Json record = {
-        {"owner", m_owner}, {"boot_id", bootId()}, {"instance", m_instance}, {"old", m_oldValues}};
+    const Json record = {{"owner", m_owner},         {"boot_id", bootId()},
+                         {"instances", m_instances}, {"old", m_oldValues},
+                         {"triggers", m_triggers},   {"synthetics", m_synthetics}};
     if (!writeState(openStateFolder(), recordName, dumped(record))) {
         throw targetFailure("no-state-folder",
                             "The agent cannot note how to undo its tracing: " + errorText(errno) +
@@ -116,10 +121,21 @@ void Tracing::setGlobal(const std::string& file, const std::string& value, bool 
     }
 }
 
-void Tracing::set(const std::string& file, const std::string& value) const {
-    if (const int error = writeText(m_instance + '/' + file, value); error != 0) {
-        throw tracerRefused(value + " for " + file, error);
+void Tracing::append(Writes& record, const std::string& path, const std::string& line) {
+    record.emplace_back(path, '!' + line);
+    save();
+    if (const int error = appendText(path, line); error != 0) {
+        throw tracerRefused(inQuotes(line), error);
     }
+}
+
+void Tracing::addSynthetic(const std::string& definition) {
+    append(m_synthetics, m_root + "/synthetic_events", definition);
+}
+
+void Tracing::addTrigger(const TraceInstance& instance, const std::string& event,
+                         const std::string& trigger) {
+    append(m_triggers, instance.path() + "/events/" + event + "/trigger", trigger);
 }
 
 void undoAbandonedTracing(const std::string& ended) {
@@ -135,16 +151,24 @@ void undoAbandonedTracing(const std::string& ended) {
         if (owner != ended && stillLives(owner)) {
             return;
         }
-        const std::string instance = record.value("instance", "");
-        if (!removeInstance(instance)) {
-            throw targetFailure("busy", "An earlier run's tracer cannot be stopped.",
-                                "End whatever reads " + printable(instance) + " on the target.");
+        // Backwards, since each write was allowed beside those before it.
+        const auto undo = [&](const char* kind, auto write) {
+            const auto list =
+                record.value(kind, std::vector<std::pair<std::string, std::string>>());
+            for (const auto& [path, text] : std::views::reverse(list)) {
+                write(path, text);
+            }
+        };
+        undo("triggers", appendText);
+        for (const std::string& instance : record.value("instances", std::vector<std::string>())) {
+            if (!removeInstance(instance)) {
+                throw targetFailure("busy", "An earlier run's tracer cannot be stopped.",
+                                    "End whatever reads " + printable(instance) +
+                                        " on the target.");
+            }
         }
-        // Backwards, since each value was allowed beside those before it.
-        const auto old = record.value("old", std::vector<std::pair<std::string, std::string>>());
-        for (const auto& [path, value] : std::views::reverse(old)) {
-            writeText(path, value);
-        }
+        undo("synthetics", appendText);
+        undo("old", writeText);
     }
     unlinkat(folder.get(), recordName, 0);
 }

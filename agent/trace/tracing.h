@@ -1,10 +1,11 @@
-// A tracefs instance of the run's own, and the global settings that its tracer needs.
+// The tracefs instances of a run, and the global settings that they need.
 //
 // Both outlive a crash, and hwlat goes on spinning with interrupts off. So each is written to the
 // state folder first, and undone by this object, by its guard or by the next connection.
 #pragma once
 
 #include "agent/system/process.h"
+#include "agent/trace/instance.h"
 
 namespace latlab::agent {
 
@@ -16,27 +17,38 @@ Tracefs findTracefs();
 
 class Tracing {
 public:
-    /// Refuses while somebody else's latency tracer runs, since its settings are shared.
     Tracing();
     Tracing(const Tracing&) = delete;
     Tracing& operator=(const Tracing&) = delete;
     ~Tracing();
 
-    /// These take a path inside tracefs and inside the instance. A missing file is passed over
-    /// only if it is optional.
-    void setGlobal(const std::string& file, const std::string& value, bool optional = false);
-    void set(const std::string& file, const std::string& value) const;
+    /// An instance on the monotonic clock. The role ends its name.
+    TraceInstance addInstance(const std::string& role);
+    /// One whose lines are read. It is refused while somebody else's latency tracer runs, since
+    /// the settings of those are shared.
+    TraceInstance addTextInstance();
 
-    [[nodiscard]] const std::string& instance() const { return m_instance; }
+    /// These take a path inside tracefs. A missing file is passed over only if it is optional.
+    void setGlobal(const std::string& file, const std::string& value, bool optional = false);
+    /// Defines a synthetic event, whose name all instances share.
+    void addSynthetic(const std::string& definition);
+    void addTrigger(const TraceInstance& instance, const std::string& event,
+                    const std::string& trigger);
+
     [[nodiscard]] pid_t guard() const { return m_guard.pid; }
 
 private:
+    using Writes = std::vector<std::pair<std::string, std::string>>;
+
     void save() const;
+    void append(Writes& record, const std::string& path, const std::string& line);
 
     std::string m_root = findTracefs().root;
     std::string m_owner = ownIdentity();
-    std::string m_instance;
-    std::vector<std::pair<std::string, std::string>> m_oldValues;
+    std::vector<std::string> m_instances;
+    Writes m_oldValues;
+    Writes m_triggers;
+    Writes m_synthetics;
     Guard m_guard;
 };
 

@@ -153,8 +153,19 @@ void ChecklistPage::followChecklist() {
     refreshHeader();
     if (!m_checklist->isBusy()) {
         refreshViews();
+        if (const std::string id = std::exchange(m_wantedId, {}); !id.empty() && report()) {
+            m_tabs->showFinding(id);
+        }
         checkIfEdited();
     }
+}
+
+void ChecklistPage::showCheck(const std::string& id) {
+    m_wantedId = id;
+    if (report()) {
+        m_tabs->showFinding(id);
+    }
+    check();
 }
 
 void ChecklistPage::showEvent(QShowEvent* /*event*/) {

@@ -25,9 +25,10 @@ public:
     [[nodiscard]] bool isMeasuring() const override { return m_effect && !m_effect->hasEnded(); }
     void stop() override;
     void setLocked(bool locked) override;
+    /// Checks the target, and brings this item to the front.
+    void showCheck(const std::string& id);
 
 signals:
-
     void trialsChanged(int count);
     void measureRequested(const latlab::Intent& intent);
     void repeatRequested(const latlab::RunRequest& request);
@@ -58,6 +59,7 @@ private:
     std::unique_ptr<Checklist> m_checklist;
     std::unique_ptr<EffectTrial> m_effect;
     std::string m_effectId;
+    std::string m_wantedId;                        ///< Shown once the check is done.
     std::shared_ptr<const Report> m_outdated;      ///< From a connection that has ended.
     std::map<std::string, QStringList> m_typedFor; ///< By target.
     QStringList m_checkedWith;

@@ -171,6 +171,13 @@ void addRunOptions(CLI::App& run, Options& options) {
         ->allow_extra_args(false);
     run.add_option("--deadline", options.deadline, "Exit with 1 if a sample is later than this")
         ->type_name("TIME");
+    run.add_option_function<std::string>(
+           "--explain-above",
+           [&options](const std::string& value) {
+               options.settings.push_back("explain_above=" + value);
+           },
+           "Trace the kernel, and explain the worst samples above this")
+        ->type_name("TIME|auto");
     addSetOption(run, options, "Any setting of the test; may be repeated");
     const auto settings =
         run.get_options([&](const CLI::Option* o) { return o != run.get_help_ptr(); });

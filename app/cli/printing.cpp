@@ -6,6 +6,7 @@
 #include "core/analysis/test_figures.h"
 #include "core/analysis/verdict.h"
 #include "core/formats/run_json.h"
+#include "core/spikes/spike_text.h"
 
 #include <iostream>
 
@@ -16,6 +17,32 @@ namespace {
 /// Only looking should not create a file.
 bool isAbsent(const std::string& path) {
     return access(path.c_str(), F_OK) != 0 && errno == ENOENT;
+}
+
+void printSpikes(const Run& run) {
+    if (const std::string count = spikeCountText(run); !count.empty()) {
+        std::cout << '\n' << wrapped(count, 0);
+    }
+    if (run.spikes.empty()) {
+        return;
+    }
+    const std::vector<Explanation> explanations = explainAll(run.spikes);
+    const std::vector<RankedCause> ranking = rankCauses(explanations);
+    std::cout << '\n' << tableText(causesTable(run, ranking), 1);
+    for (const RankedCause& ranked :
+         std::span(ranking).first(std::min<std::size_t>(ranking.size(), 3))) {
+        const Spike& spike = run.spikes[ranked.worst];
+        const Explanation& explanation = explanations[ranked.worst];
+        const std::string check = helpfulCheck(run, explanation);
+        std::cout << '\n'
+                  << wrapped(spikePlace(spike) + ", " + spikeSentence(spike, explanation) + ". " +
+                                 spikeRemark(run, spike, explanation),
+                             0)
+                  << (check.empty() ? "" : "  See " + check + " in \"latlab check\".\n");
+        if (const auto [title, lines] = whereInKernel(spike, explanation); !lines.empty()) {
+            std::cout << wrapped(title + ": " + join(lines, ", "), 2);
+        }
+    }
 }
 
 } // namespace
@@ -44,6 +71,7 @@ void printRun(const Run& run, bool json) {
     if (const Claim claim = claimOf(run); !claim.evidence.empty()) {
         std::cout << wrapped(claim.evidence + ' ' + claim.supports + ' ' + claim.doesNotSupport, 0);
     }
+    printSpikes(run);
     for (const Warning& warning : run.warnings) {
         std::cout << "\nWarning " << warning.id << ":\n" << wrapped(warning.message, 2);
     }

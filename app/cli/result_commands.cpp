@@ -39,6 +39,7 @@ app::SheetOptions sheetOptionsFrom(const ResultOptions& results) {
     using Plot = app::SheetOptions::Plot;
     return {.plot = results.plot == "tail"       ? Plot::Tail
                     : results.plot == "timeline" ? Plot::Timeline
+                    : results.plot == "spike"    ? Plot::Spike
                     : results.plot == "osadl"    ? Plot::Osadl
                                                  : Plot::Histogram,
             .linear = results.linear,

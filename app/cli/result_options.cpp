@@ -72,7 +72,7 @@ void addExportOptions(CLI::App& command, Options& options) {
         return command.add_option(name, value, help)->type_name(type)->group("Plots");
     };
     text("--plot", results.plot, "", "What to draw (default: histogram)")
-        ->check(CLI::IsMember({"histogram", "tail", "timeline", "osadl"}));
+        ->check(CLI::IsMember({"histogram", "tail", "timeline", "osadl", "spike"}));
     text("--size", results.size, "WxH", "In pixels (default: 1920x1080 at 144 DPI)");
     text("--dpi", results.dpi, "N", "Pixels to the inch, which sets the size on paper");
     text("--title", results.title, "TEXT", "In place of the run's name");

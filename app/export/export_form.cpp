@@ -33,6 +33,10 @@ ExportForm::ExportForm(std::span<const Run> runs, const SheetOptions& start,
         m_format->addItem(info.title);
     }
     m_plot->addItems({"Histogram", "Tail", "Timeline", "OSADL's latency plot"});
+    if (!m_compared && !runs.front().spikes.empty()) {
+        m_plot->addItem("Spike");
+    }
+    m_plot->setCurrentIndex(start.plot == SheetOptions::Plot::Spike ? m_plot->count() - 1 : 0);
     m_title->setPlaceholderText(m_compared ? "Automatic" : qs(runs.front().name));
     m_title->setMaxLength(200);
     m_size->setPlaceholderText("1920x1080");
@@ -90,7 +94,8 @@ void ExportForm::arrange() {
              {m_normalised, histogram},
              {m_stacked, histogram && m_compared},
              {m_dark, picture},
-             {m_reference, drawn && (!picture || plot != SheetOptions::Plot::Timeline)},
+             {m_reference, drawn && (!picture || (plot != SheetOptions::Plot::Timeline &&
+                                                  plot != SheetOptions::Plot::Spike))},
              {m_title, picture},
              {m_size, picture},
              {m_dpi, picture}}) {

@@ -76,10 +76,11 @@ std::string dataOf(std::span<const Run> runs, ExportFormat format) {
         throw usageFailure("cannot-export", "cyclictest's histogram holds one run.",
                            "Export each to a file of its own.");
     }
-    return format == ExportFormat::Csv     ? csvOf(runs)
-           : format == ExportFormat::Json  ? jsonWithHistograms(runs)
-           : format == ExportFormat::Junit ? junitOf(runs)
-                                           : cyclictestHistogramOf(runs.front());
+    return format == ExportFormat::Csv        ? csvOf(runs)
+           : format == ExportFormat::Json     ? jsonWithHistograms(runs)
+           : format == ExportFormat::Perfetto ? perfettoTraceOf(runs)
+           : format == ExportFormat::Junit    ? junitOf(runs)
+                                              : cyclictestHistogramOf(runs.front());
 }
 
 } // namespace

@@ -37,6 +37,11 @@ std::vector<ReportPlot> reportPlots(std::span<const Run> runs, SheetOptions opti
         options.plot = SheetOptions::Plot::Timeline;
         plots.push_back({options, {1100, 270}});
     }
+    if (runs.size() == 1 && !runs.front().spikes.empty() && runs.front().spikes.front().task != 0) {
+        options.plot = SheetOptions::Plot::Spike;
+        options.spike = 0;
+        plots.push_back({options, {1100, 300}});
+    }
     return plots;
 }
 

@@ -11,7 +11,7 @@ struct ReportPlot {
     SheetOptions options;
     QSize size;
 };
-/// The histogram, the tail and, if there is one, the timeline.
+/// The histogram, the tail and, where the run has them, the timeline and the worst spike.
 std::vector<ReportPlot> reportPlots(std::span<const Run> runs, SheetOptions options);
 
 class ReportPages {

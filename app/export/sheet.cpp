@@ -3,10 +3,13 @@
 #include "app/plots/histogram_plot.h"
 #include "app/plots/tail_plot.h"
 #include "app/plots/timeline_plot.h"
+#include "app/spikes/lane_diagram.h"
 #include "app/window/widgets.h"
 #include "core/analysis/comparison.h"
 #include "core/analysis/test_figures.h"
+#include "core/export/data.h"
 #include "core/formats/caption.h"
+#include "core/spikes/spike_text.h"
 
 namespace latlab::app {
 namespace {
@@ -176,8 +179,9 @@ QRect paintCaption(QPainter& painter, QRect room, const Caption& caption, const 
                    const SheetOptions& options) {
     const Theme theme = Theme::forExport(options.dark);
     const std::string& title = options.title.empty() ? caption.title : options.title;
-    const bool marked =
-        options.reference != nullptr && options.plot != SheetOptions::Plot::Timeline;
+    const bool marked = options.reference != nullptr &&
+                        options.plot != SheetOptions::Plot::Timeline &&
+                        options.plot != SheetOptions::Plot::Spike;
     std::vector<std::pair<std::string, QColor>> footer{
         {marked ? options.reference->footnote(test) : "", theme.muted}};
     if (!options.bare) {
@@ -198,6 +202,30 @@ QRect paintCaption(QPainter& painter, QRect room, const Caption& caption, const 
         lines.paint(painter, room.left(), room.bottom(), colour);
     }
     return room.adjusted(0, 0, 0, -8);
+}
+
+void paintSpikeSheet(QPainter& painter, const QRect& area, std::span<const Run> runs,
+                     const SheetOptions& options) {
+    if (runs.size() > 1) {
+        throw usageFailure("cannot-export", "A picture of a spike is of one run.",
+                           "Export each to a file of its own.");
+    }
+    const Run& run = runs.front();
+    requireSpikes(run);
+    const Spike& spike = run.spikes.at(std::min(options.spike, run.spikes.size() - 1));
+    const Explanation explanation = explain(spike);
+    Caption caption = captionOf(runs);
+    caption.subtitle =
+        spikePlace(spike) + " of " + caption.title + ". " + spikeRemark(run, spike, explanation);
+    caption.title = spikeSentence(spike, explanation);
+    const QRect room = paintCaption(painter, area, caption, run.plan.test, options);
+    const Theme theme = Theme::forExport(options.dark);
+    const int headHeight = options.bare ? Paragraph("The worst spike, " + caption.title,
+                                                    sheetFont(17, true), room.width(), 1)
+                                              .paint(painter, room.left(), room.top(), theme.text)
+                                        : 12;
+    painter.setFont(sheetFont(options.bare ? 15 : 19));
+    LanePicture(spike, explanation).paint(painter, room.adjusted(0, headHeight, 0, 0), theme);
 }
 
 } // namespace
@@ -223,6 +251,15 @@ void paintSheet(QCPPainter& painter, const QRect& area, std::span<const Run> run
         throw usageFailure("cannot-export", "A picture has room to stack at most six runs.",
                            "Overlay them, or choose fewer.");
     }
+    const Theme theme = Theme::forExport(options.dark);
+    const QRect inner = options.bare ? area : area.adjusted(32, 22, -28, -18);
+    painter.setModes(QCPPainter::pmVectorized | QCPPainter::pmNoCaching |
+                     QCPPainter::pmNonCosmetic);
+    painter.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
+    painter.fillRect(area, theme.card);
+    if (options.plot == SheetOptions::Plot::Spike) {
+        return paintSpikeSheet(painter, inner, runs, options);
+    }
     const bool partial = options.stretch && options.plot != SheetOptions::Plot::Timeline;
     const auto run = partial
                          ? options.stretch
@@ -231,7 +268,6 @@ void paintSheet(QCPPainter& painter, const QRect& area, std::span<const Run> run
     const bool showsEach = compared || (options.plot == SheetOptions::Plot::Osadl && total <= 32);
     const std::set<std::size_t> hidden =
         showsEach ? std::set{total} : options.hidden.value_or(hiddenAtFirst(*run));
-    const Theme theme = Theme::forExport(options.dark);
     const Caption caption = partial ? stretchCaption(runs.front(), *run) : captionOf(runs);
     std::vector<LegendItem> legend;
     for (std::size_t i = 0; i < caption.legend.size(); ++i) {
@@ -240,12 +276,7 @@ void paintSheet(QCPPainter& painter, const QRect& area, std::span<const Run> run
                 {caption.legend[i], i < total ? theme.seriesPen(i) : theme.totalPen()});
         }
     }
-    painter.setModes(QCPPainter::pmVectorized | QCPPainter::pmNoCaching |
-                     QCPPainter::pmNonCosmetic);
-    painter.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
-    painter.fillRect(area, theme.card);
-    const QRect room = paintCaption(painter, options.bare ? area : area.adjusted(32, 22, -28, -18),
-                                    caption, run->plan.test, options);
+    const QRect room = paintCaption(painter, inner, caption, run->plan.test, options);
     if (!compared && !legend.empty() && std::ssize(legend) * 255 <= room.width() - 40) {
         const int height = paintLegendRow(painter, room.adjusted(40, 0, 0, 0), legend, theme);
         paintPlots(painter, room.adjusted(-6, height, 14, 0), run, false, hidden, options);

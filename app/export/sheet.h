@@ -11,7 +11,7 @@
 namespace latlab::app {
 
 struct SheetOptions {
-    enum class Plot { Histogram, Tail, Timeline, Osadl };
+    enum class Plot { Histogram, Tail, Timeline, Osadl, Spike };
 
     Plot plot = Plot::Histogram;
     bool linear = false;
@@ -24,7 +24,8 @@ struct SheetOptions {
     std::optional<std::set<std::size_t>> hidden{}; ///< Of one run's series.
     std::optional<QCPRange> zoom{};
     std::shared_ptr<const Run>
-        stretch{}; ///< Drawn in place of the one run, except on its timeline.
+        stretch{};         ///< Drawn in place of the one run, except on its timeline.
+    std::size_t spike = 0; ///< A position among the run's spikes.
 };
 
 /// The font of sheets and reports.

@@ -94,7 +94,8 @@ void LessonView::goTo(std::size_t step) {
     m_result->setVisible(!m_lesson.steps[pictured].picture.empty() ||
                          !m_lesson.steps[step].runs.empty());
     StepRecord record = m_tutor.record(m_lesson, step);
-    if (const StepTrial* trial = ownTrial()) { // what was chosen for it, however it went
+    // What was chosen for it, however it went.
+    if (const StepTrial* trial = ownTrial(); trial != nullptr && trial->step().predicts()) {
         const auto& [prediction, chosen, stretch] = trial->attempt();
         record.choice = prediction ? trial->step().choices.at(*prediction) : "";
         record.chosen = chosen;

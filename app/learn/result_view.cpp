@@ -4,6 +4,7 @@
 #include "app/learn/picture.h"
 #include "app/pendulum/theatre.h"
 #include "app/plots/histogram_plot.h"
+#include "app/spikes/spike_view.h"
 #include "core/analysis/comparison.h"
 
 namespace latlab::app {
@@ -17,12 +18,15 @@ void plotTogether(HistogramPlot& plot, std::span<const Run> views) {
 
 ResultView::ResultView()
     : m_top(new QStackedWidget), m_picture(new Picture), m_histogram(new HistogramPlot),
-      m_theatre(new Theatre), m_table(new TextTableView("lessonFigures", 0)) {
+      m_theatre(new Theatre), m_spikes(new SpikeView),
+      m_table(new TextTableView("lessonFigures", 0)) {
     setProperty("role", "card");
-    for (QWidget* view : std::initializer_list<QWidget*>{m_picture, m_histogram, m_theatre}) {
+    for (QWidget* view :
+         std::initializer_list<QWidget*>{m_picture, m_histogram, m_theatre, m_spikes}) {
         m_top->addWidget(view);
     }
     m_top->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    m_spikes->withoutChecklist();
     m_table->setFocusPolicy(Qt::NoFocus);
     auto* layout = makeLayout<QVBoxLayout>(this, 14, 6);
     layout->addWidget(m_top, 1);
@@ -66,13 +70,14 @@ void ResultView::showProgress(const StepTrial& trial) {
 void ResultView::showRecord(const LessonStep& step, const StepRecord& record,
                             std::span<const Run> views) {
     const bool isExperiment = step.kind == LessonStep::Kind::Experiment;
-
-    const bool playing =
-        !views.empty() && record.at.empty() && views.back().plan.test == "pendulum";
-    if (!playing) {
-        m_top->setCurrentWidget(views.empty() ? static_cast<QWidget*>(m_picture) : m_histogram);
-    }
-    if (!playing && !views.empty()) {
+    const bool running = record.at.empty();
+    if (views.empty()) {
+        m_top->setCurrentWidget(m_picture);
+    } else if (!running && !views.back().spikes.empty()) {
+        m_spikes->showRun(std::make_shared<Run>(views.back()));
+        m_top->setCurrentWidget(m_spikes);
+    } else if (!running || views.back().plan.test != "pendulum") {
+        m_top->setCurrentWidget(m_histogram);
         plotTogether(*m_histogram, views);
     }
     showTable(record.table);

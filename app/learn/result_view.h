@@ -10,6 +10,7 @@ namespace latlab::app {
 
 class HistogramPlot;
 class Picture;
+class SpikeView;
 class TextTableView;
 class Theatre;
 
@@ -34,8 +35,8 @@ private:
     Picture* m_picture;
     HistogramPlot* m_histogram;
     Theatre* m_theatre;
+    SpikeView* m_spikes;
     TextTableView* m_table;
-
     QLabel* m_where = makeParagraph({}, "muted");
     Banner* m_warnings = new Banner("lessonWarnings");
 };

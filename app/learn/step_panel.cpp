@@ -61,8 +61,7 @@ QLayout* StepPanel::buildFoot() {
 }
 
 void StepPanel::addChoices(const StepRecord& record) {
-    QLabel* question =
-        makeParagraph(qs((m_step.runs.empty() ? "" : "Predict: ") + m_step.question));
+    QLabel* question = makeParagraph(qs((m_step.predicts() ? "Predict: " : "") + m_step.question));
     QFont bold = font();
     bold.setBold(true);
     question->setFont(bold);
@@ -115,7 +114,7 @@ void StepPanel::addFinding() {
 }
 
 void StepPanel::showFinding(const StepRecord& record) {
-    const QString verdict = qs(choiceSentence(record, !m_step.runs.empty()));
+    const QString verdict = qs(choiceSentence(record, m_step.predicts()));
     const bool isNew =
         m_verdict->text() + m_explanation->text() != verdict + qs(record.explanation);
     m_verdict->setText(verdict);
@@ -123,9 +122,10 @@ void StepPanel::showFinding(const StepRecord& record) {
     m_explanation->setText(qs(record.explanation));
     m_explanation->setVisible(!record.explanation.empty());
     m_finding->setVisible(!verdict.isEmpty() || !record.explanation.empty());
-    setRole(m_finding, record.wasRight == true                    ? "success"
-                       : record.wasRight == false || !record.done ? "warning"
-                                                                  : "notice");
+    setRole(m_finding, record.wasRight == true ? "success"
+                       : record.wasRight == false || (!record.done && m_step.suspects.empty())
+                           ? "warning"
+                           : "notice");
     if (isNew) { // once the layout has made room for it
         QTimer::singleShot(50, m_finding, [this, finding = m_finding] {
             m_scroll->ensureWidgetVisible(finding, 0, 0);
@@ -219,6 +219,15 @@ void StepPanel::showState(const StepRecord& record, const StepTrial* trial, cons
     setRole(m_go, running ? "stop" : "primary");
     m_length->setEnabled(!running);
     m_scroll->widget()->setAttribute(Qt::WA_TransparentForMouseEvents, running);
+    if (!m_step.suspects.empty()) { // the question is about the last run, so each run asks anew
+        m_choices.setExclusive(false);
+        for (QAbstractButton* choice : m_choices.buttons()) {
+            choice->setEnabled(again && !running);
+            choice->setChecked(!running &&
+                               m_step.choices.at(m_choices.id(choice)) == record.choice);
+        }
+        m_choices.setExclusive(true);
+    }
     showFinding(running ? StepRecord() : record);
 }
 

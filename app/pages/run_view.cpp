@@ -1,5 +1,6 @@
 #include "app/pages/run_view.h"
 
+#include "app/checklist/parts.h"
 #include "app/export/export_dialog.h"
 #include "app/pages/fact_list.h"
 #include "app/pages/figures_table.h"
@@ -7,11 +8,14 @@
 #include "app/plots/span_picker.h"
 #include "app/plots/tail_plot.h"
 #include "app/plots/timeline_plot.h"
+#include "app/spikes/spike_marks.h"
+#include "app/spikes/spike_view.h"
 #include "core/analysis/claim.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/test_figures.h"
 #include "core/analysis/verdict.h"
 #include "core/formats/run_text.h"
+#include "core/spikes/spike_text.h"
 
 namespace latlab::app {
 
@@ -20,10 +24,12 @@ RunView::RunView(Library& library)
       m_timeline(new TimelinePlot),
       m_picker(
           new SpanPicker(m_timeline, [this](std::optional<TimeSpan> span) { showStretch(span); })),
-      m_figures(new FiguresTable), m_details(new FactList), m_plotsOrDetails(new QStackedWidget),
+      m_spikes(new SpikeView), m_causes(m_spikes->makeCausesTable()), m_figures(new FiguresTable),
+      m_details(new FactList), m_plotsOrDetails(new QStackedWidget),
       m_splitter(new QSplitter(Qt::Vertical)) {
     QFrame* tableCard = makeCard();
     makeLayout<QVBoxLayout>(tableCard, 6, 0)->addWidget(m_figures);
+    tableCard->layout()->addWidget(m_causes);
     m_splitter->addWidget(buildPlots());
     m_splitter->addWidget(tableCard);
     m_splitter->setStretchFactor(0, 1);
@@ -41,6 +47,50 @@ RunView::RunView(Library& library)
     m_redrawTimer.setInterval(10);
     connect(&m_redrawTimer, &QTimer::timeout, this, &RunView::redraw);
     connect(m_figures, &FiguresTable::hiddenChanged, this, &RunView::redraw);
+    connectSpikes();
+}
+
+void RunView::connectSpikes() {
+    const auto open = [this](const Spike& clicked) {
+        const auto found = std::ranges::find_if(m_run->spikes, [&](const Spike& spike) {
+            return spike.series == clicked.series && spike.atNs == clicked.atNs;
+        });
+        m_showSpikes->setChecked(true);
+        m_spikes->choose(static_cast<std::size_t>(found - m_run->spikes.begin()));
+    };
+    m_timelineMarks = new SpikeMarks(m_timeline, SpikeMarks::onTimeline, open);
+    m_tailMarks = new SpikeMarks(m_tail, SpikeMarks::inTail, open);
+    m_showSpikes->setCheckable(true);
+    m_showSpikes->setToolTip(tip("What held up each of the worst samples. A click on a ring in the "
+                                 "timeline or the tail opens that one."));
+    connect(m_spikes, &SpikeView::chosen, this, &RunView::redraw);
+    connect(m_showSpikes, &QPushButton::toggled, this, [this] {
+        m_showDetails->setChecked(false);
+        redraw();
+    });
+}
+
+/// The spikes take the place of the histogram and of the figures, and leave the timeline.
+void RunView::drawSpikes(const Run& run) {
+    const bool explains = run.plan.settings.valueOr("explain", false) && !run.isImported();
+    const bool shown = explains && m_showSpikes->isChecked();
+    m_showSpikes->setVisible(explains);
+    for (QWidget* usual :
+         std::initializer_list<QWidget*>{m_distributions, m_figures, m_axisButtons}) {
+        usual->setVisible(!shown);
+    }
+    m_spikes->setVisible(shown);
+    m_causes->setVisible(shown);
+    if (shown) {
+        m_spikes->showRun(m_run);
+        m_hint->setText(qs(spikeCountText(run)));
+    } else if (!run.spikes.empty() && !m_stretch) {
+        m_hint->setText("Click a ring to see that spike's cause");
+    }
+    m_timelineMarks->show(run, m_figures->hiddenSeries(),
+                          shown && !run.spikes.empty() ? &run.spikes[m_spikes->position()]
+                                                       : nullptr);
+    m_tailMarks->show(m_stretch ? *m_stretch : run, m_figures->hiddenSeries(), nullptr);
 }
 
 QLayout* RunView::buildHeader() {
@@ -67,10 +117,11 @@ QLayout* RunView::buildHeader() {
 QWidget* RunView::buildPlots() {
     auto* plots = new QWidget;
     auto* stack = makeLayout<QVBoxLayout>(plots, 0, 0);
-    auto* beside = makeLayout<QHBoxLayout>(nullptr, 0, 0);
+    auto* beside = makeLayout<QHBoxLayout>(m_distributions, 0, 0);
     beside->addWidget(m_histogram, 5);
     beside->addWidget(m_tail, 3);
-    stack->addLayout(beside, 5);
+    stack->addWidget(m_distributions, 5);
+    stack->addWidget(m_spikes, 6);
     stack->addWidget(m_timeline, 2);
     auto* details = new QScrollArea;
     details->setWidget(m_details);
@@ -94,11 +145,12 @@ QLayout* RunView::buildToolbar() {
     logarithmic->setToolTip(
         tip("A logarithmic latency axis shows the peak and the tail together."));
     linear->setToolTip(tip("A linear latency axis is the classic cyclictest plot."));
+    auto* axisBar = makeLayout<QHBoxLayout>(m_axisButtons, 0, 4);
     auto* axes = new QButtonGroup(this);
     for (QPushButton* button : {logarithmic, linear}) {
         button->setCheckable(true);
         axes->addButton(button);
-        bar->addWidget(button);
+        axisBar->addWidget(button);
     }
     logarithmic->setChecked(true);
     connect(logarithmic, &QPushButton::toggled, m_histogram, &HistogramPlot::setLogarithmic);
@@ -135,8 +187,11 @@ QLayout* RunView::buildToolbar() {
     save->setShortcut(QKeySequence::Save);
     connect(save, &QPushButton::clicked, this, &RunView::openExport);
 
-    bar->addSpacing(8);
-    for (QWidget* widget : std::initializer_list<QWidget*>{tail, m_resetZoom, m_wholeRun, m_hint}) {
+    axisBar->addSpacing(8);
+    axisBar->addWidget(tail);
+    axisBar->addWidget(m_resetZoom);
+    for (QWidget* widget :
+         std::initializer_list<QWidget*>{m_showSpikes, m_axisButtons, m_wholeRun, m_hint}) {
         bar->addWidget(widget);
     }
     bar->addStretch();
@@ -205,11 +260,12 @@ void RunView::redraw() {
                                              lengthText(m_stretch->elapsedNs))
                     : run.hasTimeline() ? "Scroll to zoom; drag over the timeline"
                                         : "Scroll to zoom, drag to pan");
+    drawSpikes(run);
     m_figures->showRun(m_stretch ? *m_stretch : run);
     for (LatencyPlot* plot : std::initializer_list<LatencyPlot*>{m_histogram, m_tail}) {
         // A stretch keeps the whole run's axis, so that the two can be told apart at a glance.
         plot->setPlotStyle({.frame = m_stretch ? run.total().moments : Moments()});
-        if (!plot->isHidden()) {
+        if (plot->isVisibleTo(m_distributions) && !m_distributions->isHidden()) {
             plot->showRun(m_stretch ? m_stretch : m_run, m_figures->hiddenSeries());
         }
         if (another && plot->zoom()) {
@@ -248,10 +304,14 @@ void RunView::showStretch(std::optional<TimeSpan> span) {
 
 void RunView::openExport() {
     new ExportDialog(this, m_library, {*m_run},
-                     {.linear = m_linear->isChecked(),
+                     {.plot = m_spikes->isVisible() && !m_run->spikes.empty()
+                                  ? SheetOptions::Plot::Spike
+                                  : SheetOptions::Plot::Histogram,
+                      .linear = m_linear->isChecked(),
                       .hidden = m_figures->hiddenSeries(),
                       .zoom = m_histogram->zoom(),
-                      .stretch = m_stretch});
+                      .stretch = m_stretch,
+                      .spike = m_spikes->isVisible() ? m_spikes->position() : 0});
 }
 
 } // namespace latlab::app

@@ -15,6 +15,8 @@ class FactList;
 class FiguresTable;
 class HistogramPlot;
 class SpanPicker;
+class SpikeMarks;
+class SpikeView;
 class TailPlot;
 class TimelinePlot;
 
@@ -33,7 +35,9 @@ private:
     QLayout* buildHeader();
     QWidget* buildPlots();
     QLayout* buildToolbar();
+    void connectSpikes();
     void redraw();
+    void drawSpikes(const Run& run);
     void drawHeader(const Run& run);
     void showStretch(std::optional<TimeSpan> span);
     void openExport();
@@ -55,6 +59,8 @@ private:
     QLabel* m_hint = makeLabel({}, "muted");
     QPushButton* m_resetZoom = makeButton("Reset zoom", "resetZoom", "link");
     QPushButton* m_showDetails = makeButton("Details", "details");
+    QPushButton* m_showSpikes = makeButton("Spikes", "showSpikes");
+    QWidget* m_axisButtons = new QWidget;
     Banner* m_failure = new Banner("runFailure");
     Banner* m_warnings = new Banner("warnings");
     Banner* m_stretchFailure = new Banner("stretchFailure");
@@ -62,6 +68,11 @@ private:
     TailPlot* m_tail;
     TimelinePlot* m_timeline;
     SpanPicker* m_picker;
+    SpikeView* m_spikes;
+    SpikeMarks* m_timelineMarks = nullptr;
+    SpikeMarks* m_tailMarks = nullptr;
+    QWidget* m_distributions = new QWidget;
+    QWidget* m_causes;
     FiguresTable* m_figures;
     FactList* m_details;
     QStackedWidget* m_plotsOrDetails;

@@ -6,6 +6,7 @@
 #include "app/pages/measure_page.h"
 #include "app/pendulum/pendulum_page.h"
 #include "app/runs/runs_page.h"
+#include "app/spikes/spike_view.h"
 #include "app/window/questions.h"
 #include "app/window/sidebar.h"
 #include "app/window/theme.h"
@@ -82,6 +83,16 @@ void MainWindow::connectPages(ConnectionPage* connection) {
         m_sidebar->showPage(MeasureIndex);
         m_measure->repeat(request);
     });
+    for (const SpikeView* view : findChildren<SpikeView*>()) {
+        connect(view, &SpikeView::checkRequested, this,
+                [this](const std::string& target, const std::string& id) {
+                    if (const auto own = positionOf(target); own && measuringPage() == nullptr) {
+                        m_targets.choose(*own);
+                    }
+                    m_sidebar->showPage(ChecklistIndex);
+                    m_checklist->showCheck(id);
+                });
+    }
     connect(m_checklist, &ChecklistPage::trialsChanged, connection, &ConnectionPage::setTrials);
     const auto follow = [this, connection](bool measuring) {
         m_sidebar->setMeasuring(measuring);
@@ -107,26 +118,31 @@ MeasuringPage* MainWindow::measuringPage() const {
     return found == m_measuringPages.end() ? nullptr : *found;
 }
 
+std::optional<std::size_t> MainWindow::positionOf(const std::string& target) const {
+    const auto& all = m_targets.all();
+    const auto own = std::ranges::find(
+        all, target, [](const auto& connection) { return connection->target().name; });
+    return own == all.end() ? std::nullopt : std::optional<std::size_t>(own - all.begin());
+}
+
 void MainWindow::repeat(const Run& run) {
     if (measuringPage() != nullptr) {
         throw usageFailure("busy", "Another run is going on.", "Stop it first.");
     }
     const RunRequest request = repeatOf(run);
-    const auto& all = m_targets.all();
-    const auto own = std::ranges::find(
-        all, run.target, [](const auto& connection) { return connection->target().name; });
+    const auto own = positionOf(run.target);
     m_sidebar->showPage(MeasureIndex);
     if (run.received) { // a file must not decide what is run, or where
         m_measure->prepare(request,
                            "The settings of run " + std::to_string(run.id) +
                                " are filled in. It came from a file, so look at its loads, "
                                "choose a target and press Start.");
-    } else if (own == all.end()) {
+    } else if (!own) {
         m_measure->prepare(request, "The settings of run " + std::to_string(run.id) +
                                         " are filled in, but " + run.target +
                                         " is not among your targets. Choose one and press Start.");
     } else {
-        m_targets.choose(static_cast<std::size_t>(own - all.begin()));
+        m_targets.choose(*own);
         m_measure->repeat(request);
     }
 }

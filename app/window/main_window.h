@@ -29,6 +29,7 @@ protected:
 
 private:
     void connectPages(ConnectionPage* connection);
+    [[nodiscard]] std::optional<std::size_t> positionOf(const std::string& target) const;
     void repeat(const Run& run);
     [[nodiscard]] MeasuringPage* measuringPage() const;
 

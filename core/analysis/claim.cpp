@@ -109,7 +109,9 @@ Claim claimOf(const Run& run) {
                     " in " + basis,
                 "One miss is enough: under these conditions the target does not hold " +
                     exactTime(*run.deadline) + '.',
-                "It does not tell the cause, nor how bad the worst case can get."};
+                run.spikes.empty()
+                    ? "It does not tell the cause, nor how bad the worst case can get."
+                    : "It does not tell how bad the worst case can get."};
     }
     if (run.mayLackWorstSample()) {
         return {"A maximum of at least " + worst + " in " + basis,

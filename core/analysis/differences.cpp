@@ -1,6 +1,7 @@
 #include "core/analysis/differences.h"
 
 #include "agent/protocol/catalog.h"
+#include "agent/protocol/catalog_tracing.h"
 #include "agent/protocol/kernel_text.h"
 #include "agent/protocol/text.h"
 #include "core/analysis/claim.h"
@@ -108,10 +109,16 @@ Aspect settingsAspect(const Run& run) {
         aspect.values["test"] = run.plan.test;
     }
     for (const auto& [name, value] : run.plan.settings.values) {
+        if (isExplainSetting(name) && !run.plan.settings.valueOr("explain", false)) {
+            continue;
+        }
         const std::string text = valueText(value);
         const bool standsIn = test != nullptr && test->has(name) && (text.empty() || text == "0") &&
                               !test->parameter(name).whenEmpty.empty();
         aspect.values[name] = standsIn ? test->parameter(name).whenEmpty : text;
+    }
+    if (!run.isImported()) { // also for a run from before there was such a setting
+        aspect.values.emplace("explain", "off");
     }
     if (!run.isImported() || run.deadline) {
         aspect.values["deadline"] = run.deadline ? exactTime(*run.deadline) : "none";

@@ -44,11 +44,15 @@ Run stretchOf(const Run& run, TimeSpan span, const std::vector<Tally>& tallies) 
     part.metrics.clear();
     for (std::size_t i = 0; i < part.series.size(); ++i) {
         part.series[i].tally = tallies.at(i);
+        part.series[i].tally.doubts = run.series[i].tally.doubts;
         part.series[i].timeline.clear();
     }
     std::erase_if(part.events, [&](const Event& event) { return event.atNs >= span.endNs; });
     std::erase_if(part.readings, [&](const Reading& reading) {
         return reading.endNs <= span.startNs || reading.startNs >= span.endNs;
+    });
+    std::erase_if(part.spikes, [&](const Spike& spike) {
+        return spike.atNs < span.startNs || spike.atNs >= span.endNs;
     });
     return part;
 }

@@ -95,7 +95,49 @@ std::string pendulumSentence(const Run& run, Metrics metrics) {
            exactTime(Nanoseconds(metrics["stall_limit_ns"])) + ".";
 }
 
+std::string wakeupSentence(const Run& run, Metrics metrics) {
+    std::string text;
+    if (const Event* worst = worstTaskOf(run)) {
+        const std::int64_t priority = worst->settings.numberOr("priority", 0);
+        text = "The worst wait was that of " + worst->subject + " (" +
+               std::to_string(worst->settings.numberOr("tid", 0)) + ", " +
+               (priority == 0   ? "ordinary"
+                : priority > 99 ? "deadline"
+                                : "priority " + std::to_string(priority)) +
+               "). ";
+    }
+    std::vector<std::string> maxima;
+    for (const auto& [quantity, words] : {std::pair("timer_offset", "timer offset "),
+                                          {"wakeup_delay", "wake-up delay "},
+                                          {"irqs_off", "interrupts off "},
+                                          {"preemption_off", "preemption off "}}) {
+        Moments all;
+        for (const Series& series : run.series) {
+            all.merge(series.info.quantity == quantity ? series.tally.moments : Moments());
+        }
+        if (all.samples > 0) {
+            maxima.push_back(words + roundedNs(all.maxNs));
+        }
+    }
+    const std::int64_t lost = metrics["lost_events"];
+    const std::int64_t lostSections = metrics["lost_section_events"];
+    return text + (maxima.empty() ? "" : "Maxima: " + join(maxima, ", ") + ". ") +
+           (lost > 0 ? "The kernel lost " + counted(lost, "event") + '.' : "No wake-up was lost.") +
+           (lostSections > 0 ? " It lost " + counted(lostSections, "event") +
+                                   " of sections, whose maxima may be higher."
+                             : "");
+}
+
 } // namespace
+
+const Event* worstTaskOf(const Run& run) {
+    const auto last = std::find_if(run.events.rbegin(), run.events.rend(),
+                                   [](const Event& event) { return event.kind == "worst"; });
+    // A wait that outlasted the run has no such event.
+    return last != run.events.rend() && last->settings.nsOf("latency") >= run.total().moments.maxNs
+               ? &*last
+               : nullptr;
+}
 
 std::string eventText(const Event& event) {
     if (event.kind == "fall") {
@@ -163,6 +205,7 @@ std::string testSentence(const Run& run) {
            : test == "hardware"  ? hardwareSentence(run.metrics)
            : test == "noise"     ? noiseSentence(run, run.metrics)
            : test == "irq"       ? irqSentence(run)
+           : test == "wakeup"    ? wakeupSentence(run, run.metrics)
            : test == "pendulum"  ? pendulumSentence(run, run.metrics)
            : test == "inversion" ? inversionSentence(run)
                                  : "";

@@ -18,6 +18,9 @@ Metrics metricsOf(const Run& run);
 /// What a mark, a fall or the like says, in a few words.
 std::string eventText(const Event& event);
 
+/// The event that names the task with a recording's worst wait, or null.
+const Event* worstTaskOf(const Run& run);
+
 /// The test's own figures in words, or empty text.
 std::string testSentence(const Run& run);
 

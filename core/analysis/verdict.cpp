@@ -39,6 +39,10 @@ std::string withoutSamples(const Run& run) {
                     : ". The test could not see a smaller one that missed the " +
                           exactTime(*run.deadline) + " deadline.");
     }
+    if (run.plan.test == "wakeup" && !brokeOff(run.state)) {
+        return running ? "Waiting for one of the chosen tasks to be woken."
+                       : "None of the chosen tasks was woken on the chosen CPUs.";
+    }
     return running            ? "Waiting for the first sample."
            : run.isImported() ? "The file holds no samples."
                               : "The run ended before its first sample.";

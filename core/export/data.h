@@ -19,6 +19,11 @@ std::string jsonWithHistograms(std::span<const Run> runs);
 /// What "cyclictest -q -h" prints. Refuses a run that does not fit whole microseconds from zero up.
 std::string cyclictestHistogramOf(const Run& run);
 
+/// Refuses a run that has none.
+void requireSpikes(const Run& run);
+/// The runs' spikes with their lanes, as a trace that Perfetto opens.
+std::string perfettoTraceOf(std::span<const Run> runs);
+
 /// A test suite for each run, whose one case is its deadline.
 std::string junitOf(std::span<const Run> runs);
 

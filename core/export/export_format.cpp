@@ -11,7 +11,10 @@ namespace latlab {
 const ExportFormatInfo& exportFormatFor(const std::string& name, const std::string& path) {
     std::string extension =
         QFileInfo(QString::fromStdString(path)).suffix().toLower().toStdString();
-    extension = extension == "htm" ? "html" : extension == "hist" ? "txt" : extension;
+    extension = extension == "htm"                                        ? "html"
+                : extension == "hist"                                     ? "txt"
+                : extension == "pftrace" || extension == "perfetto-trace" ? "trace"
+                                                                          : extension;
     std::vector<std::string> names;
     for (const ExportFormatInfo& info : exportFormats) {
         if (name.empty() ? extension == info.extension : name == info.name) {

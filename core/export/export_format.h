@@ -7,7 +7,19 @@
 
 namespace latlab {
 
-enum class ExportFormat { Png, Svg, Pdf, Html, ReportPdf, Csv, Json, Cyclictest, Junit, Archive };
+enum class ExportFormat {
+    Png,
+    Svg,
+    Pdf,
+    Html,
+    ReportPdf,
+    Csv,
+    Json,
+    Cyclictest,
+    Junit,
+    Perfetto,
+    Archive
+};
 
 struct ExportFormatInfo {
     ExportFormat format;
@@ -16,7 +28,7 @@ struct ExportFormatInfo {
     const char* title;
 };
 
-inline constexpr std::array<ExportFormatInfo, 10> exportFormats{{
+inline constexpr std::array<ExportFormatInfo, 11> exportFormats{{
     {ExportFormat::Png, "png", "png", "Plot as PNG"},
     {ExportFormat::Svg, "svg", "svg", "Plot as SVG"},
     {ExportFormat::Pdf, "pdf", "pdf", "Plot as PDF"},
@@ -26,6 +38,7 @@ inline constexpr std::array<ExportFormatInfo, 10> exportFormats{{
     {ExportFormat::Json, "json", "json", "Data as JSON"},
     {ExportFormat::Cyclictest, "cyclictest", "txt", "cyclictest histogram"},
     {ExportFormat::Junit, "junit", "xml", "JUnit result for CI"},
+    {ExportFormat::Perfetto, "perfetto", "trace", "Spikes for Perfetto"},
     {ExportFormat::Archive, "latlab", "latlab", "Whole runs (.latlab)"},
 }};
 

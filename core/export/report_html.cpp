@@ -1,11 +1,13 @@
 #include "core/export/report_html.h"
 
+#include "agent/protocol/text.h"
 #include "core/analysis/test_figures.h"
 #include "core/analysis/verdict.h"
 #include "core/checks/check_texts.h"
 #include "core/checks/target_facts.h"
 #include "core/formats/comparison_text.h"
 #include "core/formats/run_line.h"
+#include "core/spikes/spike_text.h"
 
 #include <QString>
 
@@ -102,11 +104,44 @@ void addChecklist(Page& page, const Run& run) {
     page.markup("</table>");
 }
 
+void addSpikeSection(Page& page, const Run& run) {
+    page.element("p", spikeCountText(run));
+    const std::vector<Explanation> explanations = explainAll(run.spikes);
+    const std::vector<RankedCause> ranking = rankCauses(explanations);
+    if (!ranking.empty()) {
+        page.table(causesTable(run, ranking), 1);
+    }
+    for (const RankedCause& ranked :
+         std::span(ranking).first(std::min<std::size_t>(ranking.size(), 5))) {
+        const Spike& spike = run.spikes[ranked.worst];
+        const Explanation& explanation = explanations[ranked.worst];
+        std::vector<std::string> parts;
+        for (const SpikePart& part : explanation.parts) {
+            parts.push_back(roundedTime(static_cast<double>(part.ns)) + "  " + partText(part));
+        }
+        const auto [title, frames] = whereInKernel(spike, explanation);
+        const std::string check = helpfulCheck(run, explanation);
+        std::vector<std::pair<std::string, std::string>> lines{
+            {"Where", spikePlace(spike)},
+            {"Parts", join(parts, "\n")},
+            {"Mind", spikeRemark(run, spike, explanation)},
+            {"In the kernel", frames.empty() ? "" : title + ": " + join(frames, ", ")},
+            {"Checklist", check.empty() ? "" : textOfCheck(check).title}};
+        std::erase_if(lines, [](const auto& line) { return line.second.empty(); });
+        page.box("open", spikeSentence(spike, explanation));
+        page.lines(lines);
+    }
+}
+
 void addRunSections(Page& page, const Run& run, const std::string& heading) {
     page.element(heading, "Figures");
     TextTable figures = figuresTable(run);
     figures.front().at(2) = "Missed";
     page.table(figures, 1);
+    if (run.metrics.contains(spikeThresholdMetric)) {
+        page.element(heading, "Spikes");
+        addSpikeSection(page, run);
+    }
     page.element(heading, "To repeat it");
     const std::string command = repeatCommand(run);
     command.empty() ? page.element("p", "The command is not on record.")

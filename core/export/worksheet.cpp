@@ -32,7 +32,7 @@ std::string sheetTable(const TextTable& table) {
 
 std::string sheetStep(const LessonStep& step, const StepRecord& record, const std::string& plot,
                       bool startsPage) {
-    const bool predicted = step.kind == LessonStep::Kind::Experiment;
+    const bool predicted = step.predicts();
     std::string html =
         sheetTag("h3", step.title + (record.done ? "" : " (not done)"), startsPage ? "page" : "");
     if (!record.choice.empty()) {
@@ -47,7 +47,9 @@ std::string sheetStep(const LessonStep& step, const StepRecord& record, const st
     std::vector<std::string> chosen;
     chosen.reserve(record.chosen.size());
     for (const auto& [name, value] : record.chosen) {
-        chosen.push_back(name + ' ' + value);
+        if (name != "culprit") { // the lab chose that, and the learner has yet to find it
+            chosen.push_back(name + ' ' + value);
+        }
     }
     html += sheetTag("p", chosen.empty() ? "" : "Chosen: " + join(chosen, ", "), "choice") +
             sheetTable(record.table);

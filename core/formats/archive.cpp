@@ -1,5 +1,6 @@
 #include "core/formats/archive.h"
 
+#include "agent/protocol/spike_json.h"
 #include "core/formats/report_json.h"
 #include "core/import/lines.h"
 #include "core/store/tally_blob.h"
@@ -102,6 +103,9 @@ std::string archiveOf(std::span<const WholeRun> runs) {
         }
         for (const auto& [name, startNs, endNs, value] : run.readings) {
             writer.add({{"reading", {name, startNs, endNs, value}}});
+        }
+        for (const Spike& spike : run.spikes) {
+            writer.add({{"spike", toJson(spike)}});
         }
         if (snapshot) {
             writer.add({{"checks",

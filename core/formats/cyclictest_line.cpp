@@ -139,6 +139,9 @@ public:
             m_typed["duration"] =
                 unit <= '9' ? value + 's'
                             : value.substr(0, value.size() - 1) + unit + (unit == 'm' ? "in" : "");
+        } else if (letter == 'b') {
+            m_typed["explain_above"] = value + "us";
+            m_typed["explain_stop"] = "on";
         } else if (letter == 'h' || letter == 'H') {
             m_sameInterval = true;
         } else if (letter == Latency && value == "0") {
@@ -236,6 +239,8 @@ CyclictestLine cyclictestLine(const RunPlan& plan) {
     const std::int64_t threads = settings.number("threads") > 0 ? settings.number("threads")
                                                                 : std::ssize(parseCpuList(cpus));
     const bool realTime = settings.text("policy") != "other";
+    const bool explains = settings.valueOr("explain", false);
+    const bool breaks = explains && settings.flag("explain_stop");
     const auto count = [&](const char* name, Nanoseconds unit) {
         return std::to_string(settings.time(name) / unit);
     };
@@ -253,11 +258,13 @@ CyclictestLine cyclictestLine(const RunPlan& plan) {
              {settings.text("clock") == "realtime", "-c1"},
              {settings.text("sleep") == "relative", "-r"},
              {settings.text("sleep") == "posix-timer", "-x"},
+             {breaks, "-b" + std::to_string(settings.nsOf("explain_above") / 1000)},
              {!settings.flag("dma_latency"), "--default-system"}}) {
         line += wanted ? ' ' + words : "";
     }
     const std::string remark =
         std::string(plan.loads.empty() ? "" : "cyclictest runs no loads. ") +
+        (explains ? "cyclictest does not explain spikes. " : "") +
         (settings.flag("pinned") ? "" : "rt-tests 2.4 may pin its threads even without -a.");
     return {line, std::string(trimmed(remark))};
 }

@@ -6,6 +6,7 @@
 #include "core/analysis/test_figures.h"
 #include "core/analysis/verdict.h"
 #include "core/formats/report_json.h"
+#include "core/spikes/spike_text.h"
 
 namespace latlab {
 namespace {
@@ -38,6 +39,62 @@ Json seriesObject(const Series& series) {
     json["quantity"] = series.info.quantity;
     json["cpu"] = orNull(series.info.cpu);
     json["in_force"] = toJson(series.info.inForce);
+    return json;
+}
+
+Json partObject(const SpikePart& part) {
+    const std::string priority = part.task.priorityText();
+    return {{"kind", blameName(part.blame)},
+            {"name", part.isCause() ? Json(part.name) : Json()},
+            {"tid", part.task.id != 0 ? Json(part.task.id) : Json()},
+            {"priority", priority.empty() ? Json() : Json(priority)},
+            {"time_ns", part.ns}};
+}
+
+Json spikeObject(const Run& run, const Spike& spike, const Explanation& explanation) {
+    const std::string check = helpfulCheck(run, explanation);
+    Json json = {{"latency_ns", spike.latencyNs},
+                 {"cpu", spike.cpu >= 0 ? Json(spike.cpu) : Json()},
+                 {"at_ns", spike.atNs},
+                 {"series", run.series.at(spike.series).info.key},
+                 {"task", spike.task != 0 ? Json(explanation.waiter.name) : Json()},
+                 {"cause", partObject(explanation.cause)},
+                 {"summary", spikeSentence(spike, explanation)},
+                 {"remark", spikeRemark(run, spike, explanation)},
+                 {"check", check.empty() ? Json() : Json(check)},
+                 {"lost_events", explanation.lostEvents},
+                 {"parts", Json::array()},
+                 {"stack", explanation.stack},
+                 {"hints", Json::array()}};
+    std::ranges::transform(explanation.parts, std::back_inserter(json["parts"]), partObject);
+    for (const auto& [name, count, usual] : spike.hints) {
+        json["hints"].push_back({{"name", name},
+                                 {"count", count},
+                                 {"usual", orNull(usual)},
+                                 {"span_ns", spike.hintSpanNs}});
+    }
+    return json;
+}
+
+void addSpikeObjects(const Run& run, Json& json) {
+    const std::vector<Explanation> explanations = explainAll(run.spikes);
+    for (std::size_t i = 0; i < explanations.size(); ++i) {
+        json["spikes"].push_back(spikeObject(run, run.spikes[i], explanations[i]));
+    }
+    for (const auto& [cause, spikes, worst] : rankCauses(explanations)) {
+        Json& row = json["causes"].emplace_back(partObject(cause));
+        row["spikes"] = spikes;
+        row["worst_ns"] = run.spikes[worst].latencyNs;
+    }
+}
+
+Json worstTaskObject(const Run& run) {
+    const Event* worst = worstTaskOf(run);
+    if (worst == nullptr) {
+        return {};
+    }
+    Json json = toJson(worst->settings);
+    json["name"] = worst->subject;
     return json;
 }
 
@@ -77,7 +134,10 @@ Json runObject(const Run& run) {
         {"conditions", Json::array()},
         {"checks", toJson(run.checks.findings)},
         {"tuning", toJson(run.checks.tuning)},
+        {"worst_task", worstTaskObject(run)},
+        {"causes", Json::array()},
         {"spikes", Json::array()}};
+    addSpikeObjects(run, json);
     json["total"]["max_is_lower_bound"] = run.maxIsLowerBound();
     for (const Series& series : run.series) {
         json["series"].push_back(seriesObject(series));

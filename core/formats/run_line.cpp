@@ -27,8 +27,17 @@ std::string runLine(const RunRequest& request, const std::string& target, bool a
             add(name, compactTime(setting.mapped()));
         }
     }
+    if (typed.erase("explain") > 0) {
+        const auto above = typed.extract("explain_above");
+        add("explain-above", above ? compactTime(above.mapped()) : "auto");
+    }
     for (const auto& [name, value] : typed) {
-        add("set", name + '=' + compactTime(value));
+        const bool isText = std::holds_alternative<std::string>(plan.settings.values.at(name));
+        const bool inBrackets = isText && value.starts_with('['); // which --set would take off
+        add("set", name + '=' +
+                       (inBrackets ? '[' + value + ']'
+                        : isText   ? value
+                                   : compactTime(value)));
     }
     for (const LoadPlan& load : plan.loads) {
         add("load", loadText(load));

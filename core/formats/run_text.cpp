@@ -1,5 +1,6 @@
 #include "core/formats/run_text.h"
 
+#include "agent/protocol/catalog_tracing.h"
 #include "agent/protocol/text.h"
 #include "core/analysis/claim.h"
 #include "core/analysis/conditions.h"
@@ -29,7 +30,8 @@ std::vector<std::string> figuresRow(const std::string& name, const Tally& tally)
 std::string settingsText(const Settings& settings) {
     std::vector<std::string> parts;
     for (const auto& [name, value] : settings.values) {
-        if (name != "token" && value != Value("") && value != Value(0) &&
+        const bool isUnused = isExplainSetting(name) && !settings.valueOr("explain", true);
+        if (name != "token" && !isUnused && value != Value("") && value != Value(0) &&
             value != Value(Nanoseconds(0))) {
             parts.push_back(name + ' ' + valueText(value));
         }

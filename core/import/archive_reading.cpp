@@ -1,4 +1,5 @@
 // Reads a .latlab file, which may have come from anywhere.
+#include "agent/protocol/spike_json.h"
 #include "agent/protocol/text.h"
 #include "core/formats/archive.h"
 #include "core/formats/report_json.h"
@@ -87,7 +88,7 @@ void takePart(ImportJob& job, const std::string& kind, const Json& json) {
     WholeRun& whole = job.runs.back();
     Run& run = whole.run;
     if (kind == "series") {
-        demand(run.series.size() < 2 * maxCpus, "a run has too many series");
+        demand(run.series.size() < 5 * maxCpus, "a run has too many series");
         const Json& cpu = json.at("cpu");
         run.series.push_back(
             {{textFrom(json.at("key")), textFrom(json.at("name")), textFrom(json.at("quantity")),
@@ -107,6 +108,10 @@ void takePart(ImportJob& job, const std::string& kind, const Json& json) {
         run.readings.push_back({textFrom(json.at(0)), startNs, momentFrom(json.at(2), startNs),
                                 json.at(3).get<double>()});
         demand(std::abs(run.readings.back().value) < 1e18, "a reading is out of range");
+    } else if (kind == "spike") {
+        const Spike spike = spikeFrom(json);
+        demand(spike.series < run.series.size(), "a spike has no series");
+        keepWorst(run.spikes, {spike});
     } else if (kind == "checks") {
         run.checks = {listFrom(json.at("findings"), findingFrom),
                       listFrom(json.at("tuning"), recordFrom, maxSurveyed)};

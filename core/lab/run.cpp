@@ -51,7 +51,6 @@ bool Run::wasEmulated() const {
 }
 
 bool Run::apply(const Update& update) {
-
     if (update.to <= cursor) {
         return false;
     }
@@ -64,6 +63,10 @@ bool Run::apply(const Update& update) {
     }
     if (readings.size() > 500 * maxNotes) { // a year's, under every load
         throw protocolError("The agent sent more than 50 million readings.");
+    }
+    if (std::ranges::any_of(update.spikes,
+                            [&](const Spike& one) { return one.series >= series.size(); })) {
+        throw protocolError("The agent sent a spike of a series that the run does not have.");
     }
     const std::int64_t widthNs = sliceWidthNs(update.endNs);
     for (std::size_t i = 0; i < series.size(); ++i) {
@@ -84,6 +87,7 @@ bool Run::apply(const Update& update) {
     events.insert(events.end(), update.events.begin(), update.events.end());
     warnings.insert(warnings.end(), update.warnings.begin(), update.warnings.end());
     readings.insert(readings.end(), update.readings.begin(), update.readings.end());
+    keepWorst(spikes, update.spikes);
     metrics = update.metrics;
     if (update.ending) {
         state = update.ending->state;

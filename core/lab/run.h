@@ -39,6 +39,7 @@ struct Run {
     std::vector<Event> events;
     std::vector<Warning> warnings;
     std::vector<Reading> readings;
+    std::vector<Spike> spikes; ///< The worst first.
     Metrics metrics;
     RunChecks checks;
 

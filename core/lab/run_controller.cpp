@@ -217,7 +217,9 @@ void RunController::begin(const RunSetup& setup) {
     run.warnings = setup.warnings;
     std::ranges::copy(warningsAbout(run.facts), std::back_inserter(run.warnings));
     for (const SeriesInfo& info : setup.series) {
-        run.series.push_back({info});
+        // A recording does not know the periods of its tasks.
+        run.series.emplace_back(Series{info}).tally.doubts.flags =
+            run.plan.test == "wakeup" ? Doubts::MissedPeriods : 0U;
     }
     m_storing = true;
     m_library.ask(

@@ -1,6 +1,7 @@
 #include "core/lab/run_request.h"
 
 #include "agent/protocol/catalog.h"
+#include "agent/protocol/catalog_tracing.h"
 #include "agent/protocol/text.h"
 #include "core/lab/run_labels.h"
 
@@ -25,8 +26,10 @@ std::string nameFor(const RunPlan& plan) {
             parts.push_back(changed.at(name) + words);
         }
     }
-    for (const auto& [name, words] :
-         {std::pair("across", "across CPUs"), {"mlockall", "unlocked"}, {"twin", "with a twin"}}) {
+    for (const auto& [name, words] : {std::pair("across", "across CPUs"),
+                                      {"mlockall", "unlocked"},
+                                      {"twin", "with a twin"},
+                                      {"explain", "traced"}}) {
         if (changed.contains(name)) {
             parts.emplace_back(words);
         }
@@ -64,6 +67,33 @@ void refuseZeroLength(const TypedSettings& typed, const Settings& settings) {
     }
 }
 
+/// Naming a setting of explaining asks for it. Once it is turned off, the others have no meaning.
+void settleExplaining(const Activity& test, TypedSettings& typed) {
+    const auto isOne = [](const auto& setting) { return isExplainSetting(setting.first); };
+    if (std::ranges::none_of(typed, isOne)) {
+        return;
+    }
+    if (!test.has("explain")) {
+        std::vector<std::string> able;
+        for (const Activity& other : allTests()) {
+            if (other.has("explain")) {
+                able.push_back(other.name);
+            }
+        }
+        throw usageFailure("unknown-setting",
+                           "The spikes of the " + test.name + " test cannot be explained.",
+                           "These tests' can: " + join(able, ", ") + ".");
+    }
+    if (const auto above = typed.find("explain_above");
+        above != typed.end() && above->second == "auto") {
+        above->second.clear();
+    }
+    if (parseSetting(test.parameter("explain"), typed.emplace("explain", "on").first->second) ==
+        Value(false)) {
+        std::erase_if(typed, isOne);
+    }
+}
+
 } // namespace
 
 std::optional<Nanoseconds> parseDeadline(const std::string& text) {
@@ -87,6 +117,7 @@ RunRequest makeRunRequest(const std::string& test, TypedSettings typed, std::vec
     if (typed.contains("policy") && findTest(test).has("fallback")) {
         typed.emplace("fallback", "off");
     }
+    settleExplaining(findTest(test), typed);
     const std::string ownName = checkedName(name);
     if (loads.size() > maxLoads) {
         throw usageFailure("too-many-loads", "A run can start with at most 16 loads.",

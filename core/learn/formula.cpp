@@ -48,7 +48,7 @@ struct NamedFigure {
     Amount (*of)(const Run&);
 };
 
-constexpr std::array<NamedFigure, 15> namedFigures{{
+constexpr std::array<NamedFigure, 17> namedFigures{{
     {"samples", "Samples", false, ofTotal<&Figures::samples>},
     {"missed", "Missed periods", false, ofTotal<&Figures::missedPeriods>},
     {"min", "Minimum", true, ofTotal<&Figures::minNs>},
@@ -57,6 +57,9 @@ constexpr std::array<NamedFigure, 15> namedFigures{{
     {"p99", "99%", true, ofTotal<&Figures::p99Ns>},
     {"p999", "99.9%", true, ofTotal<&Figures::p999Ns>},
     {"max", "Maximum", true, ofTotal<&Figures::maxNs>},
+    {"deviation", "Deviation", true, ofTotal<&Figures::stddevNs>},
+    {"spikes", "Spikes kept", false,
+     [](const Run& run) { return amountOf(std::optional(run.spikes.size())); }},
     {"late", "Past the deadline", false, lateSamples},
     {"deadline", "Deadline", true,
      [](const Run& run) { return run.deadline ? Amount(run.deadline->count()) : Amount(); }},

@@ -14,10 +14,10 @@ namespace {
 bool isNews(const Warning& warning, const Run& run) {
     const Settings& asked = run.plan.settings;
     const auto policy = asked.valueOr<std::string>("policy", "fifo");
-    return warning.id == "not-realtime"        ? policy != "other"
-           : warning.id == "memory-not-locked" ? asked.valueOr("mlockall", true)
-
-                                               : warning.id != "virtual-machine";
+    return warning.id == "not-realtime" ? policy != "other"
+           : warning.id == "memory-not-locked"
+               ? asked.valueOr("mlockall", true)
+               : warning.id != "virtual-machine" && warning.id != "traced";
 }
 
 } // namespace
@@ -28,6 +28,14 @@ Run lessonViewOf(const LessonRun& planned, Run run) {
         keys.push_back(series.info.key);
         return !planned.series.empty() && series.info.key != planned.series;
     });
+    if (const auto kept = std::ranges::find(keys, planned.series); kept != keys.end()) {
+        std::erase_if(run.spikes, [&](const Spike& spike) {
+            return std::cmp_not_equal(spike.series, kept - keys.begin());
+        });
+        for (Spike& spike : run.spikes) {
+            spike.series = 0;
+        }
+    }
     if (run.series.empty()) {
         throw usageFailure("bad-lesson",
                            "The lesson asks for the series " + inQuotes(planned.series) +
@@ -107,6 +115,24 @@ StepRecord judgeCheck(const LessonStep& step, const std::vector<Finding>& findin
         record.done = false;
     }
     record.explanation = join(paragraphs, "\n\n");
+    return record;
+}
+
+StepRecord withCulprit(const LessonStep& step, StepRecord record, std::size_t culprit) {
+    record.done = false;
+    record.chosen["culprit"] = step.choices.at(culprit);
+    return record;
+}
+
+std::optional<StepRecord> judgeAccusation(const LessonStep& step, StepRecord record,
+                                          std::size_t accused) {
+    if (!record.chosen.contains("culprit")) {
+        return std::nullopt;
+    }
+    record.choice = step.choices.at(accused);
+    record.done = record.choice == record.chosen.at("culprit");
+    record.wasRight = record.done;
+    record.explanation = record.done ? step.suspects.at(accused).because : "";
     return record;
 }
 

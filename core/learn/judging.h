@@ -18,6 +18,11 @@ StepRecord judgeExperiment(const LessonStep& step, std::span<const Run> views,
                            std::optional<std::size_t> prediction);
 StepRecord judgeCheck(const LessonStep& step, const std::vector<Finding>& findings,
                       const std::string& where);
+/// The record of a hunt's runs, which keeps the culprit until the learner names one.
+StepRecord withCulprit(const LessonStep& step, StepRecord record, std::size_t culprit);
+/// Nothing if the runs have not been made.
+std::optional<StepRecord> judgeAccusation(const LessonStep& step, StepRecord record,
+                                          std::size_t accused);
 StepRecord judgeAnswer(const LessonStep& step, std::size_t answer);
 
 /// Such as "This computer (PREEMPT_DYNAMIC, a virtual machine)".

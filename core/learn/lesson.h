@@ -34,6 +34,12 @@ struct LessonOutcome {
     std::optional<std::size_t> answer; ///< The prediction that it bears out.
 };
 
+/// What may be hidden in a hunt.
+struct LessonSuspect {
+    LoadPlan load;
+    std::string because;
+};
+
 struct LessonStep {
     enum class Kind { Reading, Question, Experiment, Check };
 
@@ -51,6 +57,10 @@ struct LessonStep {
     std::vector<LessonOutcome> outcomes;
     std::vector<std::string> checks;
     std::string goal;
+    /// One for each choice. One of them is at work in the runs, and the question comes afterwards.
+    std::vector<LessonSuspect> suspects;
+
+    [[nodiscard]] bool predicts() const { return !runs.empty() && suspects.empty(); }
 };
 
 struct Lesson {

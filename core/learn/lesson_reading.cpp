@@ -108,13 +108,17 @@ LessonRun readLessonRun(const YamlEntry& entry) {
     return run;
 }
 
+void addChoice(const YamlEntry& choice, LessonStep& step) {
+    if (std::ranges::count(step.choices, choice.line()) > 0) {
+        throw choice.complaint("This choice is given twice.");
+    }
+    step.choices.push_back(choice.line());
+}
+
 void readQuestion(const YamlEntry& question, const YamlEntry& entry, LessonStep& step) {
     step.question = question.text(400);
     for (const YamlEntry& choice : entry.at("choices").items(2, 6)) {
-        if (std::ranges::count(step.choices, choice.line()) > 0) {
-            throw choice.complaint("This choice is given twice.");
-        }
-        step.choices.push_back(choice.line());
+        addChoice(choice, step);
     }
 }
 
@@ -172,13 +176,30 @@ void readExperiment(const YamlEntry& entry, LessonStep& step) {
     }
 }
 
+void readHunt(const YamlEntry& entry, LessonStep& step) {
+    step.question = entry.at("question").text(400);
+    for (const YamlEntry& suspect : entry.at("suspects").items(2, 6)) {
+        suspect.allowOnly({"choice", "load", "because"}, "a suspect");
+        const YamlEntry load = suspect.at("load");
+        addChoice(suspect.at("choice"), step);
+        step.suspects.push_back(
+            {load.blaming([&, text = load.line()] { return harmlessLoad(text); }),
+             suspect.at("because").text(1500)});
+    }
+}
+
 LessonStep readStep(const YamlEntry& entry, const PictureSource& pictures) {
     const auto allow = [&](Keys keys, const char* where) {
         keys.insert(keys.begin(), {"id", "title", "text", "picture"});
         entry.allowOnly(keys, where);
     };
     LessonStep step;
-    if (entry.find("runs")) {
+    if (entry.find("suspects")) {
+        step.kind = LessonStep::Kind::Experiment;
+        allow({"question", "suspects", "runs", "figures", "outcomes"}, "a step with suspects");
+        readExperiment(entry, step);
+        readHunt(entry, step);
+    } else if (entry.find("runs")) {
         step.kind = LessonStep::Kind::Experiment;
         allow({"predict", "choices", "runs", "figures", "outcomes", "goal"}, "a step with runs");
         readExperiment(entry, step);

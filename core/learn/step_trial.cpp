@@ -4,12 +4,21 @@
 #include "core/analysis/verdict.h"
 #include "core/checks/target_facts.h"
 
+#include <QRandomGenerator>
+
 namespace latlab {
 
 StepTrial::StepTrial(std::shared_ptr<Connection> target, Library& library, const Lesson& lesson,
                      std::size_t step, Attempt attempt)
     : m_target(std::move(target)), m_library(library), m_lessonId(lesson.id),
       m_step(lesson.steps.at(step)), m_attempt(std::move(attempt)) {
+    if (!m_step.suspects.empty()) {
+        m_attempt.prediction.reset();
+        m_culprit = QRandomGenerator::global()->bounded(static_cast<int>(m_step.suspects.size()));
+        for (LessonRun& run : m_step.runs) {
+            run.loads.push_back(m_step.suspects[*m_culprit].load);
+        }
+    }
     connect(m_target.get(), &Connection::changed, this, &StepTrial::followConnection);
     later([this] {
         for (const LessonRun& run : m_step.runs) { // a wrong choice should not cost a run first
@@ -122,6 +131,9 @@ void StepTrial::finishRun() {
     }
     m_record = judgeExperiment(m_step, m_views, m_attempt.prediction);
     m_record->chosen = m_attempt.chosen;
+    if (m_culprit) {
+        m_record = withCulprit(m_step, *m_record, *m_culprit);
+    }
     end(std::nullopt);
 }
 

@@ -59,6 +59,7 @@ private:
 
     LessonStep m_step;
     Attempt m_attempt;
+    std::optional<std::size_t> m_culprit;
     std::unique_ptr<Connection> m_board;
     std::unique_ptr<Checklist> m_checklist;
     std::unique_ptr<RunController> m_controller;

@@ -95,6 +95,11 @@ void Tutor::read(const Lesson& lesson, std::size_t step) {
 void Tutor::answer(const Lesson& lesson, std::size_t step, std::size_t choice) {
     if (lesson.steps.at(step).kind == LessonStep::Kind::Question) {
         keep(lesson.id, lesson.steps[step].id, judgeAnswer(lesson.steps[step], choice));
+    } else if (const auto judged =
+                   lesson.steps[step].suspects.empty()
+                       ? std::nullopt
+                       : judgeAccusation(lesson.steps[step], record(lesson, step), choice)) {
+        keep(lesson.id, lesson.steps[step].id, *judged);
     }
 }
 
@@ -103,7 +108,8 @@ void Tutor::carryOut(const Lesson& lesson, std::size_t step, std::shared_ptr<Con
     if (isBusy()) {
         throw usageFailure("busy", "Another step is being measured.", "Wait for it, or stop it.");
     }
-    if (!lesson.steps.at(step).question.empty() && !attempt.prediction) {
+    if (lesson.steps.at(step).predicts() && !lesson.steps[step].question.empty() &&
+        !attempt.prediction) {
         throw usageFailure("no-prediction", "Make a prediction first.",
                            "A wrong one costs nothing.");
     }

@@ -103,11 +103,11 @@ void BoardShelf::prepare(const std::string& image, const Dialogue& dialogue) con
     }
     const QTemporaryDir work(workPattern());
     requireValid(work);
-    for (const char* script : {"prepare", "init"}) {
+    for (const char* script : {"prepare", "init", "module", "slowdev.c"}) {
         saveFile(work.filePath(script).toStdString(),
                  resourceText(std::string("practice-board/") + script));
     }
-    Tethered script({"sh", "prepare", image, "init"}, work.path());
+    Tethered script({"sh", "prepare", image}, work.path());
     while (!script.hasEnded()) {
         dialogue.throwIfCancelled();
         const std::string line = script.nextLine(std::chrono::milliseconds(50)).value_or("");

@@ -121,6 +121,16 @@ CREATE TABLE preferences (
     name  TEXT PRIMARY KEY,
     value TEXT NOT NULL
 );
+)sql",
+                           R"sql(
+CREATE TABLE spikes (
+    id              INTEGER PRIMARY KEY,
+    run             INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    latency_ns      INTEGER NOT NULL,
+    below_threshold INTEGER NOT NULL,
+    spike           BLOB NOT NULL -- compressed JSON
+);
+CREATE INDEX spikes_by_run ON spikes (run, latency_ns);
 )sql"};
 
 } // namespace

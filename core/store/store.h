@@ -98,6 +98,8 @@ private:
     std::int64_t insertWhole(const WholeRun& whole);
     void writeProgress(const Run& run);
     void writeChecks(std::int64_t id, const RunChecks& checks, const Snapshot& snapshot);
+    void addSpikes(std::int64_t id, const std::vector<Spike>& spikes);
+    std::vector<Spike> readSpikes(const Run& run);
     bool isAbandoned(std::int64_t id);
 
     OpenGuard m_guard; ///< Its descriptors are closed after the database.

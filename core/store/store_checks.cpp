@@ -1,33 +1,17 @@
 // What the checklist keeps: each run's findings, and the boot parameters suggested for a target.
 #include "core/formats/report_json.h"
 #include "core/store/database.h"
+#include "core/store/packed_json.h"
 #include "core/store/store.h"
 
-#include <QByteArray>
-#include <QtEndian>
 #include <SQLiteCpp/VariadicBind.h>
 
 namespace latlab {
-namespace {
-
-QByteArray packed(const Json& json) {
-    return qCompress(QByteArray::fromStdString(dumped(json)));
-}
-
-Json unpacked(const SQLite::Column& column) {
-    const auto* bytes = static_cast<const uchar*>(column.getBlob());
-    if (column.getBytes() < 4 || qFromBigEndian<quint32>(bytes) > 4 * maxMessageBytes) {
-        throw std::invalid_argument("a run's findings have no sound length");
-    }
-    return parseBounded(qUncompress(bytes, column.getBytes()).toStdString());
-}
-
-} // namespace
 
 void Store::writeChecks(std::int64_t id, const RunChecks& checks, const Snapshot& snapshot) {
     const QByteArray judged =
-        packed({{"findings", toJson(checks.findings)}, {"tuning", toJson(checks.tuning)}});
-    const QByteArray raw = packed(toJson(snapshot));
+        packedJson({{"findings", toJson(checks.findings)}, {"tuning", toJson(checks.tuning)}});
+    const QByteArray raw = packedJson(toJson(snapshot));
 
     SQLite::Statement insert(*m_database,
                              "REPLACE INTO run_checks (run, checks, snapshot) VALUES (?, ?, ?)");
@@ -57,7 +41,7 @@ RunChecks Store::readChecks(std::int64_t id) {
     if (!row.executeStep()) {
         return {};
     }
-    const Json json = unpacked(row.getColumn(0));
+    const Json json = unpackedJson(row.getColumn(0));
     return {listFrom(json.at("findings"), findingFrom),
             listFrom(json.at("tuning"), recordFrom, maxSurveyed)};
 }
@@ -70,7 +54,7 @@ Snapshot Store::loadSnapshot(std::int64_t id) {
                            "Run " + std::to_string(id) + " has no record of its target's state.",
                            "Check the target itself.");
     }
-    return snapshotFrom(unpacked(row.getColumn(0)));
+    return snapshotFrom(unpackedJson(row.getColumn(0)));
 }
 
 std::optional<std::int64_t> Store::lastRunOn(const std::string& target) {

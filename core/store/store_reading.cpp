@@ -139,6 +139,7 @@ Run Store::loadRun(std::int64_t id, Detail detail) {
         run.readings = readReadings(*m_database, id);
     }
     run.checks = readChecks(id);
+    run.spikes = readSpikes(run);
     if (abandoned) {
         run.state = RunState::Interrupted;
         run.failure = brokenFailure("interrupted",

@@ -104,6 +104,7 @@ std::int64_t Store::insertWhole(const WholeRun& whole) {
         insertEvent(*m_database, run.id, event);
     }
     insertReadings(*m_database, run.id, run.readings);
+    addSpikes(run.id, run.spikes);
     insertSlices(*m_database, run.id, whole.slices);
     if (whole.snapshot) {
         writeChecks(run.id, run.checks, *whole.snapshot);
@@ -175,6 +176,7 @@ std::int64_t Store::append(std::int64_t id, std::span<const Update> updates) {
     for (std::size_t i = 0; i < slices.size(); ++i) {
         SliceRows(*m_database, id, i).append(slices[i], oldWidthNs, sliceWidthNs(run.elapsedNs));
     }
+    addSpikes(id, run.spikes); // only the new ones, since readRun leaves spikes out
     writeProgress(run);
     transaction.commit();
     return run.cursor;

@@ -147,7 +147,8 @@ TEST_CASE("the film shows a stall as the target's physics had it") {
                   .readings = {},
                   .metrics = {},
                   .ending = {},
-                  .frames = {}};
+                  .frames = {},
+                  .spikes = {}};
     for (const std::int64_t atNs : {periodNs, 2 * periodNs, 30 * periodNs, 200 * periodNs}) {
         balancer.cycleAt(atNs);
         const std::int64_t lateNs =

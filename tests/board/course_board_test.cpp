@@ -5,6 +5,7 @@
 #include "agent/system/scheduling.h"
 #include "core/learn/tutor.h"
 #include "core/practice/board_shelf.h"
+#include "core/spikes/explanation.h"
 #include "tests/support/catch.h"
 #include "tests/support/lab.h"
 #include "tests/support/ssh_server.h"
@@ -40,7 +41,20 @@ struct Learner {
         UNSCOPED_INFO(lesson.id << '/' << step.id << ": " << record.explanation);
         CHECK(record.runs.size() == step.runs.size());
         CHECK_THAT(record.explanation, has(".") && !has("{"));
-        CHECK((record.done || !step.goal.empty())); // a goal is up to the target
+        CHECK((record.done || !step.goal.empty() ||
+               !step.suspects.empty())); // a goal is up to the target
+    }
+
+    /// Accuses whom the worst spike's cause points to.
+    void hunt(const Lesson& lesson, std::size_t position) {
+        const SpikePart cause = explain(tutor.trial()->views().back().spikes.at(0)).cause;
+        const std::array order{Blame::Task, Blame::KernelSection, Blame::Irq, Blame::IrqsOff};
+        const auto accused =
+            static_cast<std::size_t>(std::ranges::find(order, cause.blame) - order.begin());
+        tutor.answer(lesson, position, (accused + 1) % order.size());
+        CHECK_FALSE(tutor.record(lesson, position).done);
+        tutor.answer(lesson, position, accused);
+        CHECK(tutor.record(lesson, position).done);
     }
 
     void take(const Lesson& lesson, std::size_t position) {
@@ -56,6 +70,9 @@ struct Learner {
             CHECK(tutor.record(lesson, position).done);
         } else if (step.kind != LessonStep::Kind::Reading) {
             carryOut(lesson, position);
+        }
+        if (!step.suspects.empty()) {
+            hunt(lesson, position);
         }
     }
 
@@ -135,6 +152,7 @@ TEST_CASE("a learner with only a practice board gets through every lesson", "[lo
     const auto& progress = learner.tutor.progress();
     CHECK_THAT(progress.at({"kernels", "three"}).where,
                has("(none)") && has("(full)") && has("PREEMPT_RT, emulated"));
+    CHECK_THAT(progress.at({"slow-handler", "experiment"}).explanation, has("you have to make it"));
     CHECK(scratch.processes("qemu-system-x86").size() == 1); // the lessons' own boards are off
 }
 

@@ -33,7 +33,7 @@ Run runWith(std::size_t samples, std::int64_t ns) {
 TEST_CASE("each of the lab's lessons has a picture and a prediction and lasts 5 to 10 minutes") {
     const Course course = loadCourse({});
     CHECK(course.problems.empty());
-    REQUIRE(course.lessons.size() == 12);
+    REQUIRE(course.lessons.size() == 14);
     for (const Lesson& lesson : course.lessons) {
         CAPTURE(lesson.id);
         CHECK((lesson.minutes >= 5 && lesson.minutes <= 10));
@@ -135,8 +135,8 @@ TEST_CASE("broken lessons in a folder leave the others to load") {
     scratch.write("own/8.yaml", variant("dot.svg", "packed.svg"));
     scratch.write("own/10.yml", variant("id: own", "id: last"));
     const Course course = loadCourse(scratch.path("own"));
-    REQUIRE(course.lessons.size() == 14);
-    CHECK(course.lessons[12].steps[0].text == "One paragraph on two lines.\n\nAnother.");
+    REQUIRE(course.lessons.size() == 16);
+    CHECK(course.lessons[14].steps[0].text == "One paragraph on two lines.\n\nAnother.");
     CHECK(course.lessons[13].id == "last");
     REQUIRE(course.problems.size() == 6);
     CHECK_THAT(course.problems[5].message, has("not an SVG"));

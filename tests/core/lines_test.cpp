@@ -134,7 +134,7 @@ TEST_CASE("cyclictest lines are read as people paste them") {
 
 TEST_CASE("what a pasted line cannot do is said") {
     CHECK_THAT(join(parseCyclictestLine("cyclictest -b 100 --tracemark -A 5").remarks, " "),
-               has("ordinary thread") && has("-b --tracemark -A"));
+               has("ordinary thread") && has(": --tracemark -A"));
     const auto [line, complaint] =
         GENERATE(table<const char*, const char*>({{"ls -l", "not a cyclictest"},
                                                   {"cyclictest -Z", "\"-Z\""},

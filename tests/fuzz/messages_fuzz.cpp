@@ -13,6 +13,8 @@
 #include "core/formats/cyclictest_line.h"
 #include "core/lab/run_request.h"
 #include "core/link/target.h"
+#include "core/spikes/lanes.h"
+#include "core/spikes/spike_text.h"
 
 using namespace latlab;
 
@@ -31,12 +33,18 @@ void takeIn(Run& run, const std::string& line) {
     }
     verdictSentence(run);
     loadSpans(run);
-    for (const char* test : {"jitter", "noise", "irq", "hardware", "inversion"}) {
+    for (const char* test : {"jitter", "noise", "irq", "hardware", "inversion", "wakeup"}) {
         run.plan.test = test;
         testSentence(run);
     }
     for (const Condition& condition : conditionsOf(run)) {
         conditionText(condition.name, condition.mean);
+    }
+    for (const Spike& spike : run.spikes) {
+        const Explanation explanation = explain(spike);
+        spikeSentence(spike, explanation);
+        spikeRemark(run, spike, explanation);
+        lanesOf(spike, spike.startNs(), spike.atNs);
     }
     if (figures.maxNs && figures.minNs) {
         barCounts(total, barEdges(static_cast<double>(*figures.minNs),

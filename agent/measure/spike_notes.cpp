@@ -1,0 +1,40 @@
+#include "agent/measure/spike_notes.h"
+
+#include <algorithm>
+#include <sched.h>
+#include <tuple>
+#include <unistd.h>
+
+namespace latlab::agent {
+
+void SpikeNotes::add(std::int64_t latencyNs, std::int64_t atNs, int task) {
+    const int cpu = sched_getcpu();
+    if (stop != nullptr) {
+        for (const int file : switches) {
+            std::ignore = write(file, "0", 1);
+        }
+        stop->store(1);
+    }
+    // The last quarter of the places is saved for samples that beat all those waiting.
+    const std::uint32_t added = m_added.load(std::memory_order_relaxed);
+    const std::uint32_t waiting = added - m_taken.load();
+    if (waiting == m_notes.size() ||
+        (waiting >= m_notes.size() / 4 * 3 && latencyNs <= m_worstWaitingNs)) {
+        return;
+    }
+    m_worstWaitingNs = waiting == 0 ? latencyNs : std::max(m_worstWaitingNs, latencyNs);
+    m_notes[added % m_notes.size()] = {latencyNs, atNs, cpu, task};
+    m_added.store(added + 1);
+}
+
+std::vector<SpikeNote> SpikeNotes::take() {
+    std::vector<SpikeNote> notes;
+    const std::uint32_t added = m_added.load();
+    for (std::uint32_t i = m_taken.load(); i != added; ++i) {
+        notes.push_back(m_notes[i % m_notes.size()]);
+    }
+    m_taken.store(added);
+    return notes;
+}
+
+} // namespace latlab::agent

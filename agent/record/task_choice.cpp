@@ -1,0 +1,82 @@
+#include "agent/record/task_choice.h"
+
+#include "agent/protocol/catalog_tracing.h"
+#include "agent/protocol/spike.h"
+#include "agent/protocol/text.h"
+#include "agent/system/threads.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace latlab::agent {
+
+TaskChoice::TaskChoice(const Settings& settings) : m_withOrdinary(settings.flag("ordinary")) {
+    const std::vector<std::string> words = taskWords(settings);
+    const std::vector<ThreadFacts> threads = words.empty() ? decltype(threads)() : allThreads();
+    for (const std::string& word : words) {
+        const auto id = parseInteger(word);
+        const std::string name = word.substr(0, 15); // all that the kernel keeps
+        const auto isNamed = [&](const ThreadFacts& thread) {
+            return id ? thread.tid == *id : thread.name.substr(0, 15) == name;
+        };
+        std::set<int> named;
+        for (const ThreadFacts& thread : threads) {
+            named.insert(isNamed(thread) ? thread.tid : 0);
+        }
+        bool any = false;
+        bool counts = false;
+        for (const ThreadFacts& thread : threads) {
+            if (named.contains(thread.tid) || named.contains(thread.pid)) {
+                m_tids.insert(thread.tid);
+                any = true;
+                counts = counts || m_withOrdinary || thread.isRealTime();
+            }
+        }
+        if (id && !any) {
+            throw targetFailure("no-such-task", "No task on the target has the id " + word + ".",
+                                "Give a name instead, and it may start later.");
+        }
+        if (!id) {
+            m_names.insert(name);
+        }
+        if (!counts) {
+            m_warnings.push_back(
+                {"task-not-found",
+                 "When the run began, " + inQuotes(word) +
+                     (any ? " had no real-time thread. To record its ordinary ones, turn on the "
+                            "setting ordinary."
+                          : " was not running. A thread of that name counts once it starts.")});
+        }
+    }
+}
+
+bool TaskChoice::includes(int tid, int priority, std::string_view name) const {
+    return (m_withOrdinary || priority < firstOrdinaryPriority) &&
+           ((m_names.empty() && m_tids.empty()) || m_tids.contains(tid) || m_names.contains(name));
+}
+
+std::string TaskChoice::namesFilter(const std::string& idField,
+                                    const std::string& nameField) const {
+    std::vector<std::string> terms;
+    for (const std::string& name : m_names) {
+        // A filter has no way to quote, so it gets only the harmless start of a name.
+        const auto end = std::ranges::find_if(name, [](unsigned char c) {
+            return std::isalpha(c) == 0 && c != '-' && c != '_' && c != '/';
+        });
+        terms.push_back(nameField + " ~ \"" + std::string(name.begin(), end) + "*\"");
+    }
+    for (const int tid : m_tids) {
+        terms.push_back(idField + " == " + std::to_string(tid));
+    }
+    constexpr std::size_t maxTerms = 40; // two such filters fit in the kernel's page of text
+    return terms.size() > maxTerms ? "" : join(terms, " || ");
+}
+
+std::string TaskChoice::filter(const std::string& prefix) const {
+    const std::string names = namesFilter(prefix + "pid", prefix + "comm");
+    return (m_withOrdinary ? prefix + "pid != 0"
+                           : prefix + "prio < " + std::to_string(firstOrdinaryPriority)) +
+           (names.empty() ? "" : " && (" + names + ')');
+}
+
+} // namespace latlab::agent

@@ -1,0 +1,36 @@
+// The tasks that a recording is about.
+#pragma once
+
+#include "agent/protocol/failure.h"
+#include "agent/protocol/parameters.h"
+
+#include <set>
+
+namespace latlab::agent {
+
+class TaskChoice {
+public:
+    /// Looks the names up now. Throws for an id that no task has.
+    explicit TaskChoice(const Settings& settings);
+
+    [[nodiscard]] bool includes(int tid, int priority, std::string_view name) const;
+
+    /// A kernel filter that lets at least these tasks through, for an event whose fields are the
+    /// prefix and "pid", "prio" or "comm".
+    [[nodiscard]] std::string filter(const std::string& prefix) const;
+    /// The same for the task that is running, whose priority no event tells. It may be empty.
+    [[nodiscard]] std::string runningFilter() const { return namesFilter("common_pid", "comm"); }
+
+    [[nodiscard]] const std::vector<Warning>& warnings() const { return m_warnings; }
+
+private:
+    [[nodiscard]] std::string namesFilter(const std::string& idField,
+                                          const std::string& nameField) const;
+
+    bool m_withOrdinary;
+    std::set<std::string, std::less<>> m_names;
+    std::set<int> m_tids;
+    std::vector<Warning> m_warnings;
+};
+
+} // namespace latlab::agent

@@ -1,0 +1,59 @@
+// Sets the kernel up to report the chosen tasks' timers and wake-ups, and reads those reports.
+#pragma once
+
+#include "agent/record/task_choice.h"
+#include "agent/record/wakeup_matcher.h"
+#include "agent/trace/tracing.h"
+
+namespace latlab::agent {
+
+class WakeupEvents {
+public:
+    /// With `byTriggers` the kernel pairs each wake-up with its switch. Tracing is left off.
+    WakeupEvents(Tracing& tracing, const CpuList& cpus, const TaskChoice& tasks, bool byTriggers);
+
+    [[nodiscard]] const TraceInstance& instance() const { return m_instance; }
+    void decode(const TraceRecord& record, int cpu, std::vector<WakeupStep>& steps) const;
+    /// For a task of which only a timer was seen.
+    [[nodiscard]] bool isChosen(int tid) const;
+    /// The wake-ups for whose tasks the triggers' tables had no room.
+    [[nodiscard]] std::int64_t dropped() const;
+
+private:
+    struct TaskFields {
+        TaskFields() = default;
+        TaskFields(const EventFormat& format, const std::string& prefix);
+
+        TraceField id;
+        TraceField priority;
+        TraceField name;
+    };
+    struct TimerFields {
+        int type = -1;
+        TraceField timer;
+        TraceField time;
+    };
+
+    void enableTimers();
+    void enableTracepoints();
+    void enableTriggers(Tracing& tracing);
+    void addIfChosen(WakeupStep step, const TraceRecord& record, const TaskFields& fields,
+                     std::vector<WakeupStep>& steps) const;
+
+    TaskChoice m_tasks;
+    TraceInstance m_instance;
+    TimerFields m_started;
+    TimerFields m_fired;
+    TraceField m_function;
+    std::int64_t m_sleeper = 0; ///< The address of hrtimer_wakeup, if it is known.
+    int m_wakingType = -1;
+    int m_switchType = -1;
+    int m_pairedType = -1;
+    TaskFields m_woken;
+    TaskFields m_previous;
+    TaskFields m_next;
+    TraceField m_state;
+    TraceField m_delay;
+};
+
+} // namespace latlab::agent

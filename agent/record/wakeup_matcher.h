@@ -1,0 +1,77 @@
+// Pairs timers, wake-ups and switches from all CPUs into samples.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+namespace latlab::agent {
+
+/// One event in the life of a task.
+struct WakeupStep {
+    enum class Kind {
+        TimerStarted, ///< By `task`. `timeNs` is when it is due, on its own clock.
+        TimerFired,   ///< While `task` ran. `timeNs` is the time on the timer's clock.
+        SleepEnded,   ///< The same for a timer whose only work is to wake its owner.
+        Woken,
+        Preempted,
+        Ran,     ///< The switch to `task`.
+        RanLate, ///< The same from a hist trigger, which gives the delay as `timeNs`.
+        Lost     ///< Events of one CPU are missing from here until `timeNs`.
+    };
+
+    std::int64_t atNs = 0;
+    Kind kind = Kind::Lost;
+    int task = 0;
+    std::int64_t timeNs = 0;
+    std::int64_t timer = 0;
+    int cpu = 0;
+    int priority = 0;
+    std::array<char, 16> name{};
+};
+
+struct Wakeup {
+    std::optional<std::int64_t>
+        timerOffsetNs; ///< Absent if it was not the task's timer that woke it.
+    std::int64_t delayNs = 0;
+
+    [[nodiscard]] std::int64_t sumNs() const { return timerOffsetNs.value_or(0) + delayNs; }
+};
+
+class WakeupMatcher {
+public:
+    /// The steps must come in the order of their times.
+    std::optional<Wakeup> take(const WakeupStep& step);
+
+    /// The tasks that were woken or whose sleep ended, and that have not run since, with that time.
+    [[nodiscard]] std::vector<std::pair<int, std::int64_t>> waiting() const;
+
+private:
+    struct Timer {
+        int owner = 0;
+        std::int64_t dueNs = 0;
+        std::int64_t startedNs = 0;
+    };
+    struct Fired {
+        std::int64_t atNs = 0;
+        std::int64_t dueNs = 0;
+        bool endsSleep = false;
+    };
+    struct Task {
+        std::optional<Fired> fired;
+        std::optional<std::int64_t> wokenNs;
+        std::optional<std::int64_t> offsetNs;
+
+        void wake(std::int64_t atNs);
+    };
+
+    void fire(const WakeupStep& step);
+
+    std::unordered_map<std::int64_t, Timer> m_timers;
+    std::unordered_map<int, Task> m_tasks;
+    std::int64_t m_blindUntilNs = INT64_MIN;
+};
+
+} // namespace latlab::agent

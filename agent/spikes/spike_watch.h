@@ -1,0 +1,49 @@
+// The supervisor's side of explaining: decides which samples are spikes, and keeps the evidence.
+#pragma once
+
+#include "agent/measure/test_plan.h"
+#include "agent/spikes/witness.h"
+
+#include <set>
+
+namespace latlab::agent {
+
+class SpikeWatch {
+public:
+    /// Make it before the workers, which need its files. It adds its warning to the plan.
+    SpikeWatch(const Settings& settings, TestPlan& plan, const SharedCounters& counters);
+
+    /// Those that the workers must keep open.
+    [[nodiscard]] std::array<int, 2> descriptors() const { return m_witness->switches(); }
+    /// Zero if it needs none beside the plan's.
+    [[nodiscard]] pid_t guard() const { return m_tracing ? m_tracing->guard() : 0; }
+    /// How long the supervisor may go without calling poll.
+    [[nodiscard]] std::int64_t patienceNs() const;
+    /// The spike that has ended the run, if the run was to end at its first.
+    [[nodiscard]] std::optional<std::int64_t> stoppedByNs() const;
+
+    void begin(const RunSetup& setup, const std::vector<pid_t>& workers);
+    void poll();
+    /// Adds the new spikes and the threshold to an update that has its slices.
+    void report(Update& update);
+
+private:
+    void gather();
+    void consider(std::size_t series, const SpikeNote& note);
+    void setGates() const;
+
+    const TestPlan& m_plan;
+    const SharedCounters& m_counters;
+    std::shared_ptr<Tracing> m_tracing;
+    std::unique_ptr<Witness> m_witness;
+    bool m_automatic;
+    bool m_stops;
+    std::int64_t m_thresholdNs;
+    std::vector<std::optional<int>> m_cpus; ///< Of the series that have the primary quantity.
+    Histogram m_samples;
+    std::multiset<std::int64_t> m_keptNs;
+    std::int64_t m_worstNs = 0;
+    std::vector<Spike> m_unsent;
+};
+
+} // namespace latlab::agent

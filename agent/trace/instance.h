@@ -1,0 +1,46 @@
+// One tracefs instance: its files, its buffers and its events.
+#pragma once
+
+#include "agent/protocol/failure.h"
+#include "agent/protocol/units.h"
+#include "agent/trace/records.h"
+
+namespace latlab::agent {
+
+Failure tracerRefused(const std::string& what, int error);
+
+/// Only a name: the Tracing that made the instance removes it. Events are named
+/// "sched/sched_switch".
+class TraceInstance {
+public:
+    explicit TraceInstance(std::string path) : m_path(std::move(path)) {}
+
+    [[nodiscard]] const std::string& path() const { return m_path; }
+    [[nodiscard]] bool has(const std::string& event) const;
+
+    /// These throw if the kernel refuses.
+    void set(const std::string& file, const std::string& value) const;
+    [[nodiscard]] EventFormat format(const std::string& event) const;
+    EventFormat enable(const std::string& event, const std::string& filter = {}) const;
+    /// Passes over those that an old kernel lacks.
+    void setOptions(std::initializer_list<const char*> options) const;
+
+    /// Readies it for reading pages from these CPUs only, with tracing still off. Each gets a
+    /// buffer of the wanted size, or less on a small board. Returns that size.
+    std::size_t prepareBuffers(const CpuList& cpus, std::size_t wantedKib) const;
+
+private:
+    std::string m_path;
+};
+
+/// sched_waking, which fires in the waker, or sched_wakeup before Linux 4.3.
+inline std::string wakingEventOf(const TraceInstance& instance) {
+    return instance.has("sched/sched_waking") ? "sched/sched_waking" : "sched/sched_wakeup";
+}
+
+/// For the state in which sched_switch leaves a task: true unless it went to sleep or ended.
+inline bool stillRunnable(std::int64_t state) {
+    return (state & 0xff) == 0;
+}
+
+} // namespace latlab::agent

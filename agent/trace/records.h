@@ -1,0 +1,79 @@
+// The kernel's binary trace: pages of records, whose layouts its format files give. Unlike the
+// printed trace, it has nanoseconds and is not confused by any task's name.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace latlab::agent {
+
+static_assert(std::endian::native == std::endian::little, "a record's header has bit fields");
+
+/// Zero where the bytes end too soon.
+template <typename T> T valueAt(std::string_view bytes, std::size_t offset) {
+    T value{};
+    if (offset + sizeof value <= bytes.size()) {
+        std::memcpy(&value, bytes.data() + offset, sizeof value);
+    }
+    return value;
+}
+
+struct TraceField {
+    std::size_t offset = 0;
+    std::size_t size = 0;
+    bool isSigned = false;
+    bool isLocator = false; ///< It says where in the record a text is.
+};
+
+struct TraceRecord {
+    std::int64_t timeNs = 0;
+    std::string_view bytes;
+
+    [[nodiscard]] int type() const { return valueAt<std::uint16_t>(bytes, 0); }
+    [[nodiscard]] std::uint8_t flags() const { return valueAt<std::uint8_t>(bytes, 2); }
+    [[nodiscard]] int task() const { return valueAt<std::int32_t>(bytes, 4); }
+    [[nodiscard]] std::int64_t number(const TraceField& field) const;
+    [[nodiscard]] int small(const TraceField& field) const {
+        return static_cast<int>(number(field));
+    }
+    [[nodiscard]] std::string_view text(const TraceField& field) const;
+};
+
+class EventFormat {
+public:
+    /// That of an event which no record has.
+    EventFormat() = default;
+    explicit EventFormat(std::string_view text);
+
+    [[nodiscard]] int type() const { return m_type; }
+    /// Throws if the event has no such field.
+    [[nodiscard]] TraceField field(const std::string& name) const;
+
+private:
+    int m_type = -1;
+    std::map<std::string, TraceField> m_fields;
+};
+
+/// Goes through the records of one page.
+class PageCursor {
+public:
+    /// The header is as long as a time stamp and one of the kernel's longs.
+    PageCursor(std::string_view page, std::size_t longBytes);
+
+    static std::int64_t startOf(std::string_view page) { return valueAt<std::int64_t>(page, 0); }
+    /// True if the kernel dropped events just before this page.
+    static bool followsLoss(std::string_view page) { return valueAt<std::int32_t>(page, 8) < 0; }
+
+    std::optional<TraceRecord> next();
+
+private:
+    std::string_view m_rest;
+    std::int64_t m_timeNs;
+};
+
+} // namespace latlab::agent

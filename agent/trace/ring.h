@@ -1,0 +1,50 @@
+// One CPU's buffer in an instance. Reading a page takes it out of the kernel.
+#pragma once
+
+#include "agent/protocol/descriptor.h"
+#include "agent/trace/instance.h"
+
+#include <deque>
+
+namespace latlab::agent {
+
+class TraceRing {
+public:
+    TraceRing(const TraceInstance& instance, int cpu);
+
+    [[nodiscard]] int cpu() const { return m_cpu; }
+    [[nodiscard]] std::size_t longBytes() const { return m_longBytes; }
+    [[nodiscard]] std::size_t pageBytes() const { return m_page.size(); }
+
+    /// Hands over the pages that were begun before this time, so that a busy CPU cannot keep us.
+    void drain(std::int64_t untilNs, const std::function<void(std::string_view page)>& take);
+    /// The events that the kernel has overwritten or dropped so far.
+    [[nodiscard]] std::int64_t lostEvents() const;
+
+private:
+    int m_cpu;
+    std::string m_folder;
+    std::size_t m_longBytes = 0;
+    std::string m_page;
+    Descriptor m_pipe;
+};
+
+/// A ring that is left to overwrite itself, and is read only when a stretch of it is wanted.
+class TraceMemory {
+public:
+    TraceMemory(const TraceInstance& instance, int cpu, std::size_t kib)
+        : m_ring(instance, cpu), m_maxPages(kib * 1024 / m_ring.pageBytes() + 2) {}
+
+    /// The records of the pages that cover a stretch, and of a few before. A record with no bytes
+    /// stands where events were lost. They are valid until the next call.
+    std::vector<TraceRecord> recall(std::int64_t fromNs, std::int64_t toNs);
+    [[nodiscard]] std::size_t longBytes() const { return m_ring.longBytes(); }
+
+private:
+    TraceRing m_ring;
+    std::size_t m_maxPages;
+    std::deque<std::string> m_pages; ///< A later stretch may begin in what was read for an earlier.
+    std::int64_t m_readUntilNs = 0;
+};
+
+} // namespace latlab::agent

@@ -1,0 +1,207 @@
+#include "app/spikes/spike_view.h"
+
+#include "agent/protocol/text.h"
+#include "app/checklist/parts.h"
+#include "app/spikes/lane_diagram.h"
+#include "core/checks/check_texts.h"
+#include "core/spikes/spike_text.h"
+
+#include <QEvent>
+#include <QGridLayout>
+
+namespace latlab::app {
+namespace {
+
+constexpr int partRows = 6;
+
+} // namespace
+
+SpikeView::SpikeView() : m_lanes(new LaneDiagram) {
+    setObjectName("spikeView");
+    m_remark->setObjectName("spikeRemark");
+    auto* halves = makeLayout<QHBoxLayout>(m_body, 0, 12);
+    halves->addWidget(m_lanes, 1);
+    halves->addWidget(buildSide());
+    auto* second = makeLayout<QHBoxLayout>(nullptr, 0, 10);
+    second->addWidget(m_remark, 1);
+    second->addWidget(m_check, 0, Qt::AlignTop);
+    auto* layout = makeLayout<QVBoxLayout>(this, 0, 2);
+    layout->setContentsMargins(8, 2, 4, 2);
+    layout->addLayout(buildHead());
+    layout->addLayout(second);
+    layout->addWidget(m_body, 1);
+    layout->addStretch();
+    connect(m_check, &QPushButton::clicked, this, [this] {
+        emit checkRequested(m_run->target, helpfulCheck(*m_run, m_explanations.at(m_position)));
+    });
+}
+
+QLayout* SpikeView::buildHead() {
+    m_sentence->setObjectName("spikeSentence");
+    m_sentence->setWordWrap(true);
+    m_sentence->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    m_count->setObjectName("spikeCount");
+    auto* row = makeLayout<QHBoxLayout>(nullptr, 0, 6);
+    row->addWidget(m_sentence, 1);
+    for (const auto& [button, name, step] : {std::tuple(m_worse, "The next worse spike", -1),
+                                             {m_milder, "The next milder spike", 1}}) {
+        button->setToolTip(tip(name));
+        button->setAccessibleName(name);
+        connect(button, &QPushButton::clicked, this,
+                [this, step = step] { choose(m_position + step); });
+    }
+    for (QWidget* part : std::initializer_list<QWidget*>{m_worse, m_count, m_milder}) {
+        row->addWidget(part);
+    }
+    return row;
+}
+
+QWidget* SpikeView::buildSide() {
+    auto* body = new QWidget;
+    body->setObjectName("settingsBody");
+    m_parts = makeLayout<QGridLayout>(nullptr, 0, 2);
+    m_parts->setHorizontalSpacing(6);
+    m_parts->setColumnStretch(1, 1);
+    for (int row = 0; row < partRows; ++row) {
+        m_parts->addWidget(makeLabel({}), row, 0, Qt::AlignTop);
+        m_parts->addWidget(makeParagraph({}), row, 1);
+        m_parts->addWidget(makeLabel({}), row, 2, Qt::AlignTop | Qt::AlignRight);
+    }
+    m_stack->setObjectName("spikeStack");
+    m_stack->setWordWrap(false);
+    m_stack->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    auto* column = makeLayout<QVBoxLayout>(body, 0, 2);
+    column->setContentsMargins(0, 0, 4, 0);
+    column->addWidget(makeLabel("Its parts", "section"));
+    column->addLayout(m_parts);
+    column->addWidget(m_stackTitle);
+    column->addWidget(m_stack);
+    column->addStretch();
+    auto* side = new QScrollArea;
+    side->setObjectName("spikeParts");
+    side->setWidget(body);
+    side->setWidgetResizable(true);
+    side->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    side->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Ignored);
+    side->setFixedWidth(fontMetrics().horizontalAdvance("Task latlab-load, FIFO 99 8.88 ms") + 44);
+    return side;
+}
+
+TextTableView* SpikeView::makeCausesTable() {
+    m_causes = new TextTableView("causes", 0);
+    m_causes->setToolTip(tip("The causes of the kept spikes. Choose one to see its worst."));
+    const auto follow = [this](const QModelIndex& index) {
+        choose(m_ranking.at(index.row()).worst);
+    };
+    connect(m_causes, &QTableView::clicked, this, follow);
+    connect(m_causes, &QTableView::activated, this, follow);
+    return m_causes;
+}
+
+void SpikeView::showRun(std::shared_ptr<const Run> run) {
+    const bool another = !m_run || m_run->uuid != run->uuid;
+    m_run = std::move(run);
+    std::vector<SpikeKey> keys;
+    for (const Spike& spike : m_run->spikes) {
+        keys.emplace_back(spike.series, spike.atNs);
+    }
+    if (another) {
+        m_chosen.reset();
+    } else if (keys == m_keys && !keys.empty()) {
+        return m_count->setToolTip(tip(spikeCountText(*m_run)));
+    }
+    m_keys = std::move(keys);
+    m_explanations = explainAll(m_run->spikes);
+    m_ranking = rankCauses(m_explanations);
+    const auto kept = std::ranges::find(m_keys, m_chosen);
+    m_position = kept == m_keys.end() ? 0 : kept - m_keys.begin();
+    showSpike();
+}
+
+void SpikeView::choose(std::size_t position) {
+    // The run may have grown since it was last shown.
+    showRun(m_run);
+    if (position < m_keys.size()) {
+        m_position = position;
+        m_chosen = m_keys[position];
+        showSpike();
+        emit chosen();
+    }
+}
+
+void SpikeView::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::StyleChange && m_run) {
+        m_keys.clear();
+        showRun(m_run);
+    }
+}
+
+void SpikeView::showCauses() {
+    std::vector<TextTableView::RowLook> looks;
+    looks.reserve(m_ranking.size());
+    for (const RankedCause& ranked : m_ranking) {
+        looks.push_back({blameColour(ranked.cause.blame, Theme::current()),
+                         ranked.cause.isSameAs(m_explanations[m_position].cause)});
+    }
+    m_causes->showTable(causesTable(*m_run, m_ranking), std::move(looks));
+}
+
+void SpikeView::showParts(const Explanation& explanation) {
+    const auto& parts = explanation.parts;
+    for (int row = 0; row < partRows; ++row) {
+        const auto label = [&](int column) {
+            auto* found = static_cast<QLabel*>(m_parts->itemAtPosition(row, column)->widget());
+            found->setVisible(row < std::ssize(parts));
+            return found;
+        };
+        // The last row takes all that is left, so that the rows add up to the spike.
+        const bool isRest = row + 1 == partRows && std::ssize(parts) > partRows;
+        SpikePart part = row < std::ssize(parts) ? parts[row] : SpikePart();
+        for (std::size_t i = partRows; isRest && i < parts.size(); ++i) {
+            part.ns += parts[i].ns;
+        }
+        label(0)->setPixmap(
+            dotIcon(isRest ? Theme::current().line : blameColour(part.blame, Theme::current()))
+                .pixmap(fontMetrics().height()));
+        label(1)->setText(isRest ? QString("%1 smaller parts").arg(std::ssize(parts) - row)
+                                 : qs(partText(part)));
+        label(2)->setText(qs(roundedTime(static_cast<double>(part.ns))));
+    }
+}
+
+void SpikeView::showSpike() {
+    const bool any = !m_keys.empty();
+    for (QWidget* part :
+         std::initializer_list<QWidget*>{m_body, m_worse, m_count, m_milder, m_check}) {
+        part->setVisible(any);
+    }
+    if (m_causes != nullptr) {
+        showCauses();
+    }
+    if (!any) {
+        m_sentence->setText("No spike" +
+                            QString(m_run->state == RunState::Running ? " so far" : ""));
+        m_remark->setText(qs(spikeCountText(*m_run)));
+        return;
+    }
+    const Spike& spike = m_run->spikes[m_position];
+    const Explanation& explanation = m_explanations[m_position];
+    m_sentence->setText(qs(spikeSentence(spike, explanation)));
+    m_remark->setText(qs(spikePlace(spike) + ". " + spikeRemark(*m_run, spike, explanation)));
+    m_count->setText(QString("%1 of %2").arg(m_position + 1).arg(m_keys.size()));
+    m_count->setToolTip(tip(spikeCountText(*m_run)));
+    m_worse->setEnabled(m_position > 0);
+    m_milder->setEnabled(m_position + 1 < m_keys.size());
+    const std::string check = helpfulCheck(*m_run, explanation);
+    m_check->setVisible(!check.empty() && m_linksToChecklist);
+    m_check->setEnabled(!m_run->received); // its target is somebody else's
+    m_check->setText(check.empty() ? "" : qs("Checklist: " + textOfCheck(check).title + " →"));
+    m_lanes->showSpike(spike, explanation);
+    showParts(explanation);
+    const auto [title, lines] = whereInKernel(spike, explanation);
+    m_stackTitle->setText(lines.empty() ? "" : qs(title));
+    m_stack->setText(qs(join(lines, "\n")));
+    m_stack->setToolTip(lines.empty() ? "" : tip(join(lines, ", ")));
+}
+
+} // namespace latlab::app

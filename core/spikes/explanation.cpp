@@ -1,0 +1,292 @@
+#include "core/spikes/explanation.h"
+
+#include "core/spikes/stack.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+namespace latlab {
+namespace {
+
+/// A silence up to this long is the kernel's own path from one event to the next. Of a longer one
+/// in which nothing should take time, the trace cannot say where the time went.
+constexpr std::int64_t longestPathNs = 50'000;
+
+/// The same for the interrupts whose work is small and known, such as the tick.
+constexpr std::int64_t longestRoutineNs = 250'000;
+
+bool isRoutine(const std::string& irq) {
+    return irq == "local_timer" || irq == "arch_timer" || irq == "reschedule";
+}
+
+bool has(const TraceEvent* event, TraceEvent::Flag flag) {
+    return event != nullptr && (event->flags & flag) != 0;
+}
+
+bool is(const TraceEvent* event, TraceEvent::Kind kind) {
+    return event != nullptr && event->kind == kind;
+}
+
+/// A stretch of the spike in which one task had to run: the waiter, or before that the thread that
+/// was to wake it.
+struct WaitLink {
+    TracedTask task;
+    const TraceEvent* waking = nullptr; ///< Null if this CPU did not wake it during the spike.
+    std::int64_t untilNs = 0;
+};
+
+class SpikeJudge {
+public:
+    SpikeJudge(const Spike& spike, Explanation& result)
+        : m_spike(spike), m_moments(momentsOf(spike)), m_result(result) {
+        findLinks();
+        findLimit();
+        if (const TraceEvent* waking = m_links.back().waking; has(waking, TraceEvent::InIrq)) {
+            result.stack = interruptedFrames(spike.stack);
+            result.stackOwner = taskIn(spike, waking->task);
+            findIrqsOff(*waking);
+        }
+    }
+
+    void judge() {
+        for (const CpuMoment& moment : m_moments) {
+            follow(moment.opening);
+            const std::int64_t startNs = std::max(moment.startNs, m_spike.startNs());
+            if (const std::int64_t ns = std::min(moment.endNs, m_spike.atNs) - startNs; ns > 0) {
+                m_result.lostEvents = m_result.lostEvents || moment.opening == nullptr;
+                judge(moment, ns);
+            }
+        }
+    }
+
+private:
+    [[nodiscard]] const TraceEvent* firstWaking(int task, std::int64_t untilNs) const {
+        const auto found = std::ranges::find_if(m_spike.events, [&](const TraceEvent& event) {
+            return event.kind == TraceEvent::Kind::Waking && event.id == task &&
+                   event.atNs >= m_spike.startNs() && event.atNs <= untilNs;
+        });
+        return found == m_spike.events.end() ? nullptr : &*found;
+    }
+
+    void findLinks() {
+        m_links = {{m_result.waiter, firstWaking(m_spike.task, m_spike.atNs), m_spike.atNs}};
+        for (const TraceEvent* waking = m_links.front().waking;
+             m_links.size() < 4 && waking != nullptr && waking->task != 0 &&
+             !has(waking, TraceEvent::InIrq);
+             waking = m_links.front().waking) {
+            const TraceEvent* earlier = firstWaking(waking->task, waking->atNs);
+            if (earlier == nullptr && has(waking, TraceEvent::InSoftirq)) {
+                break; // the softirq only borrowed that task's stack
+            }
+            m_links.insert(m_links.begin(), {taskIn(m_spike, waking->task), earlier, waking->atNs});
+        }
+    }
+
+    /// The timer that ends a spell of throttling tells which limit it was.
+    void findLimit() {
+        for (const TraceEvent& event : m_spike.events) {
+            if (event.kind != TraceEvent::Kind::Timer || event.atNs > m_spike.atNs) {
+                continue;
+            }
+            const bool during = event.atNs >= m_spike.startNs();
+            m_timerFired = m_timerFired || during;
+            if (during && event.name == "sched_rt_period_timer") {
+                m_limit = "real-time throttling";
+            } else if (during && event.name == "sched_cfs_period_timer") {
+                m_limit = "a cgroup's CPU quota";
+            } else if (event.name == "dl_task_timer" && m_limit.empty()) {
+                m_limit = m_result.waiter.priority < 0 ? "its deadline budget" : "the fair server";
+            }
+        }
+    }
+
+    /// An interrupt that is held off comes the moment that interrupts are on again. So the long
+    /// silence before it was such a section, if the stack shows it coming at that very place.
+    void findIrqsOff(const TraceEvent& waking) {
+        std::int64_t longestNs = 0;
+        std::int64_t sinceNs = 0;
+        for (const CpuMoment& moment : m_moments) {
+            const std::int64_t ns = moment.endNs - std::max(moment.startNs, m_spike.startNs());
+            if (ns <= 0 || moment.endNs > waking.atNs || !moment.irq.empty()) {
+                continue;
+            }
+            if (ns > longestNs && moment.opening != nullptr && moment.task.id == waking.task &&
+                has(moment.closing, TraceEvent::InIrq)) {
+                m_irqsOff = &moment;
+                longestNs = ns;
+                sinceNs = 0;
+            } else if (moment.softirq.empty()) {
+                sinceNs += ns;
+            }
+        }
+        if (!endsIrqsOff(m_result.stack) || sinceNs > longestNs / 4) {
+            m_irqsOff = nullptr;
+        }
+    }
+
+    void follow(const TraceEvent* event) {
+        if (is(event, TraceEvent::Kind::SwitchOut) && event->id == 0) {
+            m_readySinceNs.erase(event->task);
+        } else if (is(event, TraceEvent::Kind::SwitchOut)) {
+            m_readySinceNs[event->task] = event->atNs;
+        } else if (is(event, TraceEvent::Kind::Waking)) {
+            m_readySinceNs[event->id] = event->atNs;
+        }
+    }
+
+    void add(SpikePart part, std::int64_t ns) {
+        std::vector<SpikePart>& course = m_result.course;
+        if (course.empty() || !course.back().isSameAs(part)) {
+            course.push_back(std::move(part));
+        }
+        course.back().ns += ns;
+    }
+
+    void judge(const CpuMoment& moment, std::int64_t ns) {
+        const WaitLink& link = *std::ranges::find_if(m_links, [&](const WaitLink& one) {
+            return one.untilNs >= std::min(moment.endNs, m_spike.atNs);
+        });
+        const TracedTask& task = moment.task;
+        const bool asleep = link.waking != nullptr && moment.endNs <= link.waking->atNs &&
+                            !m_readySinceNs.contains(link.task.id);
+        if (moment.opening == nullptr || (isRoutine(moment.irq) && ns > longestRoutineNs)) {
+            add({}, ns);
+        } else if (!moment.irq.empty()) {
+            add({Blame::Irq, moment.irq}, ns);
+        } else if (&moment == m_irqsOff) {
+            add({Blame::IrqsOff, task.name, task}, ns);
+        } else if (!moment.softirq.empty() && (!asleep || ns <= longestPathNs)) {
+            add({Blame::Softirq, moment.softirq}, ns); // a timer's interrupt need not wait for one
+        } else if (task.id == m_spike.task) {
+            add({ns <= longestPathNs ? Blame::Own : Blame::Unknown}, ns);
+        } else if (task.id == link.task.id) {
+            add({task.isIrqThread() ? Blame::Irq : Blame::Task, task.name, task}, ns);
+        } else if (asleep) {
+            judgeBeforeWaking(moment, ns);
+        } else {
+            judgeWaiting(moment, link, ns);
+        }
+    }
+
+    void judgeBeforeWaking(const CpuMoment& moment, std::int64_t ns) {
+        const SpikePart late{m_timerFired ? Blame::TimerLate : Blame::Unknown};
+        if (moment.sleep == nullptr) {
+            return add(late, ns);
+        }
+        // A state is believed up to twice what it claims, since firmware's tables are often kind.
+        const std::int64_t claimedNs = std::int64_t{std::max(moment.sleep->value, 0)} * 1000;
+        const std::int64_t wakingNs = ns <= 2 * claimedNs ? ns : claimedNs;
+        if (wakingNs < ns) {
+            add(late, ns - wakingNs);
+        }
+        if (wakingNs > 0) {
+            add({Blame::IdleExit, moment.sleep->name}, wakingNs);
+        }
+    }
+
+    /// Such a task is preempted on its way back there, so it cannot have held the CPU.
+    [[nodiscard]] bool wasInUserSpace(const TracedTask& task) const {
+        return task.id == m_result.stackOwner.id && interruptedUserSpace(m_spike.stack);
+    }
+
+    void judgeWaiting(const CpuMoment& moment, const WaitLink& link, std::int64_t ns) {
+        const TracedTask& task = moment.task;
+        const auto ready = m_readySinceNs.find(link.task.id);
+        const bool isReady = ready != m_readySinceNs.end();
+        const int needed = link.task.priority.value_or(firstOrdinaryPriority);
+        const bool isOrdinary = needed >= firstOrdinaryPriority;
+        const bool ranks = task.id != 0 && task.priority && link.task.priority;
+        // The scheduler asks a task to leave by a flag, which stays up until it has been called.
+        const bool toldToLeave = has(moment.opening, TraceEvent::NeedsResched) &&
+                                 (!is(moment.closing, TraceEvent::Kind::IrqEntry) ||
+                                  has(moment.closing, TraceEvent::NeedsResched));
+        if (!isReady && !toldToLeave && (!m_spike.pinned || link.waking != nullptr)) {
+            add({}, ns); // it may have waited on another CPU, or for a lock
+        } else if (ranks && (*task.priority <= needed || isOrdinary)) {
+            add({task.isIrqThread() ? Blame::Irq : Blame::Task, task.name, task}, ns);
+        } else if (task.id == 0 && ns <= longestPathNs) {
+            add({Blame::IdleExit, "idle loop"}, ns);
+        } else if (toldToLeave && ranks && (ns <= longestPathNs || !wasInUserSpace(task))) {
+            add({Blame::KernelSection, task.name, task}, ns);
+        } else if (const bool passedOver =
+                       isReady && moment.switchedInNs > ready->second && !isOrdinary;
+                   !toldToLeave && isReady && (passedOver || !m_limit.empty())) {
+            add({Blame::Throttling, m_limit.empty() ? "a limit on real-time work" : m_limit}, ns);
+        } else {
+            add({}, ns);
+        }
+    }
+
+    const Spike& m_spike;
+    std::vector<CpuMoment> m_moments;
+    Explanation& m_result;
+    std::vector<WaitLink> m_links; ///< In the order of time.
+    std::map<int, std::int64_t> m_readySinceNs;
+    const CpuMoment* m_irqsOff = nullptr;
+    std::string m_limit;
+    bool m_timerFired = false;
+};
+
+} // namespace
+
+Explanation explain(const Spike& spike) {
+    Explanation result;
+    if (spike.task != 0) {
+        result.waiter = taskIn(spike, spike.task);
+        SpikeJudge(spike, result).judge();
+    } else {
+        result.course = {{.ns = spike.latencyNs}};
+    }
+    std::int64_t unknownNs = 0;
+    for (const SpikePart& piece : result.course) {
+        const auto same = std::ranges::find_if(
+            result.parts, [&](const SpikePart& part) { return part.isSameAs(piece); });
+        if (same == result.parts.end()) {
+            result.parts.push_back(piece);
+        } else {
+            same->ns += piece.ns;
+        }
+        unknownNs += piece.isCause() ? 0 : piece.ns;
+    }
+    std::ranges::stable_sort(result.parts, std::greater(), &SpikePart::ns);
+    const auto largest = std::ranges::find_if(result.parts, &SpikePart::isCause);
+    result.cause = largest != result.parts.end() && 2 * unknownNs < spike.latencyNs
+                       ? *largest
+                       : SpikePart{.ns = unknownNs};
+    const bool wasLate = !result.cause.isCause() && result.parts.front().blame == Blame::TimerLate;
+    if (result.cause.task.id != result.stackOwner.id && !wasLate) { // a bystander's
+        result.stack.clear();
+    }
+    return result;
+}
+
+std::string blameName(Blame blame) {
+    constexpr std::array names{"task",      "kernel-section", "irq",        "softirq", "irqs-off",
+                               "idle-exit", "throttling",     "timer-late", "own",     "unknown"};
+    return names.at(static_cast<std::size_t>(blame));
+}
+
+std::vector<Explanation> explainAll(std::span<const Spike> spikes) {
+    std::vector<Explanation> explanations;
+    std::ranges::transform(spikes, std::back_inserter(explanations), explain);
+    return explanations;
+}
+
+std::vector<RankedCause> rankCauses(std::span<const Explanation> explanations) {
+    std::vector<RankedCause> ranking;
+    for (std::size_t i = 0; i < explanations.size(); ++i) {
+        const SpikePart& cause = explanations[i].cause;
+        const auto same = std::ranges::find_if(
+            ranking, [&](const RankedCause& ranked) { return ranked.cause.isSameAs(cause); });
+        if (same == ranking.end()) {
+            ranking.push_back({cause, 1, i});
+        } else {
+            same->cause.ns += cause.ns;
+            ++same->spikes;
+        }
+    }
+    return ranking;
+}
+
+} // namespace latlab

@@ -1,0 +1,30 @@
+// Spikes and their causes in words, for the window, the terminal and reports.
+#pragma once
+
+#include "core/formats/run_text.h"
+#include "core/spikes/explanation.h"
+
+namespace latlab {
+
+/// Such as "4.10 ms: multipathd, FIFO 99, ran for 4.02 ms".
+std::string spikeSentence(const Spike& spike, const Explanation& explanation);
+/// What a reader should know beside that, or empty text: its limits, and the counters' hints.
+std::string spikeRemark(const Run& run, const Spike& spike, const Explanation& explanation);
+/// "CPU 1 at 3.2 s".
+std::string spikePlace(const Spike& spike);
+
+/// A part in a few words, such as "Interrupt eth0".
+std::string partText(const SpikePart& part);
+/// The id of the check that would help, or empty text.
+std::string helpfulCheck(const Run& run, const Explanation& explanation);
+
+/// A title and its lines: the stack, or with function tracing the longest calls. It may be empty.
+std::pair<std::string, std::vector<std::string>> whereInKernel(const Spike& spike,
+                                                               const Explanation& explanation);
+
+/// The titles, and a row for each cause.
+TextTable causesTable(const Run& run, std::span<const RankedCause> ranking);
+/// How many samples were spikes, and how many of them are kept; empty if it explained none.
+std::string spikeCountText(const Run& run);
+
+} // namespace latlab

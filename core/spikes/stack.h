@@ -1,0 +1,22 @@
+// Reads the kernel's stack at a wake-up.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace latlab {
+
+/// The frames below the interrupt that did the waking: where its victim was. Empty if that was in
+/// user space, or if no frame is known as an interrupt's entry.
+std::vector<std::string> interruptedFrames(const std::vector<std::string>& stack);
+
+/// False also if that is not known.
+bool interruptedUserSpace(const std::vector<std::string>& stack);
+
+/// True if the interrupt came in a function whose work is to switch interrupts on again.
+bool endsIrqsOff(const std::vector<std::string>& frames);
+
+/// The innermost frame that says what the task was doing, and not how it locked or told the time.
+std::string tellingFrame(const std::vector<std::string>& frames);
+
+} // namespace latlab

@@ -1,0 +1,140 @@
+// How often a spike gets its right cause, and what tracing costs.
+#include "agent/protocol/text.h"
+#include "tests/support/board.h"
+#include "tests/support/catch.h"
+#include "tests/support/planting.h"
+
+using namespace latlab;
+using namespace latlab::test;
+
+namespace {
+
+void printScore(const char* where, const Score& score) {
+    std::printf("Planted spikes, %s: %d right, %d unknown, %d wrong\n%s", where, score.right,
+                score.unknown, score.wrong, score.misses.c_str());
+}
+
+Score scoreOn(const Words& options) {
+    const Board board(options + Words{"--counted"});
+    const Runner run = [&](const Words& arguments) { return board.run(arguments); };
+    Score score = plantAndScore(run,
+                                {{"higher", 600},
+                                 {"equal", 9000},
+                                 {"kernel-section", 400},
+                                 {"handler", 5000},
+                                 {"irqs-off", 700},
+                                 {"higher", 20'000},
+                                 {"kernel-section", 12'000},
+                                 {"handler", 500}},
+                                2);
+    score += plantAndScore(run,
+                           {{"equal", 450},
+                            {"irqs-off", 15'000},
+                            {"handler", 30'000},
+                            {"kernel-section", 2500},
+                            {"irqs-off", 3000},
+                            {"equal", 2000},
+                            {"higher", 4000},
+                            {"irqs-off", 400}},
+                           2);
+    board.shell(tightenThrottling);
+    score += plantAndScore(run, {{"throttling", 45'000}, {"throttling", 55'000}}, 4);
+    return score;
+}
+
+double spareIn(const std::string& text) {
+    const auto at = text.find(
+        "spare ", text.find("\"output\"") == std::string::npos ? 0 : text.find("\"output\""));
+    REQUIRE(at != std::string::npos);
+    return std::stod(text.substr(at + 6));
+}
+
+/// The usual recipes: one histogram of wake-up delays, and one of timer offsets.
+constexpr const char* histRecipes = R"sh(cd /sys/kernel/tracing
+echo 'wake u64 us; pid_t tid' >>synthetic_events
+echo 'late s64 ns' >>synthetic_events
+cd events
+echo 'hist:keys=pid:t0=common_timestamp.usecs if prio<100' >>sched/sched_waking/trigger
+echo 'hist:keys=next_pid:d=common_timestamp.usecs-$t0:onmatch(sched.sched_waking).wake($d,next_pid)' >>sched/sched_switch/trigger
+echo 'hist:keys=us:size=16384' >>synthetic/wake/trigger
+echo 'hist:keys=hrtimer:due=softexpires:size=16384' >>timer/hrtimer_start/trigger
+echo 'hist:keys=hrtimer:x=now-$due:onmatch(timer.hrtimer_start).late($x)' >>timer/hrtimer_expire_entry/trigger
+echo 'hist:keys=ns.log2' >>synthetic/late/trigger)sh";
+
+} // namespace
+
+TEST_CASE("100 planted spikes get their causes") {
+    const OwnTracefs tracefs;
+    SKIP_UNLESS(OwnTracefs::isReady(), "needs root, for tracing");
+    const Scratch scratch;
+    const Runner here = [](const Words& arguments) {
+        return latlabSays(Words{"run", "--json"} + arguments);
+    };
+    Score all;
+    for (const auto& [where, score] :
+         {std::pair("no preemption", scoreOn({"--kernel", "plain", "--append", "preempt=none"})),
+          {"PREEMPT_RT", scoreOn({})},
+          {"this computer",
+           plantAndScore(
+               here, {{"higher", 15'000}, {"equal", 20'000}, {"higher", 35'000}, {"equal", 30'000}},
+               5)}}) {
+        printScore(where, score);
+        all += score;
+    }
+    CHECK(all.right + all.unknown + all.wrong == 100);
+    CHECK(all.right >= 95);
+    CHECK(all.wrong == 0);
+}
+
+TEST_CASE("what explaining adds to a sample") {
+    const Scratch scratch;
+    const Board board({"--counted"});
+    for (const Words& load : {Words{}, Words{"--load", "scheduler"}}) {
+        const auto medianWith = [&](const Words& more) {
+            return board.run(Words{"--interval", "499us", "--loops", "2000"} + load + more)
+                       .json()["total"]["p50_ns"]
+                       .get<double>() /
+                   1e3;
+        };
+        const double plain = medianWith({});
+        const double bare = medianWith({"--explain-above", "auto", "--set", "explain_stacks=off"});
+        const double whole = medianWith({"--explain-above", "auto"});
+        std::printf("Median, %s: %.1f µs untraced, %.1f µs explained without stacks (%.2f times), "
+                    "%.1f µs with (%.2f times)\n",
+                    load.empty() ? "idle" : "scheduler load", plain, bare, bare / plain, whole,
+                    whole / plain);
+        CHECK(bare > plain);
+    }
+}
+
+TEST_CASE("what recording costs at 1,000 wake-ups a second") {
+    const Scratch scratch;
+    const Board board({"--counted"});
+    board.shell("cat >/bin/subject; chmod +x /bin/subject", built("subject"));
+    const std::string work = "cyclictest -q -m -p90 -i1000 -l3500 >/dev/null & subject spare; wait";
+    const double alone = spareIn(board.shell(work));
+    const double whole = spareIn(board.shell("subject spare"));
+    const auto percent = [&](double spare) { return (alone - spare) / whole * 100; };
+    std::map<std::string, double> costs;
+    for (const std::string source : {"hist", "tracepoints"}) {
+        const auto record = [&](const std::string& command) {
+            return spareIn(board
+                               .run({"--test", "wakeup", "--set", "source=" + source, "--set",
+                                     "tasks=cyclictest", "--duration", "4s", "--load",
+                                     "command:run=" + command})
+                               .output);
+        };
+        costs[source] = percent(record(work));
+        const double standing = (whole - record("subject spare")) / whole * 100;
+        std::printf("Recording by %s: %.2f%% of the CPU in all, of which %.2f%% with no wake-up; "
+                    "%.1f µs for each\n",
+                    source.c_str(), costs[source], standing, (costs[source] - standing) * 10);
+    }
+    board.shell(histRecipes);
+    const double recipes = percent(spareIn(board.shell(work)));
+    std::printf(
+        "The plain hist-trigger recipes, unread: %.2f%%; the lab takes %.2f and %.2f times that\n",
+        recipes, costs["hist"] / recipes, costs["tracepoints"] / recipes);
+    CHECK(costs["hist"] < 2.7);
+    CHECK(costs["tracepoints"] < 2.7);
+}

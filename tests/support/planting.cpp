@@ -1,0 +1,100 @@
+#include "tests/support/planting.h"
+
+#include "agent/protocol/text.h"
+#include "agent/system/scheduling.h"
+#include "agent/trace/tracing.h"
+
+#include <sched.h>
+#include <sys/mount.h>
+
+namespace latlab::test {
+namespace {
+
+constexpr int slotMs = 300;
+
+struct Expected {
+    std::string load;
+    std::string kind;
+    std::string name;
+};
+
+Expected expectedOf(const std::string& kind) {
+    const std::map<std::string, Expected> all{
+        {"higher", {"priority=90", "task", "latlab-stall"}},
+        {"equal", {"priority=80", "task", "latlab-stall"}},
+        {"throttling", {"priority=10", "throttling", "real-time"}},
+        {"kernel-section", {"kind=kernel-section", "kernel-section", "latlab-stall"}},
+        {"irqs-off", {"kind=irqs-off", "irqs-off", "latlab-stall"}},
+        {"handler", {"kind=handler,priority=90", "irq", "slowdev"}}};
+    return all.at(kind);
+}
+
+void scoreSlot(const Json& spikes, const Plant& plant, std::int64_t dueMs, Score& score) {
+    // The spikes have the worst first, and the plant is the worst in its slot.
+    const auto spike = std::ranges::find_if(spikes, [&](const Json& one) {
+        const auto startMs =
+            (one["at_ns"].get<std::int64_t>() - one["latency_ns"].get<std::int64_t>()) / 1'000'000;
+        return startMs > dueMs - slotMs / 2 && startMs <= dueMs + slotMs / 2;
+    });
+    const Expected expected = expectedOf(plant.kind);
+    const bool isKnown = spike != spikes.end() && (*spike)["cause"]["kind"] != "unknown";
+    if (isKnown && (*spike)["cause"]["kind"] == expected.kind &&
+        contains((*spike)["cause"]["name"].get<std::string>(), expected.name)) {
+        ++score.right;
+        return;
+    }
+    ++(isKnown ? score.wrong : score.unknown);
+    score.misses += plant.kind + " of " + std::to_string(plant.microseconds) + " µs: " +
+                    (spike == spikes.end() ? "no spike" : (*spike)["summary"].get<std::string>()) +
+                    '\n';
+}
+
+} // namespace
+
+void Score::operator+=(const Score& other) {
+    right += other.right;
+    unknown += other.unknown;
+    wrong += other.wrong;
+    misses += other.misses;
+}
+
+Score plantAndScore(const Runner& run, const std::vector<Plant>& plants, int rounds) {
+    const auto count = static_cast<int>(plants.size());
+    const auto ms = [](int number) { return std::to_string(number) + "ms"; };
+    Words arguments{"--cpus",          "0",     "--interval", "199us",
+                    "--explain-above", "100us", "--duration", ms((count * rounds + 2) * slotMs)};
+    for (int i = 0; i < count; ++i) {
+        arguments =
+            arguments + Words{"--load", "stall:" + expectedOf(plants[i].kind).load +
+                                            ",length=" + std::to_string(plants[i].microseconds) +
+                                            "us,count=" + std::to_string(rounds) + ",delay=" +
+                                            ms((i + 2) * slotMs) + ",period=" + ms(count * slotMs)};
+    }
+    const Outcome outcome = run(arguments);
+    if (outcome.status != 0) {
+        throw std::runtime_error("the run failed: " + outcome.errors);
+    }
+    const Json spikes = outcome.json().at("spikes");
+    Score score;
+    for (int slot = 0; slot < count * rounds; ++slot) {
+        scoreSlot(spikes, plants[slot % count], (slot + 2) * slotMs, score);
+    }
+    return score;
+}
+
+OwnTracefs::OwnTracefs()
+    : m_mounted(agent::findTracefs().state == "unmounted" && unshare(CLONE_NEWNS) == 0 &&
+                mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) == 0 &&
+                mount("tracefs", "/sys/kernel/tracing", "tracefs", 0, nullptr) == 0) {}
+
+OwnTracefs::~OwnTracefs() {
+    if (m_mounted) {
+        umount2("/sys/kernel/tracing", MNT_DETACH);
+    }
+}
+
+bool OwnTracefs::isReady() {
+    return agent::findTracefs().state == "ready" && agent::tryScheduling({SCHED_FIFO, 99}) == 0;
+}
+
+} // namespace latlab::test
