@@ -57,7 +57,8 @@ add_library(latlab_agent_loops OBJECT
     record/sections.cpp
     record/task_choice.cpp
     record/wakeup_events.cpp
-    record/wakeup_matcher.cpp)
+    record/wakeup_matcher.cpp
+    trace/records.cpp)
 target_link_libraries(latlab_agent_loops PUBLIC latlab_protocol)
 
 add_library(latlab_agent_parts STATIC
@@ -101,7 +102,6 @@ add_library(latlab_agent_parts STATIC
     system/scheduling.cpp
     system/threads.cpp
     trace/instance.cpp
-    trace/records.cpp
     trace/ring.cpp
     trace/symbols.cpp
     trace/trace_pipe.cpp

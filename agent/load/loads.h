@@ -39,8 +39,9 @@ struct LoadJob {
     std::int64_t burstNs = 0; ///< How long it holds a CPU at a stretch.
     Settings inForce{};       ///< What the agent chose, in place of what was asked.
     std::vector<Warning> warnings{};
-    Descriptor handed{}; ///< Stays open in the leader.
-    Descriptor output{}; ///< The leader writes lines to this, and tidies up on SIGTERM.
+    Descriptor handed{};          ///< Stays open in the leader.
+    Descriptor output{};          ///< The leader writes lines to this, and tidies up on SIGTERM.
+    std::shared_ptr<void> undo{}; ///< Its deleter puts back what preparing changed.
 };
 
 /// CPU time in nanoseconds, as a percentage of one CPU.

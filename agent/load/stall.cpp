@@ -12,6 +12,7 @@
 namespace latlab::agent {
 namespace {
 
+constexpr int irqThreadPriority = 50;
 constexpr const char* moduleSwitch = "/sys/module/slowdev/parameters/stall";
 
 /// A task spins at its priority. Whatever calls the module is ordinary, as most callers of a bad
@@ -51,16 +52,19 @@ void stallRepeatedly(const Settings& settings, std::int64_t firstNs, Gauge& gaug
     applyScheduling({});
 }
 
-/// The module's interrupt has a thread under PREEMPT_RT, and with threadirqs.
+/// The module's interrupt has a thread under PREEMPT_RT, and with threadirqs. It has the usual
+/// priority again once the job is gone.
 void prioritiseHandler(int priority, LoadJob& job) {
+    job.inForce.values["priority"] = 0;
     for (const ThreadFacts& thread : allThreads()) {
         if (thread.kernel && thread.name.starts_with("irq/") && thread.name.ends_with("-slowdev") &&
             applyScheduling({SCHED_FIFO, priority}, thread.tid) == 0) {
             job.inForce.values["priority"] = priority;
-            return;
+            job.undo = {nullptr, [tid = thread.tid](void* /*nothing*/) {
+                            applyScheduling({SCHED_FIFO, irqThreadPriority}, tid);
+                        }};
         }
     }
-    job.inForce.values["priority"] = 0;
 }
 
 } // namespace
@@ -95,7 +99,7 @@ LoadJob prepareStall(const LoadOrder& order) {
     }};
     if (const auto asked = static_cast<int>(settings.number("priority"));
         settings.text("kind") == "handler") {
-        prioritiseHandler(asked > 0 ? asked : 50, job);
+        prioritiseHandler(asked > 0 ? asked : irqThreadPriority, job);
     }
     job.unitsPerCount = 1 / static_cast<double>(order.cpus.size());
     job.burstNs = settings.nsOf("length");

@@ -50,6 +50,7 @@ public:
     /// When the thread should next wake, from the start of the run. It lets the supervisor see
     /// a stall that outlasts the run.
     std::atomic<std::int64_t> dueAtNs{nothingDue};
+    std::atomic<int> dueTask{0}; ///< The one that is due, if it is not the measuring thread.
     SpikeNotes spikes;
 
 private:

@@ -49,6 +49,8 @@ struct TestPlan {
     std::vector<Task> tasks;
     std::vector<PlannedSeries> series; ///< Those of the primary quantity come first.
     bool isSigned = false;
+    /// How often it reports. Over SSH, an update costs the target as much as dozens of samples.
+    std::int64_t sliceNs = 100'000'000;
     /// Its cycles can start late without a sample showing it.
     bool hidesLateStarts = false;
     /// The names of the shared metrics, in their order. One with no name is not known.

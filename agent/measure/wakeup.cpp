@@ -1,5 +1,5 @@
 // The wakeup test: records other tasks from the kernel's trace. Each CPU has a series for the whole
-// wait, then one for the timer offset, and then one for the wake-up delay.
+// wait; those for the timer offset, the wake-up delay and preemptions follow.
 #include "agent/measure/traced.h"
 #include "agent/protocol/kernel_text.h"
 #include "agent/protocol/text.h"
@@ -8,6 +8,7 @@
 #include "agent/system/clock.h"
 #include "agent/system/facts.h"
 #include "agent/system/files.h"
+#include "agent/system/threads.h"
 #include "agent/trace/ring.h"
 
 #include <algorithm>
@@ -45,6 +46,9 @@ struct WorstWait {
                                        {"priority", priority},
                                        {"cpu", ran.cpu},
                                        {"latency", sum}}}});
+            if (ran.priority == unknownPriority) {
+                update.events.back().settings.values.erase("priority");
+            }
         }
     }
 };
@@ -64,7 +68,7 @@ std::optional<std::pair<int, std::string>> readyOn(int tid) {
 
 class WakeupReader {
 public:
-    WakeupReader(const WakeupEvents& events, const CpuList& traced, CpuList measured,
+    WakeupReader(WakeupEvents& events, const CpuList& traced, CpuList measured,
                  std::int64_t durationNs, WorstWait& worst)
         : m_events(events), m_cpus(std::move(measured)), m_durationNs(durationNs), m_worst(worst),
           m_lastSeenNs(traced.size()), m_lost(traced.size()) {
@@ -75,11 +79,14 @@ public:
     }
 
     void run(const SharedCounters& counters) {
+        // The trace of a spike must still be there when the spike is noted.
+        const bool isExplained = counters.series()[0].spikes.aboveNs != INT64_MAX;
+        const std::int64_t pollNs = (isExplained ? 25 : 100) * nsPerMs;
         m_events.instance().set("tracing_on", "1");
         const std::int64_t startNs = counters.control().startNs;
         std::int64_t endNs = m_durationNs > 0 ? startNs + m_durationNs : INT64_MAX;
         for (std::int64_t untilNs = 0; untilNs < endNs;) {
-            sleepNs(40 * nsPerMs);
+            sleepNs(pollNs);
             endNs = counters.control().stopped() ? std::min(endNs, nowNs()) : endNs;
             // Another CPU may still be writing an event that it has dated already.
             untilNs = std::min(nowNs() - 2 * nsPerMs, endNs);
@@ -109,7 +116,9 @@ private:
                 m_lastSeenNs[i] = record->timeNs;
             }
         });
-        std::ranges::inplace_merge(m_steps, m_steps.begin() + old, {}, &WakeupStep::atNs);
+        if (old > 0 && old < std::ssize(m_steps) && m_steps[old].atNs < m_steps[old - 1].atNs) {
+            std::ranges::inplace_merge(m_steps, m_steps.begin() + old, {}, &WakeupStep::atNs);
+        }
         if (lostSome) {
             const std::int64_t lost = std::max(ring.lostEvents(), m_lost[i] + 1);
             counters.control().metrics[0] += lost - std::exchange(m_lost[i], lost);
@@ -127,15 +136,39 @@ private:
             }
             const auto series = counters.series().subspan(*position);
             step->atNs -= startNs;
+            // A deadline task that yields until its next period looks just the same.
+            if (wakeup->preemptedNs && step->priority >= 0) {
+                series[3 * m_cpus.size()].record(*wakeup->preemptedNs, step->atNs, 0);
+            }
+            if (!wakeup->delayNs) {
+                continue;
+            }
             series[0].record(wakeup->sumNs(), step->atNs, 0, step->task);
             if (wakeup->timerOffsetNs) {
-                series[m_cpus.size()].record(*wakeup->timerOffsetNs, step->atNs - wakeup->delayNs,
+                series[m_cpus.size()].record(*wakeup->timerOffsetNs, step->atNs - *wakeup->delayNs,
                                              0);
             }
-            series[2 * m_cpus.size()].record(wakeup->delayNs, step->atNs, 0);
+            series[2 * m_cpus.size()].record(*wakeup->delayNs, step->atNs, 0);
             m_worst.offer(wakeup->sumNs(), *step);
         }
         m_steps.erase(m_steps.begin(), step);
+    }
+
+    void noteWaiting(int tid, std::int64_t sinceNs, std::size_t position,
+                     const SharedCounters& counters) const {
+        SeriesCounter& counter = counters.series()[position];
+        const auto thread = readThread(tid, tid);
+        if (!thread || sinceNs >= counter.dueAtNs) {
+            return;
+        }
+        counter.dueAtNs = sinceNs;
+        counter.dueTask = tid;
+        WakeupStep step{.atNs = nowNs() - counters.control().startNs,
+                        .task = tid,
+                        .cpu = m_cpus[position],
+                        .priority = kernelPriorityOf(*thread)};
+        thread->name.copy(step.name.data(), step.name.size() - 1);
+        m_worst.offer(step.atNs - sinceNs, step);
     }
 
     /// A task that never got to run has no switch, and would be the worst case of all.
@@ -155,13 +188,12 @@ private:
         for (const auto& [tid, sinceNs, state] : suspects) {
             if (const auto position = positionIn(m_cpus, state.first);
                 position && readyOn(tid) == state) {
-                auto& dueAtNs = counters.series()[*position].dueAtNs;
-                dueAtNs = std::min<std::int64_t>(dueAtNs, sinceNs - counters.control().startNs);
+                noteWaiting(tid, sinceNs - counters.control().startNs, *position, counters);
             }
         }
     }
 
-    const WakeupEvents& m_events;
+    WakeupEvents& m_events;
     CpuList m_cpus;
     std::int64_t m_durationNs;
     WorstWait& m_worst;
@@ -199,6 +231,7 @@ TestPlan planWakeup(const Settings& settings, const CpuList& cpus) {
     const auto events = startRecording(plan, settings.text("source"), traced, tasks);
     const auto worst = std::make_shared<SharedArray<WorstWait>>(1);
     const std::int64_t durationNs = settings.nsOf("duration");
+    plan.sliceNs = nsPerSecond;
     plan.warnings = tasks.warnings();
     plan.waiters = tasks.filter("");
     plan.metrics = {lostEventsMetric};
@@ -208,6 +241,7 @@ TestPlan planWakeup(const Settings& settings, const CpuList& cpus) {
     addTracedSeries(plan, cpus, "sum", "", "latency", 0);
     addTracedSeries(plan, cpus, "timer", " timer offset", "timer_offset", 0);
     addTracedSeries(plan, cpus, "wakeup", " wake-up delay", "wakeup_delay", 0);
+    addTracedSeries(plan, cpus, "preempted", " preempted", "preempted", 0);
     plan.tasks.push_back({"latlab-trace", std::nullopt, [=]() -> Loop {
                               return [reader = std::make_shared<WakeupReader>(
                                           *events, traced, cpus, durationNs, (*worst)[0])](

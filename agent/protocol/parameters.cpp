@@ -150,7 +150,8 @@ Settings completeSettings(const Activity& activity, const Settings& given) {
         const Value& value =
             given.has(parameter.name) ? given.values.at(parameter.name) : parameter.initial;
         checkValue(parameter, value);
-        settings.values[parameter.name] = value;
+        const bool isUnused = isExplainSetting(parameter.name) && !given.valueOr("explain", false);
+        settings.values[parameter.name] = isUnused ? parameter.initial : value;
     }
     checkExplaining(settings);
     if (activity.checkTogether != nullptr) {

@@ -22,7 +22,7 @@ struct TraceEvent {
         IdleEntry,    ///< `value` is the microseconds that the state claims to need for waking.
         IdleExit,     ///< The CPU runs again.
         Call,         ///< `value` is the nanoseconds until the next call.
-        Lost          ///< Nothing is known from here to the next event.
+        Lost          ///< Nothing is known until the next event. `id` is 1 if there were too many.
     };
     /// The low ones are the kernel's own.
     enum Flag : std::uint16_t {

@@ -1,11 +1,12 @@
 #include "agent/protocol/spike_json.h"
 
 #include "agent/protocol/text.h"
+#include <algorithm>
 
 namespace latlab {
 namespace {
 
-constexpr std::int64_t farthestNs = std::int64_t{1} << 58U;
+constexpr std::int64_t farthestNs = std::int64_t{1} << 55U;
 
 int smallFrom(const Json& json, int min = INT32_MIN, int max = INT32_MAX) {
     return static_cast<int>(integerFrom(json, min, max));
@@ -69,6 +70,11 @@ Spike spikeFrom(const Json& json) {
                           nameFrom(row.at(6))};
     };
     spike.events = listFrom(json.at("events"), eventOf, maxSpikeEvents + maxSpikeCalls);
+    if (spike.events.size() -
+            std::ranges::count(spike.events, TraceEvent::Kind::Call, &TraceEvent::kind) >
+        maxSpikeEvents) {
+        throw std::invalid_argument("a spike has too many events");
+    }
     spike.stack = listFrom(json.at("stack"), nameFrom, 128);
     spike.hints = listFrom(json.at("hints"), hintFrom, 32);
     spike.hintSpanNs = integerFrom(json.at("hint_span_ns"), 0, farthestNs);

@@ -26,6 +26,12 @@ WakeupEvents::WakeupEvents(Tracing& tracing, const CpuList& cpus, const TaskChoi
     m_instance.prepareBuffers(cpus, 2048);
     byTriggers ? enableTriggers(tracing) : enableTracepoints();
     enableTimers();
+    if (m_instance.has("sched/sched_pi_setprio")) {
+        const EventFormat format =
+            m_instance.enable("sched/sched_pi_setprio", "oldprio < 100 && newprio >= 100");
+        m_demotedType = format.type();
+        m_demoted = format.field("pid");
+    }
 }
 
 void WakeupEvents::enableTimers() {
@@ -65,21 +71,29 @@ void WakeupEvents::enableTracepoints() {
 /// The triggers hand each pair over as one event, and keep no histogram: a table would lose the
 /// time of the maximum, and printing it ten times a second would cost more than the tracing.
 void WakeupEvents::enableTriggers(Tracing& tracing) {
-    const std::string event = "latlab_" + std::to_string(getpid());
-    const std::string elapsed = "common_timestamp-$woken:clock=mono";
-    tracing.addSynthetic(event + " u64 delay; pid_t task_pid; int task_prio; char task_comm[16]");
+    const std::string change = "sched/sched_switch";
+    const auto pairFrom = [&](const std::string& variable, const std::string& source) {
+        const std::string event = "latlab_" + variable + '_' + std::to_string(getpid());
+        tracing.addSynthetic(event + " u64 delay; pid_t task_pid");
+        tracing.addTrigger(m_instance, change,
+                           "hist:keys=next_pid:since_" + variable + "=common_timestamp-$" +
+                               variable + ":clock=mono:onmatch(sched." + source + ")." + event +
+                               "($since_" + variable + ",next_pid) if " + m_tasks.filter("next_"));
+        return m_instance.enable("synthetic/" + event);
+    };
     tracing.addTrigger(m_instance, "sched/sched_waking",
                        "hist:keys=pid:woken=common_timestamp:clock=mono if " + m_tasks.filter(""));
-    tracing.addTrigger(m_instance, "sched/sched_switch",
-                       "hist:keys=next_pid:waited=" + elapsed + ":onmatch(sched.sched_waking)." +
-                           event + "($waited,next_pid,next_prio,next_comm) if " +
-                           m_tasks.filter("next_"));
+    const EventFormat paired = pairFrom("woken", "sched_waking");
     // Reading the variable uses it up, so this forgets the wake-up of a task that never slept.
-    tracing.addTrigger(m_instance, "sched/sched_switch",
-                       "hist:keys=prev_pid:unused=" + elapsed + " if " + preemptedFilter(m_tasks));
-    const EventFormat paired = m_instance.enable("synthetic/" + event);
+    tracing.addTrigger(m_instance, change,
+                       "hist:keys=prev_pid:unused=common_timestamp-$woken:clock=mono if " +
+                           preemptedFilter(m_tasks));
+    tracing.addTrigger(m_instance, change,
+                       "hist:keys=prev_pid:left=common_timestamp:clock=mono if " +
+                           preemptedFilter(m_tasks));
+    m_resumedType = pairFrom("left", "sched_switch").type();
     m_pairedType = paired.type();
-    m_next = {paired, "task_"};
+    m_next.id = paired.field("task_pid");
     m_delay = paired.field("delay");
 }
 
@@ -94,8 +108,34 @@ void WakeupEvents::addIfChosen(WakeupStep step, const TraceRecord& record, const
     }
 }
 
-void WakeupEvents::decode(const TraceRecord& record, int cpu,
-                          std::vector<WakeupStep>& steps) const {
+/// Each field that a trigger copies costs it dearly, so the name and the priority are looked up.
+void WakeupEvents::addPaired(WakeupStep step, const TraceRecord& record,
+                             std::vector<WakeupStep>& steps) {
+    step.task = record.small(m_next.id);
+    if (m_known.size() > 10'000) {
+        m_known.clear();
+    }
+    KnownTask& known = m_known[step.task];
+    if (step.atNs > known.untilNs) {
+        // The kernel's filter has judged the priority, and for a task that has ended, the name.
+        if (const auto thread = readThread(step.task, step.task)) {
+            known = {.isChosen = m_tasks.includes(step.task, 0, thread->name.substr(0, 15)),
+                     .priority = kernelPriorityOf(*thread)};
+            thread->name.copy(known.name.data(), known.name.size() - 1);
+        } else if (known.untilNs == INT64_MIN) {
+            known.isChosen = m_tasks.includes(step.task, 0, "") || !m_tasks.runningFilter().empty();
+            ("task " + std::to_string(step.task)).copy(known.name.data(), known.name.size() - 1);
+        }
+        known.untilNs = step.atNs + (known.isChosen ? 2'000'000'000 : 50'000'000);
+    }
+    if (known.isChosen) {
+        step.name = known.name;
+        step.priority = known.priority;
+        steps.push_back(step);
+    }
+}
+
+void WakeupEvents::decode(const TraceRecord& record, int cpu, std::vector<WakeupStep>& steps) {
     using Kind = WakeupStep::Kind;
     const int type = record.type();
     const auto stepOf = [&](Kind kind, std::int64_t timeNs = 0, std::int64_t timer = 0) {
@@ -111,8 +151,12 @@ void WakeupEvents::decode(const TraceRecord& record, int cpu,
         steps.push_back(
             stepOf(record.number(m_function) == m_sleeper ? Kind::SleepEnded : Kind::TimerFired,
                    record.number(m_fired.time), record.number(m_fired.timer)));
-    } else if (type == m_pairedType) {
-        addIfChosen(stepOf(Kind::RanLate, record.number(m_delay)), record, m_next, steps);
+    } else if (type == m_demotedType) {
+        steps.push_back({record.timeNs, Kind::Demoted, record.small(m_demoted)});
+    } else if (type == m_pairedType || type == m_resumedType) {
+        addPaired(
+            stepOf(type == m_pairedType ? Kind::RanLate : Kind::Resumed, record.number(m_delay)),
+            record, steps);
     } else if (type == m_wakingType) {
         addIfChosen(stepOf(Kind::Woken), record, m_woken, steps);
     } else if (type == m_switchType) {

@@ -1,11 +1,19 @@
 // Sets the kernel up to report the chosen tasks' timers and wake-ups, and reads those reports.
 #pragma once
 
+#include "agent/protocol/snapshot.h"
 #include "agent/record/task_choice.h"
 #include "agent/record/wakeup_matcher.h"
 #include "agent/trace/tracing.h"
 
 namespace latlab::agent {
+
+inline constexpr int unknownPriority = 1000;
+
+/// The number by which the trace ranks it.
+inline int kernelPriorityOf(const ThreadFacts& thread) {
+    return thread.policy == "deadline" ? -1 : thread.isRealTime() ? 99 - thread.priority : 120;
+}
 
 class WakeupEvents {
 public:
@@ -13,7 +21,7 @@ public:
     WakeupEvents(Tracing& tracing, const CpuList& cpus, const TaskChoice& tasks, bool byTriggers);
 
     [[nodiscard]] const TraceInstance& instance() const { return m_instance; }
-    void decode(const TraceRecord& record, int cpu, std::vector<WakeupStep>& steps) const;
+    void decode(const TraceRecord& record, int cpu, std::vector<WakeupStep>& steps);
     /// For a task of which only a timer was seen.
     [[nodiscard]] bool isChosen(int tid) const;
     /// The wake-ups for whose tasks the triggers' tables had no room.
@@ -34,13 +42,23 @@ private:
         TraceField time;
     };
 
+    struct KnownTask {
+        std::int64_t untilNs = INT64_MIN;
+        bool isChosen = false;
+        int priority = unknownPriority;
+        std::array<char, 16> name{};
+    };
+
     void enableTimers();
     void enableTracepoints();
     void enableTriggers(Tracing& tracing);
     void addIfChosen(WakeupStep step, const TraceRecord& record, const TaskFields& fields,
                      std::vector<WakeupStep>& steps) const;
 
+    void addPaired(WakeupStep step, const TraceRecord& record, std::vector<WakeupStep>& steps);
+
     TaskChoice m_tasks;
+    std::map<int, KnownTask> m_known;
     TraceInstance m_instance;
     TimerFields m_started;
     TimerFields m_fired;
@@ -49,6 +67,9 @@ private:
     int m_wakingType = -1;
     int m_switchType = -1;
     int m_pairedType = -1;
+    int m_resumedType = -1;
+    int m_demotedType = -1;
+    TraceField m_demoted;
     TaskFields m_woken;
     TaskFields m_previous;
     TaskFields m_next;

@@ -7,11 +7,11 @@
 namespace latlab::agent {
 
 void WakeupMatcher::Task::wake(std::int64_t atNs) {
-    // A timerfd or a POSIX timer also fires when nobody waits for it, and then wakes nobody.
+    // A timer that fired earlier woke nobody, as a timerfd can, or woke the task while it was not
+    // yet real-time.
     constexpr std::int64_t longestCallbackNs = 100'000;
     const auto timer = std::exchange(fired, std::nullopt);
-    const bool byTimer = timer && timer->atNs <= atNs &&
-                         (timer->endsSleep || atNs - timer->atNs <= longestCallbackNs);
+    const bool byTimer = timer && timer->atNs <= atNs && atNs - timer->atNs <= longestCallbackNs;
     wokenNs = atNs;
     offsetNs =
         byTimer ? std::optional(std::max<std::int64_t>(atNs - timer->dueNs, 0)) : std::nullopt;
@@ -35,33 +35,66 @@ void WakeupMatcher::fire(const WakeupStep& step) {
                                   step.kind == WakeupStep::Kind::SleepEnded};
 }
 
+std::optional<Wakeup> WakeupMatcher::run(const WakeupStep& step) {
+    Task& task = m_tasks[step.task];
+    const auto since = [&](std::optional<std::int64_t>& startNs) {
+        const auto ns = std::exchange(startNs, std::nullopt);
+        return ns && *ns > task.demotedNs ? std::optional(step.atNs - *ns) : std::nullopt;
+    };
+    if (step.kind == WakeupStep::Kind::RanLate) {
+        task.wake(step.atNs - step.timeNs);
+    } else if (step.kind == WakeupStep::Kind::Resumed) {
+        task.preemptedNs = step.atNs - step.timeNs;
+    } else {
+        task.fired.reset();
+    }
+    const Wakeup wakeup{std::exchange(task.offsetNs, std::nullopt), since(task.wokenNs),
+                        since(task.preemptedNs)};
+    return wakeup.delayNs || wakeup.preemptedNs ? std::optional(wakeup) : std::nullopt;
+}
+
+/// Tasks that have ended leave their entries behind.
+void WakeupMatcher::forgetOld(std::int64_t atNs) {
+    constexpr std::int64_t oldNs = 10'000'000'000;
+    if (m_timers.size() + m_tasks.size() < m_tidyAt) {
+        return;
+    }
+    std::erase_if(m_timers, [&](const auto& entry) {
+        const Timer& timer = entry.second;
+        return timer.owner == 0 || atNs - timer.startedNs > oldNs;
+    });
+    std::erase_if(m_tasks, [&](const auto& entry) {
+        const Task& task = entry.second;
+        return !task.wokenNs && !task.preemptedNs &&
+               (!task.fired || atNs - task.fired->atNs > oldNs);
+    });
+    m_tidyAt = m_timers.size() + m_tasks.size() + 50'000;
+}
+
 std::optional<Wakeup> WakeupMatcher::take(const WakeupStep& step) {
     using Kind = WakeupStep::Kind;
-    constexpr std::size_t maxEntries = 100'000; // tasks that have ended leave theirs behind
-    if (step.kind == Kind::Lost || m_timers.size() + m_tasks.size() > maxEntries) {
+    forgetOld(step.atNs);
+    if (step.kind == Kind::Lost) {
         m_timers.clear();
         m_tasks.clear();
-    }
-    if (step.kind == Kind::Lost) {
         m_blindUntilNs = std::max(m_blindUntilNs, step.timeNs);
-    } else if (step.atNs < m_blindUntilNs && step.kind != Kind::RanLate) {
+    } else if (step.atNs < m_blindUntilNs && step.kind != Kind::RanLate &&
+               step.kind != Kind::Resumed) {
         return std::nullopt; // its partner may be among the missing
     } else if (step.kind == Kind::TimerStarted) {
         m_timers[step.timer] = {step.task, step.timeNs, step.atNs};
-        m_tasks[step.task].fired.reset();
     } else if (step.kind == Kind::TimerFired || step.kind == Kind::SleepEnded) {
         fire(step);
     } else if (step.kind == Kind::Woken) {
         m_tasks[step.task].wake(step.atNs);
-    } else {
-        if (step.kind == Kind::RanLate) {
-            m_tasks[step.task].wake(step.atNs - step.timeNs);
-        }
+    } else if (step.kind == Kind::Preempted) {
         // Waking a task that still runs brings no switch. Its next one then ends a preemption.
-        const Task task = std::exchange(m_tasks[step.task], {});
-        if (task.wokenNs && step.kind != Kind::Preempted) {
-            return Wakeup{task.offsetNs, step.atNs - *task.wokenNs};
-        }
+        m_tasks[step.task].wokenNs.reset();
+        m_tasks[step.task].preemptedNs = step.atNs;
+    } else if (step.kind == Kind::Demoted) {
+        m_tasks[step.task] = {.demotedNs = step.atNs};
+    } else {
+        return run(step);
     }
     return std::nullopt;
 }

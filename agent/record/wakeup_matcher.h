@@ -19,6 +19,8 @@ struct WakeupStep {
         Preempted,
         Ran,     ///< The switch to `task`.
         RanLate, ///< The same from a hist trigger, which gives the delay as `timeNs`.
+        Resumed, ///< The same after a preemption, of that length.
+        Demoted, ///< It has lost an inherited priority, so its next switch may go unseen.
         Lost     ///< Events of one CPU are missing from here until `timeNs`.
     };
 
@@ -32,12 +34,16 @@ struct WakeupStep {
     std::array<char, 16> name{};
 };
 
+/// What a switch to a task has ended.
 struct Wakeup {
     std::optional<std::int64_t>
-        timerOffsetNs; ///< Absent if it was not the task's timer that woke it.
-    std::int64_t delayNs = 0;
+        timerOffsetNs;                   ///< Absent if it was not the task's timer that woke it.
+    std::optional<std::int64_t> delayNs; ///< Absent if it was not woken at all.
+    std::optional<std::int64_t> preemptedNs;
 
-    [[nodiscard]] std::int64_t sumNs() const { return timerOffsetNs.value_or(0) + delayNs; }
+    [[nodiscard]] std::int64_t sumNs() const {
+        return timerOffsetNs.value_or(0) + delayNs.value_or(0);
+    }
 };
 
 class WakeupMatcher {
@@ -60,17 +66,22 @@ private:
         bool endsSleep = false;
     };
     struct Task {
-        std::optional<Fired> fired;
-        std::optional<std::int64_t> wokenNs;
-        std::optional<std::int64_t> offsetNs;
+        std::optional<Fired> fired{};
+        std::optional<std::int64_t> wokenNs{};
+        std::optional<std::int64_t> offsetNs{};
+        std::optional<std::int64_t> preemptedNs{};
+        std::int64_t demotedNs = INT64_MIN;
 
         void wake(std::int64_t atNs);
     };
 
+    void forgetOld(std::int64_t atNs);
     void fire(const WakeupStep& step);
+    std::optional<Wakeup> run(const WakeupStep& step);
 
     std::unordered_map<std::int64_t, Timer> m_timers;
     std::unordered_map<int, Task> m_tasks;
+    std::size_t m_tidyAt = 50'000;
     std::int64_t m_blindUntilNs = INT64_MIN;
 };
 

@@ -16,6 +16,7 @@ public:
     [[nodiscard]] const RunSetup& setup() const { return m_setup; }
     [[nodiscard]] CpuList measuredCpus() const;
     [[nodiscard]] double realTimeShare() const { return m_plan.realTimeShare; }
+    [[nodiscard]] std::int64_t sliceNs() const { return m_plan.sliceNs; }
     /// The supervisor's children that belong to the test.
     [[nodiscard]] std::vector<pid_t> processes() const;
 

@@ -15,7 +15,7 @@
 namespace latlab::agent {
 namespace {
 
-constexpr std::int64_t sliceNs = 100 * nsPerMs;
+constexpr std::int64_t tickNs = 100 * nsPerMs;
 constexpr int maxMarks = 1000;
 
 /// Conditions are read every second, and every ten once a run is twenty minutes old.
@@ -44,7 +44,7 @@ public:
         while (!m_client.ended() && !(m_ended && m_log.empty())) {
             const std::int64_t mayWaitNs = m_measurement.attend();
             LineStream::pump({&m_client},
-                             std::min(mayWaitNs, m_ended ? sliceNs : m_nextSliceNs - elapsedNs()));
+                             std::min(mayWaitNs, m_ended ? tickNs : m_nextTickNs - elapsedNs()));
             while (const auto line = m_client.take()) {
                 m_heardAtNs = elapsedNs();
                 answer(decodeRequest(*line));
@@ -57,8 +57,8 @@ public:
                                    "computer for " +
                                        exactTime(m_patience) + ".",
                                    "Keep this computer awake and connected during a run.")});
-            } else if (!m_ended && elapsedNs() >= m_nextSliceNs) {
-                closeSlice();
+            } else if (!m_ended && elapsedNs() >= m_nextTickNs) {
+                tick();
             }
             while (const Update* update = m_log.next()) {
                 m_client.send(encodeMessage(*update));
@@ -124,11 +124,17 @@ private:
         m_loads.noteRates(atNs, m_update);
     }
 
-    void closeSlice() {
+    void tick() {
         m_conditions.noteMessages(elapsedNs(), m_update);
         m_loads.follow(elapsedNs(), m_update);
         if (const auto ending = m_measurement.ownEnding()) {
             end(*ending);
+            return;
+        }
+        const std::int64_t atNs = elapsedNs();
+        m_nextTickNs = (atNs / tickNs + 1) * tickNs;
+        if (m_update.startNs > 0 &&
+            atNs / m_measurement.sliceNs() == m_update.startNs / m_measurement.sliceNs()) {
             return;
         }
         m_measurement.collect(m_update);
@@ -136,7 +142,6 @@ private:
             m_update.endNs / gapNs > m_readAtNs / gapNs) {
             readConditions(m_update.endNs);
         }
-        m_nextSliceNs = (m_update.endNs / sliceNs + 1) * sliceNs;
         publish();
     }
 
@@ -168,7 +173,7 @@ private:
     LoadSet m_loads;
     UpdateLog m_log;
     Update m_update; ///< The one being gathered.
-    std::int64_t m_nextSliceNs = sliceNs;
+    std::int64_t m_nextTickNs = tickNs;
     std::int64_t m_heardAtNs = 0;
     std::int64_t m_readAtNs = 0;
     int m_marks = 0;

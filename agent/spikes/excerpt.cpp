@@ -59,7 +59,7 @@ Events excerptOf(Events events, std::int64_t fromNs, std::int64_t toNs) {
     }
     if (constexpr std::ptrdiff_t half = maxSpikeEvents / 2 - 2; last - first > 2 * half) {
         kept.insert(kept.end(), first, first + half);
-        kept.push_back({kept.back().atNs, TraceEvent::Kind::Lost});
+        kept.push_back({.atNs = kept.back().atNs, .kind = TraceEvent::Kind::Lost, .id = 1});
         first = last - half;
     }
     kept.insert(kept.end(), first, last);
@@ -86,7 +86,7 @@ int waiterIn(const Events& events, const std::string& name, std::int64_t fromNs,
             woken = &event;
         }
     }
-    if (running != nullptr && (name.empty() || running->name == name)) {
+    if (running != nullptr && running->name == name) {
         return running->id;
     }
     return woken != nullptr ? woken->id : 0;

@@ -11,7 +11,7 @@ std::vector<TraceEvent> excerptOf(std::vector<TraceEvent> events, std::int64_t f
                                   std::int64_t toNs);
 
 /// The task of this name that ran at the end of a wait, or else the first that was woken during
-/// it; zero if there is none. With no name, whichever task ran then.
+/// it; zero if there is none.
 int waiterIn(const std::vector<TraceEvent>& events, const std::string& name, std::int64_t fromNs,
              std::int64_t toNs);
 

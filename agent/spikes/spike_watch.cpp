@@ -154,7 +154,7 @@ void SpikeWatch::report(Update& update) {
     for (std::size_t i = 0; i < m_cpus.size(); ++i) {
         if (const Moments& slice = update.slices[i].moments;
             slice.samples > 0 && slice.maxNs > m_worstNs) {
-            consider(i, {slice.maxNs, slice.maxAtNs});
+            consider(i, {slice.maxNs, slice.maxAtNs, -1, m_counters.series()[i].dueTask});
         }
     }
     update.spikes = std::exchange(m_unsent, {});

@@ -17,15 +17,20 @@ namespace {
 struct Recorder {
     Recorder(Tracing& tracing, const char* role, const CpuList& cpus, std::size_t wantedKib)
         : instance(tracing.addInstance(role)),
-          onOff(open(systemPath(instance.path() + "/tracing_on").c_str(), O_WRONLY | O_CLOEXEC)) {
-        const std::size_t kib = instance.prepareBuffers(cpus, wantedKib);
+          onOff(open(systemPath(instance.path() + "/tracing_on").c_str(), O_WRONLY | O_CLOEXEC)),
+          kib(instance.prepareBuffers(cpus, wantedKib)) {}
+
+    /// Last of all, since the kernel changes no tracer while a buffer is open.
+    void start(const CpuList& cpus) {
         for (const int cpu : cpus) {
             memories.try_emplace(cpu, instance, cpu, kib);
         }
+        instance.set("tracing_on", "1");
     }
 
     TraceInstance instance;
     Descriptor onOff;
+    std::size_t kib;
     std::map<int, TraceMemory> memories;
 };
 
@@ -105,10 +110,9 @@ public:
           m_decoder(m_events.instance, m_symbols, settings.flag("explain_functions")) {
         if (settings.flag("explain_stacks") &&
             exists(m_events.instance.path() + "/options/stacktrace")) {
-            m_stacks.emplace(tracing, cpus, waiters);
-            m_stacks->instance.set("tracing_on", "1");
+            m_stacks.emplace(tracing, cpus, waiters).start(cpus);
         }
-        m_events.instance.set("tracing_on", "1");
+        m_events.start(cpus);
     }
 
     void begin(std::int64_t startNs, const std::vector<pid_t>& /*workers*/) override {

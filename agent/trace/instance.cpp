@@ -56,7 +56,7 @@ std::size_t TraceInstance::prepareBuffers(const CpuList& cpus, std::size_t wante
     const std::size_t kib =
         std::clamp<std::size_t>(static_cast<std::size_t>(allKib) / cpus.size(), 64, wantedKib);
     set("tracing_on", "0");
-    setOptions({"norecord-cmd", "norecord-tgid"}); // each would add a probe to every switch
+    // Turning record-cmd off would save a little, but the kernel does that to every instance.
     set("tracing_cpumask", formatCpuMask(cpus));
     set("buffer_size_kb", "4");
     for (const int cpu : cpus) {

@@ -6,18 +6,6 @@
 
 namespace latlab::agent {
 
-std::int64_t TraceRecord::number(const TraceField& field) const {
-    switch (field.size) {
-    case 8:
-        return valueAt<std::int64_t>(bytes, field.offset);
-    case 4:
-        return field.isSigned ? std::int64_t{valueAt<std::int32_t>(bytes, field.offset)}
-                              : std::int64_t{valueAt<std::uint32_t>(bytes, field.offset)};
-    default:
-        return 0;
-    }
-}
-
 std::string_view TraceRecord::text(const TraceField& field) const {
     const std::size_t offset =
         field.isLocator ? valueAt<std::uint16_t>(bytes, field.offset) : field.offset;

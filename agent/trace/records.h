@@ -37,7 +37,17 @@ struct TraceRecord {
     [[nodiscard]] int type() const { return valueAt<std::uint16_t>(bytes, 0); }
     [[nodiscard]] std::uint8_t flags() const { return valueAt<std::uint8_t>(bytes, 2); }
     [[nodiscard]] int task() const { return valueAt<std::int32_t>(bytes, 4); }
-    [[nodiscard]] std::int64_t number(const TraceField& field) const;
+    [[nodiscard]] std::int64_t number(const TraceField& field) const {
+        switch (field.size) {
+        case 8:
+            return valueAt<std::int64_t>(bytes, field.offset);
+        case 4:
+            return field.isSigned ? std::int64_t{valueAt<std::int32_t>(bytes, field.offset)}
+                                  : std::int64_t{valueAt<std::uint32_t>(bytes, field.offset)};
+        default:
+            return 0;
+        }
+    }
     [[nodiscard]] int small(const TraceField& field) const {
         return static_cast<int>(number(field));
     }

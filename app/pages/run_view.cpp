@@ -60,6 +60,8 @@ void RunView::connectSpikes() {
     };
     m_timelineMarks = new SpikeMarks(m_timeline, SpikeMarks::onTimeline, open);
     m_tailMarks = new SpikeMarks(m_tail, SpikeMarks::inTail, open);
+    m_spikes->hide();
+    m_causes->hide();
     m_showSpikes->setCheckable(true);
     m_showSpikes->setToolTip(tip("What held up each of the worst samples. A click on a ring in the "
                                  "timeline or the tail opens that one."));

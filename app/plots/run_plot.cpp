@@ -3,7 +3,6 @@
 #include "app/window/widgets.h"
 
 namespace latlab::app {
-namespace {
 
 QString latencyLabel(double ns) {
     const double size = std::abs(ns);
@@ -13,6 +12,8 @@ QString latencyLabel(double ns) {
                                               : std::pair(1.0, " ns");
     return size < 0.01 ? "0" : QString::number(ns / unitNs, 'g', 6) + unit;
 }
+
+namespace {
 
 class LatencyTicker : public QCPAxisTicker {
 public:

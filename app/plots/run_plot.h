@@ -9,6 +9,9 @@
 
 namespace latlab::app {
 
+/// A tick's latency, with its unit and no more digits than it needs.
+QString latencyLabel(double ns);
+
 /// The curves that a run starts without: a few series are shown each, and many as one curve.
 std::set<std::size_t> hiddenAtFirst(const Run& run);
 

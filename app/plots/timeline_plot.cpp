@@ -55,7 +55,9 @@ std::vector<LoadSpan> bandsOf(const Run& run) {
             return band.startNs == span.startNs && band.endNs == span.endNs;
         });
         if (same != bands.end()) {
-            same->load.name += ", " + span.load.name;
+            const bool isNamed =
+                contains(", " + same->load.name + ',', ", " + span.load.name + ',');
+            same->load.name += isNamed ? "" : ", " + span.load.name;
         } else if (bands.size() < 500) {
             bands.push_back(span);
         }

@@ -1,5 +1,6 @@
 #include "app/spikes/lane_diagram.h"
 
+#include "app/plots/run_plot.h"
 #include "app/window/widgets.h"
 #include "core/spikes/spike_text.h"
 
@@ -52,7 +53,8 @@ std::int64_t stepFor(std::int64_t lengthNs, int steps) {
 
 QColor blameColour(Blame blame, const Theme& theme) {
     constexpr std::array<std::size_t, 7> pens{1, 5, 3, 4, 5, 2, 6};
-    return blame < Blame::TimerLate
+    return blame == Blame::IrqsOff ? theme.bad
+           : blame < Blame::TimerLate
                ? theme.seriesPen(pens.at(static_cast<std::size_t>(blame))).color()
            : blame == Blame::Own ? theme.seriesPen(0).color()
                                  : QColor(0x98a0ab);
@@ -149,7 +151,7 @@ void LanePicture::paintScale(QPainter& painter, const QRectF& rows, const Theme&
     for (std::int64_t ns = 0; m_startNs + ns < m_toNs; ns += stepNs) {
         const double x = xOf(m_startNs + ns);
         painter.drawLine(QPointF(x, rows.bottom()), QPointF(x, rows.bottom() + 4));
-        label(x, rows.bottom() + 5, ns == 0 ? "0" : qs(exactTime(Nanoseconds(ns))));
+        label(x, rows.bottom() + 5, latencyLabel(static_cast<double>(ns)));
     }
     for (const auto& [ns, text] : {std::pair(m_startNs, "start"), {m_endNs, "end"}}) {
         painter.setPen(QPen(theme.text, 1, Qt::DashLine));
@@ -168,7 +170,7 @@ void LanePicture::paint(QPainter& painter, const QRect& area, const Theme& theme
         titleWidth = std::max(titleWidth, metrics.horizontalAdvance(laneTitle(lane)));
     }
     titleWidth = std::min(titleWidth + 2, area.width() / 3);
-    const double pitch = std::min(room / static_cast<double>(lanes.size() + 1), line * 2.5);
+    const double pitch = std::min(room / static_cast<double>(lanes.size() + 1), line * 3.4);
     const double gap = std::max(pitch / 6, 2.0);
     m_plot = QRectF(area).adjusted(titleWidth + 10, line + 4, -6, 0);
     m_painted.clear();

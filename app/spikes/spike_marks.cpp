@@ -22,6 +22,7 @@ SpikeMarks::SpikeMarks(RunPlot* plot, Placing placing, std::function<void(const 
       m_rings(new QCPCurve(plot->xAxis, plot->yAxis)),
       m_chosen(new QCPCurve(plot->xAxis, plot->yAxis)), m_usualCursor(plot->cursor()) {
     plot->installEventFilter(this);
+    connect(plot, &QCustomPlot::afterLayout, this, &SpikeMarks::placeRings);
     m_rings->setName("spikes");
     for (QCPCurve* curve : {m_rings, m_chosen}) {
         curve->setLineStyle(QCPCurve::lsNone);
@@ -35,9 +36,9 @@ void SpikeMarks::show(const Run& run, const std::set<std::size_t>& hidden, const
         {QCPScatterStyle::ssCircle, QPen(theme.text, 1), QBrush(theme.card), 7});
     m_chosen->setScatterStyle(
         {QCPScatterStyle::ssCircle, QPen(theme.card, 1), QBrush(theme.bad), 12});
-    m_rings->data()->clear();
     m_chosen->data()->clear();
     m_marks.clear();
+    m_shown.clear();
     m_plot->setAntialiasedElement(QCP::aeScatters, !run.spikes.empty());
     const bool withTotal = !hidden.contains(run.series.size());
     const Tally total = withTotal && !run.spikes.empty() ? run.total() : Tally();
@@ -48,7 +49,6 @@ void SpikeMarks::show(const Run& run, const std::set<std::size_t>& hidden, const
                 m_placing(spike, withOwn ? run.series[spike.series].tally : total);
             m_marks.emplace_back(place,
                                  Spike{spike.series, spike.cpu, spike.atNs, spike.latencyNs});
-            m_rings->addData(place.x(), place.y());
             if (&spike == chosen) {
                 m_chosen->addData(place.x(), place.y());
             }
@@ -56,15 +56,29 @@ void SpikeMarks::show(const Run& run, const std::set<std::size_t>& hidden, const
     }
 }
 
+/// A ring that a worse spike's would cover is left out.
+void SpikeMarks::placeRings() {
+    m_rings->data()->clear();
+    m_shown.clear();
+    for (std::size_t i = 0; i < m_marks.size(); ++i) {
+        const QPointF& place = m_marks[i].first;
+        const QPointF pixel = m_rings->coordsToPixels(place.x(), place.y());
+        if (std::ranges::none_of(m_shown, [&](const auto& shown) {
+                return QLineF(shown.first, pixel).length() < 8;
+            })) {
+            m_shown.emplace_back(pixel, i);
+            m_rings->addData(place.x(), place.y());
+        }
+    }
+}
+
 const Spike* SpikeMarks::spikeNear(const QPoint& pixel) const {
     const Spike* nearest = nullptr;
     double reach = 12;
-    for (const auto& [place, spike] : m_marks) { // of two in one place, the worse
-        if (const double distance =
-                QLineF(m_rings->coordsToPixels(place.x(), place.y()), pixel).length();
-            distance < reach) {
-            nearest = &spike;
-            reach = distance - 0.5;
+    for (const auto& [ring, position] : m_shown) {
+        if (const double distance = QLineF(ring, pixel).length(); distance < reach) {
+            nearest = &m_marks[position].second;
+            reach = distance;
         }
     }
     return nearest;

@@ -22,6 +22,7 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
+    void placeRings();
     [[nodiscard]] const Spike* spikeNear(const QPoint& pixel) const;
 
     RunPlot* m_plot;
@@ -31,6 +32,8 @@ private:
     QCPCurve* m_chosen;
     QCursor m_usualCursor;
     std::vector<std::pair<QPointF, Spike>> m_marks; ///< The spikes have no events.
+    std::vector<std::pair<QPointF, std::size_t>>
+        m_shown; ///< Pixels, and positions among the marks.
     std::optional<QPoint> m_pressedAt;
 };
 

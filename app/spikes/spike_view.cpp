@@ -20,8 +20,8 @@ SpikeView::SpikeView() : m_lanes(new LaneDiagram) {
     setObjectName("spikeView");
     m_remark->setObjectName("spikeRemark");
     auto* halves = makeLayout<QHBoxLayout>(m_body, 0, 12);
-    halves->addWidget(m_lanes, 1);
-    halves->addWidget(buildSide());
+    halves->addWidget(m_lanes, 7);
+    halves->addWidget(buildSide(), 3);
     auto* second = makeLayout<QHBoxLayout>(nullptr, 0, 10);
     second->addWidget(m_remark, 1);
     second->addWidget(m_check, 0, Qt::AlignTop);
@@ -82,8 +82,9 @@ QWidget* SpikeView::buildSide() {
     side->setWidget(body);
     side->setWidgetResizable(true);
     side->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    side->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Ignored);
-    side->setFixedWidth(fontMetrics().horizontalAdvance("Task latlab-load, FIFO 99 8.88 ms") + 44);
+    side->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    side->setMinimumWidth(fontMetrics().horizontalAdvance("Task latlab-load, FIFO 99 8.88 ms") +
+                          30);
     return side;
 }
 
@@ -144,6 +145,8 @@ void SpikeView::showCauses() {
                          ranked.cause.isSameAs(m_explanations[m_position].cause)});
     }
     m_causes->showTable(causesTable(*m_run, m_ranking), std::move(looks));
+    m_causes->setMinimumHeight(
+        m_causes->heightForRows(static_cast<int>(std::min<std::size_t>(m_ranking.size(), 3))));
 }
 
 void SpikeView::showParts(const Explanation& explanation) {

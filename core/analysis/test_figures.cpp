@@ -4,6 +4,7 @@
 #include "agent/protocol/text.h"
 #include "core/analysis/figures.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace latlab {
@@ -98,17 +99,19 @@ std::string pendulumSentence(const Run& run, Metrics metrics) {
 std::string wakeupSentence(const Run& run, Metrics metrics) {
     std::string text;
     if (const Event* worst = worstTaskOf(run)) {
-        const std::int64_t priority = worst->settings.numberOr("priority", 0);
+        const std::int64_t priority = worst->settings.numberOr("priority", -1);
         text = "The worst wait was that of " + worst->subject + " (" +
-               std::to_string(worst->settings.numberOr("tid", 0)) + ", " +
-               (priority == 0   ? "ordinary"
-                : priority > 99 ? "deadline"
-                                : "priority " + std::to_string(priority)) +
+               std::to_string(worst->settings.numberOr("tid", 0)) +
+               (priority < 0    ? ""
+                : priority == 0 ? ", ordinary"
+                : priority > 99 ? ", deadline"
+                                : ", priority " + std::to_string(priority)) +
                "). ";
     }
     std::vector<std::string> maxima;
     for (const auto& [quantity, words] : {std::pair("timer_offset", "timer offset "),
                                           {"wakeup_delay", "wake-up delay "},
+                                          {"preempted", "preempted at work "},
                                           {"irqs_off", "interrupts off "},
                                           {"preemption_off", "preemption off "}}) {
         Moments all;
@@ -122,7 +125,9 @@ std::string wakeupSentence(const Run& run, Metrics metrics) {
     const std::int64_t lost = metrics["lost_events"];
     const std::int64_t lostSections = metrics["lost_section_events"];
     return text + (maxima.empty() ? "" : "Maxima: " + join(maxima, ", ") + ". ") +
-           (lost > 0 ? "The kernel lost " + counted(lost, "event") + '.' : "No wake-up was lost.") +
+           (lost > 0                ? "The kernel lost " + counted(lost, "event") + '.'
+            : run.maxIsLowerBound() ? ""
+                                    : "No wake-up was lost.") +
            (lostSections > 0 ? " It lost " + counted(lostSections, "event") +
                                    " of sections, whose maxima may be higher."
                              : "");
@@ -133,10 +138,13 @@ std::string wakeupSentence(const Run& run, Metrics metrics) {
 const Event* worstTaskOf(const Run& run) {
     const auto last = std::find_if(run.events.rbegin(), run.events.rend(),
                                    [](const Event& event) { return event.kind == "worst"; });
-    // A wait that outlasted the run has no such event.
-    return last != run.events.rend() && last->settings.nsOf("latency") >= run.total().moments.maxNs
-               ? &*last
-               : nullptr;
+    if (last == run.events.rend()) {
+        return nullptr;
+    }
+    // The event may be a slice behind. A wait that outlasted the run went on a little after it.
+    const bool outlasted = std::ranges::count(run.warnings, "still-stalled", &Warning::id) > 0;
+    return outlasted || last->settings.nsOf("latency") >= run.total().moments.maxNs ? &*last
+                                                                                    : nullptr;
 }
 
 std::string eventText(const Event& event) {

@@ -1,44 +1,36 @@
-// Spikes in the JSON form of the Trace Event Format, which Perfetto opens. Each spike is a process,
-// and each of its lanes a thread.
+// Spikes in the JSON form of the Trace Event Format, which Perfetto opens. Each CPU of a run is a
+// process, and each of its lanes a thread.
 #include "agent/protocol/json.h"
 #include "core/export/data.h"
 #include "core/spikes/lanes.h"
 #include "core/spikes/spike_text.h"
+
+#include <algorithm>
 
 namespace latlab {
 namespace {
 
 class SpikeTrace {
 public:
-    void addSpike(const Run& run, const Spike& spike, std::size_t rank) {
-        const Explanation explanation = explain(spike);
-        const std::int64_t firstNs = spike.events.empty() ? 0 : spike.events.front().atNs;
+    /// The spikes are that CPU's, by their ends.
+    void addCpu(const Run& run, int cpu, const std::multimap<std::int64_t, const Spike*>& spikes) {
         ++m_process;
-        m_thread = 0;
-        name("process_name", "Run " + std::to_string(run.id) + ", spike " + std::to_string(rank) +
-                                 ", " + spikePlace(spike));
-        addTrack("Spike");
-        addBar(spikeSentence(spike, explanation), spike.startNs(), spike.atNs,
-               {{"cause", blameName(explanation.cause.blame)},
-                {"remark", spikeRemark(run, spike, explanation)},
-                {"stack", explanation.stack}});
-        addTrack("Its parts");
-        std::int64_t atNs = spike.startNs();
-        for (const SpikePart& part : explanation.course) {
-            addBar(partText(part), atNs, atNs + part.ns, {{"kind", blameName(part.blame)}});
-            atNs += part.ns;
+        m_tracks.clear();
+        add({{"ph", "M"},
+             {"name", "process_name"},
+             {"args",
+              {{"name", "Run " + std::to_string(run.id) +
+                            (cpu < 0 ? "" : ", CPU " + std::to_string(cpu))}}}});
+        for (const auto& [atNs, spike] : spikes) {
+            addSpike(run, *spike);
         }
-        for (const Lane& lane :
-             spike.events.empty() ? std::vector<Lane>() : lanesOf(spike, firstNs, INT64_MAX)) {
-            addTrack(lane.title);
-            for (const LaneBar& bar : lane.bars) {
-                addBar(bar.name, bar.startNs, bar.endNs,
-                       lane.task.id == 0
-                           ? Json::object()
-                           : Json{{"tid", lane.task.id}, {"priority", lane.task.priorityText()}});
+        std::int64_t drawnNs = 0; // neighbours share events, and a time cannot be negative
+        for (const auto& [atNs, spike] : spikes) {
+            if (!spike->events.empty()) {
+                addLanes(*spike, std::max(drawnNs, spike->events.front().atNs));
+                drawnNs = std::max({drawnNs, atNs, spike->events.back().atNs + 1});
             }
         }
-        addInstants(spike);
     }
 
     [[nodiscard]] std::string text() const {
@@ -46,57 +38,82 @@ public:
     }
 
 private:
+    static double microseconds(std::int64_t ns) { return static_cast<double>(ns) / 1e3; }
+
     void add(Json event) {
         event["pid"] = m_process;
-        event["tid"] = m_process * 10'000 + m_thread; // Perfetto wants them unique across processes
         m_events += (m_events.empty() ? "\n" : ",\n") + dumped(event);
     }
 
-    void name(const char* what, const std::string& text) {
-        add({{"ph", "M"}, {"name", what}, {"args", {{"name", text}}}});
+    /// Threads with one name have a track each.
+    int track(const std::string& title, int task = 0) {
+        const auto [found, isNew] = m_tracks.try_emplace({title, task}, m_lastTrack + 1);
+        if (isNew) {
+            add({{"ph", "M"},
+                 {"name", "thread_name"},
+                 {"tid", ++m_lastTrack},
+                 {"args", {{"name", title}}}});
+        }
+        return found->second;
     }
 
-    void addTrack(const std::string& title) {
-        ++m_thread;
-        name("thread_name", title);
-    }
-
-    /// In microseconds. What came before the run began is cut off, since a time cannot be negative.
-    static double timeOf(std::int64_t ns) {
-        return static_cast<double>(std::max<std::int64_t>(ns, 0)) / 1e3;
-    }
-
-    void addBar(const std::string& text, std::int64_t startNs, std::int64_t endNs, Json details) {
-        if (endNs > 0) {
+    void addBar(int track, const LaneBar& bar, Json details) {
+        if (const std::int64_t startNs = std::max<std::int64_t>(bar.startNs, 0);
+            bar.endNs > startNs) {
             add({{"ph", "X"},
-                 {"name", text},
-                 {"ts", timeOf(startNs)},
-                 {"dur", timeOf(endNs - std::max<std::int64_t>(startNs, 0))},
+                 {"tid", track},
+                 {"name", bar.name},
+                 {"ts", microseconds(startNs)},
+                 {"dur", microseconds(bar.endNs - startNs)},
                  {"args", std::move(details)}});
         }
     }
 
-    void addInstants(const Spike& spike) {
+    /// Its parts nest under it.
+    void addSpike(const Run& run, const Spike& spike) {
+        const Explanation explanation = explain(spike);
+        const int own = track("Spikes of " + run.series.at(spike.series).info.name, spike.task);
+        addBar(own, {spike.startNs(), spike.atNs, spikeSentence(spike, explanation)},
+               {{"cause", blameName(explanation.cause.blame)},
+                {"remark", spikeRemark(run, spike, explanation)},
+                {"stack", explanation.stack}});
+        std::int64_t atNs = spike.startNs();
+        for (const SpikePart& part : explanation.course) {
+            addBar(own, {atNs, atNs + part.ns, partText(part)}, {{"kind", blameName(part.blame)}});
+            atNs += part.ns;
+        }
+    }
+
+    void addLanes(const Spike& spike, std::int64_t fromNs) {
         using Kind = TraceEvent::Kind;
-        for (const auto& [kind, title] : {std::pair(Kind::Waking, "Wake-ups"),
-                                          {Kind::Timer, "Timers"},
-                                          {Kind::Call, "Calls"}}) {
-            bool begun = false;
-            for (const TraceEvent& event : spike.events) {
-                if (event.kind != kind || event.atNs < 0) {
-                    continue;
-                }
-                if (!std::exchange(begun, true)) {
-                    addTrack(title);
-                }
-                add({{"ph", "i"}, {"s", "t"}, {"name", event.name}, {"ts", timeOf(event.atNs)}});
+        for (const Lane& lane : lanesOf(spike, fromNs, INT64_MAX)) {
+            const int own = track(lane.title, lane.task.id);
+            for (const LaneBar& bar : lane.bars) {
+                addBar(own, bar,
+                       lane.task.id == 0
+                           ? Json::object()
+                           : Json{{"tid", lane.task.id}, {"priority", lane.task.priorityText()}});
+            }
+        }
+        for (const TraceEvent& event : spike.events) {
+            const char* title = event.kind == Kind::Waking  ? "Wake-ups"
+                                : event.kind == Kind::Timer ? "Timers"
+                                : event.kind == Kind::Call  ? "Calls"
+                                                            : nullptr;
+            if (title != nullptr && event.atNs >= fromNs) {
+                add({{"ph", "i"},
+                     {"s", "t"},
+                     {"tid", track(title)},
+                     {"name", event.name},
+                     {"ts", microseconds(event.atNs)}});
             }
         }
     }
 
     std::string m_events;
-    std::int64_t m_process = 0;
-    std::int64_t m_thread = 0;
+    std::map<std::pair<std::string, int>, int> m_tracks;
+    int m_process = 0;
+    int m_lastTrack = 100'000; ///< Apart from the numbers of the processes.
 };
 
 } // namespace
@@ -114,8 +131,12 @@ std::string perfettoTraceOf(std::span<const Run> runs) {
     SpikeTrace trace;
     for (const Run& run : runs) {
         requireSpikes(run);
-        for (std::size_t i = 0; i < run.spikes.size(); ++i) {
-            trace.addSpike(run, run.spikes[i], i + 1);
+        std::map<int, std::multimap<std::int64_t, const Spike*>> byCpu;
+        for (const Spike& spike : run.spikes) {
+            byCpu[spike.cpu].emplace(spike.atNs, &spike);
+        }
+        for (const auto& [cpu, spikes] : byCpu) {
+            trace.addCpu(run, cpu, spikes);
         }
     }
     return trace.text();

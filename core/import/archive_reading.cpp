@@ -88,7 +88,7 @@ void takePart(ImportJob& job, const std::string& kind, const Json& json) {
     WholeRun& whole = job.runs.back();
     Run& run = whole.run;
     if (kind == "series") {
-        demand(run.series.size() < 5 * maxCpus, "a run has too many series");
+        demand(run.series.size() < 6 * maxCpus, "a run has too many series");
         const Json& cpu = json.at("cpu");
         run.series.push_back(
             {{textFrom(json.at("key")), textFrom(json.at("name")), textFrom(json.at("quantity")),

@@ -67,7 +67,7 @@ void refuseZeroLength(const TypedSettings& typed, const Settings& settings) {
     }
 }
 
-/// Naming a setting of explaining asks for it. Once it is turned off, the others have no meaning.
+/// Naming a setting of explaining asks for it.
 void settleExplaining(const Activity& test, TypedSettings& typed) {
     const auto isOne = [](const auto& setting) { return isExplainSetting(setting.first); };
     if (std::ranges::none_of(typed, isOne)) {
@@ -88,10 +88,7 @@ void settleExplaining(const Activity& test, TypedSettings& typed) {
         above != typed.end() && above->second == "auto") {
         above->second.clear();
     }
-    if (parseSetting(test.parameter("explain"), typed.emplace("explain", "on").first->second) ==
-        Value(false)) {
-        std::erase_if(typed, isOne);
-    }
+    typed.emplace("explain", "on");
 }
 
 } // namespace

@@ -12,7 +12,10 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::string_view sudoPrompt = "LATLAB-SUDO-PASSWORD";
-constexpr auto heartbeatPeriod = 250ms;
+/// Each one costs the target CPU time, so there are no more than its time-out needs.
+Nanoseconds heartbeatPeriod(Nanoseconds patience) {
+    return std::clamp<Nanoseconds>(patience / 10, 250ms, 1s);
+}
 /// pkexec asks in a window of its own, so its wait is for a person.
 constexpr auto pkexecPatience = 5min;
 
@@ -137,7 +140,7 @@ void AgentLink::send(const Request& request) {
 }
 
 std::optional<AgentMessage> AgentLink::receive(std::chrono::milliseconds wait) {
-    if (Clock::now() - m_beatAt >= heartbeatPeriod) {
+    if (Clock::now() - m_beatAt >= heartbeatPeriod(m_patience)) {
         m_beatAt = Clock::now();
         send({0, Heartbeat{}});
     }

@@ -85,17 +85,20 @@ private:
 
     /// The timer that ends a spell of throttling tells which limit it was.
     void findLimit() {
+        const bool isOrdinary = m_result.waiter.priority >= firstOrdinaryPriority;
         for (const TraceEvent& event : m_spike.events) {
             if (event.kind != TraceEvent::Kind::Timer || event.atNs > m_spike.atNs) {
                 continue;
             }
             const bool during = event.atNs >= m_spike.startNs();
             m_timerFired = m_timerFired || during;
-            if (during && event.name == "sched_rt_period_timer") {
+            if (!isOrdinary && during && event.name == "sched_rt_period_timer") {
                 m_limit = "real-time throttling";
-            } else if (during && event.name == "sched_cfs_period_timer") {
+            } else if (isOrdinary && event.name == "sched_cfs_period_timer" &&
+                       m_spike.atNs - event.atNs < m_spike.latencyNs / 10) { // not another cgroup's
                 m_limit = "a cgroup's CPU quota";
-            } else if (event.name == "dl_task_timer" && m_limit.empty()) {
+            } else if (!isOrdinary && event.name == "dl_task_timer" && m_limit.empty() &&
+                       (m_spike.pinned || m_result.waiter.priority < 0)) {
                 m_limit = m_result.waiter.priority < 0 ? "its deadline budget" : "the fair server";
             }
         }
@@ -112,7 +115,7 @@ private:
                 continue;
             }
             if (ns > longestNs && moment.opening != nullptr && moment.task.id == waking.task &&
-                has(moment.closing, TraceEvent::InIrq)) {
+                has(moment.closing, TraceEvent::InIrq) && moment.softirq.empty()) {
                 m_irqsOff = &moment;
                 longestNs = ns;
                 sinceNs = 0;
@@ -150,7 +153,13 @@ private:
         const TracedTask& task = moment.task;
         const bool asleep = link.waking != nullptr && moment.endNs <= link.waking->atNs &&
                             !m_readySinceNs.contains(link.task.id);
-        if (moment.opening == nullptr || (isRoutine(moment.irq) && ns > longestRoutineNs)) {
+        // A task that is free to move may have waited on another CPU until this one made way.
+        const bool mayBeElsewhere = !m_spike.pinned && link.waking == nullptr &&
+                                    task.id != link.task.id &&
+                                    !m_readySinceNs.contains(link.task.id) &&
+                                    !has(moment.opening, TraceEvent::NeedsResched);
+        if (moment.opening == nullptr || mayBeElsewhere ||
+            (isRoutine(moment.irq) && ns > longestRoutineNs)) {
             add({}, ns);
         } else if (!moment.irq.empty()) {
             add({Blame::Irq, moment.irq}, ns);
@@ -162,7 +171,7 @@ private:
             add({ns <= longestPathNs ? Blame::Own : Blame::Unknown}, ns);
         } else if (task.id == link.task.id) {
             add({task.isIrqThread() ? Blame::Irq : Blame::Task, task.name, task}, ns);
-        } else if (asleep) {
+        } else if (asleep || (moment.sleep != nullptr && link.waking == nullptr)) {
             judgeBeforeWaking(moment, ns);
         } else {
             judgeWaiting(moment, link, ns);
@@ -201,16 +210,18 @@ private:
         const bool toldToLeave = has(moment.opening, TraceEvent::NeedsResched) &&
                                  (!is(moment.closing, TraceEvent::Kind::IrqEntry) ||
                                   has(moment.closing, TraceEvent::NeedsResched));
-        if (!isReady && !toldToLeave && (!m_spike.pinned || link.waking != nullptr)) {
-            add({}, ns); // it may have waited on another CPU, or for a lock
+        if (!isReady && !toldToLeave && link.waking != nullptr) {
+            add({}, ns); // it has gone to sleep again, as for a lock
+        } else if (isOrdinary && link.task.id == m_spike.task && isReady && !m_limit.empty()) {
+            add({Blame::Throttling, m_limit}, ns);
         } else if (ranks && (*task.priority <= needed || isOrdinary)) {
             add({task.isIrqThread() ? Blame::Irq : Blame::Task, task.name, task}, ns);
         } else if (task.id == 0 && ns <= longestPathNs) {
             add({Blame::IdleExit, "idle loop"}, ns);
         } else if (toldToLeave && ranks && (ns <= longestPathNs || !wasInUserSpace(task))) {
             add({Blame::KernelSection, task.name, task}, ns);
-        } else if (const bool passedOver =
-                       isReady && moment.switchedInNs > ready->second && !isOrdinary;
+        } else if (const bool passedOver = m_spike.pinned && isReady &&
+                                           moment.switchedInNs > ready->second && !isOrdinary;
                    !toldToLeave && isReady && (passedOver || !m_limit.empty())) {
             add({Blame::Throttling, m_limit.empty() ? "a limit on real-time work" : m_limit}, ns);
         } else {
@@ -245,6 +256,7 @@ Explanation explain(const Spike& spike) {
         if (same == result.parts.end()) {
             result.parts.push_back(piece);
         } else {
+            same->task = piece.ns > same->ns ? piece.task : same->task; // of namesakes, the busier
             same->ns += piece.ns;
         }
         unknownNs += piece.isCause() ? 0 : piece.ns;

@@ -29,7 +29,7 @@ struct SpikePart {
 
     [[nodiscard]] bool isCause() const { return blame < Blame::TimerLate; }
     [[nodiscard]] bool isSameAs(const SpikePart& other) const {
-        return blame == other.blame && name == other.name;
+        return blame == other.blame && name == other.name && task.priority == other.task.priority;
     }
 };
 

@@ -103,7 +103,12 @@ std::string spikeRemark(const Run& run, const Spike& spike, const Explanation& e
         return hintsText(spike);
     }
     if (spike.task == 0 || (blame == Blame::Unknown && explanation.lostEvents)) {
-        return "The kernel wrote its trace faster than the agent could keep it.";
+        const bool wasCut = std::ranges::any_of(spike.events, [](const TraceEvent& event) {
+            return event.kind == TraceEvent::Kind::Lost && event.id == 1;
+        });
+        return wasCut ? "It had over 2,000 events, so only its start and its end were kept. Its "
+                        "parts tell of those."
+                      : "The kernel wrote its trace faster than the agent could keep it.";
     }
     if (blame == Blame::Unknown) {
         const bool late = std::ranges::find_if_not(explanation.parts, &SpikePart::isCause)->blame ==
@@ -186,21 +191,24 @@ std::string helpfulCheck(const Run& run, const Explanation& explanation) {
 
 std::pair<std::string, std::vector<std::string>> whereInKernel(const Spike& spike,
                                                                const Explanation& explanation) {
-    std::vector<const TraceEvent*> calls;
+    std::map<std::string, std::int64_t> afterCallsNs;
     for (const TraceEvent& event : spike.events) {
         if (event.kind == TraceEvent::Kind::Call) {
-            calls.push_back(&event);
+            afterCallsNs[event.name] += event.value;
         }
     }
-    if (calls.empty()) {
-        return {"Stack of " + explanation.stackOwner.name + " at the wake-up", explanation.stack};
+    if (afterCallsNs.empty()) {
+        return {"Stack of " + explanation.stackOwner.name, explanation.stack};
     }
-    std::ranges::stable_sort(calls, std::greater(), &TraceEvent::value);
+    std::multimap<std::int64_t, std::string, std::greater<>> longest;
+    for (const auto& [name, ns] : afterCallsNs) {
+        longest.emplace(ns, name);
+    }
     std::vector<std::string> lines;
-    for (const TraceEvent* call : std::span(calls).first(std::min<std::size_t>(calls.size(), 12))) {
-        lines.push_back(spanText(call->value) + "  " + call->name);
+    for (auto next = longest.begin(); next != longest.end() && lines.size() < 12; ++next) {
+        lines.push_back(next->second + " (" + spanText(next->first) + ')');
     }
-    return {"Longest times from a call to the next", lines};
+    return {"Time by the function last called", lines};
 }
 
 TextTable causesTable(const Run& run, std::span<const RankedCause> ranking) {

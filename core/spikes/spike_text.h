@@ -18,7 +18,7 @@ std::string partText(const SpikePart& part);
 /// The id of the check that would help, or empty text.
 std::string helpfulCheck(const Run& run, const Explanation& explanation);
 
-/// A title and its lines: the stack, or with function tracing the longest calls. It may be empty.
+/// A title and its lines: the stack, or with function tracing where the time went. It may be empty.
 std::pair<std::string, std::vector<std::string>> whereInKernel(const Spike& spike,
                                                                const Explanation& explanation);
 

@@ -121,13 +121,18 @@ TEST_CASE("what only looks like a wake-up or like its timer is not counted") {
     const WakeupStep woken{1'000'000, StepKind::Woken, 7};
     const WakeupStep ran{9'000'000, StepKind::Ran, 7};
     CHECK(pairsOf({ran}).empty());
-    CHECK(pairsOf({woken, {2'000'000, StepKind::Preempted, 7}, ran}).empty());
+    const Wakeup resumed = pairsOf({woken, {2'000'000, StepKind::Preempted, 7}, ran}).at(0);
+    CHECK((!resumed.delayNs && resumed.preemptedNs == 7'000'000));
+    const WakeupStep demoted{2'000'000, StepKind::Demoted, 7};
+    CHECK(pairsOf({woken, demoted, ran}).empty());
+    CHECK(pairsOf({demoted, {9'000'000, StepKind::RanLate, 7, 8'000'000}}).empty());
     CHECK(pairsOf({woken, {2'000'000, StepKind::Lost, 0, 3'000'000}, ran}).empty());
     CHECK(pairsOf({{0, StepKind::Lost, 0, 3'000'000}, woken, ran}).empty());
     for (const auto& [owner, kind, running] :
          {std::tuple(8, StepKind::SleepEnded, 0), // another task's
-          {7, StepKind::TimerFired, 0},           // long before
-          {7, StepKind::SleepEnded, 7}}) {        // it never slept
+          {7, StepKind::SleepEnded, 0},
+          {7, StepKind::TimerFired, 0},    // long before
+          {7, StepKind::SleepEnded, 7}}) { // it never slept
         const auto wakeups = pairsOf({{0, StepKind::TimerStarted, owner, 500, 0xa},
                                       {600, kind, running, 600, 0xa},
                                       woken,

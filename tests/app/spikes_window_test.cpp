@@ -37,6 +37,7 @@ TEST_CASE("a click on a spike tells its cause, and leads to the checklist") {
     const Window window;
     window.clickRow("pages", 3);
     window.clickRow("runs", 0);
+    window.click("open");
     clickRing(window, "timeline", 1);
     CHECK(window.says("spikeCount", "2 of "));
     CHECK_FALSE(window.shown("histogram"));

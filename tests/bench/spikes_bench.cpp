@@ -43,10 +43,8 @@ Score scoreOn(const Words& options) {
 }
 
 double spareIn(const std::string& text) {
-    const auto at = text.find(
-        "spare ", text.find("\"output\"") == std::string::npos ? 0 : text.find("\"output\""));
-    REQUIRE(at != std::string::npos);
-    return std::stod(text.substr(at + 6));
+    REQUIRE(text.starts_with("spare "));
+    return std::stod(text.substr(6));
 }
 
 /// The usual recipes: one histogram of wake-up delays, and one of timer offsets.
@@ -116,25 +114,31 @@ TEST_CASE("what recording costs at 1,000 wake-ups a second") {
     const double whole = spareIn(board.shell("subject spare"));
     const auto percent = [&](double spare) { return (alone - spare) / whole * 100; };
     std::map<std::string, double> costs;
+    std::map<std::string, double> standing;
     for (const std::string source : {"hist", "tracepoints"}) {
         const auto record = [&](const std::string& command) {
-            return spareIn(board
-                               .run({"--test", "wakeup", "--set", "source=" + source, "--set",
-                                     "tasks=cyclictest", "--duration", "4s", "--load",
-                                     "command:run=" + command})
-                               .output);
+            board.shell("(until pidof latlab-worker; do sleep 0.5; done; sleep 1; (" + command +
+                        ") >/tmp/spare) >/dev/null 2>&1 &");
+            REQUIRE(board
+                        .run({"--test", "wakeup", "--set", "source=" + source, "--set",
+                              "tasks=cyclictest", "--duration", "6s"})
+                        .status == 0);
+            return spareIn(board.shell("cat /tmp/spare; rm /tmp/spare"));
         };
         costs[source] = percent(record(work));
-        const double standing = (whole - record("subject spare")) / whole * 100;
+        standing[source] = (whole - record("subject spare")) / whole * 100;
         std::printf("Recording by %s: %.2f%% of the CPU in all, of which %.2f%% with no wake-up; "
                     "%.1f µs for each\n",
-                    source.c_str(), costs[source], standing, (costs[source] - standing) * 10);
+                    source.c_str(), costs[source], standing[source],
+                    (costs[source] - standing[source]) * 10);
     }
     board.shell(histRecipes);
     const double recipes = percent(spareIn(board.shell(work)));
     std::printf(
         "The plain hist-trigger recipes, unread: %.2f%%; the lab takes %.2f and %.2f times that\n",
         recipes, costs["hist"] / recipes, costs["tracepoints"] / recipes);
-    CHECK(costs["hist"] < 2.7);
-    CHECK(costs["tracepoints"] < 2.7);
+    // The recipes report to nobody, and how often the lab's link does depends on this computer's
+    // speed.
+    CHECK(costs["hist"] - standing["hist"] < std::min(recipes, 2.7));
+    CHECK(costs["tracepoints"] < std::min(recipes, 2.7));
 }

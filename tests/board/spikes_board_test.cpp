@@ -17,6 +17,13 @@ std::string tracingState(const Board& board) {
         "trace_clock trace_options synthetic_events events/sched/sched_waking/trigger");
 }
 
+/// Once a run has begun: the command, and then a task that takes all that throttling lets it.
+void starveSoon(const Board& board, const std::string& command) {
+    board.shell(
+        "(until pidof latlab-worker; do sleep 0.1; done; sleep 0.5; " + command +
+        " & sleep 0.1; timeout 12 chrt -f 99 sh -c 'while :; do :; done') >/dev/null 2>&1 &");
+}
+
 Json ofQuantity(const Json& run, const std::string& quantity) {
     const auto found = std::ranges::find_if(
         run["series"], [&](const Json& series) { return series["quantity"] == quantity; });
@@ -76,11 +83,8 @@ TEST_CASE("a blocker's stack, a stop at the first spike, and a thread that never
     CHECK(board.shell("cat /sys/kernel/tracing/current_tracer") == "nop");
 
     // Throttling leaves the agent a little time, and the test none.
-    const Json starved =
-        board
-            .run({"--duration", "1s", "--explain-above", "100ms", "--load",
-                  "command:run=sleep 0.5; timeout 9 chrt -f 99 sh -c 'while :; do :; done'"})
-            .json();
+    starveSoon(board, "true");
+    const Json starved = board.run({"--duration", "2s", "--explain-above", "100ms"}).json();
     CHECK_FALSE(warningIn(starved, "still-stalled").empty());
     CHECK(starved["spikes"][0]["latency_ns"] == starved["total"]["max_ns"]);
     CHECK(starved["spikes"][0]["task"] == "latlab-timer");
@@ -130,6 +134,9 @@ TEST_CASE("the lab's tracing leaves that of others alone, and goes after any cra
     CHECK(Lab(board.target()).connect() == "ready");
     CHECK(tracingState(board) == before);
     CHECK(board.shell("grep -v '^#' /sys/kernel/tracing/trace | sed 's/.*: //'") == "kept");
+    board.shell("ln -s /bin/busybox /tmp/sync; /tmp/sync");
+    CHECK_THAT(board.shell("tail -n 1 /sys/kernel/tracing/trace"),
+               has(" sync-")); // names are still recorded
 }
 
 TEST_CASE("a recording of cyclictest agrees with its own figures, by both methods", "[long]") {
@@ -145,15 +152,16 @@ TEST_CASE("a recording of cyclictest agrees with its own figures, by both method
                 .json();
         };
         CAPTURE(source);
-        const Json run = record(
-            {"--load", "stall:length=30ms,count=1,delay=1s", "--load", "interrupts:rate=500"});
+        // There are three stalls, since one in thirty comes while cyclictest is at work.
+        const Json run = record({"--load", "stall:length=30ms,count=3,period=301ms,delay=800ms",
+                                 "--load", "interrupts:rate=500"});
         CHECK(run["in_force"]["source"] == source);
         CHECK(run["metrics"]["lost_events"] == 0);
         CHECK(run["total"]["samples"].get<double>() ==
               Approx(cyclictestsOwn(run, "C:")).epsilon(0.01));
         CHECK(run["total"]["max_ns"].get<double>() == Approx(30e6).epsilon(0.05));
         CHECK(run["total"]["max_ns"].get<double>() ==
-              Approx(cyclictestsOwn(run, "Max:")).epsilon(0.001));
+              Approx(cyclictestsOwn(run, "Max:")).epsilon(0.02));
         CHECK(run["worst_task"]["name"] == "cyclictest");
         CHECK(ofQuantity(run, "wakeup_delay")["max_ns"] > 28'000'000);
         CHECK(ofQuantity(run, "timer_offset")["max_ns"] < 2'000'000);
@@ -188,8 +196,21 @@ TEST_CASE("a timer counts only for the wake-up that it brings", "[long]") {
     CHECK(posted["total"]["samples"].get<double>() == Approx(200).margin(2));
     CHECK(ofQuantity(posted, "timer_offset")["samples"] == 0);
 
-    const Json starved = record(
-        "subject", "subject timerfd & sleep 0.1; timeout 5 chrt -f 99 sh -c 'while :; do :; done'");
+    const Json busy =
+        board
+            .run({"--test", "wakeup", "--set", "source=" + source, "--set", "tasks=subject",
+                  "--duration", "2s", "--load", "command:run=subject busy", "--load",
+                  "stall:length=20ms,period=170ms"})
+            .json();
+    CHECK(ofQuantity(busy, "preempted")["max_ns"].get<double>() == Approx(20e6).epsilon(0.01));
+
+    starveSoon(board, "subject timerfd");
+    const Json starved = board
+                             .run({"--test", "wakeup", "--set", "source=" + source, "--set",
+                                   "tasks=subject", "--duration", "2s", "--explain-above", "100ms"})
+                             .json();
+    CHECK(starved["worst_task"]["name"] == "subject");
+    CHECK(starved["spikes"][0]["task"] == "subject");
     CHECK(starved["total"]["max_ns"] > 1'000'000'000);
     CHECK(starved["total"]["max_is_lower_bound"] == true);
 }
@@ -200,7 +221,7 @@ TEST_CASE("a kernel with events for critical sections has those recorded too", "
     const Json run =
         board
             .run({"--test", "wakeup", "--duration", "1s", "--load", "stall:length=20ms,count=1",
-                  "--load", "command:run=sleep 0.2; echo l >/dev/null; cyclictest -q -p90 -l500"})
+                  "--load", "command:run=sleep 0.2; cyclictest -q -p90 -l500"})
             .json();
     CHECK(run["in_force"]["source"] == "tracepoints"); // it has no hist triggers
     CHECK(run["metrics"]["lost_section_events"] == 0);

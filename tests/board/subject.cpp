@@ -1,8 +1,8 @@
 // A program to record. Each way of running it ends by itself.
 //   subject timerfd    wakes 200 times from a timerfd, at priority 60
-//   subject posted     is woken 200 times by another thread, while its own timer runs and is
-//   ignored subject spare      counts for two seconds at the lowest priority, and prints how far it
-//   got
+//   subject posted     is woken 200 times by another thread, and ignores its own timer
+//   subject busy       works for 100 ms in every 110, at priority 60, for a second
+//   subject spare      counts for two seconds at the lowest priority, and prints the count
 #include "agent/system/clock.h"
 
 #include <atomic>
@@ -60,6 +60,16 @@ bool followPoster() {
     return sound;
 }
 
+bool workHard() {
+    const bool sound = takePolicy(SCHED_FIFO, 60);
+    for (int round = 0; sound && round < 9; ++round) {
+        sleepNs(10 * nsPerMs);
+        for (const std::int64_t endNs = nowNs() + 100 * nsPerMs; nowNs() < endNs;) {
+        }
+    }
+    return sound;
+}
+
 bool countSpareTime() {
     sleepNs(nsPerSecond); // until all else has started
     const bool sound = takePolicy(SCHED_IDLE, 0);
@@ -78,6 +88,7 @@ int main(int argc, char** argv) {
     const std::string_view way = argc > 1 ? argv[1] : "";
     return (way == "timerfd"  ? followTimer()
             : way == "posted" ? followPoster()
+            : way == "busy"   ? workHard()
                               : countSpareTime())
                ? 0
                : 1;

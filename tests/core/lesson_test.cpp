@@ -39,7 +39,7 @@ TEST_CASE("each of the lab's lessons has a picture and a prediction and lasts 5 
         CHECK((lesson.minutes >= 5 && lesson.minutes <= 10));
         CHECK_FALSE(lesson.steps.front().picture.empty());
         CHECK(std::ranges::any_of(lesson.steps, [](const LessonStep& step) {
-            return step.runs.size() > 1 && !step.question.empty();
+            return (step.runs.size() > 1 || !step.suspects.empty()) && !step.question.empty();
         }));
         for (const LessonStep& step : lesson.steps) {
             for (const LessonRun& run :
@@ -137,7 +137,7 @@ TEST_CASE("broken lessons in a folder leave the others to load") {
     const Course course = loadCourse(scratch.path("own"));
     REQUIRE(course.lessons.size() == 16);
     CHECK(course.lessons[14].steps[0].text == "One paragraph on two lines.\n\nAnother.");
-    CHECK(course.lessons[13].id == "last");
+    CHECK(course.lessons[15].id == "last");
     REQUIRE(course.problems.size() == 6);
     CHECK_THAT(course.problems[5].message, has("not an SVG"));
     CHECK_THAT(course.problems[0].message, has("3.yaml, line 9") && has("own folder"));

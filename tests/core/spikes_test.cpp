@@ -94,10 +94,15 @@ std::string causeOf(const Spike& spike) {
 Run runWith(const std::vector<Spike>& spikes) {
     Run run = emptyRun(1);
     run.metrics[spikeThresholdMetric] = 1000;
-    for (const Spike& spike : spikes) {
+    std::int64_t shiftNs = 0;
+    for (Spike spike : spikes) { // a second apart
+        spike.atNs += shiftNs += 1'000'000'000;
+        for (TraceEvent& event : spike.events) {
+            event.atNs += shiftNs;
+        }
         run.series[0].tally.add(spike.latencyNs, spike.atNs);
+        keepWorst(run.spikes, {spike});
     }
-    keepWorst(run.spikes, spikes);
     return run;
 }
 
@@ -108,6 +113,12 @@ TEST_CASE("each cause is named from its evidence") {
     constexpr int ordinary = Script::ordinary;
     CHECK(sentenceOf(busyWith("multipathd", 0).wake(5).irq(1000, 1090, "eth0").end(4100)) ==
           "4.10 ms: multipathd, FIFO 99, ran for 4.00 ms");
+    CHECK_THAT(sentenceOf(busyWith("app", 18).wake(5).run(20, 3, "app", 0).end(900)),
+               has("app, FIFO 99, ran for 879"));
+    CHECK(causeOf(Script()
+                      .add(-300, Kind::IdleEntry, 3, 170, "C6")
+                      .add(130, Kind::IdleExit, -1)
+                      .end(135)) == "idle-exit C6"); // woken from afar
     CHECK(causeOf(busyWith("peer", 19).wake(5).end(900)) == "task peer");
     CHECK(causeOf(busyWith("irq/9-acpi", 10).wake(5).end(900)) == "irq irq/9-acpi");
     CHECK(causeOf(busyWith("rm", ordinary).wake(5).irq(400, 402, "local_timer").end(900)) ==
@@ -159,6 +170,17 @@ TEST_CASE("what the trace cannot account for is unknown") {
     }
     CHECK_THAT(sentenceOf(busyWith("x", 0).wake(5).add(7, Kind::Lost).end(900)),
                has("events were lost"));
+    CHECK(causeOf(busyWith("innocent", ordinary)
+                      .add(-9, Kind::SoftirqEntry, 3, 0, "NET_RX")
+                      .wake(800)
+                      .interrupting({"_raw_spin_unlock_irqrestore"})
+                      .end(810)) == "unknown ");
+    for (Spike elsewhere : {busyWith("x", ordinary).irq(-5, 880, "eth0").end(900),
+                            busyWith("x", 0).wake(5).run(20, 3, "y", ordinary).end(900)}) {
+        CHECK(causeOf(elsewhere) != "unknown ");
+        elsewhere.pinned = false;
+        CHECK(causeOf(elsewhere) == "unknown ");
+    }
     Spike roaming = busyWith("innocent", 0).end(900); // woken on another CPU
     CHECK(causeOf(roaming) == "task innocent");
     roaming.pinned = false;

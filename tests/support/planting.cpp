@@ -67,8 +67,8 @@ Score plantAndScore(const Runner& run, const std::vector<Plant>& plants, int rou
         arguments =
             arguments + Words{"--load", "stall:" + expectedOf(plants[i].kind).load +
                                             ",length=" + std::to_string(plants[i].microseconds) +
-                                            "us,count=" + std::to_string(rounds) + ",delay=" +
-                                            ms((i + 2) * slotMs) + ",period=" + ms(count * slotMs)};
+                                            "us,delay=" + ms((i + 2) * slotMs) +
+                                            ",period=" + ms(count * slotMs)};
     }
     const Outcome outcome = run(arguments);
     if (outcome.status != 0) {
