@@ -175,7 +175,11 @@ private:
     void noteStarved(const SharedCounters& counters) const {
         constexpr std::int64_t pauseNs = 20 * nsPerMs;
         std::vector<std::tuple<int, std::int64_t, std::pair<int, std::string>>> suspects;
-        for (const auto& [tid, sinceNs] : m_matcher.waiting()) {
+        auto waiting = m_matcher.waiting();
+        for (const int tid : m_events.pairedTasks()) {
+            waiting.emplace_back(tid, nowNs());
+        }
+        for (const auto& [tid, sinceNs] : waiting) {
             const bool ranSince = std::ranges::any_of(m_steps, [tid = tid](const WakeupStep& step) {
                 return step.task == tid && step.kind != WakeupStep::Kind::Woken;
             });

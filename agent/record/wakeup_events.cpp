@@ -44,15 +44,14 @@ void WakeupEvents::enableTimers() {
             terms.push_back("function == " + std::to_string(address));
         }
     }
-    m_sleeper = static_cast<std::int64_t>(symbols.addressOf("hrtimer_wakeup"));
-    const std::string functions = m_sleeper != 0 ? join(terms, " || ") : "function != 0";
+    const std::string functions =
+        symbols.addressOf("hrtimer_wakeup") != 0 ? join(terms, " || ") : "function != 0";
     const std::string owners = m_tasks.runningFilter();
     const EventFormat started = m_instance.enable(
         "timer/hrtimer_start", '(' + functions + (owners.empty() ? "" : ") && (" + owners) + ')');
     const EventFormat fired = m_instance.enable("timer/hrtimer_expire_entry", functions);
     m_started = {started.type(), started.field("hrtimer"), started.field("softexpires")};
     m_fired = {fired.type(), fired.field("hrtimer"), fired.field("now")};
-    m_function = fired.field("function");
 }
 
 void WakeupEvents::enableTracepoints() {
@@ -149,8 +148,7 @@ void WakeupEvents::decode(const TraceRecord& record, int cpu, std::vector<Wakeup
         }
     } else if (type == m_fired.type) {
         steps.push_back(
-            stepOf(record.number(m_function) == m_sleeper ? Kind::SleepEnded : Kind::TimerFired,
-                   record.number(m_fired.time), record.number(m_fired.timer)));
+            stepOf(Kind::TimerFired, record.number(m_fired.time), record.number(m_fired.timer)));
     } else if (type == m_demotedType) {
         steps.push_back({record.timeNs, Kind::Demoted, record.small(m_demoted)});
     } else if (type == m_pairedType || type == m_resumedType) {
@@ -171,6 +169,16 @@ bool WakeupEvents::isChosen(int tid) const {
     const auto thread = readThread(tid, tid);
     return thread &&
            m_tasks.includes(tid, thread->isRealTime() ? 0 : firstOrdinaryPriority, thread->name);
+}
+
+std::vector<int> WakeupEvents::pairedTasks() const {
+    std::vector<int> tids;
+    for (const auto& [tid, known] : m_known) {
+        if (known.isChosen) {
+            tids.push_back(tid);
+        }
+    }
+    return tids;
 }
 
 std::int64_t WakeupEvents::dropped() const {

@@ -24,6 +24,8 @@ public:
     void decode(const TraceRecord& record, int cpu, std::vector<WakeupStep>& steps);
     /// For a task of which only a timer was seen.
     [[nodiscard]] bool isChosen(int tid) const;
+    /// Those that the triggers have reported, which do not tell of a wake-up until its switch.
+    [[nodiscard]] std::vector<int> pairedTasks() const;
     /// The wake-ups for whose tasks the triggers' tables had no room.
     [[nodiscard]] std::int64_t dropped() const;
 
@@ -62,8 +64,6 @@ private:
     TraceInstance m_instance;
     TimerFields m_started;
     TimerFields m_fired;
-    TraceField m_function;
-    std::int64_t m_sleeper = 0; ///< The address of hrtimer_wakeup, if it is known.
     int m_wakingType = -1;
     int m_switchType = -1;
     int m_pairedType = -1;

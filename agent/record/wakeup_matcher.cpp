@@ -31,8 +31,7 @@ void WakeupMatcher::fire(const WakeupStep& step) {
     const std::int64_t shiftNs =
         std::abs(step.atNs - step.timeNs) < sameClockNs ? 0 : step.atNs - step.timeNs;
     // A timer that is set in the past is the task's own lateness, not the kernel's.
-    m_tasks[timer.owner].fired = {step.atNs, std::max(timer.dueNs + shiftNs, timer.startedNs),
-                                  step.kind == WakeupStep::Kind::SleepEnded};
+    m_tasks[timer.owner].fired = {step.atNs, std::max(timer.dueNs + shiftNs, timer.startedNs)};
 }
 
 std::optional<Wakeup> WakeupMatcher::run(const WakeupStep& step) {
@@ -83,7 +82,7 @@ std::optional<Wakeup> WakeupMatcher::take(const WakeupStep& step) {
         return std::nullopt; // its partner may be among the missing
     } else if (step.kind == Kind::TimerStarted) {
         m_timers[step.timer] = {step.task, step.timeNs, step.atNs};
-    } else if (step.kind == Kind::TimerFired || step.kind == Kind::SleepEnded) {
+    } else if (step.kind == Kind::TimerFired) {
         fire(step);
     } else if (step.kind == Kind::Woken) {
         m_tasks[step.task].wake(step.atNs);
@@ -104,7 +103,7 @@ std::vector<std::pair<int, std::int64_t>> WakeupMatcher::waiting() const {
     for (const auto& [tid, task] : m_tasks) {
         if (task.wokenNs) {
             tasks.emplace_back(tid, *task.wokenNs - task.offsetNs.value_or(0));
-        } else if (task.fired && task.fired->endsSleep) {
+        } else if (task.fired) {
             tasks.emplace_back(tid, task.fired->dueNs);
         }
     }

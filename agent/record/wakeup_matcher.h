@@ -14,7 +14,6 @@ struct WakeupStep {
     enum class Kind {
         TimerStarted, ///< By `task`. `timeNs` is when it is due, on its own clock.
         TimerFired,   ///< While `task` ran. `timeNs` is the time on the timer's clock.
-        SleepEnded,   ///< The same for a timer whose only work is to wake its owner.
         Woken,
         Preempted,
         Ran,     ///< The switch to `task`.
@@ -51,7 +50,7 @@ public:
     /// The steps must come in the order of their times.
     std::optional<Wakeup> take(const WakeupStep& step);
 
-    /// The tasks that were woken or whose sleep ended, and that have not run since, with that time.
+    /// The tasks that were woken or whose timer fired, and that have not run since, with that time.
     [[nodiscard]] std::vector<std::pair<int, std::int64_t>> waiting() const;
 
 private:
@@ -63,7 +62,6 @@ private:
     struct Fired {
         std::int64_t atNs = 0;
         std::int64_t dueNs = 0;
-        bool endsSleep = false;
     };
     struct Task {
         std::optional<Fired> fired{};

@@ -17,6 +17,7 @@ using Counts = std::map<std::string, std::int64_t>;
 
 struct CounterReading {
     std::int64_t atNs = 0;
+    std::int64_t doneNs = 0; ///< The spike may have held the reading up.
     std::map<int, Counts> byCpu;
 };
 
@@ -95,6 +96,7 @@ public:
         }
         readInterrupts(reading.byCpu);
         readSystemTotals(reading.byCpu);
+        reading.doneNs = nowNs() - m_startNs;
         if (m_readings.size() > maxReadings) {
             m_readings.pop_front();
         }
@@ -103,8 +105,11 @@ public:
     [[nodiscard]] bool isHasty() const override { return false; }
 
     void fillIn(Spike& spike, const std::string& /*threadName*/) override {
+        if (m_readings.back().atNs < spike.atNs) {
+            closeSlice();
+        }
         auto before =
-            std::ranges::upper_bound(m_readings, spike.startNs(), {}, &CounterReading::atNs);
+            std::ranges::upper_bound(m_readings, spike.startNs(), {}, &CounterReading::doneNs);
         before -= before == m_readings.begin() ? 0 : 1;
         const CounterReading& after = m_readings.back();
         if (!after.byCpu.contains(spike.cpu) || after.atNs <= before->atNs) {
@@ -126,7 +131,7 @@ public:
             }
             if (!name.starts_with("irq:")) {
                 spike.hints.push_back(hint);
-            } else if (hint.count > 0) {
+            } else if (hint.count > hint.usual.value_or(0)) {
                 interrupts.emplace(hint.count - hint.usual.value_or(0), hint);
             }
         }

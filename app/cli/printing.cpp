@@ -5,6 +5,7 @@
 #include "core/analysis/claim.h"
 #include "core/analysis/test_figures.h"
 #include "core/analysis/verdict.h"
+#include "core/checks/check_texts.h"
 #include "core/formats/run_json.h"
 #include "core/spikes/spike_text.h"
 
@@ -38,8 +39,10 @@ void printSpikes(const Run& run) {
                   << wrapped(spikePlace(spike) + ", " + spikeSentence(spike, explanation) + ". " +
                                  spikeRemark(run, spike, explanation),
                              0)
-                  << (check.empty() ? "" : "  See " + check + " in \"latlab check\".\n");
-        if (const auto [title, lines] = whereInKernel(spike, explanation); !lines.empty()) {
+                  << (check.empty() ? ""
+                                    : "  See \"latlab check\": " + textOfCheck(check).title + " (" +
+                                          check + ").\n");
+        if (const auto [title, lines] = furtherEvidence(spike, explanation); !lines.empty()) {
             std::cout << wrapped(title + ": " + join(lines, ", "), 2);
         }
     }

@@ -26,7 +26,6 @@ ResultView::ResultView()
         m_top->addWidget(view);
     }
     m_top->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    m_spikes->withoutChecklist();
     m_table->setFocusPolicy(Qt::NoFocus);
     auto* layout = makeLayout<QVBoxLayout>(this, 14, 6);
     layout->addWidget(m_top, 1);
@@ -74,6 +73,7 @@ void ResultView::showRecord(const LessonStep& step, const StepRecord& record,
     if (views.empty()) {
         m_top->setCurrentWidget(m_picture);
     } else if (!running && !views.back().spikes.empty()) {
+        m_spikes->setConcealed(!step.suspects.empty() && record.wasRight != true);
         m_spikes->showRun(std::make_shared<Run>(views.back()));
         m_top->setCurrentWidget(m_spikes);
     } else if (!running || views.back().plan.test != "pendulum") {

@@ -274,7 +274,13 @@ void RunView::redraw() {
             plot->resetZoom();
         }
     }
-    m_timeline->showRun(m_run, m_figures->hiddenSeries());
+    std::set<std::size_t> hidden = m_figures->hiddenSeries();
+    for (std::size_t i = 0; m_spikes->isVisible() && i < run.series.size(); ++i) {
+        if (!run.isPrimary(run.series[i])) { // it has no spikes, and now no legend
+            hidden.insert(i);
+        }
+    }
+    m_timeline->showRun(m_run, hidden);
     if (m_details->isVisible()) {
         FactList::Lines lines = claimLines(run);
         std::ranges::copy(runDetails(run), std::back_inserter(lines));

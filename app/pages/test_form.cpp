@@ -30,6 +30,7 @@ TestForm::TestForm(QLayout* rows)
     for (const Activity& test : allTests()) {
         m_choice->addItem(qs(test.label));
     }
+    m_choice->setMaxVisibleItems(m_choice->count());
     auto* choiceRow = makeLayout<QFormLayout>(nullptr, 0, 6);
     addField(choiceRow, "Test", m_choice,
              "What to measure. A test that the target cannot run is greyed out.");

@@ -130,8 +130,8 @@ void LanePicture::paintLane(QPainter& painter, const QRectF& row, const Lane& la
         m_painted.emplace_back(wait, "Woken, and waiting for the CPU");
         if (const QString text = " woken, and waiting ";
             painter.fontMetrics().horizontalAdvance(text) + 40 < wait.width()) {
-            painter.fillRect(painter.boundingRect(wait, Qt::AlignCenter, text), theme.card);
             painter.setPen(theme.muted);
+            painter.fillRect(painter.boundingRect(wait, Qt::AlignCenter, text), theme.card);
             painter.drawText(wait, Qt::AlignCenter, text);
         }
     }
@@ -143,6 +143,7 @@ void LanePicture::paintLane(QPainter& painter, const QRectF& row, const Lane& la
 void LanePicture::paintScale(QPainter& painter, const QRectF& rows, const Theme& theme) const {
     const int line = painter.fontMetrics().height();
     const auto label = [&](double x, double y, const QString& text) {
+        x = std::min(x, rows.right() + 4 - painter.fontMetrics().horizontalAdvance(text) / 2.0);
         painter.drawText(QRectF(x - 60, y, 120, line), Qt::AlignCenter, text);
     };
     const std::int64_t stepNs =

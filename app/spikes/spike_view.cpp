@@ -72,7 +72,7 @@ QWidget* SpikeView::buildSide() {
     m_stack->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     auto* column = makeLayout<QVBoxLayout>(body, 0, 2);
     column->setContentsMargins(0, 0, 4, 0);
-    column->addWidget(makeLabel("Its parts", "section"));
+    column->addWidget(m_partsTitle);
     column->addLayout(m_parts);
     column->addWidget(m_stackTitle);
     column->addWidget(m_stack);
@@ -137,6 +137,25 @@ void SpikeView::changeEvent(QEvent* event) {
     }
 }
 
+void SpikeView::showEvent(QShowEvent* /*event*/) {
+    if (m_run) { // the targets may have changed meanwhile
+        showRun(m_run);
+        showSpike();
+    }
+}
+
+void SpikeView::resizeEvent(QResizeEvent* /*event*/) {
+    static_cast<QBoxLayout*>(m_body->layout())
+        ->setDirection(width() < 1.5 * height() ? QBoxLayout::TopToBottom
+                                                : QBoxLayout::LeftToRight);
+}
+
+void SpikeView::setConcealed(bool concealed) {
+    if (std::exchange(m_concealed, concealed) != concealed && m_run) {
+        showSpike();
+    }
+}
+
 void SpikeView::showCauses() {
     std::vector<TextTableView::RowLook> looks;
     looks.reserve(m_ranking.size());
@@ -146,11 +165,12 @@ void SpikeView::showCauses() {
     }
     m_causes->showTable(causesTable(*m_run, m_ranking), std::move(looks));
     m_causes->setMinimumHeight(
-        m_causes->heightForRows(static_cast<int>(std::min<std::size_t>(m_ranking.size(), 3))));
+        m_causes->heightForRows(static_cast<int>(std::min<std::size_t>(m_ranking.size(), 4))));
 }
 
 void SpikeView::showParts(const Explanation& explanation) {
     const auto& parts = explanation.parts;
+    m_partsTitle->setVisible(!parts.empty());
     for (int row = 0; row < partRows; ++row) {
         const auto label = [&](int column) {
             auto* found = static_cast<QLabel*>(m_parts->itemAtPosition(row, column)->widget());
@@ -188,20 +208,35 @@ void SpikeView::showSpike() {
         return;
     }
     const Spike& spike = m_run->spikes[m_position];
-    const Explanation& explanation = m_explanations[m_position];
-    m_sentence->setText(qs(spikeSentence(spike, explanation)));
-    m_remark->setText(qs(spikePlace(spike) + ". " + spikeRemark(*m_run, spike, explanation)));
+    Explanation explanation = m_explanations[m_position];
+    m_sentence->setText(
+        qs(m_concealed ? roundedTime(static_cast<double>(spike.latencyNs)) + ": what held it up?"
+                       : spikeSentence(spike, explanation)));
+    m_remark->setText(qs(spikePlace(spike) + ". " +
+                         (m_concealed ? "" : spikeRemark(*m_run, spike, explanation))));
     m_count->setText(QString("%1 of %2").arg(m_position + 1).arg(m_keys.size()));
     m_count->setToolTip(tip(spikeCountText(*m_run)));
     m_worse->setEnabled(m_position > 0);
     m_milder->setEnabled(m_position + 1 < m_keys.size());
     const std::string check = helpfulCheck(*m_run, explanation);
-    m_check->setVisible(!check.empty() && m_linksToChecklist);
-    m_check->setEnabled(!m_run->received); // its target is somebody else's
+    m_check->setVisible(!check.empty() && m_canOpen);
+    m_check->setEnabled(!m_run->received && m_canOpen && m_canOpen(m_run->target));
+    m_check->setToolTip(
+        m_check->isEnabled()
+            ? ""
+            : tip("This run's target is not among yours, or another is being measured."));
     m_check->setText(check.empty() ? "" : qs("Checklist: " + textOfCheck(check).title + " →"));
+    if (m_concealed) {
+        explanation.course = {{.ns = spike.latencyNs}};
+        explanation.parts.clear();
+    }
+    m_lanes->setVisible(spike.task != 0);
+    if (spike.task == 0) { // one unexplained part says nothing
+        explanation.parts.clear();
+    }
     m_lanes->showSpike(spike, explanation);
     showParts(explanation);
-    const auto [title, lines] = whereInKernel(spike, explanation);
+    const auto [title, lines] = furtherEvidence(spike, explanation);
     m_stackTitle->setText(lines.empty() ? "" : qs(title));
     m_stack->setText(qs(join(lines, "\n")));
     m_stack->setToolTip(lines.empty() ? "" : tip(join(lines, ", ")));

@@ -24,8 +24,12 @@ public:
 
     /// The ranking of the causes, which it keeps up to date. The caller gives it a place.
     [[nodiscard]] TextTableView* makeCausesTable();
-    /// For a run whose target is gone.
-    void withoutChecklist() { m_linksToChecklist = false; }
+    /// Says whether a target's checklist can be opened. Without this, there is no link to it.
+    void linkToChecklists(std::function<bool(const std::string& target)> canOpen) {
+        m_canOpen = std::move(canOpen);
+    }
+    /// For a learner: only the lanes and the stack, without what the lab makes of them.
+    void setConcealed(bool concealed);
 
 signals:
     void chosen();
@@ -33,6 +37,8 @@ signals:
 
 protected:
     void changeEvent(QEvent* event) override;
+    void showEvent(QShowEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     using SpikeKey = std::pair<std::size_t, std::int64_t>;
@@ -49,7 +55,8 @@ private:
     std::vector<RankedCause> m_ranking;
     std::optional<SpikeKey> m_chosen;
     std::size_t m_position = 0;
-    bool m_linksToChecklist = true;
+    std::function<bool(const std::string&)> m_canOpen;
+    bool m_concealed = false;
 
     QLabel* m_sentence = makeHeading({}, 1.2);
     QLabel* m_remark = makeParagraph({}, "muted");
@@ -57,6 +64,7 @@ private:
     QPushButton* m_worse = makeButton("‹", "worseSpike");
     QPushButton* m_milder = makeButton("›", "milderSpike");
     QPushButton* m_check = makeButton({}, "spikeCheck", "link");
+    QLabel* m_partsTitle = makeLabel("Its parts", "section");
     QLabel* m_stackTitle = makeParagraph({}, "section");
     QLabel* m_stack = makeParagraph({}, "muted");
     QGridLayout* m_parts = nullptr;

@@ -83,16 +83,7 @@ void MainWindow::connectPages(ConnectionPage* connection) {
         m_sidebar->showPage(MeasureIndex);
         m_measure->repeat(request);
     });
-    for (const SpikeView* view : findChildren<SpikeView*>()) {
-        connect(view, &SpikeView::checkRequested, this,
-                [this](const std::string& target, const std::string& id) {
-                    if (const auto own = positionOf(target); own && measuringPage() == nullptr) {
-                        m_targets.choose(*own);
-                    }
-                    m_sidebar->showPage(ChecklistIndex);
-                    m_checklist->showCheck(id);
-                });
-    }
+    connectSpikes();
     connect(m_checklist, &ChecklistPage::trialsChanged, connection, &ConnectionPage::setTrials);
     const auto follow = [this, connection](bool measuring) {
         m_sidebar->setMeasuring(measuring);
@@ -111,6 +102,26 @@ void MainWindow::connectPages(ConnectionPage* connection) {
         m_sidebar->setVisible(!presenting);
         setWindowState(windowState().setFlag(Qt::WindowFullScreen, presenting));
     });
+}
+
+void MainWindow::connectSpikes() {
+    const auto canOpen = [this](const std::string& target) {
+        return m_targets.current()->target().name == target ||
+               (positionOf(target) && measuringPage() == nullptr);
+    };
+    const auto open = [this, canOpen](const std::string& target, const std::string& id) {
+        if (canOpen(target)) {
+            m_targets.choose(*positionOf(target));
+            m_sidebar->showPage(ChecklistIndex);
+            m_checklist->showCheck(id);
+        }
+    };
+    for (const QWidget* page : std::initializer_list<QWidget*>{m_measure, m_runs}) {
+        for (SpikeView* view : page->findChildren<SpikeView*>()) {
+            view->linkToChecklists(canOpen);
+            connect(view, &SpikeView::checkRequested, this, open);
+        }
+    }
 }
 
 MeasuringPage* MainWindow::measuringPage() const {

@@ -30,6 +30,7 @@ protected:
 private:
     void connectPages(ConnectionPage* connection);
     [[nodiscard]] std::optional<std::size_t> positionOf(const std::string& target) const;
+    void connectSpikes();
     void repeat(const Run& run);
     [[nodiscard]] MeasuringPage* measuringPage() const;
 

@@ -125,9 +125,9 @@ std::string wakeupSentence(const Run& run, Metrics metrics) {
     const std::int64_t lost = metrics["lost_events"];
     const std::int64_t lostSections = metrics["lost_section_events"];
     return text + (maxima.empty() ? "" : "Maxima: " + join(maxima, ", ") + ". ") +
-           (lost > 0                ? "The kernel lost " + counted(lost, "event") + '.'
-            : run.maxIsLowerBound() ? ""
-                                    : "No wake-up was lost.") +
+           (lost > 0 ? "The kernel lost " + counted(lost, "event") + '.'
+            : run.maxIsLowerBound() || maxima.empty() ? ""
+                                                      : "No wake-up was lost.") +
            (lostSections > 0 ? " It lost " + counted(lostSections, "event") +
                                    " of sections, whose maxima may be higher."
                              : "");

@@ -41,7 +41,8 @@ std::string withoutSamples(const Run& run) {
     }
     if (run.plan.test == "wakeup" && !brokeOff(run.state)) {
         return running ? "Waiting for one of the chosen tasks to be woken."
-                       : "None of the chosen tasks was woken on the chosen CPUs.";
+                       : std::string("None of the chosen tasks was woken on the chosen CPUs") +
+                             (run.deadline ? ", so the deadline was not put to the test." : ".");
     }
     return running            ? "Waiting for the first sample."
            : run.isImported() ? "The file holds no samples."

@@ -87,8 +87,11 @@ private:
     void addLanes(const Spike& spike, std::int64_t fromNs) {
         using Kind = TraceEvent::Kind;
         for (const Lane& lane : lanesOf(spike, fromNs, INT64_MAX)) {
-            const int own = track(lane.title, lane.task.id);
             for (const LaneBar& bar : lane.bars) {
+                if (lane.kind == Lane::Kind::Lost && bar.endNs <= spike.startNs()) {
+                    continue;
+                }
+                const int own = track(lane.title, lane.task.id);
                 addBar(own, bar,
                        lane.task.id == 0
                            ? Json::object()

@@ -119,13 +119,13 @@ void addSpikeSection(Page& page, const Run& run) {
         for (const SpikePart& part : explanation.parts) {
             parts.push_back(roundedTime(static_cast<double>(part.ns)) + "  " + partText(part));
         }
-        const auto [title, frames] = whereInKernel(spike, explanation);
+        const auto [title, frames] = furtherEvidence(spike, explanation);
         const std::string check = helpfulCheck(run, explanation);
         std::vector<std::pair<std::string, std::string>> lines{
             {"Where", spikePlace(spike)},
             {"Parts", join(parts, "\n")},
             {"Mind", spikeRemark(run, spike, explanation)},
-            {"In the kernel", frames.empty() ? "" : title + ": " + join(frames, ", ")},
+            {"Evidence", frames.empty() ? "" : title + ": " + join(frames, ", ")},
             {"Checklist", check.empty() ? "" : textOfCheck(check).title}};
         std::erase_if(lines, [](const auto& line) { return line.second.empty(); });
         page.box("open", spikeSentence(spike, explanation));

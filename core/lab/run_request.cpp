@@ -29,7 +29,7 @@ std::string nameFor(const RunPlan& plan) {
     for (const auto& [name, words] : {std::pair("across", "across CPUs"),
                                       {"mlockall", "unlocked"},
                                       {"twin", "with a twin"},
-                                      {"explain", "traced"}}) {
+                                      {"explain", "with spikes"}}) {
         if (changed.contains(name)) {
             parts.emplace_back(words);
         }
@@ -82,7 +82,7 @@ void settleExplaining(const Activity& test, TypedSettings& typed) {
         }
         throw usageFailure("unknown-setting",
                            "The spikes of the " + test.name + " test cannot be explained.",
-                           "These tests' can: " + join(able, ", ") + ".");
+                           "Use one of these: " + join(able, ", ") + ".");
     }
     if (const auto above = typed.find("explain_above");
         above != typed.end() && above->second == "auto") {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <utility>
 
 namespace latlab {
 namespace {
@@ -128,7 +129,21 @@ private:
         }
     }
 
+    /// A task can raise its priority while it runs, as under a mutex with a ceiling, and no event
+    /// tells. But then the wake-up does not ask it to leave.
+    void followRank(const TraceEvent* event) {
+        if (event == nullptr || is(event, TraceEvent::Kind::SwitchIn)) {
+            m_wasWoken = false;
+            m_outranks = false;
+        } else if (event == m_links.back().waking) {
+            m_wasWoken = m_spike.pinned && event->task != 0 && has(event, TraceEvent::InIrq);
+        } else if (is(event, TraceEvent::Kind::IrqExit) && std::exchange(m_wasWoken, false)) {
+            m_outranks = !has(event, TraceEvent::NeedsResched);
+        }
+    }
+
     void follow(const TraceEvent* event) {
+        followRank(event);
         if (is(event, TraceEvent::Kind::SwitchOut) && event->id == 0) {
             m_readySinceNs.erase(event->task);
         } else if (is(event, TraceEvent::Kind::SwitchOut)) {
@@ -216,6 +231,8 @@ private:
             add({Blame::Throttling, m_limit}, ns);
         } else if (ranks && (*task.priority <= needed || isOrdinary)) {
             add({task.isIrqThread() ? Blame::Irq : Blame::Task, task.name, task}, ns);
+        } else if (m_outranks && !toldToLeave && !isOrdinary) {
+            add({Blame::Task, task.name, {task.id, task.name}}, ns);
         } else if (task.id == 0 && ns <= longestPathNs) {
             add({Blame::IdleExit, "idle loop"}, ns);
         } else if (toldToLeave && ranks && (ns <= longestPathNs || !wasInUserSpace(task))) {
@@ -237,6 +254,8 @@ private:
     const CpuMoment* m_irqsOff = nullptr;
     std::string m_limit;
     bool m_timerFired = false;
+    bool m_wasWoken = false;
+    bool m_outranks = false; ///< The running task does, whatever its switches say.
 };
 
 } // namespace

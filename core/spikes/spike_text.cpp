@@ -48,7 +48,7 @@ std::string causeClause(const Explanation& explanation) {
         return taskSubject(task) + " ran for " + time;
     case Blame::KernelSection:
         return taskSubject(task) + " held the CPU in the kernel for " + time +
-               (frame.empty() ? "" : ", from " + frame + " on");
+               (frame.empty() ? "" : "; the wake-up found it in " + frame);
     case Blame::IrqsOff:
         return taskSubject(task) + " kept interrupts off for " + time +
                (frame.empty() ? "" : ", in " + frame);
@@ -64,7 +64,7 @@ std::string causeClause(const Explanation& explanation) {
     }
 }
 
-std::string hintsText(const Spike& spike) {
+std::vector<std::string> hintLines(const Spike& spike) {
     std::vector<std::string> items;
     for (const auto& [name, count, usual] : spike.hints) {
         const auto counted = [&, count = count, usual = usual](const std::string& things) {
@@ -82,8 +82,7 @@ std::string hintsText(const Spike& spike) {
                                                              : name));
         }
     }
-    return "Hints only, from counters over the " + spanText(spike.hintSpanNs) +
-           " around it: " + join(items, "; ") + '.';
+    return items;
 }
 
 } // namespace
@@ -100,7 +99,7 @@ std::string spikeSentence(const Spike& spike, const Explanation& explanation) {
 std::string spikeRemark(const Run& run, const Spike& spike, const Explanation& explanation) {
     const Blame blame = explanation.cause.blame;
     if (!spike.hints.empty()) {
-        return hintsText(spike);
+        return "Hints only: the counters tell what went on around it, and not what held it up.";
     }
     if (spike.task == 0 || (blame == Blame::Unknown && explanation.lostEvents)) {
         const bool wasCut = std::ranges::any_of(spike.events, [](const TraceEvent& event) {
@@ -189,8 +188,11 @@ std::string helpfulCheck(const Run& run, const Explanation& explanation) {
     }
 }
 
-std::pair<std::string, std::vector<std::string>> whereInKernel(const Spike& spike,
-                                                               const Explanation& explanation) {
+std::pair<std::string, std::vector<std::string>> furtherEvidence(const Spike& spike,
+                                                                 const Explanation& explanation) {
+    if (!spike.hints.empty()) {
+        return {"Hints, from the " + spanText(spike.hintSpanNs) + " around it", hintLines(spike)};
+    }
     std::map<std::string, std::int64_t> afterCallsNs;
     for (const TraceEvent& event : spike.events) {
         if (event.kind == TraceEvent::Kind::Call) {
@@ -225,10 +227,18 @@ std::string spikeCountText(const Run& run) {
     if (threshold == run.metrics.end()) {
         return {};
     }
+    if (run.total().moments.samples == 0) {
+        return "There is no sample to explain.";
+    }
     const std::string above = " above " + spanText(threshold->second);
     const auto [count, exact] = countAbove(run.total(), threshold->second);
     if (count == 0) {
         return "No sample was" + above + (run.spikes.empty() ? "." : "; the maximum is explained.");
+    }
+    if (run.plan.settings.nsOf("explain_above") == 0 && run.spikes.size() < maxSpikes) {
+        // The threshold has followed the median, so no count above its last value would agree.
+        return grouped(run.spikes.size()) + (run.spikes.size() == 1 ? " spike" : " spikes") +
+               " above about " + spanText(threshold->second) + '.';
     }
     return (exact ? "" : "About ") + grouped(count) +
            (count == 1 ? " sample was" : " samples were") + above +

@@ -8,7 +8,7 @@ namespace latlab {
 
 /// Such as "4.10 ms: multipathd, FIFO 99, ran for 4.02 ms".
 std::string spikeSentence(const Spike& spike, const Explanation& explanation);
-/// What a reader should know beside that, or empty text: its limits, and the counters' hints.
+/// What a reader should know beside that, or empty text, such as its limits.
 std::string spikeRemark(const Run& run, const Spike& spike, const Explanation& explanation);
 /// "CPU 1 at 3.2 s".
 std::string spikePlace(const Spike& spike);
@@ -18,9 +18,9 @@ std::string partText(const SpikePart& part);
 /// The id of the check that would help, or empty text.
 std::string helpfulCheck(const Run& run, const Explanation& explanation);
 
-/// A title and its lines: the stack, or with function tracing where the time went. It may be empty.
-std::pair<std::string, std::vector<std::string>> whereInKernel(const Spike& spike,
-                                                               const Explanation& explanation);
+/// A title and its lines, if any: the stack, the hints, or where function tracing saw the time go.
+std::pair<std::string, std::vector<std::string>> furtherEvidence(const Spike& spike,
+                                                                 const Explanation& explanation);
 
 /// The titles, and a row for each cause.
 TextTable causesTable(const Run& run, std::span<const RankedCause> ranking);

@@ -20,8 +20,8 @@ steps:
     title: Name the culprit
     text: >-
       The lab boots a board without preemption, starts one of four culprits at random, and measures
-      at priority 80 with "Explain spikes" on. Read the lanes of a few spikes. Each run hides a new
-      culprit.
+      at priority 80 with "Explain spikes" on. It keeps its own verdict back: read the lanes and any
+      stack of a few spikes, and name the culprit. Each run draws anew.
     question: Who is at work?
     runs:
       - name: With a culprit

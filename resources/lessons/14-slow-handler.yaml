@@ -8,8 +8,8 @@ steps:
     title: A handler outranks every task
     picture: handler.svg
     text: >-
-      On an ordinary kernel an interrupt's handler runs at once, ahead of any priority. Andrea
-      Bastoni showed what that costs: with a slow keyboard handler, a task with a period of 15.6 ms
+      On an ordinary kernel an interrupt's handler runs at once, ahead of any priority. Bastoni
+      (Rome Tor Vergata) showed what that costs: with a slow keyboard handler, a task with a period of 15.6 ms
       saw periods from 7.3 to 19.9 ms.
 
       PREEMPT_RT runs each handler in a thread, at priority 50. The handler is as slow as before,

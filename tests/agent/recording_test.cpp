@@ -105,7 +105,7 @@ TEST_CASE("a wake-up is its timer's offset and its delay, by either method") {
     constexpr std::int64_t wall = 1'700'000'000'000'000'000;
     const std::int64_t clock = GENERATE_COPY(std::int64_t{0}, wall);
     const WakeupStep started{100, StepKind::TimerStarted, 7, clock + 1000, 0xa};
-    const WakeupStep fired{1020, StepKind::SleepEnded, 0, clock + 1020, 0xa};
+    const WakeupStep fired{1020, StepKind::TimerFired, 0, clock + 1020, 0xa};
     for (const auto& steps :
          {std::vector<WakeupStep>{
               started, fired, {1030, StepKind::Woken, 7}, {1500, StepKind::Ran, 7}},
@@ -129,10 +129,9 @@ TEST_CASE("what only looks like a wake-up or like its timer is not counted") {
     CHECK(pairsOf({woken, {2'000'000, StepKind::Lost, 0, 3'000'000}, ran}).empty());
     CHECK(pairsOf({{0, StepKind::Lost, 0, 3'000'000}, woken, ran}).empty());
     for (const auto& [owner, kind, running] :
-         {std::tuple(8, StepKind::SleepEnded, 0), // another task's
-          {7, StepKind::SleepEnded, 0},
-          {7, StepKind::TimerFired, 0},    // long before
-          {7, StepKind::SleepEnded, 7}}) { // it never slept
+         {std::tuple(8, StepKind::TimerFired, 0), // another task's
+          {7, StepKind::TimerFired, 0},           // long before
+          {7, StepKind::TimerFired, 7}}) {        // it never slept
         const auto wakeups = pairsOf({{0, StepKind::TimerStarted, owner, 500, 0xa},
                                       {600, kind, running, 600, 0xa},
                                       woken,

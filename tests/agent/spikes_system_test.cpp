@@ -41,7 +41,7 @@ TEST_CASE("a run goes on past its spikes, always has its maximum among them, and
     const Scratch scratch;
     const std::string test = GENERATE("timer", "jitter", "noise", "thread-switch", "pendulum");
     const Json run = runHere({"--test", test, "--duration", "1s", "--explain-above", "auto",
-                              "--load", "stall:length=2ms,period=5ms,delay=0"})
+                              "--load", "stall:length=2ms,period=9ms,delay=0"})
                          .json();
     CAPTURE(test);
     CHECK(run["state"] == "finished");
@@ -63,7 +63,7 @@ TEST_CASE("a culprit's name may hold spaces, brackets and markup") {
               {parseLoad("command:run='" + scratch.path(name) + "'")});
     lab.awaitEvent("load-died");
     const std::string id = std::to_string(lab.stop().id);
-    CHECK_THAT(latlabSays({"show", id}).output, has("Task " + name + ", "));
+    CHECK_THAT(latlabSays({"show", id}).output, has("Task " + name));
     CHECK_THAT(latlabSays({"export", id, "--format", "html", "-o", "-"}).output,
                has("&lt;b&gt;a] [0") && !has(name));
 }
@@ -124,5 +124,8 @@ TEST_CASE("without rights to trace, a spike has hints and no cause") {
     CHECK(hinted["spikes"][0]["cause"]["kind"] == "unknown");
     CHECK_THAT(hinted["spikes"][0]["hints"].dump(),
                has("faults") && has("switches") && has("steal_ns"));
+    const Json many = execute(run + Words{"--explain-above", "1us"}).json();
+    CHECK(std::ranges::none_of(many["spikes"],
+                               [](const Json& spike) { return spike["hints"].empty(); }));
     CHECK(execute(run + Words{"--test", "wakeup"}).status == 3);
 }

@@ -59,6 +59,23 @@ TEST_CASE("a click on a spike tells its cause, and leads to the checklist") {
     CHECK(window.find("card.competing-tasks") != nullptr);
 }
 
+TEST_CASE("a spike from another target does not lead to this one's checklist") {
+    const OwnTracefs tracefs;
+    SKIP_UNLESS(OwnTracefs::isReady(), "needs root, for tracing");
+    const Scratch scratch;
+    REQUIRE(latlabSays({"run", "--duration", "1s", "--explain-above", "25ms", "--load",
+                        "stall:length=60ms,count=1"})
+                .status == 0);
+    REQUIRE(execute({"sqlite3", defaultDatabasePath(), "UPDATE run_targets SET name = 'root@gone'"})
+                .status == 0);
+    const Window window;
+    window.clickRow("pages", 3);
+    window.clickRow("runs", 0);
+    window.click("open");
+    window.click("showSpikes");
+    CHECK_FALSE(window.find("spikeCheck")->isEnabled());
+}
+
 TEST_CASE("one tick explains a live run, with hints where there is no trace") {
     const Scratch scratch;
     const Window window;

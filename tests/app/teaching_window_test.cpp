@@ -37,7 +37,7 @@ void openOwnLesson(const Window& window, const Scratch& scratch) {
     window.chooseFile(scratch.path("own"));
     CHECK(window.says("lessonProblem", "b.yaml, line 3"));
     window.click("lesson.own");
-    CHECK(window.says("lessonTitle", "13. A lesson of one's own <b>"));
+    CHECK(window.says("lessonTitle", "15. A lesson of one's own <b>"));
 }
 
 } // namespace

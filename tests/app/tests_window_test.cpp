@@ -146,9 +146,9 @@ TEST_CASE("a pasted cyclictest line fills the form and both lines follow the for
     CHECK(window.text("noise.priority") == "80"); // not the 15 that was typed on the way
     window.type("paste", "");
     QGuiApplication::clipboard()->setText(
-        "sudo cyclictest -l100000 -m -n -Sp90 -i200 -h400 -q -b50\n");
+        "sudo cyclictest -l100000 -m -n -Sp90 -i200 -h400 -q --smi\n");
     QTest::keyClick(window.find("paste"), Qt::Key_V, Qt::ControlModifier);
-    CHECK(window.says("pasteOutcome", "no counterpart: -b"));
+    CHECK(window.says("pasteOutcome", "no counterpart: --smi"));
     CHECK(window.text("timer.priority") == "90");
     CHECK(window.text("timer.interval") == "200 µs");
     window.type("timer.priority", "70");

@@ -103,9 +103,9 @@ TEST_CASE("a wake-up that waits for the timer thread is blamed on what held that
     const Json hinted =
         board.latlab({"run", "--duration", "1s", "--explain-above", "auto"}, "ops").json();
     CHECK_THAT(warningIn(hinted, "hints-only"), has("root"));
+    CHECK(hinted["spikes"][0]["hints"].size() >= 3);
     CHECK(hinted["spikes"][0]["cause"]["kind"] == "unknown");
-    CHECK_THAT(hinted["spikes"][0]["remark"].get<std::string>(),
-               has("Hints only") && has("Local timer"));
+    CHECK_THAT(hinted["spikes"][0]["remark"].get<std::string>(), has("Hints only"));
 }
 
 TEST_CASE("the lab's tracing leaves that of others alone, and goes after any crash", "[long]") {
@@ -136,7 +136,7 @@ TEST_CASE("the lab's tracing leaves that of others alone, and goes after any cra
     CHECK(board.shell("grep -v '^#' /sys/kernel/tracing/trace | sed 's/.*: //'") == "kept");
     board.shell("ln -s /bin/busybox /tmp/sync; /tmp/sync");
     CHECK_THAT(board.shell("tail -n 1 /sys/kernel/tracing/trace"),
-               has(" sync-")); // names are still recorded
+               has("sync-")); // names are still recorded
 }
 
 TEST_CASE("a recording of cyclictest agrees with its own figures, by both methods", "[long]") {

@@ -228,3 +228,16 @@ TEST_CASE("a board file carries the boards and a damaged one changes nothing") {
           readFile(scratch.path("trainer/rt.kernel")));
     CHECK(learner.has("plain"));
 }
+
+TEST_CASE("a hunt is won only by naming the culprit of its run") {
+    const Course course = loadCourse("");
+    const LessonStep& step = std::ranges::find(course.lessons, "spikes", &Lesson::id)->steps.at(1);
+    CHECK_FALSE(judgeAccusation(step, {}, 0));
+    const StepRecord ran = parseRecord(recordText(withCulprit(step, {.done = true}, 2)));
+    CHECK_FALSE(ran.done);
+    for (std::size_t accused = 0; accused < step.choices.size(); ++accused) {
+        const StepRecord judged = judgeAccusation(step, ran, accused).value();
+        CHECK(judged.done == (accused == 2));
+        CHECK(judged.explanation == (accused == 2 ? step.suspects[2].because : ""));
+    }
+}

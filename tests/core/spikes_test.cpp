@@ -52,12 +52,17 @@ public:
         if (timer == "hrtimer_wakeup") {
             add(at + 1, Kind::Waking, 1, 19, "waiter");
         }
-        m_resched = m_task.value > 19;
+        m_resched = m_task.value > 19 && !m_raised;
         return add(at + 2, Kind::IrqExit);
     }
     /// The scheduler has been called, and has kept the task.
     Script& keep() {
         m_resched = false;
+        return *this;
+    }
+    /// The running task raises its priority for the next wake-up, and no switch will show it.
+    Script& raised() {
+        m_raised = true;
         return *this;
     }
     Script& interrupting(const std::vector<std::string>& frames) {
@@ -76,6 +81,7 @@ private:
     TraceEvent m_task{.value = ordinary, .name = "swapper/0"};
     bool m_inIrq = false;
     bool m_resched = false;
+    bool m_raised = false;
 };
 
 Script busyWith(const std::string& name, int priority) {
@@ -119,6 +125,8 @@ TEST_CASE("each cause is named from its evidence") {
                       .add(-300, Kind::IdleEntry, 3, 170, "C6")
                       .add(130, Kind::IdleExit, -1)
                       .end(135)) == "idle-exit C6"); // woken from afar
+    CHECK(sentenceOf(busyWith("ceiling", ordinary).raised().wake(5).end(900)) ==
+          "900 µs: ceiling ran for 892 µs");
     CHECK(causeOf(busyWith("peer", 19).wake(5).end(900)) == "task peer");
     CHECK(causeOf(busyWith("irq/9-acpi", 10).wake(5).end(900)) == "irq irq/9-acpi");
     CHECK(causeOf(busyWith("rm", ordinary).wake(5).irq(400, 402, "local_timer").end(900)) ==
