@@ -284,7 +284,8 @@ void PendulumPage::present(bool presenting) {
 }
 
 void PendulumPage::resizeEvent(QResizeEvent* /*event*/) {
-    const int pixels = std::min(height() / 38, width() / 68);
+    const int usual = QFontInfo(window()->font()).pixelSize();
+    const int pixels = std::max(std::min(height() / 38, width() / 68), usual + 1);
     const QString sheet = m_presenting ? QString("* { font-size: %1px; }").arg(pixels) : QString();
     if (sheet != styleSheet()) {
         setStyleSheet(sheet);

@@ -57,12 +57,19 @@ private:
 
 std::set<std::size_t> hiddenAtFirst(const Run& run) {
     constexpr std::size_t distinctColours = 8;
-    const bool many = run.series.size() > distinctColours;
+    // A recording's parts would bury its sums.
+    const auto isShown = [&](const Series& series) {
+        return run.plan.test != "wakeup" || run.isPrimary(series);
+    };
+    const bool many = std::cmp_greater(std::ranges::count_if(run.series, isShown), distinctColours);
     std::set<std::size_t> hidden;
-    for (std::size_t curve = 0; curve <= run.series.size(); ++curve) {
-        if (many == (curve < run.series.size())) {
+    for (std::size_t curve = 0; curve < run.series.size(); ++curve) {
+        if (many || !isShown(run.series[curve])) {
             hidden.insert(curve);
         }
+    }
+    if (!many) {
+        hidden.insert(run.series.size());
     }
     return hidden;
 }

@@ -4,6 +4,15 @@
 #include "core/analysis/figures.h"
 
 namespace latlab::app {
+namespace {
+
+/// A recording reports only once a second.
+std::int64_t sliceOf(const Run& run) {
+    return std::max<std::int64_t>(sliceWidthNs(run.elapsedNs),
+                                  run.plan.test == "wakeup" ? 1'000'000'000 : 0);
+}
+
+} // namespace
 
 SpanPicker::SpanPicker(QCustomPlot* timeline, std::function<void(std::optional<TimeSpan>)> chosen)
     : QObject(timeline), m_plot(timeline), m_chosen(std::move(chosen)),
@@ -43,7 +52,7 @@ void SpanPicker::show(std::optional<TimeSpan> span) {
     const double start = span ? static_cast<double>(span->startNs) / 1e9 : 0;
     const double end = span ? static_cast<double>(span->endNs) / 1e9 : 0;
     // A notch for each slice, where they are wide enough to be told apart.
-    const double width = static_cast<double>(sliceWidthNs(m_run ? m_run->elapsedNs : 0)) / 1e9;
+    const double width = static_cast<double>(m_run ? sliceOf(*m_run) : sliceWidthNs(0)) / 1e9;
     const bool notched = m_plot->xAxis->coordToPixel(width) - m_plot->xAxis->coordToPixel(0) >= 4;
     const auto slices = static_cast<std::size_t>(std::max(std::lround((end - start) / width), 1L));
     while (notched && m_notches.size() + 1 < std::min<std::size_t>(slices, 1000)) {
@@ -69,8 +78,7 @@ void SpanPicker::show(std::optional<TimeSpan> span) {
         m_band->bottomRight->setCoords(end, 1);
         const bool before = (start + end) / 2 > m_plot->xAxis->range().center();
         m_label->setText(qs(lengthText(span->startNs) + " to " + lengthText(span->endNs) +
-                            ", in slices of " +
-                            exactTime(Nanoseconds(sliceWidthNs(m_run->elapsedNs)))));
+                            ", in slices of " + exactTime(Nanoseconds(sliceOf(*m_run)))));
         m_label->setColor(Qt::white);
         m_label->setBrush(theme.accent);
         m_label->setPositionAlignment(Qt::AlignTop | (before ? Qt::AlignRight : Qt::AlignLeft));
@@ -87,7 +95,7 @@ bool SpanPicker::takeKey(const QKeyEvent& key) {
     if (key.key() != Qt::Key_Left && key.key() != Qt::Key_Right) {
         return false;
     }
-    const std::int64_t widthNs = sliceWidthNs(m_run->elapsedNs);
+    const std::int64_t widthNs = sliceOf(*m_run);
     const std::int64_t stepNs =
         std::max<std::int64_t>(m_run->elapsedNs / 40 / widthNs, 1) * widthNs;
     const std::int64_t shiftNs = !m_span ? 0 : key.key() == Qt::Key_Left ? -stepNs : stepNs;

@@ -2,6 +2,7 @@
 #include "agent/protocol/text.h"
 #include "core/export/worksheet.h"
 #include "core/import/sample_runs.h"
+#include "core/learn/course.h"
 #include "core/learn/formula.h"
 #include "core/learn/judging.h"
 #include "core/practice/board_shelf.h"
