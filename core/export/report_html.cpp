@@ -116,6 +116,7 @@ void addSpikeSection(Page& page, const Run& run) {
         const Spike& spike = run.spikes[ranked.worst];
         const Explanation& explanation = explanations[ranked.worst];
         std::vector<std::string> parts;
+        parts.reserve(explanation.parts.size());
         for (const SpikePart& part : explanation.parts) {
             parts.push_back(roundedTime(static_cast<double>(part.ns)) + "  " + partText(part));
         }

@@ -227,7 +227,9 @@ private:
                                   has(moment.closing, TraceEvent::NeedsResched));
         if (!isReady && !toldToLeave && link.waking != nullptr) {
             add({}, ns); // it has gone to sleep again, as for a lock
-        } else if (isOrdinary && link.task.id == m_spike.task && isReady && !m_limit.empty()) {
+            return;
+        }
+        if (isOrdinary && link.task.id == m_spike.task && isReady && !m_limit.empty()) {
             add({Blame::Throttling, m_limit}, ns);
         } else if (ranks && (*task.priority <= needed || isOrdinary)) {
             add({task.isIrqThread() ? Blame::Irq : Blame::Task, task.name, task}, ns);
