@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(LatencyLab LANGUAGES CXX)
 include(agent/project.cmake)
 
-option(LATLAB_SANITIZE "Build only the unit tests, under ASan and UBSan" OFF)
+set(LATLAB_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize. They leave out the application")
 option(LATLAB_TESTS "Build the tests" ON)
 
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -11,12 +11,12 @@ if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
     set(CMAKE_CXX_COMPILER_LAUNCHER "")
 endif()
 if(LATLAB_SANITIZE)
-    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1
+    add_compile_options(-fsanitize=${LATLAB_SANITIZE} -fno-sanitize-recover=all -g1
         -D_GLIBCXX_ASSERTIONS)
-    add_link_options(-fsanitize=address,undefined)
+    add_link_options(-fsanitize=${LATLAB_SANITIZE})
 endif()
 
-find_package(Qt6 6.2 REQUIRED COMPONENTS Core Widgets PrintSupport Svg)
+find_package(Qt6 6.2 REQUIRED COMPONENTS Core DBus Widgets PrintSupport Svg)
 
 add_subdirectory(agent)
 add_subdirectory(core)

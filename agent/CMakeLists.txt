@@ -9,31 +9,35 @@ find_path(LATLAB_JSON_DIR nlohmann/json.hpp PATHS /usr/include /usr/local/includ
 file(COPY "${LATLAB_JSON_DIR}/nlohmann" DESTINATION "${CMAKE_CURRENT_BINARY_DIR}/include")
 find_package(Threads REQUIRED)
 
-add_library(latlab_protocol STATIC
-    protocol/availability.cpp
+# What runs for every sample is built for speed, and the rest for size, to stay under 2 MB.
+add_library(latlab_protocol_loops OBJECT
     protocol/balancer.cpp
     protocol/cart_pole.cpp
+    protocol/kernel_text.cpp
+    protocol/line_buffer.cpp
+    protocol/tally.cpp
+    protocol/text.cpp)
+
+add_library(latlab_protocol STATIC
+    $<TARGET_OBJECTS:latlab_protocol_loops>
+    protocol/availability.cpp
     protocol/catalog.cpp
     protocol/catalog_loads.cpp
     protocol/catalog_tests.cpp
     protocol/catalog_tracing.cpp
     protocol/json.cpp
-    protocol/kernel_text.cpp
-    protocol/line_buffer.cpp
     protocol/messages.cpp
     protocol/parameters.cpp
     protocol/spike.cpp
     protocol/spike_json.cpp
-    protocol/tally.cpp
-    protocol/text.cpp
     protocol/tuning_json.cpp
     protocol/units.cpp
     protocol/wire_messages.cpp
     protocol/wire_requests.cpp)
+target_compile_options(latlab_protocol PRIVATE $<$<CONFIG:Release>:-Os>)
 target_include_directories(latlab_protocol SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/include")
-set_target_properties(latlab_protocol PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(latlab_protocol latlab_protocol_loops PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-# What runs for every sample is built for speed, and the rest for size, to stay under 2 MB.
 add_library(latlab_agent_loops OBJECT
     measure/counters.cpp
     measure/hardware.cpp
@@ -75,11 +79,18 @@ add_library(latlab_agent_parts STATIC
     load/process.cpp
     load/scheduler.cpp
     load/stall.cpp
+    monitor/exposition.cpp
+    monitor/monitor.cpp
+    monitor/monitor_options.cpp
+    run/busy_lock.cpp
     run/conditions.cpp
     run/connection.cpp
     run/errand.cpp
     run/line_stream.cpp
     run/measurement.cpp
+    run/replay.cpp
+    run/reporter.cpp
+    run/run_record.cpp
     run/state_folder.cpp
     run/supervisor.cpp
     run/update_log.cpp
@@ -96,6 +107,7 @@ add_library(latlab_agent_parts STATIC
     system/descendants.cpp
     system/facts.cpp
     system/files.cpp
+    system/login.cpp
     system/periodic_rtc.cpp
     system/process.cpp
     system/residency.cpp
@@ -107,6 +119,7 @@ add_library(latlab_agent_parts STATIC
     trace/trace_pipe.cpp
     trace/tracing.cpp
     tune/file_knob.cpp
+    tune/held_trials.cpp
     tune/irq_knob.cpp
     tune/journal.cpp
     tune/knobs.cpp
@@ -118,9 +131,11 @@ target_compile_options(latlab_agent_parts PRIVATE $<$<CONFIG:Release>:-Os>)
 
 add_executable(latlab-agent main.cpp)
 target_link_libraries(latlab-agent PRIVATE latlab_agent_parts)
-target_link_options(latlab-agent PRIVATE -static -s -Wl,--gc-sections)
+if(NOT LATLAB_SANITIZE) # a sanitizer is a shared library
+    target_link_options(latlab-agent PRIVATE -static -s -Wl,--gc-sections)
+endif()
 
-foreach(target latlab_protocol latlab_agent_loops latlab_agent_parts latlab-agent)
+foreach(target latlab_protocol latlab_protocol_loops latlab_agent_loops latlab_agent_parts latlab-agent)
     latlab_target(${target})
     target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections -fno-math-errno)
 endforeach()

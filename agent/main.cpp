@@ -1,30 +1,59 @@
 // latlab-agent: the part of Latency Lab that runs on the target.
-#include "agent/protocol/messages.h"
+#include "agent/monitor/monitor.h"
 #include "agent/run/connection.h"
 #include "agent/system/scheduling.h"
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
+
+namespace {
+
+using namespace latlab;
+
+/// The exit statuses are those of latlab.
+int runMonitor(const std::vector<std::string>& words) {
+    if (std::ranges::count(words, "--help") > 0) {
+        std::fputs(agent::monitorUsage, stdout);
+        return 0;
+    }
+    try {
+        agent::monitor(agent::parseMonitorOptions(words));
+        return 0;
+    } catch (const Failure& failure) {
+        std::fprintf(stderr, "latlab-agent: %s\n%s\n", failure.what(), failure.fix.c_str());
+        return failure.kind == Failure::Kind::Usage    ? 2
+               : failure.kind == Failure::Kind::Target ? 3
+                                                       : 4;
+    }
+}
+
+} // namespace
 
 int main(int argc, char** argv) {
     const std::string_view option = argc > 1 ? argv[1] : "";
     if (option == "--version") {
-        std::printf("latlab-agent %s, protocol %d\n", LATLAB_VERSION, latlab::protocolVersion);
+        std::printf("latlab-agent %s, protocol %d\n", LATLAB_VERSION, protocolVersion);
         return 0;
     }
-    if (argc > 1) {
-        std::fputs(
-            "usage: latlab-agent [--version]\n"
-            "Latency Lab starts this program and talks to it on standard input and output.\n",
-            option == "--help" ? stdout : stderr);
+    if (argc > 1 && option != "monitor") {
+        std::fputs("usage: latlab-agent [--version]\n"
+                   "       latlab-agent monitor --output FILE.prom [OPTION...]\n"
+                   "Latency Lab starts this program and talks to it on standard input and output.\n"
+                   "As a monitor it runs alone: see \"latlab-agent monitor --help\".\n",
+                   option == "--help" ? stdout : stderr);
         return option == "--help" ? 0 : 2;
     }
     std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN); // a limit on file sizes is an error to handle
     std::signal(SIGCHLD, SIG_DFL); // if ignored by our parent, children would leave no status
     // Loads inherit this. Under a real-time parent they would otherwise lock the target up.
-    latlab::agent::applyScheduling({});
+    agent::applyScheduling({});
     try {
-        latlab::agent::serveConnection();
+        if (argc > 1) {
+            return runMonitor({argv + 2, argv + argc});
+        }
+        agent::serveConnection();
     } catch (const std::exception& error) {
         std::fprintf(stderr, "latlab-agent: %s\n", error.what());
         return 1;

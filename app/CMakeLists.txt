@@ -14,6 +14,7 @@ qt_wrap_cpp(moc_sources
     pages/target_form.h
     pages/test_form.h
     plots/latency_plot.h
+    plots/time_zoom.h
     pendulum/pendulum_page.h
     pendulum/theatre.h
     spikes/spike_view.h
@@ -53,10 +54,14 @@ add_library(latlab_window OBJECT
     learn/result_view.cpp
     learn/step_panel.cpp
     learn/worksheet_file.cpp
+    overview/history_plot.cpp
+    overview/overview_page.cpp
+    overview/targets_table.cpp
     pages/command_lines.cpp
     pages/connection_page.cpp
     pages/fact_list.cpp
     pages/figures_table.cpp
+    pages/keep_box.cpp
     pages/load_list.cpp
     pages/measure_page.cpp
     pages/parameter_form.cpp
@@ -78,6 +83,7 @@ add_library(latlab_window OBJECT
     plots/run_plot.cpp
     plots/span_picker.cpp
     plots/tail_plot.cpp
+    plots/time_zoom.cpp
     plots/timeline_plot.cpp
     runs/compare_view.cpp
     runs/filter_bar.cpp
@@ -91,17 +97,21 @@ add_library(latlab_window OBJECT
     spikes/spike_view.cpp
     window/banner.cpp
     window/main_window.cpp
+    window/notification.cpp
     window/questions.cpp
     window/sidebar.cpp
     window/theme.cpp
+    window/waiting_bar.cpp
     window/widgets.cpp)
 latlab_target(latlab_window)
 target_link_libraries(latlab_window PUBLIC
-    latlab_core Qt6::Widgets Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
+    latlab_core Qt6::DBus Qt6::Widgets Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
 
 add_executable(latlab
     main.cpp
+    cli/attach_command.cpp
     cli/check_commands.cpp
+    cli/following.cpp
     cli/import_command.cpp
     cli/interrupts.cpp
     cli/options.cpp

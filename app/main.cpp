@@ -55,6 +55,9 @@ int dispatch(const Options& options, char** argv) {
     switch (options.command) {
     case Options::Command::Run:
         return cli::runCommand(options);
+    case Options::Command::Attach:
+    case Options::Command::Stop:
+        return cli::attachCommand(options);
     case Options::Command::Runs:
         return cli::runsCommand(options);
     case Options::Command::Show:

@@ -8,6 +8,7 @@ qt_wrap_cpp(moc_sources
     lab/checklist.h
     lab/connection.h
     lab/effect_trial.h
+    lab/fleet.h
     lab/run_controller.h
     lab/target_book.h
     learn/step_trial.h
@@ -92,14 +93,20 @@ add_library(latlab_core STATIC
     lab/agent_call.cpp
     lab/checklist.cpp
     lab/connection.cpp
+    lab/detaching.cpp
     lab/effect_trial.cpp
+    lab/fleet.cpp
+    lab/history.cpp
+    lab/mailbox.cpp
     lab/presets.cpp
     lab/run.cpp
     lab/run_controller.cpp
     lab/run_labels.cpp
     lab/run_list.cpp
+    lab/run_reattaching.cpp
     lab/run_request.cpp
     lab/run_survey.cpp
+    lab/standing.cpp
     lab/target_book.cpp
     lab/udp_traffic.cpp
     learn/course.cpp
@@ -140,10 +147,13 @@ add_library(latlab_core STATIC
     store/database.cpp
     store/library.cpp
     store/open_guard.cpp
+    store/reading_rows.cpp
     store/run_locks.cpp
     store/schema.cpp
     store/slice_rows.cpp
     store/store_checks.cpp
+    store/store_detached.cpp
+    store/store_history.cpp
     store/store_lessons.cpp
     store/store_list.cpp
     store/store_presets.cpp

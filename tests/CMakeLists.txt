@@ -5,6 +5,8 @@ include(Catch)
 add_library(latlab_test_support STATIC
     support/board.cpp
     support/catch_runner.cpp
+    support/farm.cpp
+    support/fault_proxy.cpp
     support/files.cpp
     support/lab.cpp
     support/made_up_system.cpp
@@ -26,8 +28,15 @@ endfunction()
 
 set(test_properties TIMEOUT 600 SKIP_REGULAR_EXPRESSION SKIPPED:)
 
+if(LATLAB_SANITIZE STREQUAL thread)
+    latlab_test_program(thread_tests support/console_main.cpp core/threads_system_test.cpp)
+    add_dependencies(thread_tests latlab-agent)
+    return()
+endif()
+
 latlab_test_program(unit_tests
     support/console_main.cpp
+    agent/long_run_test.cpp
     agent/pendulum_test.cpp
     agent/recording_test.cpp
     agent/tally_test.cpp
@@ -40,6 +49,7 @@ latlab_test_program(unit_tests
     core/comparison_test.cpp
     core/conditions_test.cpp
     core/export_test.cpp
+    core/history_test.cpp
     core/import_tables_test.cpp
     core/import_test.cpp
     core/kernel_files_test.cpp
@@ -58,6 +68,7 @@ endif()
 latlab_test_program(system_tests
     support/console_main.cpp
     agent/loads_system_test.cpp
+    agent/monitor_system_test.cpp
     agent/pendulum_system_test.cpp
     agent/spikes_system_test.cpp
     agent/tests_system_test.cpp
@@ -65,18 +76,22 @@ latlab_test_program(system_tests
     agent/tuner_system_test.cpp
     app/check_system_test.cpp
     app/cli_system_test.cpp
+    app/detach_system_test.cpp
     app/faults_system_test.cpp
     app/results_system_test.cpp
     app/storage_system_test.cpp
+    app/survival_system_test.cpp
     board/board_test.cpp
     board/check_board_test.cpp
     board/course_board_test.cpp
+    board/detach_board_test.cpp
     board/loads_board_test.cpp
     board/spikes_board_test.cpp
     board/tests_board_test.cpp
     board/tuning_board_test.cpp
     core/ssh_agent_system_test.cpp
-    core/ssh_login_system_test.cpp)
+    core/ssh_login_system_test.cpp
+    core/threads_system_test.cpp)
 catch_discover_tests(system_tests TEST_SPEC "~[long]" PROPERTIES ${test_properties})
 catch_discover_tests(system_tests TEST_SPEC "[long]" PROPERTIES ${test_properties} LABELS long)
 
@@ -88,6 +103,7 @@ latlab_test_program(window_tests
     app/checklist_window_test.cpp
     app/connection_window_test.cpp
     app/measure_window_test.cpp
+    app/overview_window_test.cpp
     app/runs_window_test.cpp
     app/spikes_window_test.cpp
     app/teaching_window_test.cpp
@@ -100,6 +116,7 @@ latlab_test_program(benchmarks
     support/window_main.cpp
     bench/checklist_bench.cpp
     bench/cyclictest_bench.cpp
+    bench/long_runs_bench.cpp
     bench/pendulum_bench.cpp
     bench/runs_bench.cpp
     bench/spikes_bench.cpp
@@ -108,6 +125,10 @@ latlab_test_program(benchmarks
 foreach(name window_tests benchmarks)
     target_link_libraries(${name} PRIVATE latlab_window Qt6::Test)
 endforeach()
+
+add_executable(replay_agent bench/replay_agent.cpp)
+latlab_target(replay_agent)
+target_link_libraries(replay_agent PRIVATE latlab_agent_parts)
 
 foreach(name stall subject)
     add_executable(${name} board/${name}.cpp)

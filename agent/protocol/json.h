@@ -15,6 +15,8 @@ Json toJson(const LoadPlan& load);
 Json toJson(const Failure& failure);
 Json toJson(const Warning& warning);
 Json toJson(const Event& event);
+Json toJson(const Reading& reading);
+Json toJson(const Start& start);
 
 template <typename T> Json toJson(const std::vector<T>& items) {
     Json list = Json::array();
@@ -39,6 +41,8 @@ Failure failureFrom(const Json& json);
 Warning warningFrom(const Json& json);
 Facts factsFrom(const Json& json);
 Metrics metricsFrom(const Json& json);
+Reading readingFrom(const Json& json);
+Start startFrom(const Json& json);
 
 /// No list or map in a message is longer than this, histograms and surveys apart.
 inline constexpr std::size_t maxItems = 4096;

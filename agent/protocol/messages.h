@@ -35,6 +35,10 @@ struct RunPlan {
     std::vector<LoadPlan> loads;
 };
 
+inline bool hasEnd(const RunPlan& plan) {
+    return plan.settings.nsOf("duration") > 0 || plan.settings.numberOr("loops", 0) > 0;
+}
+
 struct SeriesInfo {
     std::string key;
     std::string name;
@@ -55,8 +59,8 @@ struct RunSetup {
 struct Event {
     std::int64_t atNs = 0;
     /// "load-on", "load-off", "load-done" or "load-died" with a load's name; "output", "kernel"
-    /// or "mark" with a line of text; "setting", "nudge" or "fall" with a series' name; or "worst"
-    /// with the task that has the longest wait so far.
+    /// or "mark" with a line of text; "setting", "nudge" or "fall" with a series' name; "worst"
+    /// with the task that has the longest wait so far; or "attached", when a desktop came back.
     std::string kind;
     std::string subject;
     Settings settings;
@@ -71,9 +75,15 @@ struct Reading {
     std::int64_t startNs = 0;
     std::int64_t endNs = 0;
     double value = 0;
+    /// The lowest and the highest, if this is the mean of several.
+    std::optional<std::pair<double, double>> range{};
 
+    [[nodiscard]] double lowest() const { return range ? range->first : value; }
+    [[nodiscard]] double highest() const { return range ? range->second : value; }
     bool operator==(const Reading&) const = default;
 };
+/// Joins those of one name that follow on and start in one cell of the grid with this width.
+void mergeReadings(std::vector<Reading>& readings, std::int64_t widthNs);
 inline constexpr std::string_view loadReadingPrefix = "load:";
 
 /// A pendulum just after one of its controller's cycles. Frames are shown, and not stored.
@@ -100,6 +110,17 @@ struct Ending {
     std::optional<Failure> failure{};
 };
 
+/// The worst sample of the primary quantity in each five minutes of a run, by their number from
+/// zero. They outlast the merging of slices.
+using Peaks = std::map<std::int64_t, std::int64_t>;
+inline constexpr std::int64_t peakWindowNs = 300'000'000'000;
+/// An update keeps only its newest, which cover two weeks.
+inline constexpr std::size_t maxPeaks = 4032;
+
+/// The longest time between a watched run's updates. It grows with the run's age, to spare the
+/// link.
+std::int64_t reportGapNs(std::int64_t elapsedNs);
+
 /// What happened in a stretch of a run. It applies only to a reader whose cursor is at `from`,
 /// and moves the cursor to `to`, so replaying it does no harm.
 struct Update {
@@ -116,6 +137,10 @@ struct Update {
     std::vector<PoleFrame> frames;
     std::vector<Spike> spikes; ///< Those that joined the worst; they may be from before its start.
 
+    Peaks peaks{};
+
+    /// Fills in the peaks from the slices.
+    void notePeaks(const std::vector<SeriesInfo>& series);
     /// Takes in the update that follows this one.
     void absorb(const Update& next);
 };
@@ -128,8 +153,28 @@ struct Heartbeat {
 struct Probe {
     Nanoseconds patience{}; ///< The agent gives up on a desktop that is silent for this long.
 };
+/// Whose run it is. A desktop that has lost its own record of a detached run gets this back.
+struct RunTicket {
+    std::string uuid;
+    std::string name;
+    std::string owner; ///< As user@desktop.
+    std::string startedAt;
+    std::optional<Nanoseconds> deadline;
+    bool detached = false;
+    std::string folder; ///< For a detached run's record. Without one, it is in memory.
+};
+bool isUuid(std::string_view text);
+
 struct Start {
     RunPlan plan;
+    RunTicket ticket{};
+};
+/// Takes up a detached run, while it goes on or after it has ended.
+struct Attach {
+    std::string uuid;
+    std::string folder;
+    std::int64_t cursor = 0;
+    std::string reader{}; ///< Tells a desktop that comes back from another that takes over.
 };
 struct SwitchLoad {
     LoadPlan load;
@@ -139,7 +184,9 @@ struct SwitchLoad {
 struct Resume {
     std::int64_t cursor = 0;
 };
-struct Stop {};
+struct Stop {
+    std::string uuid{}; ///< Of a detached run, to stop it without taking it from its reader.
+};
 /// The user's note on this moment of the run.
 struct Mark {
     std::string text;
@@ -159,7 +206,7 @@ struct Unknown {};
 
 struct Request {
     using Body = std::variant<Unknown, Heartbeat, Probe, Start, SwitchLoad, Resume, Stop, Survey,
-                              Apply, Undo, Keep, Mark, Adjust, Nudge>;
+                              Apply, Undo, Keep, Mark, Adjust, Nudge, Attach>;
     std::int64_t id = 0;
     Body body;
 };
@@ -171,12 +218,21 @@ struct Reply {
     std::optional<RunSetup> setup{};
     std::shared_ptr<const Snapshot> snapshot{}; ///< Shared, since it can be megabytes.
     std::optional<std::vector<ChangeRecord>> outcomes{};
+    /// For an Attach, beside the facts and the setup: how the run began, and the cursor from which
+    /// its updates follow. That is zero if the record has merged across the one asked for.
+    std::optional<Start> start{};
+    std::int64_t cursor = 0;
 };
 
-/// The run's supervisor died before it could send an ending.
+/// The run's supervisor died before it could send an ending, or a detached run's has hung up.
 struct RunLost {
     std::string reason;
+    std::string uuid{};     ///< Of a detached run.
+    bool takenOver = false; ///< By another desktop.
 };
+
+/// Why a detached run broke off. Either end may be the one to find out.
+Failure targetRebooted();
 
 using AgentMessage = std::variant<Unknown, Heartbeat, Reply, Update, RunLost>;
 

@@ -109,14 +109,6 @@ Event eventFrom(const Json& json) {
             textFrom(json.at("subject")), settingsFrom(json.at("settings"))};
 }
 
-Reading readingFrom(const Json& json) {
-    const std::int64_t startNs = integerFrom(json.at(1), 0, maxTimeNs);
-    const auto value = json.at(3).get<double>();
-    require(std::abs(value) < 1e18, "a reading is out of range");
-    return {printable(textFrom(json.at(0)), 64), startNs,
-            integerFrom(json.at(2), startNs, maxTimeNs), value};
-}
-
 /// A pole's state travels in millionths, which is short and finer than a pixel.
 Json frameJson(const PoleFrame& frame) {
     Json json = {frame.series, frame.atNs, frame.lateNs, frame.follows ? 1 : 0};
@@ -159,6 +151,13 @@ Update updateFrom(const Json& json) {
     if (json.contains("spikes")) {
         update.spikes = listFrom(json.at("spikes"), spikeFrom, maxSpikes);
     }
+    if (json.contains("peaks")) {
+        const auto peakFrom = [&](const Json& peak) {
+            return update.peaks[integerFrom(peak.at(0), 0, update.endNs / peakWindowNs)] =
+                       integerFrom(peak.at(1), -maxTimeNs, maxTimeNs);
+        };
+        listFrom(json.at("peaks"), peakFrom, maxPeaks);
+    }
     if (json.contains("metrics")) {
         update.metrics = metricsFrom(json.at("metrics"));
     }
@@ -190,6 +189,11 @@ Reply replyFrom(const Json& json) {
     if (json.contains("outcomes")) {
         reply.outcomes = listFrom(json.at("outcomes"), recordFrom, maxSurveyed);
     }
+    if (json.contains("start")) {
+        require(reply.setup && reply.facts, "a run is not described");
+        reply.start = startFrom(json.at("start"));
+        reply.cursor = integerFrom(json.at("cursor"), 0, maxCount);
+    }
     return reply;
 }
 
@@ -197,7 +201,10 @@ struct MessageWriter {
     Json operator()(const Unknown& /*message*/) const { return {{"type", "unknown"}}; }
     Json operator()(const Heartbeat& /*message*/) const { return {{"type", "heartbeat"}}; }
     Json operator()(const RunLost& lost) const {
-        return {{"type", "lost"}, {"reason", lost.reason}};
+        return {{"type", "lost"},
+                {"reason", lost.reason},
+                {"uuid", lost.uuid},
+                {"taken_over", lost.takenOver}};
     }
 
     Json operator()(const Reply& reply) const {
@@ -217,6 +224,10 @@ struct MessageWriter {
         if (reply.outcomes) {
             json["outcomes"] = toJson(*reply.outcomes);
         }
+        if (reply.start) {
+            json["start"] = toJson(*reply.start);
+            json["cursor"] = reply.cursor;
+        }
         return json;
     }
 
@@ -232,8 +243,11 @@ struct MessageWriter {
         for (const Tally& slice : update.slices) {
             json["slices"].push_back(sliceJson(slice));
         }
-        for (const auto& [name, startNs, endNs, value] : update.readings) {
-            json["readings"].push_back({name, startNs, endNs, value});
+        if (!update.readings.empty()) {
+            json["readings"] = toJson(update.readings);
+        }
+        for (const auto& [window, maxNs] : update.peaks) {
+            json["peaks"].push_back({window, maxNs});
         }
         for (const PoleFrame& frame : update.frames) {
             json["frames"].push_back(frameJson(frame));
@@ -256,6 +270,27 @@ struct MessageWriter {
 
 } // namespace
 
+Json toJson(const Reading& reading) {
+    Json json = {reading.name, reading.startNs, reading.endNs, reading.value};
+    if (reading.range) {
+        json.push_back(reading.lowest());
+        json.push_back(reading.highest());
+    }
+    return json;
+}
+
+Reading readingFrom(const Json& json) {
+    const auto value = [&](std::size_t position) {
+        const auto number = json.at(position).get<double>();
+        require(std::abs(number) < 1e18, "a reading is out of range");
+        return number;
+    };
+    const std::int64_t startNs = integerFrom(json.at(1), 0, maxTimeNs);
+    return {printable(textFrom(json.at(0)), 64), startNs,
+            integerFrom(json.at(2), startNs, maxTimeNs), value(3),
+            json.size() > 5 ? std::optional(std::pair(value(4), value(5))) : std::nullopt};
+}
+
 std::string encodeMessage(const AgentMessage& message) {
     return dumped(std::visit(MessageWriter{}, message));
 }
@@ -271,7 +306,8 @@ AgentMessage decodeMessage(std::string_view line) {
             return replyFrom(json);
         }
         if (type == "lost") {
-            return RunLost{textFrom(json.at("reason"))};
+            return RunLost{textFrom(json.at("reason")), printable(json.value("uuid", "")),
+                           json.value("taken_over", false)};
         }
         return type == "heartbeat" ? AgentMessage(Heartbeat{}) : AgentMessage(Unknown{});
     } catch (const std::invalid_argument& error) {

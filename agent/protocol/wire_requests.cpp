@@ -8,7 +8,14 @@ namespace {
 
 struct RequestWriter {
     Json operator()(const Unknown& /*request*/) const { return {{"type", "unknown"}}; }
-    Json operator()(const Stop& /*request*/) const { return {{"type", "stop"}}; }
+    Json operator()(const Stop& stop) const { return {{"type", "stop"}, {"uuid", stop.uuid}}; }
+    Json operator()(const Attach& attach) const {
+        return {{"type", "attach"},
+                {"uuid", attach.uuid},
+                {"folder", attach.folder},
+                {"cursor", attach.cursor},
+                {"reader", attach.reader}};
+    }
     Json operator()(const Mark& mark) const { return {{"type", "mark"}, {"text", mark.text}}; }
     Json operator()(const Adjust& adjust) const {
         return {
@@ -43,13 +50,17 @@ struct RequestWriter {
         return {{"type", "undo"}, {"checks", undo.checks}, {"own_trials_only", undo.ownTrialsOnly}};
     }
     Json operator()(const Keep& keep) const { return {{"type", "keep"}, {"checks", keep.checks}}; }
-    Json operator()(const Start& start) const {
-        return {{"type", "start"},
-                {"test", start.plan.test},
-                {"settings", toJson(start.plan.settings)},
-                {"loads", toJson(start.plan.loads)}};
-    }
+    Json operator()(const Start& start) const { return toJson(start); }
 };
+
+/// It names files on the target.
+std::string uuidFrom(const Json& json, bool required) {
+    std::string uuid = json.value("uuid", "");
+    if (!isUuid(uuid) && (required || !uuid.empty())) {
+        throw std::invalid_argument("a run has no sound UUID");
+    }
+    return uuid;
+}
 
 Request::Body bodyFrom(const Json& json) {
     const std::string type = textFrom(json.at("type"));
@@ -60,8 +71,11 @@ Request::Body bodyFrom(const Json& json) {
         return Probe{Nanoseconds(integerFrom(json.at("patience_ns"), 1, INT64_MAX / 4))};
     }
     if (type == "start") {
-        return Start{{textFrom(json.at("test")), settingsFrom(json.at("settings")),
-                      listFrom(json.at("loads"), loadFrom)}};
+        return startFrom(json);
+    }
+    if (type == "attach") {
+        return Attach{uuidFrom(json, true), textFrom(json.at("folder")),
+                      integerFrom(json.at("cursor"), 0), textFrom(json.at("reader"))};
     }
     if (type == "load") {
         return SwitchLoad{loadFrom(json.at("load")), json.at("on").get<bool>()};
@@ -70,7 +84,7 @@ Request::Body bodyFrom(const Json& json) {
         return Resume{integerFrom(json.at("cursor"), 0)};
     }
     if (type == "stop") {
-        return Stop{};
+        return Stop{uuidFrom(json, false)};
     }
     if (type == "mark") {
         return Mark{textFrom(json.at("text"))};
@@ -99,6 +113,32 @@ Request::Body bodyFrom(const Json& json) {
 }
 
 } // namespace
+
+Json toJson(const Start& start) {
+    const RunTicket& ticket = start.ticket;
+    return {{"type", "start"},
+            {"test", start.plan.test},
+            {"settings", toJson(start.plan.settings)},
+            {"loads", toJson(start.plan.loads)},
+            {"uuid", ticket.uuid},
+            {"name", ticket.name},
+            {"owner", ticket.owner},
+            {"started_at", ticket.startedAt},
+            {"deadline_ns", ticket.deadline.value_or(Nanoseconds(0)).count()},
+            {"detached", ticket.detached},
+            {"folder", ticket.folder}};
+}
+
+Start startFrom(const Json& json) {
+    const auto text = [&](const char* key) { return textFrom(json.value(key, Json(""))); };
+    const Nanoseconds deadline(integerFrom(json.value("deadline_ns", Json(0)), 0));
+    const bool detached = json.value("detached", false);
+    return {{textFrom(json.at("test")), settingsFrom(json.at("settings")),
+             listFrom(json.at("loads"), loadFrom)},
+            {uuidFrom(json, detached), text("name"), text("owner"), text("started_at"),
+             deadline.count() > 0 ? std::optional(deadline) : std::nullopt, detached,
+             text("folder")}};
+}
 
 Failure protocolError(const std::string& what) {
     return brokenFailure("protocol-error", what,

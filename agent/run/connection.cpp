@@ -13,10 +13,13 @@
 #include "agent/trace/tracing.h"
 #include "agent/tune/tuner.h"
 
+#include "agent/run/replay.h"
+#include "agent/run/state_folder.h"
 #include <cerrno>
 #include <deque>
 #include <memory>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 namespace latlab::agent {
@@ -24,11 +27,12 @@ namespace {
 
 /// The connection's end of the socket to a supervisor.
 struct RunLink {
-    RunLink(pid_t supervisor, Descriptor connected)
-        : supervisor(supervisor), socket(std::move(connected)),
+    RunLink(pid_t supervisor, std::string detached, Descriptor connected)
+        : supervisor(supervisor), detached(std::move(detached)), socket(std::move(connected)),
           stream(socket.get(), socket.get(), maxMessageBytes) {}
 
     pid_t supervisor;
+    std::string detached; ///< The run's UUID, if its supervisor may outlast this link.
     Descriptor socket;
     LineStream stream;
 };
@@ -39,6 +43,15 @@ RunPlan checkedPlan(const RunPlan& plan) {
         checked.loads.push_back(checkedLoad(load));
     }
     return checked;
+}
+
+/// A supervisor keeps off the CPUs that it measures, and so should its relay.
+void keepBeside(const Descriptor& supervisor) {
+    ucred peer{};
+    socklen_t size = sizeof peer;
+    if (getsockopt(supervisor.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0) {
+        setAffinity(affinity(peer.pid));
+    }
 }
 
 class Connection {
@@ -53,6 +66,8 @@ public:
                               m_errand ? &m_errand->stream() : nullptr},
                              nsPerSecond);
             relay();
+            std::erase_if(m_detached,
+                          [](pid_t pid) { return waitpid(pid, nullptr, WNOHANG) != 0; });
             while (const auto line = m_desktop.take()) {
                 heardAtNs = nowNs();
                 take(*line);
@@ -74,13 +89,23 @@ private:
             m_desktop.send(*line);
         }
         if (m_run->stream.ended()) {
-            int status = 0;
-            waitpid(m_run->supervisor, &status, 0);
-            m_run.reset();
-            if (status != 0) {
-                m_desktop.send(encodeMessage(RunLost{describeExit(status)}));
+            const std::string detached = m_run->detached;
+            if (const int status = dropRun(); status != 0 || !detached.empty()) {
+                m_desktop.send(encodeMessage(
+                    RunLost{detached.empty() ? describeExit(status) : "hung up", detached}));
             }
         }
+    }
+
+    /// Returns the status of an attached run's supervisor, which ends with its link.
+    int dropRun() {
+        const pid_t attached = m_run && m_run->detached.empty() ? m_run->supervisor : 0;
+        int status = 0;
+        m_run.reset();
+        if (attached != 0) {
+            waitpid(attached, &status, 0);
+        }
+        return status;
     }
 
     void take(const std::string& line) {
@@ -118,8 +143,16 @@ private:
                 startErrand(request);
                 return;
             } else if (const auto* start = std::get_if<Start>(&request.body)) {
-                startRun(request.id, checkedPlan(start->plan));
+                startRun(request.id, {checkedPlan(start->plan), start->ticket});
                 return; // the supervisor replies
+            } else if (const auto* attach = std::get_if<Attach>(&request.body)) {
+                takeUp(request, *attach);
+                return;
+            } else if (const auto* stop = std::get_if<Stop>(&request.body);
+                       stop != nullptr && !stop->uuid.empty()) {
+                if (pass(request, stop->uuid, callRun(stop->uuid))) {
+                    return;
+                }
             } else if (std::holds_alternative<Unknown>(request.body)) {
                 throw targetFailure("unknown-request", "The agent does not know this request.",
                                     "Use the agent from the same version of Latency Lab.");
@@ -161,44 +194,86 @@ private:
         m_errand = std::make_unique<Errand>(request, m_id, knownPatience(), m_guard.get());
     }
 
-    void startRun(std::int64_t requestId, const RunPlan& plan) {
+    /// The child is not bound to us: it learns of our end from the socket, of which this returns
+    /// our end.
+    static std::pair<pid_t, Descriptor> forkRun(std::vector<int> keep,
+                                                const std::function<void(Descriptor)>& body) {
+        Descriptor ours;
+        Descriptor theirs = pairWith(ours);
+        const pid_t child = theirs ? fork() : -1;
+        if (child < 0) {
+            throw noProcess(errno);
+        }
+        if (child > 0) {
+            return {child, std::move(ours)};
+        }
+        setsid();
+        prctl(PR_SET_NAME, "latlab-run");
+        keep.push_back(theirs.get());
+        keepOnly(keep);
+        try {
+            body(std::move(theirs));
+        } catch (...) {
+            _exit(1);
+        }
+        _exit(0);
+    }
+
+    void startRun(std::int64_t requestId, const Start& start) {
         const Nanoseconds patience = knownPatience();
+        const RunPlan& plan = start.plan;
         const CpuList measured = chosenCpus(plan.settings.text("cpus"));
         if (const auto reason = whyUnavailable(plan.test, collectFacts(), plan.settings)) {
             throw Failure(*reason);
         }
-        RunSlot slot = claimRunSlot(patience);
+        const bool detached = start.ticket.detached;
+        if (detached && !hasEnd(plan)) {
+            throw protocolError("A detached run was asked for without an end.");
+        }
+        BusyLock lock(patience);
         undoAbandonedTracing(); // a tracer that is left over would spoil any test
-        if (m_run) {            // it has ended, or we would not have the lock
-            const pid_t previous = m_run->supervisor;
-            m_run.reset();
-            waitpid(previous, nullptr, 0);
-        }
+        dropRun();              // it has ended, or we would not have the lock
         keepOff(measured);
-        Descriptor client = std::move(slot.client);
-        const pid_t supervisor = fork();
-        if (supervisor < 0) {
-            throw noProcess(errno);
-        }
-        if (supervisor == 0) {
-            // Not bound to us: it learns of our end from the socket, and then ends the run.
-            setsid();
-            prctl(PR_SET_NAME, "latlab-run");
-            keepOnly({slot.lock.inFolder.get(), slot.lock.onMachine.get(), slot.listener.get()});
-            try {
-                supervise(std::move(slot), requestId, plan, patience);
-            } catch (...) {
-                _exit(1);
+        auto [supervisor, socket] = forkRun(lock.descriptors(), [&](Descriptor own) {
+            if (fchdir(openStateFolder().get()) == 0) { // a run must keep no user's folder busy
+                supervise(std::move(own), std::move(lock), requestId, start, patience);
             }
-            _exit(0);
+        });
+        if (detached) {
+            m_detached.push_back(supervisor);
         }
-        m_run = std::make_unique<RunLink>(supervisor, std::move(client));
+        m_run = std::make_unique<RunLink>(supervisor, detached ? start.ticket.uuid : "",
+                                          std::move(socket));
+    }
+
+    /// Links up with a detached run's supervisor, if there is a socket, and lets it answer.
+    bool pass(const Request& request, const std::string& uuid, Descriptor socket) {
+        if (!socket) {
+            return false;
+        }
+        dropRun();
+        m_run = std::make_unique<RunLink>(0, uuid, std::move(socket));
+        m_run->stream.send(encodeRequest(request));
+        return true;
+    }
+
+    void takeUp(const Request& request, const Attach& attach) {
+        if (Descriptor call = callRun(attach.uuid)) {
+            keepBeside(call);
+            pass(request, attach.uuid, std::move(call));
+            return;
+        }
+        auto [replay, socket] =
+            forkRun({}, [&](Descriptor own) { replayRecord(std::move(own), request.id, attach); });
+        m_detached.push_back(replay);
+        pass(request, attach.uuid, std::move(socket));
     }
 
     LineStream m_desktop{STDIN_FILENO, STDOUT_FILENO, maxRequestBytes};
     std::string m_id = ownIdentity();
     Descriptor m_guard;
     std::unique_ptr<RunLink> m_run;
+    std::vector<pid_t> m_detached; ///< Children to reap whenever they end.
     std::unique_ptr<Errand> m_errand;
     std::deque<Request> m_waiting;
     std::optional<Nanoseconds> m_patience;

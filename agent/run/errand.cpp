@@ -1,7 +1,7 @@
 #include "agent/run/errand.h"
 
 #include "agent/protocol/wire.h"
-#include "agent/run/state_folder.h"
+#include "agent/run/busy_lock.h"
 #include "agent/survey/survey.h"
 #include "agent/system/clock.h"
 #include "agent/tune/tuner.h"
@@ -22,7 +22,7 @@ Reply serveErrand(const Request& request, const std::string& connection, Nanosec
     } else if (const auto* keep = std::get_if<Keep>(&request.body)) {
         reply.outcomes = keepChanges(*keep, connection);
     } else {
-        const BusyLock lock = claimBusyLock(patience); // a run's stored tuning must stay true
+        const BusyLock lock(patience); // a run's stored tuning must stay true
         const auto* apply = std::get_if<Apply>(&request.body);
         reply.outcomes = apply != nullptr ? applyChanges(*apply, connection)
                                           : undoChanges(std::get<Undo>(request.body), connection);

@@ -1,42 +1,55 @@
-// The agent's private folder on the target, with the "busy" lock, a socket and the journal.
+// The agent's private folder on the target, with the "busy" lock, sockets and the journal.
 #pragma once
 
 #include "agent/protocol/descriptor.h"
+#include "agent/protocol/failure.h"
 
-#include <chrono>
 #include <optional>
 #include <string>
 
 namespace latlab::agent {
 
-/// The right to measure on this target. It lasts until every copy of it is closed.
-struct BusyLock {
-    Descriptor inFolder;
-    /// An abstract socket's name, which other users' agents see too. Nothing can connect to it.
-    Descriptor onMachine;
+Failure noStateFolder(const std::string& reason);
 
-    void release() {
-        onMachine.close();
-        inFolder.close();
-    }
-};
-
-struct RunSlot {
-    BusyLock lock;
-    Descriptor listener; ///< For the supervisor.
-    Descriptor client;   ///< Already connected to the listener.
-};
+/// Creates it if need be. There is no descriptor if another user could write to it.
+Descriptor openPrivateFolder(const std::string& path);
 
 /// $LATLAB_STATE_DIR sets a folder that stands apart from all others.
 Descriptor openStateFolder();
 
-/// A file in the state folder. If there is no text, errno says why.
-std::optional<std::string> readState(const Descriptor& folder, const std::string& name);
-/// Replaces one in a single step. If it cannot, errno says why.
-bool writeState(const Descriptor& folder, const std::string& name, const std::string& text);
+/// A path to an open folder. It leads through /proc/self, which is real even in a made-up system.
+std::string pathThrough(const Descriptor& folder);
 
-/// Both throw "busy" if another run holds the lock.
-BusyLock claimBusyLock(std::chrono::nanoseconds patience);
-RunSlot claimRunSlot(std::chrono::nanoseconds patience);
+/// A file in such a folder. If there is no text, errno says why.
+std::optional<std::string> readState(const Descriptor& folder, const std::string& name);
+
+enum class Keeping {
+    Private, ///< It has to outlive processes, not the kernel.
+    Durable, ///< Private, and on the disk before it replaces the old one.
+    Public
+};
+/// Replaces one in a single step. If it cannot, errno says why.
+bool writeState(const Descriptor& folder, const std::string& name, const std::string& text,
+                Keeping keeping = Keeping::Private);
+
+/// Where a detached run's supervisor listens, or nowhere once this is gone.
+class RunListener {
+public:
+    explicit RunListener(const std::string& uuid);
+    RunListener(const RunListener&) = delete;
+    RunListener& operator=(const RunListener&) = delete;
+    ~RunListener();
+
+    /// A caller that waits, if it is this user's.
+    [[nodiscard]] Descriptor take() const;
+
+private:
+    Descriptor m_folder;
+    std::string m_name;
+    Descriptor m_socket;
+};
+
+/// No descriptor if nothing listens for that run.
+Descriptor callRun(const std::string& uuid);
 
 } // namespace latlab::agent

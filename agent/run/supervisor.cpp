@@ -2,113 +2,132 @@
 
 #include "agent/load/load_set.h"
 #include "agent/protocol/text.h"
-#include "agent/protocol/wire.h"
 #include "agent/run/conditions.h"
-#include "agent/run/line_stream.h"
 #include "agent/run/measurement.h"
-#include "agent/run/update_log.h"
+#include "agent/run/reporter.h"
 #include "agent/system/clock.h"
 #include "agent/system/descendants.h"
-
-#include <sys/socket.h>
+#include "agent/system/facts.h"
+#include "agent/system/login.h"
+#include "agent/tune/held_trials.h"
 
 namespace latlab::agent {
 namespace {
 
 constexpr std::int64_t tickNs = 100 * nsPerMs;
 constexpr int maxMarks = 1000;
+constexpr int maxNotedAttaches = 500;
+/// A detached run of so many loops would otherwise wait for ever for a thread that never runs.
+constexpr std::int64_t longestDroughtNs = std::int64_t{24} * 3600 * nsPerSecond;
 
 /// Conditions are read every second, and every ten once a run is twenty minutes old.
 std::int64_t readingGapNs(std::int64_t elapsedNs) {
     return (elapsedNs < 1200 * nsPerSecond ? 1 : 10) * nsPerSecond;
 }
 
+std::vector<pid_t> with(std::vector<pid_t> processes, pid_t more) {
+    processes.push_back(more);
+    return processes;
+}
+
 class Supervisor {
 public:
-    Supervisor(LineStream& client, BusyLock& lock, const RunPlan& plan, Nanoseconds patience)
-        : m_client(client), m_lock(lock), m_patience(patience), m_measurement(plan, patience),
-          m_conditions(m_measurement.measuredCpus(), plan.settings.flag("sensors")),
+    Supervisor(Reporter& reporter, BusyLock& lock, const Start& start, Nanoseconds patience)
+        : m_reporter(reporter), m_lock(lock), m_start(start), m_patience(patience),
+          m_trials(start.ticket.detached), m_measurement(start.plan, patience),
+          m_conditions(m_measurement.measuredCpus(), start.plan.settings.flag("sensors")),
           m_loads({m_measurement.measuredCpus(), m_measurement.realTimeShare(),
-                   m_measurement.processes(), patience}) {
-        for (const LoadPlan& load : plan.loads) {
+                   with(m_measurement.processes(), m_trials.guard()), patience}) {
+        for (const LoadPlan& load : start.plan.loads) {
             m_loads.switchOn(load, 0, m_update);
         }
     }
 
-    void run(std::int64_t requestId) {
+    [[nodiscard]] RunSetup setup() const {
         RunSetup setup = m_measurement.setup();
         setup.inForce.values["kernel_log"] = m_conditions.readsKernelLog();
-        m_client.send(encodeMessage(Reply{.id = requestId, .setup = setup}));
+        return setup;
+    }
+
+    /// Returns false if the desktop has gone, and nothing waits for it.
+    bool measure() {
         m_measurement.begin();
         m_loads.startCounting();
-        while (!m_client.ended() && !(m_ended && m_log.empty())) {
+        while (!m_ended) {
             const std::int64_t mayWaitNs = m_measurement.attend();
-            LineStream::pump({&m_client},
-                             std::min(mayWaitNs, m_ended ? tickNs : m_nextTickNs - elapsedNs()));
-            while (const auto line = m_client.take()) {
-                m_heardAtNs = elapsedNs();
-                answer(decodeRequest(*line));
+            for (const Request& request :
+                 m_reporter.exchange(std::min(mayWaitNs, m_nextTickNs - elapsedNs()))) {
+                answer(request);
             }
-            const bool silent = elapsedNs() - m_heardAtNs > m_patience.count();
-            if (silent) {
-                end({RunState::Interrupted,
-                     brokenFailure("link-silent",
-                                   "The agent stopped the run, having heard nothing from this "
-                                   "computer for " +
-                                       exactTime(m_patience) + ".",
-                                   "Keep this computer awake and connected during a run.")});
+            if (!m_start.ticket.detached && !m_reporter.hasReader()) {
+                return false;
+            }
+            if (const auto reason = reasonToBreakOff()) {
+                end({RunState::Interrupted, reason});
             } else if (!m_ended && elapsedNs() >= m_nextTickNs) {
                 tick();
             }
-            while (const Update* update = m_log.next()) {
-                m_client.send(encodeMessage(*update));
-            }
-            if (silent) {
-                return;
-            }
         }
+        return true;
     }
 
 private:
     [[nodiscard]] std::int64_t elapsedNs() const { return m_measurement.elapsedNs(); }
 
+    [[nodiscard]] std::optional<Failure> reasonToBreakOff() const {
+        if (toldToEnd()) {
+            return brokenFailure("terminated",
+                                 "The target told the run to end, as it does when it shuts down or "
+                                 "clears up after a logout.",
+                                 "What was measured until then is here.");
+        }
+        if (!m_start.ticket.detached && m_reporter.silenceNs() > m_patience.count()) {
+            return brokenFailure("link-silent",
+                                 "The agent stopped the run, having heard nothing from this "
+                                 "computer for " +
+                                     exactTime(m_patience) + ".",
+                                 "Keep this computer awake and connected, or let the run go on "
+                                 "alone (--detach).");
+        }
+        if (m_start.ticket.detached && m_start.plan.settings.nsOf("duration") == 0 &&
+            elapsedNs() - m_sampledAtNs > longestDroughtNs) {
+            return brokenFailure("no-samples", "The run was ended after a day without a sample.",
+                                 "Look for a real-time task that never sleeps on its CPUs.");
+        }
+        return std::nullopt;
+    }
+
     void answer(const Request& request) {
-        if (const auto* beat = std::get_if<Heartbeat>(&request.body)) {
-            m_log.acknowledge(beat->storedCursor);
-            m_client.send(encodeMessage(Heartbeat{}));
+        if (std::holds_alternative<Attach>(request.body)) {
+            // Logging in is work for the target, and may explain a spike.
+            if (++m_attaches <= maxNotedAttaches) {
+                m_update.events.push_back({elapsedNs(), "attached", "", {}});
+            }
             return;
         }
         Reply reply{request.id};
         try {
-            if (const auto* change = std::get_if<SwitchLoad>(&request.body)) {
-                switchLoad(*change);
-            } else if (const auto* mark = std::get_if<Mark>(&request.body)) {
-                addMark(mark->text);
-            } else if (const auto* adjust = std::get_if<Adjust>(&request.body);
-                       adjust != nullptr && !m_ended) {
-                m_measurement.steering().adjust(*adjust, elapsedNs(), m_update);
-            } else if (const auto* nudge = std::get_if<Nudge>(&request.body);
-                       nudge != nullptr && !m_ended) {
-                m_measurement.steering().nudge(*nudge, elapsedNs(), m_update);
-            } else if (const auto* resume = std::get_if<Resume>(&request.body)) {
-                m_log.resume(resume->cursor);
-            } else if (std::holds_alternative<Stop>(request.body)) {
-                end(m_measurement.ownEnding().value_or(Ending{RunState::Stopped}));
+            if (!m_ended) {
+                serve(request.body);
             }
         } catch (const Failure& failure) {
             reply.failure = failure;
         }
-        m_client.send(encodeMessage(reply));
+        m_reporter.reply(reply);
     }
 
-    void switchLoad(const SwitchLoad& change) {
-        if (m_ended) {
-            return;
-        }
-        if (change.on) {
-            m_loads.switchOn(change.load, elapsedNs(), m_update);
-        } else {
-            m_loads.switchOff(change.load.name, elapsedNs(), m_update);
+    void serve(const Request::Body& body) {
+        if (const auto* change = std::get_if<SwitchLoad>(&body)) {
+            change->on ? m_loads.switchOn(change->load, elapsedNs(), m_update)
+                       : m_loads.switchOff(change->load.name, elapsedNs(), m_update);
+        } else if (const auto* mark = std::get_if<Mark>(&body)) {
+            addMark(mark->text);
+        } else if (const auto* adjust = std::get_if<Adjust>(&body)) {
+            m_measurement.steering().adjust(*adjust, elapsedNs(), m_update);
+        } else if (const auto* nudge = std::get_if<Nudge>(&body)) {
+            m_measurement.steering().nudge(*nudge, elapsedNs(), m_update);
+        } else if (std::holds_alternative<Stop>(body)) {
+            end(m_measurement.ownEnding().value_or(Ending{RunState::Stopped}));
         }
     }
 
@@ -124,6 +143,16 @@ private:
         m_loads.noteRates(atNs, m_update);
     }
 
+    /// An event is told at once, a pendulum is a film, and an unwatched run spares its target.
+    [[nodiscard]] std::int64_t gapNs(std::int64_t atNs) const {
+        const bool isUrgent = !m_update.events.empty() || m_start.plan.test == "pendulum";
+        const bool isOld = readingGapNs(atNs) > nsPerSecond;
+        return std::max(m_measurement.sliceNs(), isOld && !m_reporter.hasReader()
+                                                     ? readingGapNs(atNs)
+                                                 : isUrgent ? tickNs
+                                                            : reportGapNs(atNs));
+    }
+
     void tick() {
         m_conditions.noteMessages(elapsedNs(), m_update);
         m_loads.follow(elapsedNs(), m_update);
@@ -133,13 +162,12 @@ private:
         }
         const std::int64_t atNs = elapsedNs();
         m_nextTickNs = (atNs / tickNs + 1) * tickNs;
-        if (m_update.startNs > 0 &&
-            atNs / m_measurement.sliceNs() == m_update.startNs / m_measurement.sliceNs()) {
+        if (m_update.startNs > 0 && atNs / gapNs(atNs) == m_update.startNs / gapNs(atNs)) {
             return;
         }
         m_measurement.collect(m_update);
-        if (const auto gapNs = readingGapNs(m_update.endNs);
-            m_update.endNs / gapNs > m_readAtNs / gapNs) {
+        if (const auto everyNs = readingGapNs(m_update.endNs);
+            m_update.endNs / everyNs > m_readAtNs / everyNs) {
             readConditions(m_update.endNs);
         }
         publish();
@@ -155,47 +183,85 @@ private:
         m_measurement.end(ending, m_update);
         m_conditions.noteMessages(atNs, m_update);
         m_loads.endAll(atNs, m_update);
+        m_trials.release();
         m_lock.release(); // before the desktop hears, so that it can start the next run at once
         publish();
     }
 
     void publish() {
+        m_update.notePeaks(m_measurement.setup().series);
+        m_sampledAtNs = m_update.peaks.empty() ? m_sampledAtNs : m_update.endNs;
         Update next;
         next.startNs = m_update.endNs;
-        m_log.append(std::exchange(m_update, std::move(next)));
+        m_reporter.publish(std::exchange(m_update, std::move(next)));
     }
 
-    LineStream& m_client;
+    Reporter& m_reporter;
     BusyLock& m_lock;
+    const Start& m_start;
     Nanoseconds m_patience;
+    HeldTrials m_trials;
     Measurement m_measurement;
     Conditions m_conditions;
     LoadSet m_loads;
-    UpdateLog m_log;
     Update m_update; ///< The one being gathered.
     std::int64_t m_nextTickNs = tickNs;
-    std::int64_t m_heardAtNs = 0;
     std::int64_t m_readAtNs = 0;
+    std::int64_t m_sampledAtNs = 0;
     int m_marks = 0;
+    int m_attaches = 0;
     bool m_ended = false;
 };
 
+void announce(BusyLock& lock, const Start& start) {
+    const RunTicket& ticket = start.ticket;
+    lock.describe("is running the " + start.plan.test + " test",
+                  ticket.owner.empty() ? ""
+                                       : ", " + inQuotes(ticket.name) + ", for " + ticket.owner,
+                  ticket.detached ? "Wait for it to end, or end it with \"latlab stop " +
+                                        ticket.uuid + "\" and this --target."
+                                  : "");
+}
+
 } // namespace
 
-void supervise(RunSlot slot, std::int64_t requestId, const RunPlan& plan, Nanoseconds patience) {
-    const Descriptor socket(accept(slot.listener.get(), nullptr, nullptr));
-    slot.listener.close();
+void supervise(Descriptor socket, BusyLock lock, std::int64_t requestId, const Start& start,
+               Nanoseconds patience) {
+    const RunTicket& ticket = start.ticket;
+    announce(lock, start);
     adoptOrphans(); // what a load leaves when its leader is killed
-    LineStream client(socket.get(), socket.get(), maxRequestBytes);
+    std::optional<RunRecord> record;
+    std::optional<RunListener> listener;
+    Reporter reporter(std::move(socket), UpdateLog(ticket.detached));
     std::optional<Supervisor> supervisor;
+    Reply reply{requestId};
     try {
-        supervisor.emplace(client, slot.lock, plan, patience);
+        if (ticket.detached) {
+            record.emplace(ticket.uuid, ticket.folder).requireRoom();
+            listener.emplace(ticket.uuid);
+        }
+        const Facts facts = ticket.detached ? collectFacts() : Facts();
+        reply.setup = supervisor.emplace(reporter, lock, start, patience).setup();
+        if (record) {
+            std::ranges::copy(record->warnings(), std::back_inserter(reply.setup->warnings));
+            const Reply description{.facts = facts, .setup = reply.setup, .start = start};
+            record->create(description);
+            reporter.keepRecord(*record, description, &*listener);
+            catchTermination();
+        }
     } catch (const Failure& failure) {
-        slot.lock.release();
-        client.send(encodeMessage(Reply{requestId, failure}));
+        supervisor.reset();
+        if (record) {
+            record->erase();
+        }
+        lock.release();
+        reporter.reply({requestId, failure});
         return;
     }
-    supervisor->run(requestId);
+    reporter.reply(reply);
+    if (supervisor->measure()) {
+        reporter.handOver(patience);
+    }
 }
 
 } // namespace latlab::agent

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "agent/protocol/messages.h"
-#include "agent/run/state_folder.h"
+#include "agent/run/busy_lock.h"
 
 namespace latlab::agent {
 
-/// Answers the start request on the slot's socket, and reports until the desktop has stored the
-/// ending. The run stops early if the connection ends or is silent for longer than `patience`.
-void supervise(RunSlot slot, std::int64_t requestId, const RunPlan& plan, Nanoseconds patience);
+/// Answers the start request on the socket, and reports until the desktop has stored the ending.
+/// Unless it is detached, the run stops early if the connection ends or is silent for longer than
+/// `patience`.
+void supervise(Descriptor socket, BusyLock lock, std::int64_t requestId, const Start& start,
+               Nanoseconds patience);
 
 } // namespace latlab::agent

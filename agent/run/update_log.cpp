@@ -6,53 +6,91 @@
 
 namespace latlab::agent {
 
-void UpdateLog::append(Update update) {
+std::string UpdateLog::append(Update update) {
     update.from = m_last;
-    update.to = ++m_last;
-    m_waiting.push_back(std::move(update));
-    if (m_waiting.size() <= m_backlog) {
-        return;
+    m_last = update.to = std::max(update.to, m_last + 1);
+    std::string line = encodeMessage(update);
+    m_entries.push_back({update.from, update.to, update.startNs, line});
+    m_bytes += line.size();
+    if (m_bytes > m_thinAboveBytes) {
+        thin();
     }
-    std::deque<Update> merged;
-    for (std::size_t i = 0; i < m_waiting.size(); ++i) {
-        if (i % 2 == 0) {
-            merged.push_back(std::move(m_waiting[i]));
-        } else {
-            merged.back().absorb(m_waiting[i]);
-        }
-    }
-    m_waiting = std::move(merged);
+    return line;
 }
 
-const Update* UpdateLog::next() {
-    const auto again = std::ranges::find(m_sent, m_position, &Update::from);
-    if (again != m_sent.end()) {
-        m_position = again->to;
-        return &*again;
+void UpdateLog::thin() {
+    // With an eighth to spare, most passes decode only what is new.
+    const std::size_t spare = m_limits.bytes / 8;
+    while (mergeOnGrid() > m_limits.fewest && m_bytes > m_limits.bytes - spare) {
+        m_widthNs *= 2;
     }
-    if (m_waiting.empty() || m_sent.size() >= m_window) {
+    m_thinAboveBytes = std::max(m_limits.bytes, m_bytes + spare);
+}
+
+std::size_t UpdateLog::mergeOnGrid() {
+    const auto mayJoin = [this](const Entry& later) {
+        return later.from < m_stored || later.from > m_sent;
+    };
+    std::deque<Entry> merged;
+    std::size_t joinable = 0;
+    m_bytes = 0;
+    while (!m_entries.empty()) {
+        Entry& cell = merged.emplace_back(std::move(m_entries.front()));
+        std::optional<Update> sum;
+        for (m_entries.pop_front();
+             !m_entries.empty() && mayJoin(m_entries.front()) &&
+             m_entries.front().startNs / m_widthNs == cell.startNs / m_widthNs;
+             m_entries.pop_front()) {
+            if (!sum) {
+                sum = std::get<Update>(decodeMessage(cell.line));
+            }
+            sum->absorb(std::get<Update>(decodeMessage(m_entries.front().line)));
+        }
+        if (sum) {
+            sum->frames.clear();
+            mergeReadings(sum->readings, m_widthNs);
+            cell.to = sum->to;
+            cell.line = encodeMessage(*sum);
+            cell.line.shrink_to_fit();
+        }
+        m_bytes += cell.line.size();
+        joinable += mayJoin(cell) && merged.size() > 1 ? 1 : 0;
+    }
+    m_entries = std::move(merged);
+    return joinable;
+}
+
+const std::string* UpdateLog::next() {
+    const auto entry = std::ranges::lower_bound(m_entries, m_sent, {}, &Entry::from);
+    const auto oldest = std::ranges::lower_bound(m_entries, m_stored, {}, &Entry::from);
+    if (entry == m_entries.end() || std::cmp_greater_equal(entry - oldest, m_limits.window)) {
         return nullptr;
     }
-    m_sent.push_back(std::move(m_waiting.front()));
-    m_waiting.pop_front();
-    m_position = m_sent.back().to;
-    return &m_sent.back();
+    std::size_t outBytes = 0;
+    std::for_each(oldest, entry, [&](const Entry& out) { outBytes += out.line.size(); });
+    if (outBytes > m_limits.bytes / 4) {
+        return nullptr;
+    }
+    m_sent = entry->to;
+    return &entry->line;
 }
 
 void UpdateLog::acknowledge(std::int64_t cursor) {
-    while (!m_sent.empty() && m_sent.front().to <= cursor) {
-        m_stored = m_sent.front().to;
-        m_sent.pop_front();
+    if (cursor > m_stored && cursor <= m_sent) {
+        m_stored = cursor;
     }
-    m_position = std::max(m_position, m_stored);
+    while (!m_keepsWholeRun && !m_entries.empty() && m_entries.front().to <= m_stored) {
+        m_bytes -= m_entries.front().line.size();
+        m_entries.pop_front();
+    }
 }
 
-void UpdateLog::resume(std::int64_t cursor) {
-    if (cursor != m_stored && std::ranges::count(m_sent, cursor, &Update::to) == 0) {
-        throw protocolError("The run cannot be resumed from update " + std::to_string(cursor) +
-                            ": the agent does not hold it.");
+bool UpdateLog::resume(std::int64_t cursor) {
+    if (cursor != m_last && !std::ranges::binary_search(m_entries, cursor, {}, &Entry::from)) {
+        return false;
     }
-    m_position = cursor;
+    m_stored = m_sent = cursor;
+    return true;
 }
 
 } // namespace latlab::agent

@@ -1,4 +1,4 @@
-// The updates that the desktop has not yet stored, kept so that they can be sent again.
+// A run's updates as they are sent, kept in bounded memory so that they can be sent again.
 #pragma once
 
 #include "agent/protocol/messages.h"
@@ -7,36 +7,60 @@
 
 namespace latlab::agent {
 
+struct LogLimits {
+    /// At most this many updates, and a quarter of the bytes, are out unacknowledged.
+    std::size_t window = 256;
+    /// Beyond this size, neighbours merge, which loses only time resolution.
+    std::size_t bytes = std::size_t{4} << 20U;
+    /// Merging stops at this many, whatever their size.
+    std::size_t fewest = 64;
+};
+
 class UpdateLog {
 public:
-    /// At most `window` updates are out unacknowledged. Behind them, more than `backlog` waiting
-    /// updates are merged in pairs, which bounds memory and loses only time resolution.
-    explicit UpdateLog(std::size_t window = 256, std::size_t backlog = 512)
-        : m_window(window), m_backlog(backlog) {}
+    struct Entry {
+        std::int64_t from = 0;
+        std::int64_t to = 0;
+        std::int64_t startNs = 0;
+        std::string line;
+    };
 
-    /// Gives the update its cursors.
-    void append(Update update);
+    /// A log that keeps the whole run can serve a reader that has lost what it acknowledged.
+    explicit UpdateLog(bool keepsWholeRun, LogLimits limits = {})
+        : m_keepsWholeRun(keepsWholeRun), m_limits(limits) {}
 
-    /// The next update to send, valid until the log changes, or null.
-    const Update* next();
+    /// Gives the update its cursors, unless it has them, and returns it as a line.
+    std::string append(Update update);
 
-    /// The desktop has stored everything up to this cursor.
+    /// The next line to send, valid until the log changes, or null.
+    const std::string* next();
+
+    /// The reader has stored everything up to this cursor.
     void acknowledge(std::int64_t cursor);
 
-    /// Makes next() go on from this cursor. Throws if it is not one that is still held.
-    void resume(std::int64_t cursor);
+    /// Makes next() go on from this cursor. False if no update begins or ends there any more.
+    bool resume(std::int64_t cursor);
 
-    [[nodiscard]] bool empty() const { return m_sent.empty() && m_waiting.empty(); }
+    [[nodiscard]] bool allStored() const { return m_stored == m_last; }
+    [[nodiscard]] std::int64_t last() const { return m_last; }
+    [[nodiscard]] std::size_t bytes() const { return m_bytes; }
+    [[nodiscard]] const std::deque<Entry>& entries() const { return m_entries; }
 
 private:
-    std::size_t m_window;
-    std::size_t m_backlog;
-    /// These never merge, because the desktop may have stored any of them.
-    std::deque<Update> m_sent;
-    std::deque<Update> m_waiting;
+    void thin();
+    /// Returns the number of entries that may merge further.
+    std::size_t mergeOnGrid();
+
+    bool m_keepsWholeRun;
+    LogLimits m_limits;
+    std::deque<Entry> m_entries;
+    std::size_t m_bytes = 0;
+    std::size_t m_thinAboveBytes = m_limits.bytes;
+    std::int64_t m_widthNs = 125'000'000;
     std::int64_t m_last = 0;
+    /// Nothing merges across the cursors from one to the other: the reader may be at any of them.
     std::int64_t m_stored = 0;
-    std::int64_t m_position = 0;
+    std::int64_t m_sent = 0;
 };
 
 } // namespace latlab::agent

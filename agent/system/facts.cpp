@@ -5,6 +5,7 @@
 #include "agent/system/clock.h"
 #include "agent/system/cpus.h"
 #include "agent/system/files.h"
+#include "agent/system/login.h"
 #include "agent/system/scheduling.h"
 #include "agent/trace/tracing.h"
 
@@ -98,6 +99,9 @@ Facts collectFacts() {
     timespec resolution{};
     clock_getres(CLOCK_MONOTONIC, &resolution);
     note("timer_resolution_ns", std::to_string(resolution.tv_nsec));
+    if (const std::string unit = endedAtLogout(); !unit.empty()) {
+        note("ended_at_logout", unit);
+    }
     noteAbilities(facts);
     return facts;
 }

@@ -22,7 +22,7 @@ Failure journalFailure(const std::string& what) {
 
 JournalEntry entryFrom(const Json& json) {
     return {recordFrom(json), textFrom(json.at("connection")), json.at("memo").get<Facts>(),
-            listFrom(json.at("threads"), threadFrom, maxSurveyed)};
+            listFrom(json.at("threads"), threadFrom, maxSurveyed), json.value("run", "")};
 }
 
 } // namespace
@@ -62,6 +62,7 @@ void Journal::save() const {
         list.push_back(toJson(static_cast<const ChangeRecord&>(entry)));
         list.back().update({{"connection", entry.connection},
                             {"memo", entry.memo},
+                            {"run", entry.run},
                             {"threads", toJson(entry.threads)}});
     }
     const std::string text =

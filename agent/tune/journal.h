@@ -10,6 +10,7 @@ struct JournalEntry : ChangeRecord {
     std::string connection{};           ///< The one whose trial it is; empty once it is kept.
     Facts memo{};                       ///< What else undoing needs.
     std::vector<ThreadFacts> threads{}; ///< As they were before a shield.
+    std::string run{}; ///< The supervisor of a detached run, for which a trial lasts too.
 };
 
 /// Holds the journal's lock for as long as it lives.

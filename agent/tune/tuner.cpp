@@ -194,8 +194,10 @@ void undoAbandonedTrials(const std::string& ended) {
     Journal journal;
     const std::size_t count = journal.entries.size();
     const Entries undone = undoWhere(journal.entries, [&](const JournalEntry& entry) {
-        return !entry.connection.empty() &&
-               (entry.connection == ended || !stillLives(entry.connection));
+        const auto lives = [&](const std::string& owner) {
+            return !owner.empty() && owner != ended && stillLives(owner);
+        };
+        return !entry.connection.empty() && !lives(entry.connection) && !lives(entry.run);
     });
     if (journal.entries.size() != count) {
         putBack(journal.entries, undone, {State::UndoRefused, State::UndonePending});

@@ -13,8 +13,8 @@ Outcomes keepChanges(const Keep& request, const std::string& connection);
 /// Newest first.
 Outcomes undoChanges(const Undo& request, const std::string& connection);
 
-/// Undoes the trials of connections that have ended, and those of the one given. What cannot be
-/// undone stays in the journal, for the next undo to try and to report.
+/// Undoes the trials whose connection and run have ended; the one given counts as ended. What
+/// cannot be undone stays in the journal, for the next undo to try and to report.
 void undoAbandonedTrials(const std::string& ended = {});
 
 Outcomes journalledChanges(const std::string& connection);

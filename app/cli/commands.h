@@ -24,6 +24,8 @@ struct Interrupted {
 };
 
 int runCommand(Options options);
+/// Also "stop", which attaches to collect the rest.
+int attachCommand(Options options);
 int runsCommand(const Options& options);
 int showCommand(const Options& options);
 int compareCommand(const Options& options);

@@ -27,8 +27,9 @@ int Interrupts::take() {
 }
 
 void Interrupts::onEach(std::function<void(int)> handler) {
+    m_notifier.disconnect();
     m_notifier.setSocket(m_signals.get());
-    m_notifier.setEnabled(true);
+    m_notifier.setEnabled(handler != nullptr);
     QObject::connect(&m_notifier, &QSocketNotifier::activated, &m_notifier,
                      [this, handler = std::move(handler)] {
                          if (const int signal = take(); signal != 0) {

@@ -13,7 +13,7 @@ class Interrupts {
 public:
     Interrupts();
 
-    /// Needs an event loop. The handler gets the signal's number.
+    /// Needs an event loop. The handler gets the signal's number, and replaces any before it.
     void onEach(std::function<void(int)> handler);
     /// The number of a signal that waits, or zero.
     int take();

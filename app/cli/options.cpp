@@ -188,7 +188,24 @@ void addRunOptions(CLI::App& run, Options& options) {
         again->excludes(setting);
     }
     run.add_option("--name", options.name, "The run's name in lists")->type_name("TEXT");
+    CLI::Option* detach = run.add_flag(
+        "--detach", options.detach,
+        "Return at once, and let the target go on alone (for 24 h, unless given a length)");
+    run.add_option("--record-in", options.recordFolder,
+                   "Keep its record in this folder on the target, where it survives a reboot")
+        ->type_name("FOLDER")
+        ->needs(detach);
     run.footer(runFooter);
+}
+
+CLI::App* addDetachedCommand(CLI::App& app, const char* name, const char* help, Options& options) {
+    CLI::App* command = app.add_subcommand(name, help);
+    command->add_option("RUN", options.run, "Its id or UUID")->required();
+    command
+        ->add_option("--record-in", options.recordFolder,
+                     "Its folder on the target, for a run that is not in this database")
+        ->type_name("FOLDER");
+    return command;
 }
 
 using Commands = std::vector<std::pair<CLI::App*, Options::Command>>;
@@ -196,6 +213,11 @@ using Commands = std::vector<std::pair<CLI::App*, Options::Command>>;
 Commands addCommands(CLI::App& app, Options& options) {
     using Command = Options::Command;
     CLI::App* run = app.add_subcommand("run", "Measure, store the run and print it");
+    CLI::App* attach = addDetachedCommand(
+        app, "attach", "Follow a detached run to its end, or collect it afterwards", options);
+    CLI::App* stop = addDetachedCommand(app, "stop", "End a detached run, and collect it", options);
+    stop->add_flag("--give-up", options.giveUp,
+                   "If its target is out of reach, close it with what has arrived");
     CLI::App* runs = app.add_subcommand("runs", "List the stored runs, newest first");
     CLI::App* show = app.add_subcommand("show", "Print a stored run");
     CLI::App* compare = app.add_subcommand("compare", "Set runs side by side, with what differed");
@@ -212,10 +234,10 @@ Commands addCommands(CLI::App& app, Options& options) {
     addImportOptions(*imports, options);
     addExportOptions(*exports, options);
     addCheckOptions(*check, options);
-    Commands commands{{run, Command::Run},        {runs, Command::Runs},
-                      {show, Command::Show},      {compare, Command::Compare},
-                      {imports, Command::Import}, {exports, Command::ExportRuns},
-                      {check, Command::Check}};
+    Commands commands{
+        {run, Command::Run},         {runs, Command::Runs},      {show, Command::Show},
+        {compare, Command::Compare}, {imports, Command::Import}, {exports, Command::ExportRuns},
+        {check, Command::Check},     {attach, Command::Attach},  {stop, Command::Stop}};
     for (const auto& [name, help, command] :
          {std::tuple("apply", "Make the fixes, until \"tune undo\" or a reboot", Command::Apply),
           {"undo", "Put back what the lab changed", Command::Undo},
@@ -286,9 +308,15 @@ Options parseOptions(int argc, const char* const* argv) {
     return options;
 }
 
-Target chosenTarget(const Options& options, const std::vector<Target>& saved) {
+Target chosenTarget(const Options& options, const std::vector<Target>& saved,
+                    const std::optional<Target>& own) {
     Target target;
-    if (options.target != localTargetName) { // how the window becomes root is not for scripts
+    if (own && own->name == options.target) {
+        target = *own;
+        target.rootAccess =
+            own->rootAccess == RootAccess::None ? RootAccess::None : RootAccess::Sudo;
+    } else if (options.target !=
+               localTargetName) { // how the window becomes root is not for scripts
         const auto found = std::ranges::find(saved, options.target, &Target::name);
         const auto practice = knownPracticeAt(options.target);
         target = found != saved.end() ? *found

@@ -32,6 +32,8 @@ struct Options {
     enum class Command {
         Window,
         Run,
+        Attach,
+        Stop,
         Runs,
         Show,
         Compare,
@@ -66,8 +68,11 @@ struct Options {
     std::vector<std::string> loads;
     std::string deadline;
     std::string name;
+    bool detach = false;
+    std::string recordFolder;
+    bool giveUp = false;
 
-    std::string run; ///< The stored one to show, to repeat or to check.
+    std::string run; ///< The stored one to show, repeat, check, attach to or stop.
 
     std::string cpus;
     std::string priority;
@@ -86,7 +91,9 @@ struct Options {
 /// Throws a usage failure. After printing the help or the version, the command is Done.
 Options parseOptions(int argc, const char* const* argv);
 
-/// The saved or typed target that the options name, with their overrides.
-Target chosenTarget(const Options& options, const std::vector<Target>& saved);
+/// The saved or typed target that the options name, with their overrides. A detached run's own
+/// target stands in for a saved one of its name.
+Target chosenTarget(const Options& options, const std::vector<Target>& saved,
+                    const std::optional<Target>& own = {});
 
 } // namespace latlab::cli

@@ -146,6 +146,12 @@ int showCommand(const Options& options) {
         if (run.failure) {
             std::cout << "\nIt broke off:\n" << wrapped(run.failure->message, 2);
         }
+        if (run.detached && run.state == RunState::Running) {
+            std::cout << '\n'
+                      << wrapped("This is what has arrived so far. \"latlab attach " +
+                                     std::to_string(run.id) + "\" fetches the rest.",
+                                 0);
+        }
         printLines(runDetails(run));
     }
     return status::done;

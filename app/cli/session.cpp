@@ -26,8 +26,10 @@ std::vector<Target> savedTargets(const Options& options, Library& library) {
 
 } // namespace
 
-Session::Session(const Options& options, const std::function<void()>& beforeAsking)
-    : library(options.database), connection(chosenTarget(options, savedTargets(options, library))) {
+Session::Session(const Options& options, const std::function<void()>& beforeAsking,
+                 const std::optional<Target>& own)
+    : library(options.database),
+      connection(chosenTarget(options, savedTargets(options, library), own)) {
     QObject::connect(&connection, &Connection::asked, &connection,
                      [this, &options, beforeAsking](const Question& question) {
                          beforeAsking();

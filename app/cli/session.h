@@ -11,7 +11,8 @@ namespace latlab::cli {
 struct Session {
     /// `beforeAsking` clears the terminal for a question about a host key or a password.
     explicit Session(
-        const Options& options, const std::function<void()>& beforeAsking = [] {});
+        const Options& options, const std::function<void()>& beforeAsking = [] {},
+        const std::optional<Target>& own = {});
 
     Interrupts interrupts;
     Library library;

@@ -7,24 +7,8 @@
 #include "core/formats/run_text.h"
 
 #include <QHeaderView>
-#include <QPainter>
 
 namespace latlab::app {
-namespace {
-
-QIcon swatch(QPen pen) {
-    QPixmap pixmap(32, 32);
-    pixmap.fill(Qt::transparent);
-    QPainter painter(&pixmap);
-    pen.setWidth(pen.style() == Qt::SolidLine ? 8 : 4);
-    pen.setCapStyle(Qt::FlatCap);
-    painter.setPen(pen);
-    painter.drawLine(0, 16, 32, 16);
-    painter.end();
-    return pixmap;
-}
-
-} // namespace
 
 FiguresTable::FiguresTable() {
     setObjectName("figures");
@@ -104,7 +88,7 @@ void FiguresTable::buildRows(const Run& run, int rows) {
     for (int row = 0; row < rows; ++row) {
         item(row, 0)->setCheckState(m_hidden.contains(curveOf(row)) ? Qt::Unchecked : Qt::Checked);
         item(row, 0)->setIcon(
-            swatch(row < m_firstSeriesRow ? theme.totalPen() : theme.seriesPen(curveOf(row))));
+            swatchIcon(row < m_firstSeriesRow ? theme.totalPen() : theme.seriesPen(curveOf(row))));
     }
     setColumnWidth(0, nameWidth + 58);
 }

@@ -12,13 +12,14 @@
 
 #include <QLineEdit>
 #include <QProgressBar>
+#include <QScopedValueRollback>
 #include <QShortcut>
 #include <QStackedWidget>
 
 namespace latlab::app {
 
-MeasurePage::MeasurePage(TargetBook& targets, Library& library)
-    : m_targets(targets), m_library(library), m_progress(new QProgressBar),
+MeasurePage::MeasurePage(TargetBook& targets, Fleet& fleet, Library& library)
+    : m_targets(targets), m_fleet(fleet), m_progress(new QProgressBar),
       m_settings(new SettingsPanel(library)), m_mark(new QLineEdit), m_lines(new CommandLines),
       m_intro(new TestIntro), m_steps(new StepsView), m_view(new RunView(library)),
       m_content(new QStackedWidget) {
@@ -30,6 +31,7 @@ MeasurePage::MeasurePage(TargetBook& targets, Library& library)
     layout->addLayout(results, 1);
     results->addWidget(m_steps, 0, Qt::AlignLeft);
     results->addWidget(m_failure);
+    results->addWidget(m_link);
     results->addWidget(m_content, 1);
     results->addWidget(m_lines);
     m_content->addWidget(m_intro);
@@ -40,8 +42,8 @@ MeasurePage::MeasurePage(TargetBook& targets, Library& library)
             &QPushButton::click);
     connect(m_mark, &QLineEdit::returnPressed, this, &MeasurePage::addMark);
     connectSettings();
-    connect(&targets, &TargetBook::changed, this, &MeasurePage::refreshTexts);
-    connect(&targets, &TargetBook::changed, this, &MeasurePage::refreshControls);
+    connect(&targets, &TargetBook::changed, this, &MeasurePage::followTarget);
+    connect(&fleet, &Fleet::changed, this, &MeasurePage::followTarget);
     connect(&targets, &TargetBook::unreadable, m_failure, &Banner::showFailure);
     refreshControls();
     refreshTexts();
@@ -108,6 +110,7 @@ QString MeasurePage::targetName() const {
 
 void MeasurePage::refreshTexts() {
     const Connection& connection = *m_targets.current();
+    m_settings->showTarget(connection);
     m_settings->testForm().showAvailability(connection.facts());
     m_intro->showTest(m_settings->testForm().test(), targetName(), connection.facts());
     m_lines->showRequest([this] { return m_settings->request(); }, connection.target());
@@ -136,7 +139,10 @@ void MeasurePage::aimAt(const CpuList& cpus, int priority) {
 
 void MeasurePage::repeat(const RunRequest& request) {
     m_settings->fill(request);
-    begin(request);
+    RunRequest again = request;
+    again.detached = m_settings->request().detached;
+    again.recordFolder = m_settings->request().recordFolder;
+    begin(std::move(again));
 }
 
 void MeasurePage::prepare(const RunRequest& request, const std::string& remark) {
@@ -153,23 +159,38 @@ void MeasurePage::start() {
 }
 
 void MeasurePage::begin(RunRequest request) {
-    m_failure->hide();
-    m_controller.reset();
-    m_connection = m_targets.current();
-    m_controller = std::make_unique<RunController>(*m_connection, m_library, std::move(request));
-    m_eventsSeen = 0;
-    m_mark->clear();
-    m_stopping = false;
-    connect(m_controller.get(), &RunController::changed, this, &MeasurePage::followRun);
-    connect(m_controller.get(), &RunController::ended, this, &MeasurePage::finish);
-    connect(m_controller.get(), &RunController::loadRefused, this, &MeasurePage::refuseLoad);
-    m_settings->setMeasuring(true);
+    const QScopedValueRollback own(m_startingOwn, true);
+    m_fleet.start(m_targets.current(), std::move(request));
+}
+
+void MeasurePage::followTarget() {
+    const auto controller = m_fleet.on(*m_targets.current());
+    if (controller != m_controller) {
+        if (m_controller) {
+            m_controller->disconnect(this);
+        }
+        m_controller = controller;
+        m_eventsSeen = 0;
+        m_formIsStale = isMeasuring() && !m_startingOwn;
+        m_mark->clear();
+        m_failure->hide();
+        if (!m_startingOwn) { // what it showed was another target's
+            m_content->setCurrentWidget(m_intro);
+        }
+        m_settings->setMeasuring(isMeasuring());
+        if (controller) {
+            connect(controller.get(), &RunController::changed, this, &MeasurePage::followRun);
+            connect(controller.get(), &RunController::ended, this, &MeasurePage::finish);
+            connect(controller.get(), &RunController::loadRefused, this, &MeasurePage::refuseLoad);
+            followRun();
+        }
+        controller && !isMeasuring() ? finish() : emit measuringChanged(isMeasuring());
+    }
+    refreshTexts();
     refreshControls();
-    emit measuringChanged(true);
 }
 
 void MeasurePage::stop() {
-    m_stopping = true;
     m_controller->stop();
     refreshControls();
 }
@@ -192,6 +213,8 @@ void MeasurePage::switchLoad(const std::string& name, bool on) {
         m_controller->switchLoad(on ? m_settings->loads().load(name) : LoadPlan{name, {}}, on);
     } catch (const Failure& failure) {
         refuseLoad(name, failure);
+        m_formIsStale = m_controller->isReconnecting(); // a load that is on stays on
+        followRun();
     }
 }
 
@@ -218,6 +241,17 @@ void MeasurePage::refuseLoad(const std::string& name, const Failure& failure) {
 }
 
 void MeasurePage::followRun() {
+    if (m_formIsStale && !m_controller->request().plan.test.empty()) {
+        m_formIsStale = false;
+        const auto run = m_controller->run();
+        try {
+            m_settings->fill(m_controller->request(), run.get());
+        } catch (const Failure&) { // the run's details show what the form cannot
+        }
+        m_settings->setMeasuring(isMeasuring());
+        m_eventsSeen = run ? run->events.size() : 0;
+        refreshTexts();
+    }
     if (const auto run = m_controller->run()) {
         m_view->showRun(run);
         m_content->setCurrentWidget(m_view);
@@ -245,20 +279,26 @@ void MeasurePage::refreshControls() {
     const bool connecting = connection.state() == Connection::State::Connecting;
     const bool refused =
         connection.failure() && connection.failure()->kind != Failure::Kind::Broken;
-    m_steps->setVisible(!connection.target().isLocal() && (connecting || refused));
-    if (!measuring && m_connection && m_connection != m_targets.current()) {
-        m_controller.reset();
-        m_connection.reset();
-        m_failure->hide(); // it was about another target
+    const bool away = measuring && m_controller->isReconnecting();
+    m_steps->setVisible(!connection.target().isLocal() && (connecting || refused) && !away);
+    if (const auto cause = away ? m_controller->linkFailure() : std::nullopt) {
+        m_link->showWarnings(
+            {{"reconnecting",
+              "Reconnecting. The run goes on without us, and its samples will be fetched. " +
+                  cause->message}});
+    } else {
+        m_link->hide();
     }
-    m_start->setText(!measuring ? "Start" : m_stopping ? "Stopping…" : "Stop");
+    m_start->setText(!measuring ? "Start" : m_controller->isStopping() ? "Stopping…" : "Stop");
     setRole(m_start, measuring ? "stop" : "primary");
 
     const auto run = measuring ? m_controller->run() : nullptr;
-    m_mark->setVisible(m_controller && m_controller->phase() == RunController::Phase::Measuring);
+    m_mark->setVisible(m_controller && m_controller->phase() == RunController::Phase::Measuring &&
+                       !away);
     const Progress progress = run ? progressOf(*run) : Progress{};
     m_progress->setValue(static_cast<int>(progress.fraction.value_or(0) * 1000));
-    m_status->setText(run                     ? qs(progress.text)
+    m_status->setText(away                    ? "Reconnecting…"
+                      : run                   ? qs(progress.text)
                       : !m_start->isEnabled() ? "Another page is measuring"
                       : !measuring            ? "Measures " + targetName()
                       : connecting            ? "Connecting…"

@@ -1,10 +1,9 @@
-// The Measure page: settings, Start and Stop, and the run as it happens.
+// The Measure page: settings, Start and Stop, and the chosen target's run as it happens.
 #pragma once
 
 #include "app/window/banner.h"
 #include "app/window/measuring_page.h"
-#include "core/lab/run_controller.h"
-#include "core/lab/target_book.h"
+#include "core/lab/fleet.h"
 
 class QLineEdit;
 class QProgressBar;
@@ -21,7 +20,7 @@ class TestIntro;
 class MeasurePage : public MeasuringPage {
 
 public:
-    MeasurePage(TargetBook& targets, Library& library);
+    MeasurePage(TargetBook& targets, Fleet& fleet, Library& library);
 
     [[nodiscard]] bool isMeasuring() const override;
     void stop() override;
@@ -40,6 +39,7 @@ private:
     void connectSettings();
     void start();
     void begin(RunRequest request);
+    void followTarget();
     void finish();
     void switchLoad(const std::string& name, bool on);
     void stallOnce();
@@ -52,16 +52,17 @@ private:
     [[nodiscard]] QString targetName() const;
 
     TargetBook& m_targets;
-    Library& m_library;
-    std::shared_ptr<Connection> m_connection; ///< Kept for as long as the controller uses it.
-    std::unique_ptr<RunController> m_controller;
+    Fleet& m_fleet;
+    std::shared_ptr<RunController> m_controller; ///< Of the chosen target's latest run, or null.
+    bool m_startingOwn = false;
+    bool m_formIsStale = false; ///< The run was not started from it.
     std::size_t m_eventsSeen = 0;
-    bool m_stopping = false;
 
     QPushButton* m_start = makeButton({}, "start", "primary");
     QLabel* m_status = makeParagraph({}, "muted");
 
     Banner* m_failure = new Banner("measureFailure");
+    Banner* m_link = new Banner("reconnecting");
     QProgressBar* m_progress;
     SettingsPanel* m_settings;
     QLineEdit* m_mark;

@@ -85,9 +85,6 @@ void RunView::drawSpikes(const Run& run) {
     m_causes->setVisible(shown);
     if (shown) {
         m_spikes->showRun(m_run);
-        m_hint->setText(qs(spikeCountText(run)));
-    } else if (!run.spikes.empty() && !m_stretch) {
-        m_hint->setText("Click a ring to see that spike's cause");
     }
     m_timelineMarks->show(run, m_figures->hiddenSeries(),
                           shown && !run.spikes.empty() ? &run.spikes[m_spikes->position()]
@@ -166,14 +163,16 @@ QLayout* RunView::buildToolbar() {
         redraw();
     });
     m_hint->setToolTip(tip("With a plot in focus, + and - zoom, the arrows pan and Home resets. On "
-                           "the timeline the arrows move a stretch, and with Shift its end."));
+                           "the timeline the arrows move a stretch, and with Shift its end; Page "
+                           "Up and Page Down pan."));
     m_hint->setMinimumWidth(1);
     m_resetZoom->hide();
     for (LatencyPlot* plot : std::initializer_list<LatencyPlot*>{m_histogram, m_tail}) {
         connect(m_resetZoom, &QPushButton::clicked, plot, &LatencyPlot::resetZoom);
-        connect(plot, &LatencyPlot::zoomChanged, this,
-                [this] { m_resetZoom->setVisible(m_histogram->zoom() || m_tail->zoom()); });
+        connect(plot, &LatencyPlot::zoomChanged, this, &RunView::showHint);
     }
+    connect(m_resetZoom, &QPushButton::clicked, &m_timeline->zoom(), &TimeZoom::reset);
+    connect(&m_timeline->zoom(), &TimeZoom::changed, this, &RunView::showHint);
     connect(m_wholeRun, &QPushButton::clicked, m_picker, &SpanPicker::clear);
 
     QPushButton* details = m_showDetails;
@@ -252,17 +251,15 @@ void RunView::redraw() {
         }
         m_quantity->setText("Maximum " + qs(quantityOf(run)));
         m_stretch.reset();
+        m_timeline->zoom().reset();
         m_stretchFailure->hide();
         m_timeline->setVisible(run.hasTimeline());
     }
     drawHeader(run);
     m_picker->follow(m_run);
     m_wholeRun->setVisible(m_stretch != nullptr);
-    m_hint->setText(m_stretch           ? qs("Showing " + lengthText(m_stretch->fromNs) + " to " +
-                                             lengthText(m_stretch->elapsedNs))
-                    : run.hasTimeline() ? "Scroll to zoom; drag over the timeline"
-                                        : "Scroll to zoom, drag to pan");
     drawSpikes(run);
+    showHint();
     m_figures->showRun(m_stretch ? *m_stretch : run);
     for (LatencyPlot* plot : std::initializer_list<LatencyPlot*>{m_histogram, m_tail}) {
         // A stretch keeps the whole run's axis, so that the two can be told apart at a glance.
@@ -290,6 +287,21 @@ void RunView::redraw() {
         m_showDetails->setChecked(false);
         m_splitter->setSizes({1, m_figures->preferredHeight() + 14});
     }
+}
+
+void RunView::showHint() {
+    const bool zoomedInTime = m_timeline->zoom().isZoomed();
+    m_resetZoom->setVisible(m_histogram->zoom() || m_tail->zoom() || zoomedInTime);
+    if (!m_run) {
+        return;
+    }
+    m_hint->setText(!m_spikes->isHidden() ? qs(spikeCountText(*m_run))
+                    : m_stretch           ? qs("Showing " + lengthText(m_stretch->fromNs) + " to " +
+                                               lengthText(m_stretch->elapsedNs))
+                    : zoomedInTime        ? "Right-drag pans the timeline"
+                    : !m_run->spikes.empty() ? "Click a ring to see that spike's cause"
+                    : m_run->hasTimeline()   ? "Scroll to zoom; drag over the timeline"
+                                             : "Scroll to zoom, drag to pan");
 }
 
 void RunView::showStretch(std::optional<TimeSpan> span) {

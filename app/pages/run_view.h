@@ -39,6 +39,7 @@ private:
     void redraw();
     void drawSpikes(const Run& run);
     void drawHeader(const Run& run);
+    void showHint();
     void showStretch(std::optional<TimeSpan> span);
     void openExport();
 

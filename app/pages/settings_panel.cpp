@@ -7,6 +7,8 @@
 #include "app/pages/test_form.h"
 #include "app/window/widgets.h"
 
+#include "app/pages/keep_box.h"
+#include "core/lab/detaching.h"
 #include <QTimer>
 
 namespace latlab::app {
@@ -34,13 +36,17 @@ SettingsPanel::SettingsPanel(Library& library)
     : m_deadline(makeLine("deadline", "none, or like 100 us")),
       m_name(makeLine("name", "automatic")),
       m_presets(new PresetBar(library, [this] { return request(); })),
-      m_test(new TestForm(makeRunRows(m_deadline, m_name))), m_loads(new LoadList) {
+      m_test(new TestForm(makeRunRows(m_deadline, m_name))), m_loads(new LoadList),
+      m_keep(new KeepBox("keepRunning")),
+      m_folder(makeLine("recordFolder", "memory, or like /var/tmp")), m_folderRow(new QWidget),
+      m_logout(makeParagraph({}, "bad")) {
     auto* body = new QWidget;
     body->setObjectName("settingsBody");
     auto* layout = makeLayout<QVBoxLayout>(body, 0, 6);
     layout->setContentsMargins(14, 0, 14, 10);
     layout->addWidget(m_presets);
     layout->addWidget(m_test);
+    layout->addWidget(buildKeeping());
     auto* heading = makeLayout<QHBoxLayout>(nullptr, 0, 0);
     heading->addWidget(makeLabel("Loads", "section"), 1);
     heading->addWidget(makeLabel("switch them in mid-run too", "muted"), 0, Qt::AlignBottom);
@@ -66,6 +72,34 @@ SettingsPanel::SettingsPanel(Library& library)
     markWhenWrong(m_deadline,
                   [](const std::string& text) { makeRunRequest("timer", {}, {}, text, ""); });
     applyPreset(builtInPresets().front());
+}
+
+QWidget* SettingsPanel::buildKeeping() {
+    addField(makeLayout<QFormLayout>(m_folderRow, 0, 6), "Record in", m_folder,
+             "Where the target keeps the run until it is fetched: at most about 6 MB. Memory adds "
+             "no disk load, but only a folder survives a reboot.");
+    m_logout->setObjectName("logoutWarning");
+    auto* keeping = new QWidget;
+    auto* layout = makeLayout<QVBoxLayout>(keeping, 0, 6);
+    for (QWidget* part : std::initializer_list<QWidget*>{m_keep, m_folderRow, m_logout}) {
+        layout->addWidget(part);
+    }
+    connect(m_keep, &QCheckBox::clicked, this, &SettingsPanel::changed);
+    connect(m_folder, &QLineEdit::textEdited, this, &SettingsPanel::changed);
+    return keeping;
+}
+
+void SettingsPanel::showTarget(const Connection& connection) {
+    try {
+        if (m_presets->isEnabled()) {
+            m_keep->follow(request(), connection.target());
+        }
+    } catch (const Failure&) { // a setting is half typed, and Start will say so
+    }
+    const auto warning = logoutWarning(connection.facts());
+    m_folderRow->setVisible(m_keep->isChecked());
+    m_logout->setText(warning ? qs(warning->message) : "");
+    m_logout->setVisible(warning && m_keep->isChecked());
 }
 
 void SettingsPanel::applyPreset(const Preset& preset) {
@@ -109,19 +143,40 @@ void SettingsPanel::fill(const RunRequest& request) {
     setTest(request.plan.test, changedSettings(findTest(request.plan.test), request.plan.settings));
 }
 
+void SettingsPanel::fill(const RunRequest& request, const Run* run) {
+    RunRequest now = request;
+    if (run != nullptr && run->cursor > 0) {
+        now.plan.loads.clear();
+        for (const LoadSpan& span : loadSpans(*run)) {
+            if (const Activity* load = activityNamed(allLoads(), span.load.name);
+                load != nullptr && !span.endNs) {
+                now.plan.loads.push_back({load->name, completeSettings(*load, span.load.settings)});
+            }
+        }
+    }
+    fill(now);
+    m_keep->setChecked(request.detached);
+    m_folder->setText(qs(request.recordFolder));
+}
+
 void SettingsPanel::leavePreset() {
     m_presets->leave();
     emit changed();
 }
 
 RunRequest SettingsPanel::request() const {
-    return makeRunRequest(m_test->test().name, m_test->typed(), m_loads->ticked(),
-                          m_deadline->text().toStdString(), m_name->text().toStdString());
+    RunRequest request =
+        makeRunRequest(m_test->test().name, m_test->typed(), m_loads->ticked(),
+                       m_deadline->text().toStdString(), m_name->text().toStdString());
+    request.detached = m_keep->isChecked();
+    request.recordFolder = request.detached ? m_folder->text().trimmed().toStdString() : "";
+    return request;
 }
 
 void SettingsPanel::setMeasuring(bool measuring) {
     m_presets->setEnabled(!measuring);
     m_test->setEditable(!measuring);
+    m_keep->parentWidget()->setEnabled(!measuring);
     m_loads->setMeasuring(measuring);
 }
 

@@ -53,7 +53,14 @@ void SpanPicker::show(std::optional<TimeSpan> span) {
     const double end = span ? static_cast<double>(span->endNs) / 1e9 : 0;
     // A notch for each slice, where they are wide enough to be told apart.
     const double width = static_cast<double>(m_run ? sliceOf(*m_run) : sliceWidthNs(0)) / 1e9;
-    const bool notched = m_plot->xAxis->coordToPixel(width) - m_plot->xAxis->coordToPixel(0) >= 4;
+    // A target that was left alone may have merged its slices further.
+    const bool even =
+        !span || std::ranges::none_of(m_run->series.front().timeline, [&](const auto& point) {
+            return m_run->detached && point.startNs >= span->startNs &&
+                   point.startNs < span->endNs && point.endNs - point.startNs > 2 * sliceOf(*m_run);
+        });
+    const bool notched =
+        even && m_plot->xAxis->coordToPixel(width) - m_plot->xAxis->coordToPixel(0) >= 4;
     const auto slices = static_cast<std::size_t>(std::max(std::lround((end - start) / width), 1L));
     while (notched && m_notches.size() + 1 < std::min<std::size_t>(slices, 1000)) {
         QCPItemLine* notch = m_notches.emplace_back(new QCPItemLine(m_plot));
@@ -77,8 +84,9 @@ void SpanPicker::show(std::optional<TimeSpan> span) {
         m_band->topLeft->setCoords(start, 0);
         m_band->bottomRight->setCoords(end, 1);
         const bool before = (start + end) / 2 > m_plot->xAxis->range().center();
-        m_label->setText(qs(lengthText(span->startNs) + " to " + lengthText(span->endNs) +
-                            ", in slices of " + exactTime(Nanoseconds(sliceOf(*m_run)))));
+        m_label->setText(
+            qs(lengthText(span->startNs) + " to " + lengthText(span->endNs) +
+               (even ? ", in slices of " + exactTime(Nanoseconds(sliceOf(*m_run))) : "")));
         m_label->setColor(Qt::white);
         m_label->setBrush(theme.accent);
         m_label->setPositionAlignment(Qt::AlignTop | (before ? Qt::AlignRight : Qt::AlignLeft));
@@ -90,7 +98,7 @@ void SpanPicker::show(std::optional<TimeSpan> span) {
 bool SpanPicker::takeKey(const QKeyEvent& key) {
     if (key.key() == Qt::Key_Home) {
         clear();
-        return true;
+        return false; // it resets the zoom too
     }
     if (key.key() != Qt::Key_Left && key.key() != Qt::Key_Right) {
         return false;

@@ -21,7 +21,8 @@ protected:
                 return step;
             }
         }
-        return std::ceil(range.size() / 9 / 3600) * 3600;
+        const double unit = range.size() > 9 * 6 * 3600 ? 12 * 3600 : 3600;
+        return std::ceil(range.size() / 9 / unit) * unit;
     }
 
     QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
@@ -34,7 +35,7 @@ constexpr int plainHeight = 104;
 
 bool isNote(const Event& event) {
     return event.kind == "mark" || event.kind == "kernel" || event.kind == "load-died" ||
-           event.kind == "fall" || event.kind == "setting";
+           event.kind == "fall" || event.kind == "setting" || event.kind == "attached";
 }
 
 std::string noteText(const Event& event) {
@@ -73,12 +74,15 @@ TimelinePlot::TimelinePlot() : RunPlot("timeline") {
     yAxis->setLabel("Worst");
     scaleAsLatency(yAxis, true);
     yAxis->ticker()->setTickCount(3);
+    m_maximum->setVisible(false);
+    connect(&m_zoom, &TimeZoom::changed, this, &TimelinePlot::redraw);
 }
 
 void TimelinePlot::arrange(const Run& run) {
-    const double span =
+    const double whole =
         std::max(seconds(run.elapsedNs), run.state == RunState::Running ? 10.0 : 1.0);
-    xAxis->setRange(0, span);
+    xAxis->setRange(m_zoom.within(whole, 10 * seconds(sliceWidthNs(run.elapsedNs))));
+    const double span = xAxis->range().size();
     // Doubling keeps the cells, and so the picture, still while the run grows.
     std::int64_t widthNs = sliceWidthNs(run.elapsedNs);
     while (span / seconds(widthNs) > std::clamp(width() / 3, 50, 400)) {
@@ -122,7 +126,25 @@ void TimelinePlot::arrange(const Run& run) {
         const double ratio = values.upper / lowest;
         yAxis->setRange(lowest / std::pow(ratio, below), values.upper * std::pow(ratio, above));
     }
+    pointToMaximum(run);
     setMinimumHeight(plainHeight + m_lanes.arrange(run, theme()));
+}
+
+void TimelinePlot::pointToMaximum(const Run& run) {
+    const Moments total = m_zoom.isZoomed() ? run.total().moments : Moments();
+    const double at = seconds(total.maxAtNs);
+    m_maximum->setVisible(total.samples > 0 && !xAxis->range().contains(at));
+    if (m_maximum->visible()) {
+        const bool earlier = at < xAxis->range().lower;
+        const QString text = qs("max " + roundedTime(static_cast<double>(total.maxNs)) + " at " +
+                                lengthText(total.maxAtNs));
+        m_maximum->setText(earlier ? "◀ " + text : text + " ▶");
+        m_maximum->setColor(theme().bad);
+        m_maximum->setBrush(theme().card);
+        m_maximum->position->setType(QCPItemPosition::ptAxisRectRatio);
+        m_maximum->position->setCoords(earlier ? 0 : 1, 0);
+        m_maximum->setPositionAlignment(Qt::AlignTop | (earlier ? Qt::AlignLeft : Qt::AlignRight));
+    }
 }
 
 QCPRange TimelinePlot::fillCurves(const Run& run, std::int64_t widthNs) {
@@ -166,7 +188,7 @@ QCPRange TimelinePlot::fillCurves(const Run& run, std::int64_t widthNs) {
 bool TimelinePlot::placeNotes(const Run& run) {
     std::vector<const Event*> notes;
     for (const Event& event : run.events) {
-        if (isNote(event) && notes.size() < 500) {
+        if (isNote(event) && notes.size() < 500 && xAxis->range().contains(seconds(event.atNs))) {
             notes.push_back(&event);
         }
     }
@@ -175,7 +197,8 @@ bool TimelinePlot::placeNotes(const Run& run) {
         m_notes.back().label->position->setTypeY(QCPItemPosition::ptAxisRectRatio);
     }
     const auto pixelOf = [&](const Event* note) {
-        return static_cast<int>(seconds(note->atNs) / xAxis->range().size() * axisRect()->width());
+        return static_cast<int>((seconds(note->atNs) - xAxis->range().lower) /
+                                xAxis->range().size() * axisRect()->width());
     };
     int takenTo = 0; // labels never overlap; hovering reads the whole text
     for (std::size_t i = 0; i < m_notes.size(); ++i) {
@@ -198,14 +221,19 @@ bool TimelinePlot::placeNotes(const Run& run) {
         label->position->setCoords(seconds(notes[i]->atNs), 0.99);
         line->point1->setCoords(seconds(notes[i]->atNs), 1);
         line->point2->setCoords(seconds(notes[i]->atNs), 10);
-        m_notes[i].style(notes[i]->kind == "mark" ? theme().text : theme().caution, theme().card,
-                         Qt::DashLine);
+        m_notes[i].style(notes[i]->kind == "mark"       ? theme().text
+                         : notes[i]->kind == "attached" ? theme().muted
+                                                        : theme().caution,
+                         theme().card, Qt::DashLine);
     }
     return !notes.empty();
 }
 
 int TimelinePlot::placeLoads(const Run& run) {
-    const std::vector<LoadSpan> spans = bandsOf(run);
+    std::vector<LoadSpan> spans = bandsOf(run);
+    std::erase_if(spans, [&](const LoadSpan& span) {
+        return seconds(span.endNs.value_or(run.elapsedNs)) < xAxis->range().lower;
+    });
     while (m_bands.size() < spans.size()) {
         const Band band{new QCPItemRect(this), makeText()};
         band.area->setLayer("grid");
@@ -230,7 +258,7 @@ int TimelinePlot::placeLoads(const Run& run) {
         if (i >= spans.size()) {
             continue;
         }
-        const double start = seconds(spans[i].startNs);
+        const double start = std::max(seconds(spans[i].startNs), xAxis->range().lower);
         const double end = seconds(spans[i].endNs.value_or(run.elapsedNs));
         area->setBrush(wash);
         area->topLeft->setCoords(start, 0);

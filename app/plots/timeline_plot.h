@@ -4,12 +4,19 @@
 
 #include "app/plots/condition_lanes.h"
 #include "app/plots/run_plot.h"
+#include "app/plots/time_zoom.h"
 
 namespace latlab::app {
 
 class TimelinePlot : public RunPlot {
 public:
     TimelinePlot();
+
+    [[nodiscard]] TimeZoom& zoom() { return m_zoom; }
+    /// Where the maximum is out of view, this points to it.
+    [[nodiscard]] QString maximumText() const {
+        return m_maximum->visible() ? m_maximum->text() : "";
+    }
 
 protected:
     void arrange(const Run& run) override;
@@ -27,7 +34,10 @@ private:
     int placeLoads(const Run& run);
     /// Returns whether there are any.
     bool placeNotes(const Run& run);
+    void pointToMaximum(const Run& run);
 
+    TimeZoom m_zoom{this};
+    QCPItemText* m_maximum = makeText();
     Mark m_deadline = makeMark();
     ConditionLanes m_lanes{this};
     std::vector<Band> m_bands;

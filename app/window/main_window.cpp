@@ -11,6 +11,10 @@
 #include "app/window/sidebar.h"
 #include "app/window/theme.h"
 
+#include "app/overview/overview_page.h"
+#include "app/window/notification.h"
+#include "app/window/waiting_bar.h"
+#include <QApplication>
 #include <QCloseEvent>
 #include <QMimeData>
 #include <QScreen>
@@ -20,15 +24,15 @@
 namespace latlab::app {
 namespace {
 
-enum Page { ConnectionIndex, ChecklistIndex, MeasureIndex, RunsIndex };
+enum Page { ConnectionIndex, ChecklistIndex, MeasureIndex, RunsIndex, OverviewIndex };
 
 } // namespace
 
 MainWindow::MainWindow(const std::string& databasePath)
-    : m_library(databasePath),
-      m_sidebar(new Sidebar(m_targets,
-                            {"Connection", "Checklist", "Measure", "Runs", "Pendulum", "Learn"})),
-      m_measure(new MeasurePage(m_targets, m_library)),
+    : m_library(databasePath), m_sidebar(new Sidebar(m_targets, m_fleet,
+                                                     {"Connection", "Checklist", "Measure", "Runs",
+                                                      "Overview", "Pendulum", "Learn"})),
+      m_measure(new MeasurePage(m_targets, m_fleet, m_library)),
       m_checklist(new ChecklistPage(m_targets, m_library, [this] { return m_measure->plan(); })),
       m_runs(new RunsPage(m_library, [this](const Run& run) { repeat(run); })),
       m_pendulum(new PendulumPage(m_targets, m_library)),
@@ -44,12 +48,20 @@ MainWindow::MainWindow(const std::string& databasePath)
     pages->addWidget(m_checklist);
     pages->addWidget(m_measure);
     pages->addWidget(m_runs);
+    pages->addWidget(new OverviewPage(m_targets, m_fleet, m_library,
+                                      [this](std::size_t target) { showRunOf(target); }));
     pages->addWidget(m_pendulum);
     pages->addWidget(m_measuringPages.back());
     setCentralWidget(new QWidget);
     auto* layout = makeLayout<QHBoxLayout>(centralWidget(), 0, 0);
     layout->addWidget(m_sidebar);
-    layout->addWidget(pages, 1);
+    auto* right = makeLayout<QVBoxLayout>(nullptr, 0, 0);
+    right->addWidget(new WaitingBar(m_fleet, [this](const std::vector<std::string>& targets) {
+        const auto only = targets.size() == 1 ? positionOf(targets.front()) : std::nullopt;
+        only ? showRunOf(*only) : m_sidebar->showPage(OverviewIndex);
+    }));
+    right->addWidget(pages, 1);
+    layout->addLayout(right, 1);
     for (int i = 0; i < pages->count(); ++i) {
         connect(new QShortcut(QKeySequence(QString("Ctrl+%1").arg(i + 1)), this),
                 &QShortcut::activated, this, [this, i] { m_sidebar->showPage(i); });
@@ -85,29 +97,47 @@ void MainWindow::connectPages(ConnectionPage* connection) {
     });
     connectSpikes();
     connect(m_checklist, &ChecklistPage::trialsChanged, connection, &ConnectionPage::setTrials);
-    const auto follow = [this, connection](bool measuring) {
-        m_sidebar->setMeasuring(measuring);
-        connection->setMeasuring(measuring);
-        for (MeasuringPage* page : m_measuringPages) {
-            page->setLocked(measuring && !page->isMeasuring());
-        }
-        if (m_closing && !measuring) {
-            QMetaObject::invokeMethod(this, &QWidget::close, Qt::QueuedConnection);
-        }
-    };
+    const auto follow = [this, connection] { followMeasuring(connection); };
     for (MeasuringPage* page : m_measuringPages) {
         connect(page, &MeasuringPage::measuringChanged, this, follow);
     }
+    connect(&m_fleet, &Fleet::changed, this, follow);
+    connect(&m_fleet, &Fleet::missed, this, [this](const Run& run) {
+        notifyOfMiss(run);
+        QApplication::alert(this);
+    });
     connect(m_pendulum, &PendulumPage::presentingChanged, this, [this](bool presenting) {
         m_sidebar->setVisible(!presenting);
         setWindowState(windowState().setFlag(Qt::WindowFullScreen, presenting));
     });
 }
 
+void MainWindow::followMeasuring(ConnectionPage* connection) {
+    const bool held = holdingPage() != nullptr;
+    const bool measuring = held || m_measure->isMeasuring();
+    m_sidebar->setMeasuring(held);
+    if (std::exchange(m_measuringShown, std::pair(held, measuring)) != std::pair(held, measuring)) {
+        connection->setMeasuring(measuring);
+        for (MeasuringPage* page : m_measuringPages) {
+            page->setLocked(measuring && !page->isMeasuring());
+        }
+    }
+    if (m_closing && !held && !m_fleet.anyMeasuring()) {
+        QMetaObject::invokeMethod(this, &QWidget::close, Qt::QueuedConnection);
+    }
+}
+
+void MainWindow::showRunOf(std::size_t target) {
+    if (holdingPage() == nullptr) {
+        m_targets.choose(target);
+        m_sidebar->showPage(MeasureIndex);
+    }
+}
+
 void MainWindow::connectSpikes() {
     const auto canOpen = [this](const std::string& target) {
         return m_targets.current()->target().name == target ||
-               (positionOf(target) && measuringPage() == nullptr);
+               (positionOf(target) && holdingPage() == nullptr);
     };
     const auto open = [this, canOpen](const std::string& target, const std::string& id) {
         if (canOpen(target)) {
@@ -124,8 +154,10 @@ void MainWindow::connectSpikes() {
     }
 }
 
-MeasuringPage* MainWindow::measuringPage() const {
-    const auto found = std::ranges::find_if(m_measuringPages, &MeasuringPage::isMeasuring);
+MeasuringPage* MainWindow::holdingPage() const {
+    const auto found = std::ranges::find_if(m_measuringPages, [this](const MeasuringPage* page) {
+        return page != m_measure && page->isMeasuring();
+    });
     return found == m_measuringPages.end() ? nullptr : *found;
 }
 
@@ -137,11 +169,12 @@ std::optional<std::size_t> MainWindow::positionOf(const std::string& target) con
 }
 
 void MainWindow::repeat(const Run& run) {
-    if (measuringPage() != nullptr) {
+    const auto own = run.received ? std::nullopt : positionOf(run.target);
+    if (holdingPage() != nullptr ||
+        m_fleet.isMeasuring(*m_targets.all().at(own.value_or(m_targets.currentIndex())))) {
         throw usageFailure("busy", "Another run is going on.", "Stop it first.");
     }
     const RunRequest request = repeatOf(run);
-    const auto own = positionOf(run.target);
     m_sidebar->showPage(MeasureIndex);
     if (run.received) { // a file must not decide what is run, or where
         m_measure->prepare(request,
@@ -179,9 +212,13 @@ MainWindow::~MainWindow() {
 
 void MainWindow::closeEvent(QCloseEvent* event) {
     // A second request does not wait for a target that has stopped answering.
-    if (MeasuringPage* page = measuringPage(); page != nullptr && !std::exchange(m_closing, true)) {
+    MeasuringPage* page = holdingPage();
+    if ((page != nullptr || m_fleet.anyMeasuring()) && !std::exchange(m_closing, true)) {
         event->ignore();
-        page->stop();
+        m_fleet.leaveAll();
+        if (page != nullptr) {
+            page->stop();
+        }
     }
 }
 

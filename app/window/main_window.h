@@ -1,7 +1,7 @@
 // The shell: owns the library and the targets, and puts the sidebar beside the pages.
 #pragma once
 
-#include "core/lab/target_book.h"
+#include "core/lab/fleet.h"
 
 #include <QMainWindow>
 
@@ -21,7 +21,7 @@ public:
     ~MainWindow() override;
 
 protected:
-    /// A run is stopped and stored first.
+    /// Runs are stopped and stored first, or left if they are detached.
     void closeEvent(QCloseEvent* event) override;
     bool event(QEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
@@ -31,17 +31,23 @@ private:
     void connectPages(ConnectionPage* connection);
     [[nodiscard]] std::optional<std::size_t> positionOf(const std::string& target) const;
     void connectSpikes();
+    void followMeasuring(ConnectionPage* connection);
+    void showRunOf(std::size_t target);
     void repeat(const Run& run);
-    [[nodiscard]] MeasuringPage* measuringPage() const;
+    /// The page that holds the chosen target for itself. Measure does not: its runs are the
+    /// fleet's.
+    [[nodiscard]] MeasuringPage* holdingPage() const;
 
     Library m_library;
     TargetBook m_targets{m_library};
+    Fleet m_fleet{m_targets, m_library};
     Sidebar* m_sidebar;
     MeasurePage* m_measure;
     ChecklistPage* m_checklist;
     RunsPage* m_runs;
     PendulumPage* m_pendulum;
     std::vector<MeasuringPage*> m_measuringPages;
+    std::pair<bool, bool> m_measuringShown; ///< Held, and measuring at all.
     bool m_closing = false;
 };
 

@@ -1,4 +1,5 @@
-// A page that runs tests. A target takes one run at a time, so the window lets one page measure.
+// A page that runs tests. A target takes one run at a time, so the window lets one page measure the
+// chosen one.
 #pragma once
 
 #include <QFrame>

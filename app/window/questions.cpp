@@ -102,7 +102,12 @@ void askForName(QWidget* parent, const QString& title, const QString& text, cons
 }
 
 void confirmDeletion(QWidget* parent, const QString& text, std::function<void()> confirmed) {
-    auto* dialog = new QuestionDialog(parent, "Delete for good?", text, "Delete");
+    confirmLoss(parent, "Delete for good?", text, "Delete", std::move(confirmed));
+}
+
+void confirmLoss(QWidget* parent, const QString& title, const QString& text, const QString& yes,
+                 std::function<void()> confirmed) {
+    auto* dialog = new QuestionDialog(parent, title, text, yes);
     setRole(dialog->yes(), "stop");
     QObject::connect(dialog, &QDialog::accepted, parent, std::move(confirmed));
     dialog->open();

@@ -16,5 +16,8 @@ void askForName(QWidget* parent, const QString& title, const QString& text, cons
 
 /// Asks before something is deleted.
 void confirmDeletion(QWidget* parent, const QString& text, std::function<void()> confirmed);
+/// The same for anything else that cannot be undone.
+void confirmLoss(QWidget* parent, const QString& title, const QString& text, const QString& yes,
+                 std::function<void()> confirmed);
 
 } // namespace latlab::app

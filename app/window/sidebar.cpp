@@ -55,8 +55,14 @@ public:
     }
 };
 
-std::pair<std::string, QColor> statusOf(const Connection& connection) {
+std::pair<std::string, QColor> statusOf(const Connection& connection, const Fleet& fleet) {
     const Theme theme = Theme::current();
+    if (fleet.isMeasuring(connection) && fleet.on(connection)->isReconnecting()) {
+        return {"Reconnecting…", theme.caution};
+    }
+    if (fleet.isMeasuring(connection) && connection.state() == Connection::State::Ready) {
+        return {"Measuring", theme.accent};
+    }
     switch (connection.state()) {
     case Connection::State::Ready:
         return {kernelType(connection.facts()), theme.good};
@@ -81,9 +87,9 @@ QListWidget* makeList(const char* name) {
 
 } // namespace
 
-Sidebar::Sidebar(TargetBook& targets, const QStringList& pages)
-    : m_targets(targets), m_targetList(makeList("targets")), m_pageList(makeList("pages")),
-      m_add(makeButton("+ Add a board", "addBoard", "link")),
+Sidebar::Sidebar(TargetBook& targets, const Fleet& fleet, const QStringList& pages)
+    : m_targets(targets), m_fleet(fleet), m_targetList(makeList("targets")),
+      m_pageList(makeList("pages")), m_add(makeButton("+ Add a board", "addBoard", "link")),
       m_addPractice(makeButton("+ Practice board", "addPractice", "link")) {
     setObjectName("sidebar");
     setFixedWidth(fontMetrics().horizontalAdvance("PREEMPT_DYNAMIC (full)") + 44);
@@ -108,6 +114,7 @@ Sidebar::Sidebar(TargetBook& targets, const QStringList& pages)
     layout->addWidget(m_pageList, 1);
 
     connect(&targets, &TargetBook::changed, this, &Sidebar::refresh);
+    connect(&fleet, &Fleet::changed, this, &Sidebar::refresh);
     connect(m_targetList, &QListWidget::currentRowChanged, this,
             [this](int row) { m_targets.choose(static_cast<std::size_t>(row)); });
     connect(m_targetList, &QListWidget::itemClicked, this, &Sidebar::targetClicked);
@@ -141,7 +148,7 @@ void Sidebar::refresh() {
         const Connection& connection = *m_targets.all().at(row);
         QListWidgetItem* item = row < m_targetList->count() ? m_targetList->item(row)
                                                             : new QListWidgetItem(m_targetList);
-        const auto [status, colour] = statusOf(connection);
+        const auto [status, colour] = statusOf(connection, m_fleet);
         const std::string name = displayName(connection.target().name);
         const bool locked = m_measuring && row != current;
         item->setText(qs(name));
@@ -153,7 +160,7 @@ void Sidebar::refresh() {
         item->setFlags(locked ? Qt::NoItemFlags : Qt::ItemIsEnabled | Qt::ItemIsSelectable);
     }
     m_targetList->setCurrentRow(current);
-    m_targetList->setFixedHeight(m_targetList->sizeHintForRow(0) * std::min(count, 7) + 2);
+    m_targetList->setFixedHeight(m_targetList->sizeHintForRow(0) * std::min(count, 6) + 2);
 }
 
 } // namespace latlab::app

@@ -1,7 +1,7 @@
 // The left edge of the window: the targets with their states, and under them the pages.
 #pragma once
 
-#include "core/lab/target_book.h"
+#include "core/lab/fleet.h"
 
 #include <QFrame>
 
@@ -14,10 +14,10 @@ class Sidebar : public QFrame {
     Q_OBJECT
 
 public:
-    Sidebar(TargetBook& targets, const QStringList& pages);
+    Sidebar(TargetBook& targets, const Fleet& fleet, const QStringList& pages);
 
     void showPage(int index);
-    /// The target cannot be changed during a run.
+    /// While a page holds the chosen target, no other can be chosen.
     void setMeasuring(bool measuring);
     void refresh();
 
@@ -28,6 +28,7 @@ signals:
 
 private:
     TargetBook& m_targets;
+    const Fleet& m_fleet;
     QListWidget* m_targetList;
     QListWidget* m_pageList;
     QPushButton* m_add;

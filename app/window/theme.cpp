@@ -83,6 +83,18 @@ QString Theme::styleSheet() const {
     return sheet;
 }
 
+QIcon swatchIcon(QPen pen) {
+    QPixmap pixmap(32, 32);
+    pixmap.fill(Qt::transparent);
+    QPainter painter(&pixmap);
+    pen.setWidth(pen.style() == Qt::SolidLine ? 8 : 4);
+    pen.setCapStyle(Qt::FlatCap);
+    painter.setPen(pen);
+    painter.drawLine(0, 16, 32, 16);
+    painter.end();
+    return pixmap;
+}
+
 QIcon applicationIcon() {
     QPixmap pixmap(128, 128);
     pixmap.fill(Qt::transparent);

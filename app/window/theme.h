@@ -34,5 +34,7 @@ struct Theme {
 };
 
 QIcon applicationIcon();
+/// A piece of a curve, for a legend.
+QIcon swatchIcon(QPen pen);
 
 } // namespace latlab::app

@@ -21,14 +21,15 @@ std::string threeDigits(double value) {
 
 std::vector<Condition> conditionsOf(const Run& run) {
     std::map<std::string, std::pair<Condition, double>> sums; // with the time that each covers
-    for (const auto& [name, startNs, endNs, value] : run.readings) {
+    for (const Reading& reading : run.readings) {
+        const auto& [name, startNs, endNs, value, range] = reading;
         auto& [condition, coveredNs] =
             sums.try_emplace(name, Condition{name, value, 0, value}, 0).first->second;
         const auto lengthNs = static_cast<double>(std::max<std::int64_t>(endNs - startNs, 1));
         coveredNs += lengthNs;
         condition.mean += (value - condition.mean) * lengthNs / coveredNs;
-        condition.min = std::min(condition.min, value);
-        condition.max = std::max(condition.max, value);
+        condition.min = std::min(condition.min, reading.lowest());
+        condition.max = std::max(condition.max, reading.highest());
         condition.last = value;
     }
     std::vector<Condition> conditions;

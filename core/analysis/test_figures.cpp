@@ -152,6 +152,9 @@ std::string eventText(const Event& event) {
         return event.subject + " fell; the longest stall that bore on it was " +
                roundedNs(event.settings.nsOf("stall"));
     }
+    if (event.kind == "attached") {
+        return "logged in again";
+    }
     if (event.kind == "setting") {
         std::vector<std::string> parts;
         parts.reserve(event.settings.values.size());

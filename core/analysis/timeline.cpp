@@ -1,16 +1,26 @@
 #include "core/analysis/timeline.h"
 
 #include <algorithm>
+#include <chrono>
 
 namespace latlab {
 
 std::int64_t sliceWidthNs(std::int64_t elapsedNs) {
-    constexpr std::int64_t slicesPerWidth = 1200;
-    std::int64_t widthNs = 100'000'000;
-    while (elapsedNs > widthNs * slicesPerWidth && widthNs < 10'000'000'000) {
-        widthNs *= 10;
+    using namespace std::chrono_literals;
+    using Step = std::pair<std::chrono::nanoseconds, std::chrono::nanoseconds>;
+    // Each width is a multiple of the one before, and lasts for fewer than 3,000 slices.
+    for (const auto& [until, width] : {Step(2min, 100ms), Step(20min, 1s), Step(6h, 10s),
+                                       Step(36h, 1min), Step(240h, 5min), Step(2400h, 1h)}) {
+        if (elapsedNs <= until.count()) {
+            return width.count();
+        }
     }
-    return widthNs;
+    return std::chrono::nanoseconds(6h).count();
+}
+
+std::int64_t readingWidthNs(std::int64_t elapsedNs) {
+    const std::int64_t widthNs = sliceWidthNs(elapsedNs);
+    return widthNs > 10'000'000'000 ? widthNs : 0;
 }
 
 void extend(Timeline& timeline, const TimelinePoint& point, std::int64_t widthNs) {

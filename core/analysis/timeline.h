@@ -5,8 +5,10 @@
 
 namespace latlab {
 
-/// The width to which slices merge once a run is this old: 100 ms, 1 s or 10 s.
+/// The width to which slices merge once a run is this old, from 100 ms to 6 h.
 std::int64_t sliceWidthNs(std::int64_t elapsedNs);
+/// The same for readings, or zero while they are kept as they came.
+std::int64_t readingWidthNs(std::int64_t elapsedNs);
 
 /// Two slices merge if they start in the same cell of the grid with this width.
 inline bool sameCell(std::int64_t oneStartNs, std::int64_t otherStartNs, std::int64_t widthNs) {

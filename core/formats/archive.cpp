@@ -101,8 +101,8 @@ std::string archiveOf(std::span<const WholeRun> runs) {
         for (const Event& event : run.events) {
             writer.add({{"event", toJson(event)}});
         }
-        for (const auto& [name, startNs, endNs, value] : run.readings) {
-            writer.add({{"reading", {name, startNs, endNs, value}}});
+        for (const Reading& reading : run.readings) {
+            writer.add({{"reading", toJson(reading)}});
         }
         for (const Spike& spike : run.spikes) {
             writer.add({{"spike", toJson(spike)}});

@@ -121,6 +121,7 @@ Json runObject(const Run& run) {
         {"events", toJson(run.events)},
         {"deadline_ns", run.deadline ? Json(run.deadline->count()) : Json()},
         {"state", stateName(run.state)},
+        {"detached", run.detached.has_value()},
         {"total", figuresObject(run.total())},
         {"series", Json::array()},
         {"verdict",

@@ -48,6 +48,10 @@ std::string runLine(const RunRequest& request, const std::string& target, bool a
     if (request.name != makeRunRequest(plan.test, typedFor(plan), plan.loads, "", "").name) {
         add("name", request.name);
     }
+    line += request.detached ? " --detach" : "";
+    if (request.detached && !request.recordFolder.empty()) {
+        add("record-in", request.recordFolder);
+    }
     return line;
 }
 

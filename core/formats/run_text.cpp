@@ -109,6 +109,7 @@ std::vector<std::pair<std::string, std::string>> conditionLines(const Run& run) 
                 (isRate || lowest == highest ? "" : " (" + lowest + " to " + highest + ")"));
     }
     std::string output;
+    std::vector<std::string> logins;
     int steered = 0;
     for (const Event& event : run.events) {
         if (event.kind == "mark" || event.kind == "kernel") {
@@ -123,9 +124,14 @@ std::vector<std::pair<std::string, std::string>> conditionLines(const Run& run) 
                 lines.emplace_back("Later",
                                    "More falls and switches are on the timeline and in the JSON");
             }
+        } else if (event.kind == "attached") {
+            logins.push_back(lengthText(event.atNs));
         } else if (event.kind == "output") {
             output += (output.empty() ? "" : "\n") + event.subject;
         }
+    }
+    if (!logins.empty()) {
+        lines.emplace_back("Attached at", listText(logins, 12));
     }
     if (!output.empty()) {
         lines.emplace_back("Output", output);

@@ -104,10 +104,7 @@ void takePart(ImportJob& job, const std::string& kind, const Json& json) {
         run.events.push_back({momentFrom(json.at("at_ns")), textFrom(json.at("kind")),
                               textFrom(json.at("subject")), settingsFrom(json.at("settings"))});
     } else if (kind == "reading") {
-        const std::int64_t startNs = momentFrom(json.at(1));
-        run.readings.push_back({textFrom(json.at(0)), startNs, momentFrom(json.at(2), startNs),
-                                json.at(3).get<double>()});
-        demand(std::abs(run.readings.back().value) < 1e18, "a reading is out of range");
+        run.readings.push_back(readingFrom(json));
     } else if (kind == "spike") {
         const Spike spike = spikeFrom(json);
         demand(spike.series < run.series.size(), "a spike has no series");

@@ -3,9 +3,9 @@
 
 #include "core/lab/connection.h"
 
+#include "core/lab/mailbox.h"
 #include <QCoreApplication>
 #include <QPointer>
-#include <QThreadPool>
 
 namespace latlab {
 
@@ -17,7 +17,7 @@ void callAgent(Connection& connection, QObject* asker, Request::Body request,
 /// Runs a job on another thread, and passes its result or its failure back to the main one.
 template <typename Job, typename Done>
 void inBackground(QObject* asker, Job job, Done done, const OnFailure& failed) {
-    QThreadPool::globalInstance()->start([asker = QPointer(asker), job, done, failed] {
+    runInBackground([asker = QPointer(asker), job, done, failed] {
         std::function<void()> outcome;
         try {
             outcome = [done, result = job()] { done(result); };
@@ -28,11 +28,11 @@ void inBackground(QObject* asker, Job job, Done done, const OnFailure& failed) {
                 failed(failure);
             };
         }
-        QMetaObject::invokeMethod(QCoreApplication::instance(), [asker, outcome] {
+        return [asker, outcome] {
             if (asker) {
                 outcome();
             }
-        });
+        };
     });
 }
 

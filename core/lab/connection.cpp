@@ -46,10 +46,14 @@ Connection::~Connection() {
 }
 
 void Connection::open() {
-    if (m_state == State::Connecting || m_state == State::Ready) {
-        return;
+    if (m_state != State::Connecting && m_state != State::Ready) {
+        reopen();
     }
+}
+
+void Connection::reopen() {
     retire();
+    m_declined = false;
     m_failure.reset();
     m_step = m_target.isLocal() ? Step::Probe : Step::Reach;
     m_line = std::make_shared<Line>();
@@ -94,6 +98,7 @@ std::int64_t Connection::send(Request::Body body) {
 }
 
 void Connection::answer(Answer answer) {
+    m_declined = m_declined || !answer;
     if (m_line) {
         const std::scoped_lock lock(m_line->mutex);
         m_line->answer.emplace(std::move(answer));
@@ -103,13 +108,12 @@ void Connection::answer(Answer answer) {
 
 void Connection::post(const std::shared_ptr<Line>& line, std::function<void()> action) {
     ++line->undelivered;
-    const auto arrive = [this, line, action = std::move(action)] {
+    m_mailbox.post([this, line, action = std::move(action)] {
         --line->undelivered;
         if (line == m_line) {
             action();
         }
-    };
-    QMetaObject::invokeMethod(this, arrive, Qt::QueuedConnection);
+    });
 }
 
 void Connection::deliver(const AgentMessage& message) {

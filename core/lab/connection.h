@@ -6,6 +6,7 @@
 #include "core/link/dialogue.h"
 #include "core/link/target.h"
 
+#include "core/lab/mailbox.h"
 #include <QObject>
 #include <memory>
 
@@ -32,6 +33,10 @@ public:
     /// Does nothing if it is open or opening.
     void open();
     void close();
+    /// Drops the link, and opens another.
+    void reopen();
+    /// Whether the user has declined a question since it was last opened.
+    [[nodiscard]] bool wasDeclined() const { return m_declined; }
 
     /// Returns the id that the reply will carry.
     std::int64_t send(Request::Body body);
@@ -59,6 +64,8 @@ private:
     Facts m_facts;
     std::optional<Failure> m_failure;
     std::int64_t m_lastRequestId = 0;
+    bool m_declined = false;
+    Mailbox m_mailbox;
     std::shared_ptr<Line> m_line;
     /// Cancelled, and joined later so that closing never waits.
     std::vector<std::shared_ptr<Line>> m_retired;

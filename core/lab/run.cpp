@@ -61,8 +61,8 @@ bool Run::apply(const Update& update) {
     if (events.size() + warnings.size() > maxNotes) {
         throw protocolError("The agent sent more than 100,000 events and warnings.");
     }
-    if (readings.size() > 500 * maxNotes) { // a year's, under every load
-        throw protocolError("The agent sent more than 50 million readings.");
+    if (readings.size() > 10 * maxNotes) {
+        throw protocolError("The agent sent more than a million readings.");
     }
     if (std::ranges::any_of(update.spikes,
                             [&](const Spike& one) { return one.series >= series.size(); })) {
@@ -82,11 +82,15 @@ bool Run::apply(const Update& update) {
                    widthNs);
         }
     }
+    readings.insert(readings.end(), update.readings.begin(), update.readings.end());
+    if (const std::int64_t cellNs = readingWidthNs(update.endNs);
+        cellNs > 0 && !sameCell(update.startNs, update.endNs, cellNs)) {
+        mergeReadings(readings, cellNs);
+    }
     cursor = update.to;
     elapsedNs = update.endNs;
     events.insert(events.end(), update.events.begin(), update.events.end());
     warnings.insert(warnings.end(), update.warnings.begin(), update.warnings.end());
-    readings.insert(readings.end(), update.readings.begin(), update.readings.end());
     keepWorst(spikes, update.spikes);
     metrics = update.metrics;
     if (update.ending) {
@@ -94,6 +98,21 @@ bool Run::apply(const Update& update) {
         failure = update.ending->failure;
     }
     return true;
+}
+
+void Run::startOver(std::span<const Update> replay) {
+    for (Series& one : series) {
+        one = {one.info, {.moments = {}, .histogram = {}, .doubts = one.tally.doubts}};
+    }
+    for (const Update& update : replay) {
+        for (const Warning& warning : update.warnings) {
+            std::erase(warnings, warning);
+        }
+    }
+    cursor = elapsedNs = 0;
+    events.clear();
+    readings.clear();
+    spikes.clear();
 }
 
 std::string targetLabel(const std::string& target, bool received, const std::string& hostName) {

@@ -4,6 +4,8 @@
 #include "agent/protocol/messages.h"
 #include "core/analysis/timeline.h"
 #include "core/checks/finding.h"
+#include "core/link/target.h"
+#include <span>
 
 namespace latlab {
 
@@ -13,6 +15,12 @@ struct Series {
     Timeline timeline{};
 
     bool operator==(const Series&) const = default;
+};
+
+/// How to get back to a run that goes on without the desktop.
+struct Detachment {
+    Target target;
+    std::string folder; ///< Of its record on the target; empty if that is in memory.
 };
 
 struct Run {
@@ -29,6 +37,7 @@ struct Run {
     RunPlan plan;
     Settings inForce;
     std::optional<Nanoseconds> deadline;
+    std::optional<Detachment> detached;
 
     RunState state = RunState::Running;
     std::optional<Failure> failure; ///< Why it broke off.
@@ -69,6 +78,8 @@ struct Run {
     /// Returns false, and changes nothing, for an update that it already has. Throws for one that
     /// does not follow on.
     bool apply(const Update& update);
+    /// Forgets all that updates have brought, before these bring it again from the start.
+    void startOver(std::span<const Update> replay);
 };
 
 /// A run's target as people know it. A colleague's "local" is not this computer.

@@ -4,7 +4,9 @@
 #include "agent/protocol/wire.h"
 #include "core/checks/target_facts.h"
 
+#include "core/lab/detaching.h"
 #include <QDateTime>
+#include <QSysInfo>
 #include <QUuid>
 
 namespace latlab {
@@ -17,33 +19,88 @@ constexpr auto watchdogTick = 500ms;
 /// Each try waits 10 s for the database's lock.
 constexpr int maxBusyTries = 6;
 
+std::string newUuid() {
+    return QUuid::createUuid().toString(QUuid::WithoutBraces).toStdString();
+}
+
+std::string timeNow() {
+    return QDateTime::currentDateTimeUtc().toString(Qt::ISODateWithMs).toStdString();
+}
+
+std::string whoWeAre() {
+    const QString user = qEnvironmentVariable("USER");
+    return ((user.isEmpty() ? "" : user + '@') + QSysInfo::machineHostName()).toStdString();
+}
+
 } // namespace
 
 RunController::RunController(Connection& connection, Library& library, RunRequest request)
-    : m_connection(connection), m_library(library), m_request(std::move(request)) {
-    connect(&connection, &Connection::changed, this, &RunController::followConnection);
-    connect(&connection, &Connection::received, this, &RunController::receive);
+    : m_connection(connection), m_library(library), m_request(std::move(request)),
+      m_ticket{newUuid(),          m_request.name,        whoWeAre(), "", m_request.deadline,
+               m_request.detached, m_request.recordFolder} {
+    prepare();
+    // Learn of an unusable database before the target is disturbed.
+    m_library.ask(
+        this, [](Store& store) { store.requireWritable(); }, [this] { connectToTarget(); },
+        [this](const Failure& failure) { breakOff(RunState::Failed, failure); });
+}
+
+RunController::RunController(Connection& connection, Library& library, std::int64_t id,
+                             RunTicket ticket)
+    : m_connection(connection), m_library(library), m_ticket(std::move(ticket)),
+      m_adopting(id == 0) {
+    m_ticket.detached = true;
+    prepare();
+    m_library.ask(
+        this,
+        [id](Store& store) {
+            store.requireWritable();
+            return id == 0 ? Run() : store.takeUpRun(id);
+        },
+        [this](Run run) { m_adopting ? connectToTarget() : resume(std::move(run)); },
+        [this](const Failure& failure) { breakOff(RunState::Failed, failure); });
+}
+
+void RunController::prepare() {
+    m_reader = newUuid();
+    connect(&m_connection, &Connection::changed, this, &RunController::followConnection);
+    connect(&m_connection, &Connection::received, this, &RunController::receive);
     m_flushTimer.setInterval(500ms); // what a crash can lose, with the slice under way
     connect(&m_flushTimer, &QTimer::timeout, this, &RunController::flush);
     m_watchdog.setInterval(watchdogTick);
     connect(&m_watchdog, &QTimer::timeout, this, &RunController::checkOnAgent);
-    // Learn of an unusable database before the target is disturbed.
-    m_library.ask(
-        this, [](Store& store) { store.requireWritable(); },
-        [this] {
-            if (m_phase == Phase::Preparing) {
-                m_connection.open();
-                enter(Phase::Connecting);
-                followConnection();
-            }
-        },
-        [this](const Failure& failure) { breakOff(RunState::Failed, failure); });
+    m_retryTimer.setSingleShot(true);
+    connect(&m_retryTimer, &QTimer::timeout, this, [this] {
+        m_connection.open();
+        attachIfReady();
+    });
+}
+
+void RunController::connectToTarget() {
+    if (m_phase != Phase::Preparing) {
+        return;
+    }
+    if (const auto reason =
+            m_request.detached ? whyNotDetached(m_request, m_connection.target()) : std::nullopt) {
+        return breakOff(RunState::Failed, *reason);
+    }
+    m_connection.open();
+    enter(Phase::Connecting);
+    followConnection();
 }
 
 /// Ticks are counted, not time, so that our own suspension is not blamed on the agent.
 void RunController::checkOnAgent() {
-    if (++m_quietTicks * watchdogTick > m_connection.target().patience * 3 && !m_storing) {
-        breakOff(RunState::Failed, protocolError("The agent is there, but no longer reports."));
+    const Nanoseconds gap(reportGapNs(m_run ? m_run->elapsedNs : 0));
+    if (++m_quietTicks * watchdogTick <= m_connection.target().patience * 3 + gap || m_storing) {
+        return;
+    }
+    const Failure failure = protocolError("The agent is there, but no longer reports.");
+    if (isDetached()) {
+        loseLink(failure);
+        m_connection.reopen();
+    } else {
+        breakOff(RunState::Failed, failure);
         m_connection.close();
     }
 }
@@ -53,6 +110,7 @@ void RunController::enter(Phase phase) {
     if (phase >= Phase::Saving) {
         m_watchdog.stop();
         m_flushTimer.stop();
+        m_retryTimer.stop();
         m_traffic.clear();
     }
     emit changed();
@@ -62,7 +120,8 @@ void RunController::enter(Phase phase) {
 }
 
 void RunController::stop() {
-    if (m_phase <= Phase::Connecting) {
+    const bool takingUp = m_request.plan.test.empty(); // it is stopped once it is reached
+    if (m_phase <= Phase::Connecting && !takingUp) {
         const bool connecting = m_phase == Phase::Connecting;
         enter(Phase::Ended);
         if (connecting) {
@@ -70,7 +129,9 @@ void RunController::stop() {
         }
     } else if (m_phase <= Phase::Measuring && !m_sinceStop.isValid()) {
         m_sinceStop.start();
-        m_connection.send(Stop{});
+        if (!m_away && !takingUp) {
+            m_connection.send(Stop{});
+        }
     } else if (m_phase <= Phase::Measuring && m_sinceStop.hasExpired(2000)) { // not a double click
         m_connection.close();
     }
@@ -82,7 +143,14 @@ void RunController::switchLoad(const LoadPlan& load, bool on) {
         if (on) {
             m_request.plan.loads.push_back(load);
         }
+    } else if (isReconnecting()) {
+        throw targetFailure("unreachable", "The target is out of reach for now.",
+                            "Switch the load once it is back.");
     } else if (m_phase <= Phase::Measuring) {
+        if (const auto reason = whyNotDetached({{"", {}, {load}}, {}, ""}, m_connection.target());
+            reason && on && isDetached()) {
+            throw Failure(*reason);
+        }
         m_loadRequests[m_connection.send(SwitchLoad{routed(load, m_connection.target()), on})] =
             load.name;
         if (on && load.name == "network") {
@@ -96,7 +164,7 @@ void RunController::mark(const std::string& text) {
 }
 
 void RunController::steer(Request::Body request) {
-    if (m_phase == Phase::Measuring) {
+    if (m_phase == Phase::Measuring && !m_away) {
         m_loadRequests[m_connection.send(std::move(request))] = "";
     }
 }
@@ -115,13 +183,22 @@ void RunController::followTraffic(const Event& event) {
 
 void RunController::followConnection() {
     const auto state = m_connection.state();
-    if (m_phase == Phase::Preparing || state == Connection::State::Connecting) {
+    if (m_phase == Phase::Preparing || m_phase >= Phase::Saving ||
+        state == Connection::State::Connecting) {
         return;
     }
     if (state != Connection::State::Ready) {
-        breakOff(RunState::Interrupted, m_connection.failure().value_or(brokenFailure(
-                                            "disconnected", "The target was disconnected.", "")));
-    } else if (m_phase == Phase::Connecting) {
+        const Failure failure = m_connection.failure().value_or(
+            brokenFailure("disconnected", "The target was disconnected.", ""));
+        isDetached() && m_phase > Phase::Connecting ? loseLink(failure)
+                                                    : breakOff(RunState::Interrupted, failure);
+    } else if (m_adopting && m_phase == Phase::Connecting) {
+        m_away = true;
+        enter(Phase::Starting);
+        attachIfReady();
+    } else if (m_phase > Phase::Connecting) {
+        attachIfReady();
+    } else {
         try {
             sendStart();
         } catch (const Failure& failure) {
@@ -132,13 +209,17 @@ void RunController::followConnection() {
 
 void RunController::sendStart() {
     RunPlan plan = m_request.plan;
+    if (isDetached() && !hasEnd(plan)) {
+        plan.settings.values["duration"] = Nanoseconds(detachedLength);
+    }
+    m_ticket.startedAt = timeNow();
     for (LoadPlan& load : plan.loads) {
         if (load.name == "network") {
             m_trafficAsked.push_back(std::exchange(load, routed(load, m_connection.target())));
         }
     }
     m_survey.emplace(m_connection, m_library, m_request.plan);
-    m_startRequestId = m_connection.send(Start{plan});
+    m_startRequestId = m_connection.send(Start{plan, m_ticket});
     m_watchdog.start();
     enter(Phase::Starting);
 }
@@ -150,24 +231,42 @@ void RunController::receive(const AgentMessage& message) {
     try {
         if (const auto* reply = std::get_if<Reply>(&message)) {
             takeReply(*reply);
-        } else if (const auto* update = std::get_if<Update>(&message); update != nullptr && m_run) {
-            takeUpdate(*update);
+        } else if (const auto* update = std::get_if<Update>(&message);
+                   update != nullptr && m_run && !m_away) {
+            m_replay ? takeReplayed(*update) : takeUpdate(*update);
         } else if (const auto* lost = std::get_if<RunLost>(&message)) {
-            breakOff(
-                RunState::Interrupted,
-                brokenFailure("agent-died", "The agent's supervisor " + lost->reason + ".",
-                              "Look in the target's kernel log (dmesg) for a lack of memory."));
+            takeLoss(*lost);
         }
     } catch (const Failure& failure) {
-        breakOff(RunState::Failed, failure);
-        m_connection.close(); // which ends the run on the target
+        isDetached() ? leaveFor(failure) : breakOff(RunState::Failed, failure);
+        m_connection.close(); // which ends an attached run on the target
+    }
+}
+
+void RunController::takeLoss(const RunLost& lost) {
+    if (lost.uuid != (isDetached() ? m_ticket.uuid : "")) { // the one before
+        return;
+    }
+    const Failure died =
+        brokenFailure("agent-died", "The agent's supervisor " + lost.reason + ".",
+                      "Look in the target's kernel log (dmesg) for a lack of memory.");
+    if (lost.takenOver) {
+        leaveFor(targetFailure("taken-over", "Another desktop has attached to the run.",
+                               "Attach again to take it back."));
+    } else if (isDetached()) { // its record will tell
+        loseLink(died);
+    } else {
+        breakOff(RunState::Interrupted, died);
     }
 }
 
 void RunController::takeReply(const Reply& reply) {
-    if (reply.id == m_startRequestId && !m_run) {
+    if (m_attachRequestId != 0 && reply.id == m_attachRequestId) {
+        takeAttachReply(reply);
+    } else if (m_startRequestId != 0 && reply.id == m_startRequestId && !m_run) {
         if (reply.setup) {
-            begin(*reply.setup);
+            m_ticket.startedAt = timeNow();
+            begin(*reply.setup, m_connection.facts());
         } else {
             breakOff(RunState::Failed,
                      reply.failure.value_or(protocolError("The agent did not describe the run.")));
@@ -202,20 +301,23 @@ void RunController::takeUpdate(const Update& update) {
     }
 }
 
-void RunController::begin(const RunSetup& setup) {
+void RunController::begin(const RunSetup& setup, const Facts& facts) {
     m_run = std::make_shared<Run>();
     Run& run = *m_run;
-    run.uuid = QUuid::createUuid().toString(QUuid::WithoutBraces).toStdString();
+    run.uuid = m_ticket.uuid;
     run.name = m_request.name;
-    run.startedAt = QDateTime::currentDateTimeUtc().toString(Qt::ISODateWithMs).toStdString();
+    run.startedAt = m_ticket.startedAt;
     run.target = m_connection.target().name;
-    run.facts = m_connection.facts();
+    run.facts = facts;
     run.origin = isEmulated(run.facts) ? "emulated" : "measured";
     run.plan = m_request.plan;
     run.deadline = m_request.deadline;
     run.inForce = setup.inForce;
     run.warnings = setup.warnings;
     std::ranges::copy(warningsAbout(run.facts), std::back_inserter(run.warnings));
+    if (isDetached()) {
+        noteDetaching(run);
+    }
     for (const SeriesInfo& info : setup.series) {
         // A recording does not know the periods of its tasks.
         run.series.emplace_back(Series{info}).tally.doubts.flags =
@@ -226,9 +328,12 @@ void RunController::begin(const RunSetup& setup) {
         this, [run](Store& store) { return store.createRun(run); },
         [this](std::int64_t id) {
             m_run->id = id;
-            m_survey->record(m_run);
+            if (m_survey) {
+                m_survey->record(m_run);
+            }
             m_storing = false;
-            flush();
+            m_leaving ? leave() : flush();
+            attachIfReady();
         },
         [this](const Failure& failure) { loseStorage(failure); });
     m_flushTimer.start();
@@ -251,8 +356,16 @@ void RunController::breakOff(RunState state, const Failure& failure) {
 }
 
 void RunController::loseStorage(const Failure& failure) {
-    m_storageFailure = failure;
     m_storing = false;
+    if (isDetached() && m_run->id > 0) { // the target keeps what we cannot
+        m_unstored.clear();
+        m_run->state = RunState::Running;
+        m_failure = failure;
+        m_leaving = true;
+        enter(Phase::Saving);
+        return flush();
+    }
+    m_storageFailure = failure;
     m_connection.send(Heartbeat{m_run->cursor});
     if (!m_sinceStop.isValid()) {
         stop();
@@ -273,32 +386,42 @@ void RunController::flush() {
     }
     m_storing = true;
     const auto stored = [this, count = std::ssize(m_unstored)](std::int64_t cursor) {
+        m_replacing = false;
         m_unstored.erase(m_unstored.begin(), m_unstored.begin() + count);
         m_busyTries = 0;
         goOn(cursor);
     };
     const auto failed = [this](const Failure& failure) {
         if (failure.id == "database-busy" && ++m_busyTries < maxBusyTries) {
-            goOn(m_run->cursor); // the updates are safe with us until the next try
+            // An attached run would not outlive us, so its updates are as safe here.
+            goOn(isDetached() ? 0 : m_run->cursor);
         } else {
             loseStorage(failure);
         }
     };
     m_library.ask(
         this,
-        [id = m_run->id, updates = m_unstored](Store& store) { return store.append(id, updates); },
+        [id = m_run->id, updates = m_unstored, replace = m_replacing](Store& store) {
+            return store.append(id, updates, replace);
+        },
         stored, failed);
 }
 
 void RunController::goOn(std::int64_t cursor) {
-    m_connection.send(Heartbeat{cursor});
+    if (!m_away) {
+        m_connection.send(Heartbeat{cursor});
+    }
     m_storing = false;
     if (m_phase == Phase::Saving) {
         flush();
     }
+    attachIfReady();
 }
 
 void RunController::save() {
+    if (m_leaving && m_run->state == RunState::Running && !m_storageFailure) {
+        return letGo();
+    }
     if (m_storageFailure) {
         m_run->state = RunState::Failed;
         m_run->failure = m_failure = m_storageFailure;
@@ -316,13 +439,25 @@ void RunController::save() {
         [id = m_run->id, state = m_run->state, failure = m_run->failure](Store& store) {
             store.closeRun(id, state, failure);
         },
-        [this] { m_survey->conclude(m_run, [this] { enter(Phase::Ended); }); },
+        [this] { conclude(); },
         [this](const Failure& failure) {
             if (!m_failure) {
                 m_failure = failure;
             }
             enter(Phase::Ended);
         });
+}
+
+void RunController::conclude() {
+    const auto end = [this] { enter(Phase::Ended); };
+    if (!isDetached() || m_connection.state() != Connection::State::Ready) {
+        return m_survey ? m_survey->conclude(m_run, end) : end();
+    }
+    // Any answer shows that the agent has heard of the storing, and erases its record.
+    callAgent(
+        m_connection, this, Probe{m_connection.target().patience},
+        [this, end](const Reply& /*reply*/) { m_survey ? m_survey->conclude(m_run, end) : end(); },
+        [end](const Failure& /*theRunIsWhole*/) { end(); });
 }
 
 } // namespace latlab

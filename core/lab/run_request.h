@@ -9,6 +9,8 @@ struct RunRequest {
     RunPlan plan;
     std::optional<Nanoseconds> deadline;
     std::string name;
+    bool detached = false;
+    std::string recordFolder{}; ///< On the target. Without one, the record is in memory.
 };
 
 /// Empty text is none.

@@ -56,6 +56,21 @@ void TargetBook::saveAndConnect(const Target& target, bool isNew, const OnFailur
     m_library.ask(this, save, adopt, failed);
 }
 
+std::shared_ptr<Connection> TargetBook::admit(const Target& target) {
+    for (const auto& known : m_all) {
+        const Target& saved = known->target();
+        // The agent must run as the same user, and the run may have had a key of its own.
+        if (saved.name == target.name &&
+            (saved.rootAccess == RootAccess::None) == (target.rootAccess == RootAccess::None) &&
+            (!saved.identityFile.empty() || target.identityFile.empty())) {
+            return known;
+        }
+    }
+    std::shared_ptr<Connection> connection = m_all.at(place(target, target.name));
+    emit changed();
+    return connection;
+}
+
 void TargetBook::removeCurrent(const OnFailure& failed) {
     const std::string name = current()->target().name;
     const auto forget = [this, name] {

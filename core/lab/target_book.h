@@ -20,6 +20,9 @@ public:
 
     /// Stores a new board, or changes the current target. Then it chooses it and connects.
     void saveAndConnect(const Target& target, bool isNew, const OnFailure& failed);
+    /// The connection for getting back to a run. A target that is not saved is listed until the
+    /// program ends.
+    std::shared_ptr<Connection> admit(const Target& target);
     void removeCurrent(const OnFailure& failed);
 
 signals:

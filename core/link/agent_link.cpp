@@ -156,7 +156,8 @@ std::optional<AgentMessage> AgentLink::receive(std::chrono::milliseconds wait) {
     if (m_ended) {
         throw endFailure();
     }
-    if (Clock::now() - m_heardAt > m_patience) {
+    // A little early, so that it is noticed within the time-out.
+    if (Clock::now() - m_heardAt > m_patience - m_patience / 25) {
         throw brokenFailure("link-silent",
                             "The link is cut or the target hangs: nothing has come from it for " +
                                 exactTime(m_patience) + ".",

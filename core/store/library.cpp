@@ -11,17 +11,20 @@ std::string defaultDatabasePath() {
            "/latency-lab/runs.db";
 }
 
-Library::Library(std::string path) : m_path(std::move(path)) {
-    m_onThread.moveToThread(&m_thread);
-    m_thread.start();
-}
+Library::Library(std::string path)
+    : m_path(std::move(path)),
+      m_thread([this](const std::stop_token& closing) { serve(closing); }) {}
 
-Library::~Library() {
-    QMetaObject::invokeMethod(&m_onThread, [this] {
-        m_store.reset();
-        m_thread.quit();
-    });
-    m_thread.wait();
+void Library::serve(const std::stop_token& closing) {
+    std::unique_lock lock(m_mutex);
+    while (m_asked.wait(lock, closing, [this] { return !m_jobs.empty(); })) {
+        auto job = std::move(m_jobs.front());
+        m_jobs.pop_front();
+        lock.unlock();
+        std::exchange(job, nullptr)();
+        lock.lock();
+    }
+    m_store.reset();
 }
 
 void Library::enqueue(QPointer<QObject> asker, std::function<Outcome(Store&)> work,
@@ -37,13 +40,15 @@ void Library::enqueue(QPointer<QObject> asker, std::function<Outcome(Store&)> wo
         } catch (const std::exception&) {
             outcome = [failed, failure = currentDatabaseFailure(m_path)] { failed(failure); };
         }
-        QMetaObject::invokeMethod(this, [asker, outcome = std::move(outcome)] {
+        m_outcomes.post([asker, outcome = std::move(outcome)] {
             if (asker) {
                 outcome();
             }
         });
     };
-    QMetaObject::invokeMethod(&m_onThread, std::move(job));
+    const std::scoped_lock lock(m_mutex);
+    m_jobs.emplace_back(std::move(job));
+    m_asked.notify_one();
 }
 
 } // namespace latlab

@@ -3,10 +3,12 @@
 
 #include "core/store/store.h"
 
+#include "core/lab/mailbox.h"
 #include <QObject>
 #include <QPointer>
-#include <QThread>
+#include <condition_variable>
 #include <functional>
+#include <thread>
 
 namespace latlab {
 
@@ -19,8 +21,6 @@ class Library : public QObject {
 public:
     /// The file is opened by the first job, and again by the next if that failed.
     explicit Library(std::string path);
-    /// Finishes the jobs that were asked for.
-    ~Library() override;
 
     /// Runs job(store), in order with other jobs. Then, back on this object's thread and only if
     /// the asker still exists, passes its result to `done` or its failure to `failed`.
@@ -41,11 +41,15 @@ private:
     using Outcome = std::function<void()>;
 
     void enqueue(QPointer<QObject> asker, std::function<Outcome(Store&)> work, OnFailure failed);
+    void serve(const std::stop_token& closing);
 
     std::string m_path;
     std::unique_ptr<Store> m_store; ///< Touched only on the thread.
-    QThread m_thread;
-    QObject m_onThread;
+    std::mutex m_mutex;
+    std::condition_variable_any m_asked;
+    std::deque<std::function<void()>> m_jobs;
+    Mailbox m_outcomes;
+    std::jthread m_thread; ///< Last, so that it finishes the jobs while the rest is there.
 };
 
 } // namespace latlab

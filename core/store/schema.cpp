@@ -131,6 +131,34 @@ CREATE TABLE spikes (
     spike           BLOB NOT NULL -- compressed JSON
 );
 CREATE INDEX spikes_by_run ON spikes (run, latency_ns);
+)sql",
+                           R"sql(
+CREATE TABLE detached_runs (
+    run           INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    folder        TEXT NOT NULL, -- of its record on the target
+    name          TEXT NOT NULL, -- from here on, as in targets
+    address       TEXT NOT NULL,
+    identity_file TEXT NOT NULL,
+    known_hosts   TEXT NOT NULL,
+    ssh_config    TEXT NOT NULL,
+    agent_file    TEXT NOT NULL,
+    root_access   TEXT NOT NULL,
+    allow_ssh_rsa INTEGER NOT NULL,
+    patience_ns   INTEGER NOT NULL
+);
+CREATE TABLE peaks (
+    run      INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    position INTEGER NOT NULL, -- which five minutes of the run
+    max_ns   INTEGER NOT NULL,
+    PRIMARY KEY (run, position)
+) WITHOUT ROWID;
+INSERT INTO peaks
+    SELECT run, max_at_ns / 300000000000, max(max_ns) FROM slices JOIN series own USING (run)
+    WHERE own.position = slices.series AND own.quantity =
+        (SELECT quantity FROM series WHERE run = own.run AND position = 0)
+    GROUP BY 1, 2;
+ALTER TABLE readings ADD COLUMN lowest REAL; -- these two only if the value is a mean of several
+ALTER TABLE readings ADD COLUMN highest REAL;
 )sql"};
 
 } // namespace

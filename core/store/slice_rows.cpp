@@ -3,9 +3,27 @@
 #include "core/store/database.h"
 #include "core/store/tally_blob.h"
 
+#include <QByteArray>
 #include <SQLiteCpp/VariadicBind.h>
 
 namespace latlab {
+
+namespace {
+
+/// A long run's slices are most of a database, and shrink to a quarter.
+std::string squeezed(const std::string& tally) {
+    return tally.size() < 500 ? tally : qCompress(QByteArray::fromStdString(tally)).toStdString();
+}
+
+/// A compressed tally begins with its length, whose first byte is zero. No CBOR array does.
+std::string tallyIn(const SQLite::Column& column) {
+    const auto* bytes = static_cast<const uchar*>(column.getBlob());
+    return column.getBytes() > 4 && bytes[0] == 0
+               ? qUncompress(bytes, column.getBytes()).toStdString()
+               : column.getString();
+}
+
+} // namespace
 
 void SliceRows::append(const std::vector<StoredSlice>& slices, std::int64_t oldWidthNs,
                        std::int64_t widthNs) {
@@ -14,29 +32,40 @@ void SliceRows::append(const std::vector<StoredSlice>& slices, std::int64_t oldW
         return;
     }
     const std::int64_t rewriteFromNs = widened ? 0 : slices.front().startNs / widthNs * widthNs;
-    std::vector<StoredSlice> merged;
-    for (const auto& part : {from(rewriteFromNs), slices}) {
-        for (const StoredSlice& slice : part) {
-            if (!merged.empty() && sameCell(merged.back().startNs, slice.startNs, widthNs)) {
-                merged.back().endNs = slice.endNs;
-                merged.back().tally.merge(slice.tally);
-            } else {
-                merged.push_back(slice);
-            }
+    std::vector<PackedSlice> rows; // packed as they are finished, since there may be thousands
+    std::optional<StoredSlice> open;
+    const auto finish = [&] {
+        const Moments& moments = open->tally.moments;
+        rows.push_back({static_cast<std::size_t>(m_series),
+                        {open->startNs, open->endNs, moments.minNs, moments.maxNs, moments.maxAtNs},
+                        packedTally(open->tally)});
+    };
+    const auto take = [&](const StoredSlice& slice) {
+        if (open && sameCell(open->startNs, slice.startNs, widthNs)) {
+            open->endNs = slice.endNs;
+            open->tally.merge(slice.tally);
+            return;
         }
+        if (open) {
+            finish();
+        }
+        open = slice;
+    };
+    SQLite::Statement old(m_database, "SELECT start_ns, end_ns, tally FROM slices WHERE run = ? "
+                                      "AND series = ? AND start_ns >= ? ORDER BY start_ns");
+    SQLite::bind(old, m_run, m_series, rewriteFromNs);
+    while (old.executeStep()) {
+        take({old.getColumn(0).getInt64(), old.getColumn(1).getInt64(),
+              unpackedTally(tallyIn(old.getColumn(2)))});
+    }
+    std::ranges::for_each(slices, take);
+    if (open) {
+        finish();
     }
     SQLite::Statement remove(m_database,
                              "DELETE FROM slices WHERE run = ? AND series = ? AND start_ns >= ?");
     SQLite::bind(remove, m_run, m_series, rewriteFromNs);
     remove.exec();
-    std::vector<PackedSlice> rows;
-    rows.reserve(merged.size());
-    for (const auto& [startNs, endNs, tally] : merged) {
-        const Moments& moments = tally.moments;
-        rows.push_back({static_cast<std::size_t>(m_series),
-                        {startNs, endNs, moments.minNs, moments.maxNs, moments.maxAtNs},
-                        packedTally(tally)});
-    }
     insertSlices(m_database, m_run, rows);
 }
 
@@ -52,25 +81,13 @@ Timeline SliceRows::timeline() const {
     return points;
 }
 
-std::vector<StoredSlice> SliceRows::from(std::int64_t startNs) const {
-    SQLite::Statement query(m_database, "SELECT start_ns, end_ns, tally FROM slices WHERE run = ? "
-                                        "AND series = ? AND start_ns >= ? ORDER BY start_ns");
-    SQLite::bind(query, m_run, m_series, startNs);
-    std::vector<StoredSlice> slices;
-    while (query.executeStep()) {
-        slices.push_back({query.getColumn(0).getInt64(), query.getColumn(1).getInt64(),
-                          unpackedTally(query.getColumn(2).getString())});
-    }
-    return slices;
-}
-
 Tally SliceRows::total(TimeSpan span) const {
     SQLite::Statement query(m_database, "SELECT tally FROM slices WHERE run = ? AND series = ? AND "
                                         "start_ns >= ? AND start_ns < ?");
     SQLite::bind(query, m_run, m_series, span.startNs, span.endNs);
     Tally sum;
     while (query.executeStep()) {
-        sum.merge(unpackedTally(query.getColumn(0).getString()));
+        sum.merge(unpackedTally(tallyIn(query.getColumn(0))));
     }
     return sum;
 }
@@ -83,7 +100,7 @@ void insertSlices(SQLite::Database& database, std::int64_t run,
     for (const auto& [series, point, tally] : slices) {
         SQLite::bind(insert, run, static_cast<std::int64_t>(series), point.startNs, point.endNs,
                      point.minNs, point.maxNs, point.maxAtNs);
-        bindBlob(insert, ":tally", tally);
+        bindBlob(insert, ":tally", squeezed(tally));
         insert.exec();
         insert.reset();
     }
@@ -98,7 +115,7 @@ std::vector<PackedSlice> packedSlices(SQLite::Database& database, std::int64_t r
         const auto at = [&](int column) { return query.getColumn(column).getInt64(); };
         slices.push_back({static_cast<std::size_t>(at(0)),
                           {at(1), at(2), at(3), at(4), at(5)},
-                          query.getColumn(6).getString()});
+                          tallyIn(query.getColumn(6))});
     }
     return slices;
 }

@@ -28,7 +28,6 @@ public:
                 std::int64_t widthNs);
 
     [[nodiscard]] Timeline timeline() const;
-    [[nodiscard]] std::vector<StoredSlice> from(std::int64_t startNs) const;
     /// Of the slices that start in the span.
     [[nodiscard]] Tally total(TimeSpan span) const;
 

@@ -11,6 +11,7 @@
 #include "core/store/open_guard.h"
 #include "core/store/run_locks.h"
 
+#include "core/lab/history.h"
 #include <memory>
 #include <span>
 
@@ -30,12 +31,25 @@ public:
 
     void requireWritable();
 
-    /// Returns the id. The run reads as running until closeRun, or until this store is gone.
+    /// Returns the id. The run reads as running until closeRun or, unless it is detached, until
+    /// this store is gone.
     std::int64_t createRun(const Run& run);
     /// Commits the updates and the cursor together, and returns the cursor. Updates that are
-    /// already stored are skipped.
-    std::int64_t append(std::int64_t id, std::span<const Update> updates);
+    /// already stored are skipped, unless they are to replace them all from the start.
+    std::int64_t append(std::int64_t id, std::span<const Update> updates, bool replace = false);
     void closeRun(std::int64_t id, RunState state, const std::optional<Failure>& failure);
+
+    /// Makes this store the writer of a detached run, until closeRun or leaveRun. Throws
+    /// "followed-elsewhere" if it has one.
+    Run takeUpRun(std::int64_t id);
+    void leaveRun(std::int64_t id);
+    /// Closes a detached run without a word from its target.
+    void giveUpRun(std::int64_t id);
+    /// The detached runs that have not been seen to end and have no writer, oldest first.
+    std::vector<Run> waitingRuns();
+    /// For each target that has been measured from here. The time is in ms since 1970.
+    std::vector<History> histories(std::int64_t sinceMs);
+
     struct Added {
         std::int64_t id = 0;
         bool wasHere = false; ///< A run with its UUID was, and is left as it is.
@@ -101,6 +115,9 @@ private:
     void addSpikes(std::int64_t id, const std::vector<Spike>& spikes);
     std::vector<Spike> readSpikes(const Run& run);
     bool isAbandoned(std::int64_t id);
+    void writeDetachment(std::int64_t id, const Detachment& detachment);
+    std::optional<Detachment> readDetachment(std::int64_t id);
+    void addPeaks(std::int64_t id, const Peaks& peaks);
 
     OpenGuard m_guard; ///< Its descriptors are closed after the database.
     std::unique_ptr<SQLite::Database> m_database;

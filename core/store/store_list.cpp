@@ -63,10 +63,13 @@ void Store::relabel(std::int64_t id, const RunLabels& labels) {
 
 void Store::deleteRuns(const std::vector<std::int64_t>& ids) {
     for (const std::int64_t id : ids) {
-        if (m_locks.isClaimed(id)) {
-            throw usageFailure("run-in-progress",
-                               "Run " + std::to_string(id) + " is still going on.",
-                               "Stop it first.");
+        SQLite::Statement detached(*m_database, "SELECT 1 FROM detached_runs JOIN runs ON id = run "
+                                                "WHERE run = ? AND state = 'running'");
+        detached.bind(1, id);
+        if (m_locks.isClaimed(id) || detached.executeStep()) {
+            throw usageFailure(
+                "run-in-progress", "Run " + std::to_string(id) + " is still going on.",
+                "Stop it first. The Overview page can also give up on one whose target is gone.");
         }
     }
     SQLite::Statement update(*m_database, "UPDATE runs SET deleted_at = strftime('%s') WHERE id IN "

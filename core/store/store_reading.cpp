@@ -2,6 +2,7 @@
 #include "agent/protocol/json.h"
 #include "agent/protocol/text.h"
 #include "core/store/database.h"
+#include "core/store/reading_rows.h"
 #include "core/store/slice_rows.h"
 #include "core/store/store.h"
 #include "core/store/tally_blob.h"
@@ -51,24 +52,6 @@ std::vector<Event> readEvents(SQLite::Database& database, std::int64_t id) {
                           textIn(row, "subject"), settingsFrom(jsonIn(row, "settings"))});
     }
     return events;
-}
-
-std::vector<Reading> readReadings(SQLite::Database& database, std::int64_t id) {
-    std::vector<Reading> readings;
-    std::map<std::string, std::string, std::less<>> names; // a few, each repeated many times
-    SQLite::Statement row(
-        database,
-        "SELECT name, start_ns, end_ns, value FROM readings WHERE run = ? AND abs(value) < 1e18 "
-        "AND start_ns BETWEEN 0 AND end_ns ORDER BY id");
-    row.bind(1, id);
-    while (row.executeStep()) {
-        const char* name = row.getColumn(0).getText();
-        auto known = names.find(name);
-        known = known != names.end() ? known : names.emplace(name, printable(name)).first;
-        readings.push_back({known->second, row.getColumn(1).getInt64(), row.getColumn(2).getInt64(),
-                            row.getColumn(3).getDouble()});
-    }
-    return readings;
 }
 
 } // namespace
@@ -127,7 +110,8 @@ bool Store::isAbandoned(std::int64_t id) {
     if (m_locks.isClaimed(id)) {
         return false;
     }
-    SQLite::Statement row(*m_database, "SELECT 1 FROM runs WHERE id = ? AND state = 'running'");
+    SQLite::Statement row(*m_database, "SELECT 1 FROM runs WHERE id = ? AND state = 'running' AND "
+                                       "id NOT IN (SELECT run FROM detached_runs)");
     row.bind(1, id);
     return row.executeStep();
 }
@@ -138,6 +122,7 @@ Run Store::loadRun(std::int64_t id, Detail detail) {
     if (detail != Detail::Figures) {
         run.readings = readReadings(*m_database, id);
     }
+    run.detached = readDetachment(id);
     run.checks = readChecks(id);
     run.spikes = readSpikes(run);
     if (abandoned) {

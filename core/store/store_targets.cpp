@@ -1,4 +1,4 @@
-// The saved targets. No password is among what is saved.
+// The saved targets, and the ways back to detached runs. No password is among what is saved.
 #include "agent/protocol/text.h"
 #include "core/store/database.h"
 #include "core/store/store.h"
@@ -6,6 +6,7 @@
 #include <SQLiteCpp/VariadicBind.h>
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 namespace latlab {
 namespace {
@@ -19,25 +20,74 @@ RootAccess rootAccessNamed(const std::string& name) {
                : static_cast<RootAccess>(found - rootAccessNames.begin());
 }
 
+Target targetIn(SQLite::Statement& row) {
+    const auto text = [&](const char* column) { return row.getColumn(column).getString(); };
+    Target target{printable(text("name")),
+                  text("address"),
+                  text("identity_file"),
+                  text("known_hosts"),
+                  text("ssh_config"),
+                  text("agent_file"),
+                  rootAccessNamed(text("root_access")),
+                  row.getColumn("allow_ssh_rsa").getInt() != 0,
+                  std::clamp<Nanoseconds>(Nanoseconds(row.getColumn("patience_ns").getInt64()),
+                                          std::chrono::seconds(1), std::chrono::hours(24))};
+    // This computer is connected unasked, so a file must not say what to run or whom to call.
+    if (target.name == localTargetName || target.isLocal()) {
+        return {.rootAccess = target.rootAccess, .patience = target.patience};
+    }
+    return target;
+}
+
+/// To the first nine parameters.
+void bindTarget(SQLite::Statement& insert, const Target& target) {
+    SQLite::bind(insert, target.name, target.address, target.identityFile, target.knownHostsFile,
+                 target.sshConfigFile, target.agentFile,
+                 rootAccessNames.at(static_cast<std::size_t>(target.rootAccess)),
+                 target.allowSshRsa ? 1 : 0, std::int64_t{target.patience.count()});
+}
+
 } // namespace
 
 std::vector<Target> Store::targets() {
     SQLite::Statement row(*m_database, "SELECT * FROM targets ORDER BY name COLLATE NOCASE");
     std::vector<Target> targets;
     while (row.executeStep()) {
-        const auto text = [&](const char* column) { return row.getColumn(column).getString(); };
-        targets.push_back(
-            {printable(text("name")), text("address"), text("identity_file"), text("known_hosts"),
-             text("ssh_config"), text("agent_file"), rootAccessNamed(text("root_access")),
-             row.getColumn("allow_ssh_rsa").getInt() != 0,
-             std::clamp<Nanoseconds>(Nanoseconds(row.getColumn("patience_ns").getInt64()),
-                                     std::chrono::seconds(1), std::chrono::hours(24))});
-        // This computer is connected unasked, so a file must not say what to run or whom to call.
-        if (Target& target = targets.back(); target.name == localTargetName || target.isLocal()) {
-            target = {.rootAccess = target.rootAccess, .patience = target.patience};
-        }
+        targets.push_back(targetIn(row));
     }
     return targets;
+}
+
+void Store::writeDetachment(std::int64_t id, const Detachment& detachment) {
+    Target target = detachment.target;
+    for (std::string* file :
+         {&target.identityFile, &target.knownHostsFile, &target.sshConfigFile, &target.agentFile}) {
+        if (!file->empty() && !file->starts_with("~/")) { // it may be attached from another folder
+            *file = std::filesystem::absolute(*file);
+        }
+    }
+    SQLite::Statement insert(
+        *m_database, "INSERT INTO detached_runs (name, address, identity_file, known_hosts, "
+                     "ssh_config, agent_file, root_access, allow_ssh_rsa, patience_ns, run, "
+                     "folder) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, :run, :folder)");
+    bindTarget(insert, target);
+    insert.bind(":run", id);
+    insert.bind(":folder", detachment.folder);
+    insert.exec();
+}
+
+std::optional<Detachment> Store::readDetachment(std::int64_t id) {
+    SQLite::Statement row(*m_database, "SELECT d.*, t.address AS saved FROM detached_runs d LEFT "
+                                       "JOIN targets t USING (name) WHERE run = ?");
+    row.bind(1, id);
+    if (!row.executeStep()) {
+        return std::nullopt;
+    }
+    Detachment detachment{targetIn(row), printable(row.getColumn("folder").getString())};
+    if (!detachment.target.isLocal() && !row.isColumnNull("saved")) { // the board may have moved
+        detachment.target.address = row.getColumn("saved").getString();
+    }
+    return detachment;
 }
 
 void Store::saveTarget(const Target& target, const std::string& oldName) {
@@ -47,10 +97,7 @@ void Store::saveTarget(const Target& target, const std::string& oldName) {
                              "INSERT OR IGNORE INTO targets (name, address, identity_file, "
                              "known_hosts, ssh_config, agent_file, root_access, allow_ssh_rsa, "
                              "patience_ns) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
-    SQLite::bind(insert, target.name, target.address, target.identityFile, target.knownHostsFile,
-                 target.sshConfigFile, target.agentFile,
-                 rootAccessNames.at(static_cast<std::size_t>(target.rootAccess)),
-                 target.allowSshRsa ? 1 : 0, std::int64_t{target.patience.count()});
+    bindTarget(insert, target);
     if (insert.exec() == 0) {
         throw usageFailure("target-exists",
                            "There is already a target named " + inQuotes(target.name) + ".",

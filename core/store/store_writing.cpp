@@ -5,6 +5,7 @@
 #include "core/store/store.h"
 #include "core/store/tally_blob.h"
 
+#include "core/store/reading_rows.h"
 #include <SQLiteCpp/VariadicBind.h>
 
 namespace latlab {
@@ -39,18 +40,6 @@ void insertEvent(SQLite::Database& database, std::int64_t id, const Event& event
         "INSERT INTO events (run, at_ns, kind, subject, settings) VALUES (?, ?, ?, ?, ?)");
     SQLite::bind(insert, id, event.atNs, event.kind, event.subject, dumped(toJson(event.settings)));
     insert.exec();
-}
-
-void insertReadings(SQLite::Database& database, std::int64_t id,
-                    std::span<const Reading> readings) {
-    SQLite::Statement insert(
-        database,
-        "INSERT INTO readings (run, name, start_ns, end_ns, value) VALUES (?, ?, ?, ?, ?)");
-    for (const Reading& reading : readings) {
-        SQLite::bind(insert, id, reading.name, reading.startNs, reading.endNs, reading.value);
-        insert.exec();
-        insert.reset();
-    }
 }
 
 } // namespace
@@ -144,6 +133,9 @@ std::vector<Store::Added> Store::addRuns(std::span<const WholeRun> runs) {
 std::int64_t Store::createRun(const Run& run) {
     WriteTransaction transaction(*m_database);
     const std::int64_t id = insertRun(run);
+    if (run.detached) {
+        writeDetachment(id, *run.detached);
+    }
     m_locks.claim(id); // before anyone can see the run
     try {
         transaction.commit();
@@ -154,10 +146,16 @@ std::int64_t Store::createRun(const Run& run) {
     return id;
 }
 
-std::int64_t Store::append(std::int64_t id, std::span<const Update> updates) {
+std::int64_t Store::append(std::int64_t id, std::span<const Update> updates, bool replace) {
     WriteTransaction transaction(*m_database);
     Run run = readRun(id, Detail::Totals);
-    const std::int64_t oldWidthNs = sliceWidthNs(run.elapsedNs);
+    if (replace) { // the peaks stay, since taking one twice does no harm
+        run.startOver(updates);
+        for (const std::string table : {"slices", "events", "readings", "spikes"}) {
+            m_database->exec("DELETE FROM " + table + " WHERE run = " + std::to_string(id));
+        }
+    }
+    const std::int64_t oldElapsedNs = run.elapsedNs;
     std::vector<std::vector<StoredSlice>> slices(run.series.size());
     for (const Update& update : updates) {
         if (!run.apply(update)) {
@@ -172,13 +170,20 @@ std::int64_t Store::append(std::int64_t id, std::span<const Update> updates) {
             insertEvent(*m_database, id, event);
         }
         insertReadings(*m_database, id, update.readings);
+        addPeaks(id, update.peaks);
     }
+    mergeStoredReadings(*m_database, id, oldElapsedNs, run.elapsedNs);
     for (std::size_t i = 0; i < slices.size(); ++i) {
-        SliceRows(*m_database, id, i).append(slices[i], oldWidthNs, sliceWidthNs(run.elapsedNs));
+        SliceRows(*m_database, id, i)
+            .append(slices[i], sliceWidthNs(oldElapsedNs), sliceWidthNs(run.elapsedNs));
     }
     addSpikes(id, run.spikes); // only the new ones, since readRun leaves spikes out
     writeProgress(run);
     transaction.commit();
+    if (run.state != RunState::Running && readDetachment(id)) {
+        // The target is about to erase its record, so ours must outlast a power cut.
+        m_database->exec("PRAGMA wal_checkpoint(PASSIVE)");
+    }
     return run.cursor;
 }
 

@@ -19,8 +19,8 @@ using namespace latlab::test;
 namespace {
 
 constexpr int runsRow = 3;
-constexpr int pendulumRow = 4;
-constexpr int learnRow = 5;
+constexpr int pendulumRow = 5;
+constexpr int learnRow = 6;
 
 void pressKey(Window& window, Qt::Key key) {
     window.main.activateWindow();

@@ -47,9 +47,7 @@ TEST_CASE("a run comes back from the database as it was in memory") {
 
     SQLite::Database database = openDatabase(scratch.path("runs.db"));
     Tally fromSlices;
-    for (const StoredSlice& slice : SliceRows(database, id, 1).from(0)) {
-        fromSlices.merge(slice.tally);
-    }
+    fromSlices.merge(SliceRows(database, id, 1).total({0, INT64_MAX}));
     CHECK(fromSlices.histogram == run.series[1].tally.histogram);
 }
 
@@ -62,16 +60,15 @@ TEST_CASE("cutting and resuming the update stream anywhere stores identical tota
     store.append(whole, updates);
 
     const std::int64_t cut = store.createRun(emptyRun(2));
-    agent::UpdateLog log(4, 8); // small, so that waiting updates merge
+    agent::UpdateLog log(false, {4, 4000, 2}); // small, so that waiting updates merge
     std::size_t produced = 0;
-    std::int64_t acknowledged = 0;
-    while (produced < updates.size() || !log.empty()) {
+    while (produced < updates.size() || !log.allStored()) {
         for (auto more = random() % 20; more > 0 && produced < updates.size(); --more) {
             log.append(updates[produced++]);
         }
         std::string stream;
-        while (const Update* update = log.next()) {
-            stream += encodeMessage(*update) + '\n';
+        while (const std::string* line = log.next()) {
+            stream += *line + '\n';
         }
         LineBuffer lines(maxMessageBytes);
         lines.append(stream.substr(0, random() % (stream.size() * 3 / 2 + 1)));
@@ -80,10 +77,10 @@ TEST_CASE("cutting and resuming the update stream anywhere stores identical tota
             arrived.push_back(std::get<Update>(decodeMessage(*line)));
         }
         const std::int64_t stored = store.append(cut, arrived);
-        if (random() % 2 == 0) { // otherwise the acknowledgement is lost, and stored updates repeat
-            log.acknowledge(acknowledged = stored);
+        if (random() % 2 == 0) { // otherwise the acknowledgement is lost
+            log.acknowledge(stored);
         }
-        log.resume(acknowledged);
+        REQUIRE(log.resume(stored));
     }
     const Run expected = store.loadRun(whole);
     const Run found = store.loadRun(cut);

@@ -51,6 +51,21 @@ void Lab::startTest(const std::string& test, const TypedSettings& settings,
                                                  makeRunRequest(test, settings, loads, "", ""));
 }
 
+void Lab::startDetached(const TypedSettings& settings, const std::vector<LoadPlan>& loads) {
+    RunRequest request = makeRunRequest("timer", settings, loads, "", "");
+    request.detached = true;
+    controller = std::make_unique<RunController>(connection, library, request);
+}
+
+void Lab::takeUp(std::int64_t id) {
+    controller = std::make_unique<RunController>(connection, library, id);
+}
+
+Run Lab::leave() const {
+    controller->leave();
+    return finish();
+}
+
 void Lab::awaitSamples(std::uint64_t more) const {
     const auto count = [this] {
         return controller->run() ? controller->run()->total().moments.samples : 0;

@@ -17,6 +17,10 @@ struct Lab {
     void start(const TypedSettings& settings, const std::vector<LoadPlan>& loads = {});
     void startTest(const std::string& test, const TypedSettings& settings,
                    const std::vector<LoadPlan>& loads = {});
+    void startDetached(const TypedSettings& settings, const std::vector<LoadPlan>& loads = {});
+    void takeUp(std::int64_t id);
+    Run leave() const;
+
     /// Waits for this many samples beyond those that are there.
     void awaitSamples(std::uint64_t more) const;
     /// Waits for an event of this kind, and returns the last of them.

@@ -5,6 +5,7 @@
 
 #include <QCoreApplication>
 #include <csignal>
+#include <filesystem>
 #include <sys/prctl.h>
 
 namespace latlab::test {
@@ -95,6 +96,22 @@ Json awaitSamples(int samples) {
         throw std::runtime_error("no run gathered samples: " + runs.dump());
     }
     return runs[0];
+}
+
+void holdWorker(int pid, std::chrono::milliseconds time) {
+    const std::string tasks = "/proc/" + std::to_string(pid) + "/task";
+    const auto isHeld = [&] {
+        return std::ranges::all_of(
+            std::filesystem::directory_iterator(tasks),
+            [](const auto& task) { return contains(readFile(task.path() / "stat"), ") T "); });
+    };
+    kill(pid, SIGSTOP);
+    const bool held = waitUntil(isHeld);
+    idleFor(time);
+    kill(pid, SIGCONT);
+    if (!held) {
+        throw std::runtime_error("the worker did not stop");
+    }
 }
 
 Json findingIn(const Json& document, const std::string& id) {

@@ -4,6 +4,7 @@
 #include "agent/protocol/json.h"
 
 #include <QProcess>
+#include <chrono>
 
 namespace latlab::test {
 
@@ -26,6 +27,8 @@ public:
     Process& operator=(const Process&) = delete;
     ~Process();
 
+    [[nodiscard]] int id() const { return static_cast<int>(m_process.processId()); }
+    [[nodiscard]] bool isRunning() const { return m_process.state() != QProcess::NotRunning; }
     void signal(int number) const;
     void write(const std::string& bytes);
     /// Waits for the text on either stream.
@@ -47,6 +50,9 @@ Outcome latlabSays(const Words& arguments);
 
 /// Waits until the newest stored run has this many samples, and returns it.
 Json awaitSamples(int samples);
+
+/// Plants a spike: holds a test's worker for at least this long.
+void holdWorker(int pid, std::chrono::milliseconds time);
 
 /// The finding with this id in what "check" or "run" printed. Throws if there is none.
 Json findingIn(const Json& document, const std::string& id);

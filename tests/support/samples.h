@@ -16,7 +16,8 @@ Tally tallyOf(const std::vector<std::int64_t>& samples);
 
 /// SQL that takes a database back to how the first schema had it.
 inline constexpr const char* backToFirstSchema =
-    "DROP TABLE spikes; DROP TABLE lesson_steps; DROP TABLE preferences; DROP TABLE readings; DROP "
+    "DROP TABLE peaks; DROP TABLE detached_runs; DROP TABLE spikes; DROP TABLE lesson_steps; DROP "
+    "TABLE preferences; DROP TABLE readings; DROP "
     "TABLE presets; "
     "DROP INDEX timelines; ALTER TABLE runs DROP tags; "
     "ALTER TABLE runs DROP notes; ALTER TABLE runs DROP received; ALTER TABLE runs DROP "

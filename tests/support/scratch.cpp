@@ -6,6 +6,7 @@
 #include <QCoreApplication>
 #include <QFile>
 #include <arpa/inet.h>
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <thread>
@@ -21,6 +22,13 @@ Scratch::Scratch() : m_folder("/tmp/latlab-test-XXXXXX") {
     setenv("HOME", path("").c_str(), 1);
     setenv("XDG_DATA_HOME", path("data").c_str(), 1);
     setenv("LATLAB_STATE_DIR", path("state").c_str(), 1);
+    setenv("DBUS_SESSION_BUS_ADDRESS", ("unix:path=" + path("bus")).c_str(), 1);
+}
+
+Scratch::~Scratch() {
+    for (const int supervisor : processes("latlab-run")) {
+        kill(supervisor, SIGKILL);
+    }
 }
 
 std::string Scratch::path(const std::string& name) const {
@@ -78,6 +86,12 @@ bool waitUntil(const std::function<bool()>& condition, std::chrono::seconds limi
         std::this_thread::sleep_for(std::chrono::milliseconds(3));
     }
     return true;
+}
+
+void idleFor(std::chrono::milliseconds time) {
+    const auto end = std::chrono::steady_clock::now() + time;
+    while (!waitUntil([&] { return std::chrono::steady_clock::now() >= end; })) {
+    }
 }
 
 int freePort() {

@@ -12,6 +12,10 @@ namespace latlab::test {
 class Scratch {
 public:
     Scratch();
+    Scratch(const Scratch&) = delete;
+    Scratch& operator=(const Scratch&) = delete;
+    /// Ends the detached runs that a failed test has left.
+    ~Scratch();
 
     [[nodiscard]] std::string path(const std::string& name) const;
     std::string write(const std::string& name, const std::string& contents) const;
@@ -35,6 +39,9 @@ long statField(int pid, int number);
 /// Runs the event loop meanwhile. The limit only keeps a broken test from hanging.
 [[nodiscard]] bool waitUntil(const std::function<bool()>& condition,
                              std::chrono::seconds limit = std::chrono::seconds(60));
+
+/// Lets the event loop run for this long.
+void idleFor(std::chrono::milliseconds time);
 
 /// A loopback port that was free a moment ago.
 int freePort();

@@ -4,6 +4,7 @@
 
 #include <QDir>
 #include <crypt.h>
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <unistd.h>
@@ -58,6 +59,8 @@ SshServer::SshServer(const Scratch& scratch, const std::string& settings, const 
     write("config", settings + "\nListenAddress 127.0.0.1:" + std::to_string(m_port) +
                         "\nHostKey " + path("host_key") + "\nAuthorizedKeysFile " +
                         path("authorized_keys") + "\nSetEnv LATLAB_STATE_DIR=" + path("state") +
+                        " \"TSAN_OPTIONS=" + qEnvironmentVariable("TSAN_OPTIONS").toStdString() +
+                        '"' +
                         "\nPidFile none\nStrictModes no\nUsePAM no\nPasswordAuthentication no"
                         "\nKbdInteractiveAuthentication no\n");
     std::filesystem::copy_file(sshdPath(), path("sshd")); // to where an ordinary user can reach it
@@ -72,6 +75,35 @@ void SshServer::reflash(const std::string& keyType) {
     if (geteuid() == 0) {
         execute({"chown", std::to_string(nobody), path(""), path("host_key")});
     }
+    start();
+}
+
+void SshServer::stop() {
+    m_process->signal(SIGSTOP); // so that it begins no more sessions
+    std::vector<int> servers{m_process->id()};
+    for (std::size_t i = 0; i < servers.size(); ++i) {
+        for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+            const auto pid = parseInteger(entry.path().filename().string());
+            const auto fields = split(pid ? readFile(entry.path() / "stat") : "", ' ');
+            if (fields.size() > 3 && fields[1].starts_with("(sshd") &&
+                fields[3] == std::to_string(servers[i])) {
+                servers.push_back(static_cast<int>(*pid));
+            }
+        }
+    }
+    for (const int pid : servers) {
+        kill(pid, SIGKILL);
+    }
+    m_process.reset();
+}
+
+void SshServer::makeKnown(int port) const {
+    std::filesystem::create_directories(m_scratch.path(".ssh"));
+    std::ofstream(m_scratch.path(".ssh/known_hosts"), std::ios::app)
+        << "[127.0.0.1]:" << port << ' ' << readFile(path("host_key.pub"));
+}
+
+void SshServer::start() {
     m_process = std::make_unique<Process>(
         asOrdinaryUser() + Words{"env", "LD_PRELOAD=libnss_wrapper.so libpam_wrapper.so",
                                  "NSS_WRAPPER_PASSWD=" + path("passwd"),

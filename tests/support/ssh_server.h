@@ -24,6 +24,13 @@ public:
     /// Comes back on the same port with another host key.
     void reflash(const std::string& keyType = "ed25519");
 
+    /// Kills the server with all its sessions.
+    void stop();
+    void start();
+
+    /// Spares the question about its host key, which may be reached by another port.
+    void makeKnown(int port) const;
+
     [[nodiscard]] std::string fingerprint() const;
     [[nodiscard]] std::string address() const;
     [[nodiscard]] int port() const { return m_port; }

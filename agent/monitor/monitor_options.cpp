@@ -1,0 +1,99 @@
+#include "agent/monitor/monitor_options.h"
+
+#include "agent/protocol/catalog.h"
+#include "agent/protocol/text.h"
+
+namespace latlab::agent {
+namespace {
+
+using namespace std::chrono_literals;
+
+Failure misuse(const std::string& message) {
+    return usageFailure("usage", message, "See \"latlab-agent monitor --help\".");
+}
+
+Nanoseconds timeWithin(const std::string& option, const std::string& text, Nanoseconds least,
+                       Nanoseconds most) {
+    const Nanoseconds time = parseTime(text);
+    if (time < least || time > most) {
+        throw misuse(option + " must be from " + exactTime(least) + " to " + exactTime(most) + ".");
+    }
+    return time;
+}
+
+void assign(TypedSettings& typed, const std::string& key, const std::string& value) {
+    if (!typed.emplace(key, value).second) {
+        throw misuse("The setting " + inQuotes(key) + " is given twice.");
+    }
+}
+
+} // namespace
+
+const char* const monitorUsage =
+    "usage: latlab-agent monitor --output FILE.prom [OPTION...]\n"
+    "Measures until it is told to end, and keeps Prometheus metrics in the file, for\n"
+    "node_exporter's textfile collector.\n\n"
+    "  -o, --output FILE    the file to keep\n"
+    "  --test timer|wakeup  a timer thread on each CPU (default), or the kernel's record\n"
+    "                       of the real-time tasks that are there\n"
+    "  --deadline TIME      published, for the alert rule to compare with\n"
+    "  --window TIME        of the windowed maximum (default: 5min)\n"
+    "  --every TIME         between writes of the file (default: 10s)\n"
+    "  --cpus LIST, --policy NAME, --priority N, --interval TIME, --duration TIME,\n"
+    "  --set KEY=VALUE      the test's settings, as for \"latlab run\"\n";
+
+MonitorOptions parseMonitorOptions(const std::vector<std::string>& words) {
+    MonitorOptions options;
+    std::string test = "timer";
+    TypedSettings typed;
+    for (auto word = words.begin(); word != words.end(); ++word) {
+        const std::string option = word->substr(0, word->find('='));
+        const std::string value = option != *word           ? word->substr(option.size() + 1)
+                                  : word + 1 != words.end() ? *++word
+                                                            : "";
+        if (!contains(" -o --output --test --deadline --window --every --set --cpus --policy "
+                      "--priority --interval --duration ",
+                      ' ' + option + ' ') ||
+            contains(option, " ")) {
+            throw misuse("There is no option " + inQuotes(option) + ".");
+        }
+        if (trimmed(value).empty() || (option == "--set" && !contains(value, "="))) {
+            throw misuse(option + (option == "--set" ? " needs KEY=VALUE." : " needs a value."));
+        }
+        if (option == "-o" || option == "--output") {
+            options.output = value;
+        } else if (option == "--test") {
+            test = value;
+        } else if (option == "--deadline") {
+            options.deadline = timeWithin(option, value, 1ns, 100s);
+        } else if (option == "--window") {
+            options.window = timeWithin(option, value, 1s, 24h);
+        } else if (option == "--every") {
+            options.every = timeWithin(option, value, 1s, 1min); // the alert rule waits for five
+        } else if (option == "--set") {
+            assign(typed, value.substr(0, value.find('=')), value.substr(value.find('=') + 1));
+        } else {
+            assign(typed, option.substr(2), value);
+        }
+    }
+    if (!options.output.ends_with(".prom")) {
+        throw misuse(
+            "--output needs a file whose name ends in .prom: node_exporter reads no other.");
+    }
+    if (test != "timer" && test != "wakeup") {
+        throw misuse("The monitor runs the test timer or wakeup, not " + inQuotes(test) + ".");
+    }
+    if (options.window < options.every) {
+        throw misuse("--window is shorter than --every, so a spike could go unseen.");
+    }
+    if (typed.contains("policy") && findTest(test).has("fallback")) {
+        typed.emplace("fallback", "off");
+    }
+    options.plan = {test, parseSettings(findTest(test), typed), {}};
+    if (options.plan.settings.valueOr("explain", false)) {
+        throw misuse("The monitor does not explain spikes. \"latlab run\" does.");
+    }
+    return options;
+}
+
+} // namespace latlab::agent

@@ -1,0 +1,63 @@
+#include "agent/run/replay.h"
+
+#include "agent/run/reporter.h"
+#include "agent/system/files.h"
+#include "agent/system/process.h"
+
+namespace latlab::agent {
+namespace {
+
+bool hasRebooted(const RunRecord::Contents& contents) {
+    const Facts& facts = *contents.description.facts;
+    return facts.contains("boot_id") &&
+           facts.at("boot_id") != readText("/proc/sys/kernel/random/boot_id");
+}
+
+/// Completes the log, or throws why it cannot serve a reader at this cursor.
+void conclude(RunRecord& record, RunRecord::Contents& contents, std::int64_t cursor) {
+    if (contents.last.ending) {
+        return;
+    }
+    if (!hasRebooted(contents) && stillLives(contents.supervisor)) {
+        throw targetFailure("run-unreachable",
+                            "The run goes on, but its supervisor does not answer.",
+                            "Try again. Its record can be collected once it has ended.");
+    }
+    const Failure cause =
+        hasRebooted(contents)
+            ? targetRebooted()
+            : brokenFailure("agent-died", "The run's supervisor on the target was killed.",
+                            "Look in the target's kernel log (dmesg) for a lack of memory.");
+    if (cursor > contents.log.last()) { // more had arrived than the disk had taken
+        record.erase();
+        throw Failure(cause);
+    }
+    Update ending;
+    ending.startNs = ending.endNs = contents.last.endNs;
+    ending.slices.resize(contents.description.setup->series.size());
+    ending.metrics = contents.last.metrics;
+    ending.ending = {RunState::Interrupted, cause};
+    contents.log.append(std::move(ending));
+}
+
+} // namespace
+
+void replayRecord(Descriptor socket, std::int64_t requestId, const Attach& attach) {
+    RunRecord record(attach.uuid, attach.folder);
+    auto contents = record.read();
+    try {
+        if (!contents) {
+            throw targetFailure("no-record", "The target has no record of this run for this user.",
+                                "");
+        }
+        conclude(record, *contents, attach.cursor);
+    } catch (const Failure& failure) {
+        Reporter(std::move(socket), UpdateLog(false)).reply({requestId, failure});
+        return;
+    }
+    Reporter reporter(std::move(socket), std::move(contents->log));
+    reporter.keepRecord(record, contents->description, nullptr);
+    reporter.handOver({});
+}
+
+} // namespace latlab::agent

@@ -1,0 +1,49 @@
+// A detached run's file on the target: what it is, and its updates. docs/protocol.md has the
+// format.
+#pragma once
+
+#include "agent/protocol/descriptor.h"
+#include "agent/run/update_log.h"
+
+namespace latlab::agent {
+
+class RunRecord {
+public:
+    /// Without a folder, it is in memory-backed storage if there is any. It creates no file yet.
+    RunRecord(const std::string& uuid, const std::string& folder);
+
+    /// Throws unless a new record has a place, and room beside those that wait to be collected.
+    void requireRoom() const;
+    [[nodiscard]] std::vector<Warning> warnings() const;
+
+    /// Begins the file, with the reply that an Attach gets. Throws if it cannot.
+    void create(const Reply& description);
+    /// For the update that the log has just taken.
+    void add(const std::string& line, const UpdateLog& log);
+    /// Replaces the file with the log as it stands.
+    void rewrite(const UpdateLog& log);
+    /// Whether the file is whole, and will stay when its supervisor has gone.
+    [[nodiscard]] bool isSafe() const;
+    void erase();
+
+    struct Contents {
+        Reply description;
+        std::string supervisor; ///< Its identity.
+        UpdateLog log{true};
+        Update last; ///< Without its cursors if there is none.
+    };
+    /// As far as it is sound. Nothing if there is no such record.
+    [[nodiscard]] std::optional<Contents> read() const;
+
+private:
+    std::string m_name;
+    std::string m_chosen;
+    std::string m_ownPath; ///< Of a folder that is only for records.
+    Descriptor m_folder;
+    Descriptor m_file;
+    std::string m_heading;
+    std::size_t m_bytes = 0;
+    std::size_t m_rewriteAboveBytes = 0;
+};
+
+} // namespace latlab::agent

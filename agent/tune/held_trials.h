@@ -1,0 +1,26 @@
+// Keeps the trials that are in force from being undone during a detached run. Afterwards each lasts
+// only if its own connection is still there.
+#pragma once
+
+#include "agent/system/process.h"
+
+namespace latlab::agent {
+
+class HeldTrials {
+public:
+    /// It does nothing unless it is needed.
+    explicit HeldTrials(bool needed);
+    HeldTrials(const HeldTrials&) = delete;
+    HeldTrials& operator=(const HeldTrials&) = delete;
+    ~HeldTrials() { release(); }
+
+    /// The child that releases them if this process is killed, or zero.
+    [[nodiscard]] pid_t guard() const { return m_guard.pid; }
+    void release() noexcept;
+
+private:
+    std::string m_run = ownIdentity();
+    Guard m_guard;
+};
+
+} // namespace latlab::agent

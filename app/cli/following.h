@@ -1,0 +1,19 @@
+// A run on the terminal: its progress while it goes on, and its result and exit status.
+#pragma once
+
+#include "app/cli/session.h"
+#include "app/cli/terminal.h"
+#include "core/lab/run_controller.h"
+
+namespace latlab::cli {
+
+/// Returns when the controller has ended, with the number of the last signal or zero. It leaves a
+/// detached run whose target has been out of reach for ten minutes.
+int follow(RunController& controller, Session& session, LiveBlock& live,
+           const std::function<void()>& onSignal);
+
+/// These print the outcome, and return the exit status.
+int conclude(const RunController& controller, const Connection& connection, int signal, bool json);
+int concludeRun(const Run& run, const std::optional<Failure>& failure, int signal, bool json);
+
+} // namespace latlab::cli

@@ -1,0 +1,37 @@
+// Lets the user zoom and pan a timeline. The left button and the arrows are left to its stretch.
+#pragma once
+
+#include <qcustomplot.h>
+
+namespace latlab::app {
+
+class TimeZoom : public QObject {
+    Q_OBJECT
+
+public:
+    explicit TimeZoom(QCustomPlot* plot);
+
+    /// The seconds to show of a run that has so many.
+    QCPRange within(double whole, double least);
+    [[nodiscard]] bool isZoomed() const { return m_view.has_value(); }
+    void reset();
+
+signals:
+    void changed();
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    void scale(double factor, double about);
+    void pan(double seconds);
+    bool takeKey(int key);
+
+    QCustomPlot* m_plot;
+    std::optional<QCPRange> m_view;
+    double m_whole = 1;
+    double m_least = 1;
+    int m_draggedFrom = 0;
+};
+
+} // namespace latlab::app

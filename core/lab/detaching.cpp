@@ -1,0 +1,79 @@
+#include "core/lab/detaching.h"
+
+#include "agent/protocol/text.h"
+#include "core/checks/target_facts.h"
+
+namespace latlab {
+
+std::optional<Failure> whyNotDetached(const RunRequest& request, const Target& target) {
+    if (target.isPractice()) {
+        return usageFailure("cannot-detach",
+                            "A practice board is switched off with the lab, so its runs cannot go "
+                            "on alone.",
+                            "Stay connected for this run.");
+    }
+    if (std::ranges::count(request.plan.loads, "network", &LoadPlan::name) > 0) {
+        return usageFailure("cannot-detach",
+                            "The network load comes from this computer, so it cannot go on alone.",
+                            "Stay connected, or send traffic from another machine.");
+    }
+    const std::string& folder = request.recordFolder;
+    if (!folder.empty() && (!folder.starts_with('/') || printable(folder, 1000) != folder)) {
+        return usageFailure(
+            "bad-record-folder",
+            inQuotes(folder) + " is not the full path of a folder on the target.",
+            "Write it like /var/tmp, or leave it out to keep the record in memory.");
+    }
+    return std::nullopt;
+}
+
+bool isLong(const RunPlan& plan) {
+    const Settings& settings = plan.settings;
+    return static_cast<double>(settings.nsOf("duration")) +
+               static_cast<double>(settings.numberOr("loops", 0)) *
+                   static_cast<double>(settings.nsOf("interval")) >
+           600e9;
+}
+
+std::optional<Warning> logoutWarning(const Facts& facts) {
+    const std::string unit = fact(facts, "ended_at_logout");
+    if (unit.empty()) {
+        return std::nullopt;
+    }
+    return Warning{"ends-at-logout",
+                   unit == "session"
+                       ? "This target's logind kills what a login leaves behind, so the run will "
+                         "end when you log out or the link drops. Set KillUserProcesses=no in "
+                         "/etc/systemd/logind.conf there."
+                   : unit == "user"
+                       ? "The run will end when this user's last login does. \"loginctl "
+                         "enable-linger\" on the target prevents that."
+                       : "systemd will end the run with the SSH connection that started it. Set "
+                         "KillMode=process in " +
+                             unit + " on the target."};
+}
+
+Failure whyRecordIsGone(const Run& run, const Target& asked, const Facts& facts) {
+    const auto same = [&](const char* name) { return fact(facts, name) == fact(run.facts, name); };
+    if (!same("uid")) {
+        return targetFailure("not-your-run",
+                             "Only the user who started a run can attach to it. That was user " +
+                                 fact(run.facts, "uid") + " on the target, and this is user " +
+                                 fact(facts, "uid") + ".",
+                             "Log in as that user, with root access if it had that.");
+    }
+    if (asked.name != run.target || !same("hostname")) {
+        return targetFailure("no-record",
+                             displayName(asked.name) + " has no record of run " +
+                                 std::to_string(run.id) +
+                                 ", and may not be the board that it ran on.",
+                             "Name that board with --target, or give the run up.");
+    }
+    return same("boot_id") ? brokenFailure("record-gone",
+                                           "The run's record is no longer on the target. Another "
+                                           "desktop has collected it, or it was deleted.",
+                                           "What had arrived is kept.")
+                           : targetRebooted();
+}
+
+} // namespace latlab

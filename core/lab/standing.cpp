@@ -1,0 +1,102 @@
+#include "core/lab/standing.h"
+
+#include "agent/protocol/text.h"
+#include "core/analysis/verdict.h"
+#include "core/checks/check_texts.h"
+#include "core/formats/run_text.h"
+
+namespace latlab {
+namespace {
+
+using Tone = Standing::Tone;
+
+Standing standingAfter(const Failure& failure) {
+    return {failure.message, Tone::Bad, failure.message + ' ' + failure.fix};
+}
+
+Standing standingOfRun(const Run& run) {
+    const Verdict verdict = verdictOf(run);
+    const std::string deadline = run.deadline ? exactTime(*run.deadline) : "";
+    const std::string detail = runTitle(run) + ". " + verdictWithMaximum(run) +
+                               (run.failure ? ' ' + run.failure->message : "");
+    if (run.state == RunState::Running) {
+        const bool missed = verdict == Verdict::Missed;
+        return {(missed ? "Missed " + deadline + " · " : "") + progressOf(run).text,
+                missed ? Tone::Bad : Tone::Busy, detail};
+    }
+    return {"Run " + std::to_string(run.id) + ' ' + stateName(run.state) +
+                (verdict == Verdict::Met      ? ", met " + deadline
+                 : verdict == Verdict::Missed ? ", missed " + deadline
+                                              : ""),
+            verdict == Verdict::Missed || brokeOff(run.state) ? Tone::Bad
+            : verdict == Verdict::Met                         ? Tone::Good
+                                                              : Tone::Quiet,
+            detail};
+}
+
+} // namespace
+
+Standing standingOf(const Connection& connection, const Fleet& fleet, const History* history) {
+    const auto controller = fleet.on(connection);
+    const auto run = controller ? controller->run() : nullptr;
+    const auto failure = controller ? controller->failure() : std::nullopt;
+    if (fleet.isMeasuring(connection)) {
+        if (controller->isReconnecting()) {
+            const auto& cause = controller->linkFailure();
+            return {controller->isStopping() ? "Reconnecting, to stop…" : "Reconnecting…",
+                    Tone::Caution, cause ? cause->message : ""};
+        }
+        return run ? standingOfRun(*run)
+                   : Standing{connection.state() == Connection::State::Ready ? "Starting…"
+                                                                             : "Connecting…",
+                              Tone::Busy};
+    }
+    if (const Run* waiting = fleet.waitingOn(connection.target().name)) {
+        return {"Run " + std::to_string(waiting->id) + " waits to be picked up", Tone::Caution,
+                failure ? failure->message + ' ' + failure->fix
+                        : "It was left to its target, and may have ended there."};
+    }
+    if (history != nullptr && history->isFollowed && (!run || run->id != history->latest.id)) {
+        Standing standing = standingOfRun(history->latest);
+        standing.detail += " Another program is storing it.";
+        return standing;
+    }
+    if (failure && !run) {
+        return standingAfter(*failure);
+    }
+    if (run && run->state != RunState::Running &&
+        (history == nullptr || history->latest.id <= run->id)) {
+        return standingOfRun(*run);
+    }
+    if (history != nullptr) {
+        return standingOfRun(history->latest);
+    }
+    return connection.failure() ? standingAfter(*connection.failure()) : Standing{"No run yet"};
+}
+
+Standing findingsOf(const Run& run) {
+    const std::vector<Finding>& findings = run.checks.findings;
+    if (findings.empty()) {
+        return {"–"};
+    }
+    std::vector<std::string> counts;
+    std::vector<std::string> titles;
+    for (const Status status : {Status::Fail, Status::Warn}) {
+        const std::size_t before = titles.size();
+        for (const Finding& finding : findings) {
+            if (finding.status == status) {
+                titles.push_back(textOfCheck(finding.id).title);
+            }
+        }
+        if (titles.size() > before) {
+            counts.push_back(std::to_string(titles.size() - before) + ' ' + statusName(status));
+        }
+    }
+    if (counts.empty()) {
+        return {"None", Tone::Good};
+    }
+    return {join(counts, ", "), counts.front().ends_with("fail") ? Tone::Bad : Tone::Caution,
+            join(titles, "; ")};
+}
+
+} // namespace latlab

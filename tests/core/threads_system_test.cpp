@@ -1,0 +1,102 @@
+// Core's threads and the agent's, all at work. These also run under ThreadSanitizer.
+#include "agent/protocol/catalog.h"
+#include "core/lab/agent_call.h"
+#include "core/lab/fleet.h"
+#include "tests/support/catch.h"
+#include "tests/support/farm.h"
+#include "tests/support/lab.h"
+#include "tests/support/made_up_system.h"
+
+#include <csignal>
+
+using namespace latlab;
+using namespace latlab::test;
+using namespace std::chrono_literals;
+
+TEST_CASE("a controller gets back to its run after a cut and after silence") {
+    const Scratch scratch;
+    RemoteBoard board(scratch);
+    Lab lab(board.target);
+    lab.startDetached({{"threads", "2"}}, {parseLoad("cpu:percent=5")});
+    lab.awaitSamples(100);
+    board.proxy.cut();
+    lab.awaitSamples(3000);
+
+    board.proxy.setUnplugged(true);
+    REQUIRE(waitUntil([&] { return lab.controller->isReconnecting(); }));
+    CHECK(lab.controller->linkFailure()->id == "link-silent");
+    CHECK(failureOf([&] { lab.controller->switchLoad(parseLoad("memory"), true); }).id ==
+          "unreachable");
+    lab.controller->stop(); // which has to wait for the link
+    board.proxy.setUnplugged(false);
+    const Run run = lab.finish();
+    CHECK(run.state == RunState::Stopped);
+    CHECK(std::ranges::count(run.events, "attached", &Event::kind) >= 2);
+    CHECK(Store(defaultDatabasePath()).loadRun(run.id).series == run.series);
+    CHECK(scratch.runEnds());
+}
+
+TEST_CASE("a detached run keeps its connection's trials until it ends") {
+    const Scratch scratch;
+    const MadeUpSystem system(scratch);
+    const std::string knob = "/proc/sys/vm/stat_interval";
+    Lab lab;
+    lab.connect();
+    lab.connection.send(Apply{{{.subject = knob, .value = "10", .check = "a"}}, false});
+    lab.startDetached({{"threads", "1"}});
+    lab.awaitSamples(1);
+    const std::int64_t id = lab.leave().id;
+    REQUIRE(waitUntil([&] { return scratch.processes("latlab-agent").empty(); }));
+    lab.takeUp(id); // connecting undoes abandoned trials, which these are not
+    lab.awaitSamples(500);
+    CHECK(system.read(knob) == "10");
+    if (GENERATE(false, true)) {
+        lab.stop();
+    } else {
+        lab.leave();
+        kill(scratch.processes("latlab-run").at(0), SIGKILL);
+    }
+    CHECK(waitUntil([&] { return system.read(knob) == "1"; }));
+}
+
+TEST_CASE("a fleet measures on several boards while a dead one holds up nothing") {
+    const Scratch scratch;
+    const auto servers = saveFarm(scratch, 3);
+    const auto dead = saveDeadBoard("dead");
+    Library library(defaultDatabasePath());
+    TargetBook targets(library);
+    Fleet fleet(targets, library);
+    Words missed;
+    QObject::connect(&fleet, &Fleet::missed, [&](const Run& run) { missed.push_back(run.target); });
+    REQUIRE(waitUntil([&] { return targets.all().size() == 5; }));
+    for (const auto& connection : targets.all()) {
+        const bool isStrict = connection->target().name == "board-02";
+        fleet.start(connection, makeRunRequest("timer", {{"loops", "800"}, {"threads", "2"}}, {},
+                                               isStrict ? "1ns" : "1h", ""));
+    }
+    CHECK(failureOf([&] { fleet.start(targets.current(), {}); }).id == "busy");
+    for (const auto& connection : targets.all()) {
+        if (connection->target().name != "dead") {
+            REQUIRE(waitUntil([&] { return !fleet.isMeasuring(*connection); }));
+            CHECK(fleet.on(*connection)->run()->total().moments.samples == 1600);
+        }
+    }
+    CHECK(missed == Words{"board-02"});
+    CHECK(fleet.anyMeasuring());
+    fleet.leaveAll();
+    CHECK_FALSE(fleet.anyMeasuring());
+}
+
+TEST_CASE("tests with several threads run beside loads that come and go") {
+    const Scratch scratch;
+    const std::string test = GENERATE("timer", "jitter", "switch", "page-fault", "pendulum");
+    CAPTURE(test);
+    Lab lab;
+    lab.startTest(test, {}, {parseLoad("scheduler:groups=1,pairs=2"), parseLoad("cpu:percent=5")});
+    lab.awaitSamples(50);
+    lab.controller->switchLoad(parseLoad("scheduler"), false);
+    lab.controller->mark("now");
+    lab.awaitEvent("mark");
+    lab.awaitSamples(50);
+    CHECK(lab.stop().state == RunState::Stopped);
+}
