@@ -73,7 +73,7 @@ void Exposition::take(const Update& update) {
         m_warnings.insert(warning.id);
     }
     m_metrics = update.metrics;
-    m_ended = update.ending.has_value();
+    m_ended = update.ending && !update.ending->failure;
 }
 
 std::string Exposition::histograms() const {
@@ -139,7 +139,7 @@ std::string Exposition::text() const {
            family("window_seconds", "gauge", "The length of the window.",
                   {' ' + inSeconds(m_options.window.count())}) +
            family("warning", "gauge", "A reason why the figures could mislead.", lines["warning"]) +
-           family("monitor_running", "gauge", "1 until the monitor has ended.",
+           family("monitor_running", "gauge", "1 until the monitor has ended in good order.",
                   {m_ended ? " 0" : " 1"}) +
            family("monitor_written_timestamp_seconds", "gauge",
                   "When this was written, by the target's clock.",

@@ -29,9 +29,9 @@ std::optional<Failure> writeMetrics(const std::string& path, const std::string& 
         return std::nullopt;
     }
     const std::string reason = errorText(errno);
-    return usageFailure("output-failed",
-                        "Cannot write \"" + printable(path) + "\": " + reason + ".",
-                        "Check that its folder exists, has room and can be written to.");
+    return targetFailure("output-failed",
+                         "Cannot write \"" + printable(path) + "\": " + reason + ".",
+                         "Check that its folder exists, has room and can be written to.");
 }
 
 void logWarnings(const std::vector<Warning>& warnings) {

@@ -158,6 +158,10 @@ private:
                                     "Use the agent from the same version of Latency Lab.");
             } else if (m_run) {
                 m_run->stream.send(encodeRequest(request));
+                // A slow board needs many seconds to read or merge a long run's record.
+                if (!m_run->detached.empty() && std::holds_alternative<Heartbeat>(request.body)) {
+                    m_desktop.send(encodeMessage(Heartbeat{}));
+                }
                 return;
             } else if (std::holds_alternative<Heartbeat>(request.body)) {
                 m_desktop.send(encodeMessage(Heartbeat{}));

@@ -47,6 +47,7 @@ void replayRecord(Descriptor socket, std::int64_t requestId, const Attach& attac
     auto contents = record.read();
     try {
         if (!contents) {
+            record.tidyUp();
             throw targetFailure("no-record", "The target has no record of this run for this user.",
                                 "");
         }

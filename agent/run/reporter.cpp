@@ -74,7 +74,9 @@ void Reporter::hearReader(std::vector<Request>& requests) {
         Request request = decodeRequest(*line);
         if (const auto* beat = std::get_if<Heartbeat>(&request.body)) {
             m_log.acknowledge(beat->storedCursor);
-            m_reader->stream.send(encodeMessage(Heartbeat{}));
+            if (m_record == nullptr) { // otherwise the connection has answered
+                m_reader->stream.send(encodeMessage(Heartbeat{}));
+            }
         } else if (const auto* resume = std::get_if<Resume>(&request.body)) {
             reply(
                 {request.id, m_log.resume(resume->cursor)

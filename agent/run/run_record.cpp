@@ -134,6 +134,10 @@ void RunRecord::erase() {
     m_file.close();
     unlinkat(m_folder.get(), m_name.c_str(), 0);
     unlinkat(m_folder.get(), (m_name + ".new").c_str(), 0);
+    tidyUp();
+}
+
+void RunRecord::tidyUp() const {
     rmdir(m_ownPath.c_str());
 }
 

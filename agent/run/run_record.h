@@ -26,6 +26,9 @@ public:
     [[nodiscard]] bool isSafe() const;
     void erase();
 
+    /// Removes the folder, if it is only for records and has none.
+    void tidyUp() const;
+
     struct Contents {
         Reply description;
         std::string supervisor; ///< Its identity.

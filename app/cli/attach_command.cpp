@@ -10,8 +10,8 @@ namespace {
 /// Nothing for a UUID that only the named target may know.
 std::optional<Run> storedRun(const Options& options) {
     const bool mayBeUnknown = options.targetGiven && isUuid(options.run);
-    Library library(mayBeUnknown ? options.database : existingDatabase(options));
     try {
+        Library library(mayBeUnknown ? options.database : existingDatabase(options));
         return await(library, [&](Store& store) {
             return store.loadRun(store.findRun(options.run), Store::Detail::Totals);
         });
@@ -116,7 +116,7 @@ std::optional<int> takeUp(Session& session, LiveBlock& live, const Options& opti
 int attachCommand(Options options) {
     const std::optional<Run> run = storedRun(options);
     const bool stops = options.command == Options::Command::Stop;
-    if (run && run->state != RunState::Running) {
+    if (run && run->state != RunState::Running && !run->wasGivenUp()) {
         return concludeRun(*run, run->failure, 0, options.json);
     }
     if (run && !run->detached && stops) {

@@ -223,8 +223,12 @@ void OverviewPage::start() {
         RunRequest asked = request();
         for (const auto& connection : ticked()) {
             asked.detached = m_keep->isChecked() && !connection->target().isPractice();
-            if (!m_fleet.isMeasuring(*connection) && !isOutOfReach(m_fleet, *connection)) {
-                m_fleet.start(connection, asked);
+            try {
+                if (!m_fleet.isMeasuring(*connection) && !isOutOfReach(m_fleet, *connection)) {
+                    m_fleet.start(connection, asked);
+                }
+            } catch (const Failure& failure) { // the others start all the same
+                m_failure->showFailure(failure);
             }
         }
     } catch (const Failure& failure) {
@@ -239,10 +243,10 @@ void OverviewPage::giveUp() {
             names.push_back(connection->target().name);
         }
     }
-    confirmLoss(this, "Give up for good?",
+    confirmLoss(this, "Give up?",
                 "The runs on " + qs(inWords(names)) +
-                    " will be closed with what has arrived. What "
-                    "their targets measured since then cannot be fetched afterwards.",
+                    " will be closed with what has arrived. A target that is still alive goes on "
+                    "measuring, until \"latlab stop\" ends its run.",
                 "Give up", [this, names] {
                     for (const std::string& name : names) {
                         m_fleet.giveUp(name);

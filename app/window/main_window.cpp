@@ -116,6 +116,7 @@ void MainWindow::followMeasuring(ConnectionPage* connection) {
     const bool held = holdingPage() != nullptr;
     const bool measuring = held || m_measure->isMeasuring();
     m_sidebar->setMeasuring(held);
+    m_fleet.setLent(held ? m_targets.current().get() : nullptr);
     if (std::exchange(m_measuringShown, std::pair(held, measuring)) != std::pair(held, measuring)) {
         connection->setMeasuring(measuring);
         for (MeasuringPage* page : m_measuringPages) {

@@ -69,6 +69,14 @@ Failure whyRecordIsGone(const Run& run, const Target& asked, const Facts& facts)
                                  ", and may not be the board that it ran on.",
                              "Name that board with --target, or give the run up.");
     }
+    if (run.detached && !run.detached->folder.empty()) {
+        return targetFailure(
+            "no-record",
+            "The record of run " + std::to_string(run.id) + " is not in " +
+                inQuotes(run.detached->folder) + " on the target" +
+                (same("boot_id") ? "." : ", which has rebooted."),
+            "If that is a disk, mount it and try again. Otherwise give the run up.");
+    }
     return same("boot_id") ? brokenFailure("record-gone",
                                            "The run's record is no longer on the target. Another "
                                            "desktop has collected it, or it was deleted.",

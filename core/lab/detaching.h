@@ -18,7 +18,8 @@ bool isLong(const RunPlan& plan);
 std::optional<Warning> logoutWarning(const Facts& facts);
 
 /// What it means that the agent on `asked` has no record of the run. Only a failure of the kind
-/// Broken says that the run is over; otherwise it may be on another board, or another user's.
+/// Broken says that the run is over; otherwise it may be on another board or disk, or another
+/// user's.
 Failure whyRecordIsGone(const Run& run, const Target& asked, const Facts& facts);
 
 } // namespace latlab

@@ -44,7 +44,7 @@ bool Fleet::anyMeasuring() const {
 }
 
 void Fleet::start(const std::shared_ptr<Connection>& connection, RunRequest request) {
-    if (isMeasuring(*connection)) {
+    if (isMeasuring(*connection) || connection->target().name == m_lentTarget) {
         throw usageFailure("busy",
                            displayName(connection->target().name) + " is measuring already.",
                            "Stop that run first.");
@@ -103,7 +103,7 @@ void Fleet::lookForWaiting() {
 
 void Fleet::serveWishes() {
     for (const Run& run : std::vector(m_waiting)) {
-        if (!m_wishes.contains(run.id) || goingOn(run.target)) {
+        if (!m_wishes.contains(run.id) || goingOn(run.target) || run.target == m_lentTarget) {
             continue;
         }
         const Wish wish = m_wishes.extract(run.id).mapped();
@@ -145,12 +145,21 @@ void Fleet::stop(const std::string& target) {
 }
 
 void Fleet::giveUp(const std::string& target) {
-    if (const auto controller = goingOn(target);
-        controller && controller->isReconnecting() && controller->run()) {
-        m_wishes[controller->run()->id] = Wish::GiveUp;
+    if (const auto controller = goingOn(target); controller && controller->isReconnecting()) {
+        if (controller->run()) {
+            m_wishes[controller->run()->id] = Wish::GiveUp;
+        }
         controller->leave();
     }
     wishFor(target, Wish::GiveUp);
+}
+
+void Fleet::setLent(const Connection* connection) {
+    const auto target =
+        connection != nullptr ? std::optional(connection->target().name) : std::nullopt;
+    if (std::exchange(m_lentTarget, target) && !target) {
+        lookForWaiting();
+    }
 }
 
 void Fleet::leaveAll() {

@@ -29,6 +29,10 @@ public:
     void stop(const std::string& target);
     void giveUp(const std::string& target);
 
+    /// Something else is measuring through this connection, or through none. Its runs wait for
+    /// that.
+    void setLent(const Connection* connection);
+
     /// Leaves the detached runs, and stops the others.
     void leaveAll();
 
@@ -59,6 +63,7 @@ private:
     Library& m_library;
     std::vector<std::shared_ptr<Watch>> m_watches;
     std::vector<Run> m_waiting;
+    std::optional<std::string> m_lentTarget;
     std::map<std::int64_t, Wish> m_wishes; ///< For waiting runs, which a target serves one by one.
 };
 

@@ -56,6 +56,11 @@ struct Run {
     [[nodiscard]] std::int64_t lengthNs() const { return elapsedNs - fromNs; }
     [[nodiscard]] bool hasTimeline() const { return !isImported(); }
 
+    /// Its target may still have it.
+    [[nodiscard]] bool wasGivenUp() const {
+        return detached && !received && failure && failure->id == "given-up";
+    }
+
     /// Whether the series has the quantity that the total and the verdict cover.
     [[nodiscard]] bool isPrimary(const Series& one) const {
         return one.info.quantity == series.front().info.quantity;

@@ -357,6 +357,12 @@ void RunController::breakOff(RunState state, const Failure& failure) {
 
 void RunController::loseStorage(const Failure& failure) {
     m_storing = false;
+    if (m_adopting && m_run->id == 0) { // the target has the only copy
+        m_run.reset();
+        m_failure = failure;
+        enter(Phase::Ended);
+        return m_connection.close();
+    }
     if (isDetached() && m_run->id > 0) { // the target keeps what we cannot
         m_unstored.clear();
         m_run->state = RunState::Running;

@@ -134,8 +134,8 @@ void RunController::takeReplayed(const Update& update) {
 
 void RunController::leave() {
     m_leaving = true;
-    if ((m_run && m_run->id > 0) || (m_adopting && !m_run)) {
-        leaveFor(std::nullopt);
+    if ((m_run && m_run->id > 0) || (!m_run && (m_adopting || m_away))) {
+        leaveFor(m_run ? std::nullopt : m_linkFailure);
     }
 }
 

@@ -21,8 +21,18 @@ Standing standingOfRun(const Run& run) {
                                (run.failure ? ' ' + run.failure->message : "");
     if (run.state == RunState::Running) {
         const bool missed = verdict == Verdict::Missed;
-        return {(missed ? "Missed " + deadline + " · " : "") + progressOf(run).text,
-                missed ? Tone::Bad : Tone::Busy, detail};
+        const std::string rest = progressOf(run).text;
+        if (missed) {
+            return {"Missed " + deadline + " · " + rest, Tone::Bad, detail};
+        }
+        for (const auto& [id, label] :
+             {std::pair("ends-at-logout", "Ends at logout"), {"not-realtime", "Not real-time"}}) {
+            if (const auto warning = std::ranges::find(run.warnings, id, &Warning::id);
+                warning != run.warnings.end()) {
+                return {label + (" · " + rest), Tone::Caution, warning->message};
+            }
+        }
+        return {rest, Tone::Busy, detail};
     }
     return {"Run " + std::to_string(run.id) + ' ' + stateName(run.state) +
                 (verdict == Verdict::Met      ? ", met " + deadline

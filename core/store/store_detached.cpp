@@ -5,8 +5,14 @@
 namespace latlab {
 
 Run Store::takeUpRun(std::int64_t id) {
-    const WriteTransaction oneTaker(*m_database);
+    WriteTransaction oneTaker(*m_database);
     Run run = loadRun(id);
+    if (run.wasGivenUp()) {
+        m_database->exec("UPDATE runs SET state = 'running', failure = NULL WHERE id = " +
+                         std::to_string(id));
+        run.state = RunState::Running;
+        run.failure.reset();
+    }
     if (run.state != RunState::Running) {
         return run;
     }
@@ -16,6 +22,12 @@ Run Store::takeUpRun(std::int64_t id) {
                            "Use that program, or close it first.");
     }
     m_locks.claim(id);
+    try {
+        oneTaker.commit();
+    } catch (...) {
+        m_locks.release(id);
+        throw;
+    }
     return run;
 }
 
@@ -27,7 +39,8 @@ void Store::giveUpRun(std::int64_t id) {
     takeUpRun(id);
     closeRun(id, RunState::Interrupted,
              brokenFailure("given-up", "The run was given up without a word from its target.",
-                           "What had arrived is kept."));
+                           "What had arrived is kept. If the target comes back, \"latlab stop " +
+                               std::to_string(id) + "\" ends the run there and fetches the rest."));
 }
 
 std::vector<Run> Store::waitingRuns() {

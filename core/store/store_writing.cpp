@@ -132,6 +132,10 @@ std::vector<Store::Added> Store::addRuns(std::span<const WholeRun> runs) {
 
 std::int64_t Store::createRun(const Run& run) {
     WriteTransaction transaction(*m_database);
+    SQLite::Statement deleted(*m_database,
+                              "DELETE FROM runs WHERE uuid = ? AND deleted_at IS NOT NULL");
+    deleted.bind(1, run.uuid); // it is being fetched from its target again
+    deleted.exec();
     const std::int64_t id = insertRun(run);
     if (run.detached) {
         writeDetachment(id, *run.detached);

@@ -62,7 +62,7 @@ TEST_CASE("the monitor keeps its file and holds the target until it is told to e
     kill(killed ? scratch.processes("latlab-worker").at(0) : monitor.id(),
          killed ? SIGKILL : SIGTERM);
     CHECK(monitor.finish().status == (killed ? 4 : 0));
-    CHECK(metricIn(file, "latlab_monitor_running") == 0);
+    CHECK(metricIn(file, "latlab_monitor_running") == (killed ? 1 : 0));
     CHECK(scratch.runEnds());
 }
 
@@ -70,7 +70,7 @@ TEST_CASE("the monitor refuses at once a file that it cannot write") {
     const Scratch scratch;
     const Outcome outcome =
         execute({built("latlab-agent"), "monitor", "-o", scratch.path("no/a.prom")});
-    CHECK(outcome.status == 2);
+    CHECK(outcome.status == 3);
     CHECK_THAT(outcome.errors, has("no/a.prom") && has("No such file"));
 }
 

@@ -3,6 +3,7 @@
 #include "tests/support/catch.h"
 #include "tests/support/farm.h"
 
+#include "core/store/library.h"
 #include <csignal>
 #include <filesystem>
 
@@ -64,7 +65,7 @@ TEST_CASE("a detached run is collected whole while it goes on or after it has en
 TEST_CASE("a detached run gets an end and holds its target until it is stopped") {
     const Scratch scratch;
     const Json run = detach({"--name", "Night", "--load", "cpu:percent=10"});
-    CHECK_THAT(warningIn(run, "given-an-end"), has("24 h"));
+    CHECK_THAT(warningIn(run, "given-an-end"), has("1 d"));
     REQUIRE(recordGrows(scratch, run));
     CHECK_FALSE(scratch.processes("latlab-load").empty());
     const Outcome second = latlabSays({"run", "--timeout", "2s"});
@@ -145,4 +146,58 @@ TEST_CASE("a run whose board is away waits until it is given up") {
     CHECK(latlabSays({"stop", "1"}).status == 3);
     CHECK(latlabSays({"show", "1", "--json"}).json()["state"] == "running");
     CHECK(latlabSays({"stop", "1", "--give-up", "--json"}).json()["error"]["id"] == "given-up");
+}
+
+TEST_CASE("a run that was given up or deleted can still be ended and fetched") {
+    const Scratch scratch;
+    const Json run = detach();
+    REQUIRE(recordGrows(scratch, run));
+    Store store(defaultDatabasePath());
+    store.giveUpRun(1);
+    if (GENERATE(false, true)) {
+        store.deleteRuns({1});
+    }
+    const Json stopped = latlabSays({"stop", run["uuid"], "--target", "local", "--json"}).json();
+    CHECK(stopped["state"] == "stopped");
+    CHECK(stopped["total"]["samples"] > 0);
+    CHECK(store.listRuns().size() == 1);
+}
+
+TEST_CASE("a database that cannot take a run leaves it going on its target") {
+    const Scratch scratch;
+    const std::string uuid = detach()["uuid"];
+    const std::string other = scratch.path("other.db");
+    Store(other).requireWritable();
+    execute({"sqlite3", other,
+             "CREATE TRIGGER no BEFORE INSERT ON runs BEGIN SELECT raise(ABORT, 'no room'); END"});
+    CHECK_THAT(latlabSays({"attach", uuid, "--target", "local", "--db", other}).errors,
+               has("no room"));
+    CHECK(scratch.processes("latlab-worker").size() == 1);
+    CHECK(latlabSays({"stop", "1", "--json"}).json()["state"] == "stopped");
+}
+
+TEST_CASE("a run waits for the disk that has its record") {
+    const Scratch scratch;
+    const std::string disk = scratch.path("disk");
+    std::filesystem::create_directory(disk);
+    detach({"--loops", "100", "--record-in", disk});
+    REQUIRE(scratch.runEnds());
+    std::filesystem::rename(disk, disk + "-away");
+    std::filesystem::create_directory(disk);
+    CHECK_THAT(latlabSays({"attach", "1"}).errors, has("mount it"));
+    std::filesystem::rename(disk + "-away", disk); // which fails unless the mount point is empty
+    CHECK(latlabSays({"attach", "1", "--json"}).json()["total"]["samples"] == 100);
+}
+
+TEST_CASE("a supervisor that is slow to answer does not count as a silent link") {
+    const Scratch scratch;
+    detach();
+    const int supervisor = scratch.processes("latlab-run").at(0);
+    kill(supervisor, SIGSTOP);
+    Process stop({built("latlab"), "stop", "1", "--timeout", "3s"});
+    idleFor(4500ms);
+    kill(supervisor, SIGCONT);
+    const Outcome outcome = stop.finish();
+    CHECK(outcome.status == 0);
+    CHECK_THAT(outcome.errors, !has("nothing has come"));
 }

@@ -4,6 +4,7 @@
 #include "tests/support/farm.h"
 #include "tests/support/window.h"
 
+#include "tests/support/made_up_system.h"
 #include <QCheckBox>
 #include <QTest>
 #include <csignal>
@@ -113,11 +114,7 @@ TEST_CASE("a run on a board that will not come back can be given up") {
     window.click("pickUpAll");
     CHECK(cellSays(window, 1, stateColumn, "Reconnecting"));
     window.click("giveUp");
-    for (QAbstractButton* button : window.find<QMessageBox>()->buttons()) {
-        if (button->text() == "Give up") {
-            QTest::mouseClick(button, Qt::LeftButton);
-        }
-    }
+    window.click("accept");
     CHECK(cellSays(window, 1, stateColumn, "interrupted"));
 }
 
@@ -167,4 +164,18 @@ TEST_CASE("a zoomed timeline pans and points to a maximum that is out of view") 
     press(Qt::Key_Home, 1);
     CHECK(plot->xAxis->range().lower == 0);
     CHECK(plot->maximumText().isEmpty());
+}
+
+TEST_CASE("a target that would end a run at logout is warned of") {
+    const Scratch scratch;
+    const MadeUpSystem system(scratch);
+    system.write("/proc/thread-self/cgroup", "0::/user.slice/user-1000.slice/session-4.scope");
+    const Window window;
+    window.clickRow("pages", overviewRow);
+    window.type("durationForAll", "1 h");
+    window.click("startAll");
+    CHECK(cellSays(window, 0, stateColumn, "Ends at logout"));
+    window.clickRow("pages", 2);
+    window.stop();
+    CHECK(window.says("logoutWarning", "KillUserProcesses"));
 }

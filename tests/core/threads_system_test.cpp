@@ -89,7 +89,7 @@ TEST_CASE("a fleet measures on several boards while a dead one holds up nothing"
 
 TEST_CASE("tests with several threads run beside loads that come and go") {
     const Scratch scratch;
-    const std::string test = GENERATE("timer", "jitter", "switch", "page-fault", "pendulum");
+    const std::string test = GENERATE("timer", "jitter", "thread-switch", "page-fault", "pendulum");
     CAPTURE(test);
     Lab lab;
     lab.startTest(test, {}, {parseLoad("scheduler:groups=1,pairs=2"), parseLoad("cpu:percent=5")});
@@ -99,4 +99,34 @@ TEST_CASE("tests with several threads run beside loads that come and go") {
     lab.awaitEvent("mark");
     lab.awaitSamples(50);
     CHECK(lab.stop().state == RunState::Stopped);
+}
+
+TEST_CASE("a fleet picks a run up only once its target's connection is free") {
+    const Scratch scratch;
+    {
+        Lab lab;
+        lab.startDetached({{"loops", "300"}, {"threads", "1"}});
+        lab.leave();
+    }
+    Library library(defaultDatabasePath());
+    TargetBook targets(library);
+    Fleet fleet(targets, library);
+    REQUIRE(waitUntil([&] { return fleet.waiting().size() == 1; }));
+    fleet.setLent(targets.current().get());
+    fleet.pickUp("local");
+    CHECK_FALSE(fleet.anyMeasuring());
+    fleet.setLent(nullptr);
+    REQUIRE(waitUntil([&] { return fleet.on(*targets.current()) && !fleet.anyMeasuring(); }));
+    CHECK(fleet.on(*targets.current())->run()->total().moments.samples == 300);
+}
+
+TEST_CASE("a run whose start was never answered can be left") {
+    const Scratch scratch;
+    Lab lab({.agentFile = scratch.script("agent", "sed -u '/\"start\"/Q' | " +
+                                                      built("latlab-agent") + "; rm $0")});
+    lab.startDetached({});
+    REQUIRE(waitUntil([&] { return lab.controller->isReconnecting(); }));
+    lab.controller->leave();
+    CHECK(lab.controller->phase() == RunController::Phase::Ended);
+    CHECK(lab.controller->failure());
 }
