@@ -114,9 +114,9 @@ private:
 
 } // namespace
 
-int main(int argc, char** argv) {
+int main() {
     try {
-        Replay(argc == 2 ? argv[1] : "").serve();
+        Replay("real").serve(); // in the home folder
     } catch (const std::exception& error) {
         std::fprintf(stderr, "%s\n", error.what());
         return 1;

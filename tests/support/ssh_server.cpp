@@ -104,12 +104,15 @@ void SshServer::makeKnown(int port) const {
 }
 
 void SshServer::start() {
+    // pam_wrapper has room for only a few dozen processes on the whole computer.
+    const bool usesPam = contains(readFile(path("config")), "UsePAM yes");
     m_process = std::make_unique<Process>(
-        asOrdinaryUser() + Words{"env", "LD_PRELOAD=libnss_wrapper.so libpam_wrapper.so",
-                                 "NSS_WRAPPER_PASSWD=" + path("passwd"),
-                                 "NSS_WRAPPER_GROUP=" + path("group"), "PAM_WRAPPER=1",
-                                 "PAM_WRAPPER_SERVICE_DIR=" + path("pam"), path("sshd"), "-D", "-e",
-                                 "-f", path("config")});
+        asOrdinaryUser() +
+        Words{"env",
+              std::string("LD_PRELOAD=libnss_wrapper.so") + (usesPam ? " libpam_wrapper.so" : ""),
+              "NSS_WRAPPER_PASSWD=" + path("passwd"), "NSS_WRAPPER_GROUP=" + path("group"),
+              "PAM_WRAPPER=1", "PAM_WRAPPER_SERVICE_DIR=" + path("pam"), path("sshd"), "-D", "-e",
+              "-f", path("config")});
     if (!m_process->prints("Server listening")) {
         throw std::runtime_error("sshd did not start: " + m_process->finish().errors);
     }
