@@ -105,6 +105,7 @@ add_library(latlab_core STATIC
     lab/run_list.cpp
     lab/run_reattaching.cpp
     lab/run_request.cpp
+    lab/run_storing.cpp
     lab/run_survey.cpp
     lab/standing.cpp
     lab/target_book.cpp

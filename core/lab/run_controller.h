@@ -74,13 +74,15 @@ private:
     void followTraffic(const Event& event);
     void begin(const RunSetup& setup, const Facts& facts);
     void breakOff(RunState state, const Failure& failure);
+    void conclude();
+    void checkOnAgent();
+    void enter(Phase phase);
+
+    // In run_storing.cpp.
     void loseStorage(const Failure& failure);
     void flush();
     void goOn(std::int64_t cursor);
     void save();
-    void conclude();
-    void checkOnAgent();
-    void enter(Phase phase);
 
     // In run_reattaching.cpp.
     void noteDetaching(Run& run) const;
