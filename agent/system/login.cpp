@@ -119,6 +119,9 @@ void catchTermination() {
     catcher = getpid();
     std::signal(SIGTERM, noteTermination);
     std::signal(SIGINT, noteTermination);
+    if (std::signal(SIGHUP, noteTermination) == SIG_IGN) { // under nohup
+        std::signal(SIGHUP, SIG_IGN);
+    }
 }
 
 bool toldToEnd() {

@@ -13,7 +13,8 @@ std::string userName(uid_t uid);
 /// services that do not linger, or the name of the service of one SSH connection. Empty if nothing.
 std::string endedAtLogout();
 
-/// Makes SIGTERM and SIGINT set a flag in this process. Children that it forks still die of them.
+/// Makes SIGTERM, SIGINT and SIGHUP, which logind sends too, set a flag in this process. Children
+/// that it forks still die of them.
 void catchTermination();
 bool toldToEnd();
 

@@ -112,8 +112,10 @@ TEST_CASE("Ctrl-C leaves an attached run going and another desktop can take it o
 
 TEST_CASE("a detached run that is killed on its target keeps its samples and says why") {
     const Scratch scratch;
-    const auto [victim, signal, id] = GENERATE(table<const char*, int, const char*>(
-        {{"latlab-run", SIGKILL, "agent-died"}, {"latlab-run", SIGTERM, "terminated"}}));
+    const auto [victim, signal, id] =
+        GENERATE(table<const char*, int, const char*>({{"latlab-run", SIGKILL, "agent-died"},
+                                                       {"latlab-run", SIGTERM, "terminated"},
+                                                       {"latlab-run", SIGHUP, "terminated"}}));
     REQUIRE(recordGrows(scratch, detach({"--load", "cpu:percent=10"})));
     kill(scratch.processes(victim).at(0), signal);
     REQUIRE(scratch.runEnds());
