@@ -29,7 +29,8 @@ endfunction()
 set(test_properties TIMEOUT 600 SKIP_REGULAR_EXPRESSION SKIPPED:)
 
 if(LATLAB_SANITIZE STREQUAL thread)
-    latlab_test_program(thread_tests support/console_main.cpp core/threads_system_test.cpp)
+    latlab_test_program(thread_tests support/console_main.cpp support/sanitizer_test.cpp
+        core/threads_system_test.cpp)
     add_dependencies(thread_tests latlab-agent)
     return()
 endif()
@@ -135,6 +136,11 @@ foreach(name stall subject)
     latlab_target(${name})
     target_link_options(${name} PRIVATE -static)
 endforeach()
+
+# Only the build with ThreadSanitizer links this. Here it is kept compiling and linted.
+add_library(sanitizer_test OBJECT support/sanitizer_test.cpp)
+latlab_target(sanitizer_test)
+target_link_libraries(sanitizer_test PRIVATE latlab_test_support)
 
 # tests/fuzz/run links these with libFuzzer. Here they are only kept compiling and linted.
 foreach(name import messages)
