@@ -43,9 +43,19 @@ add_library(latlab_window OBJECT
     checklist/parts.cpp
     checklist/report_tabs.cpp
     checklist/step_view.cpp
+    experiment/effects_chart.cpp
+    experiment/experiment_export.cpp
+    experiment/experiment_form.cpp
+    experiment/experiment_page.cpp
+    experiment/experiment_view.cpp
+    experiment/factor_list.cpp
+    experiment/histogram_grid.cpp
+    experiment/result_actions.cpp
+    export/drawing.cpp
     export/export_dialog.cpp
     export/export_form.cpp
     export/exporting.cpp
+    export/paragraph.cpp
     export/report_pages.cpp
     export/sheet.cpp
     learn/learn_page.cpp
@@ -111,6 +121,8 @@ add_executable(latlab
     main.cpp
     cli/attach_command.cpp
     cli/check_commands.cpp
+    cli/experiment_command.cpp
+    cli/experiment_session.cpp
     cli/following.cpp
     cli/import_command.cpp
     cli/interrupts.cpp
@@ -120,6 +132,7 @@ add_executable(latlab
     cli/result_commands.cpp
     cli/result_options.cpp
     cli/run_command.cpp
+    cli/run_options.cpp
     cli/session.cpp
     cli/terminal.cpp)
 latlab_target(latlab)

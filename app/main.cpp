@@ -40,14 +40,16 @@ int exportOffscreen(const Options& options, char** argv) {
     QApplication::setDesktopSettingsAware(false);
     int argc = 1;
     const QApplication application(argc, argv);
-    return cli::exportRunsCommand(options);
+    return options.command == Options::Command::Experiment ? cli::experimentCommand(options)
+                                                           : cli::exportRunsCommand(options);
 }
 
 int dispatch(const Options& options, char** argv) {
     if (options.command == Options::Command::Window) {
         return openWindow(options, argv);
     }
-    if (options.command == Options::Command::ExportRuns) {
+    if (options.command == Options::Command::ExportRuns ||
+        (options.command == Options::Command::Experiment && !options.output.empty())) {
         return exportOffscreen(options, argv);
     }
     int argc = 1;
@@ -74,6 +76,9 @@ int dispatch(const Options& options, char** argv) {
         return cli::undoCommand(options);
     case Options::Command::Export:
         return cli::exportCommand(options);
+    case Options::Command::Experiment:
+    case Options::Command::Find:
+        return cli::experimentCommand(options);
     default:
         return cli::status::done;
     }

@@ -5,9 +5,9 @@ find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 
 qt_wrap_cpp(moc_sources
+    experiment/experimenter.h
     lab/checklist.h
     lab/connection.h
-    lab/effect_trial.h
     lab/fleet.h
     lab/run_controller.h
     lab/target_book.h
@@ -23,7 +23,6 @@ add_library(latlab_core STATIC
     analysis/comparison.cpp
     analysis/conditions.cpp
     analysis/differences.cpp
-    analysis/effect.cpp
     analysis/figures.cpp
     analysis/rebin.cpp
     analysis/references.cpp
@@ -50,9 +49,21 @@ add_library(latlab_core STATIC
     checks/process_checks.cpp
     checks/report.cpp
     checks/target_facts.cpp
+    experiment/estimate.cpp
+    experiment/experiment.cpp
+    experiment/experiment_text.cpp
+    experiment/experimenter.cpp
+    experiment/plan.cpp
+    experiment/plan_checks.cpp
+    experiment/results.cpp
+    experiment/rig.cpp
+    experiment/search.cpp
+    experiment/switches.cpp
     export/csv.cpp
     export/cyclictest_data.cpp
+    export/experiment_data.cpp
     export/export_format.cpp
+    export/html_page.cpp
     export/json_data.cpp
     export/junit.cpp
     export/perfetto.cpp
@@ -94,7 +105,6 @@ add_library(latlab_core STATIC
     lab/checklist.cpp
     lab/connection.cpp
     lab/detaching.cpp
-    lab/effect_trial.cpp
     lab/fleet.cpp
     lab/history.cpp
     lab/mailbox.cpp
@@ -154,6 +164,7 @@ add_library(latlab_core STATIC
     store/slice_rows.cpp
     store/store_checks.cpp
     store/store_detached.cpp
+    store/store_experiments.cpp
     store/store_history.cpp
     store/store_lessons.cpp
     store/store_list.cpp

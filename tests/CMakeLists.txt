@@ -14,6 +14,7 @@ add_library(latlab_test_support STATIC
     support/process.cpp
     support/samples.cpp
     support/scratch.cpp
+    support/simulation.cpp
     support/ssh_server.cpp)
 latlab_target(latlab_test_support)
 target_compile_definitions(latlab_test_support PUBLIC LATLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -49,6 +50,7 @@ latlab_test_program(unit_tests
     core/checks_test.cpp
     core/comparison_test.cpp
     core/conditions_test.cpp
+    core/experiment_test.cpp
     core/export_test.cpp
     core/history_test.cpp
     core/import_tables_test.cpp
@@ -78,6 +80,7 @@ latlab_test_program(system_tests
     app/check_system_test.cpp
     app/cli_system_test.cpp
     app/detach_system_test.cpp
+    app/experiment_system_test.cpp
     app/faults_system_test.cpp
     app/results_system_test.cpp
     app/storage_system_test.cpp
@@ -86,6 +89,7 @@ latlab_test_program(system_tests
     board/check_board_test.cpp
     board/course_board_test.cpp
     board/detach_board_test.cpp
+    board/experiment_board_test.cpp
     board/loads_board_test.cpp
     board/spikes_board_test.cpp
     board/tests_board_test.cpp
@@ -103,6 +107,7 @@ latlab_test_program(window_tests
     support/window_main.cpp
     app/checklist_window_test.cpp
     app/connection_window_test.cpp
+    app/experiment_window_test.cpp
     app/measure_window_test.cpp
     app/overview_window_test.cpp
     app/runs_window_test.cpp
@@ -117,6 +122,7 @@ latlab_test_program(benchmarks
     support/window_main.cpp
     bench/checklist_bench.cpp
     bench/cyclictest_bench.cpp
+    bench/experiment_bench.cpp
     bench/long_runs_bench.cpp
     bench/pendulum_bench.cpp
     bench/runs_bench.cpp

@@ -1,11 +1,10 @@
 #include "app/checklist/changes_view.h"
 
+#include "app/window/questions.h"
 #include "app/window/theme.h"
 #include "core/checks/check_texts.h"
 #include "core/formats/change_text.h"
 #include "core/lab/agent_call.h"
-
-#include <QFileDialog>
 
 namespace latlab::app {
 namespace {
@@ -126,13 +125,8 @@ void ChangesView::showState(const ChecklistState& state) {
 }
 
 void ChangesView::chooseFolder(TuningFormat format) {
-    auto* dialog = new QFileDialog(this, "Export the tuning to a folder");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::Directory);
-    dialog->setOption(QFileDialog::ShowDirsOnly);
-    connect(dialog, &QFileDialog::fileSelected, this,
-            [this, format](const QString& folder) { exportTo(folder, format); });
-    dialog->open();
+    askForFolder(this, "Export the tuning to a folder",
+                 [this, format](const QString& folder) { exportTo(folder, format); });
 }
 
 void ChangesView::exportTo(const QString& folder, TuningFormat format) {

@@ -47,7 +47,11 @@ int trialsIn(const std::shared_ptr<const Report>& report) {
 ChecklistPage::ChecklistPage(TargetBook& targets, Library& library,
                              std::function<std::optional<RunPlan>()> planned)
     : m_targets(targets), m_library(library), m_planned(std::move(planned)),
-      m_intent(new IntentBar), m_tabs(new ReportTabs(m_actions)), m_empty(buildEmptyState()) {
+      m_intent(new IntentBar), m_tabs(new ReportTabs(m_actions)),
+      m_empty(makeInvitation("What keeps it from being real-time?",
+                             "Press Check. The lab reads the target's clock, priorities, memory "
+                             "and affinities, explains what stands in the way of real-time work, "
+                             "and offers the fixes. It changes nothing until you say so.")) {
     setObjectName("page");
     m_summary->setObjectName("summary");
     m_check->setToolTip(tip("Reads the target's state. It changes nothing."));
@@ -93,24 +97,6 @@ ChecklistActions ChecklistPage::makeActions() {
                     m_intent->setCpus(cpus);
                     check();
                 }};
-}
-
-QWidget* ChecklistPage::buildEmptyState() {
-    QLabel* text =
-        makeParagraph("Press Check. The lab reads the target's clock, priorities, memory and "
-                      "affinities, explains what stands in the way of real-time work, and "
-                      "offers the fixes. It changes nothing until you say so.",
-                      "muted");
-    text->setAlignment(Qt::AlignHCenter);
-    text->setFixedWidth(fontMetrics().averageCharWidth() * 64);
-    text->setMinimumHeight(text->heightForWidth(text->width()));
-    QFrame* card = makeCard();
-    auto* layout = makeLayout<QVBoxLayout>(card, 20, 14);
-    layout->addStretch(2);
-    layout->addWidget(makeHeading("What keeps it from being real-time?", 1.7), 0, Qt::AlignHCenter);
-    layout->addWidget(text, 0, Qt::AlignHCenter);
-    layout->addStretch(3);
-    return card;
 }
 
 std::shared_ptr<const Report> ChecklistPage::report() const {
@@ -209,18 +195,20 @@ void ChecklistPage::measureEffect(const std::string& id) {
     if (!isIdle()) {
         return;
     }
-    const auto plan = planEffect(*report(), id);
+    auto plan = planEffect(*report(), id);
     if (!plan) {
         return m_failure->showFailure(usageFailure("nothing-to-compare",
                                                    "There is no fix to switch on and off.",
                                                    "A kept fix has to be undone first."));
     }
     m_effectId = id;
-    m_effect = std::make_unique<EffectTrial>(*m_connection, m_library, *plan,
-                                             m_tabs->effect().roundLength());
-    connect(m_effect.get(), &EffectTrial::changed, this,
-            [this] { m_tabs->effect().showTrial(*m_effect); });
-    connect(m_effect.get(), &EffectTrial::ended, this, [this] {
+    plan->target = m_connection->target().name;
+    plan->base.settings["duration"] = m_tabs->effect().trialLength();
+    m_effect = std::make_unique<Experimenter>(std::vector{m_connection}, m_library,
+                                              Experiment{.plan = *plan});
+    connect(m_effect.get(), &Experimenter::changed, this,
+            [this] { m_tabs->effect().showExperiment(*m_effect); });
+    connect(m_effect.get(), &Experimenter::ended, this, [this] {
         emit measuringChanged(false);
         refreshHeader();
         refreshViews();
@@ -229,7 +217,7 @@ void ChecklistPage::measureEffect(const std::string& id) {
         }
     });
     m_tabs->showEffect(true);
-    m_tabs->effect().showTrial(*m_effect);
+    m_tabs->effect().showExperiment(*m_effect);
     emit measuringChanged(true);
     refreshHeader();
     refreshViews();

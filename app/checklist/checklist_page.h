@@ -4,8 +4,8 @@
 #include "app/checklist/actions.h"
 #include "app/window/banner.h"
 #include "app/window/measuring_page.h"
+#include "core/experiment/experimenter.h"
 #include "core/lab/checklist.h"
-#include "core/lab/effect_trial.h"
 #include "core/lab/target_book.h"
 
 namespace latlab::app {
@@ -39,7 +39,6 @@ protected:
 
 private:
     ChecklistActions makeActions();
-    QWidget* buildEmptyState();
     void followTargets();
     void followChecklist();
     void check();
@@ -57,7 +56,7 @@ private:
     const ChecklistActions m_actions = makeActions();
     std::shared_ptr<Connection> m_connection; ///< Kept for as long as the two below use it.
     std::unique_ptr<Checklist> m_checklist;
-    std::unique_ptr<EffectTrial> m_effect;
+    std::unique_ptr<Experimenter> m_effect;
     std::string m_effectId;
     std::string m_wantedId;                        ///< Shown once the check is done.
     std::shared_ptr<const Report> m_outdated;      ///< From a connection that has ended.

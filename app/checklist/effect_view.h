@@ -1,32 +1,29 @@
-// "Measure the effect": the two sides' histograms, each round's maximum, and what they mean.
+// "Measure the effect": a small experiment, and what it shows.
 #pragma once
 
-#include "app/checklist/parts.h"
 #include "app/window/banner.h"
-#include "core/lab/effect_trial.h"
+#include "core/experiment/experimenter.h"
 
 namespace latlab::app {
 
-class HistogramPlot;
+class ExperimentView;
 
 class EffectView : public QWidget {
 public:
     EffectView();
 
-    void showTrial(const EffectTrial& trial);
-    [[nodiscard]] Nanoseconds roundLength() const;
+    void showExperiment(const Experimenter& experimenter);
+    [[nodiscard]] std::string trialLength() const;
 
-    /// It stops a trial, or starts the same one again.
+    /// It stops the experiment, or starts the same one again.
     QPushButton* const button = makeButton({}, "effectButton");
 
 private:
     QLabel* m_title = makeHeading({}, 1.1);
-    QLabel* m_sentence = makeParagraph({});
+    QLabel* m_progress = makeLabel({}, "muted");
     QComboBox* m_length = makeComboBox();
     Banner* m_failure = new Banner("effectFailure");
-    Banner* m_warnings = new Banner("effectWarnings");
-    TextTableView* m_rounds = new TextTableView("rounds", 0);
-    HistogramPlot* m_histogram;
+    ExperimentView* m_view;
 };
 
 } // namespace latlab::app

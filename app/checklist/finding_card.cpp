@@ -1,8 +1,8 @@
 #include "app/checklist/finding_card.h"
 
 #include "core/checks/check_texts.h"
+#include "core/experiment/switches.h"
 #include "core/formats/change_text.h"
-#include "core/lab/effect_trial.h"
 
 namespace latlab::app {
 

@@ -1,7 +1,7 @@
 #include "app/checklist/overview.h"
 
 #include "core/checks/check_texts.h"
-#include "core/lab/effect_trial.h"
+#include "core/experiment/switches.h"
 
 namespace latlab::app {
 namespace {

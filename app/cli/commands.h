@@ -32,10 +32,17 @@ int compareCommand(const Options& options);
 int importCommand(const Options& options);
 /// It needs a QApplication, on any platform.
 int exportRunsCommand(const Options& options);
+/// Also "tune find". To write a file, "experiment" needs a QApplication.
+int experimentCommand(const Options& options);
 int checkCommand(const Options& options);
 int applyCommand(const Options& options);
 int undoCommand(const Options& options);
 int exportCommand(const Options& options);
+
+/// The preset with the test options on top. Its settings are as typed, and unchecked.
+Preset withTestOptions(Preset preset, const Options& options);
+/// The one that --preset names, or else the bare test.
+Preset chosenPreset(const Options& options);
 
 /// The database, for a command that reads the runs in the options. It is never created.
 std::string existingDatabase(const Options& options);

@@ -1,71 +1,15 @@
 #include "app/cli/options.h"
 
-#include "agent/protocol/catalog.h"
 #include "agent/protocol/text.h"
 #include "app/cli/result_options.h"
-#include "app/cli/terminal.h"
-#include "core/analysis/test_figures.h"
+#include "app/cli/run_options.h"
 #include "core/practice/practice_spec.h"
 #include "core/store/library.h"
 
 #include <CLI/CLI.hpp>
-#include <set>
 
 namespace latlab::cli {
 namespace {
-
-std::string typeName(const Parameter& parameter) {
-    switch (parameter.type) {
-    case Parameter::Type::Flag:
-        return "on|off";
-    case Parameter::Type::Number:
-        return "N";
-    case Parameter::Type::Time:
-        return "TIME";
-    case Parameter::Type::Cpus:
-        return "LIST";
-    case Parameter::Type::Text:
-        return "TEXT";
-    case Parameter::Type::Choice:
-        break;
-    }
-    return join(parameter.choices, "|");
-}
-
-std::string defaultOf(const Parameter& parameter) {
-    return "default: " +
-           (parameter.whenEmpty.empty() ? valueText(parameter.initial) : parameter.whenEmpty);
-}
-
-/// A setting that an earlier activity has explained in the same words is only named.
-std::string describe(const Activity& activity, const std::string& heading,
-                     std::set<std::string>& explained) {
-    const std::string stretch = stretchText(activity.name);
-    std::string text =
-        heading + '\n' + wrapped(activity.help + (stretch.empty() ? "" : ' ' + stretch + '.'), 2);
-    for (const Parameter& parameter : activity.parameters) {
-        text += "  " + parameter.name + '=' + typeName(parameter) + " (" + defaultOf(parameter) +
-                ")\n" + (explained.insert(parameter.help).second ? wrapped(parameter.help, 6) : "");
-    }
-    return text + '\n';
-}
-
-std::string runFooter() {
-    std::string text;
-    std::set<std::string> explained;
-    for (const Activity& test : allTests()) {
-        text += describe(test, "Settings of --test " + test.name + ", for --set:", explained);
-    }
-    for (const Activity& load : allLoads()) {
-        text += describe(load, "Settings of --load " + load.name + ":", explained);
-    }
-    text += "Presets, beside those that you have saved in the window:\n";
-    for (const Preset& preset : builtInPresets()) {
-        text += "  " + preset.name + '\n' + wrapped(preset.help, 6);
-    }
-    return text + "\nA TIME has a unit: 250us, 1.5ms, 10s, 5min, 2h. A LIST reads 0,2-3; inside\n"
-                  "--load, put it in brackets: --load cpu:cpus=[0,2-3],percent=50";
-}
 
 void addTargetOptions(CLI::App& app, Options& options) {
     const auto text = [&](const char* flag, std::string& value, const char* type,
@@ -87,13 +31,6 @@ void addTargetOptions(CLI::App& app, Options& options) {
     flag("--allow-ssh-rsa", options.allowSshRsa, "Accept an old server's SHA-1 signatures");
     text("--agent", options.agent, "FILE", "An agent built for the target");
     text("--timeout", options.timeout, "TIME", "Give up a silent link after this (default: 10 s)");
-}
-
-CLI::Option* addSetOption(CLI::App& app, Options& options, const std::string& help) {
-    return app.add_option("--set", help)
-        ->type_name("KEY=VALUE")
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-        ->each([&options](const std::string& value) { options.settings.push_back(value); });
 }
 
 void addIntentOptions(CLI::App& app, Options& options) {
@@ -149,55 +86,6 @@ void addTuneOptions(CLI::App& action, Options& options) {
     }
 }
 
-void addRunOptions(CLI::App& run, Options& options) {
-    CLI::Option* test = run.add_option("--test", options.test, "The test to run (default: timer)")
-                            ->type_name("NAME");
-    run.add_option("--preset", options.preset,
-                   "A test with its settings and loads; other options add to it")
-        ->type_name("NAME")
-        ->excludes(test);
-    for (const char* name : {"cpus", "policy", "priority", "interval", "duration", "loops"}) {
-        const Parameter& parameter = findTest("timer").parameter(name);
-        const auto assign = [&options, name](const std::string& value) {
-            options.settings.push_back(name + ('=' + value));
-        };
-        run.add_option_function<std::string>("--" + parameter.name, assign,
-                                             parameter.label + " (the timer test's " +
-                                                 defaultOf(parameter) + ")")
-            ->type_name(typeName(parameter));
-    }
-    run.add_option("--load", options.loads, "A load to run meanwhile; may be repeated")
-        ->type_name("NAME[:key=value,...]")
-        ->allow_extra_args(false);
-    run.add_option("--deadline", options.deadline, "Exit with 1 if a sample is later than this")
-        ->type_name("TIME");
-    run.add_option_function<std::string>(
-           "--explain-above",
-           [&options](const std::string& value) {
-               options.settings.push_back("explain_above=" + value);
-           },
-           "Trace the kernel, and explain the worst samples above this")
-        ->type_name("TIME|auto");
-    addSetOption(run, options, "Any setting of the test; may be repeated");
-    const auto settings =
-        run.get_options([&](const CLI::Option* o) { return o != run.get_help_ptr(); });
-    CLI::Option* again =
-        run.add_option("--again", options.run, "Repeat a stored run, on its own target")
-            ->type_name("RUN");
-    for (CLI::Option* setting : settings) {
-        again->excludes(setting);
-    }
-    run.add_option("--name", options.name, "The run's name in lists")->type_name("TEXT");
-    CLI::Option* detach = run.add_flag(
-        "--detach", options.detach,
-        "Return at once, and let the target go on alone (for 24 h, unless given a length)");
-    run.add_option("--record-in", options.recordFolder,
-                   "Keep its record in this folder on the target, where it survives a reboot")
-        ->type_name("FOLDER")
-        ->needs(detach);
-    run.footer(runFooter);
-}
-
 CLI::App* addDetachedCommand(CLI::App& app, const char* name, const char* help, Options& options) {
     CLI::App* command = app.add_subcommand(name, help);
     command->add_option("RUN", options.run, "Its id or UUID")->required();
@@ -226,7 +114,7 @@ Commands addCommands(CLI::App& app, Options& options) {
     CLI::App* exports = app.add_subcommand("export", "Write runs as a plot, a report or data");
     CLI::App* check = app.add_subcommand("check", "Find what keeps a target from being real-time");
     CLI::App* tune =
-        app.add_subcommand("tune", "Apply, undo or export the fixes")->require_subcommand(1);
+        app.add_subcommand("tune", "Find, apply, undo or export the fixes")->require_subcommand(1);
     addRunOptions(*run, options);
     show->add_option("RUN", options.run, "Its id or UUID")->required();
     addListOptions(*runs, options);
@@ -245,6 +133,13 @@ Commands addCommands(CLI::App& app, Options& options) {
         commands.emplace_back(tune->add_subcommand(name, help), command);
         addTuneOptions(*commands.back().first, options);
     }
+    commands.emplace_back(tune->add_subcommand("find", "Try the fixes, and find the few that help"),
+                          Command::Find);
+    addFindOptions(*commands.back().first, options);
+    commands.emplace_back(
+        app.add_subcommand("experiment", "Prove which change helps, by repeated trials"),
+        Command::Experiment);
+    addExperimentOptions(*commands.back().first, options);
     return commands;
 }
 

@@ -28,6 +28,20 @@ struct ResultOptions {
     bool dark = false;
 };
 
+/// What "experiment" and "tune find" take.
+struct ExperimentOptions {
+    std::vector<std::string> factors;
+    std::string rounds;
+    std::string figure;
+    std::string budget = "10min";
+    std::string resume;
+    std::string show;
+    std::string plot = "histograms";
+    bool list = false;
+    bool dryRun = false;
+    bool keep = false;
+};
+
 struct Options {
     enum class Command {
         Window,
@@ -43,6 +57,8 @@ struct Options {
         Apply,
         Undo,
         Export,
+        Experiment,
+        Find,
         Done
     };
 
@@ -86,6 +102,7 @@ struct Options {
     std::string format = "script";
 
     ResultOptions results;
+    ExperimentOptions experiment;
 };
 
 /// Throws a usage failure. After printing the help or the version, the command is Done.

@@ -6,22 +6,6 @@
 namespace latlab::cli {
 namespace {
 
-RunRequest requestFrom(const Options& options) {
-    TypedSettings typed;
-    for (const std::string& assignment : options.settings) {
-        addAssignment(typed, assignment);
-    }
-    Preset preset{.test = options.test};
-    if (!options.preset.empty()) {
-        Library library(options.database);
-        preset = await(library,
-                       [&](Store& store) { return findPreset(store.presets(), options.preset); });
-    }
-    std::ranges::copy(options.loads, std::back_inserter(preset.loads));
-    preset.deadline = options.deadline.empty() ? preset.deadline : options.deadline;
-    return preset.request(typed, options.name);
-}
-
 /// The run goes to its own target, unless another is named.
 RunRequest repeatFrom(Options& options) {
     Library library(existingDatabase(options));
@@ -47,8 +31,31 @@ RunRequest repeatFrom(Options& options) {
 
 } // namespace
 
+Preset chosenPreset(const Options& options) {
+    if (options.preset.empty()) {
+        return {.test = options.test};
+    }
+    Library library(options.database);
+    return await(library,
+                 [&](Store& store) { return findPreset(store.presets(), options.preset); });
+}
+
+Preset withTestOptions(Preset preset, const Options& options) {
+    TypedSettings typed;
+    for (const std::string& assignment : options.settings) {
+        addAssignment(typed, assignment);
+    }
+    preset.settings = preset.settingsWith(typed);
+    std::ranges::copy(options.loads, std::back_inserter(preset.loads));
+    preset.deadline = options.deadline.empty() ? preset.deadline : options.deadline;
+    return preset;
+}
+
 int runCommand(Options options) {
-    RunRequest request = options.run.empty() ? requestFrom(options) : repeatFrom(options);
+    RunRequest request =
+        options.run.empty()
+            ? withTestOptions(chosenPreset(options), options).request({}, options.name)
+            : repeatFrom(options);
     request.detached = options.detach;
     request.recordFolder = options.recordFolder;
     LiveBlock live;

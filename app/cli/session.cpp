@@ -26,15 +26,20 @@ std::vector<Target> savedTargets(const Options& options, Library& library) {
 
 } // namespace
 
+void answerQuestions(Connection& connection, const Options& options, const Interrupts& interrupts,
+                     const std::function<void()>& beforeAsking) {
+    QObject::connect(&connection, &Connection::asked, &connection,
+                     [&connection, &options, &interrupts, beforeAsking](const Question& question) {
+                         beforeAsking();
+                         connection.answer(answerTo(question, options, interrupts.descriptor()));
+                     });
+}
+
 Session::Session(const Options& options, const std::function<void()>& beforeAsking,
                  const std::optional<Target>& own)
     : library(options.database),
       connection(chosenTarget(options, savedTargets(options, library), own)) {
-    QObject::connect(&connection, &Connection::asked, &connection,
-                     [this, &options, beforeAsking](const Question& question) {
-                         beforeAsking();
-                         connection.answer(answerTo(question, options, interrupts.descriptor()));
-                     });
+    answerQuestions(connection, options, interrupts, beforeAsking);
 }
 
 } // namespace latlab::cli

@@ -8,6 +8,10 @@
 
 namespace latlab::cli {
 
+/// Has the options, or else the user, answer the connection's questions.
+void answerQuestions(Connection& connection, const Options& options, const Interrupts& interrupts,
+                     const std::function<void()>& beforeAsking);
+
 struct Session {
     /// `beforeAsking` clears the terminal for a question about a host key or a password.
     explicit Session(

@@ -96,7 +96,7 @@ void ExportDialog::preview() {
             requireComparableCount(m_runs->size());
             showPicture(
                 isReport(format)
-                    ? ReportPages(*m_runs, m_form->options()).preview(room.width())
+                    ? reportPages(*m_runs, m_form->options()).preview(room.width())
                     : sheetImage(*m_runs, m_form->options(),
                                  {m_form->pictureSize().pixels.scaled(room, Qt::KeepAspectRatio)}));
         } else if (format == ExportFormat::Archive) {

@@ -1,7 +1,7 @@
 #include "app/export/report_pages.h"
 
+#include "app/export/sheet.h"
 #include "app/window/widgets.h"
-#include "core/export/report_html.h"
 
 #include <QAbstractTextDocumentLayout>
 
@@ -16,42 +16,20 @@ constexpr QSize textArea(pageWidth - 2 * pageMargin, pageHeight - 2 * pageMargin
 /// It stands where a plot goes. No run's text can hold it, since printable() removes it.
 constexpr std::string_view plotMarker = "\xe2\x81\xa6plot";
 
-double scaleOf(const ReportPlot& plot) {
+double scaleOf(const Drawing& plot) {
     return static_cast<double>(textArea.width()) / plot.size.width();
 }
 
 } // namespace
 
-std::vector<ReportPlot> reportPlots(std::span<const Run> runs, SheetOptions options) {
-    options.bare = true;
-    options.dark = false;
-    options.zoom.reset();
-    options.stretch.reset();
-    options.plot =
-        options.plot == SheetOptions::Plot::Osadl ? options.plot : SheetOptions::Plot::Histogram;
-    std::vector<ReportPlot> plots{
-        {options, {1100, options.stacked && runs.size() > 2 ? 640 : 420}}};
-    options.plot = SheetOptions::Plot::Tail;
-    plots.push_back({options, {1100, 360}});
-    if (std::ranges::all_of(runs, &Run::hasTimeline)) {
-        options.plot = SheetOptions::Plot::Timeline;
-        plots.push_back({options, {1100, 270}});
-    }
-    if (runs.size() == 1 && !runs.front().spikes.empty() && runs.front().spikes.front().task != 0) {
-        options.plot = SheetOptions::Plot::Spike;
-        options.spike = 0;
-        plots.push_back({options, {1100, 300}});
-    }
-    return plots;
-}
-
-ReportPages::ReportPages(std::span<const Run> runs, const SheetOptions& options)
-    : m_runs(runs), m_plots(reportPlots(runs, options)) {
+ReportPages::ReportPages(std::vector<Drawing> plots,
+                         const std::function<std::string(const std::vector<std::string>&)>& html)
+    : m_plots(std::move(plots)) {
     m_document.setDefaultFont(sheetFont(13));
     m_document.setUseDesignMetrics(true);
     m_document.setDocumentMargin(0);
-    m_document.setHtml(qs(reportHtml(runs, std::vector(m_plots.size(), std::string(plotMarker)))));
-    for (const ReportPlot& plot : m_plots) {
+    m_document.setHtml(qs(html(std::vector(m_plots.size(), std::string(plotMarker)))));
+    for (const Drawing& plot : m_plots) {
         QTextCursor cursor = m_document.find(qs(std::string(plotMarker)));
         cursor.insertText(" ");
         QTextBlockFormat tall = cursor.blockFormat();
@@ -97,7 +75,7 @@ void ReportPages::paintPage(QCPPainter& painter, int page) {
             painter.save();
             painter.translate(0, bottom - height);
             painter.scale(scaleOf(m_plots[i]), scaleOf(m_plots[i]));
-            paintSheet(painter, {{}, m_plots[i].size}, m_runs, m_plots[i].options);
+            m_plots[i].paint(painter, {{}, m_plots[i].size});
             painter.restore();
         }
     }

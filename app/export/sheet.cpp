@@ -1,5 +1,6 @@
 #include "app/export/sheet.h"
 
+#include "app/export/paragraph.h"
 #include "app/plots/histogram_plot.h"
 #include "app/plots/tail_plot.h"
 #include "app/plots/timeline_plot.h"
@@ -13,48 +14,6 @@
 
 namespace latlab::app {
 namespace {
-
-/// Wrapped text in one font, cut with "…" after so many lines.
-class Paragraph {
-public:
-    Paragraph(const std::string& text, const QFont& font, int width, int maxLines) : m_font(font) {
-        // A number stays with its unit, though the text that is drawn keeps its ordinary blanks.
-        static const QRegularExpression beforeUnit(
-            R"((?<=\d) (?=(ns|µs|ms|s|min|h|million|billion)\b)| (?=·))");
-        QTextLayout layout(qs(text).replace(beforeUnit, QChar(QChar::Nbsp)), font);
-        QTextOption wrapping;
-        wrapping.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
-        layout.setTextOption(wrapping);
-        layout.beginLayout();
-        for (QTextLine line; !text.empty() && m_lines.size() < maxLines &&
-                             (line = layout.createLine()).isValid();) {
-            line.setLineWidth(width);
-            const QString rest = qs(text).mid(line.textStart());
-            m_lines << (m_lines.size() + 1 < maxLines
-                            ? rest.left(line.textLength())
-                            : QFontMetrics(font).elidedText(rest, Qt::ElideRight, width));
-        }
-        layout.endLayout();
-    }
-
-    [[nodiscard]] int height() const { return static_cast<int>(m_lines.size()) * lineHeight(); }
-
-    /// Returns the height.
-    int paint(QPainter& painter, int left, int top, const QColor& colour) const {
-        painter.setFont(m_font);
-        painter.setPen(colour);
-        for (int i = 0; i < m_lines.size(); ++i) {
-            painter.drawText(left, top + i * lineHeight() + m_font.pixelSize(), m_lines[i]);
-        }
-        return height();
-    }
-
-private:
-    [[nodiscard]] int lineHeight() const { return m_font.pixelSize() * 4 / 3; }
-
-    QFont m_font;
-    QStringList m_lines;
-};
 
 struct LegendItem {
     Caption::Entry entry;
@@ -239,6 +198,13 @@ QFont sheetFont(int pixels, bool bold) {
     return font;
 }
 
+void beginSheet(QCPPainter& painter, const QRect& area, const QColor& ground) {
+    painter.setModes(QCPPainter::pmVectorized | QCPPainter::pmNoCaching |
+                     QCPPainter::pmNonCosmetic);
+    painter.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
+    painter.fillRect(area, ground);
+}
+
 void paintSheet(QCPPainter& painter, const QRect& area, std::span<const Run> runs,
                 const SheetOptions& options) {
     const bool compared = runs.size() > 1;
@@ -253,10 +219,7 @@ void paintSheet(QCPPainter& painter, const QRect& area, std::span<const Run> run
     }
     const Theme theme = Theme::forExport(options.dark);
     const QRect inner = options.bare ? area : area.adjusted(32, 22, -28, -18);
-    painter.setModes(QCPPainter::pmVectorized | QCPPainter::pmNoCaching |
-                     QCPPainter::pmNonCosmetic);
-    painter.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
-    painter.fillRect(area, theme.card);
+    beginSheet(painter, area, theme.card);
     if (options.plot == SheetOptions::Plot::Spike) {
         return paintSpikeSheet(painter, inner, runs, options);
     }

@@ -31,6 +31,9 @@ struct SheetOptions {
 /// The font of sheets and reports.
 QFont sheetFont(int pixels, bool bold = false);
 
+/// Sets the painter up for vectors, and clears the area.
+void beginSheet(QCPPainter& painter, const QRect& area, const QColor& ground);
+
 /// One run, or a comparison. The area is laid out for about 1200 by 675 units.
 void paintSheet(QCPPainter& painter, const QRect& area, std::span<const Run> runs,
                 const SheetOptions& options);

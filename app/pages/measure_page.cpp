@@ -86,9 +86,7 @@ QWidget* MeasurePage::buildControls() {
     bottom->addWidget(m_mark);
     bottom->addWidget(lines);
 
-    auto* panel = new QFrame;
-    panel->setObjectName("settings");
-    panel->setFixedWidth(fontMetrics().horizontalAdvance("Keep CPUs out of deep sleep") + 104);
+    QFrame* panel = makeSettingsPanel();
     auto* layout = makeLayout<QVBoxLayout>(panel, 0, 0);
     layout->setContentsMargins(0, 0, 1, 0); // leaves the border in view
     layout->addLayout(top);

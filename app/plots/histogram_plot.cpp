@@ -75,7 +75,8 @@ void HistogramPlot::fill(double headroom) {
     const bool normalised = plotStyle().normalised;
     // Curves share their bars, so that their heights compare, unless one is far coarser.
     std::int64_t gridNs = 1;
-    double mostSamples = 1;
+    double mostSamples =
+        plotStyle().stacked ? std::max(static_cast<double>(plotStyle().frame.samples), 1.0) : 1;
     for (int i = 0; i < graphCount(); ++i) {
         const std::int64_t own = graph(i)->visible() ? gridOf(curve(i).tally) : 1;
         gridNs = own <= 1000 || !plotStyle().compared || visibleCurves() == 1
@@ -118,10 +119,11 @@ void HistogramPlot::fill(double headroom) {
         fill.setAlpha(shown > 2 ? 28 : 56);
         graph(i)->setBrush(shown <= 4 && !m_osadl ? QBrush(fill) : QBrush()); // more would be mud
     }
-    yAxis->setLabel(height() < 190 || plotStyle().stacked ? (normalised ? "Share" : "Samples")
-                    : normalised                          ? "Share of samples"
-                    : m_osadl                             ? "Number of latency samples"
-                                                          : "Samples");
+    yAxis->setLabel(isNarrow()                              ? ""
+                    : height() < 190 || plotStyle().stacked ? (normalised ? "Share" : "Samples")
+                    : normalised                            ? "Share of samples"
+                    : m_osadl                               ? "Number of latency samples"
+                                                            : "Samples");
     scaleVertically(normalised, floor,
                     !plotStyle().stacked ? tallest * 1.3
                     : normalised         ? 1

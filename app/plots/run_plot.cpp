@@ -102,7 +102,7 @@ RunPlot::RunPlot(const char* name)
     for (QCPItemPosition* position : {m_cursor->point1, m_cursor->point2, m_readOut->position}) {
         position->setType(QCPItemPosition::ptAbsolute);
     }
-    axisRect()->setMinimumMargins({fontMetrics().horizontalAdvance("100 ms") + 44, 6, 22, 0});
+    setMargins();
     legend->setVisible(false);
     m_cursor->setVisible(false);
     m_readOut->setVisible(false);
@@ -196,6 +196,16 @@ void RunPlot::redraw() {
     replot();
 }
 
+void RunPlot::setMargins() {
+    const int left = fontMetrics().horizontalAdvance("100 ms") + (m_narrow ? 0 : 44);
+    axisRect()->setMinimumMargins({left, 6, m_forExport ? 30 : 22, 0});
+}
+
+void RunPlot::setNarrow() {
+    m_narrow = true;
+    setMargins();
+}
+
 void RunPlot::paintForExport(QCPPainter& painter, const QRect& area, const Theme& theme) {
     m_forExport = true;
     m_theme = theme;
@@ -207,7 +217,7 @@ void RunPlot::paintForExport(QCPPainter& painter, const QRect& area, const Theme
     }
     applyTheme();
     setAntialiasedElements(QCP::aeAll);
-    axisRect()->setMinimumMargins({fontMetrics().horizontalAdvance("100 ms") + 44, 6, 30, 0});
+    setMargins();
     setViewport({{}, area.size()});
     for (int pass = 0; pass < 2; ++pass) { // the labels are placed by the first one's layout
         setFixedSize(area.size());

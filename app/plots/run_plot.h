@@ -21,6 +21,9 @@ public:
     /// after the last series is that of all series together.
     void showRun(std::shared_ptr<const Run> run, const std::set<std::size_t>& hidden);
 
+    /// For a small plot: the vertical axis goes without its title.
+    void setNarrow();
+
     /// For a plot that is never shown: draws it as vectors, with the bolder lines of a slide.
     void paintForExport(QCPPainter& painter, const QRect& area, const Theme& theme);
 
@@ -54,6 +57,7 @@ protected:
     QCPItemText* makeText();
     [[nodiscard]] const Theme& theme() const { return m_theme; }
     [[nodiscard]] bool isForExport() const { return m_forExport; }
+    [[nodiscard]] bool isNarrow() const { return m_narrow; }
     /// Zero, which is one device pixel, except in an export.
     [[nodiscard]] double lineWidth() const { return m_forExport ? 1.8 : 0; }
     /// Ticks in ns, µs, ms or s.
@@ -67,11 +71,13 @@ protected:
 private:
     void applyTheme();
     void placeReadOut();
+    void setMargins();
 
     std::shared_ptr<const Run> m_run;
     Series m_total;
     Theme m_theme = Theme::current();
     bool m_forExport = false;
+    bool m_narrow = false;
     QCPItemText* m_readOut;
     QCPItemStraightLine* m_cursor;
     std::optional<QPoint> m_pointer;

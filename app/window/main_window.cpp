@@ -1,6 +1,7 @@
 #include "app/window/main_window.h"
 
 #include "app/checklist/checklist_page.h"
+#include "app/experiment/experiment_page.h"
 #include "app/learn/learn_page.h"
 #include "app/pages/connection_page.h"
 #include "app/pages/measure_page.h"
@@ -29,14 +30,17 @@ enum Page { ConnectionIndex, ChecklistIndex, MeasureIndex, RunsIndex, OverviewIn
 } // namespace
 
 MainWindow::MainWindow(const std::string& databasePath)
-    : m_library(databasePath), m_sidebar(new Sidebar(m_targets, m_fleet,
-                                                     {"Connection", "Checklist", "Measure", "Runs",
-                                                      "Overview", "Pendulum", "Learn"})),
+    : m_library(databasePath),
+      m_sidebar(new Sidebar(m_targets, m_fleet,
+                            {"Connection", "Checklist", "Measure", "Runs", "Overview",
+                             "Experiments", "Pendulum", "Learn"})),
       m_measure(new MeasurePage(m_targets, m_fleet, m_library)),
       m_checklist(new ChecklistPage(m_targets, m_library, [this] { return m_measure->plan(); })),
       m_runs(new RunsPage(m_library, [this](const Run& run) { repeat(run); })),
       m_pendulum(new PendulumPage(m_targets, m_library)),
-      m_measuringPages{m_checklist, m_measure, m_pendulum, new LearnPage(m_targets, m_library)} {
+      m_experiments(new ExperimentPage(m_targets, m_fleet, m_library)),
+      m_measuringPages{m_checklist, m_measure, m_pendulum, m_experiments,
+                       new LearnPage(m_targets, m_library)} {
     setAcceptDrops(true);
     setWindowTitle("Latency Lab");
     setWindowIcon(applicationIcon());
@@ -50,6 +54,7 @@ MainWindow::MainWindow(const std::string& databasePath)
     pages->addWidget(m_runs);
     pages->addWidget(new OverviewPage(m_targets, m_fleet, m_library,
                                       [this](std::size_t target) { showRunOf(target); }));
+    pages->addWidget(m_experiments);
     pages->addWidget(m_pendulum);
     pages->addWidget(m_measuringPages.back());
     setCentralWidget(new QWidget);
@@ -116,7 +121,12 @@ void MainWindow::followMeasuring(ConnectionPage* connection) {
     const bool held = holdingPage() != nullptr;
     const bool measuring = held || m_measure->isMeasuring();
     m_sidebar->setMeasuring(held);
-    m_fleet.setLent(held ? m_targets.current().get() : nullptr);
+    std::set<std::string> lent;
+    if (held) {
+        std::ranges::copy(holdingPage()->otherTargets(), std::inserter(lent, lent.end()));
+        lent.insert(m_targets.current()->target().name);
+    }
+    m_fleet.setLent(lent);
     if (std::exchange(m_measuringShown, std::pair(held, measuring)) != std::pair(held, measuring)) {
         connection->setMeasuring(measuring);
         for (MeasuringPage* page : m_measuringPages) {

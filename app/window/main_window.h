@@ -46,6 +46,7 @@ private:
     ChecklistPage* m_checklist;
     RunsPage* m_runs;
     PendulumPage* m_pendulum;
+    MeasuringPage* m_experiments;
     std::vector<MeasuringPage*> m_measuringPages;
     std::pair<bool, bool> m_measuringShown; ///< Held, and measuring at all.
     bool m_closing = false;

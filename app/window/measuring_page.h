@@ -11,6 +11,8 @@ class MeasuringPage : public QFrame {
 
 public:
     [[nodiscard]] virtual bool isMeasuring() const = 0;
+    /// Those that it is measuring on beside the chosen one.
+    [[nodiscard]] virtual std::vector<std::string> otherTargets() const { return {}; }
     virtual void stop() = 0;
     /// While another page measures, this one leaves the target alone.
     virtual void setLocked(bool locked) = 0;

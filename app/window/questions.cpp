@@ -4,6 +4,7 @@
 
 #include <QCheckBox>
 #include <QDialog>
+#include <QFileDialog>
 #include <QFontDatabase>
 #include <QLineEdit>
 
@@ -98,6 +99,16 @@ void askForName(QWidget* parent, const QString& title, const QString& text, cons
     input->setFocus();
     QObject::connect(dialog, &QDialog::accepted, parent,
                      [input, named = std::move(named)] { named(input->text().toStdString()); });
+    dialog->open();
+}
+
+void askForFolder(QWidget* parent, const QString& title,
+                  const std::function<void(const QString&)>& chosen) {
+    auto* dialog = new QFileDialog(parent, title);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::Directory);
+    dialog->setOption(QFileDialog::ShowDirsOnly);
+    QObject::connect(dialog, &QFileDialog::fileSelected, parent, chosen);
     dialog->open();
 }
 

@@ -64,6 +64,28 @@ QFrame* makeCard() {
     return card;
 }
 
+QFrame* makeInvitation(const QString& heading, const QString& text) {
+    QLabel* words = makeParagraph(text, "muted");
+    words->setAlignment(Qt::AlignHCenter);
+    words->setFixedWidth(words->fontMetrics().averageCharWidth() * 64);
+    words->setMinimumHeight(words->heightForWidth(words->width()));
+    QFrame* card = makeCard();
+    auto* layout = makeLayout<QVBoxLayout>(card, 20, 14);
+    layout->addStretch(2);
+    layout->addWidget(makeHeading(heading, 1.7), 0, Qt::AlignHCenter);
+    layout->addWidget(words, 0, Qt::AlignHCenter);
+    layout->addStretch(3);
+    return card;
+}
+
+QFrame* makeSettingsPanel() {
+    auto* panel = new QFrame;
+    panel->setObjectName("settings");
+    panel->setFixedWidth(panel->fontMetrics().horizontalAdvance("Keep CPUs out of deep sleep") +
+                         104);
+    return panel;
+}
+
 QComboBox* makeComboBox() {
     struct SteadyBox : QComboBox {
         void wheelEvent(QWheelEvent* event) override { event->ignore(); }

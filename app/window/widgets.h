@@ -24,6 +24,10 @@ QPushButton* makeButton(const QString& text, const char* name, const char* role 
 /// A link that shows and hides a widget, which starts hidden.
 QPushButton* makeFold(const QString& text, const char* name, QWidget* folded);
 QFrame* makeCard();
+/// A card that fills a page while it has nothing to show.
+QFrame* makeInvitation(const QString& heading, const QString& text);
+/// The column at the left of a page.
+QFrame* makeSettingsPanel();
 /// It leaves the wheel to the page, so that scrolling past it changes no setting.
 QComboBox* makeComboBox();
 

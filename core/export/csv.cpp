@@ -9,12 +9,6 @@
 namespace latlab {
 namespace {
 
-/// Spreadsheets evaluate a cell that begins like a formula even inside quotes.
-std::string textCell(const std::string& text) {
-    const bool risky = trimmed(text).find_first_of("=+-@'") == 0;
-    return (risky ? "\"'" : "\"") + join(split(trimmed(text), '"'), "\"\"") + '"';
-}
-
 template <typename T> std::string numberCell(const std::optional<T>& value) {
     return value ? dumped(*value) : "";
 }
@@ -43,6 +37,12 @@ std::vector<std::string> binCells(const Tally& tally) {
 }
 
 } // namespace
+
+/// Spreadsheets evaluate a cell that begins like a formula even inside quotes.
+std::string textCell(const std::string& text) {
+    const bool risky = trimmed(text).find_first_of("=+-@'") == 0;
+    return (risky ? "\"'" : "\"") + join(split(trimmed(text), '"'), "\"\"") + '"';
+}
 
 std::string warningIdsOf(const Run& run) {
     std::set<std::string> ids;

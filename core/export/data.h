@@ -10,6 +10,9 @@ namespace latlab {
 /// The ids of the warnings that its figures do not imply, with blanks between them.
 std::string warningIdsOf(const Run& run);
 
+/// Text as a cell of a CSV file.
+std::string textCell(const std::string& text);
+
 /// A row for each bin, which repeats its series' figures. No cell can pass for a formula.
 std::string csvOf(std::span<const Run> runs);
 

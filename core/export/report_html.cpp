@@ -5,65 +5,15 @@
 #include "core/analysis/verdict.h"
 #include "core/checks/check_texts.h"
 #include "core/checks/target_facts.h"
+#include "core/export/html_page.h"
 #include "core/formats/comparison_text.h"
 #include "core/formats/run_line.h"
 #include "core/spikes/spike_text.h"
 
-#include <QString>
-
 namespace latlab {
 namespace {
 
-class Page {
-public:
-    void markup(const std::string& html) { m_html += html + '\n'; }
-
-    void element(const std::string& tag, const std::string& text,
-                 const std::string& attributes = {}) {
-        markup('<' + tag + attributes + '>' +
-               QString::fromStdString(text).toHtmlEscaped().toStdString() + "</" + tag + '>');
-    }
-
-    void box(const std::string& kind, const std::string& text) {
-        markup(R"(<table width="100%" style="margin-top: 8px"><tr>)");
-        element("td", text, " class=\"box text " + kind + '"');
-        markup("</tr></table>");
-    }
-
-    /// The first row holds the titles. Columns after the first `leftColumns` are numbers.
-    void table(const TextTable& rows, std::size_t leftColumns) {
-        markup(R"(<table width="100%">)");
-        for (const auto& row : rows) {
-            const bool titles = &row == &rows.front();
-            markup(titles ? "<thead><tr>" : "<tr>");
-            for (std::size_t i = 0; i < row.size(); ++i) {
-                element(titles ? "th" : "td", row[i],
-                        i < leftColumns ? R"( align="left" class="text")"
-                                        : R"( align="right" class="number")");
-            }
-            markup(titles ? "</tr></thead>" : "</tr>");
-        }
-        markup("</table>");
-    }
-
-    void lines(const std::vector<std::pair<std::string, std::string>>& lines) {
-        markup(R"(<table width="100%">)");
-        for (const auto& [label, value] : lines) {
-            markup("<tr>");
-            element("td", label, R"( class="label" width="17%")");
-            element("td", value, R"( class="text")");
-            markup("</tr>");
-        }
-        markup("</table>");
-    }
-
-    std::string take() { return std::move(m_html); }
-
-private:
-    std::string m_html;
-};
-
-void addVerdict(Page& page, const Run& run) {
+void addVerdict(HtmlPage& page, const Run& run) {
     const Verdict verdict = verdictOf(run);
     page.box(verdict == Verdict::Met      ? "met"
              : verdict == Verdict::Missed ? "missed"
@@ -81,7 +31,7 @@ void addVerdict(Page& page, const Run& run) {
     }
 }
 
-void addChecklist(Page& page, const Run& run) {
+void addChecklist(HtmlPage& page, const Run& run) {
     if (run.checks.findings.empty()) {
         page.element("p", "The target's state was not recorded with this run.");
         return;
@@ -104,7 +54,7 @@ void addChecklist(Page& page, const Run& run) {
     page.markup("</table>");
 }
 
-void addSpikeSection(Page& page, const Run& run) {
+void addSpikeSection(HtmlPage& page, const Run& run) {
     page.element("p", spikeCountText(run));
     const std::vector<Explanation> explanations = explainAll(run.spikes);
     const std::vector<RankedCause> ranking = rankCauses(explanations);
@@ -134,7 +84,7 @@ void addSpikeSection(Page& page, const Run& run) {
     }
 }
 
-void addRunSections(Page& page, const Run& run, const std::string& heading) {
+void addRunSections(HtmlPage& page, const Run& run, const std::string& heading) {
     page.element(heading, "Figures");
     TextTable figures = figuresTable(run);
     figures.front().at(2) = "Missed";
@@ -159,7 +109,7 @@ void addRunSections(Page& page, const Run& run, const std::string& heading) {
     addChecklist(page, run);
 }
 
-void addComparison(Page& page, std::span<const Run> runs) {
+void addComparison(HtmlPage& page, std::span<const Run> runs) {
     page.element("h2", "Figures");
     TextTable figures = comparisonTable(runs).cells;
     // Beside ten figures, the names would have no room.
@@ -194,12 +144,7 @@ std::string reportHtml(std::span<const Run> runs, const std::vector<std::string>
     const bool single = runs.size() == 1;
     const std::string title =
         single ? first.name : "A comparison of " + std::to_string(runs.size()) + " runs";
-    Page page;
-    page.markup("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
-                R"(<meta name="viewport" content="width=device-width, initial-scale=1">)");
-    page.element("title", title);
-    page.markup("<style>\n" + resourceText("report.css") + "</style></head><body><main>");
-    page.element("h1", title);
+    HtmlPage page(title);
     if (single) {
         const std::string kernel = kernelText(first.facts);
         page.element("p",
@@ -218,9 +163,7 @@ std::string reportHtml(std::span<const Run> runs, const std::vector<std::string>
         page.markup("<p>" + plot + "</p>");
     }
     single ? addRunSections(page, first, "h2") : addComparison(page, runs);
-    page.element("p", "Made with Latency Lab " LATLAB_VERSION ".", R"( class="muted")");
-    page.markup("</main></body></html>");
-    return page.take();
+    return page.finish();
 }
 
 } // namespace latlab

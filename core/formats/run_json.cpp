@@ -13,25 +13,6 @@ namespace {
 
 constexpr int indent = 2;
 
-Json errorObject(const Failure& failure) {
-    return {{"id", failure.id}, {"message", failure.message}, {"fix", failure.fix}};
-}
-
-Json figuresObject(const Tally& tally) {
-    const Figures figures = figuresOf(tally);
-    return {{"samples", figures.samples},
-            {"missed_periods", orNull(figures.missedPeriods)},
-            {"overflows", orNull(figures.overflows)},
-            {"max_is_lower_bound", figures.maxIsLowerBound},
-            {"min_ns", orNull(figures.minNs)},
-            {"mean_ns", orNull(figures.meanNs)},
-            {"stddev_ns", orNull(figures.stddevNs)},
-            {"p50_ns", orNull(figures.p50Ns)},
-            {"p99_ns", orNull(figures.p99Ns)},
-            {"p999_ns", orNull(figures.p999Ns)},
-            {"max_ns", orNull(figures.maxNs)}};
-}
-
 Json seriesObject(const Series& series) {
     Json json = figuresObject(series.tally);
     json["key"] = series.info.key;
@@ -99,6 +80,25 @@ Json worstTaskObject(const Run& run) {
 }
 
 } // namespace
+
+Json errorObject(const Failure& failure) {
+    return {{"id", failure.id}, {"message", failure.message}, {"fix", failure.fix}};
+}
+
+Json figuresObject(const Tally& tally) {
+    const Figures figures = figuresOf(tally);
+    return {{"samples", figures.samples},
+            {"missed_periods", orNull(figures.missedPeriods)},
+            {"overflows", orNull(figures.overflows)},
+            {"max_is_lower_bound", figures.maxIsLowerBound},
+            {"min_ns", orNull(figures.minNs)},
+            {"mean_ns", orNull(figures.meanNs)},
+            {"stddev_ns", orNull(figures.stddevNs)},
+            {"p50_ns", orNull(figures.p50Ns)},
+            {"p99_ns", orNull(figures.p99Ns)},
+            {"p999_ns", orNull(figures.p999Ns)},
+            {"max_ns", orNull(figures.maxNs)}};
+}
 
 Json runObject(const Run& run) {
     const Verdict verdict = verdictOf(run);

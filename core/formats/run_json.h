@@ -8,6 +8,8 @@
 
 namespace latlab {
 
+Json errorObject(const Failure& failure);
+Json figuresObject(const Tally& tally);
 /// A run that broke off says why under "error".
 Json runObject(const Run& run);
 std::string runJson(const Run& run);

@@ -5,15 +5,18 @@
 
 namespace latlab {
 
+void addOption(std::string& line, const std::string& option, const std::string& value) {
+    std::string harmless = value; // in an argument, "=" needs no quotes
+    std::erase(harmless, '=');
+    line += " --" + option + (value.starts_with('-') ? '=' : ' ') +
+            (shellWord(harmless) == harmless && !value.starts_with('=') ? value : shellWord(value));
+}
+
 std::string runLine(const RunRequest& request, const std::string& target, bool asRoot) {
     const RunPlan& plan = request.plan;
     std::string line = asRoot ? "latlab run --sudo" : "latlab run";
     const auto add = [&](const std::string& option, const std::string& value) {
-        std::string harmless = value; // in an argument, "=" needs no quotes
-        std::erase(harmless, '=');
-        line +=
-            " --" + option + (value.starts_with('-') ? '=' : ' ') +
-            (shellWord(harmless) == harmless && !value.starts_with('=') ? value : shellWord(value));
+        addOption(line, option, value);
     };
     if (target != localTargetName) {
         add("target", target);

@@ -44,7 +44,7 @@ bool Fleet::anyMeasuring() const {
 }
 
 void Fleet::start(const std::shared_ptr<Connection>& connection, RunRequest request) {
-    if (isMeasuring(*connection) || connection->target().name == m_lentTarget) {
+    if (isMeasuring(*connection) || m_lent.contains(connection->target().name)) {
         throw usageFailure("busy",
                            displayName(connection->target().name) + " is measuring already.",
                            "Stop that run first.");
@@ -103,7 +103,7 @@ void Fleet::lookForWaiting() {
 
 void Fleet::serveWishes() {
     for (const Run& run : std::vector(m_waiting)) {
-        if (!m_wishes.contains(run.id) || goingOn(run.target) || run.target == m_lentTarget) {
+        if (!m_wishes.contains(run.id) || goingOn(run.target) || m_lent.contains(run.target)) {
             continue;
         }
         const Wish wish = m_wishes.extract(run.id).mapped();
@@ -154,10 +154,8 @@ void Fleet::giveUp(const std::string& target) {
     wishFor(target, Wish::GiveUp);
 }
 
-void Fleet::setLent(const Connection* connection) {
-    const auto target =
-        connection != nullptr ? std::optional(connection->target().name) : std::nullopt;
-    if (std::exchange(m_lentTarget, target) && !target) {
+void Fleet::setLent(std::set<std::string> targets) {
+    if (!std::exchange(m_lent, std::move(targets)).empty() && m_lent.empty()) {
         lookForWaiting();
     }
 }

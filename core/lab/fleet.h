@@ -4,6 +4,8 @@
 #include "core/lab/run_controller.h"
 #include "core/lab/target_book.h"
 
+#include <set>
+
 namespace latlab {
 
 class Fleet : public QObject {
@@ -29,9 +31,8 @@ public:
     void stop(const std::string& target);
     void giveUp(const std::string& target);
 
-    /// Something else is measuring through this connection, or through none. Its runs wait for
-    /// that.
-    void setLent(const Connection* connection);
+    /// Something else is measuring on these targets. Their runs wait for that.
+    void setLent(std::set<std::string> targets);
 
     /// Leaves the detached runs, and stops the others.
     void leaveAll();
@@ -63,7 +64,7 @@ private:
     Library& m_library;
     std::vector<std::shared_ptr<Watch>> m_watches;
     std::vector<Run> m_waiting;
-    std::optional<std::string> m_lentTarget;
+    std::set<std::string> m_lent;
     std::map<std::int64_t, Wish> m_wishes; ///< For waiting runs, which a target serves one by one.
 };
 

@@ -28,7 +28,7 @@ const Preset* presetNamed(const std::vector<Preset>& presets, const std::string&
 
 } // namespace
 
-RunRequest Preset::request(const TypedSettings& overrides, const std::string& runName) const {
+TypedSettings Preset::settingsWith(const TypedSettings& overrides) const {
     TypedSettings own = settings;
     if (overrides.contains("duration") || overrides.contains("loops")) { // either is the length
         own.erase("duration");
@@ -36,9 +36,13 @@ RunRequest Preset::request(const TypedSettings& overrides, const std::string& ru
     }
     TypedSettings typed = overrides;
     typed.merge(own);
+    return typed;
+}
+
+RunRequest Preset::request(const TypedSettings& overrides, const std::string& runName) const {
     std::vector<LoadPlan> plans;
     std::ranges::transform(loads, std::back_inserter(plans), parseLoad);
-    return makeRunRequest(test, typed, plans, deadline, runName);
+    return makeRunRequest(test, settingsWith(overrides), plans, deadline, runName);
 }
 
 const std::vector<Preset>& builtInPresets() {

@@ -14,6 +14,7 @@ struct Preset {
     std::string deadline{};
     bool builtIn = false;
 
+    [[nodiscard]] TypedSettings settingsWith(const TypedSettings& overrides) const;
     /// With these settings in place of its own. Throws if it is not a sound one.
     [[nodiscard]] RunRequest request(const TypedSettings& overrides = {},
                                      const std::string& runName = {}) const;

@@ -159,6 +159,31 @@ INSERT INTO peaks
     GROUP BY 1, 2;
 ALTER TABLE readings ADD COLUMN lowest REAL; -- these two only if the value is a mean of several
 ALTER TABLE readings ADD COLUMN highest REAL;
+)sql",
+                           R"sql(
+CREATE TABLE experiments (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT, -- never reused
+    started_at   TEXT NOT NULL,
+    seed         INTEGER NOT NULL,
+    plan         TEXT NOT NULL, -- JSON
+    final_trials INTEGER -- how many it had when it finished
+);
+CREATE TABLE experiment_targets (
+    experiment INTEGER NOT NULL REFERENCES experiments ON DELETE CASCADE,
+    -- from here on, as in targets
+    name TEXT NOT NULL, address TEXT NOT NULL, identity_file TEXT NOT NULL,
+    known_hosts TEXT NOT NULL, ssh_config TEXT NOT NULL, agent_file TEXT NOT NULL,
+    root_access TEXT NOT NULL, allow_ssh_rsa INTEGER NOT NULL, patience_ns INTEGER NOT NULL
+);
+CREATE TABLE trials (
+    run        INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    experiment INTEGER NOT NULL REFERENCES experiments ON DELETE CASCADE,
+    stage      TEXT NOT NULL,
+    round      INTEGER NOT NULL,
+    levels     TEXT NOT NULL, -- JSON: for each factor, a position among its levels
+    took_ns    INTEGER NOT NULL
+);
+CREATE INDEX trials_by_experiment ON trials (experiment);
 )sql"};
 
 } // namespace

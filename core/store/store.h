@@ -2,6 +2,8 @@
 #pragma once
 
 #include "core/analysis/stretch.h"
+#include "core/experiment/experiment.h"
+#include "core/lab/history.h"
 #include "core/lab/presets.h"
 #include "core/lab/run_labels.h"
 #include "core/lab/run_list.h"
@@ -11,7 +13,6 @@
 #include "core/store/open_guard.h"
 #include "core/store/run_locks.h"
 
-#include "core/lab/history.h"
 #include <memory>
 #include <span>
 
@@ -85,6 +86,20 @@ public:
     std::optional<BootAdvice> bootAdvice(const std::string& target);
     void saveBootAdvice(const std::string& target, const BootAdvice& advice);
 
+    /// Both make this store the one that carries it out, until leaveExperiment. Taking one up
+    /// throws if it has another.
+    std::int64_t createExperiment(const Experiment& experiment);
+    Experiment takeUpExperiment(std::int64_t id);
+    void leaveExperiment(std::int64_t id, bool finished);
+    /// Also tags the trial's run.
+    void addTrial(std::int64_t experiment, const Trial& trial);
+    /// A trial whose run is deleted is left out.
+    Experiment loadExperiment(std::int64_t id);
+    /// Newest first.
+    std::vector<ExperimentSummary> listExperiments();
+    /// Its runs stay.
+    void deleteExperiment(std::int64_t id);
+
     std::vector<Target> targets();
     /// Replaces the target that was saved as `oldName`, if any.
     void saveTarget(const Target& target, const std::string& oldName = {});
@@ -117,6 +132,8 @@ private:
     bool isAbandoned(std::int64_t id);
     void writeDetachment(std::int64_t id, const Detachment& detachment);
     std::optional<Detachment> readDetachment(std::int64_t id);
+    void writeExperimentTargets(std::int64_t id, const std::vector<Target>& targets);
+    std::vector<Target> readExperimentTargets(std::int64_t id);
     void addPeaks(std::int64_t id, const Peaks& peaks);
 
     OpenGuard m_guard; ///< Its descriptors are closed after the database.

@@ -36,7 +36,9 @@ std::vector<History> Store::histories(std::int64_t sinceMs) {
         *m_database, "SELECT * FROM (SELECT id, t.name, test, CAST(round((julianday(started_at) "
                      "- 2440587.5) * 86400000) AS INTEGER) AS start_ms, elapsed_ns / 1000000 AS "
                      "length_ms" +
-                         ownRuns + ") WHERE start_ms + length_ms > ? ORDER BY start_ms");
+                         ownRuns +
+                         ") WHERE start_ms + length_ms > ? AND id NOT IN (SELECT run FROM trials) "
+                         "ORDER BY start_ms");
     run.bind(1, sinceMs);
     SQLite::Statement peak(*m_database, "SELECT position, max_ns FROM peaks WHERE run = ? AND "
                                         "position BETWEEN ? AND ? ORDER BY position");

@@ -1,4 +1,5 @@
-// The saved targets, and the ways back to detached runs. No password is among what is saved.
+// The saved targets, and the ways back to those of detached runs and experiments. No password is
+// among what is saved.
 #include "agent/protocol/text.h"
 #include "core/store/database.h"
 #include "core/store/store.h"
@@ -39,6 +40,26 @@ Target targetIn(SQLite::Statement& row) {
     return target;
 }
 
+/// It may be taken up again from another folder.
+Target withFullPaths(Target target) {
+    for (std::string* file :
+         {&target.identityFile, &target.knownHostsFile, &target.sshConfigFile, &target.agentFile}) {
+        if (!file->empty() && !file->starts_with("~/")) {
+            *file = std::filesystem::absolute(*file);
+        }
+    }
+    return target;
+}
+
+/// For a row that has the address of the saved target of its name, since the board may have moved.
+Target movedTargetIn(SQLite::Statement& row) {
+    Target target = targetIn(row);
+    if (!target.isLocal() && !row.isColumnNull("saved")) {
+        target.address = row.getColumn("saved").getString();
+    }
+    return target;
+}
+
 /// To the first nine parameters.
 void bindTarget(SQLite::Statement& insert, const Target& target) {
     SQLite::bind(insert, target.name, target.address, target.identityFile, target.knownHostsFile,
@@ -59,18 +80,11 @@ std::vector<Target> Store::targets() {
 }
 
 void Store::writeDetachment(std::int64_t id, const Detachment& detachment) {
-    Target target = detachment.target;
-    for (std::string* file :
-         {&target.identityFile, &target.knownHostsFile, &target.sshConfigFile, &target.agentFile}) {
-        if (!file->empty() && !file->starts_with("~/")) { // it may be attached from another folder
-            *file = std::filesystem::absolute(*file);
-        }
-    }
     SQLite::Statement insert(
         *m_database, "INSERT INTO detached_runs (name, address, identity_file, known_hosts, "
                      "ssh_config, agent_file, root_access, allow_ssh_rsa, patience_ns, run, "
                      "folder) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, :run, :folder)");
-    bindTarget(insert, target);
+    bindTarget(insert, withFullPaths(detachment.target));
     insert.bind(":run", id);
     insert.bind(":folder", detachment.folder);
     insert.exec();
@@ -83,11 +97,30 @@ std::optional<Detachment> Store::readDetachment(std::int64_t id) {
     if (!row.executeStep()) {
         return std::nullopt;
     }
-    Detachment detachment{targetIn(row), printable(row.getColumn("folder").getString())};
-    if (!detachment.target.isLocal() && !row.isColumnNull("saved")) { // the board may have moved
-        detachment.target.address = row.getColumn("saved").getString();
+    return Detachment{movedTargetIn(row), printable(row.getColumn("folder").getString())};
+}
+
+void Store::writeExperimentTargets(std::int64_t id, const std::vector<Target>& targets) {
+    for (const Target& target : targets) {
+        SQLite::Statement insert(
+            *m_database, "INSERT INTO experiment_targets (name, address, identity_file, "
+                         "known_hosts, ssh_config, agent_file, root_access, allow_ssh_rsa, "
+                         "patience_ns, experiment) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, :id)");
+        bindTarget(insert, withFullPaths(target));
+        insert.bind(":id", id);
+        insert.exec();
     }
-    return detachment;
+}
+
+std::vector<Target> Store::readExperimentTargets(std::int64_t id) {
+    SQLite::Statement row(*m_database, "SELECT e.*, t.address AS saved FROM experiment_targets e "
+                                       "LEFT JOIN targets t USING (name) WHERE experiment = ?");
+    row.bind(1, id);
+    std::vector<Target> targets;
+    while (row.executeStep()) {
+        targets.push_back(movedTargetIn(row));
+    }
+    return targets;
 }
 
 void Store::saveTarget(const Target& target, const std::string& oldName) {

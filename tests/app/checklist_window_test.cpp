@@ -149,7 +149,7 @@ TEST_CASE("the four steps follow each other and names from the target stay text"
     }
 }
 
-TEST_CASE("measuring an effect alternates four rounds and leaves the target as it was") {
+TEST_CASE("measuring an effect is a small experiment that leaves the target as it was") {
     const Scratch scratch;
     const MadeUpSystem system(scratch);
     const Window window;
@@ -160,12 +160,13 @@ TEST_CASE("measuring an effect alternates four rounds and leaves the target as i
     window.click("effect.governor");
     CHECK(waitUntil([&] { return contains(window.text("effectButton"), "Measure again"); },
                     std::chrono::minutes(3)));
-    CHECK_THAT(window.text("effectSentence"), has("with the fix, and"));
-    CHECK(cellOf(window, "rounds", 1, 4) != "–");
+    CHECK_THAT(window.text("conclusion"), has("99.9th percentile"));
+    CHECK(cellOf(window, "combinations", 1, 1) == "6");
     const Json runs = latlabSays({"runs", "--json"}).json();
-    REQUIRE(runs.size() == 8);
+    REQUIRE(runs.size() == 12);
     for (const Json& run : runs) {
-        CHECK(run["tuning"].size() == (run["id"].get<int>() % 2 == 0 ? 1 : 0));
+        CHECK(run["tuning"].size() ==
+              (contains(run["name"].get<std::string>(), "governor=on") ? 1 : 0));
         CHECK(run["facts"]["governor"] == (run["tuning"].empty() ? "ondemand" : "performance"));
         CHECK(run["loads"].size() == 1);
     }
@@ -179,7 +180,8 @@ TEST_CASE("measuring an effect alternates four rounds and leaves the target as i
     window.click("effect.governor");
     REQUIRE(waitUntil([&] { return system.read(governor) == "ondemand"; }));
     window.click("effectButton");
-    CHECK(window.says("effectSentence", "too few rounds"));
+    CHECK(window.says("effectButton", "Measure again"));
+    CHECK(window.says("conclusion", "too few rounds"));
     CHECK(system.read(governor) == "performance"); // the trial is back
 }
 

@@ -19,8 +19,8 @@ using namespace latlab::test;
 namespace {
 
 constexpr int runsRow = 3;
-constexpr int pendulumRow = 5;
-constexpr int learnRow = 6;
+constexpr int pendulumRow = 6;
+constexpr int learnRow = 7;
 
 void pressKey(Window& window, Qt::Key key) {
     window.main.activateWindow();

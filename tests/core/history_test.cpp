@@ -64,8 +64,10 @@ TEST_CASE("runs from before the overview get their history") {
         Store store(path);
         storeMinutes(store, emptyRun(1), {1, 30, 2, 3, 4, 5, 9});
     }
-    openDatabase(path).exec("DROP TABLE peaks; DROP TABLE detached_runs; ALTER TABLE readings DROP "
-                            "lowest; ALTER TABLE readings DROP highest; PRAGMA user_version = 5");
+    openDatabase(path).exec(
+        "DROP TABLE trials; DROP TABLE experiment_targets; DROP TABLE experiments; DROP TABLE "
+        "peaks; DROP TABLE detached_runs; ALTER TABLE readings DROP "
+        "lowest; ALTER TABLE readings DROP highest; PRAGMA user_version = 5");
     const std::vector<PeakSpan> peaks = Store(path).histories(0).at(0).peaks;
     REQUIRE(peaks.size() == 2);
     CHECK((peaks[0].maxNs == 30'000 && peaks[1].maxNs == 9000));

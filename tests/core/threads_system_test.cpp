@@ -112,10 +112,10 @@ TEST_CASE("a fleet picks a run up only once its target's connection is free") {
     TargetBook targets(library);
     Fleet fleet(targets, library);
     REQUIRE(waitUntil([&] { return fleet.waiting().size() == 1; }));
-    fleet.setLent(targets.current().get());
+    fleet.setLent({"local"});
     fleet.pickUp("local");
     CHECK_FALSE(fleet.anyMeasuring());
-    fleet.setLent(nullptr);
+    fleet.setLent({});
     REQUIRE(waitUntil([&] { return fleet.on(*targets.current()) && !fleet.anyMeasuring(); }));
     CHECK(fleet.on(*targets.current())->run()->total().moments.samples == 300);
 }

@@ -1,7 +1,5 @@
-// The ladder's moves, the verdict on a fix's effect, and the exported files.
-#include "core/analysis/effect.h"
+// The ladder's moves, and the exported files.
 #include "core/formats/tuning_export.h"
-#include "core/lab/effect_trial.h"
 #include "tests/support/catch.h"
 #include "tests/support/made_up_system.h"
 #include "tests/support/process.h"
@@ -34,28 +32,6 @@ TEST_CASE("wrong settings for a thread are refused by name") {
         threadChanges(stockSnapshot().threads[0], typed, {0, 1});
     });
     CHECK_THAT(failure.message + failure.fix, has(cause));
-}
-
-TEST_CASE("rounds that overlap are no clear difference") {
-    using Maxima = std::vector<std::int64_t>;
-    const Maxima without{900, 500, 700};
-    CHECK(effectOf(without, Maxima{100, 499, 200}) == Effect::Better);
-    CHECK(effectOf(without, Maxima{901, 999, 950}) == Effect::Worse);
-    CHECK_THAT(effectSentence(without, Maxima{100, 500, 200}),
-               has("No clear difference") && has("100 ns to 500 ns"));
-    CHECK(effectOf(without, Maxima{1, 2}) == Effect::Unclear);
-}
-
-TEST_CASE("an effect is measured without the hold that would hide it and never on a kept fix") {
-    Snapshot snapshot = stockSnapshot();
-    const EffectPlan plan = planEffect(judged(snapshot), "idle-states").value();
-    CHECK(plan.without.at("dma_latency") == "off");
-    CHECK(planEffect(judged(snapshot), "priority")->without.at("policy") == "other");
-    CHECK_FALSE(planEffect(judged(snapshot), "hrtimers"));
-    snapshot.journal = {{plan.changes.at(0), "0"}};
-    CHECK(planEffect(judged(snapshot), "idle-states")->restore == plan.changes);
-    snapshot.journal[0].owner = ChangeRecord::Owner::Kept;
-    CHECK_FALSE(planEffect(judged(snapshot), "idle-states"));
 }
 
 TEST_CASE("names from the target reach an exported script only as words") {

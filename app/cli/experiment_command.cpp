@@ -1,0 +1,231 @@
+// latlab experiment and latlab tune find
+#include "agent/protocol/text.h"
+#include "app/cli/commands.h"
+#include "app/cli/experiment_session.h"
+#include "app/experiment/experiment_export.h"
+#include "core/experiment/experiment_text.h"
+#include "core/experiment/search.h"
+#include "core/export/experiment_data.h"
+#include "core/formats/run_json.h"
+
+#include <QFileInfo>
+#include <iostream>
+
+namespace latlab::cli {
+namespace {
+
+ExperimentPlan planFrom(const Options& options) {
+    const ExperimentOptions& own = options.experiment;
+    const bool search = options.command == Options::Command::Find;
+    const auto preset = std::ranges::find_if(experimentPresets(), [&](const ExperimentPlan& one) {
+        return QString::fromStdString(one.name).compare(QString::fromStdString(options.preset),
+                                                        Qt::CaseInsensitive) == 0;
+    });
+    ExperimentPlan plan =
+        !search && preset != experimentPresets().end()
+            ? *preset
+            : ExperimentPlan{.base = chosenPreset(options),
+                             .figure = search ? TailFigure::Max : TailFigure::P99};
+    plan.base = withTestOptions(plan.base, options);
+    plan.name = options.name.empty() ? plan.name : options.name;
+    plan.target = options.target;
+    const std::size_t presetFactors = plan.factors.size();
+    for (const std::string& text : own.factors) { // it may take the place of one of the preset's
+        const Factor factor = parseFactor(text);
+        const auto same = std::ranges::find(plan.factors, factor.key, &Factor::key);
+        (same < plan.factors.begin() + static_cast<std::ptrdiff_t>(presetFactors)
+             ? *same
+             : plan.factors.emplace_back()) = factor;
+    }
+    plan.rounds = own.rounds.empty() ? plan.rounds : parseRounds(own.rounds);
+    plan.figure = own.figure.empty() ? plan.figure : tailFigureNamed(own.figure);
+    plan.budget = search ? parseBudget(own.budget) : Nanoseconds(0);
+    return checkedPlan(plan);
+}
+
+Experiment storedExperiment(const Options& options) {
+    const std::string typed = options.experiment.resume + options.experiment.show;
+    const auto id = parseInteger(typed);
+    if (!id || options.targetGiven) {
+        throw usageFailure("usage",
+                           id ? "A stored experiment has its own targets."
+                              : inQuotes(typed) + " is not the id of an experiment.",
+                           id ? "Leave --target out." : "See \"latlab experiment --list\".");
+    }
+    if (!QFileInfo::exists(QString::fromStdString(options.database))) { // and is not to be created
+        throw usageFailure("no-such-experiment",
+                           "There is no experiment " + std::to_string(*id) + ".",
+                           "There is no database at " + printable(options.database) + ".");
+    }
+    Library library(options.database);
+    Experiment experiment = await(library, [&](Store& store) { return store.loadExperiment(*id); });
+    if (options.command == Options::Command::Find && !experiment.plan.isSearch()) {
+        throw usageFailure("usage", "Experiment " + typed + " is not a search for a tuning.",
+                           "Use \"latlab experiment\".");
+    }
+    return experiment;
+}
+
+int listExperiments(const Options& options) {
+    std::vector<ExperimentSummary> list;
+    if (QFileInfo::exists(QString::fromStdString(options.database))) {
+        Library library(options.database);
+        list = await(library, [](Store& store) { return store.listExperiments(); });
+    }
+    TextTable table{{"Id", "Started", "State", "Trials", "Name"}};
+    for (const ExperimentSummary& one : list) {
+        table.push_back({std::to_string(one.id), localTime(one.startedAt), one.state,
+                         std::to_string(one.trials), one.name});
+    }
+    std::cout << (options.json   ? dumped(toJson(list), 2) + '\n'
+                  : list.empty() ? "There are no experiments yet.\n"
+                                 : tableText(table, SIZE_MAX));
+    return status::done;
+}
+
+int printEffort(const ExperimentPlan& plan, bool json) {
+    const Json trials =
+        plan.isSearch() ? Json() : Json(std::ssize(plan.combinations()) * plan.rounds);
+    std::cout << (json ? dumped({{"expected_ns", plan.expectedTime().count()},
+                                 {"trial_count", trials}},
+                                2)
+                       : effortText(plan) + '.')
+              << '\n';
+    return status::done;
+}
+
+std::string resultText(const Experiment& experiment) {
+    std::string text = experimentTitle(experiment) + '\n' + wrapped(setUpText(experiment), 0);
+    if (const std::vector<Cell> cells = cellsOf(experiment); !cells.empty()) {
+        text += '\n' + tableText(cellsTable(cells), 1);
+    }
+    if (const std::vector<Effect> effects = effectsOf(experiment); !effects.empty()) {
+        text += '\n' + tableText(effectsTable(experiment.plan, effects), 1) +
+                wrapped(methodText(experiment.plan), 0);
+    }
+    for (const Warning& warning : warningsOf(experiment)) {
+        text += "\nWarning " + warning.id + ":\n" + wrapped(warning.message, 2);
+    }
+    text += '\n' + wrapped(conclusionText(experiment), 0);
+    for (const std::string& remark : remarksOn(experiment)) {
+        text += wrapped(remark, 2);
+    }
+    return text;
+}
+
+/// Returns whether it was kept.
+bool offerTuning(ExperimentSession& session, const Options& options, bool mayAsk) {
+    const Experiment& search = session.experiment();
+    const bool finding = options.command == Options::Command::Find;
+    if (confirmation(search) == nullptr || chosenFixes(search).empty()) {
+        if (finding && (options.experiment.keep || !options.output.empty())) {
+            std::cerr << "There is no tuning to keep or export.\n";
+        }
+        return false;
+    }
+    const bool keep = options.experiment.keep || (finding && mayAsk && session.asksToKeep());
+    if (keep || (finding && !options.output.empty())) {
+        std::cerr << session.adoptTuning(keep);
+    }
+    if (!keep) {
+        std::cerr
+            << "\nThe search left the target as it was. To keep the tuning, or to export it:\n  "
+            << tuningLine(search, "apply") << "\n  " << tuningLine(search, "export") << '\n';
+    }
+    return keep;
+}
+
+void writeExperiment(const Experiment& experiment, const Options& options, ExportFormat format) {
+    const std::string bytes = app::exportExperiment(experiment, format,
+                                                    options.experiment.plot == "effects"
+                                                        ? app::ExperimentPlot::Effects
+                                                        : app::ExperimentPlot::Histograms,
+                                                    options.results.dark);
+    if (options.output == "-") {
+        std::cout << bytes;
+    } else {
+        saveFile(options.output, bytes);
+    }
+}
+
+/// Known beforehand, so that hours of trials do not end in a wrong name.
+std::optional<ExportFormat> experimentFormatFrom(const Options& options) {
+    if (options.command == Options::Command::Find || options.output.empty()) {
+        return std::nullopt;
+    }
+    if (options.output == "-" && options.json) {
+        throw usageFailure("usage", "Standard output cannot hold both the export and --json.",
+                           "Leave one out.");
+    }
+    const ExportFormatInfo& format = exportFormatFor(options.results.format, options.output);
+    app::requireExperimentFormat(format);
+    return format.format;
+}
+
+int concludeExperiment(ExperimentSession& session, const Options& options,
+                       std::optional<Failure> failure) {
+    const Experiment& experiment = session.experiment();
+    const bool showing = !options.experiment.show.empty();
+    const auto format = experimentFormatFrom(options);
+    if (!options.json && !(format && options.output == "-")) {
+        std::cout << resultText(experiment) << std::flush;
+    }
+    Json json = toJson(experiment);
+    try {
+        if (format) {
+            writeExperiment(experiment, options, *format);
+        }
+        if (experiment.plan.isSearch()) {
+            json["tuning"]["kept"] = false;
+            json["tuning"]["kept"] =
+                session.signal() == 0 && offerTuning(session, options, !options.json && !showing);
+        }
+    } catch (const Failure& late) {
+        failure = failure.value_or(late);
+    }
+    if (failure) {
+        json["error"] = errorObject(*failure);
+    }
+    if (options.json) {
+        std::cout << dumped(json, 2) << '\n';
+    }
+    const int failed = failure ? report(*failure, false) : status::done;
+    if (!experiment.running && experiment.next()) {
+        std::cerr << "\"latlab " << (experiment.plan.isSearch() ? "tune find" : "experiment")
+                  << " --resume " << experiment.id << "\" goes on with it.\n";
+    }
+    const Trial* confirmed = experiment.plan.isSearch() ? confirmation(experiment) : nullptr;
+    return failure                 ? failed
+           : session.signal() != 0 ? status::signalBase + session.signal()
+           : !showing && confirmed != nullptr && !meetsDeadline(experiment, *confirmed)
+               ? status::missedDeadline
+               : status::done;
+}
+
+} // namespace
+
+int experimentCommand(const Options& options) {
+    const ExperimentOptions& own = options.experiment;
+    if (own.list) {
+        return listExperiments(options);
+    }
+    experimentFormatFrom(options);
+    const bool isNew = own.resume.empty() && own.show.empty();
+    Experiment experiment =
+        isNew ? Experiment{.plan = planFrom(options)} : storedExperiment(options);
+    if (own.dryRun) {
+        return printEffort(experiment.plan, options.json);
+    }
+    const bool measuring = isNew || (own.show.empty() && experiment.next());
+    ExperimentSession session(options, std::move(experiment));
+    const std::optional<Failure> failure = measuring ? session.carryOut() : std::nullopt;
+    if (session.experiment().id != 0) {
+        return concludeExperiment(session, options, failure);
+    }
+    if (failure && session.signal() == 0) {
+        throw Failure(*failure);
+    }
+    throw Interrupted{session.signal()};
+}
+
+} // namespace latlab::cli

@@ -1,0 +1,120 @@
+#include "app/cli/experiment_session.h"
+
+#include "agent/protocol/text.h"
+#include "app/cli/commands.h"
+#include "core/experiment/experiment_text.h"
+#include "core/experiment/experimenter.h"
+#include "core/experiment/search.h"
+#include "core/formats/tuning_export.h"
+
+#include <iostream>
+
+namespace latlab::cli {
+
+ExperimentSession::ExperimentSession(const Options& options, Experiment experiment)
+    : m_options(options), m_experiment(std::move(experiment)), m_library(options.database) {
+    const auto saved = await(m_library, [](Store& store) { return store.targets(); });
+    for (const std::string& name : m_experiment.plan.targets()) {
+        Options named = options;
+        named.target = name;
+        const auto own = std::ranges::find(m_experiment.targets, name, &Target::name);
+        m_connections.push_back(std::make_shared<Connection>(chosenTarget(
+            named, saved, own == m_experiment.targets.end() ? std::nullopt : std::optional(*own))));
+        answerQuestions(*m_connections.back(), options, m_interrupts, [this] { m_live.clear(); });
+    }
+}
+
+std::optional<Failure> ExperimentSession::carryOut() {
+    Experimenter experimenter(m_connections, m_library, m_experiment);
+    QEventLoop loop;
+    bool announced = false;
+    QObject::connect(&experimenter, &Experimenter::changed, &loop, [&] {
+        const Experiment& experiment = experimenter.experiment();
+        if (experiment.id != 0 && !std::exchange(announced, true)) {
+            m_live.clear();
+            std::cerr << "Measuring experiment " << experiment.id << ". "
+                      << effortText(experiment.plan) << ".\n";
+        }
+        if (m_live.active()) {
+            m_live.show(progressOf(experiment).text + " (Ctrl-C stops it, to be resumed)\n" +
+                        wrapped(experimenter.activity(), 0));
+        } else if (!experimenter.activity().empty()) {
+            std::cerr << experimenter.activity() << '\n';
+        }
+    });
+    QObject::connect(&experimenter, &Experimenter::ended, &loop, &QEventLoop::quit);
+    m_interrupts.onEach([&](int number) {
+        m_signal = number;
+        experimenter.stop();
+    });
+    loop.exec();
+    m_interrupts.onEach(nullptr);
+    m_live.clear();
+    m_experiment = experimenter.experiment();
+    std::optional<Failure> failure = experimenter.failure();
+    if (failure && failure->kind == Failure::Kind::Broken && m_experiment.id == 0 &&
+        std::ranges::any_of(m_connections,
+                            [](const auto& one) { return one->failure().has_value(); })) {
+        failure->kind = Failure::Kind::Target; // there was nothing to break off
+    }
+    return failure;
+}
+
+bool ExperimentSession::asksToKeep() {
+    const Answer answer = askOnTerminal(
+        {Question::Kind::Text, "Keep this tuning on " + displayName(m_experiment.plan.target) +
+                                   " until a reboot (yes/no)?"},
+        m_interrupts.descriptor());
+    return answer == "yes" || answer == "y";
+}
+
+std::string ExperimentSession::adoptTuning(bool keep) {
+    Connection& connection = *m_connections.at(0);
+    QEventLoop loop;
+    std::optional<Failure> failure;
+    const auto failed = [&](const Failure& reason) {
+        failure = reason;
+        loop.quit();
+    };
+    const auto wait = [&] {
+        m_interrupts.onEach([&](int number) {
+            m_signal = number;
+            connection.close(); // which undoes half of a tuning
+        });
+        loop.exec();
+        m_interrupts.onEach(nullptr);
+        if (m_signal != 0) {
+            throw Interrupted{m_signal};
+        }
+        if (failure) {
+            throw Failure(*failure);
+        }
+    };
+    Report report;
+    const auto take = [&](const Report& judged) {
+        report = judged;
+        loop.quit();
+    };
+    judgeTarget(connection, &loop, intentOf(m_experiment.plan), take, failed);
+    wait();
+    const std::vector<std::string> fixes = chosenFixes(m_experiment);
+    std::string done;
+    if (!m_options.output.empty()) {
+        const auto files =
+            exportTuning(report, chosenTuning(report, fixes), fixes,
+                         m_options.format == "tuned" ? TuningFormat::Tuned : TuningFormat::Script);
+        done =
+            wrapped("Wrote " + files.front().name + " and what goes with it to " +
+                        printable(m_options.output) + ". " + writeExport(files, m_options.output),
+                    0);
+    }
+    if (keep) {
+        keepFixes(
+            connection, &loop, report, fixes, [&] { loop.quit(); }, failed);
+        wait();
+        done += "The tuning is in force, until \"latlab tune undo\" or a reboot.\n";
+    }
+    return done;
+}
+
+} // namespace latlab::cli

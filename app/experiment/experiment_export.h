@@ -1,0 +1,17 @@
+// An experiment as a file, for the window and the command line alike.
+#pragma once
+
+#include "core/experiment/experiment.h"
+#include "core/export/export_format.h"
+
+namespace latlab::app {
+
+enum class ExperimentPlot { Histograms, Effects };
+
+/// Throws for a format that only runs have.
+void requireExperimentFormat(const ExportFormatInfo& format);
+
+std::string exportExperiment(const Experiment& experiment, ExportFormat format, ExperimentPlot plot,
+                             bool dark);
+
+} // namespace latlab::app

@@ -1,0 +1,134 @@
+#include "core/experiment/experiment.h"
+
+#include "core/analysis/figures.h"
+#include "core/checks/target_facts.h"
+#include "core/experiment/search.h"
+#include "core/spikes/spike_text.h"
+
+#include <cmath>
+#include <numeric>
+#include <random>
+
+namespace latlab {
+
+void Trial::measuredBy(const Run& finished) {
+    const Settings& settings = finished.plan.settings;
+    run = finished.id;
+    total = finished.total();
+    total.doubts.flags |= finished.maxIsLowerBound() ? Doubts::Maximum : 0U;
+    quantity = finished.series.empty() ? quantity : finished.series.front().info.quantity;
+    thresholdNs = settings.nsOf("threshold");
+    kernel = fact(finished.facts, "kernel_release");
+    warnings = finished.warnings;
+    std::erase_if(warnings, [&](const Warning& warning) { // these were asked for
+        return (warning.id == "not-realtime" &&
+                settings.valueOr("policy", std::string()) == "other") ||
+               (warning.id == "memory-not-locked" && !settings.valueOr("mlockall", true));
+    });
+    if (stage == Stage::Confirm) {
+        std::ranges::transform(finished.checks.tuning, std::back_inserter(tuning),
+                               &ChangeRecord::change);
+    }
+    if (stage == Stage::Trace) {
+        const std::vector<Explanation> explanations = explainAll(finished.spikes);
+        for (const RankedCause& ranked : rankCauses(explanations)) {
+            const Explanation& worst = explanations[ranked.worst];
+            // PREEMPT_RT leaves interrupts on under most locks.
+            const bool isModel =
+                worst.cause.blame == Blame::IrqsOff && kernelType(finished.facts) != "PREEMPT_RT";
+            leads.push_back({spikeSentence(finished.spikes[ranked.worst], worst),
+                             isModel ? "preemption" : helpfulCheck(finished, worst)});
+        }
+        leads.resize(std::min<std::size_t>(leads.size(), 3));
+    }
+}
+
+double Trial::figureNs(TailFigure figure) const {
+    const Moments& moments = total.moments;
+    const std::int64_t worstNs =
+        moments.samples == 0 ? thresholdNs : std::max(moments.maxNs, -moments.minNs);
+    const auto tailNs = figure == TailFigure::Max
+                            ? std::nullopt
+                            : percentile(total, figure == TailFigure::P99 ? 100 : 1000);
+    return static_cast<double>(std::max<std::int64_t>(tailNs.value_or(worstNs), 1));
+}
+
+std::optional<Trial> Experiment::next() const {
+    if (plan.isSearch()) {
+        return nextSearchTrial(*this);
+    }
+    const std::vector<Levels> design = plan.combinations();
+    for (int round = 1; round <= plan.rounds; ++round) {
+        if (auto trial = missing(Trial::Stage::Compare, round, design)) {
+            return trial;
+        }
+    }
+    return std::nullopt;
+}
+
+const char* Experiment::state() const {
+    return running ? "running" : next() ? "stopped" : "finished";
+}
+
+Nanoseconds Experiment::timeSpent() const {
+    return std::accumulate(trials.begin(), trials.end(), Nanoseconds(0),
+                           [](Nanoseconds sum, const Trial& trial) { return sum + trial.took; });
+}
+
+std::vector<std::size_t> Experiment::shuffled(std::size_t count, int purpose) const {
+    // The standard fixes what the engine gives, and not what std::shuffle does with it.
+    std::seed_seq seeds{seed, static_cast<std::uint32_t>(purpose)};
+    std::mt19937_64 random(seeds);
+    std::vector<std::uint64_t> keys(count);
+    std::ranges::generate(keys, std::ref(random));
+    std::vector<std::size_t> order(count);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t position) { return keys[position]; });
+    return order;
+}
+
+std::optional<Trial> Experiment::missing(Trial::Stage stage, int round,
+                                         const std::vector<Levels>& design) const {
+    for (const std::size_t position :
+         shuffled(design.size(), static_cast<int>(stage) * 1000 + round)) {
+        if (std::ranges::none_of(trials, [&](const Trial& trial) {
+                return trial.round == round && trial.stage == stage &&
+                       trial.levels == design[position];
+            })) {
+            return Trial{stage, round, design[position]};
+        }
+    }
+    return std::nullopt;
+}
+
+std::vector<double> Experiment::differences(Trial::Stage stage, std::size_t trialsInRound,
+                                            const Choice& from, const Choice& to) const {
+    std::map<int, std::vector<const Trial*>> rounds;
+    for (const Trial& trial : trials) {
+        if (trial.stage == stage) {
+            rounds[trial.round].push_back(&trial);
+        }
+    }
+    std::vector<double> result;
+    for (const auto& round : rounds) {
+        const auto meanOf = [&](const Choice& picks) {
+            double sum = 0;
+            int count = 0;
+            for (const Trial* trial : round.second) {
+                if (picks(trial->levels)) {
+                    sum += std::log(trial->figureNs(plan.figure));
+                    ++count;
+                }
+            }
+            return count > 0 ? std::optional(sum / count) : std::nullopt;
+        };
+        const auto before = meanOf(from);
+        const auto after = meanOf(to);
+        if (round.second.size() >= trialsInRound && before && after) {
+            result.push_back(*after - *before);
+        }
+    }
+    return result;
+}
+
+} // namespace latlab

@@ -1,0 +1,80 @@
+// An experiment with the trials that it has so far. What comes next follows from these alone,
+// which is why it can be resumed.
+#pragma once
+
+#include "core/experiment/plan.h"
+
+namespace latlab {
+
+/// One of the causes of a traced trial's spikes.
+struct Lead {
+    std::string sentence;
+    std::string check; ///< The one that would help, or empty text.
+};
+
+struct Trial {
+    /// An ordinary experiment has only the first, and a search the others, in this order.
+    enum class Stage { Compare, Screen, Weigh, Confirm, Trace };
+
+    Stage stage = Stage::Compare;
+    int round = 1;
+    Levels levels{};
+    TypedSettings overrides{}; ///< For a trial that is yet to be run.
+
+    std::int64_t run = 0;
+    Nanoseconds took{0}; ///< By the desktop's clock, with the switching before and after.
+    Tally total{};
+    std::string quantity = "latency";
+    std::int64_t thresholdNs = 0; ///< A test for gaps does not see those below.
+    std::string kernel{};
+    std::vector<Warning> warnings{};
+    std::vector<Change> tuning{}; ///< In force during a confirming trial.
+    std::vector<Lead> leads{};
+
+    /// Takes what an experiment needs from the finished run.
+    void measuredBy(const Run& finished);
+    /// With too few samples for a percentile, it is the maximum.
+    [[nodiscard]] double figureNs(TailFigure figure) const;
+};
+
+inline constexpr std::array<const char*, 5> stageNames{"compare", "screen", "weigh", "confirm",
+                                                       "trace"};
+
+struct Experiment {
+    std::int64_t id = 0; ///< Zero until it is stored.
+    ExperimentPlan plan;
+    std::vector<Target> targets{};
+    std::string startedAt{};
+    std::uint32_t seed = 0;
+    std::vector<Trial> trials{};
+    bool running = false;
+
+    /// There is none once it is finished.
+    [[nodiscard]] std::optional<Trial> next() const;
+    /// "running", "finished" or "stopped".
+    [[nodiscard]] const char* state() const;
+    [[nodiscard]] Nanoseconds timeSpent() const;
+
+    /// The first of these that the round lacks, in the round's own shuffled order.
+    [[nodiscard]] std::optional<Trial> missing(Trial::Stage stage, int round,
+                                               const std::vector<Levels>& design) const;
+    /// The numbers below `count`, in an order that only the seed and the purpose decide.
+    [[nodiscard]] std::vector<std::size_t> shuffled(std::size_t count, int purpose) const;
+
+    using Choice = std::function<bool(const Levels&)>;
+    /// For each round of the stage that has all its trials: the mean logarithm of the figure in
+    /// the trials that `to` picks, less that in those that `from` picks.
+    [[nodiscard]] std::vector<double> differences(Trial::Stage stage, std::size_t trialsInRound,
+                                                  const Choice& from, const Choice& to) const;
+};
+
+/// A line in the list of experiments.
+struct ExperimentSummary {
+    std::int64_t id = 0;
+    std::string name;
+    std::string startedAt;
+    std::string state;
+    std::int64_t trials = 0;
+};
+
+} // namespace latlab

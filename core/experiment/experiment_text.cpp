@@ -1,0 +1,319 @@
+#include "core/experiment/experiment_text.h"
+
+#include "agent/protocol/text.h"
+#include "core/analysis/figures.h"
+#include "core/checks/check_texts.h"
+#include "core/checks/evidence.h"
+#include "core/experiment/search.h"
+#include "core/formats/change_text.h"
+#include "core/formats/run_line.h"
+
+namespace latlab {
+namespace {
+
+std::string effectName(const ExperimentPlan& plan, const Effect& effect) {
+    return plan.isSearch() ? textOfCheck(effect.key).title + " (" + effect.key + ')'
+                           : effect.key + ": " + effect.from + " → " + effect.to;
+}
+
+std::string effectVerdict(const ExperimentPlan& plan, const Effect& effect) {
+    const Conclusion conclusion = effect.estimate.conclusion();
+    if (!effect.estimate.interval) {
+        return "too few rounds";
+    }
+    if (conclusion == Conclusion::NoClearDifference) {
+        return "no clear difference";
+    }
+    return conclusion == Conclusion::Worse           ? "worse"
+           : !plan.isSearch()                        ? "better"
+           : effect.chosen                           ? "better: chosen"
+           : effect.estimate.ratio > worthwhileRatio ? "too little to matter"
+                                                     : "better, but not confirmed";
+}
+
+std::string comparisonConclusion(const Experiment& experiment) {
+    std::vector<Effect> effects = effectsOf(experiment);
+    if (experiment.plan.factors.size() > 1) { // that one test takes longer than another is no news
+        std::erase_if(effects, [](const Effect& effect) { return effect.key == "test"; });
+    }
+    const std::size_t rounds = effects.front().estimate.rounds;
+    if (rounds < fewestRounds) {
+        return "There are too few rounds to conclude anything: " + std::to_string(rounds) +
+               " of the " + std::to_string(fewestRounds) + " that it takes at the least.";
+    }
+    std::vector<std::string> sentences;
+    for (const Conclusion conclusion : {Conclusion::Better, Conclusion::Worse}) {
+        std::vector<std::string> parts;
+        for (const Effect& effect : effects) {
+            if (effect.estimate.conclusion() == conclusion) {
+                parts.push_back(effect.key + '=' + effect.to + " (" +
+                                ratioText(effect.estimate.ratio) + ')');
+            }
+        }
+        if (!parts.empty()) {
+            sentences.push_back("The " + std::string(experiment.plan.figureWords()) + " is " +
+                                conclusionName(conclusion) + " with " + inWords(parts) + ".");
+        }
+    }
+    if (sentences.empty()) {
+        std::vector<std::string> keys;
+        std::ranges::transform(effects, std::back_inserter(keys), &Effect::key);
+        keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+        sentences.push_back("Varying " + inWords(keys) + " made no clear difference to the " +
+                            experiment.plan.figureWords() + " in " + counted(rounds, "round") +
+                            ". More rounds could find a smaller one.");
+    }
+    return (experiment.next() ? "So far: " : "") + join(sentences, " ");
+}
+
+std::string worstText(const Tally& total) {
+    const Figures figures = figuresOf(total);
+    return maximumText(figures.maxNs, figures.maxIsLowerBound);
+}
+
+std::string searchConclusion(const Experiment& search) {
+    const Trial* confirmed = confirmation(search);
+    const std::vector<Cell> cells = cellsOf(search);
+    if (confirmed == nullptr || cells.size() < confirmedSets(search).size()) {
+        return search.running ? "The search goes on. Nothing is chosen until it is confirmed."
+                              : "The search was stopped before it had confirmed a tuning.";
+    }
+    const std::vector<Effect> effects = fixEffects(search);
+    std::vector<std::string> titles;
+    for (const std::string& id : chosenFixes(search)) {
+        titles.push_back(textOfCheck(id).title);
+    }
+    const bool hurried = std::ranges::any_of(
+        effects, [](const Effect& effect) { return !effect.estimate.interval; });
+    const bool met = meetsDeadline(search, *confirmed);
+    const bool gained = cells.back().total.moments.maxNs < cells.front().total.moments.maxNs;
+    return (!titles.empty()   ? "What helps: " + inWords(titles) + ". "
+            : effects.empty() ? "The lab has no fix to try here. "
+            : hurried ? "No fix was proved to help, and the budget left too few rounds for some. "
+                      : "No fix made a clear and worthwhile difference. ") +
+           "In a fresh, longer run the maximum was " + worstText(confirmed->total) +
+           (titles.empty() ? ""
+                           : " with that tuning, and " + worstText(cells.front().total) +
+                                 " without" + (gained ? "" : ", which does not bear it out")) +
+           ". The deadline of " + exactTime(parseTime(search.plan.base.deadline)) + " was " +
+           (met ? "met." : "not met.");
+}
+
+/// What a fix changed, or empty text if that is not on record.
+std::string fixText(const std::string& id, const std::vector<Change>& tuning) {
+    std::vector<std::string> changes;
+    for (const Change& change : tuning) {
+        if (change.check == id) {
+            changes.push_back(subjectText(change) + " to " + valueText(change, change.value));
+        }
+    }
+    return changes.empty() ? "" : textOfCheck(id).title + ": sets " + listText(changes, 2) + ".";
+}
+
+std::vector<std::string> leadsText(const Trial& traced) {
+    if (traced.leads.empty()) {
+        return {"The deadline was missed too rarely for a traced run to catch it."};
+    }
+    const std::string& check = traced.leads.front().check;
+    std::vector<std::string> lines{
+        "The spikes of run " + std::to_string(traced.run) +
+        (check.empty() ? " point to nothing in the checklist:"
+         : check == "preemption"
+             ? " point to the kernel's preemption model. PREEMPT_RT shortens such delays:"
+             : " point to the check " + inQuotes(textOfCheck(check).title) + ":")};
+    for (const Lead& lead : traced.leads) {
+        lines.push_back("• " + lead.sentence);
+    }
+    return lines;
+}
+
+} // namespace
+
+std::string ratioText(double ratio) {
+    return (ratio >= 1e4   ? "over 9999"
+            : ratio < 1e-4 ? "under 0.0001"
+                           : fixedText(ratio, ratio >= 100    ? 0
+                                              : ratio >= 10   ? 1
+                                              : ratio >= 0.1  ? 2
+                                              : ratio >= 0.01 ? 3
+                                                              : 4)) +
+           "×";
+}
+
+std::string effortText(const ExperimentPlan& plan) {
+    const std::string time = roughLength(plan.expectedTime().count());
+    return plan.isSearch()
+               ? "Trials of " + exactTime(plan.lengthAt(Levels(plan.factors.size()))) +
+                     ", for up to " + time
+               : counted(plan.combinations().size(), "combination") + " × " +
+                     counted(static_cast<std::size_t>(plan.rounds), "round") + ": about " + time;
+}
+
+std::string trialText(const ExperimentPlan& plan, const Trial& trial) {
+    const std::string round = std::to_string(trial.round);
+    const std::array<std::string, stageNames.size()> stages{
+        "Round " + round + " of " + std::to_string(plan.rounds), "Screening, round " + round,
+        "Weighing, round " + round, "Confirming", "Tracing the spikes"};
+    return stages.at(static_cast<std::size_t>(trial.stage)) + ": " + plan.label(trial.levels);
+}
+
+std::string trialName(const Experiment& experiment, const Trial& trial) {
+    const std::string stage = stageNames.at(static_cast<std::size_t>(trial.stage));
+    return printable(experiment.plan.label(trial.levels), 140) + " (experiment " +
+           std::to_string(experiment.id) + ", " +
+           (trial.stage == Trial::Stage::Compare ? "round" : stage) + ' ' +
+           std::to_string(trial.round) + ')';
+}
+
+Progress progressOf(const Experiment& experiment) {
+    const ExperimentPlan& plan = experiment.plan;
+    const std::size_t done = experiment.trials.size();
+    const auto spentNs = static_cast<double>(experiment.timeSpent().count());
+    auto wholeNs = static_cast<double>(plan.expectedTime().count());
+    double fraction = std::min(spentNs / wholeNs, 1.0);
+    std::string text = counted(done, "trial") + ", up to ";
+    if (!plan.isSearch()) {
+        const std::size_t all = plan.combinations().size() * static_cast<std::size_t>(plan.rounds);
+        fraction = static_cast<double>(done) / static_cast<double>(all);
+        wholeNs = done > 0 ? spentNs / fraction : wholeNs;
+        text = std::to_string(done) + " of " + counted(all, "trial") + ", about ";
+    }
+    return {fraction, text +
+                          roughLength(static_cast<std::int64_t>(std::max(wholeNs - spentNs, 1e9))) +
+                          " left"};
+}
+
+std::string experimentTitle(const Experiment& experiment) {
+    return "Experiment " + std::to_string(experiment.id) + " · " + experiment.plan.name + " · " +
+           experiment.state();
+}
+
+std::string setUpText(const Experiment& experiment) {
+    const ExperimentPlan& plan = experiment.plan;
+    std::vector<std::string> parts;
+    std::ranges::transform(plan.targets(), std::back_inserter(parts), displayName);
+    parts = {inWords(parts)};
+    std::vector<std::string> settings;
+    if (!plan.varies("test")) {
+        settings.push_back(plan.base.test + " test");
+    }
+    for (const auto& [key, value] : plan.base.settings) {
+        if (!plan.varies(key)) {
+            settings.push_back(key + ' ' + value);
+        }
+    }
+    parts.push_back(join(settings, ", "));
+    parts.push_back(!plan.base.loads.empty() ? inWords(plan.base.loads) + " load"
+                    : plan.varies("load")    ? ""
+                                             : "no load");
+    parts.push_back(counted(experiment.trials.size(), "trial"));
+    parts.push_back(experiment.startedAt.empty() ? "" : localTime(experiment.startedAt));
+    std::erase(parts, "");
+    return join(parts, " · ");
+}
+
+std::string experimentLine(const ExperimentPlan& plan) {
+    std::string line = plan.isSearch() ? "latlab tune find" : "latlab experiment";
+    if (plan.isSearch()) {
+        addOption(line, "budget", compactTime(exactTime(plan.budget)));
+    } else {
+        for (const Factor& factor : plan.factors) {
+            addOption(line, "vary", factor.key + '=' + levelsText(factor));
+        }
+        addOption(line, "rounds", std::to_string(plan.rounds));
+    }
+    addOption(line, "figure", tailFigures.at(static_cast<std::size_t>(plan.figure)).name);
+    if (plan.target != localTargetName && !plan.varies("target")) {
+        addOption(line, "target", plan.target);
+    }
+    if (plan.base.test != "timer") {
+        addOption(line, "test", plan.base.test);
+    }
+    for (const auto& [key, value] : plan.base.settings) {
+        addOption(line, "set", key + '=' + (value.starts_with('[') ? '[' + value + ']' : value));
+    }
+    for (const std::string& load : plan.base.loads) {
+        addOption(line, "load", load);
+    }
+    if (!plan.base.deadline.empty()) {
+        addOption(line, "deadline", compactTime(plan.base.deadline));
+    }
+    return line;
+}
+
+std::string tuningLine(const Experiment& search, const std::string& action) {
+    std::string line = "latlab tune " + action;
+    if (search.plan.target != localTargetName) {
+        addOption(line, "target", search.plan.target);
+    }
+    for (const char* key : {"cpus", "priority"}) {
+        if (search.plan.base.settings.contains(key)) {
+            addOption(line, key, search.plan.base.settings.at(key));
+        }
+    }
+    for (const std::string& id : chosenFixes(search)) {
+        line += ' ' + shellWord(id);
+    }
+    return line;
+}
+
+std::string conclusionText(const Experiment& experiment) {
+    return experiment.plan.isSearch() ? searchConclusion(experiment)
+                                      : comparisonConclusion(experiment);
+}
+
+std::vector<std::string> remarksOn(const Experiment& search) {
+    std::vector<std::string> remarks;
+    if (const Trial* confirmed = search.plan.isSearch() ? confirmation(search) : nullptr) {
+        for (const std::string& id : chosenFixes(search)) {
+            remarks.push_back(fixText(id, confirmed->tuning));
+        }
+    }
+    for (const Trial& trial : search.trials) {
+        if (trial.stage == Trial::Stage::Trace) {
+            std::ranges::copy(leadsText(trial), std::back_inserter(remarks));
+        }
+    }
+    std::erase(remarks, "");
+    for (const auto& [id, reason] : search.plan.leftOut) {
+        remarks.push_back(textOfCheck(id).title + " was not tried. " + reason);
+    }
+    return remarks;
+}
+
+std::string methodText(const ExperimentPlan& plan) {
+    return std::string("Each ratio is of a trial's ") + plan.figureWords() +
+           (plan.isSearch() ? " with the fix to that without. A fix is chosen if fresh trials show "
+                              "that it takes off a tenth or more."
+                            : ", within the same rounds. All intervals hold together with 95% "
+                              "confidence.");
+}
+
+TextTable effectsTable(const ExperimentPlan& plan, std::span<const Effect> effects) {
+    TextTable table{{plan.isSearch() ? "Fix" : "Change", "Ratio", "Interval", "Conclusion"}};
+    for (const Effect& effect : effects) {
+        const auto& interval = effect.estimate.interval;
+        table.push_back(
+            {effectName(plan, effect),
+             effect.estimate.rounds > 0 ? ratioText(effect.estimate.ratio) : "–",
+             interval ? ratioText(interval->low) + " to " + ratioText(interval->high) : "–",
+             effectVerdict(plan, effect)});
+    }
+    return table;
+}
+
+TextTable cellsTable(std::span<const Cell> cells) {
+    const auto time = [](const auto& ns) {
+        return ns ? roundedTime(static_cast<double>(*ns)) : "–";
+    };
+    TextTable table{{"Combination", "Trials", "Samples", "Mean", "99%", "99.9%", "Worst"}};
+    for (const Cell& cell : cells) {
+        const Figures figures = figuresOf(cell.total);
+        table.push_back({cell.label, std::to_string(cell.runs.size()), grouped(figures.samples),
+                         time(figures.meanNs), time(figures.p99Ns), time(figures.p999Ns),
+                         worstText(cell.total)});
+    }
+    return table;
+}
+
+} // namespace latlab

@@ -1,0 +1,163 @@
+#include "core/experiment/plan.h"
+
+#include "agent/protocol/catalog.h"
+#include "agent/protocol/text.h"
+#include "core/checks/check_texts.h"
+
+namespace latlab {
+namespace {
+
+/// "idle", "scheduler" or "memory+disk". A command may have a plus of its own.
+void addLoads(std::vector<std::string>& loads, const std::string& level) {
+    if (level == "idle" || level == "none") {
+        return;
+    }
+    bool inCommand = false;
+    for (const std::string& part : split(level, '+')) {
+        if (inCommand) {
+            loads.back() += '+' + part;
+        } else {
+            loads.emplace_back(trimmed(part));
+        }
+        inCommand = inCommand || contains(part, "run=");
+    }
+}
+
+} // namespace
+
+Factor::Kind Factor::kind() const {
+    const bool isSwitch = std::ranges::all_of(
+        levels, [](const std::string& level) { return level == "off" || level == "on"; });
+    if (key == "test" || key == "load" || key == "target") {
+        return key == "test" ? Kind::Test : key == "load" ? Kind::Load : Kind::Target;
+    }
+    if (key == "preempt" || (key == "preemption" && !isSwitch)) {
+        return Kind::Preemption;
+    }
+    if (key == "priority" || key == "memory-lock") {
+        return key == "priority" && !isSwitch ? Kind::Setting : Kind::OwnFix;
+    }
+    return key == allFixes || std::ranges::count(allCheckTexts(), key, &CheckText::id) > 0
+               ? Kind::Fix
+               : Kind::Setting;
+}
+
+Factor parseFactor(std::string_view text) {
+    const auto equals = text.find('=');
+    if (equals == std::string_view::npos) {
+        throw usageFailure("bad-factor", inQuotes(text) + " is not of the form KEY=A,B.",
+                           "Try policy=other,fifo.");
+    }
+    Factor factor{printable(trimmed(text.substr(0, equals))), {""}};
+    int depth = 0;
+    for (const char letter : text.substr(equals + 1)) {
+        depth += letter == '[' ? 1 : letter == ']' ? -1 : 0;
+        if (letter == ',' && depth == 0) {
+            factor.levels.emplace_back();
+        } else {
+            factor.levels.back() += letter;
+        }
+    }
+    for (std::string& level : factor.levels) {
+        std::string_view inner = trimmed(level);
+        if (inner.starts_with('[') && inner.ends_with(']')) {
+            inner = trimmed(inner.substr(1, inner.size() - 2));
+        }
+        level = printable(inner);
+    }
+    return factor;
+}
+
+std::string levelsText(const Factor& factor) {
+    std::vector<std::string> parts;
+    parts.reserve(factor.levels.size());
+    for (const std::string& level : factor.levels) {
+        parts.push_back(level.find_first_of(",[") == std::string::npos ? level : '[' + level + ']');
+    }
+    return join(parts, ",");
+}
+
+bool ExperimentPlan::varies(const std::string& key) const {
+    return std::ranges::count(factors, key, &Factor::key) > 0;
+}
+
+bool ExperimentPlan::changesTarget() const {
+    return isSearch() || std::ranges::any_of(factors, &Factor::changesTarget);
+}
+
+std::vector<std::string> ExperimentPlan::targets() const {
+    const auto varied = std::ranges::find(factors, "target", &Factor::key);
+    std::vector<std::string> names = varied == factors.end() ? std::vector{target} : varied->levels;
+    std::ranges::sort(names);
+    names.erase(std::unique(names.begin(), names.end()), names.end());
+    return names;
+}
+
+std::string ExperimentPlan::targetAt(const Levels& levels) const {
+    const auto varied = std::ranges::find(factors, "target", &Factor::key);
+    return varied == factors.end() ? target
+                                   : varied->levels.at(levels.at(varied - factors.begin()));
+}
+
+std::vector<Levels> ExperimentPlan::combinations() const {
+    std::vector<Levels> all{{}};
+    for (const Factor& factor : factors) {
+        for (const Levels& start : std::exchange(all, {})) {
+            for (std::size_t level = 0; level < factor.levels.size(); ++level) {
+                all.emplace_back(start).push_back(level);
+            }
+        }
+    }
+    return all;
+}
+
+std::string ExperimentPlan::label(const Levels& levels) const {
+    std::vector<std::string> parts;
+    for (std::size_t i = 0; i < factors.size(); ++i) {
+        if (!isSearch() || levels.at(i) == 1) {
+            parts.push_back(factors[i].key +
+                            (isSearch() ? "" : '=' + factors[i].levels.at(levels.at(i))));
+        }
+    }
+    return parts.empty() ? "no fix" : join(parts, ", ");
+}
+
+RunRequest ExperimentPlan::requestAt(const Levels& levels, TypedSettings overrides,
+                                     const CpuList& cpus) const {
+    Preset preset = base;
+    for (std::size_t i = 0; i < factors.size(); ++i) {
+        const std::string& key = factors[i].key;
+        const std::string& level = factors[i].levels.at(levels.at(i));
+        const Factor::Kind kind = factors[i].kind();
+        if (kind == Factor::Kind::Setting) {
+            overrides.emplace(key, level);
+        } else if (kind == Factor::Kind::OwnFix && key == "priority") {
+            overrides.emplace("policy", level == "on" ? "fifo" : "other");
+        } else if (kind == Factor::Kind::OwnFix) {
+            overrides.emplace("mlockall", level);
+        } else if (kind == Factor::Kind::Test) {
+            preset.test = level;
+        } else if (kind == Factor::Kind::Load) {
+            addLoads(preset.loads, level);
+        }
+    }
+    const Activity& test = findTest(preset.test);
+    if ((varies("idle-states") || varies("governor")) && test.has("dma_latency")) {
+        preset.settings.emplace("dma_latency", "off"); // the hold would hide them
+    }
+    if (!cpus.empty() && test.has("cpus")) {
+        preset.settings.emplace("cpus", formatCpuList(cpus));
+    }
+    return preset.request(overrides);
+}
+
+Nanoseconds ExperimentPlan::lengthAt(const Levels& levels) const {
+    const Settings settings = requestAt(levels).plan.settings;
+    const double cyclesNs =
+        static_cast<double>(settings.numberOr("loops", 0)) *
+        static_cast<double>(settings.nsOf("interval") + settings.nsOf("window"));
+    return Nanoseconds(settings.nsOf("duration") +
+                       static_cast<std::int64_t>(std::min(cyclesNs, 1e17)));
+}
+
+} // namespace latlab

@@ -1,0 +1,233 @@
+// Reads, checks and writes plans.
+#include "agent/protocol/catalog.h"
+#include "agent/protocol/json.h"
+#include "agent/protocol/text.h"
+#include "core/analysis/figures.h"
+#include "core/checks/check_texts.h"
+#include "core/experiment/plan.h"
+#include "core/lab/run_labels.h"
+
+#include <set>
+
+namespace latlab {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t maxCombinations = 32;
+constexpr int maxRounds = 100;
+constexpr Nanoseconds longestTrial = 24h;
+/// Starting a run, surveying the target for it and storing it.
+constexpr Nanoseconds trialOverhead = 500ms;
+
+void requireAmong(const Factor& factor, const std::vector<std::string>& allowed) {
+    for (const std::string& level : factor.levels) {
+        if (std::ranges::count(allowed, level) == 0) {
+            throw usageFailure("bad-factor",
+                               inQuotes(level) + " is not a value of " + factor.key + ".",
+                               "Choose from: " + join(allowed, ", ") + ".");
+        }
+    }
+}
+
+/// Returns what it sets, so that no two factors set the same.
+std::string checkFactor(const Factor& factor) {
+    if (factor.levels.size() < 2 || std::ranges::count(factor.levels, "") > 0) {
+        throw usageFailure("bad-factor",
+                           inQuotes(factor.key) + " needs two or more values, and none empty.",
+                           "Put commas between them, as in policy=other,fifo.");
+    }
+    switch (factor.kind()) {
+    case Factor::Kind::Preemption:
+        requireAmong(factor, {"none", "voluntary", "full", "lazy"});
+        return "preemption";
+    case Factor::Kind::OwnFix:
+        requireAmong(factor, {"off", "on"});
+        return factor.key == "priority" ? "policy" : "mlockall";
+    case Factor::Kind::Fix:
+        requireAmong(factor, {"off", "on"});
+        return factor.key;
+    default:
+        return factor.key;
+    }
+}
+
+void checkFactors(const std::vector<Factor>& factors) {
+    std::set<std::string> subjects;
+    std::size_t count = 1;
+    for (const Factor& factor : factors) {
+        if (const std::string subject = checkFactor(factor); !subjects.insert(subject).second) {
+            throw usageFailure("bad-factor", inQuotes(subject) + " is varied twice.",
+                               "Give all its values together.");
+        }
+        if ((count *= factor.levels.size()) > maxCombinations) {
+            throw usageFailure("too-many-combinations",
+                               "An experiment can have at most 32 combinations.",
+                               "Vary less. Find my tuning weighs many fixes at once.");
+        }
+    }
+    if (factors.empty()) {
+        throw usageFailure("bad-factor", "The experiment varies nothing.",
+                           "Vary something, such as policy=other,fifo.");
+    }
+}
+
+void checkCombination(const ExperimentPlan& plan, const Levels& levels) {
+    try {
+        if (const Nanoseconds length = plan.lengthAt(levels);
+            length <= 0ns || length > longestTrial) {
+            throw usageFailure("bad-setting", "A trial must have a length, of at most 24 h.",
+                               "Give it a duration.");
+        }
+    } catch (Failure& failure) {
+        if (!plan.isSearch()) {
+            failure.message = "With " + printable(plan.label(levels), 200) + ": " + failure.message;
+            failure.fix += failure.id == "unknown-setting"
+                               ? " An experiment can also vary test, load, target, preempt, fixes, "
+                                 "or a check by its id."
+                           : failure.id == "unknown-load"
+                               ? " A value with commas goes in brackets: idle,[cpu:a=1,b=2]."
+                               : "";
+        }
+        throw;
+    }
+}
+
+void checkSearch(const ExperimentPlan& plan) {
+    if (plan.base.deadline.empty()) {
+        throw usageFailure(
+            "bad-setting", "Finding a tuning takes a deadline.",
+            "Give the longest delay that your application tolerates, such as 100us.");
+    }
+    const Nanoseconds least = 40 * (plan.lengthAt({}) + trialOverhead);
+    if (plan.budget < least) {
+        throw usageFailure("bad-setting", "The time budget is too short for 40 trials.",
+                           "Allow at least " +
+                               exactTime(std::chrono::ceil<std::chrono::seconds>(least)) +
+                               ", or shorten the duration of a trial.");
+    }
+}
+
+ExperimentPlan experimentPlanFrom(const Json& json) {
+    const auto factorFrom = [](const Json& item) {
+        Factor factor{textFrom(item.at("key")), listFrom(item.at("levels"), textFrom)};
+        checkFactor(factor);
+        return factor;
+    };
+    ExperimentPlan plan{textFrom(json.at("name")),
+                        printable(json.value("help", "")),
+                        parsePreset(dumped(json.at("base"))),
+                        printable(json.value("target", std::string(localTargetName))),
+                        listFrom(json.at("factors"), factorFrom, 31),
+                        static_cast<int>(integerFrom(json.at("rounds"), 1, maxRounds)),
+                        tailFigureNamed(textFrom(json.at("figure"))),
+                        Nanoseconds(integerFrom(json.value("budget_ns", Json(0)), 0, 1LL << 55)),
+                        factsFrom(json.value("left_out", Json::object()))};
+    if (!plan.isSearch()) {
+        checkFactors(plan.factors);
+    }
+    return plan;
+}
+
+} // namespace
+
+TailFigure tailFigureNamed(const std::string& name) {
+    for (std::size_t i = 0; i < tailFigures.size(); ++i) {
+        if (name == tailFigures.at(i).name) {
+            return static_cast<TailFigure>(i);
+        }
+    }
+    throw usageFailure("bad-setting", "There is no figure " + inQuotes(name) + " to judge by.",
+                       "Choose p99, p999 or max.");
+}
+
+int parseRounds(const std::string& text) {
+    const std::int64_t rounds = parseInteger(trimmed(text)).value_or(0);
+    if (rounds < 1 || rounds > maxRounds) {
+        throw usageFailure("bad-setting",
+                           inQuotes(text) + " is not a number of rounds from 1 to 100.",
+                           "Ten find a doubled tail on most boards.");
+    }
+    return static_cast<int>(rounds);
+}
+
+Nanoseconds parseBudget(const std::string& text) {
+    try {
+        if (const Nanoseconds budget = parseTime(text); budget > 0ns && budget <= 24h * 7) {
+            return budget;
+        }
+    } catch (Failure& failure) {
+        failure.message = "The time budget is wrong. " + failure.message;
+        throw;
+    }
+    throw usageFailure("bad-setting", "The time budget must be above zero, and at most 7 d.",
+                       "Try 10min.");
+}
+
+Nanoseconds ExperimentPlan::expectedTime() const {
+    if (isSearch()) {
+        return budget;
+    }
+    Nanoseconds round{0};
+    for (const Levels& levels : combinations()) {
+        round += lengthAt(levels) + trialOverhead;
+    }
+    return round * rounds;
+}
+
+ExperimentPlan checkedPlan(ExperimentPlan plan) {
+    const auto sets = [&](const char* key) {
+        return plan.base.settings.contains(key) || plan.varies(key);
+    };
+    if (!sets("duration") && !sets("loops")) {
+        plan.base.settings["duration"] = exactTime(
+            plan.isSearch()
+                ? std::max(std::chrono::floor<std::chrono::seconds>(plan.budget / 200), 1s)
+                : 5s);
+    }
+    if (!plan.isSearch()) {
+        checkFactors(plan.factors);
+    }
+    for (const Levels& levels : plan.combinations()) {
+        checkCombination(plan, levels);
+    }
+    std::vector<std::string> keys;
+    std::ranges::transform(plan.factors, std::back_inserter(keys), &Factor::key);
+    plan.name = checkedName(plan.name);
+    if (plan.isSearch()) {
+        checkSearch(plan);
+    }
+    if (plan.name.empty()) {
+        plan.name = plan.isSearch()
+                        ? "A tuning for " + exactTime(*parseDeadline(plan.base.deadline))
+                        : "The effect of " + inWords(keys);
+    }
+    return plan;
+}
+
+std::string planJson(const ExperimentPlan& plan) {
+    Json factors = Json::array();
+    for (const Factor& factor : plan.factors) {
+        factors.push_back({{"key", factor.key}, {"levels", factor.levels}});
+    }
+    return dumped({{"name", plan.name},
+                   {"base", Json::parse(presetJson(plan.base))},
+                   {"target", plan.target},
+                   {"factors", factors},
+                   {"rounds", plan.rounds},
+                   {"figure", tailFigures.at(static_cast<std::size_t>(plan.figure)).name},
+                   {"budget_ns", plan.budget.count()},
+                   {"left_out", plan.leftOut}});
+}
+
+ExperimentPlan parsePlan(const std::string& json) {
+    return experimentPlanFrom(parseBounded(json));
+}
+
+const std::vector<ExperimentPlan>& experimentPresets() {
+    static const auto presets =
+        listFrom(parseBounded(resourceText("experiments.json")), experimentPlanFrom);
+    return presets;
+}
+
+} // namespace latlab

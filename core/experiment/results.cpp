@@ -1,0 +1,84 @@
+#include "core/experiment/results.h"
+
+#include "core/experiment/search.h"
+
+#include <set>
+
+namespace latlab {
+
+std::vector<Effect> effectsOf(const Experiment& experiment) {
+    const ExperimentPlan& plan = experiment.plan;
+    if (plan.isSearch()) {
+        return fixEffects(experiment);
+    }
+    std::size_t comparisons = 0;
+    for (const Factor& factor : plan.factors) {
+        comparisons += factor.levels.size() - 1;
+    }
+    const std::size_t combinations = plan.combinations().size();
+    std::vector<Effect> effects;
+    for (std::size_t i = 0; i < plan.factors.size(); ++i) {
+        const Factor& factor = plan.factors[i];
+        const auto at = [i](std::size_t level) {
+            return [i, level](const Levels& levels) { return levels[i] == level; };
+        };
+        for (std::size_t level = 1; level < factor.levels.size(); ++level) {
+            const auto differences =
+                experiment.differences(Trial::Stage::Compare, combinations, at(0), at(level));
+            effects.push_back({factor.key, factor.levels.front(), factor.levels[level],
+                               estimateOf(differences, comparisons)});
+        }
+    }
+    return effects;
+}
+
+std::vector<Cell> cellsOf(const Experiment& experiment) {
+    const ExperimentPlan& plan = experiment.plan;
+    const auto stage = plan.isSearch() ? Trial::Stage::Confirm : Trial::Stage::Compare;
+    std::vector<Cell> cells;
+    for (const Levels& levels : plan.isSearch() ? confirmedSets(experiment) : plan.combinations()) {
+        Cell cell{levels, !plan.isSearch()                     ? plan.label(levels)
+                          : std::ranges::count(levels, 1) == 0 ? "As it is"
+                                                               : "Tuned: " + plan.label(levels)};
+        for (const Trial& trial : experiment.trials) {
+            if (trial.stage == stage && trial.levels == levels) {
+                cell.runs.push_back(trial.run);
+                cell.total.merge(trial.total);
+                cell.quantity = trial.quantity;
+            }
+        }
+        if (!plan.isSearch() || !cell.runs.empty()) {
+            cells.push_back(std::move(cell));
+        }
+    }
+    return cells;
+}
+
+std::vector<Warning> warningsOf(const Experiment& experiment) {
+    std::vector<Warning> warnings;
+    const auto add = [&](const Warning& warning) {
+        if (std::ranges::count(warnings, warning.id, &Warning::id) == 0) {
+            warnings.push_back(warning);
+        }
+    };
+    std::map<std::string, std::string> kernels;
+    for (const Trial& trial : experiment.trials) {
+        if (trial.stage != Trial::Stage::Trace) {
+            std::ranges::for_each(trial.warnings, add);
+        }
+        const std::string& first =
+            kernels.emplace(experiment.plan.targetAt(trial.levels), trial.kernel).first->second;
+        if (first != trial.kernel) {
+            add({"kernel-changed", "The trials mix two kernels of one target, " + first + " and " +
+                                       trial.kernel + "."});
+        }
+    }
+    if (experiment.plan.varies("test")) {
+        add({"different-tests",
+             "The tests time different things. The effect of the test says which "
+             "takes longer, and no more."});
+    }
+    return warnings;
+}
+
+} // namespace latlab

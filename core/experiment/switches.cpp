@@ -1,0 +1,148 @@
+#include "core/experiment/switches.h"
+
+#include "agent/protocol/kernel_text.h"
+#include "agent/protocol/text.h"
+#include "core/checks/check_texts.h"
+#include "core/checks/target_facts.h"
+#include "core/formats/tuning_export.h"
+
+namespace latlab {
+namespace {
+
+constexpr const char* preemptionModes = "/sys/kernel/debug/sched/preempt";
+
+bool isOwnTrial(const ChangeRecord& record) {
+    return record.owner == ChangeRecord::Owner::ThisConnection;
+}
+
+Failure nothingToSwitch(const Report& report, const std::string& id) {
+    const bool root = fact(report.snapshot->facts, "uid") == "0";
+    if (!report.tuningFor(id == allFixes ? std::vector<std::string>() : std::vector{id}).empty()) {
+        return targetFailure(
+            "fix-in-force",
+            "The fix " + inQuotes(id) +
+                " is kept, or is another connection's, so it cannot be switched off.",
+            "Undo it first.");
+    }
+    const auto finding = std::ranges::find(report.findings, id, &Finding::id);
+    const auto others = switchableFixes(report);
+    return targetFailure("nothing-to-compare",
+                         "The lab has no change to make for " + inQuotes(id) + " on this target." +
+                             (finding == report.findings.end() ? "" : ' ' + finding->found),
+                         (others.empty() ? "" : "It can switch: " + join(others, ", ") + ". ") +
+                             (root ? "" : "Most fixes need root."));
+}
+
+void requireModes(const Report& report, const Factor& factor) {
+    const std::string modes = fact(report.snapshot->files, preemptionModes);
+    for (const std::string& level : factor.levels) {
+        if (!contains(modes, level)) {
+            throw targetFailure(
+                "not-dynamic",
+                modes.empty() ? "The target's preemption cannot be switched."
+                              : "The target's kernel has no preemption mode " + level + ".",
+                modes.empty() ? "That takes root, debugfs, and a kernel with PREEMPT_DYNAMIC."
+                              : "It has: " + printable(trimmed(modes), 80) + ".");
+        }
+    }
+}
+
+} // namespace
+
+std::vector<Change> TargetSwitches::changesAt(const ExperimentPlan& plan,
+                                              const Levels& levels) const {
+    std::vector<Change> changes;
+    for (std::size_t i = 0; i < plan.factors.size(); ++i) {
+        const Factor& factor = plan.factors[i];
+        const std::string& level = factor.levels.at(levels.at(i));
+        if (factor.kind() == Factor::Kind::Preemption) {
+            changes.push_back({.subject = preemptionModes, .value = level, .check = "preemption"});
+        } else if (factor.kind() == Factor::Kind::Fix && level == "on") {
+            std::ranges::copy(fixes.at(factor.key), std::back_inserter(changes));
+        }
+    }
+    sortForApplying(changes);
+    return changes;
+}
+
+Intent intentOf(const ExperimentPlan& plan) {
+    Intent intent;
+    const auto combinations =
+        plan.isSearch() ? std::vector<Levels>(1, Levels(plan.factors.size())) : plan.combinations();
+    for (const Levels& levels : combinations) {
+        const Settings settings = plan.requestAt(levels).plan.settings;
+        intent.cpus = together(intent.cpus, parseCpuList(settings.valueOr("cpus", std::string())));
+        intent.priority = static_cast<int>(settings.numberOr("priority", intent.priority));
+    }
+    return intent;
+}
+
+std::vector<std::string> switchableFixes(const Report& report) {
+    std::vector<std::string> ids;
+    for (const Finding& finding : report.findings) {
+        const auto tuning = report.tuningFor({finding.id});
+        // The test does not measure the user's program.
+        if (!finding.id.starts_with("process-") && std::ranges::all_of(tuning, isOwnTrial) &&
+            (!tuning.empty() || !finding.changes.empty())) {
+            ids.push_back(finding.id);
+        }
+    }
+    return ids;
+}
+
+TargetSwitches switchesFor(const ExperimentPlan& plan, const Report& report) {
+    TargetSwitches switches;
+    const std::vector<std::string> offered = switchableFixes(report);
+    for (const Factor& factor : plan.factors) {
+        if (factor.kind() == Factor::Kind::Preemption) {
+            requireModes(report, factor);
+            switches.checks.emplace_back("preemption");
+        } else if (factor.kind() == Factor::Kind::Fix) {
+            std::vector<std::string> ids = offered;
+            std::erase_if(ids, [&](const std::string& id) {
+                return factor.key != allFixes
+                           ? id != factor.key
+                           : plan.varies(id) || (id == "preemption" && plan.varies("preempt"));
+            });
+            if (ids.empty()) {
+                throw nothingToSwitch(report, factor.key);
+            }
+            switches.cpus = report.intent.cpus;
+            switches.fixes[factor.key] = chosenTuning(report, ids);
+            std::ranges::copy(ids, std::back_inserter(switches.checks));
+        }
+    }
+    for (const ChangeRecord& record : report.snapshot->journal) {
+        // An unmovable interrupt is among them, so that the lab still knows of it afterwards.
+        if (isOwnTrial(record) && std::ranges::count(switches.checks, record.change.check) > 0 &&
+            (record.holds() || record.state == ChangeRecord::State::Unmovable)) {
+            switches.setAside.push_back(record.change);
+        }
+    }
+    switches.setAside = lastOfEach(switches.setAside);
+    return switches;
+}
+
+std::optional<ExperimentPlan> planEffect(const Report& report, const std::string& id) {
+    const std::vector<std::string> offered = switchableFixes(report);
+    const bool possible =
+        id == "priority" || id == "memory-lock"
+            ? fact(report.snapshot->facts, id == "priority" ? "fifo" : "mlockall") == "granted"
+            : (id.empty() && !offered.empty()) || std::ranges::count(offered, id) > 0;
+    if (!possible) {
+        return std::nullopt;
+    }
+    const bool light = id == "idle-states" || id == "governor"; // a full load would hide them
+    return ExperimentPlan{
+        .name = "The effect of: " +
+                (id.empty() ? "all fixes that are not kept" : textOfCheck(id).title),
+        .base = {.test = "timer",
+                 .settings = {{"cpus", formatCpuList(report.intent.cpus)},
+                              {"priority", std::to_string(report.intent.priority)}},
+                 .loads = {light ? "cpu:percent=20" : "scheduler"}},
+        .factors = {{id.empty() ? allFixes : id, {"off", "on"}}},
+        .rounds = 6,
+        .figure = TailFigure::P999};
+}
+
+} // namespace latlab

@@ -1,0 +1,32 @@
+// The changes that an experiment's levels stand for on one target.
+#pragma once
+
+#include "core/checks/report.h"
+#include "core/experiment/plan.h"
+
+namespace latlab {
+
+struct TargetSwitches {
+    CpuList cpus{};                                     ///< Those that the fixes are for, if any.
+    std::map<std::string, std::vector<Change>> fixes{}; ///< By the factor's key.
+    std::vector<std::string> checks{};                  ///< All that are switched.
+    /// This connection's own trials of those, which make way until the experiment ends.
+    std::vector<Change> setAside{};
+
+    [[nodiscard]] std::vector<Change> changesAt(const ExperimentPlan& plan,
+                                                const Levels& levels) const;
+};
+
+/// What to judge a target for.
+Intent intentOf(const ExperimentPlan& plan);
+
+/// The checks with a fix that can be switched. A kept one is not the lab's to take away.
+std::vector<std::string> switchableFixes(const Report& report);
+
+/// Throws if the target has nothing to switch for one of the factors.
+TargetSwitches switchesFor(const ExperimentPlan& plan, const Report& report);
+
+/// The checklist's small experiment on one check, or with no id on all that it can switch.
+std::optional<ExperimentPlan> planEffect(const Report& report, const std::string& id);
+
+} // namespace latlab

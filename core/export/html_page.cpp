@@ -1,0 +1,61 @@
+#include "core/export/html_page.h"
+
+#include "core/checks/check_texts.h"
+
+#include <QString>
+
+namespace latlab {
+
+HtmlPage::HtmlPage(const std::string& title) {
+    markup("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+           R"(<meta name="viewport" content="width=device-width, initial-scale=1">)");
+    element("title", title);
+    markup("<style>\n" + resourceText("report.css") + "</style></head><body><main>");
+    element("h1", title);
+}
+
+void HtmlPage::element(const std::string& tag, const std::string& text,
+                       const std::string& attributes) {
+    markup('<' + tag + attributes + '>' +
+           QString::fromStdString(text).toHtmlEscaped().toStdString() + "</" + tag + '>');
+}
+
+void HtmlPage::box(const std::string& kind, const std::string& text) {
+    markup(R"(<table width="100%" style="margin-top: 8px"><tr>)");
+    element("td", text, " class=\"box text " + kind + '"');
+    markup("</tr></table>");
+}
+
+void HtmlPage::table(const TextTable& rows, std::size_t leftColumns) {
+    markup(R"(<table width="100%">)");
+    for (const auto& row : rows) {
+        const bool titles = &row == &rows.front();
+        markup(titles ? "<thead><tr>" : "<tr>");
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            element(titles ? "th" : "td", row[i],
+                    i < leftColumns ? R"( align="left" class="text")"
+                                    : R"( align="right" class="number")");
+        }
+        markup(titles ? "</tr></thead>" : "</tr>");
+    }
+    markup("</table>");
+}
+
+void HtmlPage::lines(const std::vector<std::pair<std::string, std::string>>& lines) {
+    markup(R"(<table width="100%">)");
+    for (const auto& [label, value] : lines) {
+        markup("<tr>");
+        element("td", label, R"( class="label" width="17%")");
+        element("td", value, R"( class="text")");
+        markup("</tr>");
+    }
+    markup("</table>");
+}
+
+std::string HtmlPage::finish() {
+    element("p", "Made with Latency Lab " LATLAB_VERSION ".", R"( class="muted")");
+    markup("</main></body></html>");
+    return std::move(m_html);
+}
+
+} // namespace latlab

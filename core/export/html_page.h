@@ -1,0 +1,27 @@
+// A report's page, in HTML that both a browser and Qt's text layout understand.
+#pragma once
+
+#include "core/formats/run_text.h"
+
+namespace latlab {
+
+class HtmlPage {
+public:
+    explicit HtmlPage(const std::string& title);
+
+    /// The only one that does not escape its text.
+    void markup(const std::string& html) { m_html += html + '\n'; }
+    void element(const std::string& tag, const std::string& text,
+                 const std::string& attributes = {});
+    void box(const std::string& kind, const std::string& text);
+    /// The first row holds the titles. Columns after the first `leftColumns` are numbers.
+    void table(const TextTable& rows, std::size_t leftColumns);
+    void lines(const std::vector<std::pair<std::string, std::string>>& lines);
+
+    std::string finish();
+
+private:
+    std::string m_html;
+};
+
+} // namespace latlab
