@@ -18,7 +18,7 @@ constexpr int firstFigure = 4;
 constexpr std::array<TargetsColumn, 8> targetsColumns{{
     {"Target", "a-board-with-a-long-name",
      "Tick those to act on. Double-click one to see its run."},
-    {"Kernel", "6.12.100 PREEMPT_DYNAMIC (full)", "Its version and preemption model."},
+    {"Kernel", "6.12.10 PREEMPT_DYNAMIC (voluntary)", "Its version and preemption model."},
     {"State", "", "Of its latest run."},
     {"Findings", "8 fail, 88 warn", "What the checklist found when the latest run began."},
     {"Current", "88.8 ms", "The worst sample so far in the five minutes under way."},

@@ -128,7 +128,7 @@ TEST_CASE("ten days on four CPUs") {
             return static_cast<double>(std::filesystem::file_size(path)) / 1e6;
         };
         const auto rate = [&](const char* name, std::int64_t over) {
-            return static_cast<double>(run.metrics.at(name) / over) / 1e3;
+            return static_cast<double>(run.metrics.at(name)) / static_cast<double>(over) / 1e3;
         };
         std::printf(
             "%.1f h, %.2g samples: database %.1f MB, link %.1f kB/s (%.1f in the first 2 min), "
