@@ -60,7 +60,8 @@ void checkFactors(const std::vector<Factor>& factors) {
             throw usageFailure("bad-factor", inQuotes(subject) + " is varied twice.",
                                "Give all its values together.");
         }
-        if ((count *= factor.levels.size()) > maxCombinations) {
+        count *= factor.levels.size();
+        if (count > maxCombinations) {
             throw usageFailure("too-many-combinations",
                                "An experiment can have at most 32 combinations.",
                                "Vary less. Find my tuning weighs many fixes at once.");

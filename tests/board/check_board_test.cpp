@@ -31,6 +31,8 @@ TEST_CASE("the usual traps are found on a real kernel", "[long]") {
         board, "", "irqbalance",
         "echo 1 >/proc/irq/10/smp_affinity_list; until pidof latlab-worker; do sleep 0.2; done; "
         "echo 0 >/proc/irq/10/smp_affinity_list; sleep 100");
+    // The lab's own link may be silent while it counts. QEMU itself answers at this address.
+    startDaemon(board, "", "traffic", "ping -q -i 0.05 10.0.2.2; exit");
     board.shell("echo 1 >/sys/kernel/tracing/events/sched/sched_process_exit/enable");
     const Json report = board.latlab({"check"}).json();
     CHECK_THAT(verdictOn(report, "competing-tasks"),
