@@ -80,6 +80,7 @@ QWidget* ExperimentPage::buildStoredBar() {
     m_stored->setObjectName("storedExperiments");
     m_stored->setAccessibleName("Stored experiments");
     m_stored->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_stored->setToolTip(tip("The experiments and searches that you have made."));
     m_resume->setToolTip(tip("Makes the trials that it lacks, on its own targets."));
     auto* bar = new QWidget;
     auto* row = makeLayout<QHBoxLayout>(bar, 0, 6);

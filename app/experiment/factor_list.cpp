@@ -83,6 +83,7 @@ Factor FactorList::suggestionFor(const std::string& key) const {
 void FactorList::addRow(const Factor& factor) {
     const Row row = m_rows.emplace_back(Row{new QWidget, makeComboBox(), new QLineEdit});
     row.key->setAccessibleName("What to vary");
+    row.key->setToolTip(tip("What changes from trial to trial. Everything else stays the same."));
     row.key->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     row.key->setMaxVisibleItems(24);
     fillKeys(row.key, factor.key);
