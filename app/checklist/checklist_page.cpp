@@ -241,7 +241,7 @@ void ChecklistPage::refreshHeader() {
     const bool locked = m_locked || isMeasuring();
     m_heading->setText(
         QFontMetrics(m_heading->font())
-            .elidedText(qs(displayName(m_connection->target().name)), Qt::ElideRight, 260));
+            .elidedText(qs(displayName(m_connection->target().name)), Qt::ElideRight, 360));
     m_check->setText(m_checklist->isBusy() ? "Working…" : shown ? "Check again" : "Check");
     m_check->setEnabled(!locked);
     m_intent->setEnabled(!locked);
