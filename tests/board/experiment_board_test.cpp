@@ -39,7 +39,8 @@ TEST_CASE("under the memory load the search picks full preemption and nothing el
 
 TEST_CASE("a killed experiment leaves a real kernel's preemption as it was and resumes", "[long]") {
     const Scratch scratch;
-    const Board board({"--kernel", "plain", "--append", "preempt=voluntary"});
+    // With a second CPU at work, such as on this test's questions, a switch can lock QEMU up.
+    const Board board({"--kernel", "plain", "--append", "preempt=voluntary nr_cpus=1"});
     const Target target = board.target();
     Process first({built("latlab"), "experiment", "--preset", "Three preemption models", "--rounds",
                    "2", "--duration", "1s", "--target", target.address, "--identity",

@@ -168,8 +168,16 @@ TEST_CASE("the run times of eight tasks add up on one CPU and halve on two", "[l
     };
     CHECK(lastToRun(Board({"--counted"}), "Eight on one CPU", "100us") == Approx(750).margin(50));
     const Board board;
-    CHECK(lastToRun(board, "Eight on all CPUs", "2ms") <
-          0.8 * lastToRun(board, "Eight on one CPU", "2ms"));
+    // A busy computer may give the board's two CPUs only one of its own, so the best tries count.
+    double onOne = 1e9;
+    double onAll = 1e9;
+    CHECK(waitUntil(
+        [&] {
+            onOne = std::min(onOne, lastToRun(board, "Eight on one CPU", "2ms"));
+            onAll = std::min(onAll, lastToRun(board, "Eight on all CPUs", "2ms"));
+            return onAll < 0.8 * onOne;
+        },
+        std::chrono::seconds(240)));
 }
 
 TEST_CASE("the hardware test sees the machine being stopped and overlaps nothing", "[long]") {

@@ -139,7 +139,8 @@ TEST_CASE("every fix takes effect on a real kernel and is undone exactly", "[lon
 
 TEST_CASE("a kill in the middle of applying is undone", "[long]") {
     const Scratch scratch;
-    const Board board(GENERATE(plainKernel(), Words{}));
+    // The killer keeps a CPU at work, beside which a switch of preemption can lock QEMU up.
+    const Board board(GENERATE(plainKernel() + Words{"--append", "preempt=full"}, Words{}));
     furnish(board);
     const Facts before = stateOf(board);
     for (const auto& [moment, victims] :
