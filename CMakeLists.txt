@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(LatencyLab LANGUAGES CXX)
+project(LatencyLab LANGUAGES C CXX)
 include(agent/project.cmake)
 
 set(LATLAB_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize. They leave out the application")
@@ -16,13 +16,15 @@ if(LATLAB_SANITIZE)
     add_link_options(-fsanitize=${LATLAB_SANITIZE})
 endif()
 
-find_package(Qt6 6.2 REQUIRED COMPONENTS Core DBus Widgets PrintSupport Svg)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core DBus Widgets PrintSupport Svg)
 
 add_subdirectory(agent)
 add_subdirectory(core)
 if(NOT LATLAB_SANITIZE)
     include(packaging/cross_agents.cmake)
     add_subdirectory(app)
+    add_executable(probe-example agent/probe/example.c)
+    latlab_c_target(probe-example)
 endif()
 if(LATLAB_TESTS)
     enable_testing()

@@ -23,14 +23,18 @@ add_library(latlab_protocol STATIC
     protocol/availability.cpp
     protocol/catalog.cpp
     protocol/catalog_loads.cpp
+    protocol/catalog_outside.cpp
     protocol/catalog_tests.cpp
     protocol/catalog_tracing.cpp
+    protocol/common_parameters.cpp
     protocol/json.cpp
     protocol/messages.cpp
     protocol/parameters.cpp
+    protocol/run_file.cpp
     protocol/spike.cpp
     protocol/spike_json.cpp
     protocol/tuning_json.cpp
+    protocol/typed_plan.cpp
     protocol/units.cpp
     protocol/wire_messages.cpp
     protocol/wire_requests.cpp)
@@ -67,6 +71,9 @@ target_link_libraries(latlab_agent_loops PUBLIC latlab_protocol)
 
 add_library(latlab_agent_parts STATIC
     $<TARGET_OBJECTS:latlab_agent_loops>
+    alone/lone_run.cpp
+    alone/plan_options.cpp
+    alone/result_file.cpp
     load/cache.cpp
     load/command.cpp
     load/cpu.cpp
@@ -82,6 +89,19 @@ add_library(latlab_agent_parts STATIC
     monitor/exposition.cpp
     monitor/monitor.cpp
     monitor/monitor_options.cpp
+    pair/answer_ledger.cpp
+    pair/device.cpp
+    pair/ends.cpp
+    pair/external.cpp
+    pair/gpio_line.cpp
+    pair/rtp.cpp
+    pair/serial_line.cpp
+    pair/stream.cpp
+    pair/udp_end.cpp
+    probe/probe.cpp
+    probe/probe_finder.cpp
+    probe/probe_news.cpp
+    probe/probe_reader.cpp
     run/busy_lock.cpp
     run/conditions.cpp
     run/connection.cpp

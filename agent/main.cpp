@@ -1,4 +1,5 @@
 // latlab-agent: the part of Latency Lab that runs on the target.
+#include "agent/alone/lone_run.h"
 #include "agent/monitor/monitor.h"
 #include "agent/run/connection.h"
 #include "agent/system/scheduling.h"
@@ -12,12 +13,15 @@ namespace {
 using namespace latlab;
 
 /// The exit statuses are those of latlab.
-int runMonitor(const std::vector<std::string>& words) {
+int runCommand(std::string_view command, const std::vector<std::string>& words) {
     if (std::ranges::count(words, "--help") > 0) {
-        std::fputs(agent::monitorUsage, stdout);
+        std::fputs(command == "run" ? agent::loneRunUsage : agent::monitorUsage, stdout);
         return 0;
     }
     try {
+        if (command == "run") {
+            return agent::runAlone(words);
+        }
         agent::monitor(agent::parseMonitorOptions(words));
         return 0;
     } catch (const Failure& failure) {
@@ -36,11 +40,12 @@ int main(int argc, char** argv) {
         std::printf("latlab-agent %s, protocol %d\n", LATLAB_VERSION, protocolVersion);
         return 0;
     }
-    if (argc > 1 && option != "monitor") {
+    if (argc > 1 && option != "monitor" && option != "run") {
         std::fputs("usage: latlab-agent [--version]\n"
+                   "       latlab-agent run -o FILE [OPTION...]\n"
                    "       latlab-agent monitor --output FILE.prom [OPTION...]\n"
                    "Latency Lab starts this program and talks to it on standard input and output.\n"
-                   "As a monitor it runs alone: see \"latlab-agent monitor --help\".\n",
+                   "It can also work alone: see \"latlab-agent run --help\", and the monitor's.\n",
                    option == "--help" ? stdout : stderr);
         return option == "--help" ? 0 : 2;
     }
@@ -51,7 +56,7 @@ int main(int argc, char** argv) {
     agent::applyScheduling({});
     try {
         if (argc > 1) {
-            return runMonitor({argv + 2, argv + argc});
+            return runCommand(option, {argv + 2, argv + argc});
         }
         agent::serveConnection();
     } catch (const std::exception& error) {

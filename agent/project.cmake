@@ -40,3 +40,10 @@ function(latlab_target target)
         $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-psabi>
         $<$<BOOL:${LATLAB_WERROR}>:-Werror>)
 endfunction()
+
+# The probe's header promises plain C99.
+function(latlab_c_target target)
+    set_target_properties(${target} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wconversion
+        $<$<BOOL:${LATLAB_WERROR}>:-Werror>)
+endfunction()

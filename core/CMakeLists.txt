@@ -91,6 +91,7 @@ add_library(latlab_core STATIC
     import/job.cpp
     import/latency_hist.cpp
     import/lines.cpp
+    import/lone_run_reading.cpp
     import/oslat.cpp
     import/own_csv.cpp
     import/rtla.cpp
@@ -108,11 +109,14 @@ add_library(latlab_core STATIC
     lab/fleet.cpp
     lab/history.cpp
     lab/mailbox.cpp
+    lab/pairing.cpp
     lab/presets.cpp
     lab/run.cpp
     lab/run_controller.cpp
+    lab/run_findings.cpp
     lab/run_labels.cpp
     lab/run_list.cpp
+    lab/run_pair.cpp
     lab/run_reattaching.cpp
     lab/run_request.cpp
     lab/run_storing.cpp
@@ -142,6 +146,7 @@ add_library(latlab_core STATIC
     link/ssh_login.cpp
     link/ssh_session.cpp
     link/target.cpp
+    link/via_transport.cpp
     pendulum/demonstration.cpp
     pendulum/film.cpp
     pendulum/playhead.cpp

@@ -12,6 +12,7 @@ add_library(latlab_test_support STATIC
     support/made_up_system.cpp
     support/planting.cpp
     support/process.cpp
+    support/relay.cpp
     support/samples.cpp
     support/scratch.cpp
     support/simulation.cpp
@@ -39,7 +40,9 @@ endif()
 latlab_test_program(unit_tests
     support/console_main.cpp
     agent/long_run_test.cpp
+    agent/pair_test.cpp
     agent/pendulum_test.cpp
+    agent/probe_test.cpp
     agent/recording_test.cpp
     agent/tally_test.cpp
     agent/thread_plan_test.cpp
@@ -58,6 +61,7 @@ latlab_test_program(unit_tests
     core/kernel_files_test.cpp
     core/lesson_test.cpp
     core/lines_test.cpp
+    core/lone_run_test.cpp
     core/request_test.cpp
     core/spikes_test.cpp
     core/store_test.cpp
@@ -70,10 +74,13 @@ endif()
 
 latlab_test_program(system_tests
     support/console_main.cpp
+    agent/external_system_test.cpp
     agent/loads_system_test.cpp
     agent/monitor_system_test.cpp
     agent/pendulum_system_test.cpp
+    agent/probe_system_test.cpp
     agent/spikes_system_test.cpp
+    agent/stream_system_test.cpp
     agent/tests_system_test.cpp
     agent/timer_system_test.cpp
     agent/tuner_system_test.cpp
@@ -82,6 +89,7 @@ latlab_test_program(system_tests
     app/detach_system_test.cpp
     app/experiment_system_test.cpp
     app/faults_system_test.cpp
+    app/no_ssh_system_test.cpp
     app/results_system_test.cpp
     app/storage_system_test.cpp
     app/survival_system_test.cpp
@@ -91,6 +99,7 @@ latlab_test_program(system_tests
     board/detach_board_test.cpp
     board/experiment_board_test.cpp
     board/loads_board_test.cpp
+    board/outside_board_test.cpp
     board/spikes_board_test.cpp
     board/tests_board_test.cpp
     board/tuning_board_test.cpp
@@ -109,6 +118,7 @@ latlab_test_program(window_tests
     app/connection_window_test.cpp
     app/experiment_window_test.cpp
     app/measure_window_test.cpp
+    app/outside_window_test.cpp
     app/overview_window_test.cpp
     app/runs_window_test.cpp
     app/spikes_window_test.cpp
@@ -125,6 +135,7 @@ latlab_test_program(benchmarks
     bench/experiment_bench.cpp
     bench/long_runs_bench.cpp
     bench/pendulum_bench.cpp
+    bench/probe_bench.cpp
     bench/runs_bench.cpp
     bench/spikes_bench.cpp
     bench/window_bench.cpp)
@@ -137,7 +148,7 @@ add_executable(replay_agent bench/replay_agent.cpp)
 latlab_target(replay_agent)
 target_link_libraries(replay_agent PRIVATE latlab_agent_parts)
 
-foreach(name stall subject)
+foreach(name probed stall subject)
     add_executable(${name} board/${name}.cpp)
     latlab_target(${name})
     target_link_options(${name} PRIVATE -static)

@@ -1,6 +1,6 @@
 // The network load: the target's end of the UDP streams. protocol/datagrams.h has the rules.
 #include "agent/load/crew.h"
-#include "agent/protocol/datagrams.h"
+#include "agent/pair/udp_end.h"
 
 #include <netinet/in.h>
 #include <poll.h>
@@ -9,13 +9,6 @@
 
 namespace latlab::agent {
 namespace {
-
-/// Room for an address of either family, which both keep their port in the same place.
-union SocketAddress {
-    sockaddr any;
-    sockaddr_in four;
-    sockaddr_in6 six;
-};
 
 Descriptor listenOn(std::int64_t port, bool loopback) {
     SocketAddress address{.six = {}};
@@ -39,13 +32,6 @@ Descriptor listenOn(std::int64_t port, bool loopback) {
     const int bufferBytes = 1 << 20; // the kernel grants what it allows
     setsockopt(udp.get(), SOL_SOCKET, SO_RCVBUF, &bufferBytes, sizeof bufferBytes);
     return udp;
-}
-
-std::int64_t portOf(int udp) {
-    SocketAddress address{.six = {}};
-    socklen_t size = sizeof address;
-    getsockname(udp, &address.any, &size);
-    return ntohs(address.four.sin_port);
 }
 
 class Exchange {

@@ -11,6 +11,13 @@ void SeriesCounter::attach(std::span<std::uint64_t> storage, bool isSigned) {
     m_banks[1].counts = storage.last(storage.size() / 2);
 }
 
+void SeriesCounter::skip(std::uint64_t missedPeriods) {
+    const std::uint32_t sequence = m_sequence.load(std::memory_order_relaxed);
+    m_sequence.store(sequence + 1);
+    m_banks[m_active.load()].moments.missedPeriods += missedPeriods;
+    m_sequence.store(sequence + 2, std::memory_order_release);
+}
+
 Tally SeriesCounter::drain(Bank& bank) const {
     const auto counts = bank.counts;
     Tally tally{std::exchange(bank.moments, {}), {}};

@@ -40,6 +40,9 @@ public:
         m_sequence.store(sequence + 2, std::memory_order_release);
     }
 
+    /// For the same thread, and for periods that no later sample will carry.
+    void skip(std::uint64_t missedPeriods);
+
     /// What was recorded since the last call. If the thread is held up inside the bank, this is
     /// empty and a later call returns the samples.
     Tally collect();

@@ -45,6 +45,15 @@ public:
     virtual void conclude(std::size_t series, std::int64_t stalledUntilNs, Update& update) = 0;
 };
 
+/// Adds each warning to the updates of a run only once.
+class FirstWarnings {
+public:
+    void add(Update& update, const std::string& id, const std::string& message);
+
+private:
+    std::vector<std::string> m_ids;
+};
+
 struct TestPlan {
     std::vector<Task> tasks;
     std::vector<PlannedSeries> series; ///< Those of the primary quantity come first.
@@ -61,6 +70,11 @@ struct TestPlan {
     std::shared_ptr<Tracing> tracing;
     std::shared_ptr<PeriodicRtc> rtc;
     std::shared_ptr<Steering> steering;
+    /// A socket or a device that the workers use, and that is given up as soon as they have ended.
+    std::shared_ptr<void> line;
+    int lineDescriptor = -1;
+    bool drainsBuffer = false; ///< Like a tracer's reader, it needs a while to end.
+    std::int64_t extraNs = 0;  ///< How much longer than its duration it may take.
     /// Adds the test's own events to each update, in the supervisor.
     std::function<void(Update&)> noteEvents;
     /// A filter of sched_waking for the tasks that are measured, if they are not the agent's.
@@ -80,7 +94,8 @@ inline constexpr const char* lostEventsMetric = "lost_events";
 inline constexpr const char* unsampledCpusMetric = "cpus_unsampled";
 
 /// Throws if the target refuses the settings, which must outlive the plan.
-TestPlan planTest(const std::string& test, const Settings& settings);
+TestPlan planTest(const std::string& test, const Settings& settings,
+                  const std::optional<Pairing>& pairing = {});
 
 // Each test, given the CPUs that it measures.
 TestPlan planTimer(const Settings& settings, const CpuList& cpus);
@@ -93,5 +108,8 @@ TestPlan planInversion(const Settings& settings, const CpuList& cpus);
 TestPlan planPendulum(const Settings& settings, const CpuList& cpus);
 TestPlan planWakeup(const Settings& settings, const CpuList& cpus);
 TestPlan planPageFault(const Settings& settings, const CpuList& cpus);
+TestPlan planProbe(const Settings& settings, const CpuList& cpus);
+TestPlan planExternal(const Settings& settings, const CpuList& cpus, const Pairing& pairing);
+TestPlan planStream(const Settings& settings, const CpuList& cpus, const Pairing& pairing);
 
 } // namespace latlab::agent

@@ -1,5 +1,6 @@
 #include "agent/monitor/monitor_options.h"
 
+#include "agent/alone/plan_options.h"
 #include "agent/protocol/catalog.h"
 #include "agent/protocol/text.h"
 
@@ -21,12 +22,6 @@ Nanoseconds timeWithin(const std::string& option, const std::string& text, Nanos
     return time;
 }
 
-void assign(TypedSettings& typed, const std::string& key, const std::string& value) {
-    if (!typed.emplace(key, value).second) {
-        throw misuse("The setting " + inQuotes(key) + " is given twice.");
-    }
-}
-
 } // namespace
 
 const char* const monitorUsage =
@@ -44,38 +39,18 @@ const char* const monitorUsage =
 
 MonitorOptions parseMonitorOptions(const std::vector<std::string>& words) {
     MonitorOptions options;
-    std::string test = "timer";
-    TypedSettings typed;
-    for (auto word = words.begin(); word != words.end(); ++word) {
-        const std::string option = word->substr(0, word->find('='));
-        const std::string value = option != *word           ? word->substr(option.size() + 1)
-                                  : word + 1 != words.end() ? *++word
-                                                            : "";
-        if (!contains(" -o --output --test --deadline --window --every --set --cpus --policy "
-                      "--priority --interval --duration ",
-                      ' ' + option + ' ') ||
-            contains(option, " ")) {
-            throw misuse("There is no option " + inQuotes(option) + ".");
-        }
-        if (trimmed(value).empty() || (option == "--set" && !contains(value, "="))) {
-            throw misuse(option + (option == "--set" ? " needs KEY=VALUE." : " needs a value."));
-        }
-        if (option == "-o" || option == "--output") {
-            options.output = value;
-        } else if (option == "--test") {
-            test = value;
-        } else if (option == "--deadline") {
+    PlanOptions given = readPlanOptions("monitor", words, {"--deadline", "--window", "--every"});
+    for (const auto& [option, value] : given.others) {
+        if (option == "--deadline") {
             options.deadline = timeWithin(option, value, 1ns, 100s);
         } else if (option == "--window") {
             options.window = timeWithin(option, value, 1s, 24h);
-        } else if (option == "--every") {
-            options.every = timeWithin(option, value, 1s, 1min); // the alert rule waits for five
-        } else if (option == "--set") {
-            assign(typed, value.substr(0, value.find('=')), value.substr(value.find('=') + 1));
         } else {
-            assign(typed, option.substr(2), value);
+            options.every = timeWithin(option, value, 1s, 1min); // the alert rule waits for five
         }
     }
+    const std::string& test = given.test;
+    options.output = given.output;
     if (!options.output.ends_with(".prom")) {
         throw misuse(
             "--output needs a file whose name ends in .prom: node_exporter reads no other.");
@@ -86,10 +61,10 @@ MonitorOptions parseMonitorOptions(const std::vector<std::string>& words) {
     if (options.window < options.every) {
         throw misuse("--window is shorter than --every, so a spike could go unseen.");
     }
-    if (typed.contains("policy") && findTest(test).has("fallback")) {
-        typed.emplace("fallback", "off");
+    if (given.typed.contains("policy") && findTest(test).has("fallback")) {
+        given.typed.emplace("fallback", "off");
     }
-    options.plan = {test, parseSettings(findTest(test), typed), {}};
+    options.plan = {test, parseSettings(findTest(test), given.typed), {}};
     if (options.plan.settings.valueOr("explain", false)) {
         throw misuse("The monitor does not explain spikes. \"latlab run\" does.");
     }

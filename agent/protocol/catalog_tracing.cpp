@@ -66,13 +66,7 @@ std::vector<Parameter> recordingParameters() {
 }
 
 std::vector<std::string> taskWords(const Settings& settings) {
-    std::vector<std::string> words;
-    for (const std::string& word : split(settings.text("tasks"), ',')) {
-        if (!trimmed(word).empty()) {
-            words.emplace_back(trimmed(word));
-        }
-    }
-    return words;
+    return itemsOf(settings.text("tasks"));
 }
 
 void checkRecording(const Settings& settings) {

@@ -1,7 +1,8 @@
-// The network load's datagrams, as both ends send them.
+// The datagrams of the network load and of the tests between two machines.
 //
-// Each begins with the load's token, which travels through SSH, and a letter. The desktop greets
-// and the agent answers. Data flows only after that, so neither can be made to flood a stranger.
+// Each begins with a token, which travels through SSH, and a letter. The desktop or the peer
+// greets, and the target answers. Data flows only after that, so neither can be made to flood a
+// stranger.
 #pragma once
 
 #include <algorithm>
@@ -31,6 +32,21 @@ inline DatagramKind kindOfDatagram(std::string_view datagram, std::int64_t token
         }
     }
     return DatagramKind::Foreign;
+}
+
+/// The low bytes of a number, in the network's order.
+inline void putBigEndian(char* place, std::uint32_t number, std::size_t bytes) {
+    for (; bytes > 0; number >>= 8U) {
+        place[--bytes] = static_cast<char>(number);
+    }
+}
+
+inline std::uint32_t bigEndianIn(std::string_view bytes) {
+    std::uint32_t number = 0;
+    for (const char byte : bytes) {
+        number = number << 8U | static_cast<unsigned char>(byte);
+    }
+    return number;
 }
 
 /// Spaces datagrams so that they make a rate.

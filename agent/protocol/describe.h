@@ -68,6 +68,11 @@ inline Parameter live(Parameter parameter) {
     return parameter;
 }
 
+inline Parameter onlyOver(std::vector<std::string> links, Parameter parameter) {
+    parameter.links = std::move(links);
+    return parameter;
+}
+
 /// For a parameter that starts at zero, which has this meaning.
 inline Parameter unset(const char* meaning, Parameter parameter) {
     parameter.whenEmpty = meaning;

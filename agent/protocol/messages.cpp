@@ -24,6 +24,11 @@ std::optional<RunState> stateNamed(std::string_view name) {
     return std::nullopt;
 }
 
+Failure supervisorDied(const RunLost& lost) {
+    return brokenFailure("agent-died", "The agent's supervisor " + lost.reason + ".",
+                         "Look in the target's kernel log (dmesg) for a lack of memory.");
+}
+
 Failure targetRebooted() {
     return brokenFailure("rebooted",
                          "The target rebooted during the run, or before the run was collected.",

@@ -60,7 +60,8 @@ struct Event {
     std::int64_t atNs = 0;
     /// "load-on", "load-off", "load-done" or "load-died" with a load's name; "output", "kernel"
     /// or "mark" with a line of text; "setting", "nudge" or "fall" with a series' name; "worst"
-    /// with the task that has the longest wait so far; or "attached", when a desktop came back.
+    /// with the task that has the longest wait so far; "program" with what a probed one did; or
+    /// "attached", when a desktop came back.
     std::string kind;
     std::string subject;
     Settings settings;
@@ -128,14 +129,15 @@ struct Update {
     std::int64_t to = 0;
     std::int64_t startNs = 0;
     std::int64_t endNs = 0;
-    std::vector<Tally> slices; ///< One for each series.
-    std::vector<Event> events;
-    std::vector<Warning> warnings;
-    std::vector<Reading> readings;
-    Metrics metrics; ///< Totals since the run began.
-    std::optional<Ending> ending;
-    std::vector<PoleFrame> frames;
-    std::vector<Spike> spikes; ///< Those that joined the worst; they may be from before its start.
+    std::vector<Tally> slices{}; ///< One for each series.
+    std::vector<Event> events{};
+    std::vector<Warning> warnings{};
+    std::vector<Reading> readings{};
+    Metrics metrics{}; ///< Totals since the run began.
+    std::optional<Ending> ending{};
+    std::vector<PoleFrame> frames{};
+    std::vector<Spike>
+        spikes{}; ///< Those that joined the worst; they may be from before its start.
 
     Peaks peaks{};
 
@@ -165,9 +167,19 @@ struct RunTicket {
 };
 bool isUuid(std::string_view text);
 
+/// One end's part in a test between two machines. The target listens, and its peer calls.
+struct Pairing {
+    bool isPeer = false;
+    std::int64_t token = 0; ///< The datagrams of this run carry it.
+    std::string address{};  ///< In figures: where the target listens, or where the peer sends.
+    int port = 0;
+    bool sharesMachine = false; ///< The other end has taken this machine's lock.
+};
+
 struct Start {
     RunPlan plan;
     RunTicket ticket{};
+    std::optional<Pairing> pairing{};
 };
 /// Takes up a detached run, while it goes on or after it has ended.
 struct Attach {
@@ -230,6 +242,8 @@ struct RunLost {
     std::string uuid{};     ///< Of a detached run.
     bool takenOver = false; ///< By another desktop.
 };
+
+Failure supervisorDied(const RunLost& lost);
 
 /// Why a detached run broke off. Either end may be the one to find out.
 Failure targetRebooted();

@@ -89,6 +89,10 @@ void checkValue(const Parameter& parameter, const Value& value) {
 
 } // namespace
 
+bool Parameter::countsWith(const std::string& link) const {
+    return links.empty() || std::ranges::count(links, link) > 0;
+}
+
 bool Activity::has(std::string_view parameterName) const {
     return std::ranges::count(parameters, parameterName, &Parameter::name) > 0;
 }

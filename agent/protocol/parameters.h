@@ -63,6 +63,10 @@ struct Parameter {
     bool prominent = false;  ///< Shown without unfolding the form.
     bool live = false;       ///< Can change during a run.
     std::string help;
+    /// It counts only while the test's "link" is one of these. Empty if it always does.
+    std::vector<std::string> links{};
+
+    [[nodiscard]] bool countsWith(const std::string& link) const;
 };
 
 /// What a test times.

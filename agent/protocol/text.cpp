@@ -95,6 +95,16 @@ std::vector<std::string> split(std::string_view text, char separator) {
     }
 }
 
+std::vector<std::string> itemsOf(std::string_view list) {
+    std::vector<std::string> items;
+    for (const std::string& item : split(list, ',')) {
+        if (!trimmed(item).empty()) {
+            items.emplace_back(trimmed(item));
+        }
+    }
+    return items;
+}
+
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
     std::string result;
     for (const auto& part : parts) {

@@ -21,6 +21,8 @@ std::string shellWord(const std::string& text);
 
 std::string_view trimmed(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
+/// What stands between commas, trimmed, unless it is empty.
+std::vector<std::string> itemsOf(std::string_view list);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 bool contains(std::string_view text, std::string_view part);
 

@@ -62,6 +62,12 @@ std::string uuidFrom(const Json& json, bool required) {
     return uuid;
 }
 
+Pairing pairingFrom(const Json& json) {
+    return {json.at("is_peer").get<bool>(), integerFrom(json.at("token")),
+            textFrom(json.at("address")), static_cast<int>(integerFrom(json.at("port"), 0, 65535)),
+            json.at("shares_machine").get<bool>()};
+}
+
 Request::Body bodyFrom(const Json& json) {
     const std::string type = textFrom(json.at("type"));
     if (type == "heartbeat") {
@@ -116,28 +122,37 @@ Request::Body bodyFrom(const Json& json) {
 
 Json toJson(const Start& start) {
     const RunTicket& ticket = start.ticket;
-    return {{"type", "start"},
-            {"test", start.plan.test},
-            {"settings", toJson(start.plan.settings)},
-            {"loads", toJson(start.plan.loads)},
-            {"uuid", ticket.uuid},
-            {"name", ticket.name},
-            {"owner", ticket.owner},
-            {"started_at", ticket.startedAt},
-            {"deadline_ns", ticket.deadline.value_or(Nanoseconds(0)).count()},
-            {"detached", ticket.detached},
-            {"folder", ticket.folder}};
+    Json json = {{"type", "start"},
+                 {"test", start.plan.test},
+                 {"settings", toJson(start.plan.settings)},
+                 {"loads", toJson(start.plan.loads)},
+                 {"uuid", ticket.uuid},
+                 {"name", ticket.name},
+                 {"owner", ticket.owner},
+                 {"started_at", ticket.startedAt},
+                 {"deadline_ns", ticket.deadline.value_or(Nanoseconds(0)).count()},
+                 {"detached", ticket.detached},
+                 {"folder", ticket.folder}};
+    if (const auto& pairing = start.pairing) {
+        json["pairing"] = {{"is_peer", pairing->isPeer},
+                           {"token", pairing->token},
+                           {"address", pairing->address},
+                           {"port", pairing->port},
+                           {"shares_machine", pairing->sharesMachine}};
+    }
+    return json;
 }
 
 Start startFrom(const Json& json) {
     const auto text = [&](const char* key) { return textFrom(json.value(key, Json(""))); };
     const Nanoseconds deadline(integerFrom(json.value("deadline_ns", Json(0)), 0));
     const bool detached = json.value("detached", false);
-    return {{textFrom(json.at("test")), settingsFrom(json.at("settings")),
-             listFrom(json.at("loads"), loadFrom)},
-            {uuidFrom(json, detached), text("name"), text("owner"), text("started_at"),
-             deadline.count() > 0 ? std::optional(deadline) : std::nullopt, detached,
-             text("folder")}};
+    return {
+        {textFrom(json.at("test")), settingsFrom(json.at("settings")),
+         listFrom(json.at("loads"), loadFrom)},
+        {uuidFrom(json, detached), text("name"), text("owner"), text("started_at"),
+         deadline.count() > 0 ? std::optional(deadline) : std::nullopt, detached, text("folder")},
+        json.contains("pairing") ? std::optional(pairingFrom(json.at("pairing"))) : std::nullopt};
 }
 
 Failure protocolError(const std::string& what) {

@@ -11,6 +11,8 @@ namespace latlab::agent {
 
 class BusyLock {
 public:
+    /// Holds nothing, for a run that shares the target with its other end.
+    BusyLock() = default;
     /// Throws "busy", with what its holder has said of itself.
     explicit BusyLock(std::chrono::nanoseconds patience);
 

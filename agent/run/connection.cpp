@@ -143,7 +143,7 @@ private:
                 startErrand(request);
                 return;
             } else if (const auto* start = std::get_if<Start>(&request.body)) {
-                startRun(request.id, {checkedPlan(start->plan), start->ticket});
+                startRun(request.id, {checkedPlan(start->plan), start->ticket, start->pairing});
                 return; // the supervisor replies
             } else if (const auto* attach = std::get_if<Attach>(&request.body)) {
                 takeUp(request, *attach);
@@ -234,7 +234,8 @@ private:
         if (detached && !hasEnd(plan)) {
             throw protocolError("A detached run was asked for without an end.");
         }
-        BusyLock lock(patience);
+        BusyLock lock =
+            start.pairing && start.pairing->sharesMachine ? BusyLock() : BusyLock(patience);
         undoAbandonedTracing(); // a tracer that is left over would spoil any test
         dropRun();              // it has ended, or we would not have the lock
         keepOff(measured);

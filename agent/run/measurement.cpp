@@ -42,22 +42,25 @@ void placeMaximum(Tally& slice, const Update& update) {
 
 } // namespace
 
-Measurement::Worker::Worker(const std::array<int, 3>& keep,
+Measurement::Worker::Worker(const std::array<int, 4>& keep,
                             const std::function<void(int socket)>& body)
     : ownSocket(pairWith(socket)),
-      process("latlab-worker", {ownSocket.get(), keep[0], keep[1], keep[2]},
+      process("latlab-worker", {ownSocket.get(), keep[0], keep[1], keep[2], keep[3]},
               [&] { body(ownSocket.get()); }) {
     ownSocket.close();
 }
 
-Measurement::Measurement(const RunPlan& plan, Nanoseconds patience)
-    : m_durationNs(plan.settings.nsOf("duration")), m_plan(planTest(plan.test, plan.settings)),
+Measurement::Measurement(const RunPlan& plan, Nanoseconds patience,
+                         const std::optional<Pairing>& pairing)
+    : m_durationNs(plan.settings.nsOf("duration")),
+      m_plan(planTest(plan.test, plan.settings, pairing)),
       m_counters(m_plan.series.size(), m_plan.isSigned) {
     if (plan.settings.valueOr("explain", false)) {
         m_watch.emplace(plan.settings, m_plan, m_counters);
     }
     const auto switches = m_watch ? m_watch->descriptors() : std::array{-1, -1};
-    const std::array keep{m_plan.rtc ? m_plan.rtc->descriptor() : -1, switches[0], switches[1]};
+    const std::array keep{m_plan.rtc ? m_plan.rtc->descriptor() : -1, switches[0], switches[1],
+                          m_plan.lineDescriptor};
     const std::int64_t limitNs = nowNs() + patience.count() / 2; // before the desktop gives up
     const std::size_t last = std::ranges::max(m_plan.tasks, {}, &Task::worker).worker;
     for (std::size_t number = 0; number <= last; ++number) {
@@ -234,7 +237,8 @@ std::optional<Ending> Measurement::ownEnding() {
     }
     const std::int64_t cycleNs =
         std::ranges::max(m_plan.series, {}, &PlannedSeries::intervalNs).intervalNs;
-    if (allExited || (m_durationNs > 0 && elapsedNs() > m_durationNs + cycleNs + overtimeNs)) {
+    if (allExited ||
+        (m_durationNs > 0 && elapsedNs() > m_durationNs + m_plan.extraNs + cycleNs + overtimeNs)) {
         return Ending{};
     }
     return std::nullopt;
@@ -243,7 +247,8 @@ std::optional<Ending> Measurement::ownEnding() {
 void Measurement::end(Ending ending, Update& update) {
     const std::int64_t stopAtNs = elapsedNs();
     m_counters.control().stop = 1;
-    const std::int64_t graceNs = (m_plan.tracing ? tracerGraceMs : stopGraceMs) * nsPerMs;
+    const std::int64_t graceNs =
+        (m_plan.tracing || m_plan.drainsBuffer ? tracerGraceMs : stopGraceMs) * nsPerMs;
     bool died = false;
     bool readerCutOff = false;
     for (Worker& worker : m_workers) {
@@ -258,6 +263,7 @@ void Measurement::end(Ending ending, Update& update) {
     }
     update.endNs = elapsedNs();
     m_plan.rtc.reset();
+    m_plan.line.reset();
     update.metrics = metrics();
     if (m_plan.steering) {
         m_plan.steering->report(update);

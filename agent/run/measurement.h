@@ -11,7 +11,8 @@ namespace latlab::agent {
 class Measurement {
 public:
     /// Returns once the workers are ready. Throws if the target refuses the settings.
-    Measurement(const RunPlan& plan, Nanoseconds patience);
+    Measurement(const RunPlan& plan, Nanoseconds patience,
+                const std::optional<Pairing>& pairing = {});
 
     [[nodiscard]] const RunSetup& setup() const { return m_setup; }
     [[nodiscard]] CpuList measuredCpus() const;
@@ -40,7 +41,7 @@ public:
 
 private:
     struct Worker {
-        Worker(const std::array<int, 3>& keep, const std::function<void(int socket)>& body);
+        Worker(const std::array<int, 4>& keep, const std::function<void(int socket)>& body);
 
         Descriptor socket;
         Descriptor ownSocket;

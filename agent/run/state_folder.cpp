@@ -46,7 +46,8 @@ Descriptor openPrivateFolder(const std::string& path) {
 Descriptor openStateFolder() {
     const std::string name = "/latlab-state-" + std::to_string(geteuid());
     // Only root can write in /run, where no clean-up of old files takes the journal away.
-    std::vector<std::string> candidates{"/run" + name, "/tmp" + name, "/dev/shm" + name};
+    std::vector<std::string> candidates{"/run" + name, "/tmp" + name, "/dev/shm" + name,
+                                        "/data/local/tmp" + name}; // Android has only the last
     if (const char* chosen = std::getenv("LATLAB_STATE_DIR")) {
         candidates = {chosen};
     }
@@ -75,12 +76,12 @@ bool writeState(const Descriptor& folder, const std::string& name, const std::st
     if (!file) {
         return false;
     }
-    if (keeping == Keeping::Public) {
+    if (keeping == Keeping::Public || keeping == Keeping::Shared) {
         fchmod(file.get(), 0644);
     }
     errno = ENOSPC; // which a short write does not set
     if (write(file.get(), text.data(), text.size()) == std::ssize(text) &&
-        (keeping != Keeping::Durable || fsync(file.get()) == 0) &&
+        ((keeping != Keeping::Durable && keeping != Keeping::Shared) || fsync(file.get()) == 0) &&
         renameat(folder.get(), draft.c_str(), folder.get(), name.c_str()) == 0) {
         return true;
     }

@@ -26,7 +26,8 @@ std::optional<std::string> readState(const Descriptor& folder, const std::string
 enum class Keeping {
     Private, ///< It has to outlive processes, not the kernel.
     Durable, ///< Private, and on the disk before it replaces the old one.
-    Public
+    Public,
+    Shared ///< Both public and durable.
 };
 /// Replaces one in a single step. If it cannot, errno says why.
 bool writeState(const Descriptor& folder, const std::string& name, const std::string& text,

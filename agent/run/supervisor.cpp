@@ -34,7 +34,7 @@ class Supervisor {
 public:
     Supervisor(Reporter& reporter, BusyLock& lock, const Start& start, Nanoseconds patience)
         : m_reporter(reporter), m_lock(lock), m_start(start), m_patience(patience),
-          m_trials(start.ticket.detached), m_measurement(start.plan, patience),
+          m_trials(start.ticket.detached), m_measurement(start.plan, patience, start.pairing),
           m_conditions(m_measurement.measuredCpus(), start.plan.settings.flag("sensors")),
           m_loads({m_measurement.measuredCpus(), m_measurement.realTimeShare(),
                    with(m_measurement.processes(), m_trials.guard()), patience}) {

@@ -73,11 +73,11 @@ std::vector<std::string> ownUnits() {
 }
 
 std::atomic<pid_t> catcher{0};
-std::atomic<bool> caught{false};
+std::atomic<int> caught{0};
 
 void noteTermination(int number) {
     if (getpid() == catcher) {
-        caught = true;
+        caught = number;
     } else {
         std::signal(number, SIG_DFL);
         std::raise(number);
@@ -125,6 +125,10 @@ void catchTermination() {
 }
 
 bool toldToEnd() {
+    return caught != 0;
+}
+
+int endingSignal() {
     return caught;
 }
 

@@ -17,5 +17,7 @@ std::string endedAtLogout();
 /// that it forks still die of them.
 void catchTermination();
 bool toldToEnd();
+/// The signal that did, or zero.
+int endingSignal();
 
 } // namespace latlab::agent

@@ -21,6 +21,8 @@ void addTargetOptions(CLI::App& app, Options& options) {
     };
     text("--target", options.target, "TARGET",
          "local (default), a saved name or [user@]host[:port]");
+    text("--via", options.via, "COMMAND",
+         "In place of SSH: one that gives a shell, such as 'adb shell -T'");
     flag("--sudo", options.sudo, "Run the agent as root");
     text("--identity", options.identity, "FILE", "The private key to try first");
     text("--known-hosts", options.knownHosts, "FILE", "In place of ~/.ssh/known_hosts");
@@ -200,6 +202,15 @@ Options parseOptions(int argc, const char* const* argv) {
             options.targetGiven = command->count("--target") > 0;
         }
     }
+    if (!options.via.empty()) {
+        if (options.targetGiven && options.target == localTargetName) {
+            throw usageFailure("usage", "--via reaches a board, which cannot be named local.",
+                               "Give --target another name for it, or none.");
+        }
+        options.via.insert(0, viaPrefix);
+        options.target = options.viaName = options.targetGiven ? options.target : options.via;
+        options.targetGiven = true;
+    }
     return options;
 }
 
@@ -218,6 +229,11 @@ Target chosenTarget(const Options& options, const std::vector<Target>& saved,
                  : practice           ? practice->target()
                                       : Target{options.target, options.target};
         target.name = options.target;
+    }
+    if (options.target == options.viaName) {
+        target.address = options.via;
+    }
+    if (options.target != localTargetName) {
         checkAddress(target.address);
     }
     const auto replace = [](std::string& value, const std::string& given) {

@@ -68,6 +68,8 @@ struct Options {
 
     std::string target{localTargetName};
     bool targetGiven = false;
+    std::string via;     ///< As an address.
+    std::string viaName; ///< The target that it is for.
     std::string identity;
     std::string knownHosts;
     std::string sshConfig;

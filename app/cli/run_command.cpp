@@ -1,4 +1,5 @@
 // latlab run
+#include "agent/protocol/catalog_outside.h"
 #include "app/cli/commands.h"
 #include "app/cli/following.h"
 #include "core/formats/run_line.h"
@@ -13,14 +14,18 @@ RunRequest repeatFrom(Options& options) {
         return store.loadRun(store.findRun(options.run), Store::Detail::Totals);
     });
     RunRequest request = repeatOf(run);
-    const bool runsCommand = std::ranges::count(request.plan.loads, "command", &LoadPlan::name) > 0;
-    if (run.received && (!options.targetGiven || runsCommand)) { // a file must not decide either
+    const char* risk = std::ranges::count(request.plan.loads, "command", &LoadPlan::name) > 0
+                           ? "run its command unseen."
+                       : isPaired(request.plan.settings) ? "trust its peer, address and devices."
+                                                         : nullptr;
+    if (run.received && (!options.targetGiven || risk != nullptr)) { // a file must not decide these
         throw usageFailure(
             "not-repeatable",
             "Run " + std::to_string(run.id) + " came from a file, so the lab does not " +
-                (runsCommand ? "run its command unseen." : "trust its target."),
-            runsCommand ? "Read this, and run it if you agree: " + runLine(request, options.target)
-                        : "Name one with --target.");
+                (risk != nullptr ? risk : "trust its target."),
+            risk != nullptr
+                ? "Read this, and run it if you agree: " + runLine(request, options.target)
+                : "Name one with --target.");
     }
     options.target = options.targetGiven ? options.target : run.target;
     if (!options.name.empty()) {

@@ -93,6 +93,11 @@ std::vector<CLI::Option*> addTestOptions(CLI::App& run, Options& options, const 
            },
            "Trace the kernel, and explain the worst samples above this")
         ->type_name("TIME|auto");
+    run.add_option_function<std::string>(
+           "--peer",
+           [&options](const std::string& value) { options.settings.push_back("peer=" + value); },
+           "The second machine of external and stream (default: local)")
+        ->type_name("TARGET");
     addSetOption(run, options, "Any setting of the test; may be repeated");
     return run.get_options([&](const CLI::Option* o) { return o != run.get_help_ptr(); });
 }

@@ -140,8 +140,8 @@ void ConnectionPage::refreshTexts() {
                                    "reach. Tune it and break it freely: "
                                    "each start is a fresh boot. Its runs are marked as emulated."
                     : m_adding || !target.isLocal()
-                        ? "A board needs only an SSH server and a shell. The lab uploads its own "
-                          "agent, one small file."
+                        ? "A board needs only a shell, over SSH or behind a command. The lab "
+                          "uploads its own agent, one small file."
                         : "The agent runs here as a child process.");
     m_connect->setText(m_practice ? "Switch on" : "Save and connect");
     m_disconnect->setText(connection.state() != Connection::State::Ready || m_adding ? "Cancel"

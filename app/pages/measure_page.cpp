@@ -110,6 +110,13 @@ void MeasurePage::refreshTexts() {
     const Connection& connection = *m_targets.current();
     m_settings->showTarget(connection);
     m_settings->testForm().showAvailability(connection.facts());
+    QStringList peers;
+    for (const auto& known : m_targets.all()) {
+        if (!known->target().isPractice()) {
+            peers.append(qs(displayName(known->target().name)));
+        }
+    }
+    m_settings->testForm().offerPeers(peers);
     m_intro->showTest(m_settings->testForm().test(), targetName(), connection.facts());
     m_lines->showRequest([this] { return m_settings->request(); }, connection.target());
 }

@@ -6,6 +6,20 @@
 #include <QCheckBox>
 
 namespace latlab::app {
+namespace {
+
+/// A peer is one of the targets, or an address.
+QComboBox* makePeerBox(QLineEdit* line) {
+    QComboBox* box = makeComboBox();
+    box->setObjectName("peers");
+    box->setLineEdit(line);
+    box->setInsertPolicy(QComboBox::NoInsert);
+    box->setCompleter(nullptr);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    return box;
+}
+
+} // namespace
 
 void addField(QFormLayout* form, const QString& label, QWidget* editor, const std::string& help) {
     QLabel* text = makeLabel(label);
@@ -48,16 +62,39 @@ ParameterForm::ParameterForm(const Activity& activity, bool prominent)
             addField(m_form, qs(parameter.label), editor = choices, parameter.help);
         } else {
             auto* line = new QLineEdit;
+            QWidget* field = parameter.name == "peer" ? m_peers = makePeerBox(line)
+                                                      : static_cast<QWidget*>(line);
             line->setPlaceholderText(qs(parameter.whenEmpty));
             markWhenWrong(line,
                           [&parameter](const std::string& text) { parseSetting(parameter, text); });
             connect(line, &QLineEdit::textEdited, this, &ParameterForm::edited);
-            addField(m_form, qs(parameter.label), editor = line, parameter.help);
+            addField(m_form, qs(parameter.label), field, parameter.help);
+            editor = line;
         }
         editor->setObjectName(qs(activity.name + '.' + parameter.name));
         m_editors.emplace_back(&parameter, editor);
     }
+    if (m_peers != nullptr) {
+        connect(m_peers, &QComboBox::activated, this, &ParameterForm::edited);
+    }
     fill({});
+}
+
+void ParameterForm::offerPeers(const QStringList& names) {
+    if (m_peers != nullptr && std::exchange(m_peerNames, names) != names) {
+        const QString typed = m_peers->currentText();
+        m_peers->clear();
+        m_peers->addItems(names);
+        m_peers->setEditText(typed);
+    }
+}
+
+void ParameterForm::showLink(const std::string& link) {
+    for (const auto& [parameter, editor] : m_editors) {
+        if (!parameter->links.empty()) {
+            m_form->setRowVisible(editor, parameter->countsWith(link));
+        }
+    }
 }
 
 TypedSettings ParameterForm::typed() const {

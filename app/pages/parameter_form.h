@@ -7,6 +7,8 @@
 #include <QLineEdit>
 #include <functional>
 
+class QComboBox;
+
 namespace latlab::app {
 
 /// Adds a labelled row whose label and editor share a tooltip.
@@ -27,6 +29,10 @@ public:
     /// Parameters that are not named go back to their defaults.
     void fill(const TypedSettings& typed);
 
+    void offerPeers(const QStringList& names);
+    /// Hides the parameters that belong to other links.
+    void showLink(const std::string& link);
+
     [[nodiscard]] QFormLayout* form() const { return m_form; }
 
 signals:
@@ -35,6 +41,8 @@ signals:
 
 private:
     QFormLayout* m_form;
+    QComboBox* m_peers = nullptr;
+    QStringList m_peerNames;
     std::vector<std::pair<const Parameter*, QWidget*>> m_editors;
 };
 

@@ -6,7 +6,8 @@ namespace latlab::app {
 
 StepsView::StepsView() : m_prelude(makeLabel({})), m_bar(new QProgressBar) {
     constexpr std::array<const char*, stepNames.size()> help{
-        "Finds the board and its SSH server, through jump hosts if there are any.",
+        "Finds the board and its SSH server, through jump hosts if there are any, or runs its "
+        "command.",
         "Checks the board's host key against the known ones.",
         "Tries keys, ssh-agent and a password.",
         "Picks the agent for the board's processor, and uploads it if it differs.",
@@ -44,8 +45,10 @@ void StepsView::showConnection(const Connection& connection) {
             look = state == State::Failed ? Look("✕ ", "bad") : Look("● ", "");
         }
         m_labels.at(i)->setText(QString(look.first) + stepNames.at(i));
-        m_labels.at(i)->setVisible(!early &&
-                                   (step == Step::Probe || !connection.target().isLocal()));
+        const bool isOfSsh = step == Step::Identify || step == Step::LogIn;
+        m_labels.at(i)->setVisible(
+            !early && (isOfSsh ? connection.target().usesSsh()
+                               : step == Step::Probe || !connection.target().isLocal()));
         setRole(m_labels.at(i), look.second);
     }
 }

@@ -19,9 +19,18 @@ std::string textOf(const QLineEdit* line) {
 } // namespace
 
 TargetForm::TargetForm()
-    : m_boardFields(new QWidget), m_boardExtras(new QWidget), m_root(makeComboBox()),
-      m_sshRsa(new QCheckBox("Allow SHA-1 signatures (ssh-rsa)")) {
+    : m_boardFields(new QWidget), m_boardExtras(new QWidget), m_way(makeComboBox()),
+      m_root(makeComboBox()), m_sshRsa(new QCheckBox("Allow SHA-1 signatures (ssh-rsa)")) {
     auto* board = makeLayout<QFormLayout>(m_boardFields, 0, 8);
+    m_way->setObjectName("way");
+    m_way->addItems({"SSH", "A command, such as adb or a container's exec"});
+    addField(
+        board, "Reach it by", m_way,
+        "Without SSH, any command will do that gives a shell on its standard input and output.");
+    m_command =
+        addLine(board, "viaCommand", "Command", "adb shell -T, or docker exec -i NAME sh",
+                "It runs on this computer, and must ask nothing and open no terminal. It is "
+                "stored as it is, so put no password in it.");
     m_address = addLine(board, "address", "Address", "root@192.168.7.2, or an alias",
                         "[user@]host[:port], or a Host from ~/.ssh/config with its ProxyJump. The "
                         "board needs only an SSH server and a shell.");
@@ -62,6 +71,21 @@ TargetForm::TargetForm()
         label->setMinimumWidth(fontMetrics().horizontalAdvance("Known hosts") + 16);
     }
     setFocusProxy(m_address);
+    connect(m_way, &QComboBox::currentIndexChanged, this, &TargetForm::showWay);
+    showWay();
+}
+
+bool TargetForm::isVia() const {
+    return m_way->currentIndex() == 1;
+}
+
+void TargetForm::showWay() {
+    for (QWidget* field : std::initializer_list<QWidget*>{m_command, m_address, m_identity,
+                                                          m_knownHosts, m_sshConfig, m_sshRsa}) {
+        static_cast<QFormLayout*>(field->parentWidget()->layout())
+            ->setRowVisible(field, isVia() == (field == m_command));
+    }
+    m_name->setPlaceholderText(isVia() ? "the command" : "the address");
 }
 
 QLineEdit* TargetForm::addLine(QFormLayout* form, const char* name, const QString& label,
@@ -94,7 +118,9 @@ void TargetForm::fill(const Target& target) {
     m_local = target.name == localTargetName;
     m_boardFields->setVisible(!m_local);
     m_boardExtras->setVisible(!m_local);
-    m_address->setText(qs(target.address));
+    m_way->setCurrentIndex(target.isVia() ? 1 : 0);
+    m_command->setText(qs(target.viaCommand()));
+    m_address->setText(target.isVia() ? "" : qs(target.address));
     m_name->setText(target.name == target.address ? "" : qs(target.name)); // so it follows edits
     m_identity->setText(qs(target.identityFile));
     m_knownHosts->setText(qs(target.knownHostsFile));
@@ -111,8 +137,10 @@ void TargetForm::fill(const Target& target) {
 }
 
 Target TargetForm::target() const {
-    Target target{textOf(m_name).empty() ? textOf(m_address) : textOf(m_name),
-                  textOf(m_address),
+    const std::string address =
+        isVia() ? std::string(viaPrefix) + textOf(m_command) : textOf(m_address);
+    Target target{textOf(m_name).empty() ? address : textOf(m_name),
+                  address,
                   textOf(m_identity),
                   textOf(m_knownHosts),
                   textOf(m_sshConfig),

@@ -32,9 +32,14 @@ private:
     QLineEdit* addFile(QFormLayout* form, const char* name, const QString& label,
                        const QString& placeholder, const std::string& help);
 
+    [[nodiscard]] bool isVia() const;
+    void showWay();
+
     bool m_local = true;
     QWidget* m_boardFields;
     QWidget* m_boardExtras;
+    QComboBox* m_way;
+    QLineEdit* m_command;
     QLineEdit* m_address;
     QLineEdit* m_name;
     QLineEdit* m_identity;

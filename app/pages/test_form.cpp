@@ -64,6 +64,8 @@ void TestForm::build(const Activity& test) {
             }
         }
     }
+    m_main->offerPeers(m_peers);
+    connect(m_main, &ParameterForm::edited, this, &TestForm::showLink);
     connect(m_main, &ParameterForm::edited, this, &TestForm::edited);
     connect(m_more, &ParameterForm::edited, this, &TestForm::edited);
     if (test.has("loops")) {
@@ -77,7 +79,7 @@ void TestForm::choose(int index) {
     if (&chosen != m_test) {
         // These belong to the board and to the user's patience, even past a test that lacks one.
         const TypedSettings current = typed();
-        for (const char* name : {"cpus", "priority", "duration"}) {
+        for (const char* name : {"cpus", "priority", "duration", "peer"}) {
             if (current.contains(name)) {
                 m_kept[name] = current.at(name);
             }
@@ -100,6 +102,17 @@ void TestForm::fill(const std::string& test, const TypedSettings& typed) {
     }
     m_main->fill(typed);
     m_more->fill(typed);
+    showLink();
+}
+
+void TestForm::showLink() {
+    const std::string link = m_test->has("link") ? typed().at("link") : "udp";
+    m_main->showLink(link);
+    m_more->showLink(link);
+}
+
+void TestForm::offerPeers(const QStringList& names) {
+    m_main->offerPeers(m_peers = names);
 }
 
 void TestForm::showAvailability(const Facts& facts) {

@@ -25,6 +25,7 @@ public:
     void fill(const std::string& test, const TypedSettings& typed);
     /// Greys out the tests that this target cannot run.
     void showAvailability(const Facts& facts);
+    void offerPeers(const QStringList& names);
     void setEditable(bool editable);
 
 signals:
@@ -35,9 +36,11 @@ signals:
 private:
     void choose(int index);
     void build(const Activity& test);
+    void showLink();
 
     const Activity* m_test = nullptr;
     TypedSettings m_kept;
+    QStringList m_peers;
     QComboBox* m_choice;
     QVBoxLayout* m_mainPlace;
     QWidget* m_folded;

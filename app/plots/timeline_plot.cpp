@@ -35,7 +35,8 @@ constexpr int plainHeight = 104;
 
 bool isNote(const Event& event) {
     return event.kind == "mark" || event.kind == "kernel" || event.kind == "load-died" ||
-           event.kind == "fall" || event.kind == "setting" || event.kind == "attached";
+           event.kind == "fall" || event.kind == "setting" || event.kind == "attached" ||
+           event.kind == "program";
 }
 
 std::string noteText(const Event& event) {
@@ -221,9 +222,10 @@ bool TimelinePlot::placeNotes(const Run& run) {
         label->position->setCoords(seconds(notes[i]->atNs), 0.99);
         line->point1->setCoords(seconds(notes[i]->atNs), 1);
         line->point2->setCoords(seconds(notes[i]->atNs), 10);
-        m_notes[i].style(notes[i]->kind == "mark"       ? theme().text
-                         : notes[i]->kind == "attached" ? theme().muted
-                                                        : theme().caution,
+        m_notes[i].style(notes[i]->kind == "mark" ? theme().text
+                         : notes[i]->kind == "attached" || notes[i]->kind == "program"
+                             ? theme().muted
+                             : theme().caution,
                          theme().card, Qt::DashLine);
     }
     return !notes.empty();

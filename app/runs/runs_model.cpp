@@ -9,18 +9,14 @@
 namespace latlab::app {
 namespace {
 
-Verdict verdictIn(const RunSummary& run) {
-    return verdictOf(run.state, run.deadline, run.maxNs, run.maxIsLowerBound);
-}
-
 QVariant alignmentOf(int column) {
     return static_cast<int>(Qt::AlignVCenter |
                             (column >= RunsModel::Length ? Qt::AlignRight : Qt::AlignLeft));
 }
 
 QVariant colourOf(const RunSummary& run, int column) {
-    if (column == RunsModel::Deadline && verdictIn(run) != Verdict::None) {
-        return verdictIn(run) == Verdict::Met ? Theme::current().good : Theme::current().bad;
+    if (column == RunsModel::Deadline && verdictOf(run) != Verdict::None) {
+        return verdictOf(run) == Verdict::Met ? Theme::current().good : Theme::current().bad;
     }
     return column == RunsModel::State && brokeOff(run.state) ? Theme::current().bad : QVariant();
 }
@@ -63,7 +59,7 @@ std::pair<std::int64_t, std::string> sortKey(const RunSummary& run, int column) 
     case RunsModel::Max:
         return {run.maxNs.value_or(INT64_MIN), {}};
     case RunsModel::Deadline:
-        return {static_cast<int>(verdictIn(run)), {}};
+        return {static_cast<int>(verdictOf(run)), {}};
     default:
         return {run.id, {}};
     }

@@ -188,10 +188,10 @@ void MainWindow::repeat(const Run& run) {
     const RunRequest request = repeatOf(run);
     m_sidebar->showPage(MeasureIndex);
     if (run.received) { // a file must not decide what is run, or where
-        m_measure->prepare(request,
-                           "The settings of run " + std::to_string(run.id) +
-                               " are filled in. It came from a file, so look at its loads, "
-                               "choose a target and press Start.");
+        m_measure->prepare(
+            request, "The settings of run " + std::to_string(run.id) +
+                         " are filled in. It came from a file, so look at its settings and loads, "
+                         "choose a target and press Start.");
     } else if (!own) {
         m_measure->prepare(request, "The settings of run " + std::to_string(run.id) +
                                         " are filled in, but " + run.target +

@@ -2,6 +2,7 @@
 
 #include "agent/protocol/text.h"
 #include "core/analysis/figures.h"
+#include "core/analysis/test_figures.h"
 #include "core/analysis/verdict.h"
 
 #include <algorithm>
@@ -91,7 +92,7 @@ Claim claimOf(const Run& run) {
     }
     const std::uint64_t skipped = isPeriodic(run) ? total.moments.missedPeriods : 0;
     const std::string basis =
-        roughCount(samples) +
+        roughCount(samples + unansweredCount(run)) +
         (isPeriodic(run)       ? " period"
          : countsOnlyGaps(run) ? " gap"
                                : " sample") +
@@ -104,7 +105,11 @@ Claim claimOf(const Run& run) {
     const std::string worst = roundedTime(static_cast<double>(total.moments.maxNs));
     const Verdict verdict = verdictOf(run);
     if (verdict == Verdict::Missed) {
-        const auto [count, exact] = countAbove(total, run.deadline->count());
+        auto [count, exact] = countAbove(total, run.deadline->count());
+        if (run.hasUnanswered()) {
+            count += std::max<std::uint64_t>(unansweredCount(run), 1);
+            exact = exact && unansweredCount(run) > 0;
+        }
         return {(exact ? "" : "At least ") + grouped(count) + (count == 1 ? " miss" : " misses") +
                     " in " + basis,
                 "One miss is enough: under these conditions the target does not hold " +

@@ -15,6 +15,14 @@ std::string counted(std::int64_t count, const std::string& thing) {
            (count == 1 ? "" : "s");
 }
 
+Moments momentsOf(const Run& run, const std::string& quantity) {
+    Moments all;
+    for (const Series& series : run.series) {
+        all.merge(series.info.quantity == quantity ? series.tally.moments : Moments());
+    }
+    return all;
+}
+
 std::string roundedNs(std::int64_t ns) {
     return roundedTime(static_cast<double>(ns));
 }
@@ -114,11 +122,7 @@ std::string wakeupSentence(const Run& run, Metrics metrics) {
                                           {"preempted", "preempted at work "},
                                           {"irqs_off", "interrupts off "},
                                           {"preemption_off", "preemption off "}}) {
-        Moments all;
-        for (const Series& series : run.series) {
-            all.merge(series.info.quantity == quantity ? series.tally.moments : Moments());
-        }
-        if (all.samples > 0) {
+        if (const Moments all = momentsOf(run, quantity); all.samples > 0) {
             maxima.push_back(words + roundedNs(all.maxNs));
         }
     }
@@ -133,7 +137,50 @@ std::string wakeupSentence(const Run& run, Metrics metrics) {
                              : "");
 }
 
+std::string probeSentence(const Run& run) {
+    const Moments waking = momentsOf(run, "latency");
+    const Moments working = momentsOf(run, "work_time");
+    return working.samples == 0 ? ""
+           : waking.samples == 0
+               ? "The loop gives no due times, so only its work is timed."
+               : "The loop woke up to " + roundedNs(waking.maxNs) + " late, and worked for up to " +
+                     roundedNs(working.maxNs) + ".";
+}
+
+std::string pairSentence(const Metrics& metrics) {
+    std::vector<std::string> counts;
+    for (const std::string name : {"lost", "late", "duplicated", "foreign"}) {
+        if (!metrics.contains(name)) {
+            return {};
+        }
+        counts.push_back(
+            grouped(static_cast<std::uint64_t>(std::max<std::int64_t>(metrics.at(name), 0))) + ' ' +
+            name);
+    }
+    return (metrics.contains("jitter_max_ns")
+                ? "The RFC 3550 jitter was " + roundedNs(metrics.at("jitter_mean_ns")) +
+                      " on average, and at most " + roundedNs(metrics.at("jitter_max_ns")) + ". "
+                : "") +
+           "Not timed: " + join(counts, ", ") + ".";
+}
+
 } // namespace
+
+std::uint64_t unansweredCount(const Run& run) {
+    std::uint64_t count = 0;
+    for (const char* name : {"lost", "late"}) {
+        count += run.metrics.contains(name)
+                     ? std::clamp<std::int64_t>(run.metrics.at(name), 0, INT64_MAX / 2)
+                     : 0;
+    }
+    return count;
+}
+
+std::string unansweredText(const Run& run) {
+    const std::string thing = run.plan.test == "stream" ? "packet" : "answer";
+    const auto count = static_cast<std::int64_t>(unansweredCount(run));
+    return count > 0 ? counted(count, thing) : "1 or more " + thing + 's';
+}
 
 const Event* worstTaskOf(const Run& run) {
     const auto last = std::find_if(run.events.rbegin(), run.events.rend(),
@@ -188,6 +235,15 @@ std::string stretchText(const std::string& test) {
 
 Metrics metricsOf(const Run& run) {
     Metrics metrics = run.metrics;
+    for (const Series& series : run.series) {
+        if (series.info.quantity == "interarrival_jitter") {
+            if (const Figures figures = figuresOf(series.tally); figures.meanNs && figures.maxNs) {
+                metrics["jitter_mean_ns"] =
+                    std::llround(std::clamp(*figures.meanNs, -0x1p62, 0x1p62));
+                metrics["jitter_max_ns"] = *figures.maxNs;
+            }
+        }
+    }
     if (run.plan.test != "jitter" || run.series.empty()) {
         return metrics;
     }
@@ -212,7 +268,11 @@ std::string testSentence(const Run& run) {
         return "The loop took " + counted(run.metrics.at("page_faults"), "page fault") +
                (run.inForce.valueOr("mlockall", false) ? ", with" : ", without") + " mlockall.";
     }
-    return test == "jitter"      ? jitterSentence(metricsOf(run))
+    if (test == "external" || test == "stream") {
+        return pairSentence(metricsOf(run));
+    }
+    return test == "probe"       ? probeSentence(run)
+           : test == "jitter"    ? jitterSentence(metricsOf(run))
            : test == "hardware"  ? hardwareSentence(run.metrics)
            : test == "noise"     ? noiseSentence(run, run.metrics)
            : test == "irq"       ? irqSentence(run)

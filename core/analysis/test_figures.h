@@ -15,6 +15,10 @@ std::string stretchText(const std::string& test);
 /// The agent's metrics, and those that follow from the samples.
 Metrics metricsOf(const Run& run);
 
+/// The answers or packets that were lost or late, and the same as "3 answers".
+std::uint64_t unansweredCount(const Run& run);
+std::string unansweredText(const Run& run);
+
 /// What a mark, a fall or the like says, in a few words.
 std::string eventText(const Event& event);
 

@@ -1,6 +1,9 @@
 #include "core/analysis/verdict.h"
 
+#include "agent/protocol/catalog_outside.h"
+#include "agent/protocol/text.h"
 #include "core/analysis/figures.h"
+#include "core/analysis/test_figures.h"
 
 #include <algorithm>
 
@@ -18,8 +21,11 @@ std::string whereAndWhen(const Run& run, const Moments& total) {
     if (run.isImported() && run.series.size() == 1) { // there is no more to tell
         return "was " + roundedTime(static_cast<double>(total.maxNs));
     }
-    return (run.plan.test == "inversion" || run.plan.test == "pendulum" ||
-                    run.plan.test == "unknown"
+    if (isPaired(run.plan.settings) && run.hasTimeline()) {
+        return "came at " + lengthText(total.maxAtNs);
+    }
+    return (run.plan.test == "probe" || run.plan.test == "inversion" ||
+                    run.plan.test == "pendulum" || run.plan.test == "unknown"
                 ? "came in the series "
                 : "came on ") +
            worst->info.name + (run.hasTimeline() ? " at " + lengthText(total.maxAtNs) : "");
@@ -44,9 +50,25 @@ std::string withoutSamples(const Run& run) {
                        : std::string("None of the chosen tasks was woken on the chosen CPUs") +
                              (run.deadline ? ", so the deadline was not put to the test." : ".");
     }
+    if (run.plan.test == "probe" && !brokeOff(run.state) && !run.isImported()) {
+        return std::ranges::count(run.events, "program", &Event::kind) > 0
+                   ? (running ? "Waiting for the program's first cycle."
+                              : "The program finished no cycle.")
+               : running ? "Waiting for a program to open its probe. One of another user takes "
+                           "root access."
+                         : "No program had the probe open. One of another user takes root access.";
+    }
     return running            ? "Waiting for the first sample."
            : run.isImported() ? "The file holds no samples."
                               : "The run ended before its first sample.";
+}
+
+std::string withUnanswered(const Run& run, const Moments& total) {
+    const std::string what = unansweredText(run) + " never came in time.";
+    return (run.deadline ? "Missed the " + exactTime(*run.deadline) + " deadline: " : "") + what +
+           (total.samples == 0 ? ""
+                               : " The worst of the other " + grouped(total.samples) + ' ' +
+                                     whereAndWhen(run, total) + '.');
 }
 
 /// Absent until the pace is known.
@@ -76,12 +98,24 @@ Verdict verdictOf(RunState state, std::optional<Nanoseconds> deadline,
 }
 
 Verdict verdictOf(const Run& run) {
-    return verdictOf(run.state, run.deadline, maximum(run.total().moments), run.maxIsLowerBound());
+    return run.deadline && run.hasUnanswered()
+               ? Verdict::Missed
+               : verdictOf(run.state, run.deadline, maximum(run.total().moments),
+                           run.maxIsLowerBound());
+}
+
+Verdict verdictOf(const RunSummary& run) {
+    return run.deadline && std::ranges::count(itemsOf(run.warningIds), unansweredWarning) > 0
+               ? Verdict::Missed
+               : verdictOf(run.state, run.deadline, run.maxNs, run.maxIsLowerBound);
 }
 
 std::string verdictSentence(const Run& run) {
     const Moments total = run.total().moments;
     const bool running = run.state == RunState::Running;
+    if (run.hasUnanswered()) {
+        return withUnanswered(run, total);
+    }
     if (total.samples == 0) {
         return withoutSamples(run);
     }
@@ -124,7 +158,8 @@ Progress progressOf(const Run& run) {
     const std::string done = clockTime(run.elapsedNs) + " done";
     double leftNs = 0;
     if (settings.nsOf("duration") > 0) {
-        leftNs = static_cast<double>(settings.nsOf("duration")) - elapsedNs;
+        leftNs = static_cast<double>(settings.nsOf("duration")) +
+                 2 * static_cast<double>(settings.nsOf("trim")) - elapsedNs;
     } else if (const std::int64_t loops = settings.numberOr("loops", 0); loops > 0) {
         for (const Series& series : run.series) { // the slowest decides
             const auto own = timeLeftNs(run, series, loops);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/lab/run.h"
+#include "core/lab/run_list.h"
 
 namespace latlab {
 
@@ -10,7 +11,9 @@ enum class Verdict { None, Met, Missed };
 /// One late sample is a miss. Meeting it takes a known maximum and a run that did not break off.
 Verdict verdictOf(RunState state, std::optional<Nanoseconds> deadline,
                   std::optional<std::int64_t> maxNs, bool maxIsLowerBound = false);
+/// So is an answer or a packet that never came.
 Verdict verdictOf(const Run& run);
+Verdict verdictOf(const RunSummary& run);
 
 /// The run in one sentence.
 std::string verdictSentence(const Run& run);

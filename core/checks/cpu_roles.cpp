@@ -1,5 +1,6 @@
 #include "core/checks/cpu_roles.h"
 
+#include "agent/protocol/catalog_outside.h"
 #include "core/checks/target_facts.h"
 
 namespace latlab {
@@ -14,8 +15,8 @@ CpuRoles rolesOf(const RunPlan& plan, const Report& report) {
         return cpus.empty() ? otherwise : common(cpus, usable);
     };
     CpuRoles roles{named(plan.settings, usable), {}};
-    const bool oneCpu =
-        plan.test == "inversion" || plan.settings.valueOr<std::string>("source", "") == "rtc";
+    const bool oneCpu = plan.test == "inversion" || isPaired(plan.settings) ||
+                        plan.settings.valueOr<std::string>("source", "") == "rtc";
     if (const auto threads = oneCpu ? 1 : plan.settings.numberOr("threads", 0);
         plan.settings.valueOr("pinned", true) && threads > 0 &&
         threads < std::ssize(roles.measured)) {

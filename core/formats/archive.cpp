@@ -2,6 +2,7 @@
 
 #include "agent/protocol/spike_json.h"
 #include "core/formats/report_json.h"
+#include "core/formats/run_json.h"
 #include "core/import/lines.h"
 #include "core/store/tally_blob.h"
 
@@ -66,6 +67,7 @@ Json archivedHead(const Run& run) {
             {"origin", run.origin},
             {"target", run.target},
             {"facts", run.facts},
+            {"peer", peerObject(run)},
             {"test", run.plan.test},
             {"settings", toJson(run.plan.settings)},
             {"loads", toJson(run.plan.loads)},

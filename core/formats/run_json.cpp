@@ -100,6 +100,10 @@ Json figuresObject(const Tally& tally) {
             {"max_ns", orNull(figures.maxNs)}};
 }
 
+Json peerObject(const Run& run) {
+    return run.peer ? Json{{"name", run.peer->name}, {"facts", run.peer->facts}} : Json();
+}
+
 Json runObject(const Run& run) {
     const Verdict verdict = verdictOf(run);
     const Claim claim = claimOf(run);
@@ -115,6 +119,7 @@ Json runObject(const Run& run) {
         {"test", run.plan.test},
         {"target", run.target},
         {"facts", run.facts},
+        {"peer", peerObject(run)},
         {"settings", toJson(run.plan.settings)},
         {"in_force", toJson(run.inForce)},
         {"loads", toJson(run.plan.loads)},

@@ -11,6 +11,8 @@ namespace latlab {
 Json errorObject(const Failure& failure);
 Json figuresObject(const Tally& tally);
 /// A run that broke off says why under "error".
+/// Null for a run on one machine.
+Json peerObject(const Run& run);
 Json runObject(const Run& run);
 std::string runJson(const Run& run);
 std::string runsJson(std::span<const Run> runs);

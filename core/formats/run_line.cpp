@@ -18,13 +18,19 @@ std::string runLine(const RunRequest& request, const std::string& target, bool a
     const auto add = [&](const std::string& option, const std::string& value) {
         addOption(line, option, value);
     };
-    if (target != localTargetName) {
+    if (target.starts_with(viaPrefix)) {
+        add("via", target.substr(viaPrefix.size()));
+    } else if (target != localTargetName) {
         add("target", target);
     }
     if (plan.test != "timer") {
         add("test", plan.test);
     }
     TypedSettings typed = typedFor(plan);
+    if (const auto peer = typed.find("peer");
+        peer != typed.end() && !peer->second.starts_with('[')) {
+        add("peer", typed.extract(peer).mapped());
+    }
     for (const char* name : {"cpus", "policy", "priority", "interval", "duration", "loops"}) {
         if (const auto setting = typed.extract(name)) {
             add(name, compactTime(setting.mapped()));

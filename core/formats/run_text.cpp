@@ -1,5 +1,7 @@
 #include "core/formats/run_text.h"
 
+#include "agent/protocol/catalog.h"
+#include "agent/protocol/catalog_outside.h"
 #include "agent/protocol/catalog_tracing.h"
 #include "agent/protocol/text.h"
 #include "core/analysis/claim.h"
@@ -37,6 +39,18 @@ std::string settingsText(const Settings& settings) {
         }
     }
     return join(parts, ", ");
+}
+
+Settings settingsThatCount(const RunPlan& plan) {
+    Settings settings = plan.settings;
+    if (const Activity* test = activityNamed(allTests(), plan.test)) {
+        for (const Parameter& parameter : test->parameters) {
+            if (!parameter.countsWith(linkOf(plan.settings))) {
+                settings.values.erase(parameter.name);
+            }
+        }
+    }
+    return settings;
 }
 
 void addChecks(const RunChecks& checks, bool withFindings,
@@ -81,7 +95,7 @@ std::vector<std::string> summaryTitles() {
 }
 
 std::vector<std::string> summaryRow(const RunSummary& run) {
-    const Verdict verdict = verdictOf(run.state, run.deadline, run.maxNs, run.maxIsLowerBound);
+    const Verdict verdict = verdictOf(run);
     const char* outcome = verdict == Verdict::Met
                               ? (run.state == RunState::Running ? " so far" : " met")
                           : verdict == Verdict::Missed ? " missed"
@@ -116,13 +130,13 @@ std::vector<std::pair<std::string, std::string>> conditionLines(const Run& run) 
             lines.emplace_back((event.kind == "mark" ? "Mark at " : "Kernel at ") +
                                    lengthText(event.atNs),
                                event.subject);
-        } else if (event.kind == "fall" || event.kind == "setting" || event.kind == "nudge") {
+        } else if (event.kind == "fall" || event.kind == "setting" || event.kind == "nudge" ||
+                   event.kind == "program") {
             constexpr int maxListed = 50;
             if (++steered <= maxListed) {
                 lines.emplace_back("At " + lengthText(event.atNs), eventText(event));
             } else if (steered == maxListed + 1) {
-                lines.emplace_back("Later",
-                                   "More falls and switches are on the timeline and in the JSON");
+                lines.emplace_back("Later", "More events are on the timeline and in the JSON");
             }
         } else if (event.kind == "attached") {
             logins.push_back(lengthText(event.atNs));
@@ -171,8 +185,13 @@ std::vector<std::pair<std::string, std::string>> runDetails(const Run& run, bool
         {"Target", targetLabel(run)}};
     std::ranges::copy(describeTarget(run.facts), std::back_inserter(lines));
     lines.emplace_back("Booted with", fact(run.facts, "cmdline"));
+    if (const auto& peer = run.peer) {
+        lines.emplace_back("Peer",
+                           targetLabel(peer->name, run.received, fact(peer->facts, "hostname")) +
+                               ", " + kernelText(peer->facts));
+    }
     lines.emplace_back("Measures", stretchText(run.plan.test));
-    const std::string asked = settingsText(run.plan.settings);
+    const std::string asked = settingsText(settingsThatCount(run.plan));
     lines.emplace_back("Asked for", asked.empty() ? "" : run.plan.test + ": " + asked);
     lines.emplace_back("In force", settingsText(run.inForce));
     for (const Series& series : run.series) {

@@ -39,6 +39,9 @@ Run archivedRun(const Json& json) {
     run.origin = textFrom(json.at("origin"));
     run.target = textFrom(json.at("target"));
     run.facts = factsFrom(json.at("facts"));
+    if (const Json peer = json.value("peer", Json()); !peer.is_null()) {
+        run.peer = {textFrom(peer.at("name")), factsFrom(peer.at("facts"))};
+    }
     run.plan = {textFrom(json.at("test")), settingsFrom(json.at("settings")),
                 listFrom(json.at("loads"), loadFrom)};
     run.inForce = settingsFrom(json.at("in_force"));

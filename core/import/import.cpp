@@ -15,7 +15,8 @@ struct Signature {
 };
 
 /// A line that matches, anywhere in the head of a file, names its format. Earlier ones come first.
-constexpr std::array<Signature, 10> signatures{{
+constexpr std::array<Signature, 11> signatures{{
+    {R"(LATLAB-RUN \d+\s*$|LATLAB:[0-9a-f]{8}\{)", readLoneRuns},
     {R"(^\s*\{\s*"format":\s*"latlab")", readArchive},
     {R"((?i)^(?=.*run.samples)(?=.*max.is.lower.bound).{100})", readOwnCsv},
     {R"re(^\s*(?:[{\[].*)?"(?:thread|cpu|latency|series|uuid|sysinfo|checks|format)"\s*:\s*[{\["])re",

@@ -18,6 +18,7 @@ void readLatencyHist(ImportJob& job);
 void readTable(ImportJob& job);
 void readOwnCsv(ImportJob& job);
 void readArchive(ImportJob& job);
+void readLoneRuns(ImportJob& job);
 
 /// Gives the bins, which have only their labels, a width, and takes the overflows out of the last.
 void settleOslatSeries(SeriesDraft& series);

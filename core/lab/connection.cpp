@@ -97,7 +97,22 @@ std::int64_t Connection::send(Request::Body body) {
     return m_lastRequestId;
 }
 
+void Connection::askFor(Connection& other) {
+    connect(&other, &Connection::asked, this, [this, &other](const Question& question) {
+        m_askingFor = &other;
+        emit asked(question);
+    });
+    connect(&other, &Connection::changed, this, [this] {
+        if (std::exchange(m_askingFor, nullptr)) {
+            emit changed(); // which withdraws the question
+        }
+    });
+}
+
 void Connection::answer(Answer answer) {
+    if (const auto other = std::exchange(m_askingFor, nullptr)) {
+        return other->answer(std::move(answer));
+    }
     m_declined = m_declined || !answer;
     if (m_line) {
         const std::scoped_lock lock(m_line->mutex);

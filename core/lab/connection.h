@@ -8,6 +8,7 @@
 
 #include "core/lab/mailbox.h"
 #include <QObject>
+#include <QPointer>
 #include <memory>
 
 namespace latlab {
@@ -42,6 +43,8 @@ public:
     std::int64_t send(Request::Body body);
     /// Connecting waits for this after each asked().
     void answer(Answer answer);
+    /// Has whoever answers this connection's questions answer the other's too.
+    void askFor(Connection& other);
 
 signals:
     void changed();
@@ -65,6 +68,7 @@ private:
     std::optional<Failure> m_failure;
     std::int64_t m_lastRequestId = 0;
     bool m_declined = false;
+    QPointer<Connection> m_askingFor;
     Mailbox m_mailbox;
     std::shared_ptr<Line> m_line;
     /// Cancelled, and joined later so that closing never waits.

@@ -1,5 +1,6 @@
 #include "core/lab/detaching.h"
 
+#include "agent/protocol/catalog_outside.h"
 #include "agent/protocol/text.h"
 #include "core/checks/target_facts.h"
 
@@ -16,6 +17,12 @@ std::optional<Failure> whyNotDetached(const RunRequest& request, const Target& t
         return usageFailure("cannot-detach",
                             "The network load comes from this computer, so it cannot go on alone.",
                             "Stay connected, or send traffic from another machine.");
+    }
+    if (isPaired(request.plan.settings)) {
+        return usageFailure(
+            "cannot-detach",
+            "The lab holds the two ends of this test together, so it cannot go on alone.",
+            "Stay connected for this run.");
     }
     const std::string& folder = request.recordFolder;
     if (!folder.empty() && (!folder.starts_with('/') || printable(folder, 1000) != folder)) {

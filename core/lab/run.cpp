@@ -1,5 +1,6 @@
 #include "core/lab/run.h"
 
+#include "agent/protocol/catalog_outside.h"
 #include "agent/protocol/wire.h"
 #include "core/checks/target_facts.h"
 #include "core/link/target.h"
@@ -38,8 +39,27 @@ bool Run::maxIsLowerBound() const {
     return std::ranges::any_of(series, inDoubt) ||
            std::ranges::any_of(warnings, [](const Warning& warning) {
                return warning.id == "still-stalled" || warning.id == "samples-lost" ||
-                      warning.id == "cpus-unsampled";
+                      warning.id == "cpus-unsampled" || warning.id == "probe-garbled" ||
+                      warning.id == unansweredWarning;
            });
+}
+
+bool Run::hasUnanswered() const {
+    // A stretch has no metrics, and cannot tell whether they fell into it.
+    return std::ranges::count(warnings, unansweredWarning, &Warning::id) > 0 &&
+           (isImported() || !metrics.empty());
+}
+
+void Run::takeSetup(const RunSetup& setup) {
+    origin = isEmulated(facts) ? "emulated" : "measured";
+    inForce = setup.inForce;
+    warnings = setup.warnings;
+    std::ranges::copy(warningsAbout(facts), std::back_inserter(warnings));
+    for (const SeriesInfo& info : setup.series) {
+        // A recording does not know the periods of its tasks.
+        series.emplace_back(Series{info}).tally.doubts.flags =
+            plan.test == "wakeup" ? Doubts::MissedPeriods : 0U;
+    }
 }
 
 bool Run::mayLackWorstSample() const {

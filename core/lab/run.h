@@ -24,6 +24,12 @@ struct Detachment {
 };
 
 struct Run {
+    /// The second machine of a test between two.
+    struct Peer {
+        std::string name;
+        Facts facts;
+    };
+
     std::int64_t id = 0; ///< Zero until it is stored.
     std::string uuid;
     std::string name;
@@ -34,6 +40,7 @@ struct Run {
     std::string notes;
     std::vector<std::string> tags;
     Facts facts;
+    std::optional<Peer> peer;
     RunPlan plan;
     Settings inForce;
     std::optional<Nanoseconds> deadline;
@@ -75,11 +82,16 @@ struct Run {
     /// True if the real maximum is, or may be, higher than the one shown.
     [[nodiscard]] bool maxIsLowerBound() const;
 
+    /// True if an answer or a packet never came in time, and so has no sample.
+    [[nodiscard]] bool hasUnanswered() const;
+
     /// Also true if the run broke off, perhaps because of a longer delay.
     [[nodiscard]] bool mayLackWorstSample() const;
     /// Also for a run that was exported as JSON and imported again.
     [[nodiscard]] bool wasEmulated() const;
 
+    /// For a run that has its plan and its facts, and no update yet.
+    void takeSetup(const RunSetup& setup);
     /// Returns false, and changes nothing, for an update that it already has. Throws for one that
     /// does not follow on.
     bool apply(const Update& update);

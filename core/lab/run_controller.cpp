@@ -1,8 +1,8 @@
 #include "core/lab/run_controller.h"
 
+#include "agent/protocol/catalog_outside.h"
 #include "agent/protocol/text.h"
 #include "agent/protocol/wire.h"
-#include "core/checks/target_facts.h"
 #include "core/lab/detaching.h"
 
 #include <QDateTime>
@@ -62,7 +62,9 @@ RunController::RunController(Connection& connection, Library& library, std::int6
 void RunController::prepare() {
     m_reader = newUuid();
     connect(&m_connection, &Connection::changed, this, &RunController::followConnection);
-    connect(&m_connection, &Connection::received, this, &RunController::receive);
+    connect(&m_connection, &Connection::received, this, [this](const AgentMessage& message) {
+        m_pair ? m_pair->hear(message) : receive(message);
+    });
     m_flushTimer.setInterval(500ms); // what a crash can lose, with the slice under way
     connect(&m_flushTimer, &QTimer::timeout, this, &RunController::flush);
     m_watchdog.setInterval(watchdogTick);
@@ -89,6 +91,9 @@ void RunController::connectToTarget() {
 
 /// Ticks are counted, not time, so that our own suspension is not blamed on the agent.
 void RunController::checkOnAgent() {
+    if (m_pair && m_pair->isReachingPeer()) {
+        return;
+    }
     const Nanoseconds gap(reportGapNs(m_run ? m_run->elapsedNs : 0));
     if (++m_quietTicks * watchdogTick <= m_connection.target().patience * 3 + gap || m_storing) {
         return;
@@ -110,6 +115,9 @@ void RunController::enter(Phase phase) {
         m_flushTimer.stop();
         m_retryTimer.stop();
         m_traffic.clear();
+        if (m_pair) {
+            m_pair->close();
+        }
     }
     emit changed();
     if (phase == Phase::Ended) {
@@ -127,7 +135,9 @@ void RunController::stop() {
         }
     } else if (m_phase <= Phase::Measuring && !m_sinceStop.isValid()) {
         m_sinceStop.start();
-        if (!m_away && !takingUp) {
+        if (m_pair) {
+            m_pair->stop();
+        } else if (!m_away && !takingUp) {
             m_connection.send(Stop{});
         }
     } else if (m_phase <= Phase::Measuring && m_sinceStop.hasExpired(2000)) { // not a double click
@@ -141,6 +151,9 @@ void RunController::switchLoad(const LoadPlan& load, bool on) {
         if (on) {
             m_request.plan.loads.push_back(load);
         }
+    } else if (m_pair && m_phase == Phase::Starting) {
+        throw usageFailure("no-run", "The peer is not ready yet.",
+                           "Switch the load once the run has begun.");
     } else if (isReconnecting()) {
         throw targetFailure("unreachable", "The target is out of reach for now.",
                             "Switch the load once it is back.");
@@ -217,7 +230,13 @@ void RunController::sendStart() {
         }
     }
     m_survey.emplace(m_connection, m_library, m_request.plan);
-    m_startRequestId = m_connection.send(Start{plan, m_ticket});
+    if (isPaired(plan.settings)) {
+        m_pair.emplace(m_connection, m_library, Start{plan, m_ticket},
+                       [this](const AgentMessage& message) { receive(message); });
+        m_startRequestId = RunPair::startId;
+    } else {
+        m_startRequestId = m_connection.send(Start{plan, m_ticket});
+    }
     m_watchdog.start();
     enter(Phase::Starting);
 }
@@ -245,9 +264,7 @@ void RunController::takeLoss(const RunLost& lost) {
     if (lost.uuid != (isDetached() ? m_ticket.uuid : "")) { // the one before
         return;
     }
-    const Failure died =
-        brokenFailure("agent-died", "The agent's supervisor " + lost.reason + ".",
-                      "Look in the target's kernel log (dmesg) for a lack of memory.");
+    const Failure died = supervisorDied(lost);
     if (lost.takenOver) {
         leaveFor(targetFailure("taken-over", "Another desktop has attached to the run.",
                                "Attach again to take it back."));
@@ -265,6 +282,8 @@ void RunController::takeReply(const Reply& reply) {
         if (reply.setup) {
             m_ticket.startedAt = timeNow();
             begin(*reply.setup, m_connection.facts());
+        } else if (reply.failure && reply.failure->id == "cancelled" && isStopping()) {
+            enter(Phase::Ended);
         } else {
             breakOff(RunState::Failed,
                      reply.failure.value_or(protocolError("The agent did not describe the run.")));
@@ -307,19 +326,12 @@ void RunController::begin(const RunSetup& setup, const Facts& facts) {
     run.startedAt = m_ticket.startedAt;
     run.target = m_connection.target().name;
     run.facts = facts;
-    run.origin = isEmulated(run.facts) ? "emulated" : "measured";
+    run.peer = m_pair ? std::optional(m_pair->peer()) : std::nullopt;
     run.plan = m_request.plan;
     run.deadline = m_request.deadline;
-    run.inForce = setup.inForce;
-    run.warnings = setup.warnings;
-    std::ranges::copy(warningsAbout(run.facts), std::back_inserter(run.warnings));
+    run.takeSetup(setup);
     if (isDetached()) {
         noteDetaching(run);
-    }
-    for (const SeriesInfo& info : setup.series) {
-        // A recording does not know the periods of its tasks.
-        run.series.emplace_back(Series{info}).tally.doubts.flags =
-            run.plan.test == "wakeup" ? Doubts::MissedPeriods : 0U;
     }
     m_storing = true;
     m_library.ask(

@@ -3,6 +3,7 @@
 
 #include "core/lab/connection.h"
 #include "core/lab/run.h"
+#include "core/lab/run_pair.h"
 #include "core/lab/run_request.h"
 #include "core/lab/run_survey.h"
 #include "core/lab/udp_traffic.h"
@@ -101,6 +102,7 @@ private:
     Phase m_phase = Phase::Preparing;
     std::shared_ptr<Run> m_run;
     std::optional<RunSurvey> m_survey;
+    std::optional<RunPair> m_pair;
     std::optional<Failure> m_failure;
     std::optional<Failure> m_storageFailure;
     std::int64_t m_startRequestId = 0;

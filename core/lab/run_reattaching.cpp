@@ -93,7 +93,7 @@ void RunController::takeAttachReply(const Reply& reply) {
     m_away = false;
     m_linkFailure.reset();
     if (m_adopting && !m_run) {
-        const auto& [plan, ticket] = *reply.start;
+        const auto& [plan, ticket, pairing] = *reply.start;
         m_request = {plan, ticket.deadline, checkedName(ticket.name), true, m_ticket.folder};
         m_request.plan.settings = completeSettings(findTest(plan.test), plan.settings);
         m_ticket.startedAt =

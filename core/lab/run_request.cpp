@@ -1,14 +1,11 @@
 #include "core/lab/run_request.h"
 
 #include "agent/protocol/catalog.h"
-#include "agent/protocol/catalog_tracing.h"
 #include "agent/protocol/text.h"
 #include "core/lab/run_labels.h"
 
 namespace latlab {
 namespace {
-
-constexpr std::size_t maxLoads = 16;
 
 std::string nameFor(const RunPlan& plan) {
     const Settings& settings = plan.settings;
@@ -20,6 +17,9 @@ std::string nameFor(const RunPlan& plan) {
     for (const auto& [name, words] : {std::pair("policy", ""),
                                       {"source", ""},
                                       {"mutex", ""},
+                                      {"link", ""},
+                                      {"probes", ""},
+                                      {"streams", " streams"},
                                       {"threads", " threads"},
                                       {"work", " of work"}}) {
         if (changed.contains(name) && changed.at(name) != "1") {
@@ -44,92 +44,14 @@ std::string nameFor(const RunPlan& plan) {
     return join(parts, ", ") + (plan.loads.empty() ? "" : " load");
 }
 
-/// The length of the first setting in "key=value,key=[a,b]".
-std::size_t firstSettingLength(std::string_view text) {
-    int depth = 0;
-    std::size_t end = 0;
-    for (; end < text.size() && (text[end] != ',' || depth > 0); ++end) {
-        depth += text[end] == '[' ? 1 : text[end] == ']' ? -1 : 0;
-    }
-    // A command has commas and brackets of its own, so it takes the rest unless it is in brackets.
-    const bool bracketed = text.starts_with("run=[") && depth == 0 && text[end - 1] == ']';
-    return text.starts_with("run=") && !bracketed ? text.size() : end;
-}
-
-/// A script that computes a length of zero should not get a run that never ends.
-void refuseZeroLength(const TypedSettings& typed, const Settings& settings) {
-    for (const std::string name : {"duration", "loops"}) {
-        if (typed.contains(name) && !trimmed(typed.at(name)).empty() &&
-            valueText(settings.values.at(name)) == "0") {
-            throw usageFailure("bad-setting", "The setting " + name + " cannot be zero.",
-                               "Leave it out to run until stopped.");
-        }
-    }
-}
-
-/// Naming a setting of explaining asks for it.
-void settleExplaining(const Activity& test, TypedSettings& typed) {
-    const auto isOne = [](const auto& setting) { return isExplainSetting(setting.first); };
-    if (std::ranges::none_of(typed, isOne)) {
-        return;
-    }
-    if (!test.has("explain")) {
-        std::vector<std::string> able;
-        for (const Activity& other : allTests()) {
-            if (other.has("explain")) {
-                able.push_back(other.name);
-            }
-        }
-        throw usageFailure("unknown-setting",
-                           "The spikes of the " + test.name + " test cannot be explained.",
-                           "Use one of these: " + join(able, ", ") + ".");
-    }
-    if (const auto above = typed.find("explain_above");
-        above != typed.end() && above->second == "auto") {
-        above->second.clear();
-    }
-    typed.emplace("explain", "on");
-}
-
 } // namespace
-
-std::optional<Nanoseconds> parseDeadline(const std::string& text) {
-    if (trimmed(text).empty()) {
-        return std::nullopt;
-    }
-    try {
-        if (const Nanoseconds deadline = parseTime(text); deadline.count() > 0) {
-            return deadline;
-        }
-    } catch (Failure& failure) {
-        failure.message = "The deadline is wrong. " + failure.message;
-        throw;
-    }
-    throw usageFailure("bad-setting", "A deadline of zero cannot be met.",
-                       "Give the longest delay that your application tolerates, such as 100us.");
-}
 
 RunRequest makeRunRequest(const std::string& test, TypedSettings typed, std::vector<LoadPlan> loads,
                           const std::string& deadline, const std::string& name) {
-    if (typed.contains("policy") && findTest(test).has("fallback")) {
-        typed.emplace("fallback", "off");
-    }
-    settleExplaining(findTest(test), typed);
     const std::string ownName = checkedName(name);
-    if (loads.size() > maxLoads) {
-        throw usageFailure("too-many-loads", "A run can start with at most 16 loads.",
-                           "Give one load more workers or groups instead.");
-    }
-    RunPlan plan{test, parseSettings(findTest(test), typed), std::move(loads)};
-    refuseZeroLength(typed, plan.settings);
-    std::string shownName = ownName.empty() ? nameFor(plan) : ownName;
     const auto limit = parseDeadline(deadline);
-    if (test == "hardware" && limit && *limit < plan.settings.time("threshold")) {
-        throw usageFailure(
-            "bad-setting",
-            "The threshold is above the deadline, so a gap that misses it could go unseen.",
-            "Lower the threshold to " + exactTime(*limit) + " or less.");
-    }
+    RunPlan plan = makePlan(test, std::move(typed), std::move(loads), limit);
+    std::string shownName = ownName.empty() ? nameFor(plan) : ownName;
     return {std::move(plan), limit, std::move(shownName)};
 }
 
@@ -179,36 +101,6 @@ std::string compactTime(std::string text) {
     const auto micro = text.find("µ");
     return micro == std::string::npos ? text
                                       : text.replace(micro, std::string_view("µ").size(), "u");
-}
-
-void addAssignment(TypedSettings& typed, std::string_view assignment) {
-    const auto equals = assignment.find('=');
-    if (equals == std::string_view::npos) {
-        throw usageFailure("bad-setting", inQuotes(assignment) + " is not of the form key=value.",
-                           "Inside --load, put a value with commas in brackets: cpus=[0,2-3].");
-    }
-    const std::string key(trimmed(assignment.substr(0, equals)));
-    std::string_view value = trimmed(assignment.substr(equals + 1));
-    if (value.starts_with('[') && value.ends_with(']')) {
-        value = value.substr(1, value.size() - 2);
-    }
-    if (!typed.emplace(key, value).second) {
-        throw usageFailure("bad-setting", "The setting " + inQuotes(key) + " is given twice.",
-                           "Give it once.");
-    }
-}
-
-LoadPlan parseLoad(std::string_view text) {
-    const std::string_view name = text.substr(0, text.find(':'));
-    const Activity& load = findLoad(name);
-    TypedSettings typed;
-    for (text.remove_prefix(name.size()); text.size() > 1;) {
-        text.remove_prefix(1); // the colon or a comma
-        const std::size_t length = firstSettingLength(text);
-        addAssignment(typed, text.substr(0, length));
-        text.remove_prefix(length);
-    }
-    return {load.name, parseSettings(load, typed)};
 }
 
 } // namespace latlab

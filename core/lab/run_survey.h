@@ -1,14 +1,11 @@
-// Gives a run the checklist's findings: the target as it was when the run began, with the
-// interrupts counted over the run itself.
+// Surveys a run's target before and after it, and stores the findings.
 #pragma once
 
 #include "core/lab/agent_call.h"
+#include "core/lab/run_findings.h"
 #include "core/store/library.h"
 
 namespace latlab {
-
-/// The CPUs that a run measured, and its priority.
-Intent intentOf(const Run& run);
 
 class RunSurvey : public QObject {
 public:

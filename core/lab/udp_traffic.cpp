@@ -129,6 +129,12 @@ LoadPlan routed(LoadPlan load, const Target& target) {
     }
     if (target.isLocal()) {
         load.settings.values["loopback"] = true;
+    } else if (target.isVia()) {
+        if (load.settings.text("address").empty()) {
+            throw usageFailure("no-network",
+                               "The lab does not know the address of a board behind a command.",
+                               "Set the network load's address.");
+        }
     } else if (const int port = parseAddress(target.address).port.value_or(0);
                port > 1023 && load.settings.number("port") == 0) {
         load.settings.values["port"] = port;

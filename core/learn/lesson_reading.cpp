@@ -85,6 +85,9 @@ LessonRun readLessonRun(const YamlEntry& entry) {
     run.deadline = lineAt("deadline", "");
     const Activity& test =
         *entry.find("test").value_or(entry).blaming([&] { return &findTest(run.test); });
+    if (test.has("peer")) { // it would name hosts and drive pins
+        throw entry.at("test").complaint("A lesson cannot use a test that takes a peer.");
+    }
     entry.find("deadline").value_or(entry).blaming([&] { parseDeadline(run.deadline); });
     const YamlEntry settings = entry.at("set");
     for (const YamlEntry& setting : settings.members()) {

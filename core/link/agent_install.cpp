@@ -10,7 +10,8 @@ namespace {
 
 // The scripts are single lines without '!', so that any login shell passes them to sh unharmed.
 constexpr std::string_view answerMarker = "LATLAB-ANSWER\n";
-constexpr const char* identifyScript = "uname -m; dd if=/bin/sh bs=20 count=1 2>/dev/null";
+constexpr const char* identifyScript = "uname -m; dd if=/bin/sh bs=20 count=1 2>/dev/null || "
+                                       "dd if=/system/bin/sh bs=20 count=1 2>/dev/null";
 constexpr const char* prepareScript =
     R"(umask 077; mkdir -p "$d" 2>/dev/null || { echo cannot be created; exit; }; )"
     R"(if [ -L "$d" ]; then echo is a symbolic link; exit; fi; )"
@@ -28,12 +29,13 @@ struct Folder {
     const char* label;
     const char* shellWord;
 };
-constexpr std::array<Folder, 5> folders{{
+constexpr std::array<Folder, 6> folders{{
     {"~/.cache/latlab", R"("$HOME/.cache/latlab")"},
     {"/tmp", R"sh("/tmp/latlab-agent-$(id -u)")sh"},
     {"/var/tmp", R"sh("/var/tmp/latlab-agent-$(id -u)")sh"},
     {"/dev/shm", R"sh("/dev/shm/latlab-agent-$(id -u)")sh"},
     {"/run", R"sh("/run/latlab-agent-$(id -u)")sh"},
+    {"$TMPDIR", R"sh("${TMPDIR:-/dev/null}/latlab-agent-$(id -u)")sh"}, // Android has no other
 }};
 
 class Shell {
@@ -44,10 +46,9 @@ public:
     /// What the script printed, without whatever the login printed first.
     Received run(const std::string& script, const std::string& argument = {},
                  std::string_view input = {}) {
-        const auto channel =
-            m_transport.start({"sh", "-c", "echo LATLAB-ANSWER; " + script, "sh", argument});
-        channel->write(input);
-        Received received = readToEnd(*channel, m_patience, m_dialogue);
+        Received received =
+            m_transport.run({"sh", "-c", "echo LATLAB-ANSWER; " + script, "sh", argument}, input,
+                            m_patience, m_dialogue);
         const auto start = received.output.find(answerMarker);
         if (start == std::string::npos) {
             throw targetFailure("no-shell",

@@ -5,6 +5,7 @@
 #include "core/link/agent_files.h"
 #include "core/link/agent_install.h"
 #include "core/link/ssh_session.h"
+#include "core/link/via_transport.h"
 
 namespace latlab {
 namespace {
@@ -44,7 +45,12 @@ AgentLink::AgentLink(const Target& target, const Dialogue& dialogue) : m_patienc
         path = localAgent(target);
     } else {
         dialogue.enter(Step::Reach);
-        m_transport = std::make_unique<SshSession>(target, dialogue);
+        if (target.isVia()) {
+            m_transport = std::make_unique<ViaTransport>(target.viaCommand());
+            m_transport->run({"true"}, {}, m_patience, dialogue); // so that this step can fail
+        } else {
+            m_transport = std::make_unique<SshSession>(target, dialogue);
+        }
         dialogue.enter(Step::Install);
         path = installAgent(*m_transport, target, dialogue);
     }

@@ -5,6 +5,14 @@
 
 namespace latlab {
 
+std::string shellLine(const Command& command) {
+    Command words;
+    for (const std::string& word : command) {
+        words.push_back(shellWord(word));
+    }
+    return join(words, " ");
+}
+
 Received readToEnd(Channel& channel, std::chrono::nanoseconds patience, const Dialogue& dialogue) {
     using Clock = std::chrono::steady_clock;
     const auto stuck = [](const std::string& what) {
@@ -33,6 +41,13 @@ Received readToEnd(Channel& channel, std::chrono::nanoseconds patience, const Di
         }
     }
     return all;
+}
+
+Received Transport::run(const Command& command, std::string_view input,
+                        std::chrono::nanoseconds patience, const Dialogue& dialogue) {
+    const auto channel = start(command);
+    channel->write(input);
+    return readToEnd(*channel, patience, dialogue);
 }
 
 std::string lastWords(std::string_view errors) {

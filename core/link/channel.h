@@ -11,6 +11,9 @@ namespace latlab {
 
 using Command = std::vector<std::string>;
 
+/// The words as one line for the board's shell, with none of their characters active.
+std::string shellLine(const Command& command);
+
 struct Received {
     std::string output;
     std::string errors;
@@ -35,6 +38,9 @@ class Transport {
 public:
     virtual ~Transport() = default;
     virtual std::unique_ptr<Channel> start(const Command& command) = 0;
+    /// Gives a command all its input, and returns what it prints, as readToEnd does.
+    virtual Received run(const Command& command, std::string_view input,
+                         std::chrono::nanoseconds patience, const Dialogue& dialogue);
 };
 
 /// Closes the command's input and gathers all that it prints, up to 32 MiB. Throws if it falls

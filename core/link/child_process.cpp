@@ -37,9 +37,13 @@ std::pair<Descriptor, Descriptor> socketPair() {
     return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-ChildProcess::ChildProcess(const Command& command) {
+ChildProcess::ChildProcess(const Command& command, Streams streams) {
     auto [socket, childSocket] = socketPair();
     auto [errors, childErrors] = socketPair();
+    Descriptor childInput;
+    if (streams == Streams::Apart) {
+        std::tie(m_input, childInput) = socketPair();
+    }
     std::vector<char*> arguments;
     for (const std::string& word : command) {
         arguments.push_back(const_cast<char*>(word.c_str()));
@@ -48,7 +52,8 @@ ChildProcess::ChildProcess(const Command& command) {
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, childSocket.get(), STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, (childInput ? childInput : childSocket).get(),
+                                     STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, childSocket.get(), STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, childErrors.get(), STDERR_FILENO);
     posix_spawnattr_t attributes;
@@ -73,6 +78,7 @@ ChildProcess::ChildProcess(const Command& command) {
 
 ChildProcess::~ChildProcess() {
     m_socket.close();
+    m_input.close();
     if (!reap(100ms)) {
         kill(-m_pid, SIGKILL);
         reap(100ms); // one that became root ignores us, and leaves when it sees the closed input
@@ -82,7 +88,7 @@ ChildProcess::~ChildProcess() {
 bool ChildProcess::write(std::string_view bytes) {
     while (!bytes.empty()) {
         // A buffer that stays full means a child that has stopped reading.
-        pollfd room{m_socket.get(), POLLOUT, 0};
+        pollfd room{input(), POLLOUT, 0};
         const ssize_t size =
             poll(&room, 1, bytes.size() > 4096 ? 2000 : 0) < 0
                 ? -1
@@ -95,8 +101,13 @@ bool ChildProcess::write(std::string_view bytes) {
     return true;
 }
 
+bool ChildProcess::hasRoom(std::chrono::milliseconds wait) const {
+    pollfd room{input(), POLLOUT, 0};
+    return poll(&room, 1, static_cast<int>(wait.count())) > 0;
+}
+
 void ChildProcess::closeInput() {
-    shutdown(m_socket.get(), SHUT_WR);
+    shutdown(input(), SHUT_WR);
 }
 
 Received ChildProcess::read(std::chrono::milliseconds wait) {

@@ -12,7 +12,10 @@ std::pair<Descriptor, Descriptor> socketPair();
 /// The child has a session of its own, so Ctrl-C on our terminal does not reach it.
 class ChildProcess final : public Channel {
 public:
-    explicit ChildProcess(const Command& command);
+    /// A pipeline needs them apart, or one program's O_NONBLOCK would be another's too.
+    enum class Streams { OneSocket, Apart };
+
+    explicit ChildProcess(const Command& command, Streams streams = Streams::OneSocket);
     ChildProcess(const ChildProcess&) = delete;
     ChildProcess& operator=(const ChildProcess&) = delete;
     ~ChildProcess() override;
@@ -23,6 +26,8 @@ public:
     std::optional<std::string> howItEnded() override;
 
     bool succeeded();
+    /// Whether 4 KiB can be written, or the child has gone, within the wait.
+    [[nodiscard]] bool hasRoom(std::chrono::milliseconds wait) const;
 
     /// Hands over the socket that is the child's input and output. Errors can still be read.
     Descriptor takeSocket() { return std::move(m_socket); }
@@ -30,7 +35,10 @@ public:
 private:
     bool reap(std::chrono::milliseconds wait);
 
+    [[nodiscard]] int input() const { return m_input ? m_input.get() : m_socket.get(); }
+
     Descriptor m_socket;
+    Descriptor m_input; ///< Only if it is apart.
     Descriptor m_errors;
     pid_t m_pid = 0;
     std::optional<int> m_status;

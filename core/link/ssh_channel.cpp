@@ -4,14 +4,6 @@
 
 namespace latlab {
 
-std::string shellLine(const Command& command) {
-    Command words;
-    for (const std::string& word : command) {
-        words.push_back(shellWord(word));
-    }
-    return join(words, " ");
-}
-
 SshChannel::SshChannel(ssh_session session)
     : m_session(session), m_channel(ssh_channel_new(session)) {
     m_callbacks.size = sizeof m_callbacks;

@@ -7,9 +7,6 @@
 
 namespace latlab {
 
-/// The words as one line for the board's shell, with none of their characters active.
-std::string shellLine(const Command& command);
-
 class SshChannel final : public Channel {
 public:
     SshChannel(ssh_session session, const Command& command);

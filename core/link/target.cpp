@@ -67,7 +67,14 @@ Nanoseconds parsePatience(std::string_view text) {
 }
 
 void checkAddress(const std::string& address) {
-    if (!practiceAt(address)) {
+    if (address.starts_with(viaPrefix)) {
+        if (trimmed(address) == trimmed(viaPrefix) || printable(address, 1000) != address) {
+            throw usageFailure(
+                "bad-address", "The command must be one line of at most 1,000 bytes.",
+                "Give one that has a shell on its standard input and output, such as "
+                "\"adb shell -T\" or \"docker exec -i NAME sh\".");
+        }
+    } else if (!practiceAt(address)) {
         parseAddress(address);
     }
 }

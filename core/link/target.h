@@ -8,12 +8,15 @@
 namespace latlab {
 
 inline constexpr std::string_view localTargetName = "local";
+/// An address that begins with this goes on with a command that gives a shell on the board.
+inline constexpr std::string_view viaPrefix = "via ";
 
 enum class RootAccess { None, Sudo, Pkexec };
 
 struct Target {
     std::string name{localTargetName};
-    std::string address{}; ///< [user@]host[:port] or an ssh_config alias; empty for this computer.
+    /// [user@]host[:port], an ssh_config alias or "via COMMAND"; empty for this computer.
+    std::string address{};
     std::string identityFile{};
     std::string knownHostsFile{};
     std::string sshConfigFile{};
@@ -25,6 +28,11 @@ struct Target {
 
     [[nodiscard]] bool isLocal() const { return address.empty(); }
     [[nodiscard]] bool isPractice() const { return address.starts_with("practice/"); }
+    [[nodiscard]] bool isVia() const { return address.starts_with(viaPrefix); }
+    [[nodiscard]] std::string viaCommand() const {
+        return isVia() ? address.substr(viaPrefix.size()) : "";
+    }
+    [[nodiscard]] bool usesSsh() const { return !isLocal() && !isVia(); }
     bool operator==(const Target&) const = default;
 };
 
@@ -40,7 +48,7 @@ Address parseAddress(std::string_view text);
 /// Reads a target's time-out, from 1 s to a day.
 Nanoseconds parsePatience(std::string_view text);
 
-/// Throws unless it is an SSH address or a practice board's.
+/// Throws unless it is an SSH address, a command's or a practice board's.
 void checkAddress(const std::string& address);
 
 /// Throws unless a board can be saved under this name and address.

@@ -43,6 +43,15 @@ std::vector<Series> readSeries(SQLite::Database& database, std::int64_t id) {
     return series;
 }
 
+std::optional<Run::Peer> readPeer(SQLite::Database& database, std::int64_t id) {
+    SQLite::Statement row(database, "SELECT * FROM run_targets WHERE run = ? AND position = 1");
+    row.bind(1, id);
+    if (!row.executeStep()) {
+        return std::nullopt;
+    }
+    return Run::Peer{textIn(row, "name"), factsFrom(jsonIn(row, "facts"))};
+}
+
 std::vector<Event> readEvents(SQLite::Database& database, std::int64_t id) {
     SQLite::Statement row(database, "SELECT * FROM events WHERE run = ? ORDER BY id");
     row.bind(1, id);
@@ -80,6 +89,7 @@ Run Store::readRun(std::int64_t id, Detail detail) {
     run.origin = textIn(row, "origin");
     run.target = textIn(row, "target");
     run.facts = factsFrom(jsonIn(row, "facts"));
+    run.peer = readPeer(*m_database, id);
     run.plan = {textIn(row, "test"), settingsFrom(jsonIn(row, "settings")),
                 listFrom(jsonIn(row, "loads"), loadFrom)};
     run.inForce = settingsFrom(jsonIn(row, "in_force"));

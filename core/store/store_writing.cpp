@@ -74,9 +74,14 @@ std::int64_t Store::insertRun(const Run& run) {
     insert.exec();
     const std::int64_t id = m_database->getLastInsertRowid();
     SQLite::Statement target(*m_database, "INSERT INTO run_targets (run, position, name, facts) "
-                                          "VALUES (?, 0, ?, ?)");
-    SQLite::bind(target, id, run.target, dumped(run.facts));
+                                          "VALUES (?, ?, ?, ?)");
+    SQLite::bind(target, id, 0, run.target, dumped(run.facts));
     target.exec();
+    if (run.peer) {
+        target.reset();
+        SQLite::bind(target, id, 1, run.peer->name, dumped(run.peer->facts));
+        target.exec();
+    }
     insertSeries(*m_database, id, run);
     relabel(id, {run.name, run.tags, run.notes});
     return id;

@@ -71,6 +71,7 @@ TEST_CASE("a mistake in a lesson is reported with its line") {
             {"deadline: 1ms", "deadline: 0", 23, "cannot be met"},
             {"place: together", "place: there", 24, "together or apart"},
             {"test: timer", "test: timber", 27, "no test named"},
+            {"test: timer", "test: external", 27, "takes a peer"},
             {"cpu:percent=1", "command:run=reboot", 29, "cannot run a command"},
             {"cpu:percent=1", "disk:folder=/etc", 29, "name a folder"},
             {"cpu:percent=1", "network:address=example.org", 29, "an address"},

@@ -14,6 +14,14 @@ std::vector<std::int64_t> randomSamples(Random& random, std::size_t count, doubl
     return samples;
 }
 
+std::uint64_t samplesBetween(const Tally& tally, Nanoseconds from, Nanoseconds to) {
+    std::uint64_t count = 0;
+    for (const Bin& bin : tally.histogram.bins) {
+        count += bin.lowerNs >= from.count() && bin.lowerNs < to.count() ? bin.count : 0;
+    }
+    return count;
+}
+
 Tally tallyOf(const std::vector<std::int64_t>& samples) {
     Tally tally;
     for (const std::int64_t ns : samples) {

@@ -12,6 +12,8 @@ using Random = std::mt19937_64;
 /// Spread evenly over the orders of magnitude between the limits.
 std::vector<std::int64_t> randomSamples(Random& random, std::size_t count, double minNs,
                                         double maxNs);
+/// Those in the buckets that begin in this range.
+std::uint64_t samplesBetween(const Tally& tally, Nanoseconds from, Nanoseconds to);
 Tally tallyOf(const std::vector<std::int64_t>& samples);
 
 /// SQL that takes a database back to how the first schema had it.

@@ -1,0 +1,219 @@
+// The agent plays the desktop to a connection of its own, so that the run is like any other.
+#include "agent/alone/lone_run.h"
+
+#include "agent/alone/plan_options.h"
+#include "agent/alone/result_file.h"
+#include "agent/protocol/catalog.h"
+#include "agent/protocol/text.h"
+#include "agent/protocol/typed_plan.h"
+#include "agent/protocol/wire.h"
+#include "agent/run/connection.h"
+#include "agent/run/line_stream.h"
+#include "agent/system/clock.h"
+#include "agent/system/cpus.h"
+#include "agent/system/login.h"
+#include "agent/system/process.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <random>
+
+namespace latlab::agent {
+namespace {
+
+std::string randomUuid() {
+    std::random_device device("/dev/urandom");
+    std::string uuid = "xxxxxxxx-xxxx-4xxx-axxx-xxxxxxxxxxxx";
+    for (char& letter : uuid) {
+        letter = letter == 'x' ? "0123456789abcdef"[device() % 16] : letter;
+    }
+    return uuid;
+}
+
+Start startOf(PlanOptions options) {
+    std::vector<LoadPlan> loads;
+    RunTicket ticket;
+    for (const auto& [option, value] : options.others) {
+        if (option == "--load") {
+            loads.push_back(parseLoad(value));
+        } else if (option == "--deadline") {
+            ticket.deadline = parseDeadline(value);
+        } else if (option == "--name") {
+            ticket.name = printable(value, 200);
+        } else {
+            addAssignment(options.typed,
+                          (option == "--loops" ? "loops=" : "explain_above=") + value);
+        }
+    }
+    const Activity& test = findTest(options.test);
+    if (test.has("peer") || std::ranges::count(loads, "network", &LoadPlan::name) > 0) {
+        throw usageFailure("needs-lab",
+                           (test.has("peer") ? "The " + test.name + " test" : "The network load") +
+                               " takes a second machine, so the agent cannot do it alone.",
+                           "Reach the board from the lab, over SSH or with --via.");
+    }
+    if (options.output.empty()) {
+        throw usageFailure("usage", "The run needs a file to go into.",
+                           "Give -o FILE, or -o - for standard output.");
+    }
+    ticket.uuid = randomUuid();
+    // In seconds since 1970, by a clock that may never have been set.
+    ticket.startedAt = std::to_string(nowNs(CLOCK_REALTIME) / nsPerSecond);
+    return {makePlan(options.test, options.typed, loads, ticket.deadline), ticket};
+}
+
+/// A connection in a child process, which ends with this one.
+class OwnConnection {
+public:
+    OwnConnection()
+        : m_childSocket(pairWith(m_socket)), m_child("latlab-agent", {m_childSocket.get()},
+                                                     [this] {
+                                                         dup2(m_childSocket.get(), STDIN_FILENO);
+                                                         dup2(m_childSocket.get(), STDOUT_FILENO);
+                                                         serveConnection();
+                                                     }),
+          m_stream(m_socket.get(), m_socket.get(), maxMessageBytes) {
+        m_childSocket.close();
+    }
+
+    void send(Request::Body body) { m_stream.send(encodeRequest({++m_lastId, std::move(body)})); }
+
+    /// Unknown if none comes within a second, or before a signal.
+    AgentMessage receive() {
+        auto line = m_stream.take();
+        if (!line && !m_stream.ended()) {
+            LineStream::pump({&m_stream}, nsPerSecond);
+            line = m_stream.take();
+        }
+        if (!line && m_stream.ended()) {
+            return RunLost{"has lost its connection"};
+        }
+        return line && line->starts_with('{') ? decodeMessage(*line) : Unknown{};
+    }
+
+    Reply ask(Request::Body body) {
+        for (send(std::move(body));;) {
+            const AgentMessage message = receive();
+            if (const auto* reply = std::get_if<Reply>(&message);
+                reply != nullptr && reply->id == m_lastId) {
+                return *reply;
+            }
+            if (const auto* lost = std::get_if<RunLost>(&message)) {
+                return {m_lastId, supervisorDied(*lost)};
+            }
+        }
+    }
+
+private:
+    Descriptor m_socket;
+    Descriptor m_childSocket;
+    ProcessTree m_child;
+    LineStream m_stream;
+    std::int64_t m_lastId = 0;
+};
+
+struct LoneOutcome {
+    Moments total;
+    std::vector<Warning> warnings;
+    Ending ending;
+};
+
+/// It prints nothing meanwhile, since a serial console can itself cause latency.
+LoneOutcome followAlone(OwnConnection& connection, const RunSetup& setup, ResultFile& file) {
+    constexpr std::int64_t saveEveryNs = 60 * nsPerSecond;
+    LoneOutcome outcome{{}, setup.warnings, {}};
+    for (bool stopping = false;;) {
+        if (toldToEnd() && !std::exchange(stopping, true)) {
+            connection.send(Stop{});
+        }
+        const AgentMessage message = connection.receive();
+        if (const auto* lost = std::get_if<RunLost>(&message)) {
+            outcome.ending = {RunState::Interrupted, supervisorDied(*lost)};
+            return outcome;
+        }
+        const auto* update = std::get_if<Update>(&message);
+        if (update == nullptr) {
+            continue;
+        }
+        file.add(*update);
+        connection.send(Heartbeat{update->to});
+        for (std::size_t i = 0; i < setup.series.size(); ++i) {
+            if (setup.series[i].quantity == setup.series[0].quantity) {
+                outcome.total.merge(update->slices.at(i).moments);
+            }
+        }
+        std::ranges::copy(update->warnings, std::back_inserter(outcome.warnings));
+        if (update->ending) {
+            outcome.ending = *update->ending;
+            return outcome;
+        }
+        if (update->endNs / saveEveryNs > update->startNs / saveEveryNs) {
+            file.save();
+        }
+    }
+}
+
+/// Returns whether the deadline was missed.
+bool summarise(const LoneOutcome& outcome, const RunTicket& ticket) {
+    const Moments& total = outcome.total;
+    std::string text;
+    for (const Warning& warning : outcome.warnings) {
+        text += "Warning: " + warning.message + '\n';
+    }
+    text += std::to_string(total.samples) + " samples";
+    if (total.samples > 0) {
+        text += ", from " + roundedTime(static_cast<double>(total.minNs)) + " to " +
+                roundedTime(static_cast<double>(total.maxNs));
+    }
+    const bool missed =
+        ticket.deadline && total.samples > 0 && total.maxNs > ticket.deadline->count();
+    std::fprintf(stderr, "%s%s. \"latlab import\" reads the result.\n", text.c_str(),
+                 missed ? ", which misses the deadline" : "");
+    return missed;
+}
+
+} // namespace
+
+const char* const loneRunUsage =
+    "usage: latlab-agent run -o FILE [OPTION...]\n"
+    "Measures without the lab, and writes the run with the board's facts to a text file.\n"
+    "\"latlab import\" reads that, or a terminal's log in which it was printed.\n\n"
+    "  -o, --output FILE    the file, or - for standard output at the end\n"
+    "  --deadline TIME      exit with 1 if a sample is later than this\n"
+    "  --test NAME, --cpus LIST, --policy NAME, --priority N, --interval TIME,\n"
+    "  --duration TIME, --loops N, --load NAME[:key=value,...], --set KEY=VALUE,\n"
+    "  --explain-above TIME, --name TEXT\n"
+    "                       as for \"latlab run\"\n\n"
+    "Without a length it runs until Ctrl-C, which keeps the run.\n";
+
+int runAlone(const std::vector<std::string>& words) {
+    const PlanOptions options = readPlanOptions(
+        "run", words, {"--load", "--loops", "--deadline", "--name", "--explain-above"});
+    const Start start = startOf(options);
+    ResultFile file(options.output);
+    OwnConnection connection;
+    keepOff(chosenCpus(start.plan.settings.text("cpus")));
+    const Reply probed = connection.ask(Probe{std::chrono::hours(24)});
+    const Reply before = connection.ask(
+        Survey{static_cast<int>(start.plan.settings.numberOr("priority", Survey().priority))});
+    std::fputs("Measuring. Ctrl-C stops and keeps the run.\n", stderr);
+    catchTermination();
+    const Reply started = connection.ask(start);
+    if (!started.setup) {
+        throw Failure(started.failure.value_or(protocolError("The run was not described.")));
+    }
+    file.add(Reply{.facts = probed.facts, .setup = started.setup, .start = start});
+    file.add(before);
+    const LoneOutcome outcome = followAlone(connection, *started.setup, file);
+    if (!outcome.ending.failure) {
+        file.add(connection.ask(Survey{.interruptsOnly = true}));
+    }
+    file.finish();
+    const bool missed = summarise(outcome, start.ticket);
+    if (const auto& failure = outcome.ending.failure) {
+        throw brokenFailure(failure->id, failure->message, failure->fix);
+    }
+    return toldToEnd() ? 128 + endingSignal() : missed ? 1 : 0;
+}
+
+} // namespace latlab::agent

@@ -1,0 +1,241 @@
+// The probe test: follows the probes of users' programs as they come and go, and counts their
+// cycles.
+#include "agent/measure/traced.h"
+#include "agent/probe/probe_finder.h"
+#include "agent/probe/probe_news.h"
+#include "agent/probe/probe_reader.h"
+#include "agent/protocol/catalog_outside.h"
+#include "agent/protocol/kernel_text.h"
+#include "agent/system/clock.h"
+#include "agent/system/cpus.h"
+
+#include <algorithm>
+#include <sys/resource.h>
+
+namespace latlab::agent {
+namespace {
+
+enum ProbeMetric { OverwrittenCycles, ImpossibleCycles };
+
+/// One name's three series, and the program that fills them for now.
+struct FollowedProbe {
+    std::string name; ///< Empty until the first probe of any name is found.
+    ProbeNews* news;
+    std::int64_t samplesLeft;
+    std::array<SeriesCounter*, 3> series{}; ///< Response, wake-up and work.
+    FoundProbe holder{};
+    std::unique_ptr<ProbeReader> reader{};
+    std::int64_t worstNs = 0;
+};
+
+class ProbeFollower {
+public:
+    ProbeFollower(const Settings& settings, const std::vector<std::string>& names,
+                  std::span<ProbeNews> news, const SharedCounters& counters)
+        : m_control(counters.control()), m_startNs(m_control.startNs),
+          m_durationNs(settings.nsOf("duration")) {
+        const std::int64_t loops = settings.number("loops");
+        for (std::size_t i = 0; i < names.size(); ++i) {
+            m_probes.push_back({names[i], &news[i], loops > 0 ? loops : INT64_MAX});
+            for (std::size_t part = 0; part < 3; ++part) {
+                m_probes.back().series.at(part) = &counters.series()[part * names.size() + i];
+            }
+        }
+    }
+
+    void run() {
+        const auto isDone = [](const FollowedProbe& probe) { return probe.samplesLeft == 0; };
+        for (bool last = false; !last && !std::ranges::all_of(m_probes, isDone);) {
+            last = timeIsUp(m_control, m_durationNs);
+            if (last || nowNs() >= m_lookAtNs) {
+                look();
+            }
+            for (FollowedProbe& probe : m_probes) {
+                read(probe);
+            }
+            sleepNs(last ? 0 : 20 * nsPerMs);
+        }
+        conclude();
+    }
+
+private:
+    /// Going through /proc is work for the target, so it is done only while a probe is missing.
+    void look() {
+        const std::int64_t beforeNs = nowNs(CLOCK_THREAD_CPUTIME_ID);
+        const auto isMissing = [](const FollowedProbe& probe) {
+            return !probe.reader || probe.reader->isClosed() || !probe.holder.isHeld();
+        };
+        if (std::ranges::any_of(m_probes, isMissing)) {
+            const std::vector<FoundProbe> found = findProbes();
+            for (FollowedProbe& probe : m_probes) {
+                keepOrDrop(probe, found);
+            }
+            for (const FoundProbe& one : found) {
+                offer(one);
+            }
+        }
+        m_lookAtNs =
+            nowNs() + std::max(200 * nsPerMs, 50 * (nowNs(CLOCK_THREAD_CPUTIME_ID) - beforeNs));
+    }
+
+    void keepOrDrop(FollowedProbe& probe, const std::vector<FoundProbe>& found) {
+        if (!probe.reader) {
+            return;
+        }
+        const auto same = std::ranges::find(found, probe.holder.file, &FoundProbe::file);
+        if (same != found.end() && !probe.reader->isClosed()) {
+            probe.holder = *same; // a daemon's child may have taken it over
+        } else {
+            read(probe);
+            ++(probe.reader->isClosed() ? probe.news->closed : probe.news->vanished);
+            probe.reader.reset();
+        }
+    }
+
+    void offer(const FoundProbe& found) {
+        const auto free = std::ranges::find_if(m_probes, [&](const FollowedProbe& probe) {
+            return !probe.reader && (probe.name.empty() || probe.name == found.name);
+        });
+        const auto hasIt = [&](const FollowedProbe& probe) {
+            return probe.holder.file == found.file;
+        };
+        if (free == m_probes.end() || std::ranges::any_of(m_probes, hasIt)) {
+            return;
+        }
+        free->reader = ProbeReader::of(found.open(), m_startNs);
+        if (free->reader) {
+            free->name = found.name;
+            free->holder = found;
+            free->news->pid = found.pid;
+            free->news->thread = free->reader->thread();
+            ++free->news->opened;
+        }
+    }
+
+    void read(FollowedProbe& probe) {
+        if (!probe.reader || probe.samplesLeft == 0) {
+            return;
+        }
+        const auto losses = probe.reader->read([&](const ProbeReader::Cycle& cycle) {
+            if (probe.samplesLeft == 0 || isAfterTheRun(cycle.fromNs())) {
+                return;
+            }
+            --probe.samplesLeft;
+            const std::int64_t atNs = cycle.endNs - m_startNs;
+            probe.worstNs = std::max(probe.worstNs, cycle.endNs - cycle.fromNs());
+            probe.series[0]->record(cycle.endNs - cycle.fromNs(), atNs, cycle.missedPeriods);
+            if (cycle.dueNs) {
+                probe.series[1]->record(cycle.beginNs - *cycle.dueNs, atNs, cycle.missedPeriods);
+            }
+            probe.series[2]->record(cycle.endNs - cycle.beginNs, atNs, cycle.missedPeriods);
+        });
+        m_control.metrics[OverwrittenCycles] += losses.overwritten;
+        m_control.metrics[ImpossibleCycles] += losses.impossible;
+    }
+
+    [[nodiscard]] bool isAfterTheRun(std::int64_t ns) const {
+        return m_durationNs > 0 && ns - m_startNs > m_durationNs;
+    }
+
+    /// Since when its unfinished cycle has been due, if that would be a new maximum.
+    [[nodiscard]] std::optional<std::int64_t> overdueSinceNs(const FollowedProbe& probe) const {
+        const auto sinceNs =
+            probe.reader && probe.samplesLeft > 0 ? probe.reader->pendingSinceNs() : std::nullopt;
+        return sinceNs && !isAfterTheRun(*sinceNs) && nowNs() - *sinceNs > probe.worstNs
+                   ? sinceNs
+                   : std::nullopt;
+    }
+
+    /// A loop that hangs is the worst case of all. One that is only slow gets a moment to finish.
+    void conclude() {
+        std::map<FollowedProbe*, std::int64_t> overdue;
+        for (FollowedProbe& probe : m_probes) {
+            if (const auto sinceNs = overdueSinceNs(probe)) {
+                overdue[&probe] = *sinceNs;
+            }
+            read(probe);
+        }
+        sleepNs(overdue.empty() ? 0 : 100 * nsPerMs);
+        for (const auto& [probe, sinceNs] : overdue) {
+            read(*probe);
+            if (overdueSinceNs(*probe) == sinceNs) {
+                probe->series[0]->dueAtNs = sinceNs - m_startNs;
+            }
+        }
+    }
+
+    SharedCounters::Control& m_control;
+    std::int64_t m_startNs;
+    std::int64_t m_durationNs;
+    std::int64_t m_lookAtNs = 0;
+    std::vector<FollowedProbe> m_probes;
+};
+
+/// What is known of a loop before the run, if its probe is open.
+Settings loopInForce(const std::string& name, std::vector<FoundProbe>& open) {
+    const auto found = std::ranges::find(open, name, &FoundProbe::name);
+    if (found == open.end()) {
+        return {};
+    }
+    Settings inForce;
+    if (const auto reader = ProbeReader::of(found->open(), nowNs())) {
+        inForce = loopScheduling(found->pid, reader->thread());
+        inForce.values["interval"] = Nanoseconds(reader->periodNs());
+    }
+    open.erase(found);
+    return inForce;
+}
+
+void addProbeSeries(TestPlan& plan, const std::vector<std::string>& names,
+                    const std::vector<Settings>& loops) {
+    for (const auto& [quantity, suffix] :
+         {std::pair("response_time", ""), {"latency", " wake-up"}, {"work_time", " work"}}) {
+        for (std::size_t i = 0; i < names.size(); ++i) {
+            const CpuList cpus = parseCpuList(loops[i].text("cpus"));
+            plan.series.push_back(
+                {{quantity + std::to_string(i), (names[i].empty() ? "Loop" : names[i]) + suffix,
+                  quantity, cpus.size() == 1 ? std::optional(cpus[0]) : std::nullopt, loops[i]}});
+        }
+    }
+}
+
+} // namespace
+
+TestPlan planProbe(const Settings& settings, const CpuList& cpus) {
+    TestPlan plan;
+    plan.metrics = {overwrittenCyclesMetric, impossibleCyclesMetric};
+    plan.drainsBuffer = true;
+    std::vector<FoundProbe> open = findProbes();
+    std::vector<std::string> names = probeNames(settings);
+    if (names.empty()) {
+        if (open.size() > maxProbes) {
+            throw usageFailure("too-many-probes", "More than 16 probes are open on the target.",
+                               "Name those that matter in the setting probes.");
+        }
+        std::ranges::transform(open, std::back_inserter(names), &FoundProbe::name);
+        names.resize(std::max<std::size_t>(names.size(), 1));
+    }
+    std::vector<Settings> loops;
+    CpuList used;
+    for (const std::string& name : names) {
+        Settings& loop = loops.emplace_back(loopInForce(name, open));
+        if (!settings.text("cpus").empty() || loop.valueOr<std::string>("cpus", "").empty()) {
+            loop.values["cpus"] = formatCpuList(cpus);
+        }
+        used = together(used, parseCpuList(loop.text("cpus")));
+    }
+    keepOff(used);
+    addProbeSeries(plan, names, loops);
+    const auto news = std::make_shared<SharedArray<ProbeNews>>(names.size());
+    const auto prepare = [&settings, names, news]() -> Loop {
+        setpriority(PRIO_PROCESS, 0, -20); // ahead of the loads, or the ring would be overwritten
+        return [&settings, names, news](const SharedCounters& counters) {
+            ProbeFollower(settings, names, news->items(), counters).run();
+        };
+    };
+    plan.tasks.push_back({"latlab-probe", std::nullopt, prepare});
+    plan.noteEvents = ProbeReporter(names, news);
+    return plan;
+}
+
+} // namespace latlab::agent

@@ -1,0 +1,74 @@
+#include "agent/probe/probe_news.h"
+
+#include "agent/system/cpus.h"
+#include "agent/system/files.h"
+
+namespace latlab::agent {
+
+Settings loopScheduling(int pid, int thread) {
+    if (thread <= 0 ||
+        !exists("/proc/" + std::to_string(pid) + "/task/" + std::to_string(thread))) {
+        return {};
+    }
+    const Scheduling scheduling = currentScheduling(thread);
+    return {{{"policy", policyName(scheduling.policy)},
+             {"priority", scheduling.priority},
+             {"cpus", formatCpuList(affinity(thread))}}};
+}
+
+void ProbeReporter::operator()(Update& update) {
+    for (std::size_t i = 0; i < m_names.size(); ++i) {
+        tell(i, update);
+    }
+    if (update.metrics[overwrittenCyclesMetric] > 0) {
+        m_warnings.add(update, "samples-lost",
+                       "The program overwrote cycles before the agent could read them, so the true "
+                       "maximum may be higher. Leave the agent a CPU, or raise "
+                       "LATLAB_PROBE_CYCLES.");
+    }
+    if (update.metrics[impossibleCyclesMetric] > 0) {
+        m_warnings.add(update, "probe-garbled",
+                       "Cycles with impossible times were left out, so the true maximum may be "
+                       "higher. Due times must be on CLOCK_MONOTONIC, and one thread alone may use "
+                       "a probe.");
+    }
+}
+
+void ProbeReporter::note(Update& update, const std::string& text, const Settings& settings) {
+    constexpr int maxEvents = 1000;
+    if (m_events < maxEvents) {
+        ++m_events;
+        update.events.push_back({update.endNs, "program", text, settings});
+    }
+}
+
+void ProbeReporter::tell(std::size_t probe, Update& update) {
+    const ProbeNews& news = (*m_news)[probe];
+    Told& told = m_told[probe];
+    const std::string name = m_names[probe].empty() ? "the probe" : m_names[probe];
+    // A program ends only after it was found, and before the next one is.
+    while (told.opened < news.opened || told.ended < news.closed + news.vanished) {
+        if (told.opened == told.ended) {
+            ++told.opened;
+            const Settings scheduling = loopScheduling(news.pid, news.thread);
+            note(update, name + " found in process " + std::to_string(news.pid), scheduling);
+            if (scheduling.valueOr<std::string>("policy", "") == "other") {
+                m_warnings.add(
+                    update, "not-realtime",
+                    "The thread that opened " + name +
+                        " is an ordinary one. Give it a real-time policy, as with chrt.");
+            }
+        } else if (++told.ended; told.vanished < news.vanished) {
+            ++told.vanished;
+            note(update, name + " vanished");
+            m_warnings.add(update, "program-ended",
+                           "The program ended without closing " + name +
+                               ", as if it had crashed or been killed. A cycle that it left "
+                               "unfinished is not in the figures.");
+        } else {
+            note(update, name + " closed");
+        }
+    }
+}
+
+} // namespace latlab::agent

@@ -1,0 +1,49 @@
+// How the coming and going of probed programs gets from the worker into the run's events.
+#pragma once
+
+#include "agent/measure/test_plan.h"
+
+namespace latlab::agent {
+
+inline constexpr const char* overwrittenCyclesMetric = "overwritten_cycles";
+inline constexpr const char* impossibleCyclesMetric = "impossible_cycles";
+
+/// Of one probe, in shared memory. The last three count programs.
+struct ProbeNews {
+    std::atomic<int> pid{0};
+    std::atomic<int> thread{0};
+    std::atomic<int> opened{0};
+    std::atomic<int> closed{0};
+    std::atomic<int> vanished{0};
+};
+
+/// A thread's policy, priority and CPUs. Empty if that process has no such thread, as when the
+/// number is a container's own.
+Settings loopScheduling(int pid, int thread);
+
+/// Adds events and warnings to each update, in the supervisor.
+class ProbeReporter {
+public:
+    ProbeReporter(std::vector<std::string> names, std::shared_ptr<SharedArray<ProbeNews>> news)
+        : m_names(std::move(names)), m_news(std::move(news)), m_told(m_names.size()) {}
+
+    void operator()(Update& update);
+
+private:
+    struct Told {
+        int opened = 0;
+        int ended = 0;
+        int vanished = 0;
+    };
+
+    void tell(std::size_t probe, Update& update);
+    void note(Update& update, const std::string& text, const Settings& settings = {});
+
+    std::vector<std::string> m_names;
+    std::shared_ptr<SharedArray<ProbeNews>> m_news;
+    std::vector<Told> m_told;
+    FirstWarnings m_warnings;
+    int m_events = 0;
+};
+
+} // namespace latlab::agent

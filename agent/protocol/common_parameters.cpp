@@ -1,0 +1,94 @@
+#include "agent/protocol/common_parameters.h"
+
+#include "agent/protocol/failure.h"
+
+namespace latlab::describe {
+
+using namespace std::chrono_literals;
+
+Parameters operator+(Parameters first, const Parameters& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+Parameter measuredCpus() {
+    return prominent(cpuList(
+        "all",
+        "The CPUs to measure, such as 0,2-3. Measure those that your real-time work will use."));
+}
+
+Parameter schedulingPolicy() {
+    return choice("policy", "Policy", {"fifo", "rr", "other"},
+                  "How the kernel schedules the measuring threads. fifo and rr run ahead of all "
+                  "lower priorities, and other is an ordinary thread.");
+}
+
+Parameter realTimePriority(std::int64_t lowest) {
+    return prominent(number("priority", "Priority", 80, lowest, 99,
+                            "The priority under fifo and rr; higher runs first. Interrupt threads "
+                            "run at 50, so a priority below that waits for them."));
+}
+
+Parameter cycleInterval(Nanoseconds initial, Nanoseconds min, Nanoseconds max) {
+    return prominent(span("interval", "Interval", initial, min, max,
+                          "The time between cycles. A shorter one catches briefer disturbances, "
+                          "but one that is too short would starve the target."));
+}
+
+Parameter runDuration() {
+    return prominent(unset("until stopped", span("duration", "Duration", 0ns, 0ns, 24h * 366,
+                                                 "How long to measure. The worst case is rare: "
+                                                 "trust hours under load, not seconds at rest.")));
+}
+
+Parameter loopCount() {
+    return unset(
+        "no limit",
+        number("loops", "Loops", 0, 0, 1'000'000'000'000,
+               "Ends the run after this many samples in each series, in place of a duration."));
+}
+
+Parameter memoryLock() {
+    return flag("mlockall", "Lock memory", true,
+                "Locks the test's memory with mlockall, so that no page fault adds to a sample.");
+}
+
+Parameter policyFallback() {
+    return flag("fallback", "Run without real-time rights", true,
+                "If the target refuses the policy, measures as an ordinary thread and warns. When "
+                "off, a refusal is an error.");
+}
+
+Parameters surroundings() {
+    return {flag("dma_latency", "Keep CPUs out of deep sleep", true,
+                 "Holds /dev/cpu_dma_latency at zero during the run, as cyclictest does. Waking "
+                 "from a deep idle state can take hundreds of microseconds."),
+            flag("sensors", "Record heat and frequency", true,
+                 "Reads the temperature and the CPUs' frequency once a second. On some machines "
+                 "that calls the firmware or interrupts a CPU: turn it off to rule it out.")};
+}
+
+Parameters threadBasics() {
+    return Parameters{schedulingPolicy(), loopCount(), memoryLock(), policyFallback()} +
+           surroundings();
+}
+
+void checkLength(const Settings& settings, const char* cycle) {
+    const auto duration = settings.time("duration");
+    if (duration > 0ns && settings.numberOr("loops", 0) > 0) {
+        throw usageFailure("bad-setting", "A run cannot have both a duration and a loop count.",
+                           "Give one of them, or neither to run until stopped.");
+    }
+    if (duration > 0ns && duration.count() < settings.nsOf(cycle)) {
+        throw usageFailure("bad-setting",
+                           "The duration of " + exactTime(duration) + " is shorter than the " +
+                               cycle + ", so there would be no sample.",
+                           std::string("Lengthen the duration or shorten the ") + cycle + ".");
+    }
+}
+
+void checkCycles(const Settings& settings) {
+    checkLength(settings, "interval");
+}
+
+} // namespace latlab::describe
