@@ -104,7 +104,9 @@ private:
         }
         free->reader = ProbeReader::of(found.open(), m_startNs);
         if (free->reader) {
-            free->name = found.name;
+            if (std::exchange(free->name, found.name).empty()) {
+                found.name.copy(free->news->name.data(), free->news->name.size() - 1);
+            }
             free->holder = found;
             free->news->pid = found.pid;
             free->news->thread = free->reader->thread();

@@ -1,5 +1,6 @@
 #include "agent/probe/probe_news.h"
 
+#include "agent/protocol/text.h"
 #include "agent/system/cpus.h"
 #include "agent/system/files.h"
 
@@ -45,9 +46,10 @@ void ProbeReporter::note(Update& update, const std::string& text, const Settings
 void ProbeReporter::tell(std::size_t probe, Update& update) {
     const ProbeNews& news = (*m_news)[probe];
     Told& told = m_told[probe];
-    const std::string name = m_names[probe].empty() ? "the probe" : m_names[probe];
     // A program ends only after it was found, and before the next one is.
     while (told.opened < news.opened || told.ended < news.closed + news.vanished) {
+        const std::string name =
+            m_names[probe].empty() ? printable(news.name.data()) : m_names[probe];
         if (told.opened == told.ended) {
             ++told.opened;
             const Settings scheduling = loopScheduling(news.pid, news.thread);

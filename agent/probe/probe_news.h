@@ -10,6 +10,8 @@ inline constexpr const char* impossibleCyclesMetric = "impossible_cycles";
 
 /// Of one probe, in shared memory. The last three count programs.
 struct ProbeNews {
+    std::array<char, 32>
+        name{}; ///< Written before the first is counted, if the run did not know it.
     std::atomic<int> pid{0};
     std::atomic<int> thread{0};
     std::atomic<int> opened{0};

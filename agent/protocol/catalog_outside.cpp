@@ -55,7 +55,9 @@ Parameter peerChoice(const char* help) {
 }
 
 Parameter oneCpu(const char* help) {
-    return prominent(cpuList("the first", help));
+    Parameter cpu = prominent(cpuList("the first", help));
+    cpu.label = "CPU";
+    return cpu;
 }
 
 Parameter plantedDelay(const char* help) {
@@ -88,12 +90,12 @@ Parameters wireParameters() {
         return prominent(onlyOver(std::move(links), parameter));
     };
     return {wired({"serial", "gpio"},
-                  line("device", "Device", "like /dev/ttyS1 or /dev/gpiochip0",
+                  line("device", "Device", "a path in /dev",
                        "The target's serial port, on which no console may run, or its GPIO chip.")),
             wired({"gpio"}, line("lines", "Lines", "input,output",
                                  "Two lines of the target's chip, such as 17,27: the one that gets "
                                  "the stimulus, and the one that it drives to answer.")),
-            wired({"serial", "gpio"}, line("peer_device", "Peer's device", "the other end",
+            wired({"serial", "gpio"}, line("peer_device", "Peer's device", "a path in /dev",
                                            "The peer's serial port or GPIO chip.")),
             wired({"gpio"}, line("peer_lines", "Peer's lines", "input,output",
                                  "Two lines of the peer's chip: the one that gets the answer, and "

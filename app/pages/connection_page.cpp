@@ -141,7 +141,7 @@ void ConnectionPage::refreshTexts() {
                                    "each start is a fresh boot. Its runs are marked as emulated."
                     : m_adding || !target.isLocal()
                         ? "A board needs only a shell, over SSH or behind a command. The lab "
-                          "uploads its own agent, one small file."
+                          "uploads its own agent."
                         : "The agent runs here as a child process.");
     m_connect->setText(m_practice ? "Switch on" : "Save and connect");
     m_disconnect->setText(connection.state() != Connection::State::Ready || m_adding ? "Cancel"

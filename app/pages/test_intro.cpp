@@ -2,6 +2,7 @@
 
 #include "agent/protocol/availability.h"
 #include "agent/protocol/catalog.h"
+#include "app/checklist/parts.h"
 #include "app/window/theme.h"
 #include "core/analysis/test_figures.h"
 
@@ -69,7 +70,7 @@ private:
     Stretch m_stretch;
 };
 
-TestIntro::TestIntro() : m_diagram(new Diagram) {
+TestIntro::TestIntro() : m_diagram(new Diagram), m_code(new CodeBlock) {
     setObjectName("intro");
     setProperty("role", "card");
     m_diagram->setObjectName("diagram");
@@ -80,7 +81,8 @@ TestIntro::TestIntro() : m_diagram(new Diagram) {
         label->setAlignment(Qt::AlignHCenter);
     }
     m_title->setWordWrap(true);
-    for (QWidget* part : std::initializer_list<QWidget*>{m_title, m_help, m_diagram, m_next}) {
+    for (QWidget* part :
+         std::initializer_list<QWidget*>{m_title, m_help, m_diagram, m_code, m_next}) {
         layout->addWidget(part);
     }
     layout->addStretch(3);
@@ -99,6 +101,12 @@ void TestIntro::showTest(const Activity& test, const QString& targetName, const 
     m_help->setText(qs(test.help));
     m_diagram->showStretch(test.stretch);
     m_diagram->setAccessibleName(qs(stretchText(test.name)));
+    const std::vector<std::string> probing{
+        "#include \"latlab_probe.h\"", "struct latlab_probe probe;",
+        "latlab_probe_open(&probe, \"control\", period_ns); // before the loop",
+        "latlab_probe_begin(&probe, &due); // on waking",
+        "latlab_probe_end(&probe); // when the work is done"};
+    m_code->showLines(test.name == "probe" ? probing : std::vector<std::string>());
     const auto reason = whyUnavailable(test.name, facts);
     m_next->setText(reason ? qs(reason->message + ' ' + reason->fix)
                            : "Press Start. Then switch on a load, and watch the histogram's tail.");

@@ -7,6 +7,8 @@
 
 namespace latlab::app {
 
+class CodeBlock;
+
 class TestIntro : public QFrame {
 public:
     TestIntro();
@@ -25,6 +27,7 @@ private:
     QLabel* m_lackingTitle = makeLabel("Tests that this target cannot run", "section");
     FactList* m_lacking = new FactList;
     Diagram* m_diagram;
+    CodeBlock* m_code;
 };
 
 } // namespace latlab::app

@@ -18,18 +18,31 @@ cd /sys/devices/platform/gpio-sim.0/gpiochip0
 copy() { read -r level <sim_gpio$1/value; [ "$level" = 1 ] && pull=up || pull=down; echo pull-$pull >sim_gpio$2/pull; }
 (while [ ! -e /tmp/cut ]; do copy 1 2; copy 3 0; done) >/dev/null 2>&1 &)sh";
 
+Words runningOn(const Board& board) {
+    const Target as = board.target();
+    return {built("latlab"), "run",           "--json",    "--target", as.address,
+            "--identity",    as.identityFile, "--timeout", "1min"};
+}
+
 } // namespace
 
 TEST_CASE("a delay in the responder appears on simulated GPIO lines", "[long]") {
     const Scratch scratch;
     const Board board({"--kernel", "debug"});
     board.shell(wiredChip);
+    const auto over = [&](const std::string& lines) {
+        return Words{"--test",     "external",
+                     "--peer",     board.target().address,
+                     "--set",      "link=gpio",
+                     "--set",      "device=/dev/gpiochip0",
+                     "--set",      "peer_device=/dev/gpiochip0",
+                     "--set",      "peer_lines=0,1",
+                     "--set",      "lines=" + lines,
+                     "--set",      "timeout=3s",
+                     "--interval", "10ms"};
+    };
     const auto run = [&](const std::string& lines, const Words& more) {
-        return board.run(Words{"--test", "external", "--peer", board.target().address, "--set",
-                               "link=gpio", "--set", "device=/dev/gpiochip0", "--set",
-                               "peer_device=/dev/gpiochip0", "--set", "peer_lines=0,1", "--set",
-                               "lines=" + lines, "--set", "timeout=3s", "--interval", "10ms"} +
-                         more);
+        return board.run(over(lines) + more);
     };
     const Json plain = run("2,3", {"--loops", "100"}).json();
     const Json delayed = run("2,3", {"--loops", "40", "--set", "delay=30ms"}).json();
@@ -39,13 +52,16 @@ TEST_CASE("a delay in the responder appears on simulated GPIO lines", "[long]") 
     CHECK(plain["metrics"]["duplicated"] == 0);
     CHECK(delayed["total"]["min_ns"] >= 30'000'000);
     CHECK(delayed["total"]["min_ns"] < 36'000'000);
-    CHECK_THAT(run("2,8", {}).errors + run("2,8", {}).output, has("has no line 8"));
+    CHECK_THAT(run("2,8", {}).output, has("has no line 8"));
     CHECK_THAT(run("2,1", {}).output, has("busy"));
     CHECK_THAT(run("4,5", {}).output, has("does not answer"));
 
-    const Outcome cut = run("2,3", {"--duration", "3s", "--deadline", "1h", "--load",
-                                    "command:run=sleep 2; touch /tmp/cut; sleep 60"});
-    CHECK((cut.json().contains("error") || cut.json()["verdict"] == "missed"));
+    Process lab(runningOn(board) + over("2,3") + Words{"--deadline", "1h"});
+    REQUIRE(lab.prints("Measuring run"));
+    board.shell("touch /tmp/cut");
+    REQUIRE(lab.prints("Some answers were lost"));
+    lab.signal(SIGINT);
+    CHECK(lab.finish().json()["verdict"] == "missed");
     CHECK(board.shell("cat /sys/devices/platform/gpio-sim.0/gpiochip0/sim_gpio[13]/value") ==
           "0\n0");
 }
@@ -65,11 +81,7 @@ TEST_CASE("this computer sees a stall that the board cannot, through NAT", "[lon
     CHECK(stream["total"]["samples"] == 750);
     CHECK(stream["total"]["max_ns"] >= 35'000'000);
 
-    const Target as = board.target();
-    Process lab(Words{built("latlab"), "run", "--json", "--test", "external", "--set",
-                      "timeout=10s", "--target", as.address, "--identity", as.identityFile,
-                      "--timeout", "1min"} +
-                nat);
+    Process lab(runningOn(board) + Words{"--test", "external", "--set", "timeout=10s"} + nat);
     REQUIRE(lab.prints("Measuring run"));
     board.signal(SIGSTOP);
     idleFor(std::chrono::milliseconds(700));
