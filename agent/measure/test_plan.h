@@ -77,6 +77,9 @@ struct TestPlan {
     std::int64_t extraNs = 0;  ///< How much longer than its duration it may take.
     /// Adds the test's own events to each update, in the supervisor.
     std::function<void(Update&)> noteEvents;
+    /// Asked at the end. It fails a run that has had its full length, and warns any other.
+    std::function<std::optional<Failure>()> whyIncomplete;
+    const char* stalledWords = "woken"; ///< What a series that is overdue has not.
     /// A filter of sched_waking for the tasks that are measured, if they are not the agent's.
     std::string waiters;
     /// The second worker's settings, if it is untuned on purpose. It then gives no warnings.

@@ -7,6 +7,38 @@
 #include <poll.h>
 
 namespace latlab::agent {
+namespace {
+
+/// Warns of what has no sample, and marks it on the timeline ever more sparingly.
+class LossReporter {
+public:
+    explicit LossReporter(std::string things) : m_things(std::move(things)) {}
+
+    void operator()(Update& update) {
+        const std::int64_t count = update.metrics["lost"] + update.metrics["late"];
+        if (count <= m_marked || update.endNs < m_markAtNs) {
+            return;
+        }
+        update.events.push_back(
+            {update.endNs,
+             unansweredWarning,
+             std::to_string(count - std::exchange(m_marked, count)) + " missing",
+             {}});
+        m_markAtNs = update.endNs + std::max(nsPerSecond, update.endNs / 50);
+        m_warnings.add(update, unansweredWarning,
+                       "Some " + m_things +
+                           " were lost, or came too late to be timed. They are not in the "
+                           "histogram, and each misses any deadline.");
+    }
+
+private:
+    std::string m_things;
+    FirstWarnings m_warnings;
+    std::int64_t m_marked = 0;
+    std::int64_t m_markAtNs = 0;
+};
+
+} // namespace
 
 void Mishaps::publish(SharedCounters::Control& control) const {
     std::size_t metric = 0;
@@ -38,14 +70,7 @@ TestPlan planEnd(const char* threadName, const ThreadPlan& thread, const SeriesI
     plan.metrics = {"foreign"};
     if (times) {
         plan.metrics = {"foreign", "late", "lost", "duplicated"};
-        plan.noteEvents = [things, warnings = FirstWarnings()](Update& update) mutable {
-            if (update.metrics["lost"] + update.metrics["late"] > 0) {
-                warnings.add(update, unansweredWarning,
-                             "Some " + things +
-                                 " were lost, or came too late to be timed. They are not in the "
-                                 "histogram, and each misses any deadline.");
-            }
-        };
+        plan.noteEvents = LossReporter(things);
     }
     return plan;
 }

@@ -5,6 +5,8 @@
 #include "agent/pair/udp_end.h"
 #include "agent/protocol/catalog_outside.h"
 
+#include <poll.h>
+
 namespace latlab::agent {
 namespace {
 
@@ -143,6 +145,19 @@ private:
     std::int64_t m_timeoutNs;
 };
 
+void watchDevice(const std::weak_ptr<Line>& watched, const std::string& name, TestPlan& plan) {
+    plan.noteEvents = [=, others = plan.noteEvents,
+                       warnings = FirstWarnings()](Update& update) mutable {
+        const auto line = watched.lock();
+        if (pollfd state{line ? line->descriptor() : -1, 0, 0}; poll(&state, 1, 0) > 0) {
+            warnings.add(update, "device-gone", name + " has gone, as if it was unplugged.");
+        }
+        if (others) {
+            others(update);
+        }
+    };
+}
+
 std::shared_ptr<Line> openLine(const Settings& settings, const Pairing& pairing) {
     const std::string side = pairing.isPeer ? "peer_" : "";
     if (linkOf(settings) == "serial") {
@@ -193,7 +208,12 @@ TestPlan planExternal(const Settings& settings, const CpuList& cpus, const Pairi
     if (!pairing.isPeer) {
         warnOfPlantedDelay(settings, plan);
     }
-    if (!pairing.isPeer && link == "udp") {
+    if (link != "udp") {
+        watchDevice(line,
+                    pairing.isPeer ? "The peer's " + settings.text("peer_device")
+                                   : "The target's " + settings.text("device"),
+                    plan);
+    } else if (!pairing.isPeer) {
         plan.inForce.values["port"] = portOf(line->descriptor());
     }
     return plan;

@@ -52,6 +52,11 @@ extern long syscall(long number, ...);
 #error "LATLAB_PROBE_CYCLES must be a power of two from 256 to 1048576."
 #endif
 
+#ifdef __cplusplus
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#pragma GCC diagnostic ignored "-Wzero-as-null-pointer-constant"
+#endif
 /* NOLINTBEGIN(readability-identifier-naming, modernize-*): this is C */
 
 /* The shared memory is a head and then a ring of cycles, alike in 32-bit and 64-bit programs. */
@@ -184,5 +189,8 @@ static inline void latlab_probe_close(struct latlab_probe* probe) {
 }
 
 /* NOLINTEND(readability-identifier-naming, modernize-*) */
+#ifdef __cplusplus
+#pragma GCC diagnostic pop
+#endif
 
 #endif

@@ -15,7 +15,7 @@
 namespace latlab::agent {
 namespace {
 
-enum ProbeMetric { OverwrittenCycles, ImpossibleCycles };
+enum ProbeMetric { OverwrittenCycles, ImpossibleCycles, Overdue };
 
 /// One name's three series, and the program that fills them for now.
 struct FollowedProbe {
@@ -26,6 +26,7 @@ struct FollowedProbe {
     FoundProbe holder{};
     std::unique_ptr<ProbeReader> reader{};
     std::int64_t worstNs = 0;
+    std::int64_t aliveAtNs = 0; ///< When its program was last seen to be there.
 };
 
 class ProbeFollower {
@@ -50,9 +51,14 @@ public:
             if (last || nowNs() >= m_lookAtNs) {
                 look();
             }
+            std::int64_t overdueNs = 0;
             for (FollowedProbe& probe : m_probes) {
                 read(probe);
+                if (const auto cycle = overdueAt(probe.aliveAtNs, probe)) {
+                    overdueNs = std::max(overdueNs, probe.aliveAtNs - cycle->fromNs());
+                }
             }
+            m_control.metrics[Overdue] = overdueNs;
             sleepNs(last ? 0 : 20 * nsPerMs);
         }
         conclude();
@@ -62,6 +68,7 @@ private:
     /// Going through /proc is work for the target, so it is done only while a probe is missing.
     void look() {
         const std::int64_t beforeNs = nowNs(CLOCK_THREAD_CPUTIME_ID);
+        const std::int64_t lookedAtNs = nowNs();
         const auto isMissing = [](const FollowedProbe& probe) {
             return !probe.reader || probe.reader->isClosed() || !probe.holder.isHeld();
         };
@@ -73,6 +80,9 @@ private:
             for (const FoundProbe& one : found) {
                 offer(one);
             }
+        }
+        for (FollowedProbe& probe : m_probes) {
+            probe.aliveAtNs = lookedAtNs;
         }
         m_lookAtNs =
             nowNs() + std::max(200 * nsPerMs, 50 * (nowNs(CLOCK_THREAD_CPUTIME_ID) - beforeNs));
@@ -87,6 +97,12 @@ private:
             probe.holder = *same; // a daemon's child may have taken it over
         } else {
             read(probe);
+            if (auto hung =
+                    overdueAt(probe.aliveAtNs, probe)) { // until a watchdog ended it, perhaps
+                hung->endNs = probe.aliveAtNs;
+                hung->beginNs = hung->beginNs == 0 ? hung->endNs : hung->beginNs;
+                count(probe, *hung);
+            }
             ++(probe.reader->isClosed() ? probe.news->closed : probe.news->vanished);
             probe.reader.reset();
         }
@@ -114,23 +130,28 @@ private:
         }
     }
 
+    void count(FollowedProbe& probe, const ProbeReader::Cycle& cycle) const {
+        if (probe.samplesLeft == 0 || isAfterTheRun(cycle.fromNs())) {
+            return;
+        }
+        --probe.samplesLeft;
+        probe.news->hasCycles = true;
+        const std::int64_t atNs = cycle.endNs - m_startNs;
+        probe.worstNs = std::max(probe.worstNs, cycle.endNs - cycle.fromNs());
+        probe.series[0]->record(cycle.endNs - cycle.fromNs(), atNs, cycle.missedPeriods);
+        if (cycle.dueNs) {
+            probe.series[1]->record(cycle.beginNs - *cycle.dueNs, atNs, cycle.missedPeriods);
+        }
+        probe.series[2]->record(std::max<std::int64_t>(cycle.endNs - cycle.beginNs, 0), atNs,
+                                cycle.missedPeriods);
+    }
+
     void read(FollowedProbe& probe) {
         if (!probe.reader || probe.samplesLeft == 0) {
             return;
         }
-        const auto losses = probe.reader->read([&](const ProbeReader::Cycle& cycle) {
-            if (probe.samplesLeft == 0 || isAfterTheRun(cycle.fromNs())) {
-                return;
-            }
-            --probe.samplesLeft;
-            const std::int64_t atNs = cycle.endNs - m_startNs;
-            probe.worstNs = std::max(probe.worstNs, cycle.endNs - cycle.fromNs());
-            probe.series[0]->record(cycle.endNs - cycle.fromNs(), atNs, cycle.missedPeriods);
-            if (cycle.dueNs) {
-                probe.series[1]->record(cycle.beginNs - *cycle.dueNs, atNs, cycle.missedPeriods);
-            }
-            probe.series[2]->record(cycle.endNs - cycle.beginNs, atNs, cycle.missedPeriods);
-        });
+        const auto losses =
+            probe.reader->read([&](const ProbeReader::Cycle& cycle) { count(probe, cycle); });
         m_control.metrics[OverwrittenCycles] += losses.overwritten;
         m_control.metrics[ImpossibleCycles] += losses.impossible;
     }
@@ -139,12 +160,13 @@ private:
         return m_durationNs > 0 && ns - m_startNs > m_durationNs;
     }
 
-    /// Since when its unfinished cycle has been due, if that would be a new maximum.
-    [[nodiscard]] std::optional<std::int64_t> overdueSinceNs(const FollowedProbe& probe) const {
-        const auto sinceNs =
-            probe.reader && probe.samplesLeft > 0 ? probe.reader->pendingSinceNs() : std::nullopt;
-        return sinceNs && !isAfterTheRun(*sinceNs) && nowNs() - *sinceNs > probe.worstNs
-                   ? sinceNs
+    /// Its unfinished cycle, if that was a new maximum by this time.
+    [[nodiscard]] std::optional<ProbeReader::Cycle> overdueAt(std::int64_t ns,
+                                                              const FollowedProbe& probe) const {
+        const auto cycle =
+            probe.reader && probe.samplesLeft > 0 ? probe.reader->pending() : std::nullopt;
+        return cycle && !isAfterTheRun(cycle->fromNs()) && ns - cycle->fromNs() > probe.worstNs
+                   ? cycle
                    : std::nullopt;
     }
 
@@ -152,18 +174,22 @@ private:
     void conclude() {
         std::map<FollowedProbe*, std::int64_t> overdue;
         for (FollowedProbe& probe : m_probes) {
-            if (const auto sinceNs = overdueSinceNs(probe)) {
-                overdue[&probe] = *sinceNs;
+            if (const auto cycle = overdueAt(nowNs(), probe)) {
+                overdue[&probe] = cycle->fromNs();
             }
             read(probe);
         }
         sleepNs(overdue.empty() ? 0 : 100 * nsPerMs);
-        for (const auto& [probe, sinceNs] : overdue) {
+        for (const auto& [probe, fromNs] : overdue) {
             read(*probe);
-            if (overdueSinceNs(*probe) == sinceNs) {
-                probe->series[0]->dueAtNs = sinceNs - m_startNs;
+            if (const auto cycle = overdueAt(nowNs(), *probe); cycle && cycle->fromNs() == fromNs) {
+                probe->news->hasCycles = true;
+                probe->series[0]->dueAtNs = fromNs - m_startNs;
+                probe->series.at(cycle->beginNs == 0 ? 1 : 2)->dueAtNs =
+                    std::max(fromNs, cycle->beginNs) - m_startNs;
             }
         }
+        m_control.metrics[Overdue] = 0; // it is a sample now
     }
 
     SharedCounters::Control& m_control;
@@ -205,7 +231,8 @@ void addProbeSeries(TestPlan& plan, const std::vector<std::string>& names,
 
 TestPlan planProbe(const Settings& settings, const CpuList& cpus) {
     TestPlan plan;
-    plan.metrics = {overwrittenCyclesMetric, impossibleCyclesMetric};
+    plan.metrics = {overwrittenCyclesMetric, impossibleCyclesMetric, overdueMetric};
+    plan.stalledWords = "finished";
     plan.drainsBuffer = true;
     std::vector<FoundProbe> open = findProbes();
     std::vector<std::string> names = probeNames(settings);
@@ -237,6 +264,7 @@ TestPlan planProbe(const Settings& settings, const CpuList& cpus) {
     };
     plan.tasks.push_back({"latlab-probe", std::nullopt, prepare});
     plan.noteEvents = ProbeReporter(names, news);
+    plan.whyIncomplete = [names, news] { return silentProbes(names, news->items()); };
     return plan;
 }
 

@@ -17,6 +17,27 @@ Settings loopScheduling(int pid, int thread) {
              {"cpus", formatCpuList(affinity(thread))}}};
 }
 
+std::optional<Failure> silentProbes(const std::vector<std::string>& names,
+                                    std::span<const ProbeNews> news) {
+    const auto silent =
+        std::ranges::find_if(news, [](const ProbeNews& one) { return !one.hasCycles; });
+    if (silent == news.end()) {
+        return std::nullopt;
+    }
+    const std::string& name = names.at(static_cast<std::size_t>(silent - news.begin()));
+    const std::string probe = name.empty() ? "a probe" : "the probe " + inQuotes(name);
+    if (silent->opened > 0) {
+        return brokenFailure("probe-silent", "No sound cycle came from " + probe + ".",
+                             "Each cycle needs latlab_probe_begin, with a due time that has "
+                             "passed, and latlab_probe_end.");
+    }
+    return brokenFailure(
+        "probe-silent", "No program had " + probe + " open.",
+        geteuid() == 0 ? "Check its name, and that the program runs."
+                       : "Check its name, and that the program runs as this user. To read another "
+                         "user's, the agent must be root.");
+}
+
 void ProbeReporter::operator()(Update& update) {
     for (std::size_t i = 0; i < m_names.size(); ++i) {
         tell(i, update);
@@ -30,8 +51,8 @@ void ProbeReporter::operator()(Update& update) {
     if (update.metrics[impossibleCyclesMetric] > 0) {
         m_warnings.add(update, "probe-garbled",
                        "Cycles with impossible times were left out, so the true maximum may be "
-                       "higher. Due times must be on CLOCK_MONOTONIC, and one thread alone may use "
-                       "a probe.");
+                       "higher. A due time must be on CLOCK_MONOTONIC and have passed, and one "
+                       "thread alone may use a probe.");
     }
 }
 
@@ -63,10 +84,10 @@ void ProbeReporter::tell(std::size_t probe, Update& update) {
         } else if (++told.ended; told.vanished < news.vanished) {
             ++told.vanished;
             note(update, name + " vanished");
-            m_warnings.add(update, "program-ended",
-                           "The program ended without closing " + name +
-                               ", as if it had crashed or been killed. A cycle that it left "
-                               "unfinished is not in the figures.");
+            m_warnings.add(
+                update, "program-ended",
+                "The program ended without closing " + name +
+                    ", as if it had crashed or been killed, so the true maximum may be higher.");
         } else {
             note(update, name + " closed");
         }

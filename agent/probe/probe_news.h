@@ -12,6 +12,7 @@ inline constexpr const char* impossibleCyclesMetric = "impossible_cycles";
 struct ProbeNews {
     std::array<char, 32>
         name{}; ///< Written before the first is counted, if the run did not know it.
+    std::atomic<bool> hasCycles{false};
     std::atomic<int> pid{0};
     std::atomic<int> thread{0};
     std::atomic<int> opened{0};
@@ -22,6 +23,10 @@ struct ProbeNews {
 /// A thread's policy, priority and CPUs. Empty if that process has no such thread, as when the
 /// number is a container's own.
 Settings loopScheduling(int pid, int thread);
+
+/// For the end of a run: what is wrong, if any probe has given no sample.
+std::optional<Failure> silentProbes(const std::vector<std::string>& names,
+                                    std::span<const ProbeNews> news);
 
 /// Adds events and warnings to each update, in the supervisor.
 class ProbeReporter {

@@ -16,10 +16,10 @@ constexpr std::int64_t dayNs = std::int64_t{24} * 3600 * nsPerSecond;
 static_assert(sizeof(latlab_probe_head) == 64 && sizeof(latlab_probe_cycle) == 32,
               "programs that were built with this layout are out there");
 
-/// A due time that is far off comes from another clock. A loop may wake a little early on purpose.
+/// A due time that is far off comes from another clock, and one still to come is the next cycle's.
 bool hasBegun(const ProbeReader::Cycle& cycle, std::int64_t byNs) {
     return cycle.beginNs > 0 && cycle.beginNs <= byNs && cycle.fromNs() > 0 &&
-           cycle.fromNs() >= cycle.beginNs - dayNs && cycle.fromNs() <= cycle.beginNs + nsPerSecond;
+           cycle.fromNs() >= cycle.beginNs - dayNs && cycle.fromNs() <= cycle.beginNs;
 }
 
 } // namespace
@@ -122,19 +122,19 @@ ProbeReader::Losses ProbeReader::read(const std::function<void(const Cycle&)>& t
     return losses;
 }
 
-std::optional<std::int64_t> ProbeReader::pendingSinceNs() const {
+std::optional<ProbeReader::Cycle> ProbeReader::pending() const {
     const std::uint32_t now = step();
     if (isClosed() || (now & ~1U) != m_readStep) {
         return std::nullopt;
     }
     if (const Cycle cycle = cycleAt(now); now % 2 == 1 && hasBegun(cycle, nowNs())) {
-        return cycle.fromNs();
+        return Cycle{cycle.dueNs, cycle.beginNs};
     }
     if (m_periodNs == 0 || !m_lastDueNs) {
         return std::nullopt;
     }
     // A loop that overran may skip to a later period, which begins within one of its last end.
-    return std::max(*m_lastDueNs, m_lastEndNs) + m_periodNs;
+    return Cycle{std::max(*m_lastDueNs, m_lastEndNs) + m_periodNs};
 }
 
 } // namespace latlab::agent

@@ -38,8 +38,9 @@ public:
     /// Passes on the cycles that have ended since the last call.
     Losses read(const std::function<void(const Cycle&)>& take);
 
-    /// Since when the cycle that had not ended by the last read has been due, if that is known.
-    [[nodiscard]] std::optional<std::int64_t> pendingSinceNs() const;
+    /// The cycle that had not ended by the last read, if its due time is known. Its end is zero,
+    /// and so is its beginning until it has begun.
+    [[nodiscard]] std::optional<Cycle> pending() const;
     [[nodiscard]] bool isClosed() const;
     [[nodiscard]] int thread() const;
     /// Zero if it has none.

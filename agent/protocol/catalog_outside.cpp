@@ -36,6 +36,11 @@ void checkExternal(const Settings& settings) {
                                    ? "gpiodetect lists the chips, such as /dev/gpiochip0."
                                    : "It is one such as /dev/ttyS1 or /dev/ttyUSB0.");
         }
+        if (link == "udp" && !settings.text(side + "device").empty()) {
+            throw usageFailure("bad-setting",
+                               "The setting " + side + "device has no meaning over UDP.",
+                               "Set link to serial or gpio.");
+        }
         if (link == "gpio") {
             gpioLines(settings, side + "lines");
         }

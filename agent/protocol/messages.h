@@ -60,7 +60,8 @@ struct Event {
     std::int64_t atNs = 0;
     /// "load-on", "load-off", "load-done" or "load-died" with a load's name; "output", "kernel"
     /// or "mark" with a line of text; "setting", "nudge" or "fall" with a series' name; "worst"
-    /// with the task that has the longest wait so far; "program" with what a probed one did; or
+    /// with the task that has the longest wait so far; "program" with what a probed one did;
+    /// "unanswered" with how many went missing; or
     /// "attached", when a desktop came back.
     std::string kind;
     std::string subject;

@@ -272,6 +272,13 @@ void Measurement::end(Ending ending, Update& update) {
     if (m_plan.noteEvents) {
         m_plan.noteEvents(update);
     }
+    if (const auto lack = m_plan.whyIncomplete ? m_plan.whyIncomplete() : std::nullopt) {
+        if (ending.state == RunState::Finished) {
+            ending = {RunState::Failed, lack};
+        } else {
+            update.warnings.push_back({lack->id, lack->message + ' ' + lack->fix});
+        }
+    }
     if (m_watch) {
         concludeSpikes(ending, update);
     }
@@ -321,10 +328,10 @@ void Measurement::collectRest(std::int64_t stopAtNs, std::int64_t killedAtNs, Up
         update.slices.push_back(std::move(slice));
     }
     if (!stalled.empty()) {
-        update.warnings.push_back(
-            {"still-stalled", "When the run ended, " + join(stalled, ", ") +
-                                  " had still not woken. The wait so far counts as a sample, so "
-                                  "the true maximum is higher than shown."});
+        update.warnings.push_back({"still-stalled", "When the run ended, " + join(stalled, ", ") +
+                                                        " had still not " + m_plan.stalledWords +
+                                                        ". The wait so far counts as a sample, so "
+                                                        "the true maximum is higher than shown."});
     }
 }
 

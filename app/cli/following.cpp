@@ -44,6 +44,9 @@ std::string liveText(const RunController& controller, const Connection& connecti
         text += conditionLabel(condition.name) + ": " +
                 conditionText(condition.name, condition.last) + '\n';
     }
+    if (run->plan.test == "probe") { // its program may be missing, or hang
+        text += wrapped(verdictSentence(*run), 0);
+    }
     return text + '\n' + tableText(figuresTable(*run), 1);
 }
 

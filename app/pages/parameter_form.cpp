@@ -90,6 +90,7 @@ void ParameterForm::offerPeers(const QStringList& names) {
 }
 
 void ParameterForm::showLink(const std::string& link) {
+    m_link = link;
     for (const auto& [parameter, editor] : m_editors) {
         if (!parameter->links.empty()) {
             m_form->setRowVisible(editor, parameter->countsWith(link));
@@ -100,6 +101,9 @@ void ParameterForm::showLink(const std::string& link) {
 TypedSettings ParameterForm::typed() const {
     TypedSettings settings;
     for (const auto& [parameter, editor] : m_editors) {
+        if (!parameter->countsWith(m_link)) {
+            continue;
+        }
         std::string& text = settings[parameter->name];
         if (const auto* box = qobject_cast<QCheckBox*>(editor)) {
             text = valueText(box->isChecked());

@@ -30,7 +30,7 @@ public:
     void fill(const TypedSettings& typed);
 
     void offerPeers(const QStringList& names);
-    /// Hides the parameters that belong to other links.
+    /// Hides the parameters that belong to other links, and leaves them out of what is typed.
     void showLink(const std::string& link);
 
     [[nodiscard]] QFormLayout* form() const { return m_form; }
@@ -43,6 +43,7 @@ private:
     QFormLayout* m_form;
     QComboBox* m_peers = nullptr;
     QStringList m_peerNames;
+    std::string m_link = "udp";
     std::vector<std::pair<const Parameter*, QWidget*>> m_editors;
 };
 

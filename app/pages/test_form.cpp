@@ -109,6 +109,12 @@ void TestForm::showLink() {
     const std::string link = m_test->has("link") ? typed().at("link") : "udp";
     m_main->showLink(link);
     m_more->showLink(link);
+    // Wires have longer labels, with which the rows around them must line up.
+    const int width =
+        fontMetrics().horizontalAdvance(link == "udp" ? "Threshold" : "Peer's device") + 4;
+    for (QLabel* label : findChildren<QLabel*>()) {
+        label->setMinimumWidth(width);
+    }
 }
 
 void TestForm::offerPeers(const QStringList& names) {

@@ -36,7 +36,7 @@ constexpr int plainHeight = 104;
 bool isNote(const Event& event) {
     return event.kind == "mark" || event.kind == "kernel" || event.kind == "load-died" ||
            event.kind == "fall" || event.kind == "setting" || event.kind == "attached" ||
-           event.kind == "program";
+           event.kind == "program" || event.kind == "unanswered";
 }
 
 std::string noteText(const Event& event) {

@@ -91,13 +91,17 @@ Claim claimOf(const Run& run) {
         return {};
     }
     const std::uint64_t skipped = isPeriodic(run) ? total.moments.missedPeriods : 0;
+    // Streams flow for longer than they count.
+    const std::int64_t lengthNs =
+        std::min(run.lengthNs(), run.plan.test == "stream" && run.plan.settings.nsOf("duration") > 0
+                                     ? run.plan.settings.nsOf("duration")
+                                     : INT64_MAX);
     const std::string basis =
         roughCount(samples + unansweredCount(run)) +
         (isPeriodic(run)       ? " period"
          : countsOnlyGaps(run) ? " gap"
                                : " sample") +
-        (samples == 1 ? "" : "s") +
-        (run.lengthNs() > 0 ? " over " + roughLength(run.lengthNs()) : "") + ", " +
+        (samples == 1 ? "" : "s") + (lengthNs > 0 ? " over " + roughLength(lengthNs) : "") + ", " +
         loadsPhrase(run) + '.' +
         (skipped == 0 ? ""
                       : " Another " + roughCount(skipped) + (skipped == 1 ? " was" : " were") +

@@ -50,17 +50,23 @@ std::string withoutSamples(const Run& run) {
                        : std::string("None of the chosen tasks was woken on the chosen CPUs") +
                              (run.deadline ? ", so the deadline was not put to the test." : ".");
     }
-    if (run.plan.test == "probe" && !brokeOff(run.state) && !run.isImported()) {
+    if (run.plan.test == "probe" && running) {
         return std::ranges::count(run.events, "program", &Event::kind) > 0
-                   ? (running ? "Waiting for the program's first cycle."
-                              : "The program finished no cycle.")
-               : running ? "Waiting for a program to open its probe. One of another user takes "
-                           "root access."
-                         : "No program had the probe open. One of another user takes root access.";
+                   ? "Waiting for the program's first sound cycle."
+                   : "Waiting for a program to open its probe.";
     }
     return running            ? "Waiting for the first sample."
            : run.isImported() ? "The file holds no samples."
                               : "The run ended before its first sample.";
+}
+
+/// Zero unless a probed loop hangs right now, for longer than the deadline or else a second.
+std::int64_t hangingNs(const Run& run) {
+    const auto overdue = run.metrics.find(overdueMetric);
+    return run.state == RunState::Running && overdue != run.metrics.end() &&
+                   overdue->second > run.deadline.value_or(std::chrono::seconds(1)).count()
+               ? overdue->second
+               : 0;
 }
 
 std::string withUnanswered(const Run& run, const Moments& total) {
@@ -98,7 +104,7 @@ Verdict verdictOf(RunState state, std::optional<Nanoseconds> deadline,
 }
 
 Verdict verdictOf(const Run& run) {
-    return run.deadline && run.hasUnanswered()
+    return run.deadline && (run.hasUnanswered() || hangingNs(run) > 0)
                ? Verdict::Missed
                : verdictOf(run.state, run.deadline, maximum(run.total().moments),
                            run.maxIsLowerBound());
@@ -113,6 +119,10 @@ Verdict verdictOf(const RunSummary& run) {
 std::string verdictSentence(const Run& run) {
     const Moments total = run.total().moments;
     const bool running = run.state == RunState::Running;
+    if (const std::int64_t ns = hangingNs(run); ns > 0) {
+        return "The loop hangs: its cycle has been due for " +
+               roundedTime(static_cast<double>(ns)) + '.';
+    }
     if (run.hasUnanswered()) {
         return withUnanswered(run, total);
     }

@@ -65,8 +65,8 @@ private:
                 m_updates.push_back(*update);
             }
         } catch (const Failure& failure) {
-            m_job.lines.refuse("the run is not sound (" + failure.message + ')',
-                               "Use the agent from this version of Latency Lab.");
+            m_job.lines.refuse(
+                "a line is missing, or the run is not sound (" + failure.message + ')', copyAgain);
         }
         m_bytes += line.size();
         if (m_bytes > maxLineBytes * 2 ||

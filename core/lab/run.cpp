@@ -33,14 +33,15 @@ Series Run::totalSeries() const {
 }
 
 bool Run::maxIsLowerBound() const {
+    static constexpr std::array<std::string_view, 7> hiding{
+        "still-stalled", "samples-lost",  "cpus-unsampled", "probe-garbled",
+        "probe-silent",  "program-ended", unansweredWarning};
     const auto inDoubt = [this](const Series& one) {
         return isPrimary(one) && one.tally.doubts.about(Doubts::Maximum);
     };
     return std::ranges::any_of(series, inDoubt) ||
            std::ranges::any_of(warnings, [](const Warning& warning) {
-               return warning.id == "still-stalled" || warning.id == "samples-lost" ||
-                      warning.id == "cpus-unsampled" || warning.id == "probe-garbled" ||
-                      warning.id == unansweredWarning;
+               return std::ranges::count(hiding, warning.id) > 0;
            });
 }
 

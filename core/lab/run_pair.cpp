@@ -130,7 +130,7 @@ void RunPair::takeUpdate(End& end, Update update) {
     end.connection->send(Heartbeat{update.to}); // the run could not outlive us anyway
     const auto ending = std::exchange(update.ending, std::nullopt);
     if (&end == &m_peer) { // its kernel's messages would pass for the target's
-        update.events.clear();
+        std::erase_if(update.events, [](const Event& event) { return event.kind == "kernel"; });
         update.readings.clear();
     }
     if (&end != &lead()) {

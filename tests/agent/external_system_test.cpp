@@ -176,6 +176,21 @@ TEST_CASE("a responder that hangs until the end is a miss and a dead end fails t
     CHECK(scratch.runEnds());
 }
 
+TEST_CASE("a serial port that goes away is named and its losses are on the timeline") {
+    const Scratch scratch;
+    auto cable = std::make_unique<NullModem>();
+    Lab lab;
+    lab.startTest(
+        "external",
+        {{"link", "serial"}, {"device", cable->target.path}, {"peer_device", cable->peer.path}});
+    lab.awaitSamples(10);
+    cable.reset();
+    CHECK_THAT(lab.awaitEvent("unanswered").subject, has("missing"));
+    const Run run = lab.stop();
+    CHECK(run.state == RunState::Stopped);
+    CHECK(std::ranges::count(run.warnings, "device-gone", &Warning::id) == 2);
+}
+
 TEST_CASE("loads and marks go to the target while its peer over SSH times it") {
     const Scratch scratch;
     SshServer server(scratch, "PasswordAuthentication yes");

@@ -150,6 +150,7 @@ TEST_CASE("a wired link needs its devices and lines named") {
     CHECK_THAT(complaint({{"link", "serial"}}),
                has("device must be the full path of the target's"));
     CHECK_THAT(complaint({{"link", "serial"}, {"device", "/dev/ttyS1"}}), has("peer_device"));
+    CHECK_THAT(complaint({{"device", "/dev/ttyS1"}}), has("no meaning over UDP"));
     const std::string lines = GENERATE("", "1", "1,1", "1,2,3", "-1,2", "a,b", "1,70000");
     CHECK_THAT(complaint({{"link", "gpio"},
                           {"device", "/a"},

@@ -1,5 +1,6 @@
 // Programs with probes, and the real agent beside them.
 #include "agent/protocol/text.h"
+#include "core/analysis/verdict.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
 #include "tests/support/lab.h"
@@ -99,10 +100,42 @@ TEST_CASE("a loop that hangs or dies is noticed and a restarted one is followed"
     second.signal(SIGSTOP);
     const Nanoseconds worst(lab.controller->run()->total().moments.maxNs);
     idleFor(std::chrono::ceil<std::chrono::milliseconds>(worst) + 1s);
+    CHECK(waitUntil([&] { return contains(verdictSentence(*lab.controller->run()), "hangs"); }));
     const Run run = lab.stop();
     CHECK(warns(run, "still-stalled"));
     CHECK(run.total().moments.maxNs > 900'000'000);
     CHECK(std::ranges::count(run.events, "program", &Event::kind) == 3);
+}
+
+TEST_CASE("a loop that hangs until it is killed misses its deadline") {
+    const Scratch scratch;
+    const Process program({built("probed"), ownProbeName(), "loop"});
+    Process lab({built("latlab"), "run", "--json", "--test", "probe", "--set",
+                 "probes=" + ownProbeName(), "--deadline", "1s"});
+    awaitSamples(50);
+    program.signal(SIGSTOP);
+    REQUIRE(waitUntil([] {
+        return latlabSays({"show", "1", "--json"}).json()["verdict"] == "missed";
+    }));
+    program.signal(SIGKILL);
+    REQUIRE(lab.prints("without closing"));
+    lab.signal(SIGINT);
+    const Json run = lab.finish().json();
+    CHECK(run["verdict"] == "missed");
+    CHECK(run["total"]["max_ns"] > 1'000'000'000);
+    CHECK(run["total"]["max_is_lower_bound"] == true);
+}
+
+TEST_CASE("a named probe that gives nothing fails the run") {
+    const Scratch scratch;
+    Process program({built("probed"), ownProbeName(), "loop"});
+    REQUIRE(program.prints("open"));
+    const Outcome outcome = latlabSays({"run", "--json", "--test", "probe", "--set",
+                                        "probes=" + ownProbeName() + ",typo", "--duration", "1s",
+                                        "--deadline", "1min"});
+    CHECK(outcome.status == 4);
+    CHECK(outcome.json()["verdict"].is_null());
+    CHECK_THAT(outcome.errors, has("No program had the probe \"typo\" open"));
 }
 
 TEST_CASE("a cycle of the example makes no system call but its sleep") {
@@ -134,7 +167,8 @@ TEST_CASE("the probe's header compiles without a warning in C and in C++") {
             "}\n");
     const Outcome compiled = execute(
         {compiler, "-std=" + standard, "-O2", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion",
-         "-Wshadow", "-Wcast-align=strict", "-I", probeFolder, source, "-o", scratch.path("user")});
+         "-Wshadow", compiler == "g++" ? "-Wold-style-cast" : "-Wstrict-prototypes",
+         "-Wcast-align=strict", "-I", probeFolder, source, "-o", scratch.path("user")});
     CHECK(compiled.errors.empty());
     CHECK(execute({scratch.path("user")}).status == 0);
 }

@@ -68,10 +68,10 @@ TEST_CASE("a probe's cycles are read once each from the start of the run on") {
     CHECK(own.cycles[2].missedPeriods == 3);
 
     latlab_probe_begin_ns(&own.probe, dueNs + 6'000'000);
-    CHECK(own.reader->pendingSinceNs() == dueNs + 6'000'000);
+    CHECK(own.reader->pending().value().dueNs == dueNs + 6'000'000);
     latlab_probe_close(&own.probe);
     CHECK(own.reader->isClosed());
-    CHECK_FALSE(own.reader->pendingSinceNs());
+    CHECK_FALSE(own.reader->pending());
 }
 
 TEST_CASE("a reader that races a writer accounts for every cycle and tears none") {
@@ -99,11 +99,12 @@ TEST_CASE("a reader that races a writer accounts for every cycle and tears none"
                               [](const auto& cycle) { return cycle.dueNs <= cycle.beginNs; }));
 }
 
-TEST_CASE("a due time from the wall clock is no sample") {
+TEST_CASE("a due time from the wall clock or still to come is no sample") {
     OpenProbe own;
     own.attach();
     own.cycle(nowNs(CLOCK_REALTIME));
-    CHECK(own.read().impossible == 1);
+    own.cycle(nowNs() + 60 * nsPerSecond);
+    CHECK(own.read().impossible == 2);
     CHECK(own.cycles.empty());
 }
 
@@ -121,7 +122,7 @@ TEST_CASE("whatever is written to a probe's memory gives only possible cycles") 
             own.cycle(nowNs());
         }
         own.read();
-        CHECK(own.reader->pendingSinceNs().value_or(1) > 0);
+        CHECK(own.reader->pending().value_or(ProbeReader::Cycle{1}).fromNs() > 0);
     }
     CHECK(!own.cycles.empty());
     CHECK(std::ranges::all_of(own.cycles, [](const auto& cycle) {

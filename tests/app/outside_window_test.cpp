@@ -56,6 +56,11 @@ TEST_CASE("a board behind a command is added and serves as the peer over a seria
     REQUIRE(waitUntil([&] { return window.samples() > 10; }));
     window.stop();
     CHECK(latlabSays({"show", "1", "--json"}).json()["peer"]["name"] == "box");
+
+    window.pick("external.link", "udp"); // the devices that were typed are out of the way
+    window.type("external.duration", "100ms");
+    window.click("start");
+    CHECK(waitUntil([] { return latlabSays({"runs", "--json"}).json().size() == 2; }));
 }
 
 TEST_CASE("a peer's question is asked in the window and withdrawn on Stop") {

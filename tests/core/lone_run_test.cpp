@@ -70,7 +70,7 @@ TEST_CASE("a lone run that lost or changed anything on the way is refused") {
     for (std::size_t gone = 0; gone < loneRunLines().size(); ++gone) {
         std::vector<std::string> lines = loneRunLines();
         lines.erase(lines.begin() + static_cast<std::ptrdiff_t>(gone));
-        CHECK_THAT(failureOf([&] { imported(join(lines, "\n")); }).message, has(", line "));
+        CHECK_THAT(failureOf([&] { imported(join(lines, "\n")); }).fix, has("Copy it again"));
     }
     CHECK(failureOf([&] { imported("LATLAB-RUN 2\n"); }).id == "file-newer");
 }
