@@ -48,22 +48,16 @@ add_library(latlab_agent_loops OBJECT
     measure/inversion.cpp
     measure/irq.cpp
     measure/jitter.cpp
-    measure/measuring_thread.cpp
     measure/metronome.cpp
     measure/noise.cpp
     measure/page_fault.cpp
     measure/pendulum.cpp
-    measure/pendulum_steering.cpp
     measure/spike_notes.cpp
     measure/switch.cpp
-    measure/test_plan.cpp
-    measure/thread_plan.cpp
     measure/timer.cpp
     measure/traced.cpp
     measure/wakeup.cpp
-    measure/worker.cpp
     record/sections.cpp
-    record/task_choice.cpp
     record/wakeup_events.cpp
     record/wakeup_matcher.cpp
     trace/records.cpp)
@@ -86,6 +80,11 @@ add_library(latlab_agent_parts STATIC
     load/process.cpp
     load/scheduler.cpp
     load/stall.cpp
+    measure/measuring_thread.cpp
+    measure/pendulum_steering.cpp
+    measure/test_plan.cpp
+    measure/thread_plan.cpp
+    measure/worker.cpp
     monitor/exposition.cpp
     monitor/monitor.cpp
     monitor/monitor_options.cpp
@@ -102,6 +101,7 @@ add_library(latlab_agent_parts STATIC
     probe/probe_finder.cpp
     probe/probe_news.cpp
     probe/probe_reader.cpp
+    record/task_choice.cpp
     run/busy_lock.cpp
     run/conditions.cpp
     run/connection.cpp
@@ -149,8 +149,11 @@ add_library(latlab_agent_parts STATIC
 target_link_libraries(latlab_agent_parts PUBLIC latlab_protocol Threads::Threads)
 target_compile_options(latlab_agent_parts PRIVATE $<$<CONFIG:Release>:-Os>)
 
-add_executable(latlab-agent main.cpp)
+add_executable(latlab-agent main.cpp system/old_arm_atomics.cpp)
 target_link_libraries(latlab-agent PRIVATE latlab_agent_parts)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES riscv) # before GCC 13, atomics of one byte are calls
+    target_link_libraries(latlab-agent PRIVATE atomic)
+endif()
 if(NOT LATLAB_SANITIZE) # a sanitizer is a shared library
     target_link_options(latlab-agent PRIVATE -static -s -Wl,--gc-sections)
 endif()

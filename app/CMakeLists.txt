@@ -133,6 +133,7 @@ add_executable(latlab
     cli/result_options.cpp
     cli/run_command.cpp
     cli/run_options.cpp
+    cli/self_description.cpp
     cli/session.cpp
     cli/terminal.cpp)
 latlab_target(latlab)

@@ -22,9 +22,11 @@ int openWindow(const Options& options, char** argv) {
     int argc = 1;
     const QApplication application(argc, argv);
     QApplication::setApplicationName("Latency Lab");
+    QApplication::setDesktopFileName("org.latlab.LatencyLab");
     QApplication::setStyle("Fusion");
     app::MainWindow window(options.database);
     window.show();
+    window.importFiles(options.opened);
     return QApplication::exec();
 }
 

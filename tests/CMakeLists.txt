@@ -86,6 +86,7 @@ latlab_test_program(system_tests
     agent/tuner_system_test.cpp
     app/check_system_test.cpp
     app/cli_system_test.cpp
+    app/desktop_system_test.cpp
     app/detach_system_test.cpp
     app/experiment_system_test.cpp
     app/faults_system_test.cpp
@@ -130,6 +131,7 @@ catch_discover_tests(window_tests TEST_SPEC "[long]" PROPERTIES ${test_propertie
 latlab_test_program(benchmarks
     support/window.cpp
     support/window_main.cpp
+    bench/agent_bench.cpp
     bench/checklist_bench.cpp
     bench/cyclictest_bench.cpp
     bench/experiment_bench.cpp

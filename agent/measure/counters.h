@@ -81,7 +81,9 @@ private:
     std::array<Bank, 2> m_banks;
 };
 
+#ifndef __arm__ // which has old_arm_atomics.cpp
 static_assert(std::atomic<std::int64_t>::is_always_lock_free, "processes share these atomics");
+#endif
 
 /// All that a run's workers share with its supervisor.
 class SharedCounters {

@@ -4,6 +4,8 @@
 #include <cerrno>
 #include <cstdint>
 #include <ctime>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 namespace latlab::agent {
 
@@ -30,8 +32,15 @@ inline void sleepNs(std::int64_t ns) {
 
 inline void sleepUntilNs(std::int64_t dueNs, clockid_t clock = CLOCK_MONOTONIC) {
     const timespec due = toTimespec(dueNs);
+#ifdef __LP64__
+    // The library's wrapper is a cancellation point, whose bookkeeping would be in every sample.
+    while (syscall(SYS_clock_nanosleep, clock, TIMER_ABSTIME, &due, nullptr) != 0 &&
+           errno == EINTR) {
+    }
+#else // only the library knows which size of time this kernel takes
     while (clock_nanosleep(clock, TIMER_ABSTIME, &due, nullptr) == EINTR) {
     }
+#endif
 }
 
 } // namespace latlab::agent

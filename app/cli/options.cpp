@@ -3,6 +3,7 @@
 #include "agent/protocol/text.h"
 #include "app/cli/result_options.h"
 #include "app/cli/run_options.h"
+#include "app/cli/self_description.h"
 #include "core/practice/practice_spec.h"
 #include "core/store/library.h"
 
@@ -162,6 +163,20 @@ void addCommonOptions(CLI::App& command, Options& options) {
     }
 }
 
+/// These two are for the build and for shells, and so are not in the help.
+bool describesItself(const CLI::App& app, const std::vector<std::string>& words) {
+    if (words == std::vector<std::string>{"--man-page"}) {
+        std::cout << manPage(app);
+    } else if (!words.empty() && words.front() == "--complete") {
+        for (const std::string& word : completions(app, {words.begin() + 1, words.end()})) {
+            std::cout << word << '\n';
+        }
+    } else {
+        return false;
+    }
+    return true;
+}
+
 } // namespace
 
 Options parseOptions(int argc, const char* const* argv) {
@@ -172,6 +187,9 @@ Options parseOptions(int argc, const char* const* argv) {
         "the window.",
         "latlab");
     app.set_version_flag("--version", "latlab " LATLAB_VERSION);
+    app.add_option("--open", options.opened, "Import these files into the window that opens")
+        ->type_name("FILE...")
+        ->expected(0, -1);
     app.require_subcommand(0, 1);
     app.footer("Exit status: 0 done; 1 missed the deadline or failed a check; 2 wrong usage or\n"
                "unreadable input; 3 target unreachable or refused; 4 the run or its storage\nbroke "
@@ -180,6 +198,10 @@ Options parseOptions(int argc, const char* const* argv) {
     addCommonOptions(app, options);
     for (const auto& [command, kind] : commands) {
         addCommonOptions(*command, options);
+    }
+    if (describesItself(app, {argv + 1, argv + argc})) {
+        options.command = Options::Command::Done;
+        return options;
     }
     try {
         app.parse(argc, argv);
@@ -201,6 +223,11 @@ Options parseOptions(int argc, const char* const* argv) {
             options.command = kind;
             options.targetGiven = command->count("--target") > 0;
         }
+    }
+    std::erase(options.opened, ""); // which stands for none
+    if (!options.opened.empty() && options.command != Options::Command::Window) {
+        throw usageFailure("usage", "--open is for the window.",
+                           "Use \"latlab import\" without it.");
     }
     if (!options.via.empty()) {
         if (options.targetGiven && options.target == localTargetName) {

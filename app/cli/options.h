@@ -65,6 +65,7 @@ struct Options {
     Command command = Command::Window;
     std::string database;
     bool json = false;
+    std::vector<std::string> opened; ///< Files for the window.
 
     std::string target{localTargetName};
     bool targetGiven = false;

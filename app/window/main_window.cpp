@@ -17,6 +17,7 @@
 #include "app/window/waiting_bar.h"
 #include <QApplication>
 #include <QCloseEvent>
+#include <QFileInfo>
 #include <QMimeData>
 #include <QScreen>
 #include <QShortcut>
@@ -215,6 +216,19 @@ void MainWindow::dropEvent(QDropEvent* event) {
     event->accept();
     m_sidebar->showPage(RunsIndex);
     m_runs->importData(*event->mimeData());
+}
+
+void MainWindow::importFiles(const std::vector<std::string>& paths) {
+    QList<QUrl> urls;
+    for (const std::string& path : paths) {
+        urls.append(QUrl::fromLocalFile(QFileInfo(qs(path)).absoluteFilePath()));
+    }
+    if (!urls.empty()) {
+        QMimeData files;
+        files.setUrls(urls);
+        m_sidebar->showPage(RunsIndex);
+        m_runs->importData(files);
+    }
 }
 
 MainWindow::~MainWindow() {

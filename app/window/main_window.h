@@ -20,6 +20,8 @@ public:
     explicit MainWindow(const std::string& databasePath);
     ~MainWindow() override;
 
+    void importFiles(const std::vector<std::string>& paths);
+
 protected:
     /// Runs are stopped and stored first, or left if they are detached.
     void closeEvent(QCloseEvent* event) override;

@@ -4,6 +4,7 @@
 #include <QFile>
 #include <QPainter>
 #include <QPalette>
+#include <QSvgRenderer>
 #include <array>
 
 namespace latlab::app {
@@ -91,6 +92,7 @@ QIcon swatchIcon(QPen pen) {
     pen.setCapStyle(Qt::FlatCap);
     painter.setPen(pen);
     painter.drawLine(0, 16, 32, 16);
+    QSvgRenderer(QString(":/resources/latlab.svg")).render(&painter); // needs no plugin
     painter.end();
     return pixmap;
 }
@@ -99,18 +101,6 @@ QIcon applicationIcon() {
     QPixmap pixmap(128, 128);
     pixmap.fill(Qt::transparent);
     QPainter painter(&pixmap);
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(QColor(0x0b63c5));
-    painter.drawRoundedRect(pixmap.rect(), 28, 28);
-    painter.setBrush(Qt::white);
-    int left = 20;
-    for (const int height : {40, 80, 52, 26}) {
-        painter.drawRoundedRect(left, 104 - height, 14, height, 4, 4);
-        left += 18;
-    }
-    painter.setBrush(QColor(0xffc247)); // the outlier
-    painter.drawRoundedRect(98, 88, 14, 16, 4, 4);
     painter.end();
     return pixmap;
 }

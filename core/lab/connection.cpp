@@ -1,5 +1,6 @@
 #include "core/lab/connection.h"
 
+#include "agent/protocol/descriptor.h"
 #include "agent/protocol/text.h"
 #include "core/link/agent_link.h"
 #include "core/practice/practice_board.h"
@@ -7,6 +8,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
+#include <sys/eventfd.h>
 #include <thread>
 
 namespace latlab {
@@ -21,9 +23,15 @@ struct Connection::Line {
     std::optional<Answer> answer;
     std::atomic<int> undelivered{0};
     std::atomic<bool> finished{false};
+    Descriptor alarm{
+        eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)}; ///< Ends the thread's wait for the agent.
     std::jthread thread;
 
+    void wake() const { eventfd_write(alarm.get(), 1); }
+
     std::vector<Request> takeOutbox() {
+        eventfd_t wakings = 0;
+        eventfd_read(alarm.get(), &wakings);
         const std::scoped_lock lock(mutex);
         return std::exchange(outbox, {});
     }
@@ -78,6 +86,7 @@ void Connection::retire() {
     });
     if (m_line) {
         m_line->thread.request_stop();
+        m_line->wake();
         m_retired.push_back(std::exchange(m_line, nullptr));
     }
 }
@@ -93,6 +102,7 @@ std::int64_t Connection::send(Request::Body body) {
     if (m_line) {
         const std::scoped_lock lock(m_line->mutex);
         m_line->outbox.push_back({m_lastRequestId, std::move(body)});
+        m_line->wake();
     }
     return m_lastRequestId;
 }
@@ -183,14 +193,16 @@ void Connection::work(const std::shared_ptr<Line>& line, const std::stop_token& 
             m_facts = facts;
             become(State::Ready);
         });
-        while (!cancel.stop_requested()) {
-            for (const Request& request : line->takeOutbox()) {
+        link.wakeOn(line->alarm.get());
+        for (auto outbox = line->takeOutbox(); !cancel.stop_requested();
+             outbox = line->takeOutbox()) {
+            for (const Request& request : outbox) {
                 link.send(request);
             }
             if (board) {
                 board->tend();
             }
-            auto message = link.receive(20ms);
+            auto message = link.receive(board || !line->alarm ? 20ms : 1s);
             if (message && !std::holds_alternative<Heartbeat>(*message)) {
                 post(line, [this, message = std::move(*message)] { deliver(message); });
             }

@@ -15,8 +15,12 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t maxAgentBytes = std::size_t{16} << 20U;
 
-fs::path programFolder() {
-    return fs::read_symlink("/proc/self/exe").parent_path();
+/// Beside the program in a build, and in libexec once it is installed.
+fs::path agentPath(const std::string& suffix) {
+    const fs::path bin = fs::read_symlink("/proc/self/exe").parent_path();
+    const fs::path installed = bin.parent_path() / "libexec/latlab" / ("latlab-agent" + suffix);
+    std::error_code error;
+    return fs::exists(installed, error) ? installed : bin / installed.filename();
 }
 
 std::string firstBytes(const fs::path& path, std::size_t count) {
@@ -70,8 +74,7 @@ std::optional<Architecture> architectureOf(std::string_view elfHeader) {
 }
 
 std::string localAgent(const Target& target) {
-    return target.agentFile.empty() ? programFolder() / "latlab-agent"
-                                    : fs::absolute(target.agentFile);
+    return target.agentFile.empty() ? agentPath("") : fs::absolute(target.agentFile);
 }
 
 std::string agentFor(const Target& target, std::string_view shellHeader,
@@ -80,10 +83,15 @@ std::string agentFor(const Target& target, std::string_view shellHeader,
     if (!target.agentFile.empty()) {
         return suppliedAgent(target.agentFile, wanted);
     }
-    const bool beforeArmv7 = machine.starts_with("armv") && machine < "armv7";
-    for (const char* suffix : {"", "-x86_64", "-aarch64", "-armhf"}) {
-        const fs::path path = programFolder() / (std::string("latlab-agent") + suffix);
-        if (wanted && !beforeArmv7 && architectureOf(firstBytes(path, elfHeaderBytes)) == wanted) {
+    // The ELF header does not tell ARM's versions apart.
+    const std::vector<std::string> suffixes =
+        !machine.starts_with("armv") || machine >= "armv7"
+            ? std::vector<std::string>{"", "-x86_64", "-aarch64", "-armhf", "-i686", "-riscv64"}
+        : machine >= "armv5" ? std::vector<std::string>{"-armel"}
+                             : std::vector<std::string>();
+    for (const std::string& suffix : suffixes) {
+        const fs::path path = agentPath(suffix);
+        if (wanted && architectureOf(firstBytes(path, elfHeaderBytes)) == wanted) {
             return firstBytes(path, maxAgentBytes);
         }
     }

@@ -18,7 +18,7 @@ struct Architecture {
 inline constexpr std::size_t elfHeaderBytes = 20;
 std::optional<Architecture> architectureOf(std::string_view elfHeader);
 
-/// The target's own agent file if it names one, or else the native agent beside the program.
+/// The target's own agent file if it names one, or else the native one that comes with the program.
 std::string localAgent(const Target& target);
 
 /// The contents of the agent for a board. The shell's header tells the userland, which may be

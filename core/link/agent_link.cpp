@@ -150,9 +150,13 @@ std::optional<AgentMessage> AgentLink::receive(std::chrono::milliseconds wait) {
         m_beatAt = Clock::now();
         send({0, Heartbeat{}});
     }
+    // A little early, so that it is noticed within the time-out.
+    const auto silentAt = m_heardAt + m_patience - m_patience / 25;
     auto line = m_lines.take();
     if (!line && !m_ended) {
-        fill(wait);
+        const auto dutyAt = std::min(silentAt, m_beatAt + heartbeatPeriod(m_patience));
+        fill(std::clamp(std::chrono::ceil<std::chrono::milliseconds>(dutyAt - Clock::now()), 0ms,
+                        wait));
         line = m_lines.take();
     }
     if (line) {
@@ -162,8 +166,7 @@ std::optional<AgentMessage> AgentLink::receive(std::chrono::milliseconds wait) {
     if (m_ended) {
         throw endFailure();
     }
-    // A little early, so that it is noticed within the time-out.
-    if (Clock::now() - m_heardAt > m_patience - m_patience / 25) {
+    if (Clock::now() > silentAt) {
         throw brokenFailure("link-silent",
                             "The link is cut or the target hangs: nothing has come from it for " +
                                 exactTime(m_patience) + ".",

@@ -16,6 +16,8 @@ public:
     [[nodiscard]] const Facts& facts() const { return m_facts; }
 
     void send(const Request& request);
+    /// Has receive() stop waiting when this descriptor can be read.
+    void wakeOn(int descriptor) { m_channel->wakeOn(descriptor); }
 
     /// The next message, if one comes within the wait. It also keeps the heartbeat going. Throws
     /// once the agent has ended, fallen silent or sent garbage, after all that it sent before.

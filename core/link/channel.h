@@ -32,6 +32,15 @@ public:
     /// After the end, words such as "exited with status 1".
     /// Nothing if it was the link that ended.
     virtual std::optional<std::string> howItEnded() = 0;
+
+    /// From now on a read stops waiting when this descriptor can be read.
+    void wakeOn(int descriptor) { m_alarm = descriptor; }
+
+protected:
+    [[nodiscard]] int alarm() const { return m_alarm; }
+
+private:
+    int m_alarm = -1;
 };
 
 class Transport {

@@ -111,7 +111,8 @@ void ChildProcess::closeInput() {
 }
 
 Received ChildProcess::read(std::chrono::milliseconds wait) {
-    std::array<pollfd, 2> watched{{{m_socket.get(), POLLIN, 0}, {m_errors.get(), POLLIN, 0}}};
+    std::array<pollfd, 3> watched{
+        {{m_socket.get(), POLLIN, 0}, {m_errors.get(), POLLIN, 0}, {alarm(), POLLIN, 0}}};
     poll(watched.data(), watched.size(), static_cast<int>(wait.count()));
     Received received;
     received.ended = !receiveFrom(m_socket, received.output);

@@ -2,6 +2,8 @@
 
 #include "agent/protocol/text.h"
 
+#include <poll.h>
+
 namespace latlab {
 
 SshChannel::SshChannel(ssh_session session)
@@ -92,7 +94,12 @@ Received SshChannel::read(std::chrono::milliseconds wait) {
     if (ssh_channel_poll(m_channel, 0) <= 0) {
         ssh_event event = ssh_event_new();
         ssh_event_add_session(event, m_session);
+        if (alarm() >= 0) {
+            ssh_event_add_fd(
+                event, alarm(), POLLIN, [](socket_t, int, void*) { return 0; }, nullptr);
+        }
         ssh_event_dopoll(event, static_cast<int>(wait.count()));
+        ssh_event_remove_fd(event, alarm());
         ssh_event_remove_session(event, m_session);
         ssh_event_free(event);
     }

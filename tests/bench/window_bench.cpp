@@ -1,21 +1,39 @@
-// How quickly the window draws and how fresh its picture is. Wall-clock figures depend on the
+// How quickly the window starts and draws, and what it costs. Wall-clock figures depend on the
 // machine, so they are printed and not judged.
 #include "app/pages/run_view.h"
 #include "app/plots/run_plot.h"
 #include "tests/support/catch.h"
 #include "tests/support/samples.h"
+#include "tests/support/ssh_server.h"
 #include "tests/support/timing.h"
 #include "tests/support/window.h"
 
+#include <QListWidget>
 #include <cstdio>
 
 using namespace latlab;
 using namespace latlab::test;
 
-TEST_CASE("redrawing 16 series") {
+namespace {
+
+/// Of this process, while its event loop sleeps as the program's own does.
+Spread ownCpuPercent() {
+    return {5, [] {
+                const std::clock_t before = std::clock();
+                QEventLoop loop;
+                QTimer::singleShot(2000, &loop, &QEventLoop::quit);
+                const double wallMs = millisecondsOf([&] { loop.exec(); });
+                return 1e5 * static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC / wallMs;
+            }};
+}
+
+} // namespace
+
+TEST_CASE("redrawing a run") {
+    const std::size_t series = GENERATE(16, 64);
     Random random(1);
-    const auto run = std::make_shared<Run>(emptyRun(16));
-    for (Update& update : randomUpdates(random, 1100, 16)) {
+    const auto run = std::make_shared<Run>(emptyRun(series));
+    for (Update& update : randomUpdates(random, 1100, series)) {
         for (Tally& slice : update.slices) {
             slice.merge(tallyOf(randomSamples(random, 100, 3e3, 3e4)));
         }
@@ -24,33 +42,80 @@ TEST_CASE("redrawing 16 series") {
     const Scratch scratch;
     Library library(defaultDatabasePath());
     app::RunView view(library);
-    view.resize(900, 700);
+    view.resize(1400, 800);
     view.showRun(run);
     view.show();
     QApplication::processEvents();
-    const auto draw = [&](const char* name) {
+    for (const char* name : {"histogram", "tail", "timeline"}) {
         auto* plot = dynamic_cast<app::RunPlot*>(view.findChild<QWidget*>(name));
-        REQUIRE(plot->graphCount() == 17);
-        const double whole = medianMs(41, [&] {
-            return millisecondsOf([&] {
-                plot->showRun(run, {16});
-                plot->repaint();
-            });
-        });
-        const double bare = medianMs(41, [&] {
-            return millisecondsOf([&] { plot->replot(QCustomPlot::rpImmediateRefresh); });
-        });
-        std::printf("%-9s of 16 series: %.1f ms, %.2f times QCustomPlot's own drawing\n", name,
-                    whole, whole / bare);
-    };
-    draw("histogram");
-    draw("timeline");
+        REQUIRE(std::cmp_equal(plot->graphCount(), series + 1));
+        std::vector<double> whole;
+        std::vector<double> bare;
+        for (int round = 0; round < 41; ++round) {
+            whole.push_back(millisecondsOf([&] {
+                plot->showRun(run, {series}); // every series, and not their total
+                plot->replot(QCustomPlot::rpImmediateRefresh);
+            }));
+            bare.push_back(millisecondsOf([&] { plot->replot(QCustomPlot::rpImmediateRefresh); }));
+        }
+        std::printf(
+            "%-9s of %zu series at pixel ratio %.0f: %s ms, %.2f times QCustomPlot's own drawing\n",
+            name, series, view.devicePixelRatioF(), Spread(whole).text().c_str(),
+            Spread(whole).median / Spread(bare).median);
+    }
 }
 
-TEST_CASE("from Start to the first sample on screen") {
+TEST_CASE("the same at pixel ratio 2") {
+    const Outcome outcome =
+        execute({"env", "QT_SCALE_FACTOR=2", built("benchmarks"), "redrawing a run"});
+    CHECK_THAT(outcome.output, has("at pixel ratio 2"));
+    std::fputs(outcome.output.substr(0, outcome.output.find("====")).c_str(), stdout);
+}
+
+TEST_CASE("the window's CPU time") {
     const Scratch scratch;
-    const double ms = medianMs(9, [] {
+    Window window;
+    window.main.resize(1400, 800);
+    idleFor(std::chrono::seconds(2));
+    const Spread idle = ownCpuPercent();
+    window.click("moreSettings");
+    window.type("timer.threads", "4");
+    window.click("start");
+    REQUIRE(waitUntil([&] { return window.samples() > 0; }));
+    const Spread watching = ownCpuPercent();
+    window.stop();
+    std::printf("The window: %s%% of a CPU when idle, and %s%% watching 4 series (goals: none, and "
+                "under 10)\n",
+                idle.text(2).c_str(), watching.text().c_str());
+}
+
+TEST_CASE("from the start of the program to a usable window") {
+    const Scratch scratch;
+    const Spread bare(9, [] { return millisecondsOf([] { latlabSays({"--version"}); }); });
+    // The window connects to this computer once it is shown, has read the database and runs its
+    // loop.
+    const Spread start(9, [&] {
+        REQUIRE(waitUntil([&] { return scratch.processes("latlab-agent").empty(); }));
+        std::optional<Process> program;
+        return millisecondsOf([&] {
+            program.emplace(Words{built("latlab")});
+            REQUIRE(waitUntil([&] { return !scratch.processes("latlab-agent").empty(); }));
+        });
+    });
+    std::printf("To a usable window: %s ms, %.1f times \"latlab --version\" (goal: 500)\n",
+                start.text(0).c_str(), start.median / bare.median);
+}
+
+TEST_CASE("from Start to the first histogram") {
+    const Scratch scratch;
+    const SshServer server(scratch);
+    const Target board = server.target(server.authorizedKey("key"));
+    server.makeKnown(server.port());
+    Store(defaultDatabasePath()).saveTarget(board);
+    const auto toHistogram = [](int target) {
         const Window window;
+        REQUIRE(waitUntil([&] { return window.find<QListWidget>("targets")->count() == 2; }));
+        window.clickRow("targets", target);
         const double time = millisecondsOf([&] {
             window.click("start");
             REQUIRE(waitUntil([&] { return window.samples() > 0; }));
@@ -58,6 +123,19 @@ TEST_CASE("from Start to the first sample on screen") {
         });
         window.stop();
         return time;
+    };
+    const Spread here(9, [&] { return toHistogram(0); });
+    const Spread there(9, [&] { return toHistogram(1); });
+    const Spread ssh(9, [&] {
+        return millisecondsOf([&] {
+            REQUIRE(execute({"ssh", "-F", "none", "-i", board.identityFile,
+                             "-oNoHostAuthenticationForLocalhost=yes", "-p",
+                             std::to_string(server.port()), "tester@127.0.0.1", "true"})
+                        .status == 0);
+        });
     });
-    std::printf("From Start to the first sample on screen: %.0f ms\n", ms);
+    std::printf("To the first histogram: %s ms here; %s ms with connecting over loopback SSH, %.1f "
+                "times a bare ssh "
+                "command (goal: 1000)\n",
+                here.text(0).c_str(), there.text(0).c_str(), there.median / ssh.median);
 }

@@ -1,0 +1,87 @@
+// What the agent costs its target: instructions in the measuring thread, the CPU time of the rest, and
+// memory.
+#include "agent/protocol/kernel_text.h"
+#include "agent/protocol/text.h"
+#include "tests/support/catch.h"
+#include "tests/support/lab.h"
+#include "tests/support/process.h"
+#include "tests/support/scratch.h"
+#include "tests/support/timing.h"
+
+#include <cstdio>
+#include <filesystem>
+
+using namespace latlab;
+using namespace latlab::test;
+
+namespace {
+
+/// Of all threads but the first of each process. In both programs, that is the measuring one alone.
+double instructionsIn(const Words& command) {
+    const Scratch scratch;
+    const Outcome outcome = execute(Words{"valgrind", "--tool=callgrind", "--separate-threads=yes",
+                                          "--callgrind-out-file=" + scratch.path("calls.%p")} + command);
+    REQUIRE(outcome.status == 0);
+    double count = 0;
+    for (const auto& file : std::filesystem::directory_iterator(scratch.path(""))) {
+        if (file.path().string().ends_with("-02")) {
+            count += std::stod(fieldIn(readFile(file.path()), "totals").value());
+        }
+    }
+    return count;
+}
+
+double instructionsPerCycle(const Words& command) {
+    return (instructionsIn(command + Words{"3000"}) - instructionsIn(command + Words{"1000"})) / 2000;
+}
+
+} // namespace
+
+TEST_CASE("instructions per cycle of the measuring thread") {
+    SKIP_UNLESS(execute({"chrt", "-f", "80", "true"}).status == 0, "cyclictest needs real-time rights")
+    const Spread own(3, [] {
+        return instructionsPerCycle({built("latlab-agent"), "run", "-o", "-", "--set", "threads=1", "--interval", "1ms", "--loops"});
+    });
+    const Spread peer(3, [] { return instructionsPerCycle({"cyclictest", "-q", "-t1", "-p80", "-i1000", "-h", "400", "-l"}); });
+    std::printf("Instructions per cycle: %s, cyclictest -h %s, ratio %.2f (goal: 0.75)\n", own.text().c_str(),
+                peer.text().c_str(), own.median / peer.median);
+    CHECK(own.median > 20);
+    CHECK(own.median / peer.median <= 0.75);
+}
+
+TEST_CASE("the CPU time of the agent's other threads") {
+    const Scratch scratch;
+    Lab lab;
+    lab.start({{"threads", "4"}, {"interval", "100us"}});
+    lab.awaitSamples(1000);
+    std::vector<int> others; // a process's own figure is that of its first thread
+    for (const char* name : {"latlab-agent", "latlab-run", "latlab-worker"}) {
+        others.push_back(scratch.processes(name).at(0));
+    }
+    const auto cpuMs = [&] {
+        double ms = 0;
+        for (const int pid : others) {
+            ms += std::stod(readFile("/proc/" + std::to_string(pid) + "/schedstat")) / 1e6;
+        }
+        return ms;
+    };
+    const Spread percent(5, [&] {
+        const double beforeMs = cpuMs();
+        const double wallMs = millisecondsOf([] { idleFor(std::chrono::seconds(2)); });
+        return 100 * (cpuMs() - beforeMs) / wallMs;
+    });
+    CHECK(lab.stop().metrics.at("page_faults") == 0);
+    std::printf("The agent's other threads, 4 series at 10 kHz: %s%% of a CPU (goal: under 0.5)\n", percent.text(2).c_str());
+}
+
+TEST_CASE("the agent's locked memory") {
+    const Scratch scratch;
+    Lab lab;
+    lab.start({{"threads", "16"}, {"interval", "10ms"}});
+    lab.awaitSamples(16);
+    const std::string status = readFile("/proc/" + std::to_string(scratch.processes("latlab-worker").at(0)) + "/status");
+    const double mib = std::stod(fieldIn(status, "VmLck").value()) / 1024;
+    std::printf("Locked with 16 threads: %.1f MiB (goal: 8); the agent's file: %.2f MB (goal: 2)\n", mib,
+                static_cast<double>(std::filesystem::file_size(built("latlab-agent"))) / 1e6);
+    CHECK((mib > 1 && mib <= 8));
+}
