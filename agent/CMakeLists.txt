@@ -62,6 +62,8 @@ add_library(latlab_agent_loops OBJECT
     record/wakeup_matcher.cpp
     trace/records.cpp)
 target_link_libraries(latlab_agent_loops PUBLIC latlab_protocol)
+# Packing two subtractions into a vector takes more instructions than it saves.
+target_compile_options(latlab_agent_loops PRIVATE -fno-tree-slp-vectorize)
 
 add_library(latlab_agent_parts STATIC
     $<TARGET_OBJECTS:latlab_agent_loops>
@@ -155,7 +157,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES riscv) # before GCC 13, atomics of one byte ar
     target_link_libraries(latlab-agent PRIVATE atomic)
 endif()
 if(NOT LATLAB_SANITIZE) # a sanitizer is a shared library
-    target_link_options(latlab-agent PRIVATE -static -s -Wl,--gc-sections)
+    target_link_options(latlab-agent PRIVATE -static -s -Wl,--gc-sections
+        # The usual last words of an uncaught exception would bring in a demangler.
+        -Wl,--defsym=_ZN9__gnu_cxx27__verbose_terminate_handlerEv=abort)
 endif()
 
 foreach(target latlab_protocol latlab_protocol_loops latlab_agent_loops latlab_agent_parts latlab-agent)

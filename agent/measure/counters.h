@@ -26,8 +26,8 @@ public:
     void attach(std::span<std::uint64_t> storage, bool isSigned);
 
     /// For the measuring thread alone. The task is the one that waited, if it was another.
-    void record(std::int64_t latencyNs, std::int64_t atNs, std::uint64_t missedPeriods,
-                int task = 0) {
+    [[gnu::always_inline]] void record(std::int64_t latencyNs, std::int64_t atNs,
+                                       std::uint64_t missedPeriods, int task = 0) {
         if (latencyNs > spikes.aboveNs.load(std::memory_order_relaxed)) [[unlikely]] {
             spikes.add(latencyNs, atNs, task); // first, so that no collected spike lacks its note
         }
@@ -58,7 +58,10 @@ public:
 
 private:
     /// The buckets, between a slot for underflows and one for overflows.
-    [[nodiscard]] std::size_t slotOf(std::int64_t ns) const {
+    [[nodiscard, gnu::always_inline]] std::size_t slotOf(std::int64_t ns) const {
+        if (ns >= 0 && ns < buckets::limitNs) [[likely]] { // which spares indexOf its signs
+            return static_cast<std::size_t>(buckets::indexOf(ns) - m_firstBucket) + 1;
+        }
         if (ns < m_floorNs) {
             return 0;
         }
@@ -66,7 +69,7 @@ private:
         return static_cast<std::size_t>(index - m_firstBucket) + 1;
     }
 
-    struct Bank {
+    struct alignas(128) Bank { // found by a shift, and on cache lines of its own
         Moments moments;
         std::span<std::uint64_t> counts;
     };

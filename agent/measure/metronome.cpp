@@ -67,6 +67,20 @@ void Metronome::addBeat() {
     ++m_beatsLeft;
 }
 
+Metronome::Wake Metronome::wakeAt(std::int64_t dueNs, std::int64_t atNs) const {
+    return {dueNs, atNs, std::max<std::int64_t>(atNs - dueNs, 0) / m_intervalNs};
+}
+
+Metronome::Beat Metronome::beatOf(const Wake& wake) {
+    std::int64_t missed = wake.skipped;
+    if (missed > 0) { // periods after the end of the run were never due
+        missed = std::clamp<std::int64_t>((m_lastNs - wake.dueNs) / m_intervalNs, 0, missed);
+    }
+    m_dueNs = m_sleep == Sleep::Relative ? wake.atNs + m_intervalNs
+                                         : m_dueNs + (wake.skipped + 1) * m_intervalNs;
+    return {wake.atNs - wake.dueNs, wake.atNs - m_originNs, static_cast<std::uint64_t>(missed)};
+}
+
 Metronome::Wake Metronome::sleepOtherwise() const {
     if (m_sleep == Sleep::PosixTimer) {
         const sigset_t signals = timerSignal();
@@ -80,7 +94,7 @@ Metronome::Wake Metronome::sleepOtherwise() const {
     const std::int64_t dueNs = nowNs(m_clock) + m_intervalNs;
     while (clock_nanosleep(m_clock, 0, &left, &left) == EINTR) {
     }
-    return wokeFor(dueNs);
+    return wakeAt(dueNs, nowNs(m_clock));
 }
 
 void computeFor(std::int64_t workNs) {

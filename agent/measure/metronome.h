@@ -37,17 +37,20 @@ public:
     }
 
     /// Tells the counter when the beat is due, and sleeps until then.
-    Beat await(SeriesCounter& counter) {
+    [[gnu::always_inline]] Beat await(SeriesCounter& counter) {
         counter.dueAtNs.store(m_dueNs - m_originNs, std::memory_order_relaxed);
-        const Wake wake = m_sleep == Sleep::Absolute ? sleepUntilDue() : sleepOtherwise();
-        std::int64_t missed = wake.skipped;
-        if (missed > 0) { // periods after the end of the run were never due
-            missed = std::clamp<std::int64_t>((m_lastNs - wake.dueNs) / m_intervalNs, 0, missed);
-        }
-        m_dueNs = m_sleep == Sleep::Relative ? wake.atNs + m_intervalNs
-                                             : m_dueNs + (wake.skipped + 1) * m_intervalNs;
         --m_beatsLeft;
-        return {wake.atNs - wake.dueNs, wake.atNs - m_originNs, static_cast<std::uint64_t>(missed)};
+        if (m_sleep != Sleep::Absolute) [[unlikely]] {
+            return beatOf(sleepOtherwise());
+        }
+        sleepUntilNs(m_dueNs, m_clock);
+        const std::int64_t atNs = nowNs(m_clock);
+        const std::int64_t lateNs = atNs - m_dueNs;
+        if (lateNs >= m_intervalNs) [[unlikely]] {
+            return beatOf(wakeAt(m_dueNs, atNs));
+        }
+        m_dueNs += m_intervalNs;
+        return {lateNs, atNs - m_originNs, 0};
     }
 
 private:
@@ -59,17 +62,10 @@ private:
         std::int64_t skipped; ///< Further periods that had passed by then.
     };
 
-    [[nodiscard]] Wake wokeFor(std::int64_t dueNs) const {
-        const std::int64_t atNs = nowNs(m_clock);
-        return {dueNs, atNs, atNs - dueNs < m_intervalNs ? 0 : (atNs - dueNs) / m_intervalNs};
-    }
-
-    [[nodiscard]] Wake sleepUntilDue() const {
-        sleepUntilNs(m_dueNs, m_clock);
-        return wokeFor(m_dueNs);
-    }
-
+    [[nodiscard]] Wake wakeAt(std::int64_t dueNs, std::int64_t atNs) const;
     [[nodiscard]] Wake sleepOtherwise() const;
+    /// Also moves on to the next period.
+    Beat beatOf(const Wake& wake);
 
     const SharedCounters::Control* m_control = nullptr;
     clockid_t m_clock;

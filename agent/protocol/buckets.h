@@ -15,6 +15,13 @@ inline constexpr int count = 8200; ///< Buckets in [0, limitNs).
 constexpr int indexOf(std::int64_t ns) {
     auto digits = static_cast<std::uint64_t>(ns < 0 ? ~ns : ns);
     int index = 0;
+    if (digits >= 100'000) { // the usual decades take one division each
+        digits /= 1000;
+        index = 2700;
+    } else if (digits >= 10'000) {
+        digits = static_cast<std::uint32_t>(digits) / 100;
+        index = 1800;
+    }
     while (digits >= 1000) {
         digits /= 10;
         index += 900;

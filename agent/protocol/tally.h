@@ -45,7 +45,7 @@ struct Moments {
     Wide sumOfSquares;
 
     /// Inline, because the measuring thread calls it on every cycle.
-    void add(std::int64_t ns, std::int64_t atNs) {
+    [[gnu::always_inline]] void add(std::int64_t ns, std::int64_t atNs) {
         ++samples;
         if (ns < minNs) {
             minNs = ns;

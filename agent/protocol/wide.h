@@ -23,9 +23,15 @@ struct Wide {
     }
 
     static constexpr Wide square(std::int64_t value) {
+#ifdef __SIZEOF_INT128__
+        __extension__ const auto whole =
+            static_cast<unsigned __int128>(static_cast<__int128>(value) * value);
+        return {static_cast<std::uint64_t>(whole >> 64U), static_cast<std::uint64_t>(whole)};
+#else
         const auto bits = static_cast<std::uint64_t>(value);
         const std::uint64_t size = value < 0 ? 0 - bits : bits;
         return size >> 32U == 0 ? Wide{0, size * size} : product(size, size);
+#endif
     }
 
     constexpr Wide& operator+=(const Wide& other) {

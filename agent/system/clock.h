@@ -12,8 +12,8 @@ namespace latlab::agent {
 inline constexpr std::int64_t nsPerSecond = 1'000'000'000;
 inline constexpr std::int64_t nsPerMs = 1'000'000;
 
-inline std::int64_t nowNs(clockid_t clock = CLOCK_MONOTONIC) {
-    timespec time{};
+[[gnu::always_inline]] inline std::int64_t nowNs(clockid_t clock = CLOCK_MONOTONIC) {
+    timespec time; // filled in next
     clock_gettime(clock, &time);
     return std::int64_t{time.tv_sec} * nsPerSecond + time.tv_nsec;
 }
@@ -30,7 +30,8 @@ inline void sleepNs(std::int64_t ns) {
     clock_nanosleep(CLOCK_MONOTONIC, 0, &time, nullptr);
 }
 
-inline void sleepUntilNs(std::int64_t dueNs, clockid_t clock = CLOCK_MONOTONIC) {
+[[gnu::always_inline]] inline void sleepUntilNs(std::int64_t dueNs,
+                                                clockid_t clock = CLOCK_MONOTONIC) {
     const timespec due = toTimespec(dueNs);
 #ifdef __LP64__
     // The library's wrapper is a cancellation point, whose bookkeeping would be in every sample.

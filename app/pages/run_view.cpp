@@ -18,6 +18,13 @@
 #include "core/spikes/spike_text.h"
 
 namespace latlab::app {
+namespace {
+
+std::pair<std::int64_t, std::size_t> newsOf(const Run& run) {
+    return {run.totalMoments().maxNs, run.events.size() + run.warnings.size()};
+}
+
+} // namespace
 
 RunView::RunView(Library& library)
     : m_library(library), m_histogram(new HistogramPlot), m_tail(new TailPlot),
@@ -44,7 +51,6 @@ RunView::RunView(Library& library)
     layout->addWidget(m_splitter, 1);
 
     m_redrawTimer.setSingleShot(true);
-    m_redrawTimer.setInterval(10);
     connect(&m_redrawTimer, &QTimer::timeout, this, &RunView::redraw);
     connect(m_figures, &FiguresTable::hiddenChanged, this, &RunView::redraw);
     connectSpikes();
@@ -203,8 +209,14 @@ QLayout* RunView::buildToolbar() {
 
 void RunView::showRun(std::shared_ptr<const Run> run) {
     m_run = std::move(run);
-    if (!m_redrawTimer.isActive()) {
-        m_redrawTimer.start();
+    // More than four pictures a second add little but cost, unless there is news.
+    constexpr qint64 restMs = 250;
+    const bool isRoutine = m_run->state == RunState::Running && m_run->uuid == m_drawnUuid &&
+                           m_drawnNews == newsOf(*m_run);
+    const int waitMs =
+        static_cast<int>(std::max<qint64>(isRoutine ? restMs - m_sinceDrawn.elapsed() : 0, 10));
+    if (!m_redrawTimer.isActive() || m_redrawTimer.remainingTime() > waitMs) {
+        m_redrawTimer.start(waitMs);
     }
 }
 
@@ -214,13 +226,13 @@ void RunView::showEvent(QShowEvent* /*event*/) {
 
 void RunView::changeEvent(QEvent* event) {
     if (event->type() == QEvent::StyleChange) {
-        m_redrawTimer.start();
+        m_redrawTimer.start(10);
     }
 }
 
 void RunView::drawHeader(const Run& run) {
     const Verdict verdict = verdictOf(run);
-    m_maximum->setText(qs(maximumText(figuresOf(run.total()).maxNs, run.maxIsLowerBound())));
+    m_maximum->setText(qs(maximumText(figuresOf(run.outline()).maxNs, run.maxIsLowerBound())));
     setRole(m_maximum, verdict == Verdict::Met ? "good" : verdict == Verdict::Missed ? "bad" : "");
     m_verdict->setText(
         qs(verdictSentence(run)).replace(" s.", "\u00a0s.")); // no lone unit on a line
@@ -241,6 +253,8 @@ void RunView::redraw() {
     }
     m_redrawTimer.stop();
     const Run& run = *m_run;
+    m_sinceDrawn.start();
+    m_drawnNews = newsOf(run);
     const bool another = std::exchange(m_drawnUuid, run.uuid) != run.uuid;
     if (another) {
         m_figures->startOver(run);
@@ -263,7 +277,7 @@ void RunView::redraw() {
     m_figures->showRun(m_stretch ? *m_stretch : run);
     for (LatencyPlot* plot : std::initializer_list<LatencyPlot*>{m_histogram, m_tail}) {
         // A stretch keeps the whole run's axis, so that the two can be told apart at a glance.
-        plot->setPlotStyle({.frame = m_stretch ? run.total().moments : Moments()});
+        plot->setPlotStyle({.frame = m_stretch ? run.totalMoments() : Moments()});
         if (plot->isVisibleTo(m_distributions) && !m_distributions->isHidden()) {
             plot->showRun(m_stretch ? m_stretch : m_run, m_figures->hiddenSeries());
         }

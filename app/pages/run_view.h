@@ -4,6 +4,7 @@
 #include "app/window/banner.h"
 #include "core/store/library.h"
 
+#include <QElapsedTimer>
 #include <QTimer>
 
 class QSplitter;
@@ -49,6 +50,9 @@ private:
         m_stretch; ///< What the plots and the figures show in place of the whole.
     std::string m_drawnUuid;
     QTimer m_redrawTimer;
+    QElapsedTimer m_sinceDrawn;
+    std::pair<std::int64_t, std::size_t>
+        m_drawnNews; ///< The maximum, and how many events and warnings.
     QLabel* m_maximum = makeHeading({}, 2.7);
     QLabel* m_quantity = makeLabel({}, "muted");
     QLabel* m_title = makeParagraph({}, "muted");

@@ -18,11 +18,10 @@ void HistogramPlot::useOsadlStyle() {
 }
 
 QString HistogramPlot::axisTitle(const Run& run) const {
-    const Figures figures = figuresOf(run.total());
-    return m_osadl && figures.maxNs
-               ? capitalised(quantityOf(run)) + ", max " +
-                     qs(latlab::maximumText(figures.maxNs, run.maxIsLowerBound()))
-               : LatencyPlot::axisTitle(run);
+    const Figures figures = m_osadl ? figuresOf(run.total()) : Figures();
+    return figures.maxNs ? capitalised(quantityOf(run)) + ", max " +
+                               qs(latlab::maximumText(figures.maxNs, run.maxIsLowerBound()))
+                         : LatencyPlot::axisTitle(run);
 }
 
 std::vector<LatencyPlot::Landmark> HistogramPlot::landmarks(const Run& run) const {

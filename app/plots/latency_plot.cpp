@@ -158,7 +158,7 @@ std::vector<LatencyPlot::Overflow> LatencyPlot::overflows() const {
         }
     };
     if (!plotStyle().compared) {
-        add(shownRun().total(), {}, theme().caution);
+        add(shownRun().outline(), {}, theme().caution);
     }
     for (int i = 0; plotStyle().compared && i < graphCount(); ++i) {
         if (graph(i)->visible()) {
@@ -188,7 +188,7 @@ std::vector<LatencyPlot::Landmark> LatencyPlot::landmarks(const Run& run) const 
         }
     };
     if (!m_style.compared) {
-        addExtremes({}, run.total(), run.maxIsLowerBound(), theme().text);
+        addExtremes({}, run.outline(), run.maxIsLowerBound(), theme().text);
     }
     for (int i = 0; m_style.compared && i < graphCount(); ++i) {
         if (graph(i)->visible()) {
@@ -234,7 +234,7 @@ void LatencyPlot::arrange(const Run& run) {
         return one.tally.moments.samples > 0 && !one.tally.doubts.about(Doubts::Shape);
     });
     m_nothing->setVisible(!anyBins && run.state != RunState::Running);
-    m_nothing->setText(run.total().moments.samples > 0 ? "No histogram in the file" : "No samples");
+    m_nothing->setText(run.totalMoments().samples > 0 ? "No histogram in the file" : "No samples");
     m_nothing->setColor(theme().muted);
     m_nothing->setBrush(theme().card);
     m_nothing->position->setType(QCPItemPosition::ptAxisRectRatio);

@@ -10,6 +10,27 @@ TailPlot::TailPlot() : LatencyPlot("tail") {
     axisRect()->setMinimumMargins(axisRect()->minimumMargins() - QMargins(24, 0, 4, 0));
 }
 
+/// On screen, of the steps within one pixel only the last is drawn. That includes the maximum.
+QVector<QCPGraphData> TailPlot::pointsOf(const std::vector<TailPoint>& tail, double samples) const {
+    const QCPRange range = xAxis->range();
+    const double pixels = width() * devicePixelRatioF();
+    const double factor = isLogarithmic() ? std::pow(range.upper / range.lower, 1 / pixels) : 1;
+    const double step = isLogarithmic() ? 0 : range.size() / pixels;
+    QVector<QCPGraphData> points;
+    double nextPixel = 0;
+    for (const auto& [ns, above] : tail) { // zero has no place on the axis
+        const QCPGraphData point(withinAxis(ns),
+                                 static_cast<double>(std::max<std::uint64_t>(above, 1)) / samples);
+        if (points.size() > 1 && point.key < nextPixel && !isForExport()) {
+            points.back() = point;
+        } else {
+            points.append(point);
+            nextPixel = point.key * factor + step;
+        }
+    }
+    return points;
+}
+
 void TailPlot::fill(double headroom) {
     while (std::ssize(m_ends) < graphCount()) {
         m_ends.push_back(new QCPCurve(xAxis, yAxis));
@@ -28,11 +49,7 @@ void TailPlot::fill(double headroom) {
         const auto samples = static_cast<double>(moments.samples);
         mostSamples = std::max(mostSamples, samples);
         m_tails[i] = tailOf(curve(i).tally);
-        QVector<QCPGraphData> points;
-        for (const auto& [ns, above] : m_tails[i]) { // zero has no place on the axis
-            points.append(
-                {withinAxis(ns), static_cast<double>(std::max<std::uint64_t>(above, 1)) / samples});
-        }
+        QVector<QCPGraphData> points = pointsOf(m_tails[i], samples);
         const bool hasGap = !points.isEmpty() && m_tails[i].back().ns < moments.maxNs;
         if (hasGap && histogram.overflow > 0) {
             points.append(

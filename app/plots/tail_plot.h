@@ -15,6 +15,9 @@ protected:
     [[nodiscard]] QStringList describe(double key) const override;
 
 private:
+    [[nodiscard]] QVector<QCPGraphData> pointsOf(const std::vector<TailPoint>& tail,
+                                                 double samples) const;
+
     std::vector<std::vector<TailPoint>> m_tails;
     /// A dot for each curve's last sample, and a dotted line to it across any overflows.
     std::vector<QCPCurve*> m_ends;

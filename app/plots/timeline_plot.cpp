@@ -132,7 +132,7 @@ void TimelinePlot::arrange(const Run& run) {
 }
 
 void TimelinePlot::pointToMaximum(const Run& run) {
-    const Moments total = m_zoom.isZoomed() ? run.total().moments : Moments();
+    const Moments total = m_zoom.isZoomed() ? run.totalMoments() : Moments();
     const double at = seconds(total.maxAtNs);
     m_maximum->setVisible(total.samples > 0 && !xAxis->range().contains(at));
     if (m_maximum->visible()) {

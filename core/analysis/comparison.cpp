@@ -44,7 +44,7 @@ std::optional<Warning> unequalLengths(std::span<const Run> runs) {
     const auto samplesOf = [](const Run& run) {
         return run.plan.test == "hardware" || run.plan.test == "noise" // these count only gaps
                    ? 0
-                   : static_cast<std::int64_t>(run.total().moments.samples);
+                   : static_cast<std::int64_t>(run.totalMoments().samples);
     };
     for (const bool byTime : {true, false}) {
         const auto size = [&](const Run& run) { return byTime ? run.lengthNs() : samplesOf(run); };

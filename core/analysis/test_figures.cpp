@@ -190,8 +190,8 @@ const Event* worstTaskOf(const Run& run) {
     }
     // The event may be a slice behind. A wait that outlasted the run went on a little after it.
     const bool outlasted = std::ranges::count(run.warnings, "still-stalled", &Warning::id) > 0;
-    return outlasted || last->settings.nsOf("latency") >= run.total().moments.maxNs ? &*last
-                                                                                    : nullptr;
+    return outlasted || last->settings.nsOf("latency") >= run.totalMoments().maxNs ? &*last
+                                                                                   : nullptr;
 }
 
 std::string eventText(const Event& event) {

@@ -106,7 +106,7 @@ Verdict verdictOf(RunState state, std::optional<Nanoseconds> deadline,
 Verdict verdictOf(const Run& run) {
     return run.deadline && (run.hasUnanswered() || hangingNs(run) > 0)
                ? Verdict::Missed
-               : verdictOf(run.state, run.deadline, maximum(run.total().moments),
+               : verdictOf(run.state, run.deadline, maximum(run.totalMoments()),
                            run.maxIsLowerBound());
 }
 
@@ -117,7 +117,7 @@ Verdict verdictOf(const RunSummary& run) {
 }
 
 std::string verdictSentence(const Run& run) {
-    const Moments total = run.total().moments;
+    const Moments total = run.totalMoments();
     const bool running = run.state == RunState::Running;
     if (const std::int64_t ns = hangingNs(run); ns > 0) {
         return "The loop hangs: its cycle has been due for " +
@@ -156,7 +156,7 @@ std::string verdictSentence(const Run& run) {
 }
 
 std::string verdictWithMaximum(const Run& run) {
-    const auto maxNs = maximum(run.total().moments);
+    const auto maxNs = maximum(run.totalMoments());
     const bool saysIt = run.isImported() && run.series.size() == 1;
     return (maxNs && !saysIt ? "Maximum " + maximumText(maxNs, run.maxIsLowerBound()) + ". " : "") +
            verdictSentence(run);

@@ -15,8 +15,7 @@ PeakFigures peakFigures(const History& history) {
             figures.meanNs = sumNs / ++whole;
         }
     }
-    if (history.isFollowed && !history.peaks.empty() &&
-        history.latest.total().moments.samples > 0) {
+    if (history.isFollowed && !history.peaks.empty() && history.latest.totalMoments().samples > 0) {
         figures.currentNs = static_cast<double>(history.peaks.back().maxNs);
     }
     return figures;

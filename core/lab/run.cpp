@@ -19,6 +19,20 @@ Tally Run::total() const {
     return sum;
 }
 
+Tally Run::outline() const {
+    Tally sum;
+    for (const auto& one : series) {
+        if (const auto& [moments, histogram, doubts] = one.tally; isPrimary(one)) {
+            sum.merge({moments, {{}, histogram.underflow, histogram.overflow}, doubts});
+        }
+    }
+    return sum;
+}
+
+Moments Run::totalMoments() const {
+    return outline().moments;
+}
+
 Series Run::totalSeries() const {
     Timeline points;
     for (const Series& one : series) {

@@ -75,6 +75,10 @@ struct Run {
 
     /// All series of the primary quantity together.
     [[nodiscard]] Tally total() const;
+    /// Far quicker, where the histogram is not needed.
+    [[nodiscard]] Moments totalMoments() const;
+    /// The total without its bins, and so without percentiles.
+    [[nodiscard]] Tally outline() const;
 
     /// The same as a series named "All", with a timeline.
     [[nodiscard]] Series totalSeries() const;

@@ -227,7 +227,7 @@ std::string spikeCountText(const Run& run) {
     if (threshold == run.metrics.end()) {
         return {};
     }
-    if (run.total().moments.samples == 0) {
+    if (run.totalMoments().samples == 0) {
         return "There is no sample to explain.";
     }
     const std::string above = " above " + spanText(threshold->second);

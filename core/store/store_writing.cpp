@@ -206,7 +206,7 @@ void Store::writeProgress(const Run& run) {
         series.exec();
         series.reset();
     }
-    const Moments total = run.total().moments;
+    const Moments total = run.totalMoments();
     SQLite::Statement head(
         *m_database,
         "UPDATE runs SET state = ?, warnings = ?, metrics = ?, cursor = ?, "

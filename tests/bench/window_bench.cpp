@@ -54,7 +54,7 @@ TEST_CASE("redrawing a run") {
         for (int round = 0; round < 41; ++round) {
             whole.push_back(millisecondsOf([&] {
                 plot->showRun(run, {series}); // every series, and not their total
-                plot->replot(QCustomPlot::rpImmediateRefresh);
+                plot->repaint();
             }));
             bare.push_back(millisecondsOf([&] { plot->replot(QCustomPlot::rpImmediateRefresh); }));
         }
