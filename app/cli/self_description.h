@@ -1,4 +1,5 @@
-// The man page and the shells' completions, made from the parser so that they cannot fall behind it.
+// The man page and the shells' completions, made from the parser so that they cannot fall behind
+// it.
 #pragma once
 
 #include <string>

@@ -10,12 +10,20 @@ using namespace latlab::test;
 
 TEST_CASE("bash completes commands and options and their values") {
     const auto [line, expected] = GENERATE(table<std::string, std::string>(
-        {{"ex", "export experiment"}, {"tune u", "undo"}, {"run --de", "--deadline --detach"},
-         {"run --json --test p", "process-switch page-fault pendulum probe"}, {"run --load c", "cpu cache command"},
-         {"run --test stream --set str", "streams="}, {"run --policy d", "deadline"},
-         {"tune export --format t", "tuned"}, {"--db run sh", "show"}, {"import ''", ""}}));
-    const std::string script = "source " LATLAB_SOURCE_DIR "/packaging/completion/latlab.bash; COMP_WORDS=(latlab " + line +
-                               R"sh(); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _latlab "$0" "${COMP_WORDS[-1]}"; echo "${COMPREPLY[*]}")sh";
+        {{"ex", "export experiment"},
+         {"tune u", "undo"},
+         {"run --de", "--deadline --detach"},
+         {"run --json --test p", "process-switch page-fault pendulum probe"},
+         {"run --load c", "cpu cache command"},
+         {"run --test stream --set str", "streams="},
+         {"run --policy d", "deadline"},
+         {"tune export --format t", "tuned"},
+         {"--db run sh", "show"},
+         {"import ''", ""}}));
+    const std::string script =
+        "source " LATLAB_SOURCE_DIR "/packaging/completion/latlab.bash; COMP_WORDS=(latlab " +
+        line +
+        R"sh(); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _latlab "$0" "${COMP_WORDS[-1]}"; echo "${COMPREPLY[*]}")sh";
     CHECK(trimmed(execute({"bash", "-c", script, built("latlab")}).output) == expected);
 }
 
@@ -29,8 +37,12 @@ TEST_CASE("the man page has every command and the tests' settings") {
 
 TEST_CASE("a file that the desktop opens is imported into the window") {
     const Scratch scratch;
-    const Process window({"env", "QT_QPA_PLATFORM=offscreen", built("latlab"), "--open", dataPath("version-1.latlab")});
+    const Process window({"env", "QT_QPA_PLATFORM=offscreen", built("latlab"), "--open",
+                          dataPath("version-1.latlab")});
     CHECK(waitUntil([] { return !latlabSays({"runs", "--json"}).json().empty(); }));
     CHECK(window.isRunning());
-    CHECK_THAT(execute({"env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", "-u", "QT_QPA_PLATFORM", built("latlab"), "--open"}).errors, has("no display"));
+    CHECK_THAT(execute({"env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", "-u", "QT_QPA_PLATFORM",
+                        built("latlab"), "--open"})
+                   .errors,
+               has("no display"));
 }

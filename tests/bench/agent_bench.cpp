@@ -1,5 +1,5 @@
-// What the agent costs its target: instructions in the measuring thread, the CPU time of the rest, and
-// memory.
+// What the agent costs its target: instructions in the measuring thread, the CPU time of the rest,
+// and memory.
 #include "agent/protocol/kernel_text.h"
 #include "agent/protocol/text.h"
 #include "tests/support/catch.h"
@@ -20,7 +20,8 @@ namespace {
 double instructionsIn(const Words& command) {
     const Scratch scratch;
     const Outcome outcome = execute(Words{"valgrind", "--tool=callgrind", "--separate-threads=yes",
-                                          "--callgrind-out-file=" + scratch.path("calls.%p")} + command);
+                                          "--callgrind-out-file=" + scratch.path("calls.%p")} +
+                                    command);
     REQUIRE(outcome.status == 0);
     double count = 0;
     for (const auto& file : std::filesystem::directory_iterator(scratch.path(""))) {
@@ -32,19 +33,25 @@ double instructionsIn(const Words& command) {
 }
 
 double instructionsPerCycle(const Words& command) {
-    return (instructionsIn(command + Words{"3000"}) - instructionsIn(command + Words{"1000"})) / 2000;
+    return (instructionsIn(command + Words{"3000"}) - instructionsIn(command + Words{"1000"})) /
+           2000;
 }
 
 } // namespace
 
 TEST_CASE("instructions per cycle of the measuring thread") {
-    SKIP_UNLESS(execute({"chrt", "-f", "80", "true"}).status == 0, "cyclictest needs real-time rights")
+    SKIP_UNLESS(execute({"chrt", "-f", "80", "true"}).status == 0,
+                "cyclictest needs real-time rights")
     const Spread own(3, [] {
-        return instructionsPerCycle({built("latlab-agent"), "run", "-o", "-", "--set", "threads=1", "--interval", "1ms", "--loops"});
+        return instructionsPerCycle({built("latlab-agent"), "run", "-o", "-", "--set", "threads=1",
+                                     "--interval", "1ms", "--loops"});
     });
-    const Spread peer(3, [] { return instructionsPerCycle({"cyclictest", "-q", "-t1", "-p80", "-i1000", "-h", "400", "-l"}); });
-    std::printf("Instructions per cycle: %s, cyclictest -h %s, ratio %.2f (goal: 0.75)\n", own.text().c_str(),
-                peer.text().c_str(), own.median / peer.median);
+    const Spread peer(3, [] {
+        return instructionsPerCycle(
+            {"cyclictest", "-q", "-t1", "-p80", "-i1000", "-h", "400", "-l"});
+    });
+    std::printf("Instructions per cycle: %s, cyclictest -h %s, ratio %.2f (goal: 0.75)\n",
+                own.text().c_str(), peer.text().c_str(), own.median / peer.median);
     CHECK(own.median > 20);
     CHECK(own.median / peer.median <= 0.75);
 }
@@ -71,7 +78,8 @@ TEST_CASE("the CPU time of the agent's other threads") {
         return 100 * (cpuMs() - beforeMs) / wallMs;
     });
     CHECK(lab.stop().metrics.at("page_faults") == 0);
-    std::printf("The agent's other threads, 4 series at 10 kHz: %s%% of a CPU (goal: under 0.5)\n", percent.text(2).c_str());
+    std::printf("The agent's other threads, 4 series at 10 kHz: %s%% of a CPU (goal: under 0.5)\n",
+                percent.text(2).c_str());
 }
 
 TEST_CASE("the agent's locked memory") {
@@ -79,9 +87,10 @@ TEST_CASE("the agent's locked memory") {
     Lab lab;
     lab.start({{"threads", "16"}, {"interval", "10ms"}});
     lab.awaitSamples(16);
-    const std::string status = readFile("/proc/" + std::to_string(scratch.processes("latlab-worker").at(0)) + "/status");
+    const std::string status =
+        readFile("/proc/" + std::to_string(scratch.processes("latlab-worker").at(0)) + "/status");
     const double mib = std::stod(fieldIn(status, "VmLck").value()) / 1024;
-    std::printf("Locked with 16 threads: %.1f MiB (goal: 8); the agent's file: %.2f MB (goal: 2)\n", mib,
-                static_cast<double>(std::filesystem::file_size(built("latlab-agent"))) / 1e6);
+    std::printf("Locked with 16 threads: %.1f MiB (goal: 8); the agent's file: %.2f MB (goal: 2)\n",
+                mib, static_cast<double>(std::filesystem::file_size(built("latlab-agent"))) / 1e6);
     CHECK((mib > 1 && mib <= 8));
 }
