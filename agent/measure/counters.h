@@ -16,7 +16,7 @@
 
 namespace latlab::agent {
 
-class alignas(64) SeriesCounter {
+class SeriesCounter {
 public:
     /// The number of counts that it needs for both banks.
     static std::size_t storageFor(bool isSigned) {

@@ -98,7 +98,7 @@ std::string agentFor(const Target& target, std::string_view shellHeader,
     throw targetFailure("unknown-architecture",
                         "There is no agent for the board's architecture, " + inQuotes(machine) +
                             (wanted ? " (" + wanted->name() + ")." : "."),
-                        "Build one with the board's compiler, as docs/targets.md describes, and "
+                        "Build one with the board's compiler, as docs/installing.md describes, and "
                         "choose it for this target (--agent).");
 }
 
