@@ -92,7 +92,6 @@ QIcon swatchIcon(QPen pen) {
     pen.setCapStyle(Qt::FlatCap);
     painter.setPen(pen);
     painter.drawLine(0, 16, 32, 16);
-    QSvgRenderer(QString(":/resources/latlab.svg")).render(&painter); // needs no plugin
     painter.end();
     return pixmap;
 }
@@ -101,6 +100,7 @@ QIcon applicationIcon() {
     QPixmap pixmap(128, 128);
     pixmap.fill(Qt::transparent);
     QPainter painter(&pixmap);
+    QSvgRenderer(QString(":/resources/latlab.svg")).render(&painter); // needs no plugin
     painter.end();
     return pixmap;
 }

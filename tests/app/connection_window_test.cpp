@@ -93,3 +93,9 @@ TEST_CASE("the window stays usable while a board does not answer") {
     window.click("start");
     CHECK(waitUntil([&] { return window.samples() > 0; }));
 }
+
+TEST_CASE("the window has the application's icon") {
+    const Scratch scratch;
+    const Window window;
+    CHECK(window.main.windowIcon().pixmap(128).toImage().pixelColor(64, 10) == QColor(0x0b63c5));
+}
