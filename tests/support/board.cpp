@@ -7,13 +7,21 @@
 namespace latlab::test {
 
 Board::Board(const Words& options, int port)
-    : m_port(port), m_counted(std::ranges::count(options, "--counted") > 0),
-      m_qemu(Words{LATLAB_SOURCE_DIR "/packaging/board", "boot", "--port", std::to_string(m_port)} +
-             options) {
-    if (!m_qemu.prints("The board is ready")) {
-        m_qemu.signal(SIGKILL);
-        const Outcome outcome = m_qemu.finish();
-        throw std::runtime_error("the board did not boot: " + outcome.output + outcome.errors);
+    : m_port(port), m_counted(std::ranges::count(options, "--counted") > 0) {
+    for (int tries = 1;; ++tries) {
+        m_qemu = std::make_unique<Process>(
+            Words{LATLAB_SOURCE_DIR "/packaging/board", "boot", "--port", std::to_string(m_port)} +
+            options);
+        if (m_qemu->prints("The board is ready")) {
+            break;
+        }
+        m_qemu->signal(SIGKILL);
+        const Outcome outcome = m_qemu->finish();
+        // Under QEMU 7.2, one CPU can still run a breakpoint that the booting kernel has patched
+        // out.
+        if (tries == 3 || !contains(outcome.output, "int3: 0000")) {
+            throw std::runtime_error("the board did not boot: " + outcome.output + outcome.errors);
+        }
     }
     shell("true"); // waits for the network link
 }

@@ -21,12 +21,12 @@ public:
     std::string shell(const std::string& command, const std::string& inputFile = "/dev/null") const;
 
     /// To QEMU itself. SIGSTOP takes the CPUs away, as firmware does.
-    void signal(int number) const { m_qemu.signal(number); }
+    void signal(int number) const { m_qemu->signal(number); }
 
 private:
     int m_port;
     bool m_counted;
-    Process m_qemu;
+    std::unique_ptr<Process> m_qemu;
 };
 
 } // namespace latlab::test
