@@ -20,7 +20,11 @@ qt_wrap_cpp(moc_sources
     spikes/spike_view.h
     window/measuring_page.h
     window/sidebar.h)
-qt_add_resources(resource_sources ../resources/resources.qrc)
+file(GLOB manual CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ../README.md ../LICENSE.md ../docs/*)
+list(TRANSFORM manual REPLACE ".+" "<file alias=\"\\0\">${PROJECT_SOURCE_DIR}/\\0</file>\n")
+string(JOIN "" manual ${manual})
+file(CONFIGURE OUTPUT manual.qrc CONTENT "<RCC><qresource prefix=\"/manual\">\n${manual}</qresource></RCC>\n")
+qt_add_resources(resource_sources ../resources/resources.qrc "${CMAKE_CURRENT_BINARY_DIR}/manual.qrc")
 # As one file, the generated code costs one reading of Qt's headers.
 list(TRANSFORM moc_sources REPLACE ".+" "#include \"\\0\"\n" OUTPUT_VARIABLE moc_includes)
 string(JOIN "" moc_includes ${moc_includes})
@@ -107,12 +111,16 @@ add_library(latlab_window OBJECT
     spikes/spike_view.cpp
     window/banner.cpp
     window/main_window.cpp
+    window/manual.cpp
+    window/menu_bar.cpp
     window/notification.cpp
     window/questions.cpp
     window/sidebar.cpp
+    window/tab_order.cpp
     window/theme.cpp
     window/waiting_bar.cpp
-    window/widgets.cpp)
+    window/widgets.cpp
+    window/window_state.cpp)
 latlab_target(latlab_window)
 target_link_libraries(latlab_window PUBLIC
     latlab_core Qt6::DBus Qt6::Widgets Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)

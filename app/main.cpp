@@ -25,9 +25,12 @@ int openWindow(const Options& options, char** argv) {
     QApplication::setDesktopFileName("org.latlab.LatencyLab");
     QApplication::setStyle("Fusion");
     app::MainWindow window(options.database);
+    window.restore(app::WindowState::read(app::WindowState::defaultPath()));
     window.show();
     window.importFiles(options.opened);
-    return QApplication::exec();
+    const int status = QApplication::exec();
+    window.state().write(app::WindowState::defaultPath());
+    return status;
 }
 
 /// Plots are widgets, which Qt can draw without a display.

@@ -100,6 +100,7 @@ latlab_test_program(system_tests
     board/detach_board_test.cpp
     board/experiment_board_test.cpp
     board/loads_board_test.cpp
+    board/manual_board_test.cpp
     board/outside_board_test.cpp
     board/spikes_board_test.cpp
     board/tests_board_test.cpp
@@ -117,6 +118,7 @@ latlab_test_program(window_tests
     support/window_main.cpp
     app/checklist_window_test.cpp
     app/connection_window_test.cpp
+    app/conventions_window_test.cpp
     app/experiment_window_test.cpp
     app/measure_window_test.cpp
     app/outside_window_test.cpp
@@ -147,8 +149,11 @@ foreach(name window_tests benchmarks)
 endforeach()
 
 add_executable(replay_agent bench/replay_agent.cpp)
-latlab_target(replay_agent)
-target_link_libraries(replay_agent PRIVATE latlab_agent_parts)
+add_executable(agent_with_symbols ../agent/main.cpp)
+foreach(name replay_agent agent_with_symbols)
+    latlab_target(${name})
+    target_link_libraries(${name} PRIVATE latlab_agent_parts)
+endforeach()
 
 foreach(name probed stall subject)
     add_executable(${name} board/${name}.cpp)

@@ -88,7 +88,8 @@ std::string roundedTime(double ns) {
     const double size = std::abs(ns);
     const int decimals = scale == 0 || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2;
     std::array<char, 48> text{};
-    std::snprintf(text.data(), text.size(), "%.*f %s", decimals, ns, names.at(scale));
+    std::snprintf(text.data(), text.size(), "%.*f %s", decimals, size <= 0.5 ? 0.0 : ns,
+                  names.at(scale));
     std::string result = text.data();
     std::ranges::replace(result, ',', '.'); // the same in every locale, as parseTime expects
     return result;

@@ -110,12 +110,13 @@ void ChangesView::showState(const ChecklistState& state) {
         trials = trials || (record.holds() && record.owner != ChangeRecord::Owner::Kept);
     }
     m_journal->showTable(std::move(table), std::move(looks));
-    m_journalText->setText(
-        snapshot.unreadable.contains("journal") ? qs(snapshot.unreadable.at("journal"))
-        : snapshot.journal.empty()
-            ? "The lab has changed nothing. Apply a fix from one of the steps."
-            : "A trial is undone when you disconnect. A kept change stays until you "
-              "undo it, or the target reboots.");
+    m_journalText->setText(snapshot.unreadable.contains("journal")
+                               ? qs(snapshot.unreadable.at("journal"))
+                           : snapshot.journal.empty()
+                               ? "The lab has changed nothing. Apply a fix from one of the steps."
+                               : "Now measure again, and compare the runs. A trial is undone when "
+                                 "you disconnect. A kept change stays until you "
+                                 "undo it, or the target reboots.");
     m_exportText->setText(m_report->tuningFor({}).empty()
                               ? "To make it permanent, export all the fixes that the lab suggests."
                               : "To make them permanent, export the changes that are in force.");

@@ -32,7 +32,7 @@ void EffectView::showExperiment(const Experimenter& experimenter) {
     const bool ended = experimenter.hasEnded();
     m_title->setText(qs(experiment.plan.name));
     m_progress->setText(!ended               ? qs(progressOf(experiment).text)
-                        : experiment.id != 0 ? "It is kept on the Experiments page."
+                        : experiment.id != 0 ? "The Experiments page has it too."
                                              : "");
     button->setText(ended ? "Measure again" : "Stop");
     m_length->setEnabled(ended);

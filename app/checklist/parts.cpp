@@ -129,7 +129,7 @@ private:
 TextTableView::TextTableView(const char* name, int wideColumn)
     : m_model(new Model(this, wideColumn)), m_wideColumn(wideColumn) {
     setObjectName(name);
-    setAccessibleName(name);
+    setAccessibleName(spoken(name));
     QTableView::setModel(m_model);
     horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     horizontalHeader()->setHighlightSections(false);
@@ -168,6 +168,7 @@ QVBoxLayout* makeScrollingColumn(QScrollArea* area) {
     area->setWidget(body);
     area->setWidgetResizable(true);
     area->setObjectName("scrollingPage");
+    area->setAccessibleName("Page");
     area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     return layout;
 }

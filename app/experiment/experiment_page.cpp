@@ -35,6 +35,7 @@ ExperimentPage::ExperimentPage(TargetBook& targets, const Fleet& fleet, Library&
     results->addWidget(m_view, 1);
     results->addWidget(m_intro, 1);
 
+    bindKey(m_start, Qt::Key_F5);
     connect(m_start, &QPushButton::clicked, this, [this] {
         isMeasuring() ? stop() : start([this] { return Experiment{.plan = m_form->plan()}; });
     });

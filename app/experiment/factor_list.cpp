@@ -85,7 +85,6 @@ void FactorList::addRow(const Factor& factor) {
     row.key->setAccessibleName("What to vary");
     row.key->setToolTip(tip("What changes from trial to trial. Everything else stays the same."));
     row.key->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    row.key->setMaxVisibleItems(24);
     fillKeys(row.key, factor.key);
     row.values->setAccessibleName("Its values");
     row.values->setText(qs(levelsText(factor)));

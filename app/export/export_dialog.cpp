@@ -24,6 +24,8 @@ ExportDialog::ExportDialog(QWidget* parent, Library& library, std::vector<Run> r
     m_scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_text->setObjectName("textPreview");
     m_text->setReadOnly(true);
+    m_text->setAccessibleName("Preview");
+    m_scroller->setAccessibleName("Preview");
     m_text->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
     m_previews->addWidget(m_scroller);
     m_previews->addWidget(m_text);
@@ -92,13 +94,20 @@ void ExportDialog::preview() {
     m_status->clear();
     m_copy->setVisible(!isReport(format) && format != ExportFormat::Archive);
     try {
-        if (isPicture(format) || isReport(format)) {
+        if (isReport(format)) {
+            requireComparableCount(m_runs->size());
+            ReportPages pages = reportPages(*m_runs, m_form->options());
+            showPicture(pages.preview(room.width()));
+            if (pages.pageCount() > ReportPages::maxPreviewed) {
+                m_status->setText(QString("The preview shows %1 of %2 pages.")
+                                      .arg(ReportPages::maxPreviewed)
+                                      .arg(pages.pageCount()));
+            }
+        } else if (isPicture(format)) {
             requireComparableCount(m_runs->size());
             showPicture(
-                isReport(format)
-                    ? reportPages(*m_runs, m_form->options()).preview(room.width())
-                    : sheetImage(*m_runs, m_form->options(),
-                                 {m_form->pictureSize().pixels.scaled(room, Qt::KeepAspectRatio)}));
+                sheetImage(*m_runs, m_form->options(),
+                           {m_form->pictureSize().pixels.scaled(room, Qt::KeepAspectRatio)}));
         } else if (format == ExportFormat::Archive) {
             std::string text = "Each run whole, for a colleague to import: its histograms, "
                                "timeline, settings, loads,\n"

@@ -66,7 +66,7 @@ ExportForm::ExportForm(std::span<const Run> runs, const SheetOptions& start,
              {"Size in pixels", "size", m_size},
              {"DPI", "dpi", m_dpi}}) {
         field->setObjectName(QString("export.") + name);
-        field->setAccessibleName(*label != '\0' ? label : name);
+        field->setAccessibleName(label); // a check box has its own text
         if (*label != '\0') {
             layout->addWidget(m_labels[field] = makeLabel(label, "section"));
         }

@@ -39,6 +39,9 @@ ReportPages::ReportPages(std::vector<Drawing> plots,
         m_places.push_back(cursor.block());
     }
     m_document.setPageSize(textArea);
+    // Qt lays a document out lazily. A change before it has finished leaves later blocks without
+    // lines, so they would not be printed. Counting the pages finishes it.
+    std::ignore = pageCount();
     for (QTextBlock block = m_document.begin(); block.isValid(); block = block.next()) {
         QTextBlockFormat format = block.blockFormat();
         // No heading is left alone at the foot of a page.
@@ -47,6 +50,8 @@ ReportPages::ReportPages(std::vector<Drawing> plots,
                       textArea.height()) > textArea.height() - 230) {
             format.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
             QTextCursor(block).setBlockFormat(format);
+            m_document.markContentsDirty(0, m_document.characterCount());
+            std::ignore = pageCount();
         }
     }
 }
@@ -102,7 +107,7 @@ std::string ReportPages::pdf() {
 
 QImage ReportPages::preview(int width) {
     constexpr int gap = 16;
-    const int pages = std::min(m_document.pageCount(), 4);
+    const int pages = std::min(pageCount(), maxPreviewed);
     const double scale = static_cast<double>(width) / pageWidth;
     QImage image(width, qRound((pages * (pageHeight + gap) - gap) * scale),
                  QImage::Format_ARGB32_Premultiplied);

@@ -13,6 +13,9 @@ public:
     ReportPages(std::vector<Drawing> plots,
                 const std::function<std::string(const std::vector<std::string>&)>& html);
 
+    static constexpr int maxPreviewed = 8;
+
+    [[nodiscard]] int pageCount() const { return m_document.pageCount(); }
     std::string pdf();
     /// The first few pages, one under the other.
     QImage preview(int width);

@@ -14,7 +14,7 @@ LessonView::LessonView(Tutor& tutor, TargetBook& targets, std::function<void()> 
       m_panel(
           new StepPanel({[this](std::size_t choice) { m_tutor.answer(m_lesson, m_step, choice); },
                          [this](const Attempt& attempt) { carryOut(attempt); },
-                         [this] { m_tutor.trial()->stop(); }})),
+                         [this] { m_tutor.trial()->stop(); }, [this] { usePracticeBoard(); }})),
       m_result(new ResultView) {
     auto* halves = makeLayout<QHBoxLayout>(nullptr, 0, 8);
     for (const auto& [half, stretch] : {std::pair<QWidget*, int>(m_panel, 2), {m_result, 3}}) {
@@ -127,6 +127,19 @@ void LessonView::carryOut(const Attempt& attempt) {
     }
 }
 
+void LessonView::usePracticeBoard() {
+    const auto& all = m_targets.all();
+    const auto known = std::ranges::find_if(all, [](const auto& connection) {
+        return !knownPracticeAt(connection->target().address).value_or(PracticeSpec()).counted;
+    });
+    if (known != all.end()) {
+        m_targets.choose(static_cast<std::size_t>(known - all.begin()));
+    } else {
+        m_targets.saveAndConnect(PracticeSpec{.counted = false}.target(), true,
+                                 [this](const Failure& failure) { m_panel->showFailure(failure); });
+    }
+}
+
 void LessonView::setLocked(bool locked) {
     m_locked = locked;
     refresh();
@@ -164,7 +177,7 @@ void LessonView::refresh() {
     const StepRecord record = m_tutor.record(m_lesson, m_step);
     const StepTrial* trial = ownTrial();
 
-    m_panel->showState(record, trial, m_targets.current()->target(),
+    m_panel->showState(record, trial, *m_targets.current(),
                        m_locked           ? "Another page is measuring."
                        : m_tutor.isBusy() ? qs("The step \"" + m_tutor.trial()->step().title +
                                                "\" is being measured.")

@@ -27,6 +27,7 @@ private:
     QLayout* buildHead();
     void goTo(std::size_t step);
     void next();
+    void usePracticeBoard();
     void carryOut(const Attempt& attempt);
     [[nodiscard]] const StepTrial* ownTrial() const;
     void refresh();

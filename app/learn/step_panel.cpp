@@ -4,6 +4,7 @@
 #include "app/learn/card_button.h"
 #include "app/pages/parameter_form.h"
 #include "core/analysis/figures.h"
+#include "core/learn/judging.h"
 
 #include <QProgressBar>
 #include <QScrollArea>
@@ -30,6 +31,7 @@ StepPanel::StepPanel(Actions actions)
         layout->addWidget(part);
     }
     connect(m_go, &QPushButton::clicked, this, &StepPanel::press);
+    connect(m_practice, &QPushButton::clicked, this, m_actions.usePracticeBoard);
     connect(m_length, &QComboBox::activated, this,
             [this] { m_status->setText(planText(m_target)); });
     connect(&m_choices, &QButtonGroup::idClicked, this, [this](int choice) {
@@ -51,6 +53,7 @@ QLayout* StepPanel::buildFoot() {
     m_progress->setTextVisible(false);
     m_status->setObjectName("stepStatus");
     auto* row = makeLayout<QHBoxLayout>(nullptr, 0, 8);
+    row->addWidget(m_practice, 1);
     row->addWidget(m_go, 1);
     row->addWidget(m_length);
     auto* foot = makeLayout<QVBoxLayout>(nullptr, 0, 6);
@@ -163,7 +166,6 @@ void StepPanel::showStep(const LessonStep& step, const StepRecord& record) {
     m_column->addStretch(1);
     m_scroll->verticalScrollBar()->setValue(0);
     m_foot->setVisible(!step.runs.empty() || !step.checks.empty());
-    m_length->setVisible(!step.runs.empty());
 }
 
 QString StepPanel::planText(const Target& target) const {
@@ -197,16 +199,20 @@ void StepPanel::press() {
                         m_form != nullptr ? m_form->typed() : TypedSettings(), stretch()});
 }
 
-void StepPanel::showState(const StepRecord& record, const StepTrial* trial, const Target& target,
-                          const QString& whyLocked) {
+void StepPanel::showState(const StepRecord& record, const StepTrial* trial,
+                          const Connection& connection, const QString& whyLocked) {
     const bool running = trial != nullptr && !trial->hasEnded();
     if (std::exchange(m_running, running) && trial != nullptr && !running) {
         m_failure->showFailure(trial->failure());
     }
-    m_target = target;
+    m_target = connection.target();
+    const bool refused = !running && whyLocked.isEmpty() && lacksRights(m_step, connection.facts());
     const Prelude progress = running ? trial->progress() : Prelude();
-    m_status->setText(running               ? qs(progress.text)
-                      : whyLocked.isEmpty() ? planText(target)
+    m_status->setText(running   ? qs(progress.text)
+                      : refused ? "This step needs a real-time priority, which this target does "
+                                  "not give you. A practice board is an emulated one on which you "
+                                  "are root. The first use downloads its kernel."
+                      : whyLocked.isEmpty() ? planText(m_target)
                                             : whyLocked);
     m_progress->setVisible(running);
     m_progress->setValue(static_cast<int>(progress.fraction * 1000));
@@ -215,6 +221,9 @@ void StepPanel::showState(const StepRecord& record, const StepTrial* trial, cons
                   : m_step.runs.empty() ? (again ? "Check again" : "Check")
                   : again               ? "Run it again"
                                         : "Run the experiment");
+    m_practice->setVisible(refused);
+    m_go->setVisible(!refused);
+    m_length->setVisible(!refused && !m_step.runs.empty());
     m_go->setEnabled(running || whyLocked.isEmpty());
     setRole(m_go, running ? "stop" : "primary");
     m_length->setEnabled(!running);

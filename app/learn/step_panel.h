@@ -19,6 +19,7 @@ public:
         std::function<void(std::size_t choice)> answer;
         std::function<void(const Attempt&)> carryOut;
         std::function<void()> stop;
+        std::function<void()> usePracticeBoard;
     };
 
     explicit StepPanel(Actions actions);
@@ -26,7 +27,7 @@ public:
     /// Builds it anew, with the learner's last choices.
     void showStep(const LessonStep& step, const StepRecord& record);
     /// The trial is this step's latest, or null. With a reason, nothing can be started.
-    void showState(const StepRecord& record, const StepTrial* trial, const Target& target,
+    void showState(const StepRecord& record, const StepTrial* trial, const Connection& connection,
                    const QString& whyLocked);
     void showFailure(const Failure& failure) { m_failure->showFailure(failure); }
 
@@ -51,6 +52,7 @@ private:
     ParameterForm* m_form = nullptr;
     QWidget* m_foot = new QWidget;
     QPushButton* m_go = makeButton({}, "carryOut", "primary");
+    QPushButton* m_practice = makeButton("Use a practice board", "usePractice", "primary");
     QComboBox* m_length = makeComboBox();
     QProgressBar* m_progress;
     QLabel* m_status = makeParagraph({}, "muted");

@@ -16,7 +16,7 @@ FiguresTable::FiguresTable() {
     setColumnCount(static_cast<int>(figureColumns().size()) + 1);
     int column = 0;
     const auto addTitle = [&](const char* title, const char* help) {
-        auto* item = new QTableWidgetItem(QString(title).section(' ', 0, 0)); // room is short
+        auto* item = new QTableWidgetItem(qs(shortTitle(title)));
         item->setToolTip(tip(help));
         item->setTextAlignment(Qt::AlignVCenter | (column == 0 ? Qt::AlignLeft : Qt::AlignRight));
         setHorizontalHeaderItem(column++, item);

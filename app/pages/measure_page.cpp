@@ -1,19 +1,18 @@
 #include "app/pages/measure_page.h"
 
+#include "app/pages/command_lines.h"
+#include "app/pages/load_list.h"
 #include "app/pages/run_view.h"
 #include "app/pages/settings_panel.h"
 #include "app/pages/steps_view.h"
-
-#include "app/pages/command_lines.h"
-#include "app/pages/load_list.h"
 #include "app/pages/test_form.h"
 #include "app/pages/test_intro.h"
 #include "core/analysis/verdict.h"
+#include "core/lab/presets.h"
 
 #include <QLineEdit>
 #include <QProgressBar>
 #include <QScopedValueRollback>
-#include <QShortcut>
 #include <QStackedWidget>
 
 namespace latlab::app {
@@ -38,8 +37,7 @@ MeasurePage::MeasurePage(TargetBook& targets, Fleet& fleet, Library& library)
     m_content->addWidget(m_view);
 
     connect(m_start, &QPushButton::clicked, this, [this] { isMeasuring() ? stop() : start(); });
-    connect(new QShortcut(QKeySequence("F5"), this), &QShortcut::activated, m_start,
-            &QPushButton::click);
+    bindKey(m_start, Qt::Key_F5);
     connect(m_mark, &QLineEdit::returnPressed, this, &MeasurePage::addMark);
     connectSettings();
     connect(&targets, &TargetBook::changed, this, &MeasurePage::followTarget);
@@ -135,6 +133,24 @@ std::optional<RunPlan> MeasurePage::plan() const {
         return m_settings->request().plan;
     } catch (const Failure&) {
         return std::nullopt;
+    }
+}
+
+std::string MeasurePage::settings() const {
+    try {
+        return presetJson(presetOf("form", m_settings->request()));
+    } catch (const Failure&) {
+        return {};
+    }
+}
+
+void MeasurePage::restoreSettings(const std::string& json) {
+    try {
+        if (json != settings()) { // or the first preset would be called "Custom"
+            m_settings->fill(parsePreset(json).request());
+        }
+    } catch (const std::exception&) { // the form keeps the first preset
+        return;
     }
 }
 

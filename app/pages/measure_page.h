@@ -28,6 +28,9 @@ public:
 
     /// What Start would run, unless a setting is wrong.
     [[nodiscard]] std::optional<RunPlan> plan() const;
+    /// The form as a preset's JSON, or nothing if a setting is wrong.
+    [[nodiscard]] std::string settings() const;
+    void restoreSettings(const std::string& json);
     void aimAt(const CpuList& cpus, int priority);
     /// Puts the request into the settings, and starts it.
     void repeat(const RunRequest& request);

@@ -4,6 +4,7 @@
 #include "app/window/widgets.h"
 
 #include <QCheckBox>
+#include <QToolTip>
 
 namespace latlab::app {
 namespace {
@@ -31,12 +32,19 @@ void addField(QFormLayout* form, const QString& label, QWidget* editor, const st
 }
 
 void markWhenWrong(QLineEdit* line, std::function<void(const std::string&)> check) {
-    QObject::connect(line, &QLineEdit::textChanged, line, [line, check = std::move(check)] {
+    const auto fault = [line, check = std::move(check)] {
         try {
             check(line->text().toStdString());
-            setRole(line, "");
-        } catch (const Failure&) {
-            setRole(line, "wrong");
+            return std::string();
+        } catch (const Failure& failure) {
+            return failure.message + ' ' + failure.fix;
+        }
+    };
+    QObject::connect(line, &QLineEdit::textChanged, line,
+                     [line, fault] { setRole(line, fault().empty() ? "" : "wrong"); });
+    QObject::connect(line, &QLineEdit::editingFinished, line, [line, fault] {
+        if (const std::string words = fault(); !words.empty() && line->isVisible()) {
+            QToolTip::showText(line->mapToGlobal(line->rect().center()), tip(words), line);
         }
     });
 }

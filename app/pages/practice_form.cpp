@@ -15,8 +15,8 @@ PracticeForm::PracticeForm() {
     for (const PracticeKernel& kernel : practiceKernels) {
         m_kernel->addItem(kernel.label);
     }
-    m_machine->addItems({"One CPU, counted in instructions: clean figures",
-                         "Two CPUs, in real time: for affinity and the pendulum"});
+    m_machine->addItems({"One CPU, with a clock that counts instructions: clean figures",
+                         "Two CPUs, in real time: for the lessons and the pendulum"});
     auto* form = makeLayout<QFormLayout>(this, 0, 8);
     addField(form, "Kernel", m_kernel,
              "Where the kernel lets a real-time thread cut in: never, at marked points, "

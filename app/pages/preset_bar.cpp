@@ -11,7 +11,6 @@ PresetBar::PresetBar(Library& library, std::function<RunRequest()> request)
       m_delete(makeButton("Delete", "deletePreset", "link")) {
     m_choice->setObjectName("preset");
     m_choice->setPlaceholderText("Custom");
-    m_choice->setMaxVisibleItems(20);
     m_choice->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     QPushButton* saveButton = makeButton("Save as preset…", "savePreset", "link");
     saveButton->setToolTip(

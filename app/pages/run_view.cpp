@@ -191,7 +191,7 @@ QLayout* RunView::buildToolbar() {
     });
     QPushButton* save = makeButton("Export…", "export");
     save->setToolTip(tip("A plot, a report or the data, to a file or the clipboard (Ctrl+S)."));
-    save->setShortcut(QKeySequence::Save);
+    bindKey(save, QKeySequence::Save);
     connect(save, &QPushButton::clicked, this, &RunView::openExport);
 
     axisBar->addSpacing(8);

@@ -31,7 +31,7 @@ TargetForm::TargetForm()
         addLine(board, "viaCommand", "Command", "adb shell -T, or docker exec -i NAME sh",
                 "It runs on this computer, and must ask nothing and open no terminal. It is "
                 "stored as it is, so put no password in it.");
-    m_address = addLine(board, "address", "Address", "root@192.168.7.2, or an alias",
+    m_address = addLine(board, "address", "Address", "root@192.168.7.2:22, or an alias",
                         "[user@]host[:port], or a Host from ~/.ssh/config with its ProxyJump. The "
                         "board needs only an SSH server and a shell.");
     m_name = addLine(board, "targetName", "Name", "the address",
@@ -129,7 +129,7 @@ void TargetForm::fill(const Target& target) {
     m_timeout->setText(qs(exactTime(target.patience)));
     m_sshRsa->setChecked(target.allowSshRsa);
     m_root->clear();
-    m_root->addItems({"None: run as the user", "Through sudo"}); // in the order of RootAccess
+    m_root->addItems({"Only what the login has", "Through sudo"}); // in the order of RootAccess
     if (m_local) {
         m_root->addItem("Through pkexec");
     }

@@ -53,17 +53,6 @@ void TestForm::build(const Activity& test) {
     m_choice->setCurrentIndex(static_cast<int>(&test - allTests().data()));
     m_mainPlace->addWidget(m_main = new ParameterForm(test, true));
     m_folded->layout()->addWidget(m_more = new ParameterForm(test, false));
-    // New widgets would otherwise come last when tabbing.
-    for (const auto& [form, anchor] : {std::pair<QWidget*, QWidget*>(m_main, m_choice),
-                                       {m_more, findChild<QPushButton*>("moreSettings")}}) {
-        QWidget* previous = anchor;
-        for (QWidget* editor : form->findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
-            if (editor->focusPolicy() != Qt::NoFocus) {
-                setTabOrder(previous, editor);
-                previous = editor;
-            }
-        }
-    }
     m_main->offerPeers(m_peers);
     connect(m_main, &ParameterForm::edited, this, &TestForm::showLink);
     connect(m_main, &ParameterForm::edited, this, &TestForm::edited);

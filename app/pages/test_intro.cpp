@@ -109,7 +109,8 @@ void TestIntro::showTest(const Activity& test, const QString& targetName, const 
     m_code->showLines(test.name == "probe" ? probing : std::vector<std::string>());
     const auto reason = whyUnavailable(test.name, facts);
     m_next->setText(reason ? qs(reason->message + ' ' + reason->fix)
-                           : "Press Start. Then switch on a load, and watch the histogram's tail.");
+                           : "Press Start. Then switch on a load, and watch the histogram's tail.\n"
+                             "New to real-time Linux? Begin with the course on the Learn page.");
     setRole(m_next, reason ? "bad" : "muted");
     FactList::Lines lacking;
     for (const Activity& other : allTests()) {

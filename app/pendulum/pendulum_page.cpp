@@ -62,7 +62,7 @@ PendulumPage::PendulumPage(TargetBook& targets, Library& library)
     connect(m_start, &QPushButton::clicked, this, [this] { isMeasuring() ? stop() : start(); });
     m_space = new QShortcut(Qt::Key_Space, this, [this] { m_start->click(); });
     m_space->setEnabled(false); // outside a presentation it belongs to the widget in focus
-    new QShortcut(Qt::Key_F5, this, [this] { m_start->click(); });
+    bindKey(m_start, Qt::Key_F5);
     new QShortcut(Qt::Key_Escape, this, [this] {
         m_theatre->replayCaption().isEmpty() ? present(false) : m_theatre->endReplay();
     });
@@ -119,7 +119,7 @@ void PendulumPage::addControl(QBoxLayout* row, QAbstractButton* button, const QS
     m_controls.push_back({button, button->text(), key});
     button->setToolTip(tip(help + " (key " + key.toStdString() + ")"));
     row->addWidget(button);
-    new QShortcut(QKeySequence(key), this, [button] { button->click(); });
+    bindKey(button, key);
     connect(button, &QAbstractButton::clicked, this, [this, action] {
         m_failure->hide();
         action();
@@ -286,7 +286,10 @@ void PendulumPage::present(bool presenting) {
 void PendulumPage::resizeEvent(QResizeEvent* /*event*/) {
     const int usual = QFontInfo(window()->font()).pixelSize();
     const int pixels = std::max(std::min(height() / 38, width() / 68), usual + 1);
-    const QString sheet = m_presenting ? QString("* { font-size: %1px; }").arg(pixels) : QString();
+    const QString sheet =
+        m_presenting
+            ? QString("* { font-size: %1px; } #pendulumCaption { font-weight: bold; }").arg(pixels)
+            : QString();
     if (sheet != styleSheet()) {
         setStyleSheet(sheet);
     }
@@ -317,8 +320,9 @@ QString PendulumPage::caption() const {
                                   ". Only their real latency can topple them.");
     }
     if (!isMeasuring()) {
-        return qs(testSentence(show->run()) +
-                  (show->run().id > 0
+        const std::string cure = cureSentence(*show);
+        return qs((cure.empty() ? testSentence(show->run()) : cure) +
+                  (show->run().id > 0 && !m_presenting
                        ? " Kept\u00a0as\u00a0run\u00a0" + std::to_string(show->run().id) + '.'
                        : ""));
     }

@@ -113,7 +113,7 @@ void Stage::paintTexts(QPainter& painter, const Theme& theme) const {
     const double room = width() - u;
     write({left, 0, room - 5 * u, 2 * u}, Qt::AlignLeft, m_scene.title, sized(1.45, true),
           theme.seriesPen(m_scene.colour).color());
-    write({left, 1.9 * u, room - 5 * u, 1.3 * u}, Qt::AlignLeft, m_scene.detail, sized(0.92),
+    write({left, 1.9 * u, room - 3 * u, 1.3 * u}, Qt::AlignLeft, m_scene.detail, sized(1.05),
           theme.muted);
     if (m_scene.figures.empty()) {
         return;
@@ -121,14 +121,14 @@ void Stage::paintTexts(QPainter& painter, const Theme& theme) const {
     const auto& [lastName, lastValue] = m_scene.figures.back();
     write({left, 0, room, 2.9 * u}, Qt::AlignRight, lastValue, sized(2.7, true),
           m_scene.hasFallen ? theme.bad : theme.text);
-    write({left, 2.8 * u, room, 1.2 * u}, Qt::AlignRight, lastName, sized(0.92), theme.muted);
+    write({left, 3 * u, room, 1.3 * u}, Qt::AlignRight, lastName, sized(1.05), theme.muted);
     const double cell =
         room / static_cast<double>(std::max<std::size_t>(m_scene.figures.size() - 1, 1));
     for (std::size_t i = 0; i + 1 < m_scene.figures.size(); ++i) {
         const QRectF box(left + cell * static_cast<double>(i), height() - 3 * u, cell, 1.7 * u);
         write(box, Qt::AlignHCenter, m_scene.figures[i].second, sized(1.35, true), theme.text);
-        write({box.bottomLeft(), QSizeF(cell, 1.2 * u)}, Qt::AlignHCenter, m_scene.figures[i].first,
-              sized(0.92), theme.muted);
+        write({box.bottomLeft(), QSizeF(cell, 1.3 * u)}, Qt::AlignHCenter, m_scene.figures[i].first,
+              sized(1.05), theme.muted);
     }
 }
 
@@ -136,7 +136,7 @@ void Stage::paintAlarm(QPainter& painter, const Theme& theme, const QRectF& area
     painter.setFont(sized(1, true));
     QRectF pill(0, 0, painter.fontMetrics().horizontalAdvance(m_scene.alarm) + unit() * 1.6,
                 unit() * 1.8);
-    pill.moveCenter({area.center().x(), area.top() + unit() * 1.6});
+    pill.moveCenter({area.center().x(), area.top() + unit() * 2.1});
     painter.setPen(Qt::NoPen);
     painter.setBrush(theme.bad);
     painter.drawRoundedRect(pill, pill.height() / 2, pill.height() / 2);

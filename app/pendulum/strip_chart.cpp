@@ -163,8 +163,8 @@ void StripChart::paintLimit(QPainter& painter, const Theme& theme) const {
     painter.drawLine(QLineF(m_area.left(), y, m_area.right(), y));
     painter.drawText(QRectF(m_area.left(), 0, m_area.width(), painter.fontMetrics().height() * 1.2),
                      Qt::AlignCenter,
-                     (m_area.width() > painter.fontMetrics().height() * 26
-                          ? "╌ The pole survives a stall of "
+                     (m_area.width() > painter.fontMetrics().height() * 30
+                          ? "╌ The longest stall that a pole survives: "
                           : "╌ Limit: ") +
                          latencyText(static_cast<double>(m_strip.limitNs)));
 }
@@ -186,7 +186,7 @@ void StripChart::paintEvent(QPaintEvent* /*event*/) {
         const QPolygonF points = curve(i);
         painter.setPen(theme.seriesPen(m_strip.firstColour + i));
         const double pixel = 1 / devicePixelRatioF();
-        for (int pass = 0; pass * pixel < metrics.height() / 12; ++pass) {
+        for (int pass = 0; pass * pixel < metrics.height() / 9; ++pass) {
             painter.drawPolyline(points.translated(pass * pixel * 0.6, pass * pixel * 0.8));
         }
     }

@@ -12,6 +12,11 @@ constexpr std::int64_t chartLengthNs = 10'000'000'000;
 constexpr std::int64_t replayLengthNs = 6'000'000'000;
 constexpr std::int64_t replayPauseNs = 1'500'000'000;
 
+/// In one unit, so that the better pendulum never shows the larger number.
+std::string inMilliseconds(std::optional<std::int64_t> ns) {
+    return ns ? fixedText(static_cast<double>(*ns) / 1e6, *ns < 10'000'000 ? 2 : 1) + " ms" : "–";
+}
+
 } // namespace
 
 Theatre::Theatre() {
@@ -148,12 +153,16 @@ Scene Theatre::sceneAt(const Film& film, std::size_t series, std::int64_t atNs) 
         scene.alarm = capitalised(fall->cause(m_show->limitNs()));
     }
     const Figures figures = figuresOf(m_show->run().series.at(series).tally);
-    const std::int64_t count = m_show->fallsBy(series, atNs);
+    const auto change = m_show->priorityChange(series);
+    const std::int64_t before = change && atNs >= change->atNs ? change->fallsBefore : 0;
+    const std::int64_t count = std::max<std::int64_t>(m_show->fallsBy(series, atNs) - before, 0);
     const double degrees = std::abs(scene.pose.state.angle) * 180 / std::numbers::pi;
     scene.figures = {{"lean", qs(fixedText(degrees, 0) + "°")},
-                     {"worst latency", qs(maximumText(figures.maxNs, false))},
+                     {"worst latency so far", qs(inMilliseconds(figures.maxNs))},
                      {"missed periods", qs(grouped(figures.missedPeriods.value_or(0)))},
-                     {count == 1 ? "fall" : "falls", QString::number(count)}};
+                     {(count == 1 ? "fall" : "falls") +
+                          (before > 0 ? QString(" now, %1 before").arg(before) : ""),
+                      QString::number(count)}};
     if (m_replayed) { // the run's totals are not those of that moment
         scene.figures[1] = {
             "controller overdue",

@@ -54,7 +54,7 @@ QLayout* CompareView::buildToolbar() {
         connect(second, &QPushButton::toggled, this, &CompareView::drawPlots);
     }
     QPushButton* save = makeButton("Export…", "export");
-    save->setShortcut(QKeySequence::Save);
+    bindKey(save, QKeySequence::Save);
     connect(save, &QPushButton::clicked, this,
             [this] { new ExportDialog(this, m_library, m_runs, sheetOptions()); });
     connect(m_reference, &QComboBox::currentIndexChanged, this, &CompareView::drawPlots);
@@ -69,6 +69,7 @@ QWidget* CompareView::buildPlots() {
     m_stack = makeLayout<QVBoxLayout>(stacked, 0, 0);
     auto* scroller = new QScrollArea; // for a tall stack
     scroller->setWidget(stacked);
+    scroller->setFocusPolicy(Qt::NoFocus); // it follows the plot in focus
     scroller->setWidgetResizable(true);
     stacked->setAutoFillBackground(false); // as with the plots themselves
     scroller->viewport()->setAutoFillBackground(false);
@@ -86,6 +87,7 @@ QWidget* CompareView::buildPlots() {
 
 QWidget* CompareView::buildTables() {
     auto* evidence = new QScrollArea;
+    evidence->setAccessibleName("Evidence");
     evidence->setWidget(m_evidence);
     evidence->setWidgetResizable(true);
     evidence->setBackgroundRole(QPalette::Base);
@@ -106,7 +108,6 @@ QWidget* CompareView::buildTables() {
     m_baseline->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_baseline->setMinimumContentsLength(28);
     connect(m_tabs, &QTabBar::currentChanged, pages, &QStackedWidget::setCurrentIndex);
-    connect(m_tabs, &QTabBar::currentChanged, this, &CompareView::fitTables);
     connect(m_baseline, &QComboBox::activated, this, [this](int position) {
         std::rotate(m_runs.begin(), m_runs.begin() + position, m_runs.begin() + position + 1);
         showRuns();
@@ -121,11 +122,6 @@ QWidget* CompareView::buildTables() {
     layout->addLayout(top);
     layout->addWidget(pages, 1);
     return card;
-}
-
-void CompareView::fitTables() {
-    const int rows = m_tabs->currentIndex() > 0 || m_runs.size() > 2 ? 7 : 4;
-    m_figures->parentWidget()->setMinimumHeight(m_figures->heightForRows(rows));
 }
 
 void CompareView::addHistogram() {
@@ -170,7 +166,8 @@ void CompareView::showRuns() {
              false});
     }
     m_figures->showTable(std::move(cells), std::move(looks));
-    fitTables();
+    m_figures->parentWidget()->setMinimumHeight(
+        m_figures->heightForRows(m_runs.size() > 2 ? 7 : 5));
     TextTable differences = differencesTable(m_runs);
     m_tabs->setTabText(1, QString("What differed (%1)").arg(differences.size() - 1));
     const int columns = static_cast<int>(differences.front().size());

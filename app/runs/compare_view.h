@@ -25,7 +25,6 @@ private:
     QWidget* buildPlots();
     QLayout* buildToolbar();
     QWidget* buildTables();
-    void fitTables();
     void addHistogram();
     void showRuns();
     void drawPlots();

@@ -10,6 +10,8 @@
 #include "core/analysis/comparison.h"
 #include "core/analysis/figures.h"
 
+#include <QShortcut>
+
 namespace latlab::app {
 namespace {
 
@@ -103,7 +105,7 @@ QWidget* RunsPage::buildList() {
 void RunsPage::connectActions() {
     const auto on = [this](QPushButton* button, const QKeySequence& keys,
                            const std::function<void()>& action) {
-        button->setShortcut(keys);
+        bindKey(button, keys);
         connect(button, &QPushButton::clicked, this, [this, action] {
             m_failure->hide();
             m_importer->dismiss();
@@ -115,15 +117,15 @@ void RunsPage::connectActions() {
         });
     };
     on(m_back, Qt::Key_Escape, [this] { show(View::List); });
-    on(m_import, QKeySequence::Open, [this] { m_importer->chooseFiles(); });
+    on(m_import, {}, [this] { chooseFiles(); });
     on(m_paste, QKeySequence::Paste, [this] {
         const QMimeData* data = QGuiApplication::clipboard()->mimeData();
         data != nullptr ? importData(*data) : importData(QMimeData());
     });
     on(m_samples, {}, [this] { m_importer->importSamples(); });
     on(m_open, {}, [this] { openRun(chosenIds().front()); });
-    on(m_compare, {}, [this] { compareChosen(); });
-    on(m_again, {}, [this] {
+    on(m_compare, QKeySequence("Ctrl+K"), [this] { compareChosen(); });
+    on(m_again, QKeySequence("Ctrl+R"), [this] {
         load(chosenIds(), [this](const std::vector<Run>& runs) { m_repeat(runs.front()); });
     });
     on(m_export, QKeySequence::Save, [this] {
@@ -275,6 +277,10 @@ void RunsPage::undoDeletion() {
             refresh();
         },
         showFailure());
+}
+
+void RunsPage::chooseFiles() {
+    m_importer->chooseFiles();
 }
 
 void RunsPage::importData(const QMimeData& data) {

@@ -26,6 +26,7 @@ public:
     /// What was deleted can no longer be brought back.
     ~RunsPage() override;
 
+    void chooseFiles();
     void importData(const QMimeData& data);
 
 protected:

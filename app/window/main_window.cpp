@@ -3,24 +3,25 @@
 #include "app/checklist/checklist_page.h"
 #include "app/experiment/experiment_page.h"
 #include "app/learn/learn_page.h"
+#include "app/overview/overview_page.h"
 #include "app/pages/connection_page.h"
 #include "app/pages/measure_page.h"
 #include "app/pendulum/pendulum_page.h"
 #include "app/runs/runs_page.h"
 #include "app/spikes/spike_view.h"
+#include "app/window/menu_bar.h"
+#include "app/window/notification.h"
 #include "app/window/questions.h"
 #include "app/window/sidebar.h"
+#include "app/window/tab_order.h"
 #include "app/window/theme.h"
-
-#include "app/overview/overview_page.h"
-#include "app/window/notification.h"
 #include "app/window/waiting_bar.h"
+
 #include <QApplication>
 #include <QCloseEvent>
 #include <QFileInfo>
 #include <QMimeData>
 #include <QScreen>
-#include <QShortcut>
 #include <QStackedWidget>
 
 namespace latlab::app {
@@ -35,6 +36,11 @@ MainWindow::MainWindow(const std::string& databasePath)
       m_sidebar(new Sidebar(m_targets, m_fleet,
                             {"Connection", "Checklist", "Measure", "Runs", "Overview",
                              "Experiments", "Pendulum", "Learn"})),
+      m_menus(new MenuBar(this, *m_sidebar,
+                          [this] {
+                              m_sidebar->showPage(RunsIndex);
+                              m_runs->chooseFiles();
+                          })),
       m_measure(new MeasurePage(m_targets, m_fleet, m_library)),
       m_checklist(new ChecklistPage(m_targets, m_library, [this] { return m_measure->plan(); })),
       m_runs(new RunsPage(m_library, [this](const Run& run) { repeat(run); })),
@@ -42,6 +48,7 @@ MainWindow::MainWindow(const std::string& databasePath)
       m_experiments(new ExperimentPage(m_targets, m_fleet, m_library)),
       m_measuringPages{m_checklist, m_measure, m_pendulum, m_experiments,
                        new LearnPage(m_targets, m_library)} {
+    setMenuBar(m_menus);
     setAcceptDrops(true);
     setWindowTitle("Latency Lab");
     setWindowIcon(applicationIcon());
@@ -68,18 +75,35 @@ MainWindow::MainWindow(const std::string& databasePath)
     }));
     right->addWidget(pages, 1);
     layout->addLayout(right, 1);
-    for (int i = 0; i < pages->count(); ++i) {
-        connect(new QShortcut(QKeySequence(QString("Ctrl+%1").arg(i + 1)), this),
-                &QShortcut::activated, this, [this, i] { m_sidebar->showPage(i); });
-    }
-    connect(new QShortcut(QKeySequence("Ctrl+Q"), this), &QShortcut::activated, this,
-            &QWidget::close);
 
     connect(m_sidebar, &Sidebar::pageChosen, pages, &QStackedWidget::setCurrentIndex);
     connectPages(connection);
     m_sidebar->showPage(MeasureIndex);
     m_measure->setFocus();
-    resize(QSize(1360, 820).boundedTo(screen()->availableSize()));
+    resize(QSize(1360, 820).boundedTo(screen()->availableSize() - QSize(4, 40))); // the frame
+}
+
+WindowState MainWindow::state() const {
+    return {saveGeometry(), m_menus->appearance(), m_sidebar->pages().value(m_sidebar->shownPage()),
+            m_targets.current()->target().name, m_measure->settings()};
+}
+
+void MainWindow::restore(const WindowState& state) {
+    restoreGeometry(state.geometry);
+    setWindowState(windowState().setFlag(Qt::WindowFullScreen, false)); // a talk is over by now
+    m_menus->setAppearance(state.appearance);
+    m_measure->restoreSettings(state.settings);
+    if (const qsizetype page = m_sidebar->pages().indexOf(state.page); page >= 0) {
+        m_sidebar->showPage(static_cast<int>(page));
+    }
+    const auto choose = [this, name = state.target] {
+        if (const auto position = positionOf(name); position && m_targets.currentIndex() == 0) {
+            m_targets.choose(*position);
+        }
+    };
+    // The library answers in order, so the saved targets are listed by then.
+    m_library.ask(
+        this, [](Store&) {}, choose, [](const Failure&) {});
 }
 
 void MainWindow::connectPages(ConnectionPage* connection) {
@@ -113,6 +137,7 @@ void MainWindow::connectPages(ConnectionPage* connection) {
         QApplication::alert(this);
     });
     connect(m_pendulum, &PendulumPage::presentingChanged, this, [this](bool presenting) {
+        m_menus->setVisible(!presenting);
         m_sidebar->setVisible(!presenting);
         setWindowState(windowState().setFlag(Qt::WindowFullScreen, presenting));
     });
@@ -245,6 +270,11 @@ void MainWindow::closeEvent(QCloseEvent* event) {
             page->stop();
         }
     }
+}
+
+bool MainWindow::focusNextPrevChild(bool next) {
+    orderTabStops(centralWidget());
+    return QMainWindow::focusNextPrevChild(next);
 }
 
 bool MainWindow::event(QEvent* event) {

@@ -1,6 +1,7 @@
 // The shell: owns the library and the targets, and puts the sidebar beside the pages.
 #pragma once
 
+#include "app/window/window_state.h"
 #include "core/lab/fleet.h"
 
 #include <QMainWindow>
@@ -11,6 +12,7 @@ class ChecklistPage;
 class ConnectionPage;
 class MeasurePage;
 class MeasuringPage;
+class MenuBar;
 class PendulumPage;
 class RunsPage;
 class Sidebar;
@@ -20,12 +22,15 @@ public:
     explicit MainWindow(const std::string& databasePath);
     ~MainWindow() override;
 
+    [[nodiscard]] WindowState state() const;
+    void restore(const WindowState& state);
     void importFiles(const std::vector<std::string>& paths);
 
 protected:
     /// Runs are stopped and stored first, or left if they are detached.
     void closeEvent(QCloseEvent* event) override;
     bool event(QEvent* event) override;
+    bool focusNextPrevChild(bool next) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
 
@@ -44,6 +49,7 @@ private:
     TargetBook m_targets{m_library};
     Fleet m_fleet{m_targets, m_library};
     Sidebar* m_sidebar;
+    MenuBar* m_menus;
     MeasurePage* m_measure;
     ChecklistPage* m_checklist;
     RunsPage* m_runs;

@@ -40,8 +40,9 @@ public:
         const auto write = [&](const QString& text, const QFont& font, const QColor& colour) {
             painter->setFont(font);
             painter->setPen(colour);
-            painter->drawText(line,
-                              QFontMetrics(font).elidedText(text, Qt::ElideRight, line.width()));
+            painter->drawText(
+                line, QFontMetrics(font).elidedText(
+                          text, font.bold() ? Qt::ElideMiddle : Qt::ElideRight, line.width()));
         };
         QFont font = option.font;
         font.setBold(true);
@@ -80,7 +81,7 @@ std::pair<std::string, QColor> statusOf(const Connection& connection, const Flee
 QListWidget* makeList(const char* name) {
     auto* list = new QListWidget;
     list->setObjectName(name);
-    list->setAccessibleName(name);
+    list->setAccessibleName(spoken(name));
     list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     return list;
 }
@@ -121,9 +122,23 @@ Sidebar::Sidebar(TargetBook& targets, const Fleet& fleet, const QStringList& pag
     connect(m_pageList, &QListWidget::currentRowChanged, this, &Sidebar::pageChosen);
     connect(m_add, &QPushButton::clicked, this, [this] { emit addRequested(false); });
     connect(m_addPractice, &QPushButton::clicked, this, [this] { emit addRequested(true); });
+    bindKey(m_add, QKeySequence::New);
+    bindKey(m_addPractice, QKeySequence("Ctrl+Shift+N"));
     m_addPractice->setToolTip(
         tip("An emulated board with a real kernel, to tune and break freely."));
     refresh();
+}
+
+QStringList Sidebar::pages() const {
+    QStringList names;
+    for (int row = 0; row < m_pageList->count(); ++row) {
+        names.append(m_pageList->item(row)->text());
+    }
+    return names;
+}
+
+int Sidebar::shownPage() const {
+    return m_pageList->currentRow();
 }
 
 void Sidebar::showPage(int index) {

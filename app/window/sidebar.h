@@ -16,6 +16,8 @@ class Sidebar : public QFrame {
 public:
     Sidebar(TargetBook& targets, const Fleet& fleet, const QStringList& pages);
 
+    [[nodiscard]] QStringList pages() const;
+    [[nodiscard]] int shownPage() const;
     void showPage(int index);
     /// While a page holds the chosen target, no other can be chosen.
     void setMeasuring(bool measuring);

@@ -84,6 +84,35 @@ QString Theme::styleSheet() const {
     return sheet;
 }
 
+void applyAppearance(Appearance appearance) {
+    if (appearance == Appearance::Desktop) {
+        QApplication::setPalette(QPalette()); // sets no colour, so all are the desktop's again
+        return;
+    }
+    const bool dark = appearance == Appearance::Dark;
+    const Theme theme = Theme::forExport(dark);
+    const QColor window(dark ? 0x26292e : 0xefefef);
+    QPalette palette;
+    const QPalette shades(window, window);
+    for (const auto role : {QPalette::Window, QPalette::Button, QPalette::Light, QPalette::Midlight,
+                            QPalette::Mid, QPalette::Dark}) {
+        palette.setColor(role, shades.color(role));
+    }
+    for (const auto role :
+         {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
+        palette.setColor(role, dark ? QColor(0xf2f2f2) : QColor(Qt::black));
+        palette.setColor(QPalette::Disabled, role, mixed(theme.card, theme.text, 0.45F));
+    }
+    palette.setColor(QPalette::Base, theme.card);
+    palette.setColor(QPalette::AlternateBase, theme.grid);
+    palette.setColor(QPalette::ToolTipBase, theme.card);
+    palette.setColor(QPalette::PlaceholderText, mixed(theme.card, theme.text, 0.5F));
+    palette.setColor(QPalette::Highlight, theme.accent);
+    palette.setColor(QPalette::HighlightedText, Qt::white);
+    palette.setColor(QPalette::Link, dark ? theme.accent.lighter(125) : theme.accent);
+    QApplication::setPalette(palette);
+}
+
 QIcon swatchIcon(QPen pen) {
     QPixmap pixmap(32, 32);
     pixmap.fill(Qt::transparent);

@@ -33,6 +33,10 @@ struct Theme {
     [[nodiscard]] QString styleSheet() const;
 };
 
+enum class Appearance { Desktop, Light, Dark };
+/// Sets the application's palette, which the theme follows.
+void applyAppearance(Appearance appearance);
+
 QIcon applicationIcon();
 /// A piece of a curve, for a legend.
 QIcon swatchIcon(QPen pen);

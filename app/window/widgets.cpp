@@ -1,5 +1,7 @@
 #include "app/window/widgets.h"
 
+#include <QRegularExpression>
+#include <QShortcut>
 #include <QStyle>
 #include <QStyledItemDelegate>
 #include <QWheelEvent>
@@ -47,6 +49,10 @@ QPushButton* makeButton(const QString& text, const char* name, const char* role)
     return button;
 }
 
+void bindKey(QAbstractButton* button, const QKeySequence& keys) {
+    new QShortcut(keys, button, button, &QAbstractButton::click);
+}
+
 QPushButton* makeFold(const QString& text, const char* name, QWidget* folded) {
     QPushButton* button = makeButton("▸ " + text, name, "link");
     button->setCheckable(true);
@@ -92,6 +98,7 @@ QComboBox* makeComboBox() {
     };
     auto* box = new SteadyBox;
     box->setItemDelegate(new QStyledItemDelegate(box)); // the usual one ignores the style sheet
+    box->setMaxVisibleItems(24);
     box->setFocusPolicy(Qt::StrongFocus);
     return box;
 }
@@ -99,6 +106,11 @@ QComboBox* makeComboBox() {
 QString capitalised(const std::string& text) {
     const QString all = qs(text);
     return all.left(1).toUpper() + all.mid(1);
+}
+
+QString spoken(const char* name) {
+    return capitalised(
+        QString(name).replace(QRegularExpression("([A-Z])"), " \\1").toLower().toStdString());
 }
 
 QString tip(const std::string& text) {

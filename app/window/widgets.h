@@ -21,6 +21,8 @@ QLabel* makeParagraph(const QString& text, const char* role = "");
 QLabel* makeHeading(const QString& text, double scale);
 /// The name identifies it to tests.
 QPushButton* makeButton(const QString& text, const char* name, const char* role = "");
+/// The keys click the button while it is shown and enabled, and so does their entry in a menu.
+void bindKey(QAbstractButton* button, const QKeySequence& keys);
 /// A link that shows and hides a widget, which starts hidden.
 QPushButton* makeFold(const QString& text, const char* name, QWidget* folded);
 QFrame* makeCard();
@@ -32,6 +34,9 @@ QFrame* makeSettingsPanel();
 QComboBox* makeComboBox();
 
 QString capitalised(const std::string& text);
+
+/// For a screen reader: "comparedFigures" becomes "Compared figures".
+QString spoken(const char* name);
 
 /// Plain text as a tooltip that wraps.
 QString tip(const std::string& text);

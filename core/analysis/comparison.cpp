@@ -4,8 +4,10 @@
 #include "core/analysis/figures.h"
 #include "core/analysis/rebin.h"
 #include "core/analysis/test_figures.h"
+#include "core/analysis/verdict.h"
 
 #include <algorithm>
+#include <set>
 
 namespace latlab {
 namespace {
@@ -98,6 +100,28 @@ std::string maximaSentence(std::span<const Run> runs) {
            text(high) + " in " + letterOf(high) + '.';
 }
 
+/// Empty unless the runs that have a deadline share it.
+std::string deadlineSentence(std::span<const Run> runs) {
+    std::set<Nanoseconds> deadlines;
+    for (const Run& run : runs) {
+        if (run.deadline) {
+            deadlines.insert(*run.deadline);
+        }
+    }
+    std::string text;
+    for (const auto& [verdict, verb] :
+         {std::pair(Verdict::Met, " met "), {Verdict::Missed, " missed "}}) {
+        const std::string letters = lettersWhere(
+            runs, [wanted = verdict](const Run& run) { return verdictOf(run) == wanted; });
+        if (deadlines.size() == 1 && !letters.empty()) {
+            text += text.empty()
+                        ? letters + verb + "the " + exactTime(*deadlines.begin()) + " deadline. "
+                        : letters + verb + "it. ";
+        }
+    }
+    return text;
+}
+
 } // namespace
 
 void requireComparableCount(std::size_t count) {
@@ -167,13 +191,12 @@ std::string comparisonSentence(std::span<const Run> runs) {
         }
     }
     const bool allKnown = std::ranges::none_of(runs, &Run::isImported);
+    const std::string outcome = deadlineSentence(runs) + maximaSentence(runs);
     if (topics.empty()) {
-        return maximaSentence(runs) + (allKnown
-                                           ? " Nothing on record differed between the runs."
-                                           : " Too little is on record to tell what differed.");
+        return outcome + (allKnown ? " Nothing on record differed between the runs."
+                                   : " Too little is on record to tell what differed.");
     }
-    return maximaSentence(runs) +
-           (allKnown ? " The runs differed in " : " The runs differed at least in ") +
+    return outcome + (allKnown ? " The runs differed in " : " The runs differed at least in ") +
            inWords(topics) + '.';
 }
 

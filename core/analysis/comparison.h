@@ -15,7 +15,7 @@ std::string letterOf(std::size_t position);
 /// Why the figures of these runs may not be set beside each other as they are.
 std::vector<Warning> comparisonWarnings(std::span<const Run> runs);
 
-/// How the maxima stand to each other, and in what the runs differed.
+/// Who met the deadline, how the maxima stand to each other, and in what the runs differed.
 std::string comparisonSentence(std::span<const Run> runs);
 
 /// One run with a series for each of these, so that a run's plots can draw them together.

@@ -99,8 +99,8 @@ std::string pendulumSentence(const Run& run, Metrics metrics) {
                                               ", and B had " + counted(metrics["falls_b"], "fall")
             : metrics["falls"] == 0 ? "The pole stayed up"
                                     : "The pole fell " + counted(metrics["falls"], "time")) +
-           ". At " + std::to_string(run.plan.settings.numberOr("pole", 0)) +
-           " mm it survives any one stall of up to " +
+           ". A pole of " + std::to_string(run.plan.settings.numberOr("pole", 0)) +
+           " mm survives any one stall of up to " +
            exactTime(Nanoseconds(metrics["stall_limit_ns"])) + ".";
 }
 

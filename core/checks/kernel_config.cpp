@@ -2,10 +2,10 @@
 
 #include "agent/protocol/failure.h"
 #include "agent/protocol/text.h"
+#include "core/import/source.h"
 
 #include <QFile>
-#include <QStringDecoder>
-#include <zlib.h>
+#include <array>
 
 namespace latlab {
 namespace {
@@ -17,39 +17,31 @@ Failure badConfig(const std::string& source, const std::string& problem) {
                         "Give a kernel's .config, /boot/config-* or /proc/config.gz.");
 }
 
-/// Stops one byte past the limit.
-std::string gunzipped(std::string bytes, const std::string& source) {
-    constexpr int gzipWindow = 16 + MAX_WBITS;
-    std::string text(maxConfigBytes + 1, '\0');
-    z_stream stream{};
-    stream.next_in = reinterpret_cast<Bytef*>(bytes.data());
-    stream.avail_in = static_cast<uInt>(bytes.size());
-    stream.next_out = reinterpret_cast<Bytef*>(text.data());
-    stream.avail_out = static_cast<uInt>(text.size());
-    inflateInit2(&stream, gzipWindow);
-    const int result = inflate(&stream, Z_FINISH);
-    inflateEnd(&stream);
-    if (result != Z_STREAM_END && stream.avail_out > 0) {
-        throw badConfig(source, "is a gzip file that is damaged or cut short");
+std::string configText(std::string_view bytes, const std::string& name) {
+    std::string text;
+    try {
+        const ImportSource source = plainText(textSource(name, std::string(bytes)));
+        std::array<char, 4096> chunk{};
+        for (std::size_t size = 1; size > 0 && text.size() <= maxConfigBytes;) {
+            size = source.read(chunk);
+            text.append(chunk.data(), size);
+        }
+    } catch (const Failure&) {
+        if (bytes.size() <= maxConfigBytes) {
+            throw badConfig(name, "is a gzip file that is damaged or cut short");
+        }
     }
-    text.resize(stream.total_out);
-    return text;
+    if (std::max(bytes.size(), text.size()) > maxConfigBytes) {
+        throw badConfig(name, "is larger than 8 MiB, which no kernel configuration is");
+    }
+    return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
 }
 
 } // namespace
 
 KernelConfig::KernelConfig(std::string_view bytes, std::string source)
     : m_source(std::move(source)) {
-    std::string text(bytes);
-    if (text.starts_with("\x1f\x8b") && text.size() <= maxConfigBytes) {
-        text = gunzipped(text, m_source);
-    }
-    if (text.size() > maxConfigBytes) {
-        throw badConfig(m_source, "is larger than 8 MiB, which no kernel configuration is");
-    }
-    if (const auto encoding = QStringConverter::encodingForData(text)) { // as Windows saves it
-        text = QString(QStringDecoder(*encoding)(QByteArrayView(text))).toStdString();
-    }
+    std::string text = configText(bytes, m_source);
     std::ranges::replace(text, '\r', '\n');
     constexpr std::string_view prefix = "CONFIG_";
     constexpr std::string_view offPrefix = "# CONFIG_";

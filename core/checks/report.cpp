@@ -168,8 +168,8 @@ std::string Report::summary() const {
     const auto fixable = std::ranges::count_if(
         steps, [](const Finding* finding) { return !finding->changes.empty(); });
     return counted(steps.size(), "finding") + (steps.size() == 1 ? " needs work" : " need work") +
-           (fixable > 0 ? ", and the lab can act on " + std::to_string(fixable) + " now" : "") +
-           ". First: " + textOfCheck(steps.front()->id).title + ".";
+           (fixable > 0 ? ", and the lab has a fix for " + std::to_string(fixable) : "") +
+           ". Most important: " + textOfCheck(steps.front()->id).title + ".";
 }
 
 std::vector<std::string> Report::bootParameters(const std::vector<std::string>& checks) const {

@@ -135,7 +135,7 @@ std::optional<ExperimentPlan> planEffect(const Report& report, const std::string
     const bool light = id == "idle-states" || id == "governor"; // a full load would hide them
     return ExperimentPlan{
         .name = "The effect of: " +
-                (id.empty() ? "all fixes that are not kept" : textOfCheck(id).title),
+                (id.empty() ? "all fixes that can be switched" : textOfCheck(id).title),
         .base = {.test = "timer",
                  .settings = {{"cpus", formatCpuList(report.intent.cpus)},
                               {"priority", std::to_string(report.intent.priority)}},

@@ -6,6 +6,8 @@
 #include "core/checks/check_texts.h"
 #include "core/checks/target_facts.h"
 #include "core/export/html_page.h"
+#include "core/formats/caption.h"
+#include "core/formats/change_text.h"
 #include "core/formats/comparison_text.h"
 #include "core/formats/run_line.h"
 #include "core/spikes/spike_text.h"
@@ -31,13 +33,32 @@ void addVerdict(HtmlPage& page, const Run& run) {
     }
 }
 
-void addChecklist(HtmlPage& page, const Run& run) {
+void addTuning(HtmlPage& page, const Run& run) {
+    constexpr std::size_t maxRows = 200;
+    const std::vector<ChangeRecord>& tuning = run.checks.tuning;
+    TextTable table{{"Setting", "Before", "Tuned"}};
+    for (const ChangeRecord& record : std::span(tuning).first(std::min(tuning.size(), maxRows))) {
+        table.push_back({subjectText(record.change), valueText(record.change, record.before),
+                         valueText(record.change, record.change.value)});
+    }
+    page.element("p", "These changes were in force. The command above does not make them.");
+    page.table(table, SIZE_MAX);
+    if (tuning.size() > maxRows) {
+        page.element("p",
+                     "The run's JSON has " + std::to_string(tuning.size() - maxRows) + " more.");
+    }
+}
+
+void addChecklist(HtmlPage& page, const Run& run, bool whole) {
     if (run.checks.findings.empty()) {
         page.element("p", "The target's state was not recorded with this run.");
         return;
     }
     page.markup(R"(<table width="100%">)");
     for (const Finding& finding : run.checks.findings) {
+        if (!whole && !finding.needsWork()) {
+            continue;
+        }
         page.markup("<tr>");
         page.element("td", textOfCheck(finding.id).title, R"( width="24%")");
         const bool quiet = !finding.needsWork() && finding.status != Status::Pass;
@@ -84,10 +105,11 @@ void addSpikeSection(HtmlPage& page, const Run& run) {
     }
 }
 
-void addRunSections(HtmlPage& page, const Run& run, const std::string& heading) {
+void addRunSections(HtmlPage& page, const Run& run, bool alone) {
+    const std::string heading = alone ? "h2" : "h3";
     page.element(heading, "Figures");
     TextTable figures = figuresTable(run);
-    figures.front().at(2) = "Missed";
+    std::ranges::transform(figures.front(), figures.front().begin(), shortTitle);
     page.table(figures, 1);
     if (run.metrics.contains(spikeThresholdMetric)) {
         page.element(heading, "Spikes");
@@ -103,21 +125,41 @@ void addRunSections(HtmlPage& page, const Run& run, const std::string& heading) 
         page.element("p", "Loads were switched during the run, as listed below. The command has "
                           "those that it began with.");
     }
+    auto details = runDetails(run, false);
+    if (!run.checks.tuning.empty()) {
+        page.element(heading, "Tuning");
+        addTuning(page, run);
+        std::erase_if(details, [](const auto& line) { return line.first == "Tuning"; });
+    }
     page.element(heading, "System and settings");
-    page.lines(runDetails(run, false));
-    page.element(heading, "Checklist");
-    addChecklist(page, run);
+    page.lines(details);
+    if (alone || std::ranges::any_of(run.checks.findings, &Finding::needsWork)) {
+        page.element(heading, alone ? "Checklist" : "Checks that need work");
+        addChecklist(page, run, alone);
+    }
+}
+
+void addSummary(HtmlPage& page, std::span<const Run> runs, const Caption& caption) {
+    page.element("p", caption.conditions, R"( class="muted")");
+    page.box("open", comparisonSentence(runs));
+    for (const Warning& warning : comparisonWarnings(runs)) {
+        page.box("warning", warning.message);
+    }
+    if (!caption.warnings.empty()) {
+        page.element("p", caption.warnings + " Each run's own pages say more.",
+                     R"( class="muted")");
+    }
+    TextTable figures = comparisonTable(runs).cells;
+    std::vector<std::string> names; // beside ten figures, they would have no room
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        figures.at(i + 1).front() = letterOf(i);
+        names.push_back(letteredName(runs, i));
+    }
+    page.element("p", join(names, " · "));
+    page.table(figures, 1);
 }
 
 void addComparison(HtmlPage& page, std::span<const Run> runs) {
-    page.element("h2", "Figures");
-    TextTable figures = comparisonTable(runs).cells;
-    // Beside ten figures, the names would have no room.
-    for (std::size_t i = 0; i < runs.size(); ++i) {
-        figures.at(i + 1).front() = letterOf(i);
-        page.element("p", letteredName(runs, i));
-    }
-    page.table(figures, 1);
     page.element("h2", "What differed");
     const TextTable differences = differencesTable(runs);
     differences.size() > 1 ? page.table(differences, SIZE_MAX)
@@ -125,7 +167,7 @@ void addComparison(HtmlPage& page, std::span<const Run> runs) {
     for (std::size_t i = 0; i < runs.size(); ++i) {
         page.element("h2", letteredName(runs, i), R"( style="page-break-before: always")");
         addVerdict(page, runs[i]);
-        addRunSections(page, runs[i], "h3");
+        addRunSections(page, runs[i], false);
     }
 }
 
@@ -142,9 +184,8 @@ std::string repeatCommand(const Run& run) {
 std::string reportHtml(std::span<const Run> runs, const std::vector<std::string>& plots) {
     const Run& first = runs.front();
     const bool single = runs.size() == 1;
-    const std::string title =
-        single ? first.name : "A comparison of " + std::to_string(runs.size()) + " runs";
-    HtmlPage page(title);
+    const Caption caption = captionOf(runs);
+    HtmlPage page(caption.title);
     if (single) {
         const std::string kernel = kernelText(first.facts);
         page.element("p",
@@ -154,15 +195,12 @@ std::string reportHtml(std::span<const Run> runs, const std::vector<std::string>
                      R"( class="muted")");
         addVerdict(page, first);
     } else {
-        page.box("open", comparisonSentence(runs));
-        for (const Warning& warning : comparisonWarnings(runs)) {
-            page.box("warning", warning.message);
-        }
+        addSummary(page, runs, caption);
     }
     for (const std::string& plot : plots) {
         page.markup("<p>" + plot + "</p>");
     }
-    single ? addRunSections(page, first, "h2") : addComparison(page, runs);
+    single ? addRunSections(page, first, true) : addComparison(page, runs);
     return page.finish();
 }
 

@@ -40,7 +40,7 @@ std::string valueText(const Change& change, const std::string& value) {
     }
     const bool unthrottled = (path.ends_with("_runtime_us") && value == "-1") ||
                              (path.ends_with("/runtime") && value == "0");
-    return unthrottled ? value + " (no safety net)" : value;
+    return unthrottled ? value + " (a runaway real-time thread can lock its CPU)" : value;
 }
 
 std::pair<std::string, std::string> chrtArguments(const std::string& schedule) {

@@ -75,6 +75,10 @@ void addChecks(const RunChecks& checks, bool withFindings,
 
 } // namespace
 
+std::string shortTitle(const std::string& title) {
+    return title == "Missed periods" ? "Skipped" : title;
+}
+
 TextTable figuresTable(const Run& run) {
     TextTable table{{"Series"}};
     for (const FigureColumn& column : figureColumns()) {

@@ -11,6 +11,9 @@ using TextTable = std::vector<std::vector<std::string>>;
 /// The titles, a row for all series together if there are several, and then a row for each.
 TextTable figuresTable(const Run& run);
 
+/// A figure's title where room is short. "Missed" alone would read as misses of the deadline.
+std::string shortTitle(const std::string& title);
+
 /// The titles of a list of runs, and one run's line in it.
 std::vector<std::string> summaryTitles();
 std::vector<std::string> summaryRow(const RunSummary& run);

@@ -74,9 +74,22 @@ RunFindings judgeRun(const Intent& intent, const std::shared_ptr<const Snapshot>
                      const std::shared_ptr<const Snapshot>& atEnd) {
     const Report report =
         judge(atEnd ? std::make_shared<Snapshot>(spanning(*atStart, *atEnd)) : atStart, intent);
-    return {{report.findings, report.tuningFor({})},
-            report.snapshot,
-            atEnd ? disturbances(report, *atEnd) : std::vector<Warning>()};
+    RunFindings findings{{report.findings, report.tuningFor({})},
+                         report.snapshot,
+                         atEnd ? disturbances(report, *atEnd) : std::vector<Warning>()};
+    CpuList shielded;
+    for (const CpuState& state : report.cpus) {
+        shielded.insert(shielded.end(), state.shielded ? 1 : 0, state.cpu);
+    }
+    if (const CpuList outside = without(intent.cpus, shielded);
+        !shielded.empty() && !outside.empty()) {
+        findings.warnings.push_back(
+            {"outside-shield", "The figures include " + cpusText(outside) +
+                                   ", where the tuning has moved all other work. To judge the "
+                                   "tuning, measure only the shielded " +
+                                   cpusText(shielded) + '.'});
+    }
+    return findings;
 }
 
 } // namespace latlab

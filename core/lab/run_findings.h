@@ -12,7 +12,8 @@ Intent intentOf(const Run& run);
 struct RunFindings {
     RunChecks checks;
     std::shared_ptr<const Snapshot> snapshot;
-    std::vector<Warning> warnings; ///< Of interrupts or a tuning that changed meanwhile.
+    std::vector<Warning>
+        warnings; ///< Of moved interrupts, or a tuning that changed or does not fit.
 };
 
 /// The survey at the end may be missing.

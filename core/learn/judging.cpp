@@ -17,7 +17,16 @@ bool isNews(const Warning& warning, const Run& run) {
     return warning.id == "not-realtime" ? policy != "other"
            : warning.id == "memory-not-locked"
                ? asked.valueOr("mlockall", true)
-               : warning.id != "virtual-machine" && warning.id != "traced";
+               : warning.id != "virtual-machine" && warning.id != "traced" &&
+                     warning.id != "dma-latency-not-held";
+}
+
+/// The run itself keeps the reason and the cure.
+Warning forLearner(const Warning& warning) {
+    return warning.id != "not-realtime"
+               ? warning
+               : Warning{warning.id, "This target gives you no real-time priority, so an ordinary "
+                                     "thread measured. The step counts all the same."};
 }
 
 } // namespace
@@ -57,6 +66,14 @@ TextTable experimentTable(const LessonStep& step, std::span<const Run> views) {
     return table;
 }
 
+bool lacksRights(const LessonStep& step, const Facts& facts) {
+    return fact(facts, "realtime_rights") == "0" &&
+           std::ranges::any_of(step.runs, [](const LessonRun& run) {
+               return !run.board && run.settings.contains("policy") &&
+                      run.settings.at("policy") != "other";
+           });
+}
+
 std::string placeText(const std::string& target, const Facts& facts) {
     return target + " (" + kernelType(facts) +
            (isEmulated(facts)             ? ", emulated"
@@ -89,7 +106,7 @@ StepRecord judgeExperiment(const LessonStep& step, std::span<const Run> views,
         for (const Warning& warning : run.warnings) {
             if (isNews(warning, run) &&
                 std::ranges::count(record.warnings, warning.id, &Warning::id) == 0) {
-                record.warnings.push_back(warning);
+                record.warnings.push_back(forLearner(warning));
             }
         }
     }
@@ -104,6 +121,9 @@ StepRecord judgeCheck(const LessonStep& step, const std::vector<Finding>& findin
     for (const Finding& finding : findings) {
         if (std::ranges::count(step.checks, finding.id) > 0) {
             paragraphs.push_back(
+                (finding.needsWork()              ? "⚠ "
+                 : finding.status == Status::Pass ? "✓ "
+                                                  : "– ") +
                 textOfCheck(finding.id).title + ": " + statusName(finding.status) + ". " +
                 finding.found +
                 (finding.needsWork() && !finding.fix.empty() ? ' ' + finding.fix : ""));

@@ -25,6 +25,9 @@ std::optional<StepRecord> judgeAccusation(const LessonStep& step, StepRecord rec
                                           std::size_t accused);
 StepRecord judgeAnswer(const LessonStep& step, std::size_t answer);
 
+/// Whether the step insists on a real-time policy that a target with these facts does not grant.
+bool lacksRights(const LessonStep& step, const Facts& facts);
+
 /// Such as "This computer (PREEMPT_DYNAMIC, a virtual machine)".
 std::string placeText(const std::string& target, const Facts& facts);
 

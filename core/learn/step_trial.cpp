@@ -144,8 +144,7 @@ void StepTrial::end(std::optional<Failure> failure) {
     if (failure && !m_board &&
         (failure->id == "policy-refused" || failure->id == "test-unavailable" ||
          failure->id == "no-such-cpu")) {
-        failure->fix += std::string(failure->fix.empty() ? "" : " ") +
-                        "A practice board with two CPUs can do this step: add one on the left.";
+        failure->fix = "A practice board with two CPUs can do this step. " + failure->fix;
     }
     m_failure = std::move(failure);
     m_waiting = false;

@@ -2,6 +2,10 @@
 
 #include "agent/protocol/catalog.h"
 #include "agent/protocol/kernel_text.h"
+#include "agent/protocol/text.h"
+#include "core/analysis/comparison.h"
+#include "core/analysis/figures.h"
+#include "core/checks/evidence.h"
 #include "core/checks/target_facts.h"
 
 #include <algorithm>
@@ -38,23 +42,48 @@ RunRequest demonstrationRequest(const Connection& connection, TypedSettings type
     return request;
 }
 
+std::string cureSentence(const PendulumShow& show) {
+    for (std::size_t series = show.film().pendulums(); series-- > 0;) {
+        const auto change = show.priorityChange(series);
+        if (change && change->fallsBefore > 0 && show.switches(series).priority &&
+            show.fallsBy(series, show.knownNs()) <= change->fallsBefore) {
+            const std::int64_t seconds =
+                std::max<std::int64_t>(show.knownNs() - change->atNs, 0) / 1'000'000'000;
+            return letterOf(series) + " had " + counted(change->fallsBefore, "fall") +
+                   ", and none in " + std::to_string(seconds) + " s with real-time priority.";
+        }
+    }
+    return {};
+}
+
 std::string demonstrationHint(const PendulumShow& show, bool loaded) {
     const auto& falls = show.falls();
     const auto isRecent = [&](const Fall& fall) {
         return show.knownNs() - fall.atNs < 6'000'000'000;
     };
+    if (std::ranges::any_of(show.run().events, [&](const Event& event) {
+            return event.kind == "load-on" && event.subject == "stall" &&
+                   show.knownNs() - event.atNs < 7'000'000'000;
+        })) {
+        return "You held the CPUs at the top priority. No tuning helps against that.";
+    }
     if (std::ranges::any_of(falls, [&](const Fall& fall) {
             return isRecent(fall) && fall.switches.at(fall.series).priority &&
                    fall.stallNs > show.limitNs();
         })) {
-        return "A real-time thread fell: something above its priority, or below the scheduler, "
-               "held its CPU.";
+        return "A pole fell despite its priority: something above it, or below the scheduler, held "
+               "its CPU.";
     }
     if (!falls.empty() && isRecent(falls.back()) && !falls.back().nudged &&
         !show.switches(falls.back().series).priority) {
-        return std::string("Both run the same code. Give ") +
-               (falls.back().series == 0 ? 'A' : 'B') +
-               " its priority, and see whether it stays up.";
+        const std::size_t fallen = falls.back().series;
+        return show.switches(show.film().pendulums() - 1 - fallen).priority
+                   ? "Both run the same code. Give " + letterOf(fallen) +
+                         " its priority, and see whether it stays up."
+                   : "Neither has a real-time priority, so either may fall.";
+    }
+    if (std::string cure = cureSentence(show); loaded && !cure.empty()) {
+        return cure;
     }
     return loaded ? "Both pendulums are under the same load."
                   : "There is no load. Switch the scheduler load on, and see which one falls.";

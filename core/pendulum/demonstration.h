@@ -14,6 +14,9 @@ RunRequest demonstrationRequest(const Connection& connection, TypedSettings type
 /// The load of this name, on the pendulums' CPUs.
 LoadPlan demonstrationLoad(const RunPlan& plan, const std::string& name);
 
+/// That a pendulum which used to fall has stood since it got its priority; otherwise empty.
+std::string cureSentence(const PendulumShow& show);
+
 /// What to make of the last moments, or what to try next.
 std::string demonstrationHint(const PendulumShow& show, bool loaded);
 

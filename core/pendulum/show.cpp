@@ -10,6 +10,17 @@ namespace {
 constexpr std::int64_t filmLengthNs = 20'000'000'000;
 constexpr std::size_t maxReplayable = 40;
 
+/// A replay must not open with the pole still lying from the fall before.
+std::int64_t firstUpright(const Film& film, const Fall& fall) {
+    const std::int64_t stepNs = std::max<std::int64_t>((fall.atNs - fall.fromNs) / 200, 1);
+    for (std::int64_t atNs = fall.fromNs; atNs < std::min(fall.atNs, fall.toNs); atNs += stepNs) {
+        if (!film.poseAt(fall.series, atNs).state.isDown()) {
+            return atNs;
+        }
+    }
+    return fall.fromNs;
+}
+
 } // namespace
 
 std::string Switches::label() const {
@@ -37,7 +48,8 @@ std::int64_t stallLimitOf(const Settings& settings) {
 PendulumShow::PendulumShow(std::shared_ptr<const Run> run)
     : m_run(std::move(run)), m_film(m_run->series.size(), m_run->plan.settings.number("pole"),
                                     m_run->plan.settings.nsOf("interval")),
-      m_limitNs(stallLimitOf(m_run->plan.settings)), m_nudgedAtNs(m_run->series.size()) {
+      m_limitNs(stallLimitOf(m_run->plan.settings)), m_nudgedAtNs(m_run->series.size()),
+      m_fallsSeen(m_run->series.size()), m_priorityChanges(m_run->series.size()) {
     for (const Series& series : m_run->series) {
         Settings& inForce = m_inForce.emplace_back()[0] = series.info.inForce;
         inForce.values["pinned"] =
@@ -56,7 +68,11 @@ void PendulumShow::takeEvent(const Event& event) {
         Settings now = event.settings;
         const Settings& before = m_inForce[series].rbegin()->second;
         now.values.insert(before.values.begin(), before.values.end());
+        const bool hadPriority = switches(series).priority;
         m_inForce[series][event.atNs] = std::move(now);
+        if (switches(series).priority != hadPriority) {
+            m_priorityChanges[series] = {event.atNs, m_fallsSeen[series]};
+        }
     } else if (event.kind == "nudge") {
         m_nudgedAtNs[series] = event.atNs;
     } else if (event.kind == "fall") {
@@ -65,6 +81,10 @@ void PendulumShow::takeEvent(const Event& event) {
             std::clamp<std::int64_t>(event.settings.nsOf("stall_end"), 0, m_run->elapsedNs);
         const std::int64_t stallNs =
             std::clamp<std::int64_t>(event.settings.nsOf("stall"), 0, endNs);
+        ++m_fallsSeen[series];
+        if (auto& change = m_priorityChanges[series]; change && endNs - stallNs < change->atNs) {
+            ++change->fallsBefore;
+        }
         const auto nudgedAtNs = m_nudgedAtNs[series];
         m_falls.push_back({series, event.atNs, stallNs, endNs,
                            nudgedAtNs && event.atNs - *nudgedAtNs < 15 * constantNs,
@@ -94,6 +114,7 @@ void PendulumShow::take(const Update& update, std::int64_t ownNs) {
     for (Fall& fall : m_falls) {
         if (!fall.clip && (update.ending || m_knownNs >= fall.toNs)) {
             fall.toNs = std::min(fall.toNs, m_knownNs);
+            fall.fromNs = firstUpright(m_film, fall);
             fall.clip = std::make_shared<Film>(m_film.clip(fall.fromNs, fall.toNs));
         }
     }
@@ -109,12 +130,12 @@ Switches PendulumShow::switches(std::size_t series, std::int64_t atNs) const {
     const auto cpus = inForce.valueOr<std::string>("cpus", "");
     Switches switches{policy != "other", inForce.valueOr("mlockall", false),
                       inForce.valueOr("pinned", false)};
-    switches.detail =
-        (policy == "deadline" ? "deadline policy"
-         : switches.priority  ? policy + ' ' + std::to_string(inForce.numberOr("priority", 0))
-                              : "ordinary thread") +
-        (switches.mlockall ? ", locked, " : ", unlocked, ") +
-        (cpus.find_first_of(",-") == std::string::npos ? "CPU " : "CPUs ") + cpus;
+    switches.detail = (policy == "deadline" ? "deadline policy"
+                       : switches.priority
+                           ? "real-time priority " + std::to_string(inForce.numberOr("priority", 0))
+                           : "ordinary thread") +
+                      (switches.mlockall ? ", locked memory, " : ", unlocked, ") +
+                      (cpus.find_first_of(",-") == std::string::npos ? "CPU " : "CPUs ") + cpus;
     return switches;
 }
 

@@ -13,7 +13,7 @@ struct Switches {
     bool priority = false;
     bool mlockall = false;
     bool affinity = false;
-    std::string detail{}; ///< Such as "fifo 80, locked, CPU 3".
+    std::string detail{}; ///< Such as "real-time priority 80, locked memory, CPU 3".
 
     /// "Tuned", "Partly tuned" or "Not tuned".
     [[nodiscard]] std::string label() const;
@@ -34,6 +34,12 @@ struct Fall {
     [[nodiscard]] std::string cause(std::int64_t limitNs) const;
 };
 
+/// The last time that a pendulum gained or lost its priority.
+struct PriorityChange {
+    std::int64_t atNs = 0;
+    std::int64_t fallsBefore = 0; ///< With those whose stall had begun by then.
+};
+
 class PendulumShow {
 public:
     /// The run is one of the pendulum test that has just begun.
@@ -52,6 +58,9 @@ public:
     /// The latest, oldest first.
     [[nodiscard]] const std::deque<Fall>& falls() const { return m_falls; }
     [[nodiscard]] std::int64_t fallsBy(std::size_t series, std::int64_t atNs) const;
+    [[nodiscard]] std::optional<PriorityChange> priorityChange(std::size_t series) const {
+        return m_priorityChanges.at(series);
+    }
 
 private:
     void takeEvent(const Event& event);
@@ -63,6 +72,8 @@ private:
     std::int64_t m_knownNs = 0;
     std::vector<std::map<std::int64_t, Settings>> m_inForce; ///< From each time on.
     std::vector<std::optional<std::int64_t>> m_nudgedAtNs;
+    std::vector<std::int64_t> m_fallsSeen;
+    std::vector<std::optional<PriorityChange>> m_priorityChanges;
     std::deque<Fall> m_falls;
 };
 

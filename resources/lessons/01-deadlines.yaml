@@ -25,10 +25,12 @@ steps:
       of times, and counts how often each value came.
 
       The peak is what usually happens. The tail to its right is what seldom happens, and the last
-      bar is the maximum.
+      bar is the maximum. Half of the samples lie below the median, and 99 in 100 below the 99th
+      percentile, which tables call "99%".
 
       The count axis is logarithmic. On a linear one, a single late sample among a million would be
-      too small to draw, and that is the one you are looking for.
+      too small to draw, and that is the one you are looking for. The lab's plots also have
+      a logarithmic latency axis, and show shares of the samples, so that runs can be compared.
 
   - id: average
     title: The average and the worst
@@ -51,6 +53,11 @@ steps:
         deadline: 200us
     figures: [mean, p99, max, late]
     outcomes:
+      - when: b.max > 10 * b.mean and b.mean > b.deadline
+        answer: 3
+        text: >-
+          Under load even the mean of {b.mean} was past the deadline, so this target fails a soft
+          one too. Yet the worst wake-up was far worse: {b.max}, or {b.max/b.mean} as long.
       - when: b.max > 10 * b.mean and a.max > 2 * b.max
         answer: 3
         text: >-
@@ -62,8 +69,8 @@ steps:
         answer: 3
         text: >-
           Under load the mean was {b.mean}, but the worst wake-up took {b.max}: {b.max/b.mean} as
-          long. Of {b.samples} samples, {b.late} missed the deadline. That might do for a soft
-          deadline. For a hard one it is a failure, and the mean gave no hint of it.
+          long. Of {b.samples} samples, {b.late} missed the deadline. For a soft deadline their
+          share decides. For a hard one it is a failure, and the mean gave no hint of it.
       - when: b.max > 10 * b.mean
         answer: 3
         text: >-

@@ -66,7 +66,8 @@ steps:
     title: Sleep until, not sleep for
     text: >-
       A loop does 100 µs of work and then waits. One version sleeps until the next whole
-      millisecond. The other sleeps for a millisecond. Each runs for the same time.
+      millisecond. The other sleeps for a millisecond. Each runs for the same time, and each cycle
+      gives one sample.
     predict: Which loop completes more cycles?
     choices:
       - The one that sleeps until a time

@@ -72,7 +72,7 @@ steps:
       rate-monotonic rule. Liu and Layland showed in 1973 that no other fixed order does better, and
       that it meets every deadline up to about 69% of a CPU.
 
-      The figures are those of the 2 ms thread.
+      The figures here are those of the 2 ms thread. The Runs page lists both threads together.
     predict: What happens to the 2 ms thread when it is put first?
     choices:
       - Its tail shrinks
@@ -128,4 +128,4 @@ steps:
           The 99th percentiles were {a.p99} under FIFO and {b.p99} under SCHED_DEADLINE. The first
           should be near 10 ms and the second far lower, so something else shaped these runs. A
           deadline thread that overruns its reserved time, as it may on a slow target, waits for its
-          next period.
+          next period. Try again when the computer is quiet, or on a practice board with one CPU.

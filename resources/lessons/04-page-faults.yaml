@@ -46,7 +46,7 @@ steps:
         answer: 3
         text: >-
           Unlocked, the loop took {a.faults} faults and {a.mean} a cycle. Locked, it took {b.faults}
-          and {b.mean}: {a.mean/b.mean} as quick. Nothing was swapped. These were all minor faults,
+          faults and {b.mean}: {a.mean/b.mean} as quick. Nothing was swapped. These were all minor faults,
           which every program takes.
       - when: a.mean >= 1.2 * b.mean
         answer: 2

@@ -5,7 +5,7 @@
 #include "agent/protocol/text.h"
 #include "agent/protocol/wire.h"
 #include "core/lab/run_request.h"
-#include "core/pendulum/show.h"
+#include "core/pendulum/demonstration.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
 #include "tests/support/samples.h"
@@ -189,6 +189,14 @@ TEST_CASE("a replay has the switches with which its stall began") {
     CHECK(show.switches(0).priority);
     CHECK_FALSE(show.falls().at(0).switches.at(0).priority);
     CHECK(show.falls().at(0).cause(show.limitNs()) == "fell after a stall of 200 ms");
+
+    run->metrics["falls"] = 1; // that fall belongs to the time without priority
+    CHECK(cureSentence(show) == "A had 1 fall, and none in 0 s with real-time priority.");
+    CHECK(demonstrationHint(show, true) == cureSentence(show));
+    run->metrics["falls"] = 2;
+    CHECK(cureSentence(show).empty());
+    run->events = {{800'000'000, "load-on", "stall", {}}};
+    CHECK_THAT(demonstrationHint(show, true), has("You held the CPUs"));
 }
 
 TEST_CASE("the playhead moves smoothly at the pace of any target") {

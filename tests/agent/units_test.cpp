@@ -52,6 +52,7 @@ TEST_CASE("latencies scale themselves to three digits") {
     CHECK(roundedTime(12'340) == "12.3 µs");
     CHECK(roundedTime(999'700) == "1.00 ms");
     CHECK(roundedTime(-2'500) == "-2.50 µs");
+    CHECK(roundedTime(-0.3) == "0 ns");
     CHECK(roundedTime(1.2e12) == "1200 s");
 }
 

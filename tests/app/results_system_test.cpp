@@ -5,6 +5,7 @@
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
 
+#include <QRegularExpression>
 #include <QXmlStreamReader>
 #include <QtEndian>
 #include <csignal>
@@ -75,6 +76,27 @@ TEST_CASE("a long log streams in constant memory, and Ctrl-C stores nothing") {
     waiting.signal(SIGINT);
     CHECK(waiting.finish().status == 130);
     CHECK(latlabSays({"runs", "--json"}).json().size() == 1);
+}
+
+TEST_CASE("a report as PDF has every heading that its HTML has, wherever the pages break") {
+    const Scratch scratch;
+    REQUIRE(latlabSays({"import", LATLAB_SOURCE_DIR "/resources/samples.latlab"}).status == 0);
+    for (const std::string runs : {"1", "1 2", "4 3", "2 3 1", "1 2 3 4"}) {
+        const std::string path = scratch.path("report");
+        const std::string command = "latlab export " + runs + " -o " + shellWord(path);
+        REQUIRE(inShell(command + " --format html").status == 0);
+        const auto html = QString::fromStdString(readFile(path));
+        REQUIRE(inShell(command + " --format report-pdf").status == 0);
+        const auto text =
+            QString::fromStdString(execute({"pdftotext", path, "-"}).output).simplified();
+        qsizetype position = 0;
+        for (const auto& heading : QRegularExpression("<h[23][^>]*>([^<]*)").globalMatch(html)) {
+            INFO(runs + ": " + heading.captured(1).toStdString());
+            position = text.indexOf(heading.captured(1), position + 1);
+            REQUIRE(position > 0);
+        }
+        CHECK(position > 0);
+    }
 }
 
 TEST_CASE("every format is exported with no display, and a name stays text") {

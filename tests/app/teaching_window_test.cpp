@@ -2,12 +2,15 @@
 #include "agent/protocol/text.h"
 #include "app/pendulum/stage.h"
 #include "app/pendulum/strip_chart.h"
+#include "core/practice/practice_spec.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
 #include "tests/support/process.h"
+#include "tests/support/ssh_server.h"
 #include "tests/support/window.h"
 
 #include <QDialog>
+#include <QFile>
 #include <QTableView>
 #include <QTest>
 #include <csignal>
@@ -181,6 +184,30 @@ TEST_CASE("a step that is stopped or cannot start is not done") {
     CHECK(window.says("carryOut", "Run the experiment"));
     CHECK(window.says("nextStep", "Skip this step"));
     CHECK(scratch.runEnds());
+}
+
+TEST_CASE("a step that needs rights which the target lacks offers a practice board") {
+    const Scratch scratch;
+    Store store(defaultDatabasePath());
+    store.saveTarget({.agentFile = scratch.script(
+                          "powerless", "exec prlimit --rtprio=0:0 " + join(asOrdinaryUser(), " ") +
+                                           ' ' + scratch.path("agent") + R"( "$@")")},
+                     std::string(localTargetName));
+    QFile::copy(QString::fromStdString(built("latlab-agent")),
+                QString::fromStdString(scratch.path("agent")));
+    store.saveTarget(PracticeSpec{.counted = false}.target(), "");
+    const Window window;
+    window.clickRow("pages", learnRow);
+    window.click("lesson.clocks");
+    window.click("step3");
+    CHECK(window.says("stepStatus", "needs a real-time priority"));
+    CHECK(window.shown("carryOut") == nullptr);
+    window.click("step4"); // its runs can do without
+    CHECK(window.says("stepStatus", "Measures for"));
+    window.click("step3");
+    window.click("usePractice");
+    CHECK(window.says("stepStatus", "on Practice rt, 2 CPUs"));
+    window.find("carryOut");
 }
 
 TEST_CASE("the sample runs can be compared at once") {

@@ -8,6 +8,7 @@
 #include "tests/support/scratch.h"
 #include "tests/support/timing.h"
 
+#include <QRegularExpression>
 #include <cstdio>
 #include <filesystem>
 
@@ -16,25 +17,47 @@ using namespace latlab::test;
 
 namespace {
 
-/// Of all threads but the first of each process. In both programs, that is the measuring one alone.
-double instructionsIn(const Words& command) {
+using Counter = double (*)(const std::string& profile);
+
+double instructionsIn(const std::string& profile) {
+    return std::stod(fieldIn(profile, "totals").value());
+}
+
+double allocationsIn(const std::string& profile) {
+    const QRegularExpression call(R"(\ncfn=(malloc|calloc|realloc|\w*align\w*)\S*\ncalls=(\d+))");
+    double count = 0;
+    for (const auto& match : call.globalMatch(QString::fromStdString(profile))) {
+        count += match.captured(2).toDouble();
+    }
+    return count;
+}
+
+/// Counts in callgrind's profiles of each process's first thread ("-01") or second ("-02"). In both
+/// programs, only the measuring thread is a second one.
+double counted(const Words& command, Counter counter, const std::string& thread) {
     const Scratch scratch;
-    const Outcome outcome = execute(Words{"valgrind", "--tool=callgrind", "--separate-threads=yes",
-                                          "--callgrind-out-file=" + scratch.path("calls.%p")} +
-                                    command);
+    const Outcome outcome =
+        execute(Words{"valgrind", "--tool=callgrind", "--separate-threads=yes",
+                      "--compress-strings=no", "--callgrind-out-file=" + scratch.path("calls.%p")} +
+                command);
     REQUIRE(outcome.status == 0);
     double count = 0;
     for (const auto& file : std::filesystem::directory_iterator(scratch.path(""))) {
-        if (file.path().string().ends_with("-02")) {
-            count += std::stod(fieldIn(readFile(file.path()), "totals").value());
+        if (file.path().string().ends_with(thread)) {
+            count += counter(readFile(file.path()));
         }
     }
     return count;
 }
 
-double instructionsPerCycle(const Words& command) {
-    return (instructionsIn(command + Words{"3000"}) - instructionsIn(command + Words{"1000"})) /
+double perCycle(const Words& command, Counter counter, const std::string& thread = "-02") {
+    return (counted(command + Words{"3000"}, counter, thread) -
+            counted(command + Words{"1000"}, counter, thread)) /
            2000;
+}
+
+Words oneThreadOf(const std::string& agent) {
+    return {built(agent), "run", "-o", "-", "--set", "threads=1", "--interval", "1ms", "--loops"};
 }
 
 } // namespace
@@ -42,18 +65,24 @@ double instructionsPerCycle(const Words& command) {
 TEST_CASE("instructions per cycle of the measuring thread") {
     SKIP_UNLESS(execute({"chrt", "-f", "80", "true"}).status == 0,
                 "cyclictest needs real-time rights")
-    const Spread own(3, [] {
-        return instructionsPerCycle({built("latlab-agent"), "run", "-o", "-", "--set", "threads=1",
-                                     "--interval", "1ms", "--loops"});
-    });
+    const Spread own(3, [] { return perCycle(oneThreadOf("latlab-agent"), instructionsIn); });
     const Spread peer(3, [] {
-        return instructionsPerCycle(
-            {"cyclictest", "-q", "-t1", "-p80", "-i1000", "-h", "400", "-l"});
+        return perCycle({"cyclictest", "-q", "-t1", "-p80", "-i1000", "-h", "400", "-l"},
+                        instructionsIn);
     });
     std::printf("Instructions per cycle: %s, cyclictest -h %s, ratio %.2f (goal: 0.75)\n",
                 own.text().c_str(), peer.text().c_str(), own.median / peer.median);
     CHECK(own.median > 20);
     CHECK(own.median / peer.median <= 0.75);
+}
+
+TEST_CASE("allocations per cycle of the measuring thread") {
+    const double own = perCycle(oneThreadOf("agent_with_symbols"), allocationsIn);
+    const double others = perCycle(oneThreadOf("agent_with_symbols"), allocationsIn, "-01");
+    std::printf("Allocations per cycle: %g (goal: 0), and %.2f in the threads that report\n", own,
+                others);
+    CHECK(own == 0);
+    CHECK(others > 0); // so the count can see them
 }
 
 TEST_CASE("the CPU time of the agent's other threads") {

@@ -80,8 +80,8 @@ TEST_CASE("the timer test agrees with cyclictest") {
         }
         Turns ours;
         Turns theirs;
-        for (int round = load == "idle" ? 7 : 1; round > 0;
-             --round) { // a busy board is slow to emulate
+        const int rounds = load == "idle" ? 7 : 3; // a busy board is slow to emulate
+        for (int round = 0; round < rounds; ++round) {
             addCyclictestTurn(board.shell(cyclictestOn(0, 20'000)), 20'000, theirs);
             addOwnTurn(window, ours);
         }

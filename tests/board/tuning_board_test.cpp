@@ -86,8 +86,10 @@ void checkShieldedCpuIsMeasured(const Board& board) {
     CHECK(run["series"][0]["cpu"] == 0);
     CHECK(run["series"][1]["cpu"] == 1);
     CHECK(run["series"][1]["samples"] == 20);
-    CHECK(findingIn(board.run({"--cpus", "1", "--loops", "5"}).json(), "affinity")["status"] ==
-          "pass");
+    CHECK_THAT(warningIn(run, "outside-shield"), has("include CPU 0") && has("shielded CPU 1"));
+    const Json inside = board.run({"--cpus", "1", "--loops", "5"}).json();
+    CHECK(findingIn(inside, "affinity")["status"] == "pass");
+    CHECK(warningIn(inside, "outside-shield").empty());
 }
 
 } // namespace

@@ -161,6 +161,16 @@ TEST_CASE("a comparison lists what differed, and nothing else") {
     CHECK(std::tie(figures.at(4).back(), figures.at(5).back()) == std::tuple("−870 µs", "×0.033"));
 }
 
+TEST_CASE("a comparison begins with who met the deadline") {
+    std::vector<Run> runs{steadyRun(1000, 900'000, 1min), steadyRun(1000, 30'000, 1min)};
+    runs[0].deadline = runs[1].deadline = 200us;
+    CHECK(comparisonSentence(runs).starts_with("B met the 200 µs deadline. A missed it. B has"));
+    runs[0].deadline = runs[1].deadline = 10us;
+    CHECK(comparisonSentence(runs).starts_with("A and B missed the 10 µs deadline. B has"));
+    runs[0].deadline = 1s;
+    CHECK(comparisonSentence(runs).starts_with("B has"));
+}
+
 TEST_CASE("a comparison warns of runs that are not comparable") {
     std::vector<Run> runs{steadyRun(1000, 30'000, 1min), steadyRun(100'000, 90'000, 100min)};
     CHECK(idsOfWarnings(runs) == std::vector<std::string>{"different-lengths"});

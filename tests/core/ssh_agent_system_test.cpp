@@ -83,6 +83,36 @@ TEST_CASE("the agent is chosen for the userland and not for the kernel") {
     CHECK((readFile(server.path(".cache/latlab/latlab-agent")) == agent));
 }
 
+TEST_CASE("an installed lab chooses among the agents of its package") {
+    const Scratch scratch;
+    const SshServer server(scratch);
+    const auto agentLike = [](const char* model, char machine, const std::string& name) {
+        return readFile(built(model)).substr(0, 64).replace(18, 1, 1, machine) + name;
+    };
+    const std::map<std::string, std::string> agents{
+        {"i686", agentLike("latlab-agent-armhf", 3, "i686")},
+        {"armel", agentLike("latlab-agent-armhf", 40, "armel")},
+        {"armhf", agentLike("latlab-agent-armhf", 40, "armhf")},
+        {"riscv64", agentLike("latlab-agent-aarch64", static_cast<char>(243), "riscv64")}};
+    for (const auto& [name, bytes] : agents) {
+        scratch.write("usr/libexec/latlab/latlab-agent-" + name, bytes);
+    }
+    std::filesystem::create_directory(scratch.path("usr/bin"));
+    std::filesystem::copy(built("latlab"), scratch.path("usr/bin"));
+    const std::string key = server.authorizedKey("key");
+    for (const auto& [machine, name] : {std::pair("x86_64", "i686"),
+                                        {"armv5tejl", "armel"},
+                                        {"armv6l", "armel"},
+                                        {"armv7l", "armhf"},
+                                        {"riscv64", "riscv64"}}) {
+        INFO(machine);
+        disguise(scratch, server, machine, agents.at(name));
+        execute({scratch.path("usr/bin/latlab"), "run", "--loops", "1", "--target",
+                 server.address(), "--identity", key, "--accept-new-host-key"});
+        CHECK((readFile(server.path(".cache/latlab/latlab-agent")) == agents.at(name)));
+    }
+}
+
 TEST_CASE("an unknown architecture is named and the user's own agent is taken for it") {
     const Scratch scratch;
     const SshServer server(scratch);

@@ -20,6 +20,7 @@ Scratch::Scratch() : m_folder("/tmp/latlab-test-XXXXXX") {
         fs::permissions(path(""), fs::perms::all | fs::perms::sticky_bit);
     }
     setenv("HOME", path("").c_str(), 1);
+    setenv("XDG_CONFIG_HOME", path(".config").c_str(), 1);
     setenv("XDG_DATA_HOME", path("data").c_str(), 1);
     setenv("LATLAB_STATE_DIR", path("state").c_str(), 1);
     setenv("DBUS_SESSION_BUS_ADDRESS", ("unix:path=" + path("bus")).c_str(), 1);

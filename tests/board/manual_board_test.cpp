@@ -1,0 +1,130 @@
+// The commands that the README and docs/ show, typed into a shell with a board at hand.
+#include "agent/protocol/text.h"
+#include "tests/support/board.h"
+#include "tests/support/catch.h"
+
+#include <QDir>
+#include <QRegularExpression>
+
+using namespace latlab;
+using namespace latlab::test;
+
+namespace {
+
+/// The shell blocks of a page, with times cut to a second and CPUs to the board's two.
+std::vector<std::string> shellBlocks(const QString& page) {
+    std::vector<std::string> blocks;
+    const auto text = QString::fromStdString(readFile(LATLAB_SOURCE_DIR "/" + page.toStdString()));
+    for (const auto& match : QRegularExpression("(?s)```sh\n(.*?)```").globalMatch(text)) {
+        QString block = match.captured(1);
+        for (const auto& [shown, typed] :
+             {std::pair(R"(\\\n)", ""),
+              {R"(--duration \S+)", "--duration 1s"},
+              {"-D1h", "-D1"},
+              {"(cpus[ =])(2-)?3", R"(\11)"},
+              {"latlab experiment(?! --(show|resume))", "latlab experiment --rounds 4"},
+              {"latlab (experiment|tune find)(?!.*--(duration|show|resume))",
+               R"(latlab \1 --duration 1s)"},
+              {R"((tune find.*?)( --budget \S+)?\n)", "\\1 --budget 1min --yes\n"},
+              {"tune apply", "tune apply --yes"}}) {
+            block.replace(QRegularExpression(shown), typed);
+        }
+        blocks.push_back(block.toStdString());
+    }
+    return blocks;
+}
+
+/// What a page takes for granted.
+std::string premiseOf(const QString& page) {
+    const std::string runs = "for run in $(seq $RUNS); do $REAL run --loops 50; done";
+    const std::map<QString, std::string> premises{
+        {"README.md", "ssh board cyclictest -q -l200 -h400 >cyclictest.txt"},
+        {"docs/experiments.md",
+         "$REAL experiment --vary priority=80,81 --rounds 4 --duration 100ms"},
+        {"docs/export.md", "RUNS=9; " + runs},
+        {"docs/import.md", "mkdir -p results; ssh board cyclictest -q -l200 -h400 >results/a.txt"},
+        {"docs/long-runs.md", "RUNS=6; " + runs},
+        {"docs/recording.md", "ssh board 'cp /bin/busybox /tmp/sleep; mkdir -p /tmp/m; cp $(which "
+                              "cyclictest) /tmp/motion; /tmp/motion -q -p80 -D20 >/dev/null &'"},
+        {"docs/tuning.md",
+         "cp /bin/sleep myloop; ./myloop 60 >/dev/null 2>&1 & trap \"kill $!\" EXIT"}};
+    return premises.contains(page) ? premises.at(page) : ":";
+}
+
+/// Commands that need hardware which the board lacks, and what their refusal must name.
+bool isExpectedRefusal(std::string_view command, const std::string& errors) {
+    return (contains(command, "link=gpio") && contains(errors, "/dev/gpiochip0")) ||
+           (contains(command, "governor=") && contains(errors, "governor"));
+}
+
+/// "board" and "box" lead to the board. latlab notes each call's status.
+void furnish(const Scratch& scratch, const Board& board) {
+    const std::string address = board.target().address;
+    const std::string config = scratch.write(
+        ".ssh/config", "Host board box\nHostName 127.0.0.1\nUser root\nIdentityFile " +
+                           board.target().identityFile + "\nPort " +
+                           address.substr(address.rfind(':') + 1) + '\n');
+    scratch.script("build/bin/ssh", "exec /usr/bin/ssh -F " + config +
+                                        " -oNoHostAuthenticationForLocalhost=yes \"$@\"");
+    scratch.script("build/bin/latlab", "$REAL \"$@\"; s=$?; echo \"$s $*\" >>$HOME/calls; exit $s");
+    scratch.script("build/bin/probe-example", "exec " + built("probe-example") + " \"$@\"");
+    for (const std::string name : {"adb", "docker"}) { // all that the lab wants of them is a shell
+        scratch.script("build/bin/" + name, "exec ssh board sh");
+    }
+    scratch.script("build/bin/stress-ng", "exec sleep 60");
+    REQUIRE(
+        latlabSays({"run", "--target", "board", "--accept-new-host-key", "--loops", "1"}).status ==
+        0);
+}
+
+void typeIn(const Scratch& scratch, const Board& board, const QString& page,
+            const std::string& block) {
+    scratch.write("calls", "");
+    const Outcome outcome = execute(
+        {"env", "REAL=" + built("latlab"), "BOARD=board", "KEY_FILE=" + board.target().identityFile,
+         "COMMIT=abc123", "XDG_DATA_HOME=" + scratch.path(page.toStdString()), "sh", "-c",
+         "cd; PATH=$HOME/build/bin:$PATH; exec </dev/null; " + premiseOf(page) + '\n' + block});
+    const std::string noted = readFile(scratch.path("calls"));
+    const auto calls = split(trimmed(noted), '\n');
+    INFO(outcome.errors);
+    CHECK(std::ssize(calls) ==
+          QString::fromStdString(block).count(QRegularExpression("latlab [a-z]")));
+    for (const auto& call : calls) {
+        INFO(call);
+        // Status 1 is a verdict on the board.
+        CHECK((call.starts_with("0 ") || call.starts_with("1 ") ||
+               isExpectedRefusal(call, outcome.errors)));
+    }
+}
+
+} // namespace
+
+TEST_CASE("the commands that the manual shows work", "[long]") {
+    const Scratch scratch;
+    const Board board({"--kernel", "plain"});
+    furnish(scratch, board);
+    QStringList pages{"README.md"};
+    for (const QString& name : QDir(LATLAB_SOURCE_DIR "/docs").entryList({"*.md"})) {
+        pages.append("docs/" + name);
+    }
+    int typed = 0;
+    for (const QString& page : pages) {
+        for (const std::string& block : shellBlocks(page)) {
+            INFO(page.toStdString() + ":\n" + block);
+            if (block.starts_with("packaging/bootstrap") || block.starts_with("cmake") ||
+                contains(block, "systemctl")) {
+                continue; // they install: see packaging/check-packages, and the monitor's tests
+            }
+            ++typed;
+            if (block.starts_with("latlab-agent")) { // at the board's own console
+                board.shell("cat >/bin/latlab-agent; chmod +x /bin/latlab-agent",
+                            built("latlab-agent"));
+                scratch.write("console.txt", board.shell(block));
+                CHECK(latlabSays({"import", scratch.path("console.txt")}).status == 0);
+            } else {
+                typeIn(scratch, board, page, block);
+            }
+        }
+    }
+    CHECK(typed > 10);
+}
