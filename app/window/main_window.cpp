@@ -273,8 +273,8 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 }
 
 bool MainWindow::focusNextPrevChild(bool next) {
-    orderTabStops(centralWidget());
-    return QMainWindow::focusNextPrevChild(next);
+    setAttribute(Qt::WA_KeyboardFocusChange); // so that the style draws the focus
+    return focusNextStop(centralWidget(), next);
 }
 
 bool MainWindow::event(QEvent* event) {

@@ -20,12 +20,31 @@ QUrl manualUrl(const QString& page) {
     return {"qrc:/manual/" + page};
 }
 
+void rule(QTextTable& table, const QColor& colour) {
+    QTextTableFormat format = table.format();
+    format.setBorder(0);
+    format.setBorderCollapse(true);
+    format.setCellSpacing(0);
+    format.setCellPadding(5);
+    format.setTopMargin(6);
+    format.setBottomMargin(8);
+    table.setFormat(format);
+    for (int index = 0; index < table.rows() * table.columns(); ++index) {
+        QTextTableCell cell = table.cellAt(index / table.columns(), index % table.columns());
+        QTextTableCellFormat ruled = cell.format().toTableCellFormat();
+        ruled.setBottomBorder(1);
+        ruled.setBottomBorderStyle(QTextFrameFormat::BorderStyle_Solid);
+        ruled.setBottomBorderBrush(colour);
+        cell.setFormat(ruled);
+    }
+}
+
 /// Adds what Qt's Markdown lacks: anchors at the headings, and some air.
 class ManualBrowser : public QTextBrowser {
 public:
     QVariant loadResource(int type, const QUrl& name) override {
         QVariant resource = QTextBrowser::loadResource(type, name);
-        if (type != QTextDocument::ImageResource) {
+        if (type != QTextDocument::ImageResource || resource.isNull()) {
             return resource;
         }
         QImage image = QImage::fromData(resource.toByteArray())
@@ -70,12 +89,7 @@ private:
         }
         for (QTextFrame* frame : document()->rootFrame()->childFrames()) {
             if (auto* table = qobject_cast<QTextTable*>(frame)) {
-                QTextTableFormat format = table->format();
-                format.setBorderCollapse(true);
-                format.setBorderBrush(theme.line);
-                format.setCellSpacing(0);
-                format.setCellPadding(5);
-                table->setFormat(format);
+                rule(*table, theme.line);
             }
         }
     }

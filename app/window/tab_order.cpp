@@ -17,13 +17,15 @@ void addLaidOut(const QLayout* layout, QWidgetList& widgets) {
     }
 }
 
+bool isStop(const QWidget* widget) {
+    return (widget->focusPolicy() & Qt::TabFocus) != 0 && widget->focusProxy() == nullptr;
+}
+
 void addStops(QWidget* widget, QWidgetList& stops) {
     if (!widget->isVisible()) {
         return;
     }
-    const bool isStop =
-        (widget->focusPolicy() & Qt::TabFocus) != 0 && widget->focusProxy() == nullptr;
-    if (isStop) {
+    if (isStop(widget)) {
         stops.append(widget);
     }
     QWidgetList parts;
@@ -33,7 +35,7 @@ void addStops(QWidget* widget, QWidgetList& stops) {
         for (int i = 0; i < splitter->count(); ++i) {
             parts.append(splitter->widget(i));
         }
-    } else if (widget->layout() != nullptr && !isStop) {
+    } else if (widget->layout() != nullptr && !isStop(widget)) {
         addLaidOut(widget->layout(), parts);
     }
     for (QWidget* part : parts) {
@@ -43,12 +45,22 @@ void addStops(QWidget* widget, QWidgetList& stops) {
 
 } // namespace
 
-void orderTabStops(QWidget* window) {
+bool focusNextStop(QWidget* content, bool forward) {
     QWidgetList stops;
-    addStops(window, stops);
+    addStops(content, stops);
     for (qsizetype i = 1; i < stops.size(); ++i) {
         QWidget::setTabOrder(stops.at(i - 1), stops.at(i));
     }
+    // Qt's own walk would stop at a page that has a focus proxy, and so never leave the page.
+    QWidget* const from = content->focusWidget() != nullptr ? content->focusWidget() : content;
+    const auto step = forward ? &QWidget::nextInFocusChain : &QWidget::previousInFocusChain;
+    for (QWidget* next = (from->*step)(); next != from; next = (next->*step)()) {
+        if (isStop(next) && next->isVisible() && next->isEnabled() && content->isAncestorOf(next)) {
+            next->setFocus(forward ? Qt::TabFocusReason : Qt::BacktabFocusReason);
+            return true;
+        }
+    }
+    return false;
 }
 
 } // namespace latlab::app

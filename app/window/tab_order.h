@@ -5,7 +5,7 @@
 
 namespace latlab::app {
 
-/// Chains the visible controls in the order of their layouts.
-void orderTabStops(QWidget* window);
+/// Moves the focus through the visible controls in the order of their layouts, if there is another.
+bool focusNextStop(QWidget* content, bool forward);
 
 } // namespace latlab::app

@@ -87,12 +87,14 @@ TEST_CASE("a report as PDF has every heading that its HTML has, wherever the pag
         REQUIRE(inShell(command + " --format html").status == 0);
         const auto html = QString::fromStdString(readFile(path));
         REQUIRE(inShell(command + " --format report-pdf").status == 0);
-        const auto text =
-            QString::fromStdString(execute({"pdftotext", path, "-"}).output).simplified();
+        const auto text = QString::fromStdString(execute({"pdftotext", path, "-"}).output)
+                              .simplified()
+                              .normalized(QString::NormalizationForm_KC); // "ff" is a ligature
         qsizetype position = 0;
         for (const auto& heading : QRegularExpression("<h[23][^>]*>([^<]*)").globalMatch(html)) {
             INFO(runs + ": " + heading.captured(1).toStdString());
-            position = text.indexOf(heading.captured(1), position + 1);
+            position = text.indexOf(heading.captured(1).normalized(QString::NormalizationForm_KC),
+                                    position + 1);
             REQUIRE(position > 0);
         }
         CHECK(position > 0);

@@ -10,7 +10,6 @@
 #include "tests/support/window.h"
 
 #include <QDialog>
-#include <QFile>
 #include <QTableView>
 #include <QTest>
 #include <csignal>
@@ -188,15 +187,14 @@ TEST_CASE("a step that is stopped or cannot start is not done") {
 
 TEST_CASE("a step that needs rights which the target lacks offers a practice board") {
     const Scratch scratch;
-    Store store(defaultDatabasePath());
-    store.saveTarget({.agentFile = scratch.script(
-                          "powerless", "exec prlimit --rtprio=0:0 " + join(asOrdinaryUser(), " ") +
-                                           ' ' + scratch.path("agent") + R"( "$@")")},
-                     std::string(localTargetName));
-    QFile::copy(QString::fromStdString(built("latlab-agent")),
-                QString::fromStdString(scratch.path("agent")));
-    store.saveTarget(PracticeSpec{.counted = false}.target(), "");
+    Store(defaultDatabasePath()).saveTarget(PracticeSpec{.counted = false}.target());
     const Window window;
+    window.click("addBoard");
+    window.pick("way", "A command, such as adb or a container's exec");
+    window.type("viaCommand", "prlimit --rtprio=0:0 " + join(asOrdinaryUser(), " ") + " sh");
+    window.type("targetName", "powerless");
+    window.click("connect");
+    REQUIRE(window.says("steps", "✓ Probe"));
     window.clickRow("pages", learnRow);
     window.click("lesson.clocks");
     window.click("step3");

@@ -20,12 +20,16 @@ std::vector<std::string> shellBlocks(const QString& page) {
         for (const auto& [shown, typed] :
              {std::pair(R"(\\\n)", ""),
               {R"(--duration \S+)", "--duration 1s"},
+              {"latlab run(?!.*--duration)", "latlab run --duration 1s"},
+              {"motion,1234", "motion,1"},
+              {"board (--test (external|stream))",
+               R"(board --peer root@box \1)"}, // it is behind NAT
               {"-D1h", "-D1"},
               {"(cpus[ =])(2-)?3", R"(\11)"},
               {"latlab experiment(?! --(show|resume))", "latlab experiment --rounds 4"},
               {"latlab (experiment|tune find)(?!.*--(duration|show|resume))",
                R"(latlab \1 --duration 1s)"},
-              {R"((tune find.*?)( --budget \S+)?\n)", "\\1 --budget 1min --yes\n"},
+              {R"((tune find.*?)( --budget \S+)?\n)", "\\1 --budget 1min\n"},
               {"tune apply", "tune apply --yes"}}) {
             block.replace(QRegularExpression(shown), typed);
         }
@@ -39,14 +43,15 @@ std::string premiseOf(const QString& page) {
     const std::string runs = "for run in $(seq $RUNS); do $REAL run --loops 50; done";
     const std::map<QString, std::string> premises{
         {"README.md", "ssh board cyclictest -q -l200 -h400 >cyclictest.txt"},
-        {"docs/experiments.md",
-         "$REAL experiment --vary priority=80,81 --rounds 4 --duration 100ms"},
+        {"docs/experiments.md", "for i in 1 2; do $REAL experiment --vary priority=80,81 --rounds "
+                                "4 --duration 100ms; done"},
         {"docs/export.md", "RUNS=9; " + runs},
         {"docs/import.md", "mkdir -p results; ssh board cyclictest -q -l200 -h400 >results/a.txt"},
         {"docs/long-runs.md", "RUNS=6; " + runs},
         {"docs/recording.md", "ssh board 'cp /bin/busybox /tmp/sleep; mkdir -p /tmp/m; cp $(which "
                               "cyclictest) /tmp/motion; /tmp/motion -q -p80 -D20 >/dev/null &'"},
         {"docs/tuning.md",
+         "ssh board 'cp $(which cyclictest) /tmp/myloop; /tmp/myloop -q -D20 >/dev/null &'; "
          "cp /bin/sleep myloop; ./myloop 60 >/dev/null 2>&1 & trap \"kill $!\" EXIT"}};
     return premises.contains(page) ? premises.at(page) : ":";
 }
