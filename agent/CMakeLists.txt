@@ -40,7 +40,9 @@ add_library(latlab_protocol STATIC
     protocol/wire_requests.cpp)
 target_compile_options(latlab_protocol PRIVATE $<$<CONFIG:Release>:-Os>)
 target_include_directories(latlab_protocol SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/include")
-set_target_properties(latlab_protocol latlab_protocol_loops PROPERTIES POSITION_INDEPENDENT_CODE ON)
+if(NOT PROJECT_IS_TOP_LEVEL) # the lab links it too
+    set_target_properties(latlab_protocol latlab_protocol_loops PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endif()
 
 add_library(latlab_agent_loops OBJECT
     measure/counters.cpp
