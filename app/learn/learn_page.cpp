@@ -120,8 +120,8 @@ QWidget* LearnPage::makeTile(std::size_t position) {
     bar->setTextVisible(false);
     bar->setRange(0, static_cast<int>(lesson.steps.size()));
     bar->setValue(static_cast<int>(done));
-    connect(tile, &QPushButton::clicked, this, [this, lesson, position] {
-        m_lesson->open(lesson, position + 1);
+    connect(tile, &QPushButton::clicked, this, [this, position] {
+        m_lesson->open(position);
         m_content->setCurrentWidget(m_lesson);
         m_lesson->setFocus();
     });

@@ -55,9 +55,10 @@ QLayout* LessonView::buildHead() {
     return row;
 }
 
-void LessonView::open(const Lesson& lesson, std::size_t number) {
-    m_lesson = lesson;
-    m_title->setText(qs(std::to_string(number) + ". " + lesson.title));
+void LessonView::open(std::size_t position) {
+    const Lesson& lesson = m_lesson = m_tutor.course().lessons.at(position);
+    m_position = position;
+    m_title->setText(qs(std::to_string(position + 1) + ". " + lesson.title));
     emptyLayout(m_stepRow);
     m_stepButtons.clear();
     std::optional<std::size_t> first;
@@ -113,7 +114,15 @@ void LessonView::keyPressEvent(QKeyEvent* event) {
 
 void LessonView::next() {
     m_tutor.read(m_lesson, m_step);
-    m_step + 1 < m_lesson.steps.size() ? goTo(m_step + 1) : m_leave();
+    if (m_step + 1 < m_lesson.steps.size()) {
+        goTo(m_step + 1);
+    } else {
+        hasNextLesson() ? open(m_position + 1) : m_leave();
+    }
+}
+
+bool LessonView::hasNextLesson() const {
+    return m_position + 1 < m_tutor.course().lessons.size();
 }
 
 void LessonView::carryOut(const Attempt& attempt) {
@@ -164,6 +173,7 @@ void LessonView::refreshSteps() {
                          m_lesson.steps[m_step].kind == LessonStep::Kind::Reading;
     m_next->setText(!settled                             ? "Skip this step"
                     : m_step + 1 < m_lesson.steps.size() ? "Next →"
+                    : hasNextLesson()                    ? "Next lesson →"
                                                          : "Finish");
     setRole(m_next, settled ? "action" : "");
 }

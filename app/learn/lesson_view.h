@@ -15,8 +15,9 @@ public:
     /// `leave` goes back to the list of lessons.
     LessonView(Tutor& tutor, TargetBook& targets, std::function<void()> leave);
 
-    /// At the step that is being measured, or else the first that is not done.
-    void open(const Lesson& lesson, std::size_t number);
+    /// A lesson of the course, at the step that is being measured, or else the first that is not
+    /// done.
+    void open(std::size_t position);
     void setLocked(bool locked);
 
 protected:
@@ -27,6 +28,7 @@ private:
     QLayout* buildHead();
     void goTo(std::size_t step);
     void next();
+    [[nodiscard]] bool hasNextLesson() const;
     void usePracticeBoard();
     void carryOut(const Attempt& attempt);
     [[nodiscard]] const StepTrial* ownTrial() const;
@@ -37,6 +39,7 @@ private:
     TargetBook& m_targets;
     std::function<void()> m_leave;
     Lesson m_lesson;
+    std::size_t m_position = 0;
     std::size_t m_step = 0;
     LessonRuns m_runs;
     bool m_locked = false;

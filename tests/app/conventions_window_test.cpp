@@ -137,8 +137,9 @@ TEST_CASE("Tab goes round every page in reading order, and each stop has a name"
     const Scratch scratch;
     Window window;
     const auto check = [&](const std::string& where) {
-        INFO(where);
-        CHECK(tabAround(window).c_str() == std::string());
+        const std::string faults = tabAround(window);
+        INFO(where + ": " + faults);
+        CHECK(faults.empty());
     };
     const auto checkPages = [&] {
         const auto* pages = window.find<QListWidget>("pages");

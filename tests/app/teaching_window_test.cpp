@@ -162,6 +162,17 @@ TEST_CASE("a lesson is taken by clicks and its progress is kept until it is rese
     CHECK(latlabSays({"runs", "--json"}).json().size() == 4);
 }
 
+TEST_CASE("a lesson's last step leads to the next lesson") {
+    const Scratch scratch;
+    const Window window;
+    window.clickRow("pages", learnRow);
+    window.click("lesson.deadlines");
+    window.click("step4");
+    window.click("nextStep");
+    CHECK(window.says("lessonTitle", "2. Clock sources"));
+    CHECK(window.says("stepTitle", "Two kinds of clock"));
+}
+
 TEST_CASE("a step that is stopped or cannot start is not done") {
     const Scratch scratch;
     const Window window;
