@@ -36,8 +36,10 @@ void Banner::showFailure(const std::optional<Failure>& failure) {
 }
 
 void Banner::showWarnings(std::vector<Warning> warnings) {
-    std::ranges::stable_partition(
-        warnings, [](const Warning& warning) { return warning.id != "virtual-machine"; });
+    // Only the first is shown unasked. A dead load is news, and a virtual machine never is.
+    std::ranges::stable_sort(warnings, {}, [](const Warning& warning) {
+        return warning.id == "load-died" ? 0 : warning.id == "virtual-machine" ? 2 : 1;
+    });
     constexpr std::size_t maxShown = 8;
     setVisible(!warnings.empty());
     if (warnings.empty()) {

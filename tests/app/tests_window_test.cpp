@@ -99,7 +99,9 @@ TEST_CASE("a preset whose load has died is no longer shown as chosen") {
     const Scratch scratch;
     Store(defaultDatabasePath())
         .savePreset(presetOf(
-            "Mine", makeRunRequest("timer", {}, {parseLoad("command:run=false")}, "", "")));
+            "Mine",
+            makeRunRequest("timer", {{"policy", "other"}}, // which warns before the load does
+                           {parseLoad("command:run=false")}, "", "")));
     const Window window;
     auto* presets = window.find<QComboBox>("preset");
     REQUIRE(waitUntil([&] { return presets->findText("Mine") > 0; }));
