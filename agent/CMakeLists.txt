@@ -9,7 +9,7 @@ find_path(LATLAB_JSON_DIR nlohmann/json.hpp PATHS /usr/include /usr/local/includ
 file(COPY "${LATLAB_JSON_DIR}/nlohmann" DESTINATION "${CMAKE_CURRENT_BINARY_DIR}/include")
 find_package(Threads REQUIRED)
 
-# What runs for every sample is built for speed, and the rest for size, to stay under 2 MB.
+# What runs for every sample is built for speed, and the rest for size, to keep the file small.
 add_library(latlab_protocol_loops OBJECT
     protocol/balancer.cpp
     protocol/cart_pole.cpp
@@ -27,6 +27,7 @@ add_library(latlab_protocol STATIC
     protocol/catalog_tests.cpp
     protocol/catalog_tracing.cpp
     protocol/common_parameters.cpp
+    protocol/evidence.cpp
     protocol/json.cpp
     protocol/messages.cpp
     protocol/parameters.cpp
@@ -36,6 +37,7 @@ add_library(latlab_protocol STATIC
     protocol/tuning_json.cpp
     protocol/typed_plan.cpp
     protocol/units.cpp
+    protocol/verdict.cpp
     protocol/wire_messages.cpp
     protocol/wire_requests.cpp)
 target_compile_options(latlab_protocol PRIVATE $<$<CONFIG:Release>:-Os>)
@@ -72,6 +74,7 @@ add_library(latlab_agent_parts STATIC
     alone/lone_run.cpp
     alone/plan_options.cpp
     alone/result_file.cpp
+    alone/run_totals.cpp
     load/cache.cpp
     load/command.cpp
     load/cpu.cpp
@@ -105,10 +108,13 @@ add_library(latlab_agent_parts STATIC
     probe/probe_finder.cpp
     probe/probe_news.cpp
     probe/probe_reader.cpp
+    record/named_tasks.cpp
+    record/ready_tasks.cpp
     record/task_choice.cpp
     run/busy_lock.cpp
     run/conditions.cpp
     run/connection.cpp
+    run/cpu_watch.cpp
     run/errand.cpp
     run/line_stream.cpp
     run/measurement.cpp

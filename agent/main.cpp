@@ -22,8 +22,7 @@ int runCommand(std::string_view command, const std::vector<std::string>& words) 
         if (command == "run") {
             return agent::runAlone(words);
         }
-        agent::monitor(agent::parseMonitorOptions(words));
-        return 0;
+        return static_cast<int>(agent::monitor(agent::parseMonitorOptions(words)));
     } catch (const Failure& failure) {
         std::fprintf(stderr, "latlab-agent: %s\n%s\n", failure.what(), failure.fix.c_str());
         return failure.kind == Failure::Kind::Usage    ? 2

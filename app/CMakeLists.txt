@@ -20,7 +20,7 @@ qt_wrap_cpp(moc_sources
     spikes/spike_view.h
     window/measuring_page.h
     window/sidebar.h)
-file(GLOB manual CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ../README.md ../LICENSE.md ../docs/*)
+file(GLOB manual CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ../README.md ../CHANGELOG.md ../LICENSE.md ../docs/*)
 list(TRANSFORM manual REPLACE ".+" "<file alias=\"\\0\">${PROJECT_SOURCE_DIR}/\\0</file>\n")
 string(JOIN "" manual ${manual})
 file(CONFIGURE OUTPUT manual.qrc CONTENT "<RCC><qresource prefix=\"/manual\">\n${manual}</qresource></RCC>\n")

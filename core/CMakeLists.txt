@@ -161,6 +161,7 @@ add_library(latlab_core STATIC
     spikes/spike_text.cpp
     spikes/stack.cpp
     store/database.cpp
+    store/journal_mode.cpp
     store/library.cpp
     store/open_guard.cpp
     store/reading_rows.cpp

@@ -25,7 +25,7 @@ install(FILES "${PROJECT_BINARY_DIR}/latlab.1.gz" "${PROJECT_BINARY_DIR}/links/l
     DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(DIRECTORY resources/lessons "${here}/monitor" DESTINATION "${data}/latlab")
 install(DIRECTORY docs DESTINATION "${docs}")
-install(FILES README.md LICENSE.md agent/probe/example.c DESTINATION "${docs}")
+install(FILES README.md CHANGELOG.md LICENSE.md agent/probe/example.c DESTINATION "${docs}")
 install(FILES LICENSE.md DESTINATION "${docs}" RENAME copyright)
 install(FILES resources/latlab.svg DESTINATION "${data}/icons/hicolor/scalable/apps")
 install(FILES "${here}/desktop/${id}.desktop" DESTINATION "${data}/applications")

@@ -39,6 +39,7 @@ endif()
 
 latlab_test_program(unit_tests
     support/console_main.cpp
+    agent/files_test.cpp
     agent/long_run_test.cpp
     agent/pair_test.cpp
     agent/pendulum_test.cpp
@@ -65,7 +66,8 @@ latlab_test_program(unit_tests
     core/request_test.cpp
     core/spikes_test.cpp
     core/store_test.cpp
-    core/tuning_test.cpp)
+    core/tuning_test.cpp
+    core/verdict_test.cpp)
 target_link_libraries(unit_tests PRIVATE SQLiteCpp)
 catch_discover_tests(unit_tests PROPERTIES ${test_properties})
 if(LATLAB_SANITIZE)
@@ -91,9 +93,11 @@ latlab_test_program(system_tests
     app/experiment_system_test.cpp
     app/faults_system_test.cpp
     app/no_ssh_system_test.cpp
+    app/release_system_test.cpp
     app/results_system_test.cpp
     app/storage_system_test.cpp
     app/survival_system_test.cpp
+    app/verdict_system_test.cpp
     board/board_test.cpp
     board/check_board_test.cpp
     board/course_board_test.cpp
@@ -105,6 +109,7 @@ latlab_test_program(system_tests
     board/spikes_board_test.cpp
     board/tests_board_test.cpp
     board/tuning_board_test.cpp
+    board/verdict_board_test.cpp
     core/ssh_agent_system_test.cpp
     core/ssh_login_system_test.cpp
     core/threads_system_test.cpp)
@@ -137,6 +142,7 @@ latlab_test_program(benchmarks
     bench/checklist_bench.cpp
     bench/cyclictest_bench.cpp
     bench/experiment_bench.cpp
+    bench/growth_bench.cpp
     bench/long_runs_bench.cpp
     bench/pendulum_bench.cpp
     bench/probe_bench.cpp

@@ -3,9 +3,11 @@
 
 #include "agent/alone/plan_options.h"
 #include "agent/alone/result_file.h"
+#include "agent/alone/run_totals.h"
 #include "agent/protocol/catalog.h"
 #include "agent/protocol/text.h"
 #include "agent/protocol/typed_plan.h"
+#include "agent/protocol/verdict.h"
 #include "agent/protocol/wire.h"
 #include "agent/run/connection.h"
 #include "agent/run/line_stream.h"
@@ -112,64 +114,53 @@ private:
     std::int64_t m_lastId = 0;
 };
 
-struct LoneOutcome {
-    Moments total;
-    std::vector<Warning> warnings;
-    Ending ending;
-};
-
 /// It prints nothing meanwhile, since a serial console can itself cause latency.
-LoneOutcome followAlone(OwnConnection& connection, const RunSetup& setup, ResultFile& file) {
+void followAlone(OwnConnection& connection, ResultFile& file, RunTotals& totals) {
     constexpr std::int64_t saveEveryNs = 60 * nsPerSecond;
-    LoneOutcome outcome{{}, setup.warnings, {}};
-    for (bool stopping = false;;) {
+    for (bool stopping = false; !totals.ending();) {
         if (toldToEnd() && !std::exchange(stopping, true)) {
             connection.send(Stop{});
         }
         const AgentMessage message = connection.receive();
         if (const auto* lost = std::get_if<RunLost>(&message)) {
-            outcome.ending = {RunState::Interrupted, supervisorDied(*lost)};
-            return outcome;
-        }
-        const auto* update = std::get_if<Update>(&message);
-        if (update == nullptr) {
-            continue;
-        }
-        file.add(*update);
-        connection.send(Heartbeat{update->to});
-        for (std::size_t i = 0; i < setup.series.size(); ++i) {
-            if (setup.series[i].quantity == setup.series[0].quantity) {
-                outcome.total.merge(update->slices.at(i).moments);
+            totals.end({RunState::Interrupted, supervisorDied(*lost)});
+        } else if (const auto* update = std::get_if<Update>(&message)) {
+            file.add(*update);
+            connection.send(Heartbeat{update->to});
+            totals.take(*update);
+            if (!update->ending && update->endNs / saveEveryNs > update->startNs / saveEveryNs) {
+                file.save();
             }
-        }
-        std::ranges::copy(update->warnings, std::back_inserter(outcome.warnings));
-        if (update->ending) {
-            outcome.ending = *update->ending;
-            return outcome;
-        }
-        if (update->endNs / saveEveryNs > update->startNs / saveEveryNs) {
-            file.save();
         }
     }
 }
 
-/// Returns whether the deadline was missed.
-bool summarise(const LoneOutcome& outcome, const RunTicket& ticket) {
-    const Moments& total = outcome.total;
+void summarise(const RunEvidence& run, const Judgement& judgement) {
     std::string text;
-    for (const Warning& warning : outcome.warnings) {
-        text += "Warning: " + warning.message + '\n';
+    for (const Warning& warning : run.warnings) {
+        if (std::ranges::count(judgement.reasons, warning.message, &EvidenceGap::message) == 0) {
+            text += "Warning: " + warning.message + '\n';
+        }
+    }
+    for (const EvidenceGap& reason : judgement.reasons) {
+        text += "No verdict: " + reason.message + '\n';
+    }
+    Moments total;
+    for (const RunEvidence::Series& series : run.series) {
+        total.merge(run.isPrimary(series) ? series.tally.moments : Moments());
     }
     text += std::to_string(total.samples) + " samples";
     if (total.samples > 0) {
         text += ", from " + roundedTime(static_cast<double>(total.minNs)) + " to " +
                 roundedTime(static_cast<double>(total.maxNs));
     }
-    const bool missed =
-        ticket.deadline && total.samples > 0 && total.maxNs > ticket.deadline->count();
-    std::fprintf(stderr, "%s%s. \"latlab import\" reads the result.\n", text.c_str(),
-                 missed ? ", which misses the deadline" : "");
-    return missed;
+    if (judgement.verdict != Verdict::None) {
+        text += ". The " + quantityName(judgement.quantity, run.plan.test) +
+                (judgement.maxNs ? " of up to " + roundedTime(static_cast<double>(*judgement.maxNs))
+                                 : "") +
+                (judgement.verdict == Verdict::Met ? " meets" : " misses") + " the deadline";
+    }
+    std::fprintf(stderr, "%s. \"latlab import\" reads the result.\n", text.c_str());
 }
 
 } // namespace
@@ -179,7 +170,7 @@ const char* const loneRunUsage =
     "Measures without the lab, and writes the run with the board's facts to a text file.\n"
     "\"latlab import\" reads that, or a terminal's log in which it was printed.\n\n"
     "  -o, --output FILE    the file, or - for standard output at the end\n"
-    "  --deadline TIME      exit with 1 if a sample is later than this\n"
+    "  --deadline TIME      exit with 0 if it is met, 1 if missed, 5 with no verdict\n"
     "  --test NAME, --cpus LIST, --policy NAME, --priority N, --interval TIME,\n"
     "  --duration TIME, --loops N, --load NAME[:key=value,...], --set KEY=VALUE,\n"
     "  --explain-above TIME, --name TEXT\n"
@@ -204,16 +195,27 @@ int runAlone(const std::vector<std::string>& words) {
     }
     file.add(Reply{.facts = probed.facts, .setup = started.setup, .start = start});
     file.add(before);
-    const LoneOutcome outcome = followAlone(connection, *started.setup, file);
-    if (!outcome.ending.failure) {
-        file.add(connection.ask(Survey{.interruptsOnly = true}));
+    RunTotals totals(start.plan, start.ticket.deadline, *started.setup);
+    followAlone(connection, file, totals);
+    const std::optional<Failure>& failure = totals.ending()->failure;
+    if (!failure) {
+        const Reply after = connection.ask(Survey{.interruptsOnly = true});
+        file.add(after);
+        if (const auto change = before.snapshot && after.snapshot
+                                    ? tuningChange(*before.snapshot, *after.snapshot)
+                                    : std::nullopt) {
+            totals.warn(*change);
+        }
     }
     file.finish();
-    const bool missed = summarise(outcome, start.ticket);
-    if (const auto& failure = outcome.ending.failure) {
+    const RunEvidence evidence = totals.evidence();
+    const Judgement judgement = judgeDeadline(evidence);
+    summarise(evidence, judgement);
+    if (failure) {
         throw brokenFailure(failure->id, failure->message, failure->fix);
     }
-    return toldToEnd() ? 128 + endingSignal() : missed ? 1 : 0;
+    return toldToEnd() ? 128 + endingSignal()
+                       : static_cast<int>(statusOf(judgement, evidence.state));
 }
 
 } // namespace latlab::agent

@@ -3,7 +3,6 @@
 #include "agent/protocol/text.h"
 #include "agent/system/files.h"
 #include "agent/system/mapping.h"
-#include "agent/system/residency.h"
 
 #include <algorithm>
 
@@ -24,9 +23,8 @@ std::int64_t largestCacheMib() {
 } // namespace
 
 LoadJob prepareCache(const LoadOrder& order) {
-    const std::int64_t mib = fittingMib(order, 2 * largestCacheMib(), crewSize(order),
-                                        availableMemoryBytes(), "the target's available memory");
-    LoadJob job = crewJob(order, [&order, mib](Gauge& gauge) {
+    const LoadSize size = fittingSize(order, 2 * largestCacheMib(), crewSize(order), memoryRoom());
+    LoadJob job = crewJob(order, [&order, mib = size.mib](Gauge& gauge) {
         constexpr std::size_t lineBytes = 64;
         constexpr std::size_t linesAtOnce = 4096;
         // A prime number of lines reaches them all, and is too far for the prefetcher to follow.
@@ -42,7 +40,7 @@ LoadJob prepareCache(const LoadOrder& order) {
             }
         }
     });
-    job.inForce.values["size"] = mib;
+    size.noteIn(job);
     return job;
 }
 

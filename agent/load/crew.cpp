@@ -6,6 +6,7 @@
 #include "agent/system/residency.h"
 
 #include <algorithm>
+#include <bit>
 #include <sys/wait.h>
 
 namespace latlab::agent {
@@ -29,7 +30,7 @@ std::int64_t crewSize(const LoadOrder& order) {
 
 LoadJob crewJob(const LoadOrder& order, const std::function<void(Gauge&)>& work) {
     refuseCrowd(crewSize(order));
-    return {[&order, work](Gauge& gauge) {
+    LoadJob job{[&order, work](Gauge& gauge) {
         for (std::size_t i = 0; std::cmp_less(i, crewSize(order)); ++i) {
             forkMember(gauge, [&] {
                 moveTo({order.cpus[i %
@@ -39,6 +40,8 @@ LoadJob crewJob(const LoadOrder& order, const std::function<void(Gauge&)>& work)
         }
         wait(nullptr);
     }};
+    job.isSteady = order.settings.numberOr("percent", 0) == 100;
+    return job;
 }
 
 bool Duty::pace() {
@@ -51,21 +54,42 @@ bool Duty::pace() {
     return true;
 }
 
-std::int64_t fittingMib(const LoadOrder& order, std::int64_t usualMib, std::int64_t count,
-                        std::int64_t roomBytes, const std::string& room) {
-    const std::int64_t roomMib = roomBytes / bytesPerMib;
+Room memoryRoom() {
+    return {totalMemoryBytes(), availableMemoryBytes(), "the target's available memory"};
+}
+
+void LoadSize::noteIn(LoadJob& job) const {
+    job.inForce.values["size"] = mib;
+    job.warnings.insert(job.warnings.end(), warnings.begin(), warnings.end());
+}
+
+LoadSize fittingSize(const LoadOrder& order, std::int64_t usualMib, std::int64_t count,
+                     const Room& room) {
+    const auto shareOf = [&](std::int64_t bytes) {
+        const auto mib =
+            static_cast<std::uint64_t>(std::max<std::int64_t>(bytes / bytesPerMib / 6 / count, 1));
+        return std::min(static_cast<std::int64_t>(std::bit_floor(mib)), usualMib);
+    };
+    const std::int64_t freeMib = room.freeBytes / bytesPerMib;
+    const std::string inRoom = room.name + " (" + std::to_string(freeMib) + " MiB)";
     const std::int64_t asked = order.settings.number("size");
-    const std::int64_t mib =
-        asked > 0 ? asked : std::clamp<std::int64_t>(roomMib / 4 / count, 1, usualMib);
-    if (mib * count > roomMib / 2) {
+    LoadSize size{asked > 0 ? asked : shareOf(room.totalBytes)};
+    if (asked == 0 && size.mib * count > freeMib / 2) {
+        const std::int64_t wantedMib = std::exchange(size.mib, shareOf(room.freeBytes));
+        size.warnings.push_back(
+            {"load-reduced", "A load uses " + std::to_string(size.mib) +
+                                 " MiB in place of its usual " + std::to_string(wantedMib) +
+                                 ", to fit " + inRoom +
+                                 ". Set its size, so that every run does the same work."});
+    }
+    if (size.mib * count > freeMib / 2) {
         throw usageFailure("too-large",
-                           "The load needs " + std::to_string(mib * count) +
-                               " MiB, which is more than half of " + room + " (" +
-                               std::to_string(roomMib) + " MiB).",
-                           asked > 0 ? "Leave its size out, and it suits the target."
+                           "The load needs " + std::to_string(size.mib * count) +
+                               " MiB, which is more than half of " + inRoom + ".",
+                           asked > 0 ? "Make room, or give the load a smaller size."
                                      : "Make room, or use fewer workers.");
     }
-    return mib;
+    return size;
 }
 
 void refuseCrowd(std::int64_t processes) {

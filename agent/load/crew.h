@@ -32,10 +32,27 @@ private:
 
 inline constexpr std::int64_t bytesPerMib = 1 << 20;
 
-/// The setting "size" for each of `count` users of some room, or else `usualMib` as far as a
-/// quarter of the room allows. Throws if they would take more than half.
-std::int64_t fittingMib(const LoadOrder& order, std::int64_t usualMib, std::int64_t count,
-                        std::int64_t roomBytes, const std::string& room);
+/// The memory or the disk that a load takes its size from.
+struct Room {
+    std::int64_t totalBytes = 0;
+    std::int64_t freeBytes = 0;
+    std::string name; ///< Of what is free.
+};
+Room memoryRoom();
+
+struct LoadSize {
+    std::int64_t mib = 0;
+    std::vector<Warning> warnings{};
+
+    /// Puts it among the job's effective settings.
+    void noteIn(LoadJob& job) const;
+};
+
+/// The setting "size" for each of `count` users of the room. The default is `usualMib` as far as a
+/// sixth of the total allows, so it is the same from run to run. Only if that would take more
+/// than half of what is free does it shrink, with a warning. Throws if no size fits.
+LoadSize fittingSize(const LoadOrder& order, std::int64_t usualMib, std::int64_t count,
+                     const Room& room);
 
 /// Throws if this many more processes would take over half of the available memory.
 void refuseCrowd(std::int64_t processes);

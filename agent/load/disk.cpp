@@ -19,15 +19,19 @@ bool isInMemory(const std::string& folder) {
     return type == TMPFS_MAGIC || type == RAMFS_MAGIC;
 }
 
-std::int64_t freeBytesIn(const std::string& folder) {
+Room roomIn(const std::string& folder) {
     struct statfs system {};
     statfs(folder.c_str(), &system);
-    const auto bytes =
-        static_cast<std::int64_t>(system.f_bavail) * static_cast<std::int64_t>(system.f_bsize);
-    if (!isInMemory(folder)) {
-        return bytes;
+    const auto blockBytes = static_cast<std::int64_t>(system.f_bsize);
+    Room room{static_cast<std::int64_t>(system.f_blocks) * blockBytes,
+              static_cast<std::int64_t>(system.f_bavail) * blockBytes,
+              "the free space in " + inQuotes(folder)};
+    if (isInMemory(folder)) {
+        const bool hasLimit = system.f_blocks != 0;
+        room.totalBytes = std::min(hasLimit ? room.totalBytes : INT64_MAX, totalMemoryBytes());
+        room.freeBytes = std::min(hasLimit ? room.freeBytes : INT64_MAX, availableMemoryBytes());
     }
-    return system.f_blocks == 0 ? availableMemoryBytes() : std::min(bytes, availableMemoryBytes());
+    return room;
 }
 
 std::string scratchFolder(const std::string& asked) {
@@ -89,13 +93,13 @@ void churn(int file, std::int64_t fileBytes, const LoadOrder& order, Gauge& gaug
 LoadJob prepareDisk(const LoadOrder& order) {
     const std::string folder = scratchFolder(order.settings.text("folder"));
     Descriptor file = openScratchFile(folder);
-    const std::int64_t mib =
-        fittingMib(order, 64, 1, freeBytesIn(folder), "the free space in " + inQuotes(folder));
-    LoadJob job{[&order, mib, fd = file.get()](Gauge& gauge) {
+    const LoadSize size = fittingSize(order, 64, 1, roomIn(folder));
+    LoadJob job{[&order, mib = size.mib, fd = file.get()](Gauge& gauge) {
         churn(fd, mib * bytesPerMib, order, gauge);
     }};
     job.handed = std::move(file);
-    job.inForce.values = {{"folder", folder}, {"size", mib}};
+    job.inForce.values = {{"folder", folder}};
+    size.noteIn(job);
     if (isInMemory(folder)) {
         job.warnings.push_back(
             {"disk-in-memory",

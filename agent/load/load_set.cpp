@@ -2,6 +2,7 @@
 
 #include "agent/load/crew.h"
 #include "agent/protocol/catalog.h"
+#include "agent/protocol/text.h"
 #include "agent/system/cpus.h"
 #include "agent/system/descendants.h"
 #include "agent/system/files.h"
@@ -44,7 +45,7 @@ LoadPlan checkedLoad(const LoadPlan& load) {
 LoadSet::Running::Running(std::string name, LoadJob prepared, const CpuList& cpus,
                           std::int64_t atNs)
     : name(std::move(name)), job(std::move(prepared)), startNs(atNs), readAtNs(atNs),
-      processes("latlab-load", {job.handed.get()}, [&] {
+      progressAtNs(atNs), followedAtNs(atNs), processes("latlab-load", {job.handed.get()}, [&] {
           writeText("/proc/self/oom_score_adj", "1000"); // if memory runs out, a load goes first
           moveTo(cpus);
           withComplaint(gauge[0], [&] { job.body(gauge[0]); });
@@ -63,15 +64,35 @@ void LoadSet::Running::takeOutput(std::int64_t atNs, Update& update) {
     }
 }
 
+void LoadSet::Running::noteProgress(std::int64_t atNs) {
+    const std::int64_t lastNs = std::exchange(followedAtNs, atNs);
+    if (const std::uint64_t count = gauge[0].done; std::exchange(countFollowed, count) != count) {
+        progressAtNs = atNs;
+    } else if (atNs - progressAtNs > nsPerSecond) {
+        standstillNs += atNs - (lastNs - progressAtNs > nsPerSecond ? lastNs : progressAtNs);
+    }
+}
+
 void LoadSet::Running::warnIfShort(std::int64_t atNs, Update& update) const {
+    constexpr double enough = 0.75;
     const double seconds = static_cast<double>(atNs - startNs) / 1e9;
-    const double wanted = job.wantedRate * seconds;
+    // One that the user switched on for a moment promises nothing, and a command may only wait.
+    if ((startNs > 0 && seconds < 1) || job.output) {
+        return;
+    }
     const double done = static_cast<double>(gauge[0].done) * job.unitsPerCount;
-    if (seconds >= 1 && done < wanted * 0.75) {
+    const double reached = job.wantedRate > 0 ? done / (job.wantedRate * seconds)
+                           : job.isSteady ? 1 - static_cast<double>(standstillNs) / 1e9 / seconds
+                                          : 1;
+    if (gauge[0].done == 0) {
         update.warnings.push_back(
-            {"load-short", "The " + name + " load reached " +
-                               std::to_string(std::lround(done / wanted * 100)) +
-                               "% of the rate that was asked for."});
+            {"load-not-started",
+             "The " + name + " load had done nothing after " + roundedTime(seconds * 1e9) +
+                 ". Check that its CPUs have time for it, and that the run is long enough."});
+    } else if (reached < enough) {
+        update.warnings.push_back({"load-short", "The " + name + " load reached " +
+                                                     std::to_string(std::lround(reached * 100)) +
+                                                     "% of the rate that was asked for."});
     }
 }
 
@@ -81,7 +102,7 @@ LoadSet::~LoadSet() {
 }
 
 void LoadSet::switchOn(const LoadPlan& load, std::int64_t atNs, Update& update) {
-    LoadOrder order{checkedLoad(load).settings, {}, m_test.patience};
+    LoadOrder order{checkedLoad(load).settings, {}, m_test.patience, m_test.startNs};
     const std::string& named = order.settings.text("cpus");
     // Like any ordinary work, a load stays outside a shield unless it is sent there.
     order.cpus = !named.empty()         ? chosenCpus(named)
@@ -123,6 +144,7 @@ void LoadSet::follow(std::int64_t atNs, Update& update) {
     const auto hasEnded = [&](Running& load) {
         const auto status = load.processes.exitStatus();
         load.takeOutput(atNs, update);
+        load.noteProgress(atNs);
         if (status && load.gauge[0].complete) {
             update.events.push_back({atNs, "load-done", load.name, {}});
         } else if (status) {

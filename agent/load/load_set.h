@@ -23,6 +23,7 @@ public:
         double realTimeShare = 0;
         std::vector<pid_t> processes;
         Nanoseconds patience{};
+        const std::atomic<std::int64_t>& startNs;
     };
 
     explicit LoadSet(Neighbour test) : m_test(std::move(test)) {}
@@ -46,6 +47,7 @@ private:
         Running(std::string name, LoadJob prepared, const CpuList& cpus, std::int64_t atNs);
 
         void takeOutput(std::int64_t atNs, Update& update);
+        void noteProgress(std::int64_t atNs);
         void warnIfShort(std::int64_t atNs, Update& update) const;
 
         std::string name;
@@ -55,6 +57,10 @@ private:
         std::int64_t startNs;
         std::int64_t readAtNs;
         std::uint64_t countRead = 0;
+        std::uint64_t countFollowed = 0;
+        std::int64_t progressAtNs; ///< When its gauge was last seen to have risen.
+        std::int64_t followedAtNs;
+        std::int64_t standstillNs = 0; ///< The sum of the long stretches in which it did not rise.
         bool ends = false;
         ProcessTree processes;
     };

@@ -14,6 +14,8 @@ struct LoadOrder {
     Settings settings;
     CpuList cpus;
     Nanoseconds patience;
+    /// When the run starts, on the monotonic clock. It is shared, and zero until that is known.
+    const std::atomic<std::int64_t>& runStartNs;
 };
 
 /// What a load's processes tell the supervisor, through shared memory.
@@ -35,6 +37,7 @@ struct LoadJob {
     std::function<void(Gauge&)> body;
     double unitsPerCount = 1; ///< Turns the gauge's counts into those of the load's rate.
     double wantedRate = 0;    ///< If the user set one.
+    bool isSteady = false;    ///< It never pauses, so its gauge keeps rising.
     double realTimeShare = 0;
     std::int64_t burstNs = 0; ///< How long it holds a CPU at a stretch.
     Settings inForce{};       ///< What the agent chose, in place of what was asked.

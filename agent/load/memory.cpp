@@ -1,14 +1,12 @@
 // The memory load: map, touch, perhaps fork, and unmap.
 #include "agent/load/crew.h"
 #include "agent/system/mapping.h"
-#include "agent/system/residency.h"
 
 namespace latlab::agent {
 
 LoadJob prepareMemory(const LoadOrder& order) {
-    const std::int64_t mib = fittingMib(order, 64, crewSize(order), availableMemoryBytes(),
-                                        "the target's available memory");
-    LoadJob job = crewJob(order, [&order, mib](Gauge& gauge) {
+    const LoadSize size = fittingSize(order, 64, crewSize(order), memoryRoom());
+    LoadJob job = crewJob(order, [&order, mib = size.mib](Gauge& gauge) {
         const std::size_t pageBytes = Mapping::pageBytes();
         const auto bytes = static_cast<std::size_t>(mib * bytesPerMib);
         for (Duty duty(order); duty.pace();) {
@@ -27,7 +25,7 @@ LoadJob prepareMemory(const LoadOrder& order) {
             }
         }
     });
-    job.inForce.values["size"] = mib;
+    size.noteIn(job);
     return job;
 }
 

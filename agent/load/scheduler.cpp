@@ -59,6 +59,7 @@ LoadJob prepareScheduler(const LoadOrder& order) {
         }
         wait(nullptr);
     }};
+    job.isSteady = true;
     job.inForce.values["groups"] = groups;
     return job;
 }

@@ -32,7 +32,8 @@ void stallOnce(const std::string& kind, std::int64_t lengthNs) {
     }
 }
 
-void stallRepeatedly(const Settings& settings, std::int64_t firstNs, Gauge& gauge) {
+void stallRepeatedly(const LoadOrder& order, std::int64_t switchedOnNs, Gauge& gauge) {
+    const Settings& settings = order.settings;
     const std::int64_t lengthNs = settings.nsOf("length");
     const std::int64_t periodNs = settings.nsOf("period");
     std::int64_t left = settings.number("count") > 0 ? settings.number("count") : INT64_MAX;
@@ -42,6 +43,11 @@ void stallRepeatedly(const Settings& settings, std::int64_t firstNs, Gauge& gaug
     if (errno != 0) {
         throw loadError("The target refused the stall's priority");
     }
+    while (order.runStartNs == 0) { // a stall before the run would go unmeasured
+        sleepNs(nsPerMs);
+    }
+    const std::int64_t firstNs =
+        std::max(switchedOnNs, order.runStartNs.load()) + settings.nsOf("delay");
     for (std::int64_t dueNs = firstNs; left > 0; --left) {
         sleepUntilNs(dueNs);
         stallOnce(settings.text("kind"), lengthNs);
@@ -85,11 +91,11 @@ LoadJob prepareStall(const LoadOrder& order) {
         throw Failure(refusal);
     }
     LoadJob job{[&order](Gauge& gauge) {
-        const std::int64_t firstNs = nowNs() + order.settings.nsOf("delay");
+        const std::int64_t switchedOnNs = nowNs();
         for (const int cpu : order.cpus) {
             forkMember(gauge, [&] {
                 moveTo({cpu});
-                stallRepeatedly(order.settings, firstNs, gauge);
+                stallRepeatedly(order, switchedOnNs, gauge);
             });
         }
         int status = 0;

@@ -5,6 +5,7 @@
 // supervisor gets a longer slice; no sample is lost.
 #pragma once
 
+#include "agent/measure/semaphore.h"
 #include "agent/measure/spike_notes.h"
 #include "agent/protocol/buckets.h"
 #include "agent/protocol/tally.h"
@@ -97,7 +98,9 @@ public:
         std::atomic<std::int64_t> startNs{0}; ///< On the monotonic clock.
         std::atomic<std::uint32_t> stop{0};
         std::atomic<std::uint32_t> tasksEnded{0}; ///< Of those that measure.
+        std::atomic<std::uint32_t> tasksMoved{0}; ///< Those that ended with other CPUs.
         std::atomic<std::int64_t> pageFaults{0};  ///< Theirs, added as each one ends.
+        Semaphore started{true}; ///< Posted once for each task, when the start time is set.
         /// The test's own figures, which its plan names. They keep off the line that all poll.
         alignas(64) std::array<std::atomic<std::int64_t>, 8> metrics{};
 

@@ -25,12 +25,12 @@ std::optional<std::int64_t> nmisSoFar() {
     return sum;
 }
 
-/// The stat file of the tracer's thread.
+/// The folder of the tracer's thread in /proc.
 std::string findSampler() {
     for (int attempt = 0; attempt < 100; ++attempt, sleepNs(10 * nsPerMs)) {
         for (const ThreadFacts& thread : allThreads()) {
             if (thread.kernel && thread.name == "hwlatd") {
-                return threadFolder(thread.pid, thread.tid) + "stat";
+                return threadFolder(thread.pid, thread.tid);
             }
         }
     }
@@ -65,13 +65,9 @@ public:
     }
 
     bool finished(const SharedCounters& counters) override {
-        // The tracer is silent about a quiet CPU and about one that it never reached alike.
         if (!m_unsampled.empty()) {
-            constexpr std::size_t processorField = 38;
-            const auto fields = wordsOf(readText(m_sampler).value_or(""));
-            std::erase(m_unsampled, fields.size() > processorField
-                                        ? parseInteger(fields[processorField]).value_or(-1)
-                                        : -1);
+            noteSampler();
+            counters.control().metrics[CpusUnsampled] = std::ssize(m_unsampled);
         }
         if (nowNs() >= m_nextCountNs) {
             m_nextCountNs = nowNs() + nsPerSecond;
@@ -88,10 +84,25 @@ public:
     }
 
 private:
+    /// The tracer is silent about a quiet CPU and about one that it never reached alike. Its thread
+    /// sleeps after each spin, so a new sleep on a CPU shows that it has sampled that CPU.
+    void noteSampler() {
+        constexpr std::size_t stateField = 2;
+        constexpr std::size_t processorField = 38;
+        const auto sleeps =
+            fieldIn(readText(m_sampler + "status").value_or(""), "voluntary_ctxt_switches");
+        const auto fields = wordsOf(readText(m_sampler + "stat").value_or(""));
+        m_sleepsAtStart = m_sleepsAtStart ? m_sleepsAtStart : sleeps;
+        if (sleeps != m_sleepsAtStart && fields.size() > processorField &&
+            fields[stateField] == "S") {
+            std::erase(m_unsampled, parseInteger(fields[processorField]).value_or(-1));
+        }
+    }
+
     CpuList m_cpus;
     CpuList m_unsampled = m_cpus;
     std::string m_sampler = findSampler();
-
+    std::optional<std::string> m_sleepsAtStart;
     std::int64_t m_durationNs;
     std::int64_t m_nextCountNs = 0;
     std::optional<std::int64_t> m_smisBefore;

@@ -55,10 +55,13 @@ public:
     }
 
     void low(Metronome& metronome, const SharedCounters& counters) {
+        SeriesCounter& holdUps = counters.series().back();
         metronome.begin(counters.control());
         for (m_turn = 0; metronome.goesOn(); m_turn = (m_turn + 1) % m_mutexes.size()) {
-            SeriesCounter& counter = counters.series()[m_turn];
-            m_missed = metronome.await(counter).missed;
+            const Metronome::Beat beat = metronome.await(holdUps);
+            holdUps.dueAtNs = metronome.dueAtNs(); // the cycle goes on after its sample
+            counters.series()[m_turn].dueAtNs = beat.atNs;
+            m_missed = beat.missed;
             lock();
             m_wokenAtNs = nowNs();
             m_high.post();
@@ -67,11 +70,9 @@ public:
             pthread_mutex_unlock(&m_mutexes[m_turn]);
             m_done.await();
             m_done.await();
-            counter.dueAtNs = SeriesCounter::nothingDue;
+            Metronome::recordHoldUp(holdUps, beat, m_wokenAtNs - counters.control().startNs);
         }
-        for (SeriesCounter& counter : counters.series()) {
-            counter.dueAtNs = SeriesCounter::nothingDue;
-        }
+        holdUps.dueAtNs = SeriesCounter::nothingDue;
         m_over = true;
         m_high.post();
         m_middle.post();
@@ -89,8 +90,9 @@ public:
             lock();
             const std::int64_t atNs = nowNs();
             pthread_mutex_unlock(&m_mutexes[m_turn]);
-            counters.series()[m_turn].record(atNs - m_wokenAtNs, atNs - counters.control().startNs,
-                                             m_missed);
+            SeriesCounter& waits = counters.series()[m_turn];
+            waits.record(atNs - m_wokenAtNs, atNs - counters.control().startNs, m_missed);
+            waits.dueAtNs = SeriesCounter::nothingDue;
             m_done.post();
         }
     }
@@ -130,7 +132,6 @@ TestPlan planInversion(const Settings& settings, const CpuList& cpus) {
     low.scheduling.priority -= 2;
 
     TestPlan plan;
-    plan.hidesLateStarts = true;
     plan.realTimeShare = refuseStarvation({high}, 3 * measureCycleCostNs());
     const auto trio = std::make_shared<Trio>(settings, kinds);
     const auto prepareHigh = [trio]() -> Loop {
@@ -152,8 +153,11 @@ TestPlan planInversion(const Settings& settings, const CpuList& cpus) {
     for (const MutexKind& kind : kinds) {
         plan.series.push_back({{kind.key, kind.name, "wait", std::nullopt, {}},
                                0,
-                               high.intervalNs * std::ssize(kinds)});
+                               high.intervalNs * std::ssize(kinds),
+                               false});
     }
+    plan.series.push_back(
+        {{holdUpQuantity, "Hold-up", holdUpQuantity, std::nullopt, {}}, 2, high.intervalNs});
     return plan;
 }
 

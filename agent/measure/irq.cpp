@@ -31,6 +31,10 @@ public:
         Track& track = m_tracks[*index];
         const std::int64_t atNs = line.timeNs - counters.control().startNs;
         const std::int64_t dueNs = atNs - *lateNs;
+        if (dueNs < 0) { // the tracer was running before the run began
+            takeEarly(line, dueNs, atNs, track, counters.series()[*index]);
+            return;
+        }
         if (line.wordAfter("context") == "irq") {
             // The tracer also skips periods that end after its thread has taken the time.
             // Unless events are missing in between, which their numbers tell.
@@ -38,22 +42,13 @@ public:
             const bool follows = track.number > 0 && number == track.number + 1;
             track.number = number;
             track.skippedNs += follows ? dueNs - track.dueNs : 0;
-            track.dueNs = dueNs >= 0 ? dueNs : std::max<std::int64_t>(dueNs + m_intervalNs, 0);
-            track.counting = dueNs >= 0 && awaits(track);
+            track.dueNs = dueNs;
+            track.counting = awaits(track);
             if (track.counting) {
                 counters.series()[m_cpus.size() + *index].record(*lateNs, atNs, 0);
             }
         } else if (std::exchange(track.counting, false)) {
-            const std::int64_t skipped = *lateNs / m_intervalNs;
-            const auto missed =
-                std::clamp<std::int64_t>((m_endNs - track.dueNs) / m_intervalNs, 0, skipped);
-            const std::int64_t unseen =
-                std::max<std::int64_t>(track.skippedNs + m_intervalNs / 4, 0) / m_intervalNs;
-            track.skippedNs -= unseen * m_intervalNs;
-            counters.series()[*index].record(*lateNs, atNs,
-                                             static_cast<std::uint64_t>(missed + unseen));
-            track.dueNs += (skipped + 1) * m_intervalNs;
-            --track.samplesLeft;
+            countThread(*lateNs, atNs, track, counters.series()[*index]);
         }
     }
 
@@ -85,6 +80,29 @@ private:
         std::int64_t number = 0;
         bool counting = false; ///< Its interrupt was counted.
     };
+
+    void countThread(std::int64_t lateNs, std::int64_t atNs, Track& track,
+                     SeriesCounter& counter) const {
+        const std::int64_t skipped = lateNs / m_intervalNs;
+        const auto missed =
+            std::clamp<std::int64_t>((m_endNs - track.dueNs) / m_intervalNs, 0, skipped);
+        const std::int64_t unseen =
+            std::max<std::int64_t>(track.skippedNs + m_intervalNs / 4, 0) / m_intervalNs;
+        track.skippedNs -= unseen * m_intervalNs;
+        counter.record(lateNs, atNs, static_cast<std::uint64_t>(missed + unseen));
+        track.dueNs += (skipped + 1) * m_intervalNs;
+        --track.samplesLeft;
+    }
+
+    /// A wake-up that was due before the run counts from the first of the run's periods that it
+    /// held up, if any.
+    void takeEarly(const TraceLine& line, std::int64_t dueNs, std::int64_t atNs, Track& track,
+                   SeriesCounter& counter) const {
+        track.dueNs = (dueNs % m_intervalNs + m_intervalNs) % m_intervalNs;
+        if (line.wordAfter("context") != "irq" && atNs > track.dueNs) {
+            countThread(atNs - track.dueNs, atNs, track, counter);
+        }
+    }
 
     [[nodiscard]] bool awaits(const Track& track) const {
         return track.samplesLeft > 0 && track.dueNs <= m_endNs;

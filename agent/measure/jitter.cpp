@@ -6,16 +6,22 @@
 namespace latlab::agent {
 namespace {
 
-void timeTimerPeriods(Metronome& metronome, std::int64_t periodNs, const SharedCounters& counters,
-                      std::size_t series) {
+void timeTimerPeriods(Metronome& metronome, const ThreadPlan& thread,
+                      const SharedCounters& counters, std::size_t series) {
     SeriesCounter& counter = counters.series()[series];
-    metronome.begin(counters.control());
-    metronome.addBeat();
+    const std::int64_t periodNs = thread.intervalNs;
+    metronome.begin(counters.control(), thread.headStartNs);
     Metronome::Beat last = metronome.await(counter);
+    // The first wake-up only begins the first period, unless whole periods passed without it.
+    if (last.missed > 0) {
+        counter.record(last.lateNs, last.atNs, last.missed);
+    } else {
+        metronome.addBeat();
+    }
     while (metronome.goesOn()) {
         const Metronome::Beat beat = metronome.await(counter);
-        counter.record(beat.atNs - last.atNs - periodNs, beat.atNs, beat.missed + last.missed);
-        last = {beat.lateNs, beat.atNs, 0};
+        counter.record(beat.atNs - last.atNs - periodNs, beat.atNs, beat.missed);
+        last = beat;
     }
     counter.dueAtNs = SeriesCounter::nothingDue;
 }
@@ -28,11 +34,20 @@ void timeRtcPeriods(const PeriodicRtc& rtc, const Settings& settings, std::int64
     std::int64_t periodsLeft =
         durationNs > 0 ? std::max<std::int64_t>(durationNs / periodNs, 1) : INT64_MAX;
     std::int64_t samplesLeft = settings.number("loops") > 0 ? settings.number("loops") : INT64_MAX;
+    sleepUntilNs(startNs);
     if (!rtc.switchOn() || rtc.await() == 0) {
         _exit(1);
     }
-    for (std::int64_t lastNs = nowNs();
-         periodsLeft > 0 && samplesLeft-- > 0 && !counters.control().stopped();) {
+    std::int64_t lastNs = nowNs();
+    // As with the timer. Switching the device on takes a moment, which is no delay of a period.
+    if (const std::int64_t lateNs = lastNs - startNs - periodNs;
+        lateNs >= std::max(periodNs, nsPerMs)) {
+        const std::int64_t periods = std::min(lateNs / periodNs + 1, periodsLeft);
+        counter.record(lateNs, lastNs - startNs, static_cast<std::uint64_t>(periods - 1));
+        periodsLeft -= periods;
+        --samplesLeft;
+    }
+    while (periodsLeft > 0 && samplesLeft-- > 0 && !counters.control().stopped()) {
         counter.dueAtNs.store(lastNs + periodNs - startNs, std::memory_order_relaxed);
         const std::int64_t periods = std::min(rtc.await(), periodsLeft);
         const std::int64_t atNs = nowNs();
@@ -69,13 +84,13 @@ TestPlan planJitter(const Settings& settings, const CpuList& cpus) {
              "measures no device. PREEMPT_RT serves that timer from a low-priority thread."});
     }
     for (std::size_t i = plan.tasks.size(); i < threads.size(); ++i) {
-        plan.addMeasuring("latlab-jitter", threads[i], "period_error", [&settings, i]() -> Loop {
-            const std::int64_t periodNs = settings.nsOf("interval");
-            const auto metronome = std::make_shared<Metronome>(settings, periodNs);
+        const auto prepare = [&settings, i, thread = threads[i]]() -> Loop {
+            const auto metronome = std::make_shared<Metronome>(settings, thread.intervalNs);
             return [=](const SharedCounters& counters) {
-                timeTimerPeriods(*metronome, periodNs, counters, i);
+                timeTimerPeriods(*metronome, thread, counters, i);
             };
-        });
+        };
+        plan.addMeasuring("latlab-jitter", threads[i], "period_error", prepare);
     }
     plan.realTimeShare = refuseStarvation(threads, measureCycleCostNs());
     return plan;

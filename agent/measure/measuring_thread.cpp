@@ -1,6 +1,7 @@
 #include "agent/measure/measuring_thread.h"
 
 #include "agent/protocol/text.h"
+#include "agent/system/clock.h"
 #include "agent/system/cpus.h"
 #include "agent/system/residency.h"
 
@@ -72,11 +73,17 @@ void MeasuringThread::live() {
     }
     m_ready.post();
     m_released.await(); // for ever, after a failure
+    SharedCounters::Control& control = m_counters.control();
+    control.started.await();
+    if (!m_task.plan) { // one that measures sleeps until its first sample is due
+        sleepUntilNs(control.startNs);
+    }
     const std::int64_t faultsBefore = threadFaults();
     loop(m_counters);
     if (m_task.plan) {
-        m_counters.control().pageFaults += threadFaults() - faultsBefore;
-        ++m_counters.control().tasksEnded;
+        control.pageFaults += threadFaults() - faultsBefore;
+        control.tasksMoved += affinity() != m_granted.cpus ? 1 : 0;
+        ++control.tasksEnded;
     }
 }
 

@@ -1,4 +1,5 @@
-// One task's thread: it sets itself up, says what the kernel granted, and waits to be released.
+// One task's thread: it sets itself up, says what the kernel granted, and waits for the run's
+// start.
 #pragma once
 
 #include "agent/measure/semaphore.h"
@@ -26,6 +27,7 @@ public:
     MeasuringThread& operator=(const MeasuringThread&) = delete;
 
     [[nodiscard]] const Granted& granted() const { return m_granted; }
+    /// Lets it go on to wait for the start, once the process is set up.
     void release();
     void join() const;
 

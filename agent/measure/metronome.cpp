@@ -48,17 +48,17 @@ Metronome::~Metronome() {
     }
 }
 
-void Metronome::begin(const SharedCounters::Control& control, bool inStep) {
+void Metronome::begin(const SharedCounters::Control& control, std::int64_t headStartNs) {
     m_control = &control;
-    const std::int64_t elapsedNs = nowNs() - control.startNs;
-    m_originNs = m_clock == CLOCK_MONOTONIC ? control.startNs.load() : nowNs(m_clock) - elapsedNs;
-    const std::int64_t beginNs =
-        m_originNs + (inStep ? (elapsedNs / m_intervalNs + 1) * m_intervalNs : elapsedNs);
+    m_originNs = control.startNs + (m_clock == CLOCK_MONOTONIC ? 0 : nowNs(m_clock) - nowNs());
+    const std::int64_t beginNs = m_originNs - headStartNs;
     m_lastNs = m_durationNs > 0 ? beginNs + m_durationNs : INT64_MAX / 2;
     m_dueNs = beginNs + m_intervalNs;
     if (m_sleep == Sleep::PosixTimer) {
         const itimerspec schedule{toTimespec(m_intervalNs), toTimespec(m_dueNs)};
         timer_settime(m_timer, TIMER_ABSTIME, &schedule, nullptr);
+    } else if (m_sleep == Sleep::Relative) {
+        sleepUntilNs(beginNs, m_clock);
     }
 }
 
@@ -90,8 +90,12 @@ Metronome::Wake Metronome::sleepOtherwise() const {
         // The kernel has chosen the next period, so its count of overruns is the one that holds.
         return {m_dueNs, nowNs(m_clock), info.si_overrun};
     }
+    const std::int64_t beforeNs = nowNs(m_clock);
+    if (beforeNs > m_dueNs) { // it was held up for a whole period while awake
+        return wakeAt(m_dueNs, beforeNs);
+    }
     timespec left = toTimespec(m_intervalNs);
-    const std::int64_t dueNs = nowNs(m_clock) + m_intervalNs;
+    const std::int64_t dueNs = beforeNs + m_intervalNs;
     while (clock_nanosleep(m_clock, 0, &left, &left) == EINTR) {
     }
     return wakeAt(dueNs, nowNs(m_clock));

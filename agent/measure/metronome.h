@@ -18,6 +18,8 @@ public:
         std::int64_t lateNs;
         std::int64_t atNs; ///< From the start of the run.
         std::uint64_t missed;
+
+        [[nodiscard]] std::int64_t dueAtNs() const { return atNs - lateNs; }
     };
 
     /// Where each series is served only once in several beats, the loops count that many times.
@@ -26,9 +28,9 @@ public:
     Metronome& operator=(const Metronome&) = delete;
     ~Metronome();
 
-    /// Periods count from this moment, so that being released late is not latency. `inStep` has
-    /// them fall on the same instants as those of other threads.
-    void begin(const SharedCounters::Control& control, bool inStep = false);
+    /// Periods count from the start of the run, however late this is called. The first beat is due
+    /// an interval after that, less the head start.
+    void begin(const SharedCounters::Control& control, std::int64_t headStartNs = 0);
     /// For a test whose first beat gives no sample.
     void addBeat();
 
@@ -36,9 +38,13 @@ public:
         return m_dueNs <= m_lastNs && m_beatsLeft > 0 && !m_control->stopped();
     }
 
+    /// These two count from the start of the run, on the metronome's clock.
+    [[nodiscard]] std::int64_t elapsedNs() const { return nowNs(m_clock) - m_originNs; }
+    [[nodiscard]] std::int64_t dueAtNs() const { return m_dueNs - m_originNs; }
+
     /// Tells the counter when the beat is due, and sleeps until then.
     [[gnu::always_inline]] Beat await(SeriesCounter& counter) {
-        counter.dueAtNs.store(m_dueNs - m_originNs, std::memory_order_relaxed);
+        counter.dueAtNs.store(dueAtNs(), std::memory_order_relaxed);
         --m_beatsLeft;
         if (m_sleep != Sleep::Absolute) [[unlikely]] {
             return beatOf(sleepOtherwise());
@@ -51,6 +57,12 @@ public:
         }
         m_dueNs += m_intervalNs;
         return {lateNs, atNs - m_originNs, 0};
+    }
+
+    /// For a test whose sample begins after the beat. Counts the time from the beat until then as
+    /// a hold-up, and so comes after the sample.
+    static void recordHoldUp(SeriesCounter& holdUps, const Beat& beat, std::int64_t beganAtNs) {
+        holdUps.record(beganAtNs - beat.dueAtNs(), beganAtNs, beat.missed);
     }
 
 private:

@@ -17,19 +17,20 @@ public:
 
     void run(SharedCounters::Control& control, SeriesCounter& counter) {
         const std::int64_t startNs = control.startNs;
-        for (std::int64_t dueNs = std::min(nowNs() - startNs, m_durationNs - 1);
+        for (std::int64_t dueNs = 0;
              dueNs < m_durationNs && m_samplesLeft > 0 && !control.stopped();) {
             counter.dueAtNs = dueNs;
             sleepUntilNs(startNs + dueNs);
-            spin(startNs + dueNs, control, counter);
             // The pause is kept even after a late start, or spins could follow each other at once.
-            dueNs = nowNs() - startNs + m_windowNs - m_widthNs;
+            dueNs = spin(startNs + dueNs, control, counter) - startNs + m_windowNs - m_widthNs;
         }
         counter.dueAtNs = SeriesCounter::nothingDue;
     }
 
 private:
-    void spin(std::int64_t dueNs, SharedCounters::Control& control, SeriesCounter& counter) {
+    /// Returns its last clock reading.
+    std::int64_t spin(std::int64_t dueNs, SharedCounters::Control& control,
+                      SeriesCounter& counter) {
         const std::int64_t startNs = control.startNs;
         // Waking always takes a moment, but a start that is far too late is a gap like any other.
         const std::int64_t wokeNs = nowNs();
@@ -57,6 +58,7 @@ private:
         control.metrics[GapCount] += gaps;
         control.metrics[GapTime] += lostNs;
         control.metrics[SpinTime] += lastNs - firstNs;
+        return lastNs;
     }
 
     std::int64_t m_thresholdNs;

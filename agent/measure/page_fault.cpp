@@ -35,29 +35,32 @@ std::int64_t unlockedCycleCostNs(std::int64_t pages) {
     return bestNs;
 }
 
-void timeTouching(Metronome& metronome, const FreshMemory& memory, const SharedCounters& counters,
-                  std::size_t series) {
-    SeriesCounter& counter = counters.series()[series];
-    const std::int64_t startNs = counters.control().startNs;
+void timeTouching(Metronome& metronome, const FreshMemory& memory, SharedCounters::Control& control,
+                  SeriesCounter& cycles, SeriesCounter& holdUps) {
+    const std::int64_t startNs = control.startNs;
     std::int64_t faults = threadFaults();
-    for (metronome.begin(counters.control()); metronome.goesOn();) {
-        const Metronome::Beat beat = metronome.await(counter);
+    while (metronome.goesOn()) {
+        const Metronome::Beat beat = metronome.await(holdUps);
+        holdUps.dueAtNs.store(SeriesCounter::nothingDue, std::memory_order_relaxed);
+        cycles.dueAtNs.store(beat.atNs, std::memory_order_relaxed);
         const std::int64_t beforeNs = nowNs();
         memory.touch();
         const std::int64_t afterNs = nowNs();
-        counter.record(afterNs - beforeNs, afterNs - startNs, beat.missed);
+        cycles.record(afterNs - beforeNs, afterNs - startNs, beat.missed);
+        Metronome::recordHoldUp(holdUps, beat, beforeNs - startNs);
+        cycles.dueAtNs.store(SeriesCounter::nothingDue, std::memory_order_relaxed);
+        holdUps.dueAtNs.store(metronome.dueAtNs(), std::memory_order_relaxed);
         memory.handBack();
         const std::int64_t before = std::exchange(faults, threadFaults());
-        counters.control().metrics[0] += faults - before;
+        control.metrics[0] += faults - before;
     }
-    counter.dueAtNs = SeriesCounter::nothingDue;
+    holdUps.dueAtNs = SeriesCounter::nothingDue;
 }
 
 } // namespace
 
 TestPlan planPageFault(const Settings& settings, const CpuList& cpus) {
     TestPlan plan;
-    plan.hidesLateStarts = true;
     plan.metrics = {"page_faults"};
     const std::int64_t pages = settings.number("pages");
     if (pages * std::ssize(cpus) >
@@ -70,14 +73,19 @@ TestPlan planPageFault(const Settings& settings, const CpuList& cpus) {
     const std::int64_t workNs = unlockedCycleCostNs(pages); // locking may be refused
     for (std::size_t i = 0; i < threads.size(); ++i) {
         threads[i].workNs = workNs;
-        plan.addMeasuring("latlab-fault", threads[i], "cycle", [&settings, pages, i]() -> Loop {
-            const auto metronome = std::make_shared<Metronome>(settings, settings.nsOf("interval"));
+        const auto prepare = [&settings, pages, i, holdUps = threads.size() + i,
+                              thread = threads[i]]() -> Loop {
+            const auto metronome = std::make_shared<Metronome>(settings, thread.intervalNs);
             const auto memory = std::make_shared<FreshMemory>(pages);
             return [=](const SharedCounters& counters) {
-                timeTouching(*metronome, *memory, counters, i);
+                metronome->begin(counters.control(), thread.headStartNs);
+                timeTouching(*metronome, *memory, counters.control(), counters.series()[i],
+                             counters.series()[holdUps]);
             };
-        });
+        };
+        plan.addMeasuring("latlab-fault", threads[i], "cycle", prepare);
     }
+    plan.addHoldUps();
     plan.realTimeShare = refuseStarvation(threads, measureCycleCostNs());
     return plan;
 }

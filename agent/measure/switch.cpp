@@ -20,18 +20,20 @@ struct alignas(64) Baton {
     bool last = false;
 };
 
-void postBatons(Metronome& metronome, Baton& baton, const SharedCounters& counters,
-                std::size_t series) {
-    SeriesCounter& counter = counters.series()[series];
-    for (metronome.begin(counters.control()); metronome.goesOn();) {
-        const Metronome::Beat beat = metronome.await(counter);
-        counter.dueAtNs.store(beat.atNs, std::memory_order_relaxed);
+void postBatons(Metronome& metronome, Baton& baton, std::int64_t startNs, SeriesCounter& switches,
+                SeriesCounter& holdUps) {
+    while (metronome.goesOn()) {
+        const Metronome::Beat beat = metronome.await(holdUps);
+        holdUps.dueAtNs.store(SeriesCounter::nothingDue, std::memory_order_relaxed);
+        switches.dueAtNs.store(beat.atNs, std::memory_order_relaxed);
         baton.missed = beat.missed;
         baton.postedAtNs = nowNs();
         baton.posted.post();
         baton.taken.await();
+        Metronome::recordHoldUp(holdUps, beat, baton.postedAtNs - startNs);
+        switches.dueAtNs.store(SeriesCounter::nothingDue, std::memory_order_relaxed);
     }
-    counter.dueAtNs = SeriesCounter::nothingDue;
+    holdUps.dueAtNs = SeriesCounter::nothingDue;
     baton.last = true;
     baton.posted.post();
 }
@@ -67,7 +69,6 @@ int cpuAcrossFrom(std::size_t index, const CpuList& cpus) {
 
 TestPlan planSwitch(const Settings& settings, const CpuList& cpus, bool betweenProcesses) {
     TestPlan plan;
-    plan.hidesLateStarts = true;
     std::vector<ThreadPlan> threads = planThreads(settings, cpus);
     const auto batons = std::make_shared<SharedArray<Baton>>(cpus.size());
     for (std::size_t i = 0; i < cpus.size(); ++i) {
@@ -86,16 +87,21 @@ TestPlan planSwitch(const Settings& settings, const CpuList& cpus, bool betweenP
         plan.series[i].info.inForce.values["poster_cpu"] = poster.cpus.front();
         threads.push_back(poster);
     }
+    plan.addHoldUps();
     for (std::size_t i = 0; i < cpus.size(); ++i) {
-        const auto prepare = [&settings, batons, i]() -> Loop {
+        const std::size_t holdUps = cpus.size() + i;
+        const ThreadPlan& poster = threads[holdUps];
+        plan.series[holdUps].info.cpu = poster.cpus.front();
+        const auto prepare = [&settings, batons, i, holdUps, poster]() -> Loop {
             batons->touch();
-            const auto metronome = std::make_shared<Metronome>(settings, settings.nsOf("interval"));
+            const auto metronome = std::make_shared<Metronome>(settings, poster.intervalNs);
             return [=](const SharedCounters& counters) {
-                postBatons(*metronome, (*batons)[i], counters, i);
+                metronome->begin(counters.control(), poster.headStartNs);
+                postBatons(*metronome, (*batons)[i], counters.control().startNs,
+                           counters.series()[i], counters.series()[holdUps]);
             };
         };
-        plan.tasks.push_back(
-            {"latlab-poster", threads[cpus.size() + i], prepare, betweenProcesses ? 1U : 0U});
+        plan.tasks.push_back({"latlab-poster", poster, prepare, betweenProcesses ? 1U : 0U});
     }
     plan.realTimeShare = refuseStarvation(threads, measureCycleCostNs());
     return plan;

@@ -20,6 +20,22 @@ void TestPlan::addMeasuring(const char* name, const ThreadPlan& thread, const st
     tasks.push_back({name, thread, std::move(prepare)});
 }
 
+void TestPlan::addCompanions(const std::string& quantity, const std::string& suffix) {
+    for (std::size_t i = 0, count = series.size(); i < count; ++i) {
+        series.push_back(
+            {.info = {quantity + std::to_string(i), suffix, quantity, std::nullopt, {}},
+             .intervalNs = series[i].intervalNs,
+             .companionOf = i});
+    }
+}
+
+void TestPlan::addHoldUps() {
+    for (PlannedSeries& primary : series) {
+        primary.timesWaking = false;
+    }
+    addCompanions(holdUpQuantity, " hold-up");
+}
+
 TestPlan planTest(const std::string& test, const Settings& settings,
                   const std::optional<Pairing>& pairing) {
     const CpuList cpus = chosenCpus(settings.text("cpus"));

@@ -4,7 +4,7 @@
 
 #include "agent/measure/counters.h"
 #include "agent/measure/thread_plan.h"
-#include "agent/protocol/messages.h"
+#include "agent/protocol/evidence.h"
 #include "agent/system/periodic_rtc.h"
 #include "agent/trace/tracing.h"
 
@@ -29,6 +29,11 @@ struct PlannedSeries {
     /// The task whose CPU and scheduling it reports, if the agent's own.
     std::optional<std::size_t> task{};
     std::int64_t intervalNs = 0; ///< Between its samples; zero if they are not periodic.
+    /// False if its samples begin only once its task is awake.
+    bool timesWaking = true;
+    /// A series that times another part of the same cycles. This one gets that one's CPU and
+    /// settings, and that one's name in front of its own.
+    std::optional<std::size_t> companionOf{};
 };
 
 /// The supervisor's side of a test that can be steered while it runs.
@@ -60,8 +65,6 @@ struct TestPlan {
     bool isSigned = false;
     /// How often it reports. Over SSH, an update costs the target as much as dozens of samples.
     std::int64_t sliceNs = 100'000'000;
-    /// Its cycles can start late without a sample showing it.
-    bool hidesLateStarts = false;
     /// The names of the shared metrics, in their order. One with no name is not known.
     std::vector<std::string> metrics;
     Settings inForce;
@@ -77,7 +80,7 @@ struct TestPlan {
     std::int64_t extraNs = 0;  ///< How much longer than its duration it may take.
     /// Adds the test's own events to each update, in the supervisor.
     std::function<void(Update&)> noteEvents;
-    /// Asked at the end. It fails a run that has had its full length, and warns any other.
+    /// Asked at the end: why the test never got to measure something that was asked for.
     std::function<std::optional<Failure>()> whyIncomplete;
     const char* stalledWords = "woken"; ///< What a series that is overdue has not.
     /// A filter of sched_waking for the tasks that are measured, if they are not the agent's.
@@ -88,13 +91,14 @@ struct TestPlan {
     /// Adds a task to worker 0, with a series of its own.
     void addMeasuring(const char* name, const ThreadPlan& thread, const std::string& quantity,
                       std::function<Loop()> prepare);
+    /// Adds a companion to each series so far, in their order.
+    void addCompanions(const std::string& quantity, const std::string& suffix);
+    /// The same for how late each cycle begins, where the samples leave that out.
+    void addHoldUps();
 };
 
 /// The metric that counts what a tracer's buffer dropped.
 inline constexpr const char* lostEventsMetric = "lost_events";
-
-/// The one that counts the chosen CPUs on which a roving sampler was never seen.
-inline constexpr const char* unsampledCpusMetric = "cpus_unsampled";
 
 /// Throws if the target refuses the settings, which must outlive the plan.
 TestPlan planTest(const std::string& test, const Settings& settings,

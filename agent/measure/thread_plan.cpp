@@ -44,6 +44,9 @@ std::vector<ThreadPlan> planThreads(const Settings& settings, const CpuList& cpu
                                    " would never wake within the duration.",
                                "Lengthen the duration or shorten the distance.");
         }
+        if (thread.workNs == 0) { // threads with work wake together
+            thread.headStartNs = thread.intervalNs * (count - 1 - i) / count;
+        }
         if (settings.valueOr("pinned", true)) {
             thread.cpus = {cpus[static_cast<std::size_t>(i) % cpus.size()]};
         }

@@ -11,6 +11,8 @@ struct ThreadPlan {
     Scheduling scheduling;
     std::int64_t intervalNs = 0;
     std::int64_t workNs = 0; ///< CPU time in each cycle, beside that of waking.
+    /// How much less than an interval it waits for its first cycle, so that threads take turns.
+    std::int64_t headStartNs = 0;
 };
 
 /// A test that lacks one of the timer test's settings gets that setting's default.

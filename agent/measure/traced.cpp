@@ -45,6 +45,11 @@ std::optional<std::size_t> positionIn(const CpuList& cpus, int cpu) {
     return found == cpus.end() ? std::nullopt : std::optional<std::size_t>(found - cpus.begin());
 }
 
+bool isLateArrival(std::int64_t atNs, std::int64_t durationNs) {
+    return durationNs > 0 &&
+           static_cast<double>(atNs) > static_cast<double>(durationNs) * unobservedAllowance;
+}
+
 bool timeIsUp(const SharedCounters::Control& control, std::int64_t durationNs) {
     return control.stopped() || (durationNs > 0 && nowNs() - control.startNs > durationNs);
 }

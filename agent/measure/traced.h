@@ -30,6 +30,10 @@ void addTracedSeries(TestPlan& plan, const CpuList& cpus, const std::string& key
 /// The position of a CPU in the list.
 std::optional<std::size_t> positionIn(const CpuList& cpus, int cpu);
 
+/// Whether a task or a probe that was not there at the start came too late to have been measured
+/// for the whole duration.
+bool isLateArrival(std::int64_t atNs, std::int64_t durationNs);
+
 /// True once the run was stopped or its duration is over.
 bool timeIsUp(const SharedCounters::Control& control, std::int64_t durationNs);
 

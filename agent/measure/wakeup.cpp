@@ -3,6 +3,8 @@
 #include "agent/measure/traced.h"
 #include "agent/protocol/kernel_text.h"
 #include "agent/protocol/text.h"
+#include "agent/record/named_tasks.h"
+#include "agent/record/ready_tasks.h"
 #include "agent/record/sections.h"
 #include "agent/record/wakeup_events.h"
 #include "agent/system/clock.h"
@@ -32,7 +34,7 @@ struct WorstWait {
         }
     }
 
-    void report(std::uint32_t& reported, Update& update) const {
+    void report(const char* kind, std::uint32_t& reported, Update& update) const {
         const std::uint32_t before = version;
         const WakeupStep ran = step;
         const Nanoseconds sum(sumNs);
@@ -40,7 +42,7 @@ struct WorstWait {
         if (before % 2 == 0 && before == version && std::exchange(reported, before) != before) {
             const int priority = ran.priority < 0 ? 100 : std::max(99 - ran.priority, 0);
             update.events.push_back({std::clamp<std::int64_t>(ran.atNs, 0, update.endNs),
-                                     "worst",
+                                     kind,
                                      printable(ran.name.data()),
                                      {{{"tid", ran.task},
                                        {"priority", priority},
@@ -53,25 +55,21 @@ struct WorstWait {
     }
 };
 
-/// The CPU on which a task is ready to run, and the time for which it has run so far.
-std::optional<std::pair<int, std::string>> readyOn(int tid) {
-    constexpr std::size_t cpuField = 36;
-    const std::string folder = "/proc/" + std::to_string(tid) + "/task/" + std::to_string(tid);
-    const std::string stat = readText(folder + "/stat").value_or("");
-    const auto fields = wordsOf(stat.substr(stat.rfind(')') + 1));
-    if (fields.size() <= cpuField || fields[0] != "R") {
-        return std::nullopt;
-    }
-    return std::pair(static_cast<int>(parseInteger(fields[cpuField]).value_or(-1)),
-                     readText(folder + "/schedstat").value_or(fields[11] + ' ' + fields[12]));
-}
+/// What the reader tells the supervisor, beside the samples.
+struct RecordingNews {
+    explicit RecordingNews(NamedTasks tasks) : named(std::move(tasks)) {}
+
+    SharedArray<WorstWait> worst{2}; ///< Of the wake-ups, and of the preemptions.
+    NamedTasks named;
+};
 
 class WakeupReader {
 public:
-    WakeupReader(WakeupEvents& events, const CpuList& traced, CpuList measured,
-                 std::int64_t durationNs, WorstWait& worst)
-        : m_events(events), m_cpus(std::move(measured)), m_durationNs(durationNs), m_worst(worst),
-          m_lastSeenNs(traced.size()), m_lost(traced.size()) {
+    WakeupReader(WakeupEvents& events, const TaskChoice& tasks, const CpuList& traced,
+                 CpuList measured, std::int64_t durationNs, RecordingNews& news)
+        : m_events(events), m_cpus(std::move(measured)), m_durationNs(durationNs), m_news(news),
+          m_lastSeenNs(traced.size()), m_lost(traced.size()), m_matcher(events.completeSinceNs()),
+          m_early(tasks) {
         setpriority(PRIO_PROCESS, 0, -20); // ahead of the loads, or the kernel's buffer would fill
         for (const int cpu : traced) {
             m_rings.emplace_back(events.instance(), cpu);
@@ -82,33 +80,45 @@ public:
         // The trace of a spike must still be there when the spike is noted.
         const bool isExplained = counters.series()[0].spikes.aboveNs != INT64_MAX;
         const std::int64_t pollNs = (isExplained ? 25 : 100) * nsPerMs;
-        m_events.instance().set("tracing_on", "1");
-        const std::int64_t startNs = counters.control().startNs;
-        std::int64_t endNs = m_durationNs > 0 ? startNs + m_durationNs : INT64_MAX;
-        for (std::int64_t untilNs = 0; untilNs < endNs;) {
-            sleepNs(pollNs);
-            endNs = counters.control().stopped() ? std::min(endNs, nowNs()) : endNs;
-            // Another CPU may still be writing an event that it has dated already.
-            untilNs = std::min(nowNs() - 2 * nsPerMs, endNs);
-            for (std::size_t i = 0; i < m_rings.size(); ++i) {
-                readRing(i, untilNs, counters);
-            }
-            takeSteps(untilNs, counters);
+        m_endNs = m_durationNs > 0 ? counters.control().startNs + m_durationNs : INT64_MAX;
+        for (std::int64_t untilNs = 0; (untilNs = readTrace(counters)) < m_endNs;) {
+            sleepNs(m_early.any() ? nsPerMs : std::clamp(m_endNs - untilNs, unsettledNs, pollNs));
+            m_endNs = counters.control().stopped() ? std::min(m_endNs, nowNs()) : m_endNs;
         }
-        counters.control().metrics[0] += m_events.dropped();
+        m_news.named.conclude();
         noteStarved(counters);
+        // A wait that began in the run and has ended since must not fall between the two.
+        sleepNs(unsettledNs);
+        readTrace(counters);
+        counters.control().metrics[0] += m_events.dropped();
     }
 
 private:
+    /// For this long, another CPU may still be writing an event that it has dated already.
+    static constexpr std::int64_t unsettledNs = 2 * nsPerMs;
+
+    /// Returns the time up to which it has counted.
+    std::int64_t readTrace(const SharedCounters& counters) {
+        for (const WakeupStep& step : m_early.takeEnded()) {
+            count({std::nullopt, step.timeNs, std::nullopt}, step, counters);
+        }
+        const std::int64_t untilNs = nowNs() - unsettledNs;
+        for (std::size_t i = 0; i < m_rings.size(); ++i) {
+            readRing(i, untilNs, counters);
+        }
+        takeSteps(untilNs, counters);
+        return untilNs;
+    }
+
     void readRing(std::size_t i, std::int64_t untilNs, const SharedCounters& counters) {
         TraceRing& ring = m_rings[i];
         const std::ptrdiff_t old = std::ssize(m_steps);
-        bool lostSome = false;
+        std::optional<std::int64_t> lostUntilNs;
         ring.drain(untilNs, [&](std::string_view page) {
             if (PageCursor::followsLoss(page)) {
                 m_steps.push_back(
                     {m_lastSeenNs[i], WakeupStep::Kind::Lost, 0, PageCursor::startOf(page)});
-                lostSome = true;
+                lostUntilNs = PageCursor::startOf(page);
             }
             PageCursor cursor(page, ring.longBytes());
             while (const auto record = cursor.next()) {
@@ -119,80 +129,92 @@ private:
         if (old > 0 && old < std::ssize(m_steps) && m_steps[old].atNs < m_steps[old - 1].atNs) {
             std::ranges::inplace_merge(m_steps, m_steps.begin() + old, {}, &WakeupStep::atNs);
         }
-        if (lostSome) {
+        if (lostUntilNs) {
             const std::int64_t lost = std::max(ring.lostEvents(), m_lost[i] + 1);
-            counters.control().metrics[0] += lost - std::exchange(m_lost[i], lost);
+            const std::int64_t more = lost - std::exchange(m_lost[i], lost);
+            // The trace began before the run, and may have overflowed by then.
+            counters.control().metrics[0] += *lostUntilNs > counters.control().startNs ? more : 0;
         }
     }
 
     void takeSteps(std::int64_t untilNs, const SharedCounters& counters) {
-        const std::int64_t startNs = counters.control().startNs;
         auto step = m_steps.begin();
         for (; step != m_steps.end() && step->atNs <= untilNs; ++step) {
-            const auto wakeup = m_matcher.take(*step);
-            const auto position = wakeup ? positionIn(m_cpus, step->cpu) : std::nullopt;
-            if (!position) {
-                continue;
+            if (const auto wakeup = m_matcher.take(*step)) {
+                count(*wakeup, *step, counters);
             }
-            const auto series = counters.series().subspan(*position);
-            step->atNs -= startNs;
-            // A deadline task that yields until its next period looks just the same.
-            if (wakeup->preemptedNs && step->priority >= 0) {
-                series[3 * m_cpus.size()].record(*wakeup->preemptedNs, step->atNs, 0);
-            }
-            if (!wakeup->delayNs) {
-                continue;
-            }
-            series[0].record(wakeup->sumNs(), step->atNs, 0, step->task);
-            if (wakeup->timerOffsetNs) {
-                series[m_cpus.size()].record(*wakeup->timerOffsetNs, step->atNs - *wakeup->delayNs,
-                                             0);
-            }
-            series[2 * m_cpus.size()].record(*wakeup->delayNs, step->atNs, 0);
-            m_worst.offer(wakeup->sumNs(), *step);
         }
         m_steps.erase(m_steps.begin(), step);
     }
 
-    void noteWaiting(int tid, std::int64_t sinceNs, std::size_t position,
-                     const SharedCounters& counters) const {
-        SeriesCounter& counter = counters.series()[position];
-        const auto thread = readThread(tid, tid);
-        if (!thread || sinceNs >= counter.dueAtNs) {
+    /// A wait counts if it ends on a measured CPU, and any of it lies within the run.
+    void count(const Wakeup& wakeup, WakeupStep step, const SharedCounters& counters) {
+        const auto position = positionIn(m_cpus, step.cpu);
+        if (!position || step.atNs < counters.control().startNs ||
+            step.atNs - std::max(wakeup.sumNs(), wakeup.preemptedNs.value_or(0)) > m_endNs) {
             return;
         }
-        counter.dueAtNs = sinceNs;
-        counter.dueTask = tid;
-        WakeupStep step{.atNs = nowNs() - counters.control().startNs,
-                        .task = tid,
+        step.atNs -= counters.control().startNs;
+        const auto series = counters.series().subspan(*position);
+        // A deadline task that yields until its next period looks just the same.
+        if (wakeup.preemptedNs && step.priority >= 0) {
+            series[3 * m_cpus.size()].record(*wakeup.preemptedNs, step.atNs, 0);
+            m_news.worst[1].offer(*wakeup.preemptedNs, step);
+        }
+        if (!wakeup.delayNs) {
+            return;
+        }
+        series[0].record(wakeup.sumNs(), step.atNs, 0, step.task);
+        if (wakeup.timerOffsetNs) {
+            series[m_cpus.size()].record(*wakeup.timerOffsetNs, step.atNs - *wakeup.delayNs, 0);
+        }
+        series[2 * m_cpus.size()].record(*wakeup.delayNs, step.atNs, 0);
+        m_news.worst[0].offer(wakeup.sumNs(), step);
+        m_news.named.noteSample(step);
+    }
+
+    void noteWaiting(const WaitingTask& waiting, std::size_t position,
+                     const SharedCounters& counters) const {
+        const std::int64_t startNs = counters.control().startNs;
+        SeriesCounter& counter =
+            counters.series()[position + (waiting.wasPreempted ? 3 * m_cpus.size() : 0)];
+        const auto thread = readThread(waiting.task, waiting.task);
+        if (!thread || waiting.sinceNs - startNs >= counter.dueAtNs ||
+            (waiting.wasPreempted && kernelPriorityOf(*thread) < 0)) {
+            return;
+        }
+        counter.dueAtNs = waiting.sinceNs - startNs;
+        counter.dueTask = waiting.task;
+        WakeupStep step{.atNs = nowNs() - startNs,
+                        .task = waiting.task,
                         .cpu = m_cpus[position],
                         .priority = kernelPriorityOf(*thread)};
         thread->name.copy(step.name.data(), step.name.size() - 1);
-        m_worst.offer(step.atNs - sinceNs, step);
+        m_news.worst[waiting.wasPreempted ? 1 : 0].offer(step.atNs - counter.dueAtNs, step);
     }
 
     /// A task that never got to run has no switch, and would be the worst case of all.
     void noteStarved(const SharedCounters& counters) const {
-        constexpr std::int64_t pauseNs = 20 * nsPerMs;
-        std::vector<std::tuple<int, std::int64_t, std::pair<int, std::string>>> suspects;
-        auto waiting = m_matcher.waiting();
+        std::vector<WaitingTask> waiting = m_matcher.waiting();
+        std::ranges::copy(m_early.waiting(), std::back_inserter(waiting));
         for (const int tid : m_events.pairedTasks()) {
-            waiting.emplace_back(tid, nowNs());
+            waiting.push_back({tid, nowNs()});
         }
-        for (const auto& [tid, sinceNs] : waiting) {
-            const bool ranSince = std::ranges::any_of(m_steps, [tid = tid](const WakeupStep& step) {
-                return step.task == tid && step.kind != WakeupStep::Kind::Woken;
+        std::vector<std::pair<WaitingTask, ReadyState>> suspects;
+        for (const WaitingTask& one : waiting) {
+            const bool ranSince = std::ranges::any_of(m_steps, [&](const WakeupStep& step) {
+                return step.task == one.task && step.kind != WakeupStep::Kind::Woken;
             });
-            if (const auto state =
-                    !ranSince && m_events.isChosen(tid) ? readyOn(tid) : std::nullopt) {
-                suspects.emplace_back(tid, sinceNs, *state);
+            if (const auto state = !ranSince && m_events.isChosen(one.task) ? readyStateOf(one.task)
+                                                                            : std::nullopt) {
+                suspects.emplace_back(one, *state);
             }
         }
-        sleepNs(suspects.empty() ? 0 : pauseNs);
-        for (const auto& [tid, sinceNs, state] : suspects) {
-            if (const auto position = positionIn(m_cpus, state.first);
-                position && readyOn(tid) == state) {
-                noteWaiting(tid, sinceNs - counters.control().startNs, *position, counters);
+        sleepNs(suspects.empty() ? 0 : readyStateLagNs);
+        for (const auto& [one, state] : suspects) {
+            if (const auto position = positionIn(m_cpus, state.cpu);
+                position && readyStateOf(one.task) == state) {
+                noteWaiting(one, *position, counters);
             }
         }
     }
@@ -200,12 +222,14 @@ private:
     WakeupEvents& m_events;
     CpuList m_cpus;
     std::int64_t m_durationNs;
-    WorstWait& m_worst;
+    std::int64_t m_endNs = INT64_MAX;
+    RecordingNews& m_news;
     std::vector<TraceRing> m_rings;
     std::vector<std::int64_t> m_lastSeenNs;
     std::vector<std::int64_t> m_lost;
     std::vector<WakeupStep> m_steps; ///< Read, and not yet taken; by time.
     WakeupMatcher m_matcher;
+    EarlyWaits m_early;
 };
 
 std::shared_ptr<WakeupEvents> startRecording(TestPlan& plan, const std::string& source,
@@ -233,22 +257,24 @@ TestPlan planWakeup(const Settings& settings, const CpuList& cpus) {
     const CpuList traced =
         cpusInList(readText("/sys/devices/system/cpu/online").value_or("")).value_or(cpus);
     const auto events = startRecording(plan, settings.text("source"), traced, tasks);
-    const auto worst = std::make_shared<SharedArray<WorstWait>>(1);
     const std::int64_t durationNs = settings.nsOf("duration");
+    const auto news = std::make_shared<RecordingNews>(NamedTasks(tasks.named(), durationNs));
     plan.sliceNs = nsPerSecond;
     plan.warnings = tasks.warnings();
     plan.waiters = tasks.filter("");
     plan.metrics = {lostEventsMetric};
-    plan.noteEvents = [worst, reported = 0U](Update& update) mutable {
-        (*worst)[0].report(reported, update);
+    plan.noteEvents = [news, reported = std::array<std::uint32_t, 2>{}](Update& update) mutable {
+        news->worst[0].report("worst", reported[0], update);
+        news->worst[1].report("preempted", reported[1], update);
+        news->named.report(update);
     };
     addTracedSeries(plan, cpus, "sum", "", "latency", 0);
     addTracedSeries(plan, cpus, "timer", " timer offset", "timer_offset", 0);
     addTracedSeries(plan, cpus, "wakeup", " wake-up delay", "wakeup_delay", 0);
-    addTracedSeries(plan, cpus, "preempted", " preempted", "preempted", 0);
+    addTracedSeries(plan, cpus, "preempted", " preempted", preemptedQuantity, 0);
     plan.tasks.push_back({"latlab-trace", std::nullopt, [=]() -> Loop {
                               return [reader = std::make_shared<WakeupReader>(
-                                          *events, traced, cpus, durationNs, (*worst)[0])](
+                                          *events, tasks, traced, cpus, durationNs, *news)](
                                          const SharedCounters& counters) { reader->run(counters); };
                           }});
     if (settings.flag("sections")) {

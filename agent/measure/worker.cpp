@@ -31,7 +31,8 @@ SeriesInfo describeSeries(const TestPlan& plan, std::size_t index, const Threads
         series.cpu = granted.cpus.front();
         const std::string cpu = "CPU " + std::to_string(granted.cpus.front());
         const auto sharing = std::ranges::count_if(plan.series, [&](const PlannedSeries& other) {
-            return other.task && threads.contains(*other.task) &&
+            return other.info.quantity == series.quantity && other.task &&
+                   threads.contains(*other.task) &&
                    threads.at(*other.task).granted().cpus == granted.cpus;
         });
         name = sharing == 1 ? cpu : cpu + " thread " + number;
@@ -162,17 +163,13 @@ void runWorker(const Settings& settings, const TestPlan& plan, std::size_t worke
             }
             setup.inForce.values["dma_latency"] = static_cast<bool>(dmaLatency);
         }
+        for (auto& [task, thread] : threads) {
+            thread.release();
+        }
         report(socket, {.setup = setup});
     } catch (const Failure& failure) {
         report(socket, {.failure = failure});
         _exit(1);
-    }
-    char go = 0;
-    if (read(socket, &go, 1) != 1) {
-        _exit(1);
-    }
-    for (auto& [task, thread] : threads) {
-        thread.release();
     }
     for (const auto& [task, thread] : threads) {
         thread.join();

@@ -3,6 +3,9 @@
 #include "agent/measure/test_plan.h"
 #include "agent/system/clock.h"
 
+#include <algorithm>
+#include <set>
+
 namespace latlab::agent {
 namespace {
 
@@ -37,28 +40,26 @@ std::string sampleLine(const std::string& labels, const std::string& value) {
     return '{' + labels + "} " + value;
 }
 
+std::string kindLabels(const std::string& test, const std::string& quantity) {
+    return labelOf("test", test) + ',' + labelOf("quantity", quantity);
+}
+
 } // namespace
 
 Exposition::Exposition(MonitorOptions options, const RunSetup& setup)
-    : m_options(std::move(options)) {
-    const auto kindOf = [&](const SeriesInfo& series) {
-        return labelOf("test", m_options.plan.test) + ',' + labelOf("quantity", series.quantity);
-    };
-    m_primaryLabels = kindOf(setup.series.front());
+    : m_options(std::move(options)), m_totals(m_options.plan, m_options.deadline, setup) {
     for (const SeriesInfo& series : setup.series) {
-        m_series.push_back({kindOf(series) + ',' + labelOf("series", series.key) +
+        m_series.push_back({kindLabels(m_options.plan.test, series.quantity) + ',' +
+                            labelOf("series", series.key) +
                             (series.cpu ? ',' + labelOf("cpu", std::to_string(*series.cpu)) : "")});
-    }
-    for (const Warning& warning : setup.warnings) {
-        m_warnings.insert(warning.id);
     }
 }
 
 void Exposition::take(const Update& update) {
+    m_totals.take(update);
     for (std::size_t i = 0; i < m_series.size(); ++i) {
-        auto& [labels, total, recent] = m_series[i];
+        std::deque<Recent>& recent = m_series[i].recent;
         const Moments& slice = update.slices.at(i).moments;
-        total.merge(update.slices[i]);
         if (slice.samples > 0) {
             while (!recent.empty() && recent.back().maxNs <= slice.maxNs) {
                 recent.pop_back();
@@ -69,19 +70,56 @@ void Exposition::take(const Update& update) {
             recent.pop_front();
         }
     }
-    for (const Warning& warning : update.warnings) {
-        m_warnings.insert(warning.id);
-    }
-    m_metrics = update.metrics;
-    m_ended = update.ending && !update.ending->failure;
 }
 
-std::string Exposition::histograms() const {
+Judgement Exposition::judgement() const {
+    RunEvidence run = m_totals.evidence();
+    Judgement judgement = judgeDeadline(run);
+    // Only a run with no length can be judged before its end.
+    if (judgement.verdict == Verdict::None && run.state == RunState::Running && !hasEnd(run.plan) &&
+        !run.metric(overdueMetric)) {
+        run.state = RunState::Stopped;
+        judgement = judgeDeadline(run);
+    }
+    return judgement;
+}
+
+std::string Exposition::verdictFamilies(const RunEvidence& run) const {
+    if (!run.deadline) {
+        return {};
+    }
+    std::set<std::string> deadlines;
+    for (const RunEvidence::Series& series : run.series) {
+        if (run.isJudged(series)) {
+            deadlines.insert(sampleLine(kindLabels(run.plan.test, series.info.quantity),
+                                        inSeconds(run.deadline->count())));
+        }
+    }
+    const Judgement judged = judgement();
+    std::vector<std::string> verdicts;
+    for (const Verdict verdict : {Verdict::Met, Verdict::Missed, Verdict::None}) {
+        verdicts.push_back(sampleLine(labelOf("verdict", verdictName(verdict)),
+                                      verdict == judged.verdict ? "1" : "0"));
+    }
+    std::vector<std::string> reasons;
+    reasons.reserve(judged.reasons.size());
+    for (const EvidenceGap& reason : judged.reasons) {
+        reasons.push_back(sampleLine(labelOf("id", reason.id), "1"));
+    }
+    return family("deadline_seconds", "gauge", "The longest tolerable latency.",
+                  {deadlines.begin(), deadlines.end()}) +
+           family("verdict", "gauge", "1 for the verdict since the monitor began.", verdicts) +
+           family("verdict_reason", "gauge", "A reason why there is no verdict.", reasons);
+}
+
+std::string Exposition::histograms(const RunEvidence& run) const {
     std::vector<std::string> lines;
-    for (const auto& [labels, total, recent] : m_series) {
-        const auto addBucket = [&, &own = labels](const std::string& edge, std::uint64_t count) {
+    for (std::size_t i = 0; i < m_series.size(); ++i) {
+        const std::string& labels = m_series[i].labels;
+        const Tally& total = run.series[i].tally;
+        const auto addBucket = [&](const std::string& edge, std::uint64_t count) {
             lines.push_back("_bucket" +
-                            sampleLine(own + ',' + labelOf("le", edge), std::to_string(count)));
+                            sampleLine(labels + ',' + labelOf("le", edge), std::to_string(count)));
         };
         auto bin = total.histogram.bins.begin();
         std::uint64_t below = total.histogram.underflow;
@@ -104,7 +142,10 @@ std::string Exposition::histograms() const {
 std::string Exposition::text() const {
     const bool recording = m_options.plan.test == "wakeup"; // it does not know its tasks' periods
     std::map<std::string, std::vector<std::string>> lines;
-    for (const auto& [labels, total, recent] : m_series) {
+    const RunEvidence run = m_totals.evidence();
+    for (std::size_t i = 0; i < m_series.size(); ++i) {
+        const auto& [labels, recent] = m_series[i];
+        const Tally& total = run.series[i].tally;
         if (!recent.empty()) {
             lines["window"].push_back(sampleLine(labels, inSeconds(recent.front().maxNs)));
         }
@@ -116,16 +157,15 @@ std::string Exposition::text() const {
                 sampleLine(labels, std::to_string(total.moments.missedPeriods)));
         }
     }
-    if (const auto lost = m_metrics.find(lostEventsMetric); lost != m_metrics.end()) {
-        lines["lost"] = {' ' + std::to_string(lost->second)};
+    if (const auto lost = run.metric(lostEventsMetric)) {
+        lines["lost"] = {' ' + std::to_string(*lost)};
     }
-    if (m_options.deadline) {
-        lines["deadline"] = {sampleLine(m_primaryLabels, inSeconds(m_options.deadline->count()))};
+    std::set<std::string> warnings;
+    for (const Warning& warning : run.warnings) {
+        warnings.insert(sampleLine(labelOf("id", warning.id), "1"));
     }
-    for (const std::string& id : m_warnings) {
-        lines["warning"].push_back(sampleLine(labelOf("id", id), "1"));
-    }
-    return histograms() +
+    const bool ended = m_totals.ending() && !m_totals.ending()->failure;
+    return histograms(run) +
            family("latency_window_max_seconds", "gauge", "The worst sample in the last window.",
                   lines["window"]) +
            family("latency_max_seconds", "gauge", "The worst sample since the monitor began.",
@@ -134,13 +174,13 @@ std::string Exposition::text() const {
                   lines["missed"]) +
            family("lost_events_total", "counter", "Trace events that were not read in time.",
                   lines["lost"]) +
-           family("deadline_seconds", "gauge", "The longest tolerable latency.",
-                  lines["deadline"]) +
+           verdictFamilies(run) +
            family("window_seconds", "gauge", "The length of the window.",
                   {' ' + inSeconds(m_options.window.count())}) +
-           family("warning", "gauge", "A reason why the figures could mislead.", lines["warning"]) +
+           family("warning", "gauge", "A reason why the figures could mislead.",
+                  {warnings.begin(), warnings.end()}) +
            family("monitor_running", "gauge", "1 until the monitor has ended in good order.",
-                  {m_ended ? " 0" : " 1"}) +
+                  {ended ? " 0" : " 1"}) +
            family("monitor_written_timestamp_seconds", "gauge",
                   "When this was written, by the target's clock.",
                   {' ' + std::to_string(nowNs(CLOCK_REALTIME) / nsPerSecond)});

@@ -1,10 +1,11 @@
 // A monitor's figures, in Prometheus's text format. docs/monitoring.md lists the metrics.
 #pragma once
 
+#include "agent/alone/run_totals.h"
 #include "agent/monitor/monitor_options.h"
+#include "agent/protocol/verdict.h"
 
 #include <deque>
-#include <set>
 
 namespace latlab::agent {
 
@@ -14,6 +15,8 @@ public:
 
     void take(const Update& update);
     [[nodiscard]] std::string text() const;
+    /// The verdict that the run would have if it were stopped now.
+    [[nodiscard]] Judgement judgement() const;
 
 private:
     struct Recent {
@@ -22,20 +25,17 @@ private:
     };
     struct Watched {
         std::string labels;
-        Tally total{};
         /// The maxima that are, or may yet become, the window's: each later and lower than the
         /// last.
         std::deque<Recent> recent{};
     };
 
-    [[nodiscard]] std::string histograms() const;
+    [[nodiscard]] std::string histograms(const RunEvidence& run) const;
+    [[nodiscard]] std::string verdictFamilies(const RunEvidence& run) const;
 
     MonitorOptions m_options;
-    std::string m_primaryLabels;
+    RunTotals m_totals;
     std::vector<Watched> m_series;
-    std::set<std::string> m_warnings;
-    Metrics m_metrics;
-    bool m_ended = false;
 };
 
 } // namespace latlab::agent

@@ -42,7 +42,7 @@ void logWarnings(const std::vector<Warning>& warnings) {
 
 } // namespace
 
-void monitor(const MonitorOptions& options) {
+RunStatus monitor(const MonitorOptions& options) {
     const RunPlan& plan = options.plan;
     const CpuList measured = chosenCpus(plan.settings.text("cpus"));
     if (const auto reason = whyUnavailable(plan.test, collectFacts(), plan.settings)) {
@@ -68,7 +68,8 @@ void monitor(const MonitorOptions& options) {
         }
         const auto ending = toldToEnd() ? Ending{RunState::Stopped} : measurement.ownEnding();
         Update update;
-        ending ? measurement.end(*ending, update) : measurement.collect(update);
+        ending ? measurement.end(*ending, options.deadline.has_value(), update)
+               : measurement.collect(update);
         figures.take(update);
         logWarnings(update.warnings);
         if (!ending &&
@@ -81,8 +82,8 @@ void monitor(const MonitorOptions& options) {
             const Failure& cause = ending->failure ? *ending->failure : *failure;
             throw brokenFailure(cause.id, cause.message, cause.fix);
         }
-        if (ending) {
-            return;
+        if (ending) { // a service that is stopped on purpose has not failed
+            return toldToEnd() ? RunStatus::Done : statusOf(figures.judgement(), ending->state);
         }
         if (!std::exchange(wasFailing, failure.has_value()) && failure) { // the counts go on
             logWarnings({{failure->id, failure->message}});

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "agent/monitor/monitor_options.h"
+#include "agent/protocol/verdict.h"
 
 namespace latlab::agent {
 
 /// Returns when it is told to end, or its duration is over. Throws if it is refused or breaks off.
-void monitor(const MonitorOptions& options);
+RunStatus monitor(const MonitorOptions& options);
 
 } // namespace latlab::agent

@@ -105,7 +105,11 @@ std::optional<RtpReception::Sample> RtpReception::take(std::string_view packet, 
     }
     const std::int64_t variationNs = std::abs(transitNs - *beforeNs);
     own.jitterTimes16 += variationNs - (own.jitterTimes16 + 8) / 16;
-    return counts > 0 ? std::optional(Sample{variationNs, own.jitterTimes16 / 16}) : std::nullopt;
+    // A packet of the trim that is held up until the duration has begun must show that delay.
+    const bool reachesIn = index < m_shape.trimmed &&
+                           transitNs - *beforeNs > (m_shape.trimmed - index) * m_shape.intervalNs;
+    return counts > 0 || reachesIn ? std::optional(Sample{variationNs, own.jitterTimes16 / 16})
+                                   : std::nullopt;
 }
 
 } // namespace latlab::agent

@@ -135,7 +135,10 @@ private:
             return;
         }
         --probe.samplesLeft;
-        probe.news->hasCycles = true;
+        if (!probe.news->hasCycles.exchange(true) && !probe.news->wasOpenAtStart &&
+            isLateArrival(cycle.fromNs() - m_startNs, m_durationNs)) {
+            probe.news->lateByNs = cycle.fromNs() - m_startNs;
+        }
         const std::int64_t atNs = cycle.endNs - m_startNs;
         probe.worstNs = std::max(probe.worstNs, cycle.endNs - cycle.fromNs());
         probe.series[0]->record(cycle.endNs - cycle.fromNs(), atNs, cycle.missedPeriods);
@@ -217,7 +220,7 @@ Settings loopInForce(const std::string& name, std::vector<FoundProbe>& open) {
 void addProbeSeries(TestPlan& plan, const std::vector<std::string>& names,
                     const std::vector<Settings>& loops) {
     for (const auto& [quantity, suffix] :
-         {std::pair("response_time", ""), {"latency", " wake-up"}, {"work_time", " work"}}) {
+         {std::pair(responseTimeQuantity, ""), {"latency", " wake-up"}, {"work_time", " work"}}) {
         for (std::size_t i = 0; i < names.size(); ++i) {
             const CpuList cpus = parseCpuList(loops[i].text("cpus"));
             plan.series.push_back(
@@ -246,7 +249,10 @@ TestPlan planProbe(const Settings& settings, const CpuList& cpus) {
     }
     std::vector<Settings> loops;
     CpuList used;
+    const auto news = std::make_shared<SharedArray<ProbeNews>>(names.size());
     for (const std::string& name : names) {
+        (*news)[loops.size()].wasOpenAtStart =
+            std::ranges::count(open, name, &FoundProbe::name) > 0;
         Settings& loop = loops.emplace_back(loopInForce(name, open));
         if (!settings.text("cpus").empty() || loop.valueOr<std::string>("cpus", "").empty()) {
             loop.values["cpus"] = formatCpuList(cpus);
@@ -255,7 +261,6 @@ TestPlan planProbe(const Settings& settings, const CpuList& cpus) {
     }
     keepOff(used);
     addProbeSeries(plan, names, loops);
-    const auto news = std::make_shared<SharedArray<ProbeNews>>(names.size());
     const auto prepare = [&settings, names, news]() -> Loop {
         setpriority(PRIO_PROCESS, 0, -20); // ahead of the loads, or the ring would be overwritten
         return [&settings, names, news](const SharedCounters& counters) {

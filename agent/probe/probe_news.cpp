@@ -67,6 +67,12 @@ void ProbeReporter::note(Update& update, const std::string& text, const Settings
 void ProbeReporter::tell(std::size_t probe, Update& update) {
     const ProbeNews& news = (*m_news)[probe];
     Told& told = m_told[probe];
+    if (const std::int64_t lateNs = news.lateByNs; lateNs > 0) {
+        m_warnings.add(update, "probe-late",
+                       "A probe gave its first cycle only after " +
+                           roundedTime(static_cast<double>(lateNs)) +
+                           ". Start the program before the run.");
+    }
     // A program ends only after it was found, and before the next one is.
     while (told.opened < news.opened || told.ended < news.closed + news.vanished) {
         const std::string name =
@@ -89,7 +95,7 @@ void ProbeReporter::tell(std::size_t probe, Update& update) {
                 "The program ended without closing " + name +
                     ", as if it had crashed or been killed, so the true maximum may be higher.");
         } else {
-            note(update, name + " closed");
+            note(update, name + std::string(probeClosedSuffix));
         }
     }
 }

@@ -12,7 +12,9 @@ inline constexpr const char* impossibleCyclesMetric = "impossible_cycles";
 struct ProbeNews {
     std::array<char, 32>
         name{}; ///< Written before the first is counted, if the run did not know it.
+    bool wasOpenAtStart = false;
     std::atomic<bool> hasCycles{false};
+    std::atomic<std::int64_t> lateByNs{0}; ///< If it was opened well after the run began.
     std::atomic<int> pid{0};
     std::atomic<int> thread{0};
     std::atomic<int> opened{0};

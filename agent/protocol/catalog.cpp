@@ -34,6 +34,11 @@ const Activity& findLoad(std::string_view name) {
     return findIn(allLoads(), name, "load");
 }
 
+Sampling samplingOf(std::string_view test) {
+    const Activity* known = activityNamed(allTests(), test);
+    return known != nullptr ? known->sampling : Sampling::Periodic;
+}
+
 std::int64_t hertzOf(Nanoseconds period) {
     return std::max<std::int64_t>((std::chrono::seconds(1) + period / 2) / period, 1);
 }

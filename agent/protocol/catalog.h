@@ -20,6 +20,9 @@ const Activity& findLoad(std::string_view name);
 /// Null for an unknown name, which a run from a later release may have.
 const Activity* activityNamed(const std::vector<Activity>& activities, std::string_view name);
 
+/// An unknown test counts as periodic.
+Sampling samplingOf(std::string_view test);
+
 /// The whole frequency nearest to a period, which is all that an RTC can be set to.
 std::int64_t hertzOf(Nanoseconds period);
 

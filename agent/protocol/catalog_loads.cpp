@@ -68,8 +68,9 @@ Activity memoryLoad() {
         "Maps memory, touches every page and unmaps it. Work on page tables is among the longest "
         "that a kernel does without being preempted.",
         {loadCpus(), workerCount(), busyPercent(),
-         sizeInMib("The MiB that each worker maps: by default 64, or less where all together would "
-                   "take over a quarter of the available memory. More than half is refused."),
+         sizeInMib(
+             "The MiB that each worker maps: by default 64, or less where all together would "
+             "take over a sixth of the memory. More than half of what is available is refused."),
          flag("fork", "Fork while it is mapped", true,
               "Has the kernel copy the page tables too, as it does when a large program starts "
               "another.")});
@@ -82,7 +83,7 @@ Activity cacheLoad() {
         "and data gone. It reaches across CPUs, isolated ones too.",
         {loadCpus(), workerCount(), busyPercent(),
          sizeInMib("Each worker's buffer in MiB: by default twice the largest cache, within a "
-                   "quarter of the available memory. More than half is refused.")});
+                   "sixth of the memory. More than half of what is available is refused.")});
 }
 
 Activity diskLoad() {
@@ -94,7 +95,7 @@ Activity diskLoad() {
          line("folder", "Folder", "one on a disk",
               "Where the file goes. By default the first of /var/tmp, the home folder and /tmp "
               "that is on a disk."),
-         sizeInMib("The file's size in MiB: by default 64, or a quarter of the free space if that "
+         sizeInMib("The file's size in MiB: by default 64, or a sixth of the disk if that "
                    "is less. More than half of the free space is refused."),
          number("block", "Block, KiB", 64, 4, 1024, "The KiB written between two syncs.")});
 }

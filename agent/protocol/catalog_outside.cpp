@@ -135,7 +135,9 @@ Activity probeTest() {
             {"response time",
              "the cycle's due time",
              {"latlab_probe_begin: the wake-up ends, and the work begins"},
-             "latlab_probe_end"}};
+             "latlab_probe_end"},
+            {},
+            Sampling::Probed};
 }
 
 Activity externalTest() {
@@ -162,7 +164,9 @@ Activity externalTest() {
             {"round trip",
              "the peer sending a stimulus",
              {"the target's interrupt handler runs", "its responder wakes and answers"},
-             "the answer reaching the peer"}};
+             "the answer reaching the peer"},
+            {},
+            Sampling::Stimulated};
 }
 
 Activity streamTest() {

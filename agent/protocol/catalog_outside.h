@@ -16,9 +16,6 @@ inline constexpr std::size_t maxProbes = 16;
 /// The names in the setting "probes".
 std::vector<std::string> probeNames(const Settings& settings);
 
-/// For how long a probed loop has been overdue now, if that will be a new maximum.
-inline constexpr const char* overdueMetric = "overdue_ns";
-
 /// Whether the test takes a second machine, the peer.
 inline bool isPaired(const Settings& settings) {
     return settings.has("peer");

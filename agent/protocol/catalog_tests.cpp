@@ -80,7 +80,8 @@ Parameters timerThreads() {
                      "The number of measuring threads. They are dealt out to the CPUs in turn.")),
         unset("none",
               span("work", "Work", 0ns, 0ns, 100ms,
-                   "How long each thread computes after waking. Threads with work wake together, "
+                   "How long each thread computes after waking. The deadline then applies to the "
+                   "end of the work. Threads with work wake together, "
                    "so those that share a CPU and a priority wait for each other.")),
         unset("none", span("distance", "Distance", 0ns, 0ns, 1s,
                            "Added to the interval of each further thread, so that they do not all "
@@ -107,18 +108,20 @@ Activity timerTest() {
         choice("policy", "Policy", {"fifo", "rr", "deadline", "other"},
                "How the kernel schedules the measuring threads. fifo and rr run ahead of all lower "
                "priorities, deadline runs ahead of both, and other is an ordinary thread."));
-    return {"timer",
-            "Timer",
-            "A thread on each CPU sleeps until a set time, and measures how late it "
-            "wakes, as cyclictest does.",
-            Parameters{measuredCpus(), policy, realTimePriority(), cycleInterval(1ms),
-                       runDuration(), loopCount()} +
-                timerThreads() + Parameters{memoryLock(), policyFallback()} + surroundings(),
-            checkTimer,
-            {"latency",
-             "the timer's due time",
-             {"the interrupt handler runs", "the scheduler switches"},
-             "the thread running"}};
+    Activity test{"timer",
+                  "Timer",
+                  "A thread on each CPU sleeps until a set time, and measures how late it "
+                  "wakes, as cyclictest does.",
+                  Parameters{measuredCpus(), policy, realTimePriority(), cycleInterval(1ms),
+                             runDuration(), loopCount()} +
+                      timerThreads() + Parameters{memoryLock(), policyFallback()} + surroundings(),
+                  checkTimer,
+                  {"latency",
+                   "the timer's due time",
+                   {"the interrupt handler runs", "the scheduler switches"},
+                   "the thread running"}};
+    test.deadlineCoversWork = true;
+    return test;
 }
 
 Activity switchTest(const std::string& task, const char* label, const char* help) {
@@ -198,7 +201,9 @@ Activity hardwareTest() {
         "sample, if it passes the threshold.",
         Parameters{measuredCpus()} + spinParameters(10us, 1us) + surroundings(),
         checkHardware,
-        {"gap", "one clock reading", {"firmware takes the CPU"}, "the next, with interrupts off"}};
+        {"gap", "one clock reading", {"firmware takes the CPU"}, "the next, with interrupts off"},
+        {},
+        Sampling::GapsOnly};
 }
 
 Activity noiseTest() {
@@ -317,7 +322,9 @@ Activity wakeupTest() {
             {"latency",
              "a task's timer being due",
              {"the task is woken: the timer offset ends, and the wake-up delay begins"},
-             "the switch to that task"}};
+             "the switch to that task"},
+            {},
+            Sampling::Recorded};
 }
 
 } // namespace

@@ -119,6 +119,11 @@ Failure failureFrom(const Json& json) {
     return {kind, textFrom(json.at("id")), textFrom(json.at("message")), textFrom(json.at("fix"))};
 }
 
+Event eventFrom(const Json& json) {
+    return {integerFrom(json.at("at_ns"), 0, std::int64_t{1} << 61U), textFrom(json.at("kind")),
+            textFrom(json.at("subject")), settingsFrom(json.at("settings"))};
+}
+
 Warning warningFrom(const Json& json) {
     return {textFrom(json.at("id")), textFrom(json.at("message"))};
 }

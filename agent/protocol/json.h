@@ -41,6 +41,7 @@ Failure failureFrom(const Json& json);
 Warning warningFrom(const Json& json);
 Facts factsFrom(const Json& json);
 Metrics metricsFrom(const Json& json);
+Event eventFrom(const Json& json);
 Reading readingFrom(const Json& json);
 Start startFrom(const Json& json);
 

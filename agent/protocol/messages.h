@@ -21,6 +21,9 @@ inline constexpr std::size_t maxMessageBytes = std::size_t{16} << 20U;
 /// The most events and warnings that a run may have.
 inline constexpr std::size_t maxNotes = 100'000;
 
+/// A test has up to six series for each CPU or thread.
+inline constexpr std::size_t maxSeries = std::size_t{6} * maxCpus;
+
 struct LoadPlan {
     std::string name;
     Settings settings;
@@ -60,9 +63,9 @@ struct Event {
     std::int64_t atNs = 0;
     /// "load-on", "load-off", "load-done" or "load-died" with a load's name; "output", "kernel"
     /// or "mark" with a line of text; "setting", "nudge" or "fall" with a series' name; "worst"
-    /// with the task that has the longest wait so far; "program" with what a probed one did;
-    /// "unanswered" with how many went missing; or
-    /// "attached", when a desktop came back.
+    /// or "preempted" with the task that has the longest wait or preemption so far; "program" with
+    /// what a probed one did; "unanswered" with how many went missing; or "attached", when a
+    /// desktop came back.
     std::string kind;
     std::string subject;
     Settings settings;
@@ -102,6 +105,9 @@ struct PoleFrame {
 inline constexpr std::size_t maxFrames = 2048;
 
 enum class RunState { Running, Finished, Stopped, Interrupted, Failed };
+inline bool brokeOff(RunState state) {
+    return state == RunState::Interrupted || state == RunState::Failed;
+}
 std::string stateName(RunState state);
 std::optional<RunState> stateNamed(std::string_view name);
 

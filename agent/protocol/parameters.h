@@ -77,6 +77,15 @@ struct Stretch {
     std::string to;
 };
 
+/// How a test comes by its samples, which decides what shows that it measured all the time.
+enum class Sampling {
+    Periodic,   ///< Each series gets a sample in every cycle.
+    Stimulated, ///< The same, but the cycles are the peer's.
+    GapsOnly,   ///< Only a delay above the threshold is a sample.
+    Recorded,   ///< The user's tasks give samples on whichever CPUs they wake.
+    Probed      ///< The user's loop gives samples at its own pace.
+};
+
 /// A test or a load.
 struct Activity {
     std::string name;
@@ -87,6 +96,8 @@ struct Activity {
     void (*checkTogether)(const Settings&) = nullptr;
     Stretch stretch{};      ///< Of a test.
     std::string rateUnit{}; ///< Of a load: what its achieved rate counts.
+    Sampling sampling = Sampling::Periodic;
+    bool deadlineCoversWork = false; ///< It applies to the end of the setting "work".
 
     [[nodiscard]] bool has(std::string_view parameterName) const;
     [[nodiscard]] const Parameter& parameter(std::string_view parameterName) const;

@@ -1,9 +1,11 @@
 // All that the checklist knows about a target at one moment, raw. The desktop does the judging.
 #pragma once
 
+#include "agent/protocol/failure.h"
 #include "agent/protocol/tuning.h"
 #include "agent/protocol/units.h"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 
@@ -54,6 +56,16 @@ struct Snapshot {
 
     bool operator==(const Snapshot&) const = default;
 };
+
+/// For a run between these two snapshots, if changes that were in force have been undone.
+inline std::optional<Warning> tuningChange(const Snapshot& start, const Snapshot& end) {
+    if (std::ranges::count_if(end.journal, &ChangeRecord::holds) >=
+        std::ranges::count_if(start.journal, &ChangeRecord::holds)) {
+        return std::nullopt;
+    }
+    return Warning{"tuning-changed",
+                   "During the run, another connection ended, and its trial changes were undone."};
+}
 
 struct Survey {
     int priority = 80;           ///< The one to try.

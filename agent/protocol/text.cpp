@@ -1,6 +1,8 @@
 #include "agent/protocol/text.h"
 
 #include <charconv>
+#include <cstring>
+#include <sys/wait.h>
 #include <system_error>
 
 namespace latlab {
@@ -132,6 +134,14 @@ std::optional<std::int64_t> parseInteger(std::string_view text) {
 
 std::string errorText(int number) {
     return std::generic_category().message(number);
+}
+
+std::string describeExit(int status) {
+    if (WIFSIGNALED(status)) {
+        return "was killed by signal " + std::to_string(WTERMSIG(status)) + " (" +
+               strsignal(WTERMSIG(status)) + ")";
+    }
+    return "exited with status " + std::to_string(WEXITSTATUS(status));
 }
 
 } // namespace latlab

@@ -32,4 +32,7 @@ std::optional<std::int64_t> parseInteger(std::string_view text);
 /// The system's words for an errno value.
 std::string errorText(int number);
 
+/// "was killed by signal 9 (Killed)", or the like, for a status from waitpid.
+std::string describeExit(int status);
+
 } // namespace latlab

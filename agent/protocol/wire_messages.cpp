@@ -104,11 +104,6 @@ SeriesInfo seriesFrom(const Json& json) {
     return series;
 }
 
-Event eventFrom(const Json& json) {
-    return {integerFrom(json.at("at_ns"), 0, maxTimeNs), textFrom(json.at("kind")),
-            textFrom(json.at("subject")), settingsFrom(json.at("settings"))};
-}
-
 /// A pole's state travels in millionths, which is short and finer than a pixel.
 Json frameJson(const PoleFrame& frame) {
     Json json = {frame.series, frame.atNs, frame.lateNs, frame.follows ? 1 : 0};

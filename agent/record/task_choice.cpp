@@ -23,15 +23,15 @@ TaskChoice::TaskChoice(const Settings& settings) : m_withOrdinary(settings.flag(
         for (const ThreadFacts& thread : threads) {
             named.insert(isNamed(thread) ? thread.tid : 0);
         }
-        bool any = false;
-        bool counts = false;
+        Named& task = m_named.emplace_back(Named{word, id ? "" : name});
         for (const ThreadFacts& thread : threads) {
             if (named.contains(thread.tid) || named.contains(thread.pid)) {
                 m_tids.insert(thread.tid);
-                any = true;
-                counts = counts || m_withOrdinary || thread.isRealTime();
+                task.tids.insert(thread.tid);
+                task.wasFound = task.wasFound || m_withOrdinary || thread.isRealTime();
             }
         }
+        const bool any = !task.tids.empty();
         if (id && !any) {
             throw targetFailure("no-such-task", "No task on the target has the id " + word + ".",
                                 "Give a name instead, and it may start later.");
@@ -39,13 +39,13 @@ TaskChoice::TaskChoice(const Settings& settings) : m_withOrdinary(settings.flag(
         if (!id) {
             m_names.insert(name);
         }
-        if (!counts) {
+        if (!task.wasFound) {
             m_warnings.push_back(
                 {"task-not-found",
                  "When the run began, " + inQuotes(word) +
                      (any ? " had no real-time thread. To record its ordinary ones, turn on the "
                             "setting ordinary."
-                          : " was not running. A thread of that name counts once it starts.")});
+                          : " was not running. Start it before the run, or with it.")});
         }
     }
 }

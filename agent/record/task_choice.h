@@ -10,6 +10,14 @@ namespace latlab::agent {
 
 class TaskChoice {
 public:
+    /// One of the names or ids in the setting "tasks".
+    struct Named {
+        std::string word;
+        std::string name;      ///< As the kernel keeps it. It is empty for an id.
+        std::set<int> tids{};  ///< Its threads when the run began.
+        bool wasFound = false; ///< One of those could give samples.
+    };
+
     /// Looks the names up now. Throws for an id that no task has.
     explicit TaskChoice(const Settings& settings);
 
@@ -21,6 +29,7 @@ public:
     /// The same for the task that is running, whose priority no event tells. It may be empty.
     [[nodiscard]] std::string runningFilter() const { return namesFilter("common_pid", "comm"); }
 
+    [[nodiscard]] const std::vector<Named>& named() const { return m_named; }
     [[nodiscard]] const std::vector<Warning>& warnings() const { return m_warnings; }
 
 private:
@@ -30,6 +39,7 @@ private:
     bool m_withOrdinary;
     std::set<std::string, std::less<>> m_names;
     std::set<int> m_tids;
+    std::vector<Named> m_named;
     std::vector<Warning> m_warnings;
 };
 

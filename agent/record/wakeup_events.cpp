@@ -3,6 +3,7 @@
 #include "agent/protocol/kernel_text.h"
 #include "agent/protocol/spike.h"
 #include "agent/protocol/text.h"
+#include "agent/system/clock.h"
 #include "agent/system/files.h"
 #include "agent/system/threads.h"
 #include "agent/trace/symbols.h"
@@ -24,6 +25,9 @@ WakeupEvents::WakeupEvents(Tracing& tracing, const CpuList& cpus, const TaskChoi
                            bool byTriggers)
     : m_tasks(tasks), m_instance(tracing.addInstance("")) {
     m_instance.prepareBuffers(cpus, 2048);
+    // While tracing is off, the kernel still runs the triggers, but dates their events in a spare
+    // buffer that has another clock. A wake-up of that time would pair with a switch of this one.
+    m_instance.set("tracing_on", "1");
     byTriggers ? enableTriggers(tracing) : enableTracepoints();
     enableTimers();
     if (m_instance.has("sched/sched_pi_setprio")) {
@@ -32,6 +36,7 @@ WakeupEvents::WakeupEvents(Tracing& tracing, const CpuList& cpus, const TaskChoi
         m_demotedType = format.type();
         m_demoted = format.field("pid");
     }
+    m_completeSinceNs = nowNs();
 }
 
 void WakeupEvents::enableTimers() {
@@ -42,6 +47,9 @@ void WakeupEvents::enableTimers() {
          {"hrtimer_wakeup", "timerfd_tmrproc", "posix_timer_fn", "it_real_fn"}) {
         if (const std::uint64_t address = symbols.addressOf(function); address != 0) {
             terms.push_back("function == " + std::to_string(address));
+#ifdef __arm__ // a pointer to Thumb code has bit 0 set, which kallsyms leaves out
+            terms.push_back("function == " + std::to_string(address | 1U));
+#endif
         }
     }
     const std::string functions =

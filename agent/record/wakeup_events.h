@@ -17,10 +17,12 @@ inline int kernelPriorityOf(const ThreadFacts& thread) {
 
 class WakeupEvents {
 public:
-    /// With `byTriggers` the kernel pairs each wake-up with its switch. Tracing is left off.
+    /// With `byTriggers` the kernel pairs each wake-up with its switch. Tracing is left on.
     WakeupEvents(Tracing& tracing, const CpuList& cpus, const TaskChoice& tasks, bool byTriggers);
 
     [[nodiscard]] const TraceInstance& instance() const { return m_instance; }
+    /// From this time on, all events are traced.
+    [[nodiscard]] std::int64_t completeSinceNs() const { return m_completeSinceNs; }
     void decode(const TraceRecord& record, int cpu, std::vector<WakeupStep>& steps);
     /// For a task of which only a timer was seen.
     [[nodiscard]] bool isChosen(int tid) const;
@@ -62,6 +64,7 @@ private:
     TaskChoice m_tasks;
     std::map<int, KnownTask> m_known;
     TraceInstance m_instance;
+    std::int64_t m_completeSinceNs = 0;
     TimerFields m_started;
     TimerFields m_fired;
     int m_wakingType = -1;

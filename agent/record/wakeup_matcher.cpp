@@ -38,7 +38,9 @@ std::optional<Wakeup> WakeupMatcher::run(const WakeupStep& step) {
     Task& task = m_tasks[step.task];
     const auto since = [&](std::optional<std::int64_t>& startNs) {
         const auto ns = std::exchange(startNs, std::nullopt);
-        return ns && *ns > task.demotedNs ? std::optional(step.atNs - *ns) : std::nullopt;
+        return ns && *ns > std::max(task.demotedNs, m_tracedSinceNs)
+                   ? std::optional(step.atNs - *ns)
+                   : std::nullopt;
     };
     if (step.kind == WakeupStep::Kind::RanLate) {
         task.wake(step.atNs - step.timeNs);
@@ -98,13 +100,15 @@ std::optional<Wakeup> WakeupMatcher::take(const WakeupStep& step) {
     return std::nullopt;
 }
 
-std::vector<std::pair<int, std::int64_t>> WakeupMatcher::waiting() const {
-    std::vector<std::pair<int, std::int64_t>> tasks;
+std::vector<WaitingTask> WakeupMatcher::waiting() const {
+    std::vector<WaitingTask> tasks;
     for (const auto& [tid, task] : m_tasks) {
-        if (task.wokenNs) {
-            tasks.emplace_back(tid, *task.wokenNs - task.offsetNs.value_or(0));
+        if (task.preemptedNs) {
+            tasks.push_back({tid, *task.preemptedNs, true});
+        } else if (task.wokenNs) {
+            tasks.push_back({tid, *task.wokenNs - task.offsetNs.value_or(0)});
         } else if (task.fired) {
-            tasks.emplace_back(tid, task.fired->dueNs);
+            tasks.push_back({tid, task.fired->dueNs});
         }
     }
     return tasks;

@@ -45,13 +45,23 @@ struct Wakeup {
     }
 };
 
+struct WaitingTask {
+    int task = 0;
+    std::int64_t sinceNs = 0;
+    bool wasPreempted = false; ///< Otherwise it was woken, or its timer fired.
+};
+
 class WakeupMatcher {
 public:
+    /// It leaves out the waits that began by this time, when not all events were traced yet.
+    explicit WakeupMatcher(std::int64_t tracedSinceNs = INT64_MIN)
+        : m_tracedSinceNs(tracedSinceNs) {}
+
     /// The steps must come in the order of their times.
     std::optional<Wakeup> take(const WakeupStep& step);
 
-    /// The tasks that were woken or whose timer fired, and that have not run since, with that time.
-    [[nodiscard]] std::vector<std::pair<int, std::int64_t>> waiting() const;
+    /// The tasks that are due to run, and have not run yet.
+    [[nodiscard]] std::vector<WaitingTask> waiting() const;
 
 private:
     struct Timer {
@@ -77,6 +87,7 @@ private:
     void fire(const WakeupStep& step);
     std::optional<Wakeup> run(const WakeupStep& step);
 
+    std::int64_t m_tracedSinceNs;
     std::unordered_map<std::int64_t, Timer> m_timers;
     std::unordered_map<int, Task> m_tasks;
     std::size_t m_tidyAt = 50'000;

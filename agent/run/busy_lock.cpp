@@ -86,7 +86,8 @@ void BusyLock::describe(const std::string& doing, const std::string& detail,
     const std::string notice =
         std::to_string(nowNs() / nsPerSecond) + ' ' + userName(geteuid()) + ' ' + doing;
     const std::string whole = notice + detail + '\n' + fix;
-    if (pwrite(m_inFolder.get(), whole.data(), whole.size(), 0) < 0 || standsApart()) {
+    if (pwrite(m_inFolder.get(), whole.data(), whole.size(), 0) != std::ssize(whole) ||
+        standsApart()) {
         return;
     }
     sockaddr_un name{AF_UNIX, {}};

@@ -1,5 +1,6 @@
 #include "agent/run/errand.h"
 
+#include "agent/protocol/text.h"
 #include "agent/protocol/wire.h"
 #include "agent/run/busy_lock.h"
 #include "agent/survey/survey.h"

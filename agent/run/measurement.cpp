@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <sched.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -21,6 +22,9 @@ constexpr int stopGraceMs = 200;
 constexpr int tracerGraceMs = 800;
 /// How long past its duration a run waits for a stalled thread.
 constexpr std::int64_t overtimeNs = 5 * nsPerSecond;
+/// The start is set this far ahead, and further for each task, so that all are asleep by then.
+constexpr std::int64_t startLeadNs = 10 * nsPerMs;
+constexpr std::int64_t leadPerTaskNs = 200'000;
 
 Failure workerDied(int status) {
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGXCPU) {
@@ -74,6 +78,24 @@ Measurement::Measurement(const RunPlan& plan, Nanoseconds patience,
             setup.warnings.clear();
         }
         takeSetup(number, setup);
+    }
+    describeCompanions();
+    CpuList used = measuredCpus();
+    for (const Task& task : m_plan.tasks) {
+        used = together(used, task.plan ? task.plan->cpus : CpuList());
+    }
+    m_cpuWatch = CpuWatch(used);
+}
+
+void Measurement::describeCompanions() {
+    for (std::size_t i = 0; i < m_plan.series.size(); ++i) {
+        if (const auto position = m_plan.series[i].companionOf) {
+            const SeriesInfo& primary = m_setup.series.at(*position);
+            SeriesInfo& companion = m_setup.series.at(i);
+            companion.name = primary.name + companion.name;
+            companion.cpu = companion.cpu ? companion.cpu : primary.cpu;
+            companion.inForce = primary.inForce;
+        }
     }
 }
 
@@ -138,22 +160,44 @@ std::vector<pid_t> Measurement::processes() const {
     return pids;
 }
 
-void Measurement::begin() {
-    m_counters.control().startNs = nowNs();
-    for (std::size_t i = 0; i < m_plan.series.size(); ++i) {
-        if (m_plan.series[i].task) {
-            m_counters.series()[i].dueAtNs = m_plan.series[i].intervalNs;
+/// The workers' ordinary threads take no part in this, and the supervisor takes the test's priority
+/// meanwhile. Otherwise a load could delay the release, and that would pass for latency.
+void Measurement::releaseTasks() {
+    int priority = 0;
+    for (const Task& task : m_plan.tasks) {
+        if (task.plan && task.plan->scheduling.policy != SCHED_OTHER) {
+            priority = std::max({priority, task.plan->scheduling.priority, 1});
         }
     }
+    const bool raised = priority > 0 && applyScheduling({SCHED_FIFO, priority}) == 0;
+    SharedCounters::Control& control = m_counters.control();
+    control.startNs = nowNs() + startLeadNs + std::ssize(m_plan.tasks) * leadPerTaskNs;
+    for (std::size_t i = 0; i < m_plan.tasks.size(); ++i) {
+        control.started.post();
+    }
+    if (raised) {
+        applyScheduling({});
+    }
+}
+
+void Measurement::begin() {
+    for (std::size_t i = 0; i < m_plan.series.size(); ++i) {
+        const PlannedSeries& series = m_plan.series[i];
+        if ((series.task || series.companionOf) && series.timesWaking) {
+            m_counters.series()[i].dueAtNs = series.intervalNs;
+        }
+    }
+    if (m_watch) {
+        m_watch->arm(m_setup);
+    }
+    releaseTasks();
     if (m_watch) {
         std::vector<pid_t> workers;
         std::ranges::transform(m_workers, std::back_inserter(workers),
                                [](const Worker& worker) { return worker.process.leader(); });
-        m_watch->begin(m_setup, workers);
+        m_watch->begin(workers);
     }
-    for (const Worker& worker : m_workers) {
-        send(worker.socket.get(), "g", 1, MSG_NOSIGNAL);
-    }
+    sleepUntilNs(m_counters.control().startNs);
 }
 
 std::int64_t Measurement::attend() {
@@ -183,14 +227,21 @@ Metrics Measurement::metrics() const {
     return metrics;
 }
 
-void Measurement::warnOfLateStarts(Update& update) {
-    const auto missedSome = [](const Tally& slice) { return slice.moments.missedPeriods > 0; };
-    if (m_plan.hidesLateStarts && std::ranges::any_of(update.slices, missedSome) &&
-        !std::exchange(m_warnedOfLateStarts, true)) {
-        update.warnings.push_back(
-            {"periods-missed",
-             "Something held the test up for whole periods. A delay between two samples is "
-             "not in its figures or its verdict; the timer test would measure it."});
+void Measurement::warnOfOffline(const CpuList& cpus, Update& update) {
+    if (!cpus.empty()) {
+        m_warnings.add(update, "cpu-offline",
+                       "CPU " + formatCpuList(cpus) +
+                           " went offline during the run, so it was not measured all the time.");
+    }
+}
+
+/// A thread that never wakes has no sample yet to be late with.
+void Measurement::noteOverdue(Update& update) const {
+    for (const SeriesCounter& counter : m_counters.series()) {
+        if (const std::int64_t dueNs = counter.dueAtNs; dueNs < update.endNs - nsPerSecond) {
+            std::int64_t& overdueNs = update.metrics[overdueMetric];
+            overdueNs = std::max(overdueNs, update.endNs - dueNs);
+        }
     }
 }
 
@@ -198,9 +249,10 @@ void Measurement::collect(Update& update) {
     for (SeriesCounter& counter : m_counters.series()) {
         update.slices.push_back(counter.collect());
     }
-    warnOfLateStarts(update);
     update.metrics = metrics();
     update.endNs = elapsedNs();
+    noteOverdue(update);
+    warnOfOffline(m_cpuWatch.offline(), update);
     for (Tally& slice : update.slices) {
         placeMaximum(slice, update);
     }
@@ -244,7 +296,7 @@ std::optional<Ending> Measurement::ownEnding() {
     return std::nullopt;
 }
 
-void Measurement::end(Ending ending, Update& update) {
+void Measurement::end(Ending ending, bool hasDeadline, Update& update) {
     const std::int64_t stopAtNs = elapsedNs();
     m_counters.control().stop = 1;
     const std::int64_t graceNs =
@@ -273,7 +325,8 @@ void Measurement::end(Ending ending, Update& update) {
         m_plan.noteEvents(update);
     }
     if (const auto lack = m_plan.whyIncomplete ? m_plan.whyIncomplete() : std::nullopt) {
-        if (ending.state == RunState::Finished) {
+        // Without a deadline, no withheld verdict can show that nothing was measured.
+        if (ending.state == RunState::Finished && !hasDeadline) {
             ending = {RunState::Failed, lack};
         } else {
             update.warnings.push_back({lack->id, lack->message + ' ' + lack->fix});
@@ -283,8 +336,19 @@ void Measurement::end(Ending ending, Update& update) {
         concludeSpikes(ending, update);
     }
     m_plan.tracing.reset();
+    warnOfGaps(readerCutOff, update);
+    update.ending = std::move(ending);
+}
 
-    warnOfLateStarts(update);
+void Measurement::warnOfGaps(bool readerCutOff, Update& update) {
+    const CpuList offline = m_cpuWatch.everOffline();
+    warnOfOffline(offline, update);
+    // A test that can be steered has its affinity changed on purpose.
+    if (m_counters.control().tasksMoved > 0 && offline.empty() && !m_plan.steering) {
+        update.warnings.push_back(
+            {"thread-moved", "Something changed the CPUs of a measuring thread during the run. "
+                             "Look for taskset, a cpuset or a tuning daemon."});
+    }
     const auto counted = [&](const char* name) {
         return update.metrics.contains(name) ? update.metrics.at(name) : 0;
     };
@@ -301,7 +365,6 @@ void Measurement::end(Ending ending, Update& update) {
              "missing and the true maximum may be higher. Use a longer interval or "
              "fewer tasks, or leave a CPU free of the test and of real-time work."});
     }
-    update.ending = std::move(ending);
 }
 
 void Measurement::collectRest(std::int64_t stopAtNs, std::int64_t killedAtNs, Update& update) {

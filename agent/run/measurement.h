@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/measure/test_plan.h"
+#include "agent/run/cpu_watch.h"
 #include "agent/spikes/spike_watch.h"
 
 #include <list>
@@ -24,7 +25,12 @@ public:
     /// Throws for a test that has none.
     [[nodiscard]] Steering& steering() const;
 
+    /// Returns once the run has started. All time from then on is accounted for.
     void begin();
+    /// On the monotonic clock, and in shared memory. It is zero until the run begins.
+    [[nodiscard]] const std::atomic<std::int64_t>& startNs() const {
+        return m_counters.control().startNs;
+    }
     [[nodiscard]] std::int64_t elapsedNs() const;
 
     /// Keeps the evidence of new spikes. Returns how soon it wants to be called again.
@@ -37,7 +43,7 @@ public:
     std::optional<Ending> ownEnding();
 
     /// Ends the workers and any tracer, and completes the last update.
-    void end(Ending ending, Update& update);
+    void end(Ending ending, bool hasDeadline, Update& update);
 
 private:
     struct Worker {
@@ -50,8 +56,12 @@ private:
 
     static RunSetup awaitSetup(Worker& worker, std::int64_t limitNs);
     void takeSetup(std::size_t worker, const RunSetup& setup);
+    void describeCompanions();
+    void releaseTasks();
     void collectRest(std::int64_t stopAtNs, std::int64_t killedAtNs, Update& update);
-    void warnOfLateStarts(Update& update);
+    void noteOverdue(Update& update) const;
+    void warnOfOffline(const CpuList& cpus, Update& update);
+    void warnOfGaps(bool readerCutOff, Update& update);
     void concludeSpikes(Ending& ending, Update& update);
     [[nodiscard]] Metrics metrics() const;
 
@@ -61,7 +71,8 @@ private:
     std::optional<SpikeWatch> m_watch;
     std::list<Worker> m_workers;
     RunSetup m_setup;
-    bool m_warnedOfLateStarts = false;
+    CpuWatch m_cpuWatch;
+    FirstWarnings m_warnings;
 };
 
 } // namespace latlab::agent

@@ -87,6 +87,8 @@ std::vector<Warning> RunRecord::warnings() const {
 void RunRecord::create(const Reply& description) {
     m_heading =
         std::string(recordMarker) + ownIdentity() + '\n' + encodeMessage(description) + '\n';
+    // The folder may be new, and would be lost with all that is in it.
+    syncFolder(Descriptor(openat(m_folder.get(), "..", O_RDONLY | O_DIRECTORY | O_CLOEXEC)));
     rewrite(UpdateLog(true));
     if (!m_file) {
         const std::string reason = errorText(errno);

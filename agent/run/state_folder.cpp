@@ -67,6 +67,10 @@ std::optional<std::string> readState(const Descriptor& folder, const std::string
     return readText(pathThrough(folder) + '/' + name, 256U << 20U);
 }
 
+bool syncFolder(const Descriptor& folder) {
+    return fsync(folder.get()) == 0 || errno == EINVAL; // some file systems have nothing to sync
+}
+
 bool writeState(const Descriptor& folder, const std::string& name, const std::string& text,
                 Keeping keeping) {
     const std::string draft = name + ".new";
@@ -79,11 +83,13 @@ bool writeState(const Descriptor& folder, const std::string& name, const std::st
     if (keeping == Keeping::Public || keeping == Keeping::Shared) {
         fchmod(file.get(), 0644);
     }
+    const bool isDurable = keeping == Keeping::Durable || keeping == Keeping::Shared;
     errno = ENOSPC; // which a short write does not set
     if (write(file.get(), text.data(), text.size()) == std::ssize(text) &&
-        ((keeping != Keeping::Durable && keeping != Keeping::Shared) || fsync(file.get()) == 0) &&
+        (!isDurable || fsync(file.get()) == 0) &&
         renameat(folder.get(), draft.c_str(), folder.get(), name.c_str()) == 0) {
-        return true;
+        // Until the folder is synced too, a power cut brings the old file back.
+        return !isDurable || syncFolder(folder);
     }
     const int error = errno;
     unlinkat(folder.get(), draft.c_str(), 0);

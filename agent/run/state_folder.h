@@ -23,9 +23,12 @@ std::string pathThrough(const Descriptor& folder);
 /// A file in such a folder. If there is no text, errno says why.
 std::optional<std::string> readState(const Descriptor& folder, const std::string& name);
 
+/// Puts its entries on the disk. If it cannot, errno says why.
+bool syncFolder(const Descriptor& folder);
+
 enum class Keeping {
     Private, ///< It has to outlive processes, not the kernel.
-    Durable, ///< Private, and on the disk before it replaces the old one.
+    Durable, ///< Private, and safe from a power cut once it is written.
     Public,
     Shared ///< Both public and durable.
 };

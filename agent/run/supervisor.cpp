@@ -37,7 +37,8 @@ public:
           m_trials(start.ticket.detached), m_measurement(start.plan, patience, start.pairing),
           m_conditions(m_measurement.measuredCpus(), start.plan.settings.flag("sensors")),
           m_loads({m_measurement.measuredCpus(), m_measurement.realTimeShare(),
-                   with(m_measurement.processes(), m_trials.guard()), patience}) {
+                   with(m_measurement.processes(), m_trials.guard()), patience,
+                   m_measurement.startNs()}) {
         for (const LoadPlan& load : start.plan.loads) {
             m_loads.switchOn(load, 0, m_update);
         }
@@ -179,8 +180,9 @@ private:
         }
         const std::int64_t atNs = elapsedNs(); // ending the test takes a while
         m_conditions.noteSensors(m_readAtNs, atNs, m_update);
+        m_loads.follow(atNs, m_update); // one may have died since the last tick
         m_loads.noteRates(atNs, m_update, true);
-        m_measurement.end(ending, m_update);
+        m_measurement.end(ending, m_start.ticket.deadline.has_value(), m_update);
         m_conditions.noteMessages(atNs, m_update);
         m_loads.endAll(atNs, m_update);
         m_trials.release();

@@ -73,7 +73,7 @@ std::optional<std::int64_t> SpikeWatch::stoppedByNs() const {
     return m_stops && m_worstNs > 0 ? std::optional(m_worstNs) : std::nullopt;
 }
 
-void SpikeWatch::begin(const RunSetup& setup, const std::vector<pid_t>& workers) {
+void SpikeWatch::arm(const RunSetup& setup) {
     for (const SeriesInfo& series : setup.series) {
         if (series.quantity == setup.series.front().quantity) {
             SpikeNotes& notes = m_counters.series()[m_cpus.size()].spikes;
@@ -83,6 +83,9 @@ void SpikeWatch::begin(const RunSetup& setup, const std::vector<pid_t>& workers)
         }
     }
     setGates();
+}
+
+void SpikeWatch::begin(const std::vector<pid_t>& workers) {
     m_witness->begin(m_counters.control().startNs, workers);
     if (m_witness->isHasty()) {
         getAheadOfLoads();

@@ -22,7 +22,9 @@ public:
     /// The spike that has ended the run, if the run was to end at its first.
     [[nodiscard]] std::optional<std::int64_t> stoppedByNs() const;
 
-    void begin(const RunSetup& setup, const std::vector<pid_t>& workers);
+    void arm(const RunSetup& setup);
+    /// Once the start time is set.
+    void begin(const std::vector<pid_t>& workers);
     void poll();
     /// Adds the new spikes and the threshold to an update that has its slices.
     void report(Update& update);

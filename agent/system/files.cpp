@@ -16,7 +16,9 @@ namespace {
 int writeLine(const std::string& path, const std::string& text, int mode) {
     const Descriptor file(open(systemPath(path).c_str(), O_WRONLY | O_CLOEXEC | mode));
     const std::string line = text + '\n';
-    return file && write(file.get(), line.data(), line.size()) >= 0 ? 0 : errno;
+    const ssize_t written = file ? write(file.get(), line.data(), line.size()) : -1;
+    // The rest of a short write is not sent after it: the kernel would take it for another value.
+    return written < 0 ? errno : written < std::ssize(text) ? EIO : 0;
 }
 
 } // namespace

@@ -100,14 +100,6 @@ void keepOnly(const std::vector<int>& descriptors) {
     close(null);
 }
 
-std::string describeExit(int status) {
-    if (WIFSIGNALED(status)) {
-        return "was killed by signal " + std::to_string(WTERMSIG(status)) + " (" +
-               strsignal(WTERMSIG(status)) + ")";
-    }
-    return "exited with status " + std::to_string(WEXITSTATUS(status));
-}
-
 Guard forkGuard(const std::function<void()>& tidy, int keep) {
     auto [watched, held] = makePipe();
     const pid_t guard = fork();

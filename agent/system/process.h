@@ -28,9 +28,6 @@ pid_t forkBound(const char* name, const std::function<void()>& body);
 /// Closes every descriptor but these, and points the standard three at /dev/null.
 void keepOnly(const std::vector<int>& descriptors);
 
-/// "was killed by signal 9 (Killed)", or the like, for a status from waitpid.
-std::string describeExit(int status);
-
 /// A process that outlives its parent, to tidy up after it.
 struct Guard {
     pid_t pid = 0;

@@ -10,6 +10,29 @@
 #include <sys/resource.h>
 
 namespace latlab::agent {
+namespace {
+
+/// A field of /proc/meminfo, or our cgroup's limit if that is lower.
+std::int64_t memoryWithinLimits(const char* name) {
+    const std::string info = readText("/proc/meminfo").value_or("");
+    const std::string field =
+        fieldIn(info, name).value_or(fieldIn(info, "MemFree").value_or("65536 kB"));
+    std::int64_t bytes = parseInteger(split(field, ' ').front()).value_or(0) * 1024;
+    for (const std::string& line : split(readText("/proc/self/cgroup").value_or(""), '\n')) {
+        const std::string group = line.substr(line.rfind(':') + 1);
+        // A container sees its own group at the top of the mount.
+        for (const std::string& path :
+             {group + "/memory.max", "/memory" + group + "/memory.limit_in_bytes",
+              std::string("/memory.max"), std::string("/memory/memory.limit_in_bytes")}) {
+            bytes = std::min(
+                bytes,
+                parseInteger(readText("/sys/fs/cgroup" + path).value_or("")).value_or(bytes));
+        }
+    }
+    return bytes;
+}
+
+} // namespace
 
 int lockAllMemory() {
     rlimit limit{};
@@ -48,23 +71,12 @@ std::int64_t threadFaults() {
     return std::int64_t{usage.ru_minflt} + usage.ru_majflt;
 }
 
+std::int64_t totalMemoryBytes() {
+    return memoryWithinLimits("MemTotal");
+}
+
 std::int64_t availableMemoryBytes() {
-    const std::string info = readText("/proc/meminfo").value_or("");
-    const std::string field =
-        fieldIn(info, "MemAvailable").value_or(fieldIn(info, "MemFree").value_or("65536 kB"));
-    std::int64_t bytes = parseInteger(split(field, ' ').front()).value_or(0) * 1024;
-    for (const std::string& line : split(readText("/proc/self/cgroup").value_or(""), '\n')) {
-        const std::string group = line.substr(line.rfind(':') + 1);
-        // A container sees its own group at the top of the mount.
-        for (const std::string& path :
-             {group + "/memory.max", "/memory" + group + "/memory.limit_in_bytes",
-              std::string("/memory.max"), std::string("/memory/memory.limit_in_bytes")}) {
-            bytes = std::min(
-                bytes,
-                parseInteger(readText("/sys/fs/cgroup" + path).value_or("")).value_or(bytes));
-        }
-    }
-    return bytes;
+    return memoryWithinLimits("MemAvailable");
 }
 
 Descriptor holdDmaLatency(std::vector<Warning>& warnings) {

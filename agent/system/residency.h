@@ -19,6 +19,7 @@ std::int64_t threadFaults();
 
 /// What can be used without swapping, within the limit of our cgroup.
 std::int64_t availableMemoryBytes();
+std::int64_t totalMemoryBytes();
 
 /// Forbids deep idle states for as long as the returned descriptor is open.
 Descriptor holdDmaLatency(std::vector<Warning>& warnings);

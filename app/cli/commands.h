@@ -1,6 +1,7 @@
 // The subcommands. Each returns the exit status, or throws a failure.
 #pragma once
 
+#include "agent/protocol/verdict.h"
 #include "app/cli/options.h"
 #include "core/store/library.h"
 
@@ -10,11 +11,10 @@ namespace latlab::cli {
 
 namespace status {
 inline constexpr int done = 0;
-inline constexpr int missedDeadline = 1;
 inline constexpr int checkFailed = 1;
 inline constexpr int usage = 2;
 inline constexpr int target = 3;
-inline constexpr int brokeOff = 4;
+inline constexpr int brokeOff = static_cast<int>(RunStatus::BrokeOff);
 inline constexpr int signalBase = 128;
 } // namespace status
 

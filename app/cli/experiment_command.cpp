@@ -194,11 +194,10 @@ int concludeExperiment(ExperimentSession& session, const Options& options,
         std::cerr << "\"latlab " << (experiment.plan.isSearch() ? "tune find" : "experiment")
                   << " --resume " << experiment.id << "\" goes on with it.\n";
     }
-    const Trial* confirmed = experiment.plan.isSearch() ? confirmation(experiment) : nullptr;
     return failure                 ? failed
            : session.signal() != 0 ? status::signalBase + session.signal()
-           : !showing && confirmed != nullptr && !meetsDeadline(experiment, *confirmed)
-               ? status::missedDeadline
+           : !showing && experiment.plan.isSearch()
+               ? static_cast<int>(statusOf(judgementOfSearch(experiment), RunState::Finished))
                : status::done;
 }
 

@@ -123,7 +123,7 @@ int concludeRun(const Run& run, const std::optional<Failure>& failure, int signa
     if (signal != 0) {
         return status::signalBase + signal;
     }
-    return verdictOf(run) == Verdict::Missed ? status::missedDeadline : status::done;
+    return static_cast<int>(statusOf(judgementOf(run), run.state));
 }
 
 int conclude(const RunController& controller, const Connection& connection, int signal, bool json) {

@@ -59,6 +59,21 @@ std::vector<WholeRun> readWithProgress(const ImportRequest& request, Interrupts&
     });
 }
 
+/// A miss in any run outranks the rest. Runs without a deadline have nothing to report.
+RunStatus statusOfAll(const std::vector<Run>& runs) {
+    RunStatus status = RunStatus::Done;
+    for (const Run& run : runs) {
+        const Judgement judgement = judgementOf(run);
+        if (judgement.verdict == Verdict::Missed) {
+            return RunStatus::Missed;
+        }
+        if (!judgement.reasons.empty() && status != RunStatus::BrokeOff) {
+            status = statusOf(judgement, run.state);
+        }
+    }
+    return status;
+}
+
 } // namespace
 
 int importCommand(const Options& options) {
@@ -85,15 +100,17 @@ int importCommand(const Options& options) {
         }
     }
     if (options.json) {
-        std::cout << runsJson(runs) << '\n';
+        RunsJsonWriter writer(std::cout);
+        for (const Run& run : runs) {
+            writer.add(run);
+        }
+        writer.finish();
     }
     for (std::size_t i = 0; !options.json && i < runs.size(); ++i) {
         std::cout << (i > 0 ? "\n" : "");
         printRun(runs[i], false);
     }
-    const bool missed =
-        std::ranges::any_of(runs, [](const Run& run) { return verdictOf(run) == Verdict::Missed; });
-    return missed && request.options.deadline ? status::missedDeadline : status::done;
+    return static_cast<int>(statusOfAll(runs));
 }
 
 } // namespace latlab::cli

@@ -75,7 +75,13 @@ void printRun(const Run& run, bool json) {
         std::cout << wrapped(claim.evidence + ' ' + claim.supports + ' ' + claim.doesNotSupport, 0);
     }
     printSpikes(run);
-    for (const Warning& warning : run.warnings) {
+    const Judgement judgement = judgementOf(run);
+    for (const EvidenceGap& reason : judgement.reasons) {
+        if (!reason.mayClose) {
+            std::cout << "\nNo verdict, " << reason.id << ":\n" << wrapped(reason.message, 2);
+        }
+    }
+    for (const Warning& warning : otherWarnings(run, judgement)) {
         std::cout << "\nWarning " << warning.id << ":\n" << wrapped(warning.message, 2);
     }
 }
@@ -106,13 +112,14 @@ int runsCommand(const Options& options) {
     const bool any = !list.empty();
     std::erase_if(list, [&](const RunSummary& run) { return !options.results.filter.passes(run); });
     if (options.json) {
-        std::cout << await(library, [&](Store& store) {
-            std::vector<Run> runs;
+        await(library, [&](Store& store) {
+            RunsJsonWriter writer(std::cout);
             for (const RunSummary& summary : list) {
-                runs.push_back(store.loadRun(summary.id, Store::Detail::Totals));
+                writer.add(store.loadRun(summary.id, Store::Detail::Totals));
             }
-            return runsJson(runs);
-        }) << '\n';
+            writer.finish();
+            return true;
+        });
         return status::done;
     }
     TextTable table{summaryTitles()};

@@ -163,6 +163,13 @@ QRect paintCaption(QPainter& painter, QRect room, const Caption& caption, const 
     return room.adjusted(0, 0, 0, -8);
 }
 
+/// Whether the run's maximum could be in a series that no curve shows.
+bool hidesPartOfTotal(const Run& run, const std::set<std::size_t>& hidden) {
+    return hidden.contains(run.series.size()) && std::ranges::any_of(hidden, [&](std::size_t i) {
+               return i < run.series.size() && run.isPrimary(run.series[i]);
+           });
+}
+
 void paintSpikeSheet(QPainter& painter, const QRect& area, std::span<const Run> runs,
                      const SheetOptions& options) {
     if (runs.size() > 1) {
@@ -238,6 +245,11 @@ void paintSheet(QCPPainter& painter, const QRect& area, std::span<const Run> run
             legend.push_back(
                 {caption.legend[i], i < total ? theme.seriesPen(i) : theme.totalPen()});
         }
+    }
+    if (!compared && hidesPartOfTotal(*run, hidden)) { // a line with no curve
+        Caption::Entry whole = caption.legend.back();
+        whole.name = "With the hidden series";
+        legend.push_back({whole, QPen(Qt::NoPen)});
     }
     const QRect room = paintCaption(painter, inner, caption, run->plan.test, options);
     if (!compared && !legend.empty() && std::ssize(legend) * 255 <= room.width() - 40) {

@@ -30,7 +30,8 @@ constexpr std::array<TargetsColumn, 8> targetsColumns{{
 }};
 
 QColor colourOf(Standing::Tone tone, const Theme& theme) {
-    const std::array colours{theme.muted, theme.text, theme.good, theme.caution, theme.bad};
+    const std::array colours{theme.muted,   theme.text,      theme.good,
+                             theme.caution, theme.undecided, theme.bad};
     return colours.at(static_cast<std::size_t>(tone));
 }
 

@@ -21,7 +21,7 @@ namespace latlab::app {
 namespace {
 
 std::pair<std::int64_t, std::size_t> newsOf(const Run& run) {
-    return {run.totalMoments().maxNs, run.events.size() + run.warnings.size()};
+    return {judgementOf(run).maxNs.value_or(0), run.events.size() + run.warnings.size()};
 }
 
 } // namespace
@@ -47,6 +47,7 @@ RunView::RunView(Library& library)
     layout->addLayout(buildHeader());
     layout->addWidget(m_failure);
     layout->addWidget(m_stretchFailure);
+    layout->addWidget(m_reasons);
     layout->addWidget(m_warnings);
     layout->addWidget(m_splitter, 1);
 
@@ -231,9 +232,26 @@ void RunView::changeEvent(QEvent* event) {
 }
 
 void RunView::drawHeader(const Run& run) {
-    const Verdict verdict = verdictOf(run);
-    m_maximum->setText(qs(maximumText(figuresOf(run.outline()).maxNs, run.maxIsLowerBound())));
-    setRole(m_maximum, verdict == Verdict::Met ? "good" : verdict == Verdict::Missed ? "bad" : "");
+    const Judgement judgement = judgementOf(run);
+    // A run that has only just begun lacks nothing yet, and one that broke off shows its failure.
+    std::vector<std::string> reasons;
+    for (const EvidenceGap& reason : judgement.reasons) {
+        if (!reason.mayClose && (reason.id != "broke-off" || !run.failure)) {
+            reasons.push_back(reason.message);
+        }
+    }
+    const bool isUndecided =
+        !judgement.reasons.empty() && (run.state != RunState::Running || !reasons.empty());
+    m_quantity->setText(
+        "Maximum " + qs(run.series.empty() || judgement.quantity == run.series.front().info.quantity
+                            ? quantityOf(run)
+                            : quantityName(judgement.quantity, run.plan.test)));
+    m_maximum->setText(qs(maximumText(judgement.maxNs, run.maxIsLowerBound())));
+    setRole(m_maximum, judgement.verdict == Verdict::Missed                          ? "bad"
+                       : judgement.verdict == Verdict::Met || judgement.isMetSoFar() ? "good"
+                       : isUndecided                                                 ? "undecided"
+                                                                                     : "");
+    m_reasons->showReasons(reasons);
     m_verdict->setText(
         qs(verdictSentence(run)).replace(" s.", "\u00a0s.")); // no lone unit on a line
     const Claim claim = claimOf(run);
@@ -244,7 +262,7 @@ void RunView::drawHeader(const Run& run) {
     m_findings->setVisible(!m_findings->text().isEmpty());
     m_title->setText(qs(runTitle(run)));
     m_failure->showFailure(run.failure);
-    m_warnings->showWarnings(run.warnings);
+    m_warnings->showWarnings(otherWarnings(run, judgement));
 }
 
 void RunView::redraw() {
@@ -263,7 +281,6 @@ void RunView::redraw() {
             m_logarithmic->setEnabled(!isSigned(run));
             (isSigned(run) ? m_linear : m_logarithmic)->setChecked(true);
         }
-        m_quantity->setText("Maximum " + qs(quantityOf(run)));
         m_stretch.reset();
         m_timeline->zoom().reset();
         m_stretchFailure->hide();

@@ -67,6 +67,7 @@ private:
     QPushButton* m_showSpikes = makeButton("Spikes", "showSpikes");
     QWidget* m_axisButtons = new QWidget;
     Banner* m_failure = new Banner("runFailure");
+    Banner* m_reasons = new Banner("verdictReasons");
     Banner* m_warnings = new Banner("warnings");
     Banner* m_stretchFailure = new Banner("stretchFailure");
     HistogramPlot* m_histogram;

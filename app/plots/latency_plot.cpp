@@ -4,6 +4,7 @@
 #include "core/analysis/figures.h"
 #include "core/analysis/rebin.h"
 #include "core/analysis/test_figures.h"
+#include "core/analysis/verdict.h"
 
 namespace latlab::app {
 namespace {
@@ -189,6 +190,13 @@ std::vector<LatencyPlot::Landmark> LatencyPlot::landmarks(const Run& run) const 
     };
     if (!m_style.compared) {
         addExtremes({}, run.outline(), run.maxIsLowerBound(), theme().text);
+        // The deadline may be about another quantity, whose curves may be hidden.
+        if (const Judgement judgement = judgementOf(run);
+            judgement.maxNs && judgement.quantity != run.series.front().info.quantity) {
+            marks.push_back({qs(quantityName(judgement.quantity, run.plan.test) + ' ' +
+                                latlab::maximumText(judgement.maxNs, run.maxIsLowerBound())),
+                             static_cast<double>(*judgement.maxNs), theme().text});
+        }
     }
     for (int i = 0; m_style.compared && i < graphCount(); ++i) {
         if (graph(i)->visible()) {

@@ -1,5 +1,6 @@
 #include "app/plots/run_plot.h"
 
+#include "agent/protocol/catalog.h"
 #include "app/window/widgets.h"
 
 namespace latlab::app {
@@ -57,11 +58,15 @@ private:
 
 std::set<std::size_t> hiddenAtFirst(const Run& run) {
     constexpr std::size_t distinctColours = 8;
+    const auto primaries =
+        std::ranges::count_if(run.series, [&](const Series& one) { return run.isPrimary(one); });
+    const bool many = std::cmp_greater(primaries, distinctColours);
     // A recording's parts would bury its sums.
+    const bool hasRoomForAll =
+        run.series.size() <= distinctColours && samplingOf(run.plan.test) != Sampling::Recorded;
     const auto isShown = [&](const Series& series) {
-        return run.plan.test != "wakeup" || run.isPrimary(series);
+        return hasRoomForAll || run.isPrimary(series);
     };
-    const bool many = std::cmp_greater(std::ranges::count_if(run.series, isShown), distinctColours);
     std::set<std::size_t> hidden;
     for (std::size_t curve = 0; curve < run.series.size(); ++curve) {
         if (many || !isShown(run.series[curve])) {

@@ -3,7 +3,6 @@
 #include "agent/protocol/text.h"
 #include "app/window/theme.h"
 #include "app/window/widgets.h"
-#include "core/analysis/verdict.h"
 #include "core/formats/run_text.h"
 
 namespace latlab::app {
@@ -15,8 +14,11 @@ QVariant alignmentOf(int column) {
 }
 
 QVariant colourOf(const RunSummary& run, int column) {
-    if (column == RunsModel::Deadline && verdictOf(run) != Verdict::None) {
-        return verdictOf(run) == Verdict::Met ? Theme::current().good : Theme::current().bad;
+    if (column == RunsModel::Deadline && run.deadline) {
+        const Theme theme = Theme::current();
+        return run.verdict == Verdict::Missed                  ? theme.bad
+               : run.verdict == Verdict::Met || run.isMetSoFar ? theme.good
+                                                               : theme.undecided;
     }
     return column == RunsModel::State && brokeOff(run.state) ? Theme::current().bad : QVariant();
 }
@@ -36,6 +38,8 @@ std::pair<std::string, std::string> cellLines(const RunSummary& run, int column)
         return {text.substr(0, 10), text.substr(std::min<std::size_t>(text.size(), 11))};
     case RunsModel::State:
         return {text, run.warningIds};
+    case RunsModel::Deadline:
+        return {text, summaryRow(run).back()};
     default:
         return {text, {}};
     }
@@ -59,7 +63,7 @@ std::pair<std::int64_t, std::string> sortKey(const RunSummary& run, int column) 
     case RunsModel::Max:
         return {run.maxNs.value_or(INT64_MIN), {}};
     case RunsModel::Deadline:
-        return {static_cast<int>(verdictOf(run)), {}};
+        return {run.deadline ? static_cast<int>(run.verdict) : -1, {}};
     default:
         return {run.id, {}};
     }

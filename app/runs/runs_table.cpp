@@ -63,7 +63,7 @@ RunsTable::RunsTable(RunsModel* model, std::function<void()> selectionChanged)
     setSortingEnabled(true);
     int column = 0;
     for (const char* widest : {"00000", "", "root@192.168.100.100", "0000-00-00", "virtual-machine",
-                               "process-switch", "00:00:00", "≥ 0.00 ms", "100 ms missed"}) {
+                               "process-switch", "00:00:00", "≥ 0.00 ms", "100 ms no verdict"}) {
         setColumnWidth(column, fontMetrics().horizontalAdvance(widest) +
                                    (column >= RunsModel::Length ? 22 : 14));
         ++column;

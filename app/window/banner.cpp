@@ -40,24 +40,34 @@ void Banner::showWarnings(std::vector<Warning> warnings) {
     std::ranges::stable_sort(warnings, {}, [](const Warning& warning) {
         return warning.id == "load-died" ? 0 : warning.id == "virtual-machine" ? 2 : 1;
     });
+    std::vector<std::string> messages;
+    std::ranges::transform(warnings, std::back_inserter(messages), &Warning::message);
+    showMessages(messages, "warning");
+}
+
+void Banner::showReasons(const std::vector<std::string>& messages) {
+    showMessages(messages, "reasons");
+}
+
+void Banner::showMessages(const std::vector<std::string>& messages, const char* role) {
     constexpr std::size_t maxShown = 8;
-    setVisible(!warnings.empty());
-    if (warnings.empty()) {
+    setVisible(!messages.empty());
+    if (messages.empty()) {
         return;
     }
-    setRole(this, "warning");
+    setRole(this, role);
     m_first->setFont(QFont());
     QStringList rest;
-    for (std::size_t i = 1; i < std::min(warnings.size(), maxShown); ++i) {
-        rest << qs(warnings[i].message);
+    for (std::size_t i = 1; i < std::min(messages.size(), maxShown); ++i) {
+        rest << qs(messages[i]);
     }
-    if (warnings.size() > maxShown) {
-        rest << QString("And %1 more.").arg(warnings.size() - maxShown);
+    if (messages.size() > maxShown) {
+        rest << QString("And %1 more.").arg(messages.size() - maxShown);
     }
-    m_first->setText(qs(warnings.front().message));
+    m_first->setText(qs(messages.front()));
     m_rest->setText(rest.join('\n'));
     m_rest->setVisible(!rest.isEmpty() && m_more->isChecked());
-    m_moreText = QString("%1 more").arg(warnings.size() - 1);
+    m_moreText = QString("%1 more").arg(messages.size() - 1);
     m_more->setText(m_more->isChecked() ? "Fewer" : m_moreText);
     m_more->setVisible(!rest.isEmpty());
 }

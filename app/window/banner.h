@@ -17,8 +17,12 @@ public:
     /// Shows the first, and the rest on request. That the target is virtual is no news, so it comes
     /// last.
     void showWarnings(std::vector<Warning> warnings);
+    /// Why a run has no verdict, in the same way.
+    void showReasons(const std::vector<std::string>& messages);
 
 private:
+    void showMessages(const std::vector<std::string>& messages, const char* role);
+
     QLabel* m_first = makeParagraph({});
     QLabel* m_rest = makeParagraph({});
     QString m_moreText;

@@ -43,6 +43,7 @@ Theme Theme::of(const QPalette& palette) {
     theme.good = theme.dark ? QColor(0x4cc38a) : QColor(0x12794a);
     theme.caution = theme.dark ? QColor(0xe8b04a) : QColor(0xb97800);
     theme.bad = theme.dark ? QColor(0xff7b72) : QColor(0xc4302b);
+    theme.undecided = theme.dark ? QColor(0xc4a2ff) : QColor(0x7038c8);
     return theme;
 }
 
@@ -72,6 +73,8 @@ QString Theme::styleSheet() const {
         {"@accent;", accent},
         {"@accentHover;", accent.darker(115)},
         {"@selection;", mixed(card, accent, dark ? 0.35F : 0.17F)},
+        {"@undecided;", undecided},
+        {"@undecidedWash;", mixed(card, undecided, dark ? 0.18F : 0.1F)},
         {"@good;", good},
         {"@goodWash;", mixed(card, good, 0.13F)},
         {"@caution;", caution},

@@ -21,6 +21,7 @@ struct Theme {
     QColor good;
     QColor caution;
     QColor bad;
+    QColor undecided; ///< For a deadline that has no verdict.
 
     static Theme current();
     /// The same on every desktop.

@@ -87,8 +87,13 @@ std::string loadsPhrase(const Run& run) {
 Claim claimOf(const Run& run) {
     const Tally total = run.total();
     const std::uint64_t samples = total.moments.samples;
+    const Judgement judgement = judgementOf(run);
     if (samples == 0) {
-        return {};
+        return judgement.verdict != Verdict::Met
+                   ? Claim{}
+                   : Claim{"No gap over " + roughLength(run.lengthNs()) + ", " + loadsPhrase(run) +
+                               '.',
+                           supportedBound(run, 0, "a miss"), limitsOf(run, 0)};
     }
     const std::uint64_t skipped = isPeriodic(run) ? total.moments.missedPeriods : 0;
     // Streams flow for longer than they count.
@@ -107,12 +112,14 @@ Claim claimOf(const Run& run) {
                       : " Another " + roughCount(skipped) + (skipped == 1 ? " was" : " were") +
                             " skipped while a thread was late.");
     const std::string worst = roundedTime(static_cast<double>(total.moments.maxNs));
-    const Verdict verdict = verdictOf(run);
-    if (verdict == Verdict::Missed) {
-        auto [count, exact] = countAbove(total, run.deadline->count());
+    if (judgement.verdict == Verdict::Missed) {
+        auto [count, exact] = countLate(run);
         if (run.hasUnanswered()) {
             count += std::max<std::uint64_t>(unansweredCount(run), 1);
             exact = exact && unansweredCount(run) > 0;
+        } else if (count == 0) { // the miss has no sample
+            count = 1;
+            exact = false;
         }
         return {(exact ? "" : "At least ") + grouped(count) + (count == 1 ? " miss" : " misses") +
                     " in " + basis,
@@ -129,8 +136,14 @@ Claim claimOf(const Run& run) {
                                       "longer delay."
                                     : "It bounds nothing, since the true maximum is not known."};
     }
-    return {(verdict == Verdict::Met ? "No miss" : "Nothing above " + worst) + " in " + basis,
-            supportedBound(run, samples, verdict == Verdict::Met ? "a miss" : "a worse sample"),
+    const bool met = judgement.verdict == Verdict::Met || judgement.isMetSoFar();
+    if (run.deadline && !met) {
+        return {"Nothing above " + worst + " in " + basis,
+                "It shows that " + worst + " can happen.",
+                "It does not show that the deadline holds."};
+    }
+    return {(met ? "No miss" : "Nothing above " + worst) + " in " + basis,
+            supportedBound(run, samples, met ? "a miss" : "a worse sample"),
             limitsOf(run, samples)};
 }
 

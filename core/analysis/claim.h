@@ -11,7 +11,7 @@ struct Claim {
     std::string doesNotSupport;
 };
 
-/// All empty for a run with no samples.
+/// All empty for a run that has no samples, unless that is a result.
 Claim claimOf(const Run& run);
 
 /// "under the memory and disk loads", "with no load from the lab" or "under unknown load".

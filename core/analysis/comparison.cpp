@@ -15,6 +15,29 @@ namespace {
 /// Beyond this ratio, the longer run's maximum is likely to be higher for that reason alone.
 constexpr double unequalRatio = 3;
 
+/// Loads of one name that ran with different sizes, whether those were asked for or chosen.
+std::optional<Warning> unequalLoads(std::span<const Run> runs) {
+    std::map<std::string, std::set<std::set<std::int64_t>>> sizesByLoad;
+    for (const Run& run : runs) {
+        std::map<std::string, std::set<std::int64_t>> own;
+        for (const LoadSpan& span : loadSpans(run)) {
+            own[span.load.name].insert(span.load.settings.numberOr("size", 0));
+        }
+        for (const auto& [name, sizes] : own) {
+            sizesByLoad[name].insert(sizes);
+        }
+    }
+    for (const auto& [name, sizes] : sizesByLoad) {
+        if (sizes.size() > 1) {
+            return Warning{"different-load-sizes",
+                           "The " + name +
+                               " load did not have the same size in all runs, so they did not all "
+                               "do the same work."};
+        }
+    }
+    return std::nullopt;
+}
+
 /// "A", "A and C" or "A, B and C"; empty if no run passes the test.
 template <typename Test> std::string lettersWhere(std::span<const Run> runs, Test passes) {
     std::vector<std::string> letters;
@@ -108,15 +131,24 @@ std::string deadlineSentence(std::span<const Run> runs) {
             deadlines.insert(*run.deadline);
         }
     }
+    std::set<std::string> quantities;
+    for (const Run& run : runs) {
+        if (run.deadline) {
+            quantities.insert(quantityName(judgementOf(run).quantity, run.plan.test));
+        }
+    }
     std::string text;
-    for (const auto& [verdict, verb] :
-         {std::pair(Verdict::Met, " met "), {Verdict::Missed, " missed "}}) {
-        const std::string letters = lettersWhere(
-            runs, [wanted = verdict](const Run& run) { return verdictOf(run) == wanted; });
+    for (const auto& [verdict, verb] : {std::pair(Verdict::Met, " met "),
+                                        {Verdict::Missed, " missed "},
+                                        {Verdict::None, " got no verdict on "}}) {
+        const std::string letters = lettersWhere(runs, [wanted = verdict](const Run& run) {
+            return run.deadline && verdictOf(run) == wanted;
+        });
         if (deadlines.size() == 1 && !letters.empty()) {
-            text += text.empty()
-                        ? letters + verb + "the " + exactTime(*deadlines.begin()) + " deadline. "
-                        : letters + verb + "it. ";
+            text += letters + verb +
+                    (text.empty() ? "the " + exactTime(*deadlines.begin()) + " deadline for " +
+                                        inWords({quantities.begin(), quantities.end()}) + ". "
+                                  : "it. ");
         }
     }
     return text;
@@ -146,6 +178,9 @@ std::vector<Warning> comparisonWarnings(std::span<const Run> runs) {
                                     "), so their figures may time different things."});
     }
     if (auto warning = unequalLengths(runs)) {
+        warnings.push_back(std::move(*warning));
+    }
+    if (auto warning = unequalLoads(runs)) {
         warnings.push_back(std::move(*warning));
     }
     const auto add = [&](const char* id, bool onlyIfSome, auto test, const char* before,

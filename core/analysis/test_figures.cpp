@@ -81,7 +81,7 @@ std::string irqSentence(const Run& run) {
 std::string inversionSentence(const Run& run) {
     std::vector<std::string> waits;
     for (const Series& series : run.series) {
-        if (series.tally.moments.samples > 0) {
+        if (run.isPrimary(series) && series.tally.moments.samples > 0) {
             waits.push_back(series.info.name + ' ' + roundedNs(series.tally.moments.maxNs));
         }
     }
@@ -115,6 +115,14 @@ std::string wakeupSentence(const Run& run, Metrics metrics) {
                 : priority > 99 ? ", deadline"
                                 : ", priority " + std::to_string(priority)) +
                "). ";
+    }
+    const auto preempted =
+        std::find_if(run.events.rbegin(), run.events.rend(),
+                     [](const Event& event) { return event.kind == "preempted"; });
+    if (preempted != run.events.rend() &&
+        preempted->settings.nsOf("latency") > run.totalMoments().maxNs) {
+        text += "The longest preemption was that of " + preempted->subject + " (" +
+                std::to_string(preempted->settings.numberOr("tid", 0)) + "). ";
     }
     std::vector<std::string> maxima;
     for (const auto& [quantity, words] : {std::pair("timer_offset", "timer offset "),

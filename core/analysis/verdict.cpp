@@ -1,8 +1,8 @@
 #include "core/analysis/verdict.h"
 
+#include "agent/protocol/catalog.h"
 #include "agent/protocol/catalog_outside.h"
 #include "agent/protocol/text.h"
-#include "core/analysis/figures.h"
 #include "core/analysis/test_figures.h"
 
 #include <algorithm>
@@ -10,57 +10,109 @@
 namespace latlab {
 namespace {
 
-std::optional<std::int64_t> maximum(const Moments& moments) {
-    return moments.samples > 0 ? std::optional(moments.maxNs) : std::nullopt;
+std::string nsText(std::int64_t ns) {
+    return roundedTime(static_cast<double>(ns));
 }
 
-std::string whereAndWhen(const Run& run, const Moments& total) {
-    const auto worst = std::ranges::find_if(run.series, [&](const Series& series) {
-        return run.isPrimary(series) && series.tally.moments.maxNs == total.maxNs;
+/// " on CPU 0 at 1.2 s", or as much of that as the run tells.
+std::string placeOf(const Run& run, const Series& worst) {
+    const std::string when =
+        run.hasTimeline() ? " at " + lengthText(worst.tally.moments.maxAtNs) : "";
+    const std::string& name = worst.info.name;
+    if ((run.isImported() && run.series.size() == 1) ||
+        (isPaired(run.plan.settings) && run.hasTimeline())) {
+        return when;
+    }
+    if (name.starts_with("CPU ") || name.starts_with("Thread ")) {
+        return " on " +
+               (run.isPrimary(worst) || !worst.info.cpu
+                    ? name
+                    : "CPU " + std::to_string(*worst.info.cpu)) +
+               when;
+    }
+    return (run.isPrimary(worst) ? " in the series " + name : "") + when;
+}
+
+/// "the worst wake-up latency of 1,000 samples came on CPU 0 at 1.2 s". If another of the
+/// quantities that the deadline covers was worse, it gives both.
+std::string worstClause(const Run& run, const Series& worst) {
+    const Moments total = run.totalMoments();
+    const std::string place = placeOf(run, worst);
+    const std::string primary =
+        std::string(run.isImported() && run.maxIsLowerBound() ? "the worst known " : "the worst ") +
+        quantityName(run.series.front().info.quantity, run.plan.test);
+    if (run.isPrimary(worst)) {
+        return primary + " of " + grouped(total.samples) +
+               (total.samples == 1 ? " sample" : " samples") +
+               (place.empty() ? " was " + nsText(total.maxNs) : " came" + place);
+    }
+    return "the worst " + quantityName(worst.info.quantity, run.plan.test) + " was " +
+           nsText(worst.tally.moments.maxNs) + place +
+           (total.samples > 0 ? ", and " + primary + ' ' + nsText(total.maxNs) : "");
+}
+
+const Series& worstPrimarySeries(const Run& run) {
+    return *std::ranges::max_element(run.series, {}, [&](const Series& series) {
+        return run.isPrimary(series) ? series.tally.moments.maxNs : INT64_MIN;
     });
-    if (run.isImported() && run.series.size() == 1) { // there is no more to tell
-        return "was " + roundedTime(static_cast<double>(total.maxNs));
-    }
-    if (isPaired(run.plan.settings) && run.hasTimeline()) {
-        return "came at " + lengthText(total.maxAtNs);
-    }
-    return (run.plan.test == "probe" || run.plan.test == "inversion" ||
-                    run.plan.test == "pendulum" || run.plan.test == "unknown"
-                ? "came in the series "
-                : "came on ") +
-           worst->info.name + (run.hasTimeline() ? " at " + lengthText(total.maxAtNs) : "");
 }
 
-std::string withoutSamples(const Run& run) {
+std::string deadlineText(const Run& run) {
+    return "the " + exactTime(*run.deadline) + " deadline";
+}
+
+/// It names the first two causes.
+std::string noVerdictClause(const Run& run, const Judgement& judgement) {
+    std::vector<std::string> causes;
+    const bool mayCome = std::ranges::all_of(judgement.reasons, &EvidenceGap::mayClose);
+    for (const EvidenceGap& reason : judgement.reasons) {
+        if (reason.mayClose == mayCome && reason.id != stillRunningGap && causes.size() < 2) {
+            causes.push_back(reason.cause);
+        }
+    }
+    return "No verdict on " + deadlineText(run) + (mayCome ? " yet" : "") + ", because " +
+           inWords(causes);
+}
+
+/// The tracer is silent about a spin that finds nothing, so a whole run without samples is the
+/// best result.
+std::optional<std::string> withoutGaps(const Run& run, const Judgement& judgement) {
+    const std::vector<std::string> gaps = gapIdsOf(run);
     const bool running = run.state == RunState::Running;
-    // The tracer is silent about a spin that finds nothing, so there is no maximum to judge.
-    if (run.plan.test == "hardware" && !brokeOff(run.state) && !run.maxIsLowerBound() &&
-        run.elapsedNs > run.plan.settings.nsOf("window")) {
-        const Nanoseconds threshold(run.plan.settings.nsOf("threshold"));
-        return "No gap above " + exactTime(threshold) +
-               (running ? " so far" : " in " + roughLength(run.elapsedNs)) +
-               (!run.deadline ? "."
-                : *run.deadline >= threshold
-                    ? ", and so none above the " + exactTime(*run.deadline) + " deadline."
-                    : ". The test could not see a smaller one that missed the " +
-                          exactTime(*run.deadline) + " deadline.");
+    if (samplingOf(run.plan.test) != Sampling::GapsOnly || gaps.size() > (running ? 1 : 0) ||
+        (run.deadline && judgement.verdict != Verdict::Met && !judgement.isMetSoFar())) {
+        return std::nullopt;
     }
-    if (run.plan.test == "wakeup" && !brokeOff(run.state)) {
-        return running ? "Waiting for one of the chosen tasks to be woken."
-                       : std::string("None of the chosen tasks was woken on the chosen CPUs") +
-                             (run.deadline ? ", so the deadline was not put to the test." : ".");
+    const std::string found = " gap above " +
+                              exactTime(Nanoseconds(run.plan.settings.nsOf("threshold"))) +
+                              (running ? " so far." : " in " + roughLength(run.elapsedNs) + '.');
+    return !run.deadline
+               ? "No" + found
+               : (running ? "Meeting " : "Met ") + deadlineText(run) + ": there was no" + found;
+}
+
+std::string withoutSamples(const Run& run, const Judgement& judgement) {
+    if (auto sentence = withoutGaps(run, judgement)) {
+        return *sentence;
     }
-    if (run.plan.test == "probe" && running) {
+    const Sampling sampling = samplingOf(run.plan.test);
+    if (run.state != RunState::Running) {
+        return run.deadline ? noVerdictClause(run, judgement) + '.'
+               : sampling == Sampling::Recorded && !brokeOff(run.state)
+                   ? "None of the chosen tasks was woken on the chosen CPUs."
+               : run.isImported() ? "The file holds no samples."
+                                  : "The run ended before its first sample.";
+    }
+    if (sampling == Sampling::Probed) {
         return std::ranges::count(run.events, "program", &Event::kind) > 0
                    ? "Waiting for the program's first sound cycle."
                    : "Waiting for a program to open its probe.";
     }
-    return running            ? "Waiting for the first sample."
-           : run.isImported() ? "The file holds no samples."
-                              : "The run ended before its first sample.";
+    return sampling == Sampling::Recorded ? "Waiting for one of the chosen tasks to be woken."
+                                          : "Waiting for the first sample.";
 }
 
-/// Zero unless a probed loop hangs right now, for longer than the deadline or else a second.
+/// Zero unless a loop hangs right now, for longer than the deadline or else a second.
 std::int64_t hangingNs(const Run& run) {
     const auto overdue = run.metrics.find(overdueMetric);
     return run.state == RunState::Running && overdue != run.metrics.end() &&
@@ -69,12 +121,33 @@ std::int64_t hangingNs(const Run& run) {
                : 0;
 }
 
-std::string withUnanswered(const Run& run, const Moments& total) {
-    const std::string what = unansweredText(run) + " never came in time.";
-    return (run.deadline ? "Missed the " + exactTime(*run.deadline) + " deadline: " : "") + what +
-           (total.samples == 0 ? ""
-                               : " The worst of the other " + grouped(total.samples) + ' ' +
-                                     whereAndWhen(run, total) + '.');
+std::string withUnanswered(const Run& run) {
+    const std::uint64_t samples = run.totalMoments().samples;
+    return (run.deadline ? "Missed " + deadlineText(run) + ": " : "") + unansweredText(run) +
+           " never came in time." +
+           (samples == 0 ? ""
+                         : " Of the others, " + worstClause(run, worstPrimarySeries(run)) + '.');
+}
+
+std::string withDeadline(const Run& run, const Judgement& judgement) {
+    const Series& worst = run.series.at(*judgement.worstSeries);
+    const std::int64_t worstNs = worst.tally.moments.maxNs;
+    const std::string margin = roundedTime(
+        std::abs(static_cast<double>(run.deadline->count()) - static_cast<double>(worstNs)));
+    const std::string detail = ": " + worstClause(run, worst) + '.';
+    if (judgement.verdict == Verdict::Missed) {
+        return "Missed " + deadlineText(run) +
+               (worstNs <= run.deadline->count()
+                    ? ": the " + quantityName(judgement.quantity, run.plan.test) +
+                          " was at least " + nsText(judgement.maxNs.value_or(0)) + '.'
+                    : (run.maxIsLowerBound() ? " by at least " : " by ") + margin + detail);
+    }
+    if (judgement.verdict == Verdict::None && !judgement.isMetSoFar()) {
+        return noVerdictClause(run, judgement) + detail;
+    }
+    return (judgement.isMetSoFar() ? "Meeting " + deadlineText(run) + " so far"
+                                   : "Met " + deadlineText(run)) +
+           ", with " + margin + " to spare" + detail;
 }
 
 /// Absent until the pace is known.
@@ -92,73 +165,58 @@ std::optional<double> timeLeftNs(const Run& run, const Series& series, std::int6
 
 } // namespace
 
-Verdict verdictOf(RunState state, std::optional<Nanoseconds> deadline,
-                  std::optional<std::int64_t> maxNs, bool maxIsLowerBound) {
-    if (!deadline || !maxNs) {
-        return Verdict::None;
-    }
-    if (*maxNs > deadline->count()) {
-        return Verdict::Missed;
-    }
-    return brokeOff(state) || maxIsLowerBound ? Verdict::None : Verdict::Met;
+Judgement judgementOf(const Run& run) {
+    return judgeDeadline(run.evidence());
 }
 
 Verdict verdictOf(const Run& run) {
-    return run.deadline && (run.hasUnanswered() || hangingNs(run) > 0)
-               ? Verdict::Missed
-               : verdictOf(run.state, run.deadline, maximum(run.totalMoments()),
-                           run.maxIsLowerBound());
+    return judgementOf(run).verdict;
 }
 
-Verdict verdictOf(const RunSummary& run) {
-    return run.deadline && std::ranges::count(itemsOf(run.warningIds), unansweredWarning) > 0
-               ? Verdict::Missed
-               : verdictOf(run.state, run.deadline, run.maxNs, run.maxIsLowerBound);
+CountAbove countLate(const Run& run) {
+    return countAbove(run.totalOf(judgementOf(run).quantity), run.deadline->count());
+}
+
+std::vector<Warning> otherWarnings(const Run& run, const Judgement& judgement) {
+    std::vector<Warning> warnings = run.warnings;
+    std::erase_if(warnings, [&](const Warning& warning) {
+        return std::ranges::count(judgement.reasons, warning.message, &EvidenceGap::message) > 0;
+    });
+    return warnings;
+}
+
+std::vector<std::string> gapIdsOf(const Run& run) {
+    RunEvidence evidence = run.evidence();
+    evidence.deadline.reset();
+    std::vector<std::string> ids;
+    std::ranges::transform(gapsIn(evidence), std::back_inserter(ids), &EvidenceGap::id);
+    return ids;
 }
 
 std::string verdictSentence(const Run& run) {
-    const Moments total = run.totalMoments();
-    const bool running = run.state == RunState::Running;
     if (const std::int64_t ns = hangingNs(run); ns > 0) {
-        return "The loop hangs: its cycle has been due for " +
-               roundedTime(static_cast<double>(ns)) + '.';
+        return "The loop hangs: its cycle has been due for " + nsText(ns) + '.';
     }
     if (run.hasUnanswered()) {
-        return withUnanswered(run, total);
+        return withUnanswered(run);
     }
-    if (total.samples == 0) {
-        return withoutSamples(run);
+    const Judgement judgement = judgementOf(run);
+    if (run.deadline && judgement.worstSeries) {
+        return withDeadline(run, judgement);
     }
-    const bool hidesSome = run.isImported() && run.maxIsLowerBound();
-    const std::string worst =
-        (hidesSome ? "worst known of " : "worst of ") + grouped(total.samples) +
-        (total.samples == 1 ? " sample" : " samples") + ' ' + whereAndWhen(run, total) + ".";
-    if (!run.deadline) {
-        return "The " + worst;
+    if (run.totalMoments().samples == 0) {
+        return judgement.verdict == Verdict::Missed ? "Missed " + deadlineText(run) + '.'
+                                                    : withoutSamples(run, judgement);
     }
-    const std::string deadline = "the " + exactTime(*run.deadline) + " deadline";
-    const std::string margin = roundedTime(
-        std::abs(static_cast<double>(run.deadline->count()) - static_cast<double>(total.maxNs)));
-    switch (verdictOf(run.state, run.deadline, total.maxNs, run.maxIsLowerBound())) {
-    case Verdict::Missed:
-        return "Missed " + deadline + (run.maxIsLowerBound() ? " by at least " : " by ") + margin +
-               ": the " + worst;
-    case Verdict::Met:
-        return (running ? "Meeting " + deadline + " so far" : "Met " + deadline) + ", with " +
-               margin + " to spare: the " + worst;
-    case Verdict::None:
-        break;
-    }
-    return "No verdict on " + deadline +
-           (brokeOff(run.state) ? ", because the run broke off"
-                                : ", because the maximum is not known") +
-           ": the " + worst;
+    return 'T' + worstClause(run, worstPrimarySeries(run)).substr(1) + '.';
 }
 
 std::string verdictWithMaximum(const Run& run) {
-    const auto maxNs = maximum(run.totalMoments());
+    const Judgement judgement = judgementOf(run);
     const bool saysIt = run.isImported() && run.series.size() == 1;
-    return (maxNs && !saysIt ? "Maximum " + maximumText(maxNs, run.maxIsLowerBound()) + ". " : "") +
+    return (judgement.maxNs && !saysIt
+                ? "Maximum " + maximumText(judgement.maxNs, run.maxIsLowerBound()) + ". "
+                : "") +
            verdictSentence(run);
 }
 

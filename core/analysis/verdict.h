@@ -1,19 +1,24 @@
 // What a run says about its deadline, and how far along it is.
 #pragma once
 
+#include "agent/protocol/verdict.h"
+#include "core/analysis/figures.h"
 #include "core/lab/run.h"
-#include "core/lab/run_list.h"
 
 namespace latlab {
 
-enum class Verdict { None, Met, Missed };
-
-/// One late sample is a miss. Meeting it takes a known maximum and a run that did not break off.
-Verdict verdictOf(RunState state, std::optional<Nanoseconds> deadline,
-                  std::optional<std::int64_t> maxNs, bool maxIsLowerBound = false);
-/// So is an answer or a packet that never came.
+Judgement judgementOf(const Run& run);
 Verdict verdictOf(const Run& run);
-Verdict verdictOf(const RunSummary& run);
+
+/// The samples beyond the deadline, of the quantity that the verdict is about. It needs a deadline.
+CountAbove countLate(const Run& run);
+
+/// The warnings that are not among the reasons for having no verdict, which repeat them.
+std::vector<Warning> otherWarnings(const Run& run, const Judgement& judgement);
+
+/// The ids of what would keep the run from meeting any deadline. An export carries these as
+/// warnings, since it drops the facts behind them.
+std::vector<std::string> gapIdsOf(const Run& run);
 
 /// The run in one sentence.
 std::string verdictSentence(const Run& run);

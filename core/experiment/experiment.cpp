@@ -1,8 +1,10 @@
 #include "core/experiment/experiment.h"
 
 #include "core/analysis/figures.h"
+#include "core/analysis/verdict.h"
 #include "core/checks/target_facts.h"
 #include "core/experiment/search.h"
+#include "core/lab/run_request.h"
 #include "core/spikes/spike_text.h"
 
 #include <cmath>
@@ -14,6 +16,9 @@ namespace latlab {
 void Trial::measuredBy(const Run& finished) {
     const Settings& settings = finished.plan.settings;
     run = finished.id;
+    judgement = judgementOf(finished);
+    loadsAsked = finished.plan.loads;
+    loadsRun = loadsAsRun(finished);
     total = finished.total();
     total.doubts.flags |= finished.maxIsLowerBound() ? Doubts::Maximum : 0U;
     quantity = finished.series.empty() ? quantity : finished.series.front().info.quantity;
@@ -73,6 +78,18 @@ const char* Experiment::state() const {
 Nanoseconds Experiment::timeSpent() const {
     return std::accumulate(trials.begin(), trials.end(), Nanoseconds(0),
                            [](Nanoseconds sum, const Trial& trial) { return sum + trial.took; });
+}
+
+void Experiment::keepLoadSizes(std::vector<LoadPlan>& loads) const {
+    for (LoadPlan& load : loads) {
+        for (const Trial& trial : trials) {
+            const auto same = std::ranges::find(trial.loadsAsked, load);
+            if (same != trial.loadsAsked.end()) {
+                load = trial.loadsRun.at(static_cast<std::size_t>(same - trial.loadsAsked.begin()));
+                break;
+            }
+        }
+    }
 }
 
 std::vector<std::size_t> Experiment::shuffled(std::size_t count, int purpose) const {

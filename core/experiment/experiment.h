@@ -2,6 +2,7 @@
 // which is why it can be resumed.
 #pragma once
 
+#include "agent/protocol/verdict.h"
 #include "core/experiment/plan.h"
 
 namespace latlab {
@@ -30,6 +31,9 @@ struct Trial {
     std::vector<Warning> warnings{};
     std::vector<Change> tuning{}; ///< In force during a confirming trial.
     std::vector<Lead> leads{};
+    Judgement judgement{};
+    std::vector<LoadPlan> loadsAsked{};
+    std::vector<LoadPlan> loadsRun{}; ///< The same, with the sizes that they got.
 
     /// Takes what an experiment needs from the finished run.
     void measuredBy(const Run& finished);
@@ -54,6 +58,10 @@ struct Experiment {
     /// "running", "finished" or "stopped".
     [[nodiscard]] const char* state() const;
     [[nodiscard]] Nanoseconds timeSpent() const;
+
+    /// Gives each load the size that it got in its first trial, so that all trials do the same
+    /// work.
+    void keepLoadSizes(std::vector<LoadPlan>& loads) const;
 
     /// The first of these that the round lacks, in the round's own shuffled order.
     [[nodiscard]] std::optional<Trial> missing(Trial::Stage stage, int round,

@@ -85,7 +85,7 @@ std::string searchConclusion(const Experiment& search) {
     }
     const bool hurried = std::ranges::any_of(
         effects, [](const Effect& effect) { return !effect.estimate.interval; });
-    const bool met = meetsDeadline(search, *confirmed);
+    const Judgement& judgement = confirmed->judgement;
     const bool gained = cells.back().total.moments.maxNs < cells.front().total.moments.maxNs;
     return (!titles.empty()   ? "What helps: " + inWords(titles) + ". "
             : effects.empty() ? "The lab has no fix to try here. "
@@ -95,8 +95,11 @@ std::string searchConclusion(const Experiment& search) {
            (titles.empty() ? ""
                            : " with that tuning, and " + worstText(cells.front().total) +
                                  " without" + (gained ? "" : ", which does not bear it out")) +
-           ". The deadline of " + exactTime(parseTime(search.plan.base.deadline)) + " was " +
-           (met ? "met." : "not met.");
+           ". The deadline of " + exactTime(parseTime(search.plan.base.deadline)) + " for " +
+           quantityName(judgement.quantity, search.plan.base.test) +
+           (!judgement.reasons.empty() ? " has no verdict. " + judgement.reasons.front().message
+            : judgement.verdict == Verdict::Met ? " was met."
+                                                : " was not met.");
 }
 
 /// What a fix changed, or empty text if that is not on record.

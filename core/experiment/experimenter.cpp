@@ -124,6 +124,7 @@ void Experimenter::measure(Rig& rig, Trial trial) {
     try {
         RunRequest request =
             m_experiment.plan.requestAt(trial.levels, trial.overrides, rig.switches().cpus);
+        m_experiment.keepLoadSizes(request.plan.loads);
         request.name = trialName(m_experiment, trial);
         m_controller = std::make_unique<RunController>(rig.connection(), m_library, request);
     } catch (const Failure& failure) {
@@ -146,12 +147,14 @@ void Experimenter::finishTrial(Rig& rig, Trial trial) {
     trial.measuredBy(*run);
     // A load that has died, or a link that took the changes with it, would be put down to the
     // level.
-    const auto died = std::ranges::find(run->warnings, "load-died", &Warning::id);
+    const auto lost = std::ranges::find_if(run->warnings, [](const Warning& warning) {
+        return warning.id == "load-died" || warning.id == "cpu-offline";
+    });
     const bool empty = trial.total.moments.samples == 0 && trial.thresholdNs == 0;
-    if (died != run->warnings.end() || empty || rig.wasLost()) {
+    if (lost != run->warnings.end() || empty || rig.wasLost()) {
         return failing()(brokenFailure("trial-spoilt",
                                        "Run " + std::to_string(run->id) + " cannot count. " +
-                                           (died != run->warnings.end() ? died->message
+                                           (lost != run->warnings.end() ? lost->message
                                             : empty                     ? "It has no samples."
                                                     : "Its target was disconnected."),
                                        ""));

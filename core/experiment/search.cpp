@@ -164,7 +164,7 @@ std::optional<Trial> nextSearchTrial(const Experiment& search) {
     }
     const std::vector<Levels> sets = confirmedSets(search);
     trial = search.missing(Stage::Confirm, 1, sets);
-    if (!trial && !meetsDeadline(search, *confirmation(search)) &&
+    if (!trial && confirmation(search)->judgement.verdict == Verdict::Missed &&
         findTest(plan.base.test).has("explain")) {
         trial = search.missing(Stage::Trace, 1, {sets.back()});
     }
@@ -237,10 +237,12 @@ const Trial* confirmation(const Experiment& search) {
     return found == search.trials.end() ? nullptr : &*found;
 }
 
-bool meetsDeadline(const Experiment& search, const Trial& trial) {
-    const auto deadline = parseDeadline(search.plan.base.deadline).value_or(Nanoseconds(0));
-    return !trial.total.doubts.about(Doubts::Maximum) &&
-           trial.figureNs(TailFigure::Max) <= static_cast<double>(deadline.count());
+Judgement judgementOfSearch(const Experiment& search) {
+    const Trial* confirmed = confirmation(search);
+    return confirmed != nullptr
+               ? confirmed->judgement
+               : Judgement{.reasons = {{"stopped-early", "the search has not ended",
+                                        "The search has not confirmed a tuning."}}};
 }
 
 } // namespace latlab

@@ -19,7 +19,7 @@ std::vector<std::string> chosenFixes(const Experiment& search);
 std::vector<Levels> confirmedSets(const Experiment& search);
 /// The confirming run of the last of those, or null before it has been made.
 const Trial* confirmation(const Experiment& search);
-/// Whether that trial kept the search's deadline.
-bool meetsDeadline(const Experiment& search, const Trial& trial);
+/// That run's, or no verdict before it has been made.
+Judgement judgementOfSearch(const Experiment& search);
 
 } // namespace latlab

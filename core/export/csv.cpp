@@ -1,6 +1,7 @@
 #include "agent/protocol/json.h"
 #include "agent/protocol/text.h"
 #include "core/analysis/figures.h"
+#include "core/analysis/verdict.h"
 #include "core/export/data.h"
 #include "core/import/draft.h"
 
@@ -52,11 +53,14 @@ std::string warningIdsOf(const Run& run) {
             ids.insert(warning.id);
         }
     }
+    for (const std::string& id : gapIdsOf(run)) {
+        ids.insert(id == stillRunningGap ? "broke-off" : id);
+    }
+    if (lacksResponseTimes(run.evidence())) { // and the export lacks the setting that implies them
+        ids.insert("series-left-out");
+    }
     for (const Warning& warning : doubtWarnings(run)) {
         ids.erase(warning.id);
-    }
-    if (run.state == RunState::Running || brokeOff(run.state)) {
-        ids.insert("broke-off");
     }
     return join({ids.begin(), ids.end()}, " ");
 }
@@ -73,6 +77,7 @@ std::string csvOf(std::span<const Run> runs) {
         }
         // The run's own warnings may put all its maxima in doubt.
         const bool allInDoubt = run.maxIsLowerBound() && !run.total().doubts.about(Doubts::Maximum);
+        const std::string warnings = textCell(warningIdsOf(run));
         for (const auto& [info, tally, timeline] : run.series) {
             const Figures figures = figuresOf(tally);
             const std::string before =
@@ -84,7 +89,7 @@ std::string csvOf(std::span<const Run> runs) {
                       numberCell(figures.missedPeriods), numberCell(figures.overflows),
                       std::to_string(tally.doubts.stepNs), numberCell(figures.minNs),
                       numberCell(figures.meanNs), numberCell(figures.stddevNs),
-                      numberCell(figures.maxNs), textCell(warningIdsOf(run)),
+                      numberCell(figures.maxNs), warnings,
                       figures.maxIsLowerBound || allInDoubt ? "1" : "0"},
                      ",");
             for (const std::string& bin : binCells(tally)) {

@@ -2,6 +2,7 @@
 #include "agent/protocol/json.h"
 #include "agent/protocol/text.h"
 #include "core/analysis/figures.h"
+#include "core/analysis/verdict.h"
 #include "core/export/data.h"
 
 #include <algorithm>
@@ -48,9 +49,12 @@ std::int64_t rowCountFor(const Tally& total) {
 /// What cyclictest's own lines cannot say. Scripts grep these files, so none of the user's text
 /// goes in.
 std::string exactComments(const Run& run, const std::vector<const Tally*>& tallies) {
+    const Judgement judgement = judgementOf(run);
+    const bool lacksWorst =
+        judgement.worstSeries && !run.isPrimary(run.series[*judgement.worstSeries]);
     std::map<std::string, std::string> lines{
         {"test", activityNamed(allTests(), run.plan.test) != nullptr ? run.plan.test : "unknown"},
-        {"warnings", warningIdsOf(run)},
+        {"warnings", warningIdsOf(run) + (lacksWorst ? " series-left-out" : "")},
         {"maxima are lower bounds", run.maxIsLowerBound() ? "yes" : "no"},
         {"overflows are counted", run.total().doubts.about(Doubts::Overflows) ? "no" : "yes"}};
     for (const Tally* tally : tallies) {

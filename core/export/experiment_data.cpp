@@ -42,14 +42,13 @@ Json tuningObject(const Experiment& search) {
         }
     }
     Json json = {{"fixes", Json::array()},
-                 {"verdict", Json()},
                  {"run", Json()},
                  {"causes", leads},
                  {"left_out", search.plan.leftOut},
                  {"budget_ns", search.plan.budget.count()}};
+    addVerdictKeys(judgementOfSearch(search), json);
     if (confirmed != nullptr) {
         json["fixes"] = chosenFixes(search);
-        json["verdict"] = meetsDeadline(search, *confirmed) ? "met" : "missed";
         json["run"] = confirmed->run;
     }
     return json;

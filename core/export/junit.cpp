@@ -12,10 +12,10 @@ namespace {
 /// The element that a test case holds, or none if it passed.
 std::string outcomeOf(const Run& run) {
     const Verdict verdict = verdictOf(run);
-    return verdict == Verdict::Missed                                  ? "failure"
-           : brokeOff(run.state)                                       ? "error"
-           : verdict == Verdict::Met && run.state != RunState::Running ? ""
-                                                                       : "skipped";
+    if (verdict != Verdict::None) {
+        return verdict == Verdict::Missed ? "failure" : "";
+    }
+    return run.deadline || brokeOff(run.state) ? "error" : "skipped";
 }
 
 class JunitWriter : public QXmlStreamWriter {
@@ -51,12 +51,19 @@ public:
         }
         writeAttribute("hostname", QString::fromStdString(targetLabel(run)));
         open("properties");
-        const Json json = runObject(run);
-        Json properties = json.at("total");
-        properties["deadline_ns"] = json.at("deadline_ns");
+        const Judgement judgement = judgementOf(run);
+        Json properties = figuresObject(run.total());
+        properties["max_is_lower_bound"] = run.maxIsLowerBound();
+        if (run.deadline) {
+            properties["deadline_ns"] = run.deadline->count();
+            properties["verdict_quantity"] = judgement.quantity;
+            properties["verdict_max_ns"] = orNull(judgement.maxNs);
+        }
         for (const auto& [name, value] : properties.get_ref<const Json::object_t&>()) {
             if (!value.is_null()) {
-                open("property", {{"name", name}, {"value", dumped(value)}});
+                open("property",
+                     {{"name", name},
+                      {"value", value.is_string() ? value.get<std::string>() : dumped(value)}});
                 writeEndElement();
             }
         }
@@ -71,7 +78,10 @@ public:
             writeEndElement();
         }
         std::string output = sentence + '\n' + claimOf(run).evidence + '\n';
-        for (const Warning& warning : run.warnings) {
+        for (const EvidenceGap& reason : judgement.reasons) {
+            output += "No verdict: " + reason.message + '\n';
+        }
+        for (const Warning& warning : otherWarnings(run, judgement)) {
             output += "Warning: " + warning.message + '\n';
         }
         writeTextElement("system-out", QString::fromStdString(output));

@@ -16,11 +16,11 @@ namespace latlab {
 namespace {
 
 void addVerdict(HtmlPage& page, const Run& run) {
-    const Verdict verdict = verdictOf(run);
-    page.box(verdict == Verdict::Met      ? "met"
-             : verdict == Verdict::Missed ? "missed"
-                                          : "open",
-             verdictWithMaximum(run));
+    const Judgement judgement = judgementOf(run);
+    page.box(run.deadline ? verdictName(judgement.verdict) : "open", verdictWithMaximum(run));
+    for (const EvidenceGap& reason : judgement.reasons) {
+        page.box("reason", reason.message);
+    }
     if (const std::string findings = testSentence(run); !findings.empty()) {
         page.element("p", findings);
     }
@@ -28,7 +28,7 @@ void addVerdict(HtmlPage& page, const Run& run) {
     if (run.failure) {
         page.box("warning", run.failure->message);
     }
-    for (const Warning& warning : run.warnings) {
+    for (const Warning& warning : otherWarnings(run, judgement)) {
         page.box("warning", warning.message);
     }
 }

@@ -100,12 +100,21 @@ Json figuresObject(const Tally& tally) {
             {"max_ns", orNull(figures.maxNs)}};
 }
 
+void addVerdictKeys(const Judgement& judgement, Json& json) {
+    json["verdict"] =
+        judgement.verdict == Verdict::None ? Json() : Json(verdictName(judgement.verdict));
+    Json& reasons = json["verdict_reasons"] = Json::array();
+    for (const EvidenceGap& reason : judgement.reasons) {
+        reasons.push_back({{"id", reason.id}, {"message", reason.message}});
+    }
+}
+
 Json peerObject(const Run& run) {
     return run.peer ? Json{{"name", run.peer->name}, {"facts", run.peer->facts}} : Json();
 }
 
 Json runObject(const Run& run) {
-    const Verdict verdict = verdictOf(run);
+    const Judgement judgement = judgementOf(run);
     const Claim claim = claimOf(run);
     Json json = {
         {"id", run.id > 0 ? Json(run.id) : Json()},
@@ -129,8 +138,8 @@ Json runObject(const Run& run) {
         {"detached", run.detached.has_value()},
         {"total", figuresObject(run.total())},
         {"series", Json::array()},
-        {"verdict",
-         verdict == Verdict::None ? Json() : Json(verdict == Verdict::Met ? "met" : "missed")},
+        {"verdict_quantity", run.deadline ? Json(judgement.quantity) : Json()},
+        {"verdict_max_ns", run.deadline ? orNull(judgement.maxNs) : Json()},
         {"evidence", claim.evidence.empty() ? Json()
                                             : Json{{"statement", claim.evidence},
                                                    {"supports", claim.supports},
@@ -143,6 +152,7 @@ Json runObject(const Run& run) {
         {"worst_task", worstTaskObject(run)},
         {"causes", Json::array()},
         {"spikes", Json::array()}};
+    addVerdictKeys(judgement, json);
     addSpikeObjects(run, json);
     json["total"]["max_is_lower_bound"] = run.maxIsLowerBound();
     for (const Series& series : run.series) {
@@ -165,12 +175,15 @@ std::string runJson(const Run& run) {
     return dumped(runObject(run), indent);
 }
 
-std::string runsJson(std::span<const Run> runs) {
-    Json list = Json::array();
-    for (const Run& run : runs) {
-        list.push_back(runObject(run));
-    }
-    return dumped(list, indent);
+void RunsJsonWriter::add(const Run& run) {
+    const std::string alone = dumped(Json::array({runObject(run)}), indent);
+    // Without its brackets and the line breaks beside them.
+    m_out << (std::exchange(m_isEmpty, false) ? "[\n" : ",\n")
+          << std::string_view(alone).substr(2, alone.size() - 4);
+}
+
+void RunsJsonWriter::finish() {
+    m_out << (m_isEmpty ? "[]\n" : "\n]\n");
 }
 
 std::string failureJson(const Failure& failure) {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "agent/protocol/json.h"
+#include "agent/protocol/verdict.h"
 #include "core/lab/run.h"
 
+#include <ostream>
 #include <span>
 
 namespace latlab {
@@ -15,7 +17,22 @@ Json figuresObject(const Tally& tally);
 Json peerObject(const Run& run);
 Json runObject(const Run& run);
 std::string runJson(const Run& run);
-std::string runsJson(std::span<const Run> runs);
 std::string failureJson(const Failure& failure);
+
+/// Adds "verdict" and "verdict_reasons".
+void addVerdictKeys(const Judgement& judgement, Json& json);
+
+/// Prints an array of runs one by one, so that a long list is never in memory.
+class RunsJsonWriter {
+public:
+    explicit RunsJsonWriter(std::ostream& out) : m_out(out) {}
+
+    void add(const Run& run);
+    void finish();
+
+private:
+    std::ostream& m_out;
+    bool m_isEmpty = true;
+};
 
 } // namespace latlab

@@ -95,15 +95,14 @@ TextTable figuresTable(const Run& run) {
 }
 
 std::vector<std::string> summaryTitles() {
-    return {"Run", "Name", "Target", "Started", "State", "Warnings", "Length", "Max", "Deadline"};
+    return {"Run",      "Name",   "Target", "Started",  "State",
+            "Warnings", "Length", "Max",    "Deadline", "For"};
 }
 
 std::vector<std::string> summaryRow(const RunSummary& run) {
-    const Verdict verdict = verdictOf(run);
-    const char* outcome = verdict == Verdict::Met
-                              ? (run.state == RunState::Running ? " so far" : " met")
-                          : verdict == Verdict::Missed ? " missed"
-                                                       : "";
+    const std::string outcome = run.isMetSoFar                 ? "so far"
+                                : run.verdict == Verdict::None ? "no verdict"
+                                                               : verdictName(run.verdict);
     return {std::to_string(run.id),
             run.labels.name,
             run.target,
@@ -112,7 +111,8 @@ std::vector<std::string> summaryRow(const RunSummary& run) {
             run.warningIds,
             run.imported && run.elapsedNs == 0 ? "–" : lengthText(run.elapsedNs),
             maximumText(run.maxNs, run.maxIsLowerBound),
-            run.deadline ? exactTime(*run.deadline) + outcome : "–"};
+            run.deadline ? exactTime(*run.deadline) + ' ' + outcome : "–",
+            run.deadline ? quantityName(run.quantity, run.test) : ""};
 }
 
 std::vector<std::pair<std::string, std::string>> conditionLines(const Run& run) {

@@ -91,7 +91,7 @@ void takePart(ImportJob& job, const std::string& kind, const Json& json) {
     WholeRun& whole = job.runs.back();
     Run& run = whole.run;
     if (kind == "series") {
-        demand(run.series.size() < 6 * maxCpus, "a run has too many series");
+        demand(run.series.size() < maxSeries, "a run has too many series");
         const Json& cpu = json.at("cpu");
         run.series.push_back(
             {{textFrom(json.at("key")), textFrom(json.at("name")), textFrom(json.at("quantity")),
@@ -104,8 +104,7 @@ void takePart(ImportJob& job, const std::string& kind, const Json& json) {
         takeSlice(json, whole);
     } else if (kind == "event") {
         demand(run.events.size() < 2 * maxNotes, "a run has too many events");
-        run.events.push_back({momentFrom(json.at("at_ns")), textFrom(json.at("kind")),
-                              textFrom(json.at("subject")), settingsFrom(json.at("settings"))});
+        run.events.push_back(eventFrom(json));
     } else if (kind == "reading") {
         run.readings.push_back(readingFrom(json));
     } else if (kind == "spike") {

@@ -1,6 +1,7 @@
 #include "core/import/job.h"
 
 #include "agent/protocol/text.h"
+#include "core/analysis/figures.h"
 
 #include <QDateTime>
 #include <QUuid>
@@ -141,9 +142,10 @@ void ImportJob::addBin(SeriesDraft& series, const Bin& bin) {
     series.bins.push_back(bin);
 }
 
-void ImportJob::requireSeriesCount(std::size_t count) const {
-    if (count > maxCpus) {
-        lines.refuse("a run can have at most 1,024 series, numbered from 0", {}, "file-too-large");
+void ImportJob::requireSeriesCount(std::size_t count, std::size_t limit) const {
+    if (count > limit) {
+        lines.refuse("a run can have at most " + grouped(limit) + " series, numbered from 0", {},
+                     "file-too-large");
     }
 }
 
@@ -161,7 +163,7 @@ std::int64_t ImportJob::unit(std::optional<std::int64_t> statedNs, RunDraft& dra
 }
 
 void ImportJob::add(RunDraft draft) {
-    requireSeriesCount(draft.series.size());
+    requireSeriesCount(draft.series.size(), maxSeries);
     if (draft.series.empty()) {
         lines.refuse("the file has no series of samples");
     }

@@ -49,7 +49,7 @@ public:
     void scale(SeriesDraft& series, std::int64_t unitNs) const;
     void addBin(SeriesDraft& series, const Bin& bin);
     void countBins(std::size_t more);
-    void requireSeriesCount(std::size_t count) const;
+    void requireSeriesCount(std::size_t count, std::size_t limit = maxCpus) const;
 
     /// The unit that the file states, or else the user's, or else microseconds with a warning.
     std::int64_t unit(std::optional<std::int64_t> statedNs, RunDraft& draft) const;

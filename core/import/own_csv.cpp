@@ -79,7 +79,7 @@ private:
     }
 
     void beginSeries(bool lowerBound) {
-        m_job.requireSeriesCount(m_draft->series.size() + 1);
+        m_job.requireSeriesCount(m_draft->series.size() + 1, maxSeries);
         const auto cpu = count("cpu");
         m_draft->series.push_back(
             {.info = {{},

@@ -1,6 +1,7 @@
 // JSON documents: those of rt-tests, of jitterdebugger, of OSADL's farm and of the lab itself.
 #include "agent/protocol/json.h"
 #include "agent/protocol/text.h"
+#include "core/analysis/verdict.h"
 #include "core/import/readers.h"
 #include "core/lab/run_labels.h"
 
@@ -183,6 +184,23 @@ SeriesDraft ownSeriesInJson(ImportJob& job, const Json& json) {
     return series;
 }
 
+/// An imported run has no loads, events or metrics. What those showed to be missing from its
+/// evidence stays with it as warnings.
+void keepGaps(const Json& json, Run& run) {
+    Run whole = run;
+    whole.deadline.reset();
+    whole.origin = textFrom(json.at("origin"));
+    whole.plan.loads = listFrom(json.value("loads", Json::array()), loadFrom);
+    whole.events = listFrom(json.value("events", Json::array()), eventFrom, 2 * maxNotes);
+    whole.metrics = metricsFrom(json.value("metrics", Json::object()));
+    const std::vector<std::string> known = gapIdsOf(run);
+    for (const EvidenceGap& gap : gapsIn(whole.evidence())) {
+        if (std::ranges::count(known, gap.id) == 0) {
+            run.warnings.push_back({gap.id, gap.message});
+        }
+    }
+}
+
 void readOwnJson(ImportJob& job, const Json& json) {
     RunDraft draft("Latency Lab JSON", printable(textFrom(json.at("test")), 40));
     Run& run = draft.run;
@@ -203,11 +221,12 @@ void readOwnJson(ImportJob& job, const Json& json) {
     if (!json.at("deadline_ns").is_null()) {
         run.deadline = Nanoseconds(integerFrom(json.at("deadline_ns"), 1));
     }
-    job.requireSeriesCount(json.at("series").size());
+    job.requireSeriesCount(json.at("series").size(), maxSeries);
     for (const Json& series : json.at("series")) {
         draft.series.push_back(ownSeriesInJson(job, series));
     }
     job.add(std::move(draft));
+    keepGaps(json, job.runs.back().run);
 }
 
 void readDocument(ImportJob& job, const Json& json) {

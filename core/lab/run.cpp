@@ -1,18 +1,24 @@
 #include "core/lab/run.h"
 
+#include "agent/protocol/catalog.h"
 #include "agent/protocol/catalog_outside.h"
 #include "agent/protocol/wire.h"
 #include "core/checks/target_facts.h"
 #include "core/link/target.h"
 
 #include <algorithm>
+#include <deque>
 
 namespace latlab {
 
 Tally Run::total() const {
+    return series.empty() ? Tally() : totalOf(series.front().info.quantity);
+}
+
+Tally Run::totalOf(const std::string& quantity) const {
     Tally sum;
     for (const Series& one : series) {
-        if (isPrimary(one)) {
+        if (one.info.quantity == quantity) {
             sum.merge(one.tally);
         }
     }
@@ -47,16 +53,23 @@ Series Run::totalSeries() const {
 }
 
 bool Run::maxIsLowerBound() const {
-    static constexpr std::array<std::string_view, 7> hiding{
-        "still-stalled", "samples-lost",  "cpus-unsampled", "probe-garbled",
-        "probe-silent",  "program-ended", unansweredWarning};
     const auto inDoubt = [this](const Series& one) {
         return isPrimary(one) && one.tally.doubts.about(Doubts::Maximum);
     };
     return std::ranges::any_of(series, inDoubt) ||
-           std::ranges::any_of(warnings, [](const Warning& warning) {
-               return std::ranges::count(hiding, warning.id) > 0;
-           });
+           std::ranges::any_of(warnings, hidesSamples, &Warning::id);
+}
+
+RunEvidence Run::evidence() const {
+    RunEvidence view{plan, deadline, state, elapsedNs, {}, warnings, events, metrics};
+    view.series.reserve(series.size());
+    for (const Series& one : series) {
+        view.series.push_back({one.info, one.tally});
+    }
+    if (isImported()) {
+        view.importedFormat = fact(facts, "source_format");
+    }
+    return view;
 }
 
 bool Run::hasUnanswered() const {
@@ -73,7 +86,7 @@ void Run::takeSetup(const RunSetup& setup) {
     for (const SeriesInfo& info : setup.series) {
         // A recording does not know the periods of its tasks.
         series.emplace_back(Series{info}).tally.doubts.flags =
-            plan.test == "wakeup" ? Doubts::MissedPeriods : 0U;
+            samplingOf(plan.test) == Sampling::Recorded ? Doubts::MissedPeriods : 0U;
     }
 }
 
@@ -163,17 +176,17 @@ std::string targetLabel(const Run& run) {
 
 std::vector<LoadSpan> loadSpans(const Run& run) {
     std::vector<LoadSpan> spans;
+    std::map<std::string, std::deque<std::size_t>> open; // positions among the spans, by name
     for (const Event& event : run.events) {
         if (event.kind == "load-on") {
+            open[event.subject].push_back(spans.size());
             spans.push_back({{event.subject, event.settings}, event.atNs});
         } else if (event.kind.starts_with("load-")) {
-            for (LoadSpan& span : spans) {
-                if (!span.endNs && span.load.name == event.subject) {
-                    span.endNs = event.atNs;
-                    if (event.kind != "load-off") { // which alone ends all of that name
-                        break;
-                    }
-                }
+            // Switching off ends all of that name, and any other event ends the oldest.
+            std::deque<std::size_t>& own = open[event.subject];
+            for (bool more = true; more && !own.empty(); more = event.kind == "load-off") {
+                spans[own.front()].endNs = event.atNs;
+                own.pop_front();
             }
         }
     }

@@ -1,7 +1,7 @@
 // A run: what was asked, on what, and all that was measured.
 #pragma once
 
-#include "agent/protocol/messages.h"
+#include "agent/protocol/evidence.h"
 #include "core/analysis/timeline.h"
 #include "core/checks/finding.h"
 #include "core/link/target.h"
@@ -68,13 +68,14 @@ struct Run {
         return detached && !received && failure && failure->id == "given-up";
     }
 
-    /// Whether the series has the quantity that the total and the verdict cover.
+    /// Whether the series has the quantity that the total covers.
     [[nodiscard]] bool isPrimary(const Series& one) const {
         return one.info.quantity == series.front().info.quantity;
     }
 
     /// All series of the primary quantity together.
     [[nodiscard]] Tally total() const;
+    [[nodiscard]] Tally totalOf(const std::string& quantity) const;
     /// Far quicker, where the histogram is not needed.
     [[nodiscard]] Moments totalMoments() const;
     /// The total without its bins, and so without percentiles.
@@ -94,6 +95,9 @@ struct Run {
     /// Also for a run that was exported as JSON and imported again.
     [[nodiscard]] bool wasEmulated() const;
 
+    /// What its verdict rests on. It refers to this run.
+    [[nodiscard]] RunEvidence evidence() const;
+
     /// For a run that has its plan and its facts, and no update yet.
     void takeSetup(const RunSetup& setup);
     /// Returns false, and changes nothing, for an update that it already has. Throws for one that
@@ -106,10 +110,6 @@ struct Run {
 /// A run's target as people know it. A colleague's "local" is not this computer.
 std::string targetLabel(const std::string& target, bool received, const std::string& hostName);
 std::string targetLabel(const Run& run);
-
-inline bool brokeOff(RunState state) {
-    return state == RunState::Interrupted || state == RunState::Failed;
-}
 
 /// A stretch of a run during which a load was on.
 struct LoadSpan {

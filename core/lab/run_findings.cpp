@@ -45,13 +45,8 @@ std::vector<Warning> disturbances(const Report& report, const Snapshot& end) {
     if (const auto moved = movedIrqs(report, end, report.intent.cpus)) {
         warnings.push_back(*moved);
     }
-    const auto holding = [](const Snapshot& snapshot) {
-        return std::ranges::count_if(snapshot.journal, &ChangeRecord::holds);
-    };
-    if (holding(end) < holding(*report.snapshot)) {
-        warnings.push_back(
-            {"tuning-changed",
-             "During the run, another connection ended, and its trial changes were undone."});
+    if (const auto change = tuningChange(*report.snapshot, end)) {
+        warnings.push_back(*change);
     }
     return warnings;
 }

@@ -1,7 +1,7 @@
 // A list of runs, and the search through it.
 #pragma once
 
-#include "agent/protocol/messages.h"
+#include "agent/protocol/verdict.h"
 #include "core/lab/run_labels.h"
 
 namespace latlab {
@@ -21,6 +21,9 @@ struct RunSummary {
     std::optional<Nanoseconds> deadline;
     bool maxIsLowerBound = false;
     bool dated = true; ///< Otherwise its time is only that of the import.
+    Verdict verdict = Verdict::None;
+    std::string quantity{}; ///< The one that the verdict is about.
+    bool isMetSoFar = false;
 
     bool operator==(const RunSummary&) const = default;
 };

@@ -55,6 +55,23 @@ RunRequest makeRunRequest(const std::string& test, TypedSettings typed, std::vec
     return {std::move(plan), limit, std::move(shownName)};
 }
 
+std::vector<LoadPlan> loadsAsRun(const Run& run) {
+    std::vector<LoadPlan> loads = run.plan.loads;
+    auto event = run.events.begin();
+    for (LoadPlan& load : loads) { // the agent starts them in this order
+        event = std::find_if(event, run.events.end(), [&](const Event& one) {
+            return one.kind == "load-on" && one.subject == load.name;
+        });
+        if (event == run.events.end()) {
+            break;
+        }
+        if (const std::int64_t mib = (event++)->settings.numberOr("size", 0); mib > 0) {
+            load.settings.values["size"] = mib;
+        }
+    }
+    return loads;
+}
+
 RunRequest repeatOf(const Run& run) {
     if (run.isImported()) {
         throw usageFailure("not-repeatable",
@@ -63,7 +80,7 @@ RunRequest repeatOf(const Run& run) {
                            "Set the test up yourself. Measure can take a cyclictest line.");
     }
     RunPlan plan{run.plan.test, completeSettings(findTest(run.plan.test), run.plan.settings), {}};
-    for (const LoadPlan& load : run.plan.loads) {
+    for (const LoadPlan& load : loadsAsRun(run)) {
         plan.loads.push_back({load.name, completeSettings(findLoad(load.name), load.settings)});
     }
     return {std::move(plan), run.deadline, run.name};

@@ -30,4 +30,7 @@ TypedSettings typedFor(const RunPlan& plan);
 /// "200 µs" as "200us", which a shell takes as one word.
 std::string compactTime(std::string text);
 
+/// The loads that the run began with, each with the size that the agent gave it.
+std::vector<LoadPlan> loadsAsRun(const Run& run);
+
 } // namespace latlab

@@ -15,7 +15,8 @@ Standing standingAfter(const Failure& failure) {
 }
 
 Standing standingOfRun(const Run& run) {
-    const Verdict verdict = verdictOf(run);
+    const Judgement judgement = judgementOf(run);
+    const Verdict verdict = judgement.verdict;
     const std::string deadline = run.deadline ? exactTime(*run.deadline) : "";
     const std::string detail = runTitle(run) + ". " + verdictWithMaximum(run) +
                                (run.failure ? ' ' + run.failure->message : "");
@@ -24,6 +25,9 @@ Standing standingOfRun(const Run& run) {
         const std::string rest = progressOf(run).text;
         if (missed) {
             return {"Missed " + deadline + " · " + rest, Tone::Bad, detail};
+        }
+        if (!std::ranges::all_of(judgement.reasons, &EvidenceGap::mayClose)) {
+            return {"No verdict · " + rest, Tone::Undecided, detail};
         }
         for (const auto& [id, label] :
              {std::pair("ends-at-logout", "Ends at logout"), {"not-realtime", "Not real-time"}}) {
@@ -37,9 +41,11 @@ Standing standingOfRun(const Run& run) {
     return {"Run " + std::to_string(run.id) + ' ' + stateName(run.state) +
                 (verdict == Verdict::Met      ? ", met " + deadline
                  : verdict == Verdict::Missed ? ", missed " + deadline
+                 : run.deadline               ? ", no verdict on " + deadline
                                               : ""),
             verdict == Verdict::Missed || brokeOff(run.state) ? Tone::Bad
             : verdict == Verdict::Met                         ? Tone::Good
+            : run.deadline                                    ? Tone::Undecided
                                                               : Tone::Quiet,
             detail};
 }

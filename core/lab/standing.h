@@ -7,7 +7,7 @@
 namespace latlab {
 
 struct Standing {
-    enum class Tone { Quiet, Busy, Good, Caution, Bad };
+    enum class Tone { Quiet, Busy, Good, Caution, Undecided, Bad };
 
     std::string text;
     Tone tone = Tone::Quiet;

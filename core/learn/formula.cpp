@@ -2,6 +2,7 @@
 
 #include "agent/protocol/text.h"
 #include "core/analysis/figures.h"
+#include "core/analysis/verdict.h"
 #include "core/checks/target_facts.h"
 
 #include <QRegularExpression>
@@ -25,9 +26,7 @@ Amount ofMetric(const Run& run, const char* name) {
 }
 
 Amount lateSamples(const Run& run) {
-    return run.deadline
-               ? amountOf(std::optional(countAbove(run.total(), run.deadline->count()).count))
-               : std::nullopt;
+    return run.deadline ? amountOf(std::optional(countLate(run).count)) : std::nullopt;
 }
 
 /// Zero for an ordinary thread, and 100 under the deadline policy, which outranks all.
@@ -192,9 +191,8 @@ std::string figureText(const std::string& name, const Run& run) {
     if (!amount) {
         return "–";
     }
-    const bool isBound =
-        (name == "max" && run.maxIsLowerBound()) ||
-        (name == "late" && run.deadline && !countAbove(run.total(), run.deadline->count()).exact);
+    const bool isBound = (name == "max" && run.maxIsLowerBound()) ||
+                         (name == "late" && run.deadline && !countLate(run).exact);
     return (isBound ? "≥ " : "") +
            (figure.isTime ? roundedTime(*amount)
                           : grouped(static_cast<std::uint64_t>(std::max(*amount, 0.0))));

@@ -106,7 +106,7 @@ std::string installAgent(Transport& transport, const Target& target, const Dialo
     }
     throw targetFailure("cannot-install",
                         "The board has no place for the agent: " + join(problems, "; ") + ".",
-                        "Give the user 2 MB in one of these folders, mounted without noexec.");
+                        "Give the user 3 MB in one of these folders, mounted without noexec.");
 }
 
 } // namespace latlab

@@ -146,11 +146,7 @@ std::optional<std::string> ChildProcess::howItEnded() {
     if (!m_status) {
         return "closed its output";
     }
-    const int status = *m_status;
-    if (WIFSIGNALED(status)) {
-        return std::string("was killed by signal ") + sigabbrev_np(WTERMSIG(status));
-    }
-    return "exited with status " + std::to_string(WEXITSTATUS(status));
+    return describeExit(*m_status);
 }
 
 } // namespace latlab

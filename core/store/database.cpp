@@ -1,12 +1,12 @@
 #include "core/store/database.h"
 
 #include "agent/protocol/text.h"
+#include "core/store/journal_mode.h"
 
 #include <QUrl>
 #include <SQLiteCpp/Backup.h>
 #include <filesystem>
 #include <sqlite3.h>
-#include <thread>
 #include <unistd.h>
 
 namespace latlab {
@@ -45,7 +45,8 @@ SQLite::Database openFile(const fs::path& path) {
         throw damaged(path, "it is not a file");
     } else if (!mayWrite(path) || !mayWrite(fs::canonical(path).parent_path())) {
         // Without a log to replay, "immutable" spares SQLite the side files that it cannot create.
-        const bool hasLog = fs::exists(fs::canonical(path).string() + "-wal");
+        const std::string real = fs::canonical(path);
+        const bool hasLog = fs::exists(real + "-wal") || fs::exists(real + "-journal");
         const QByteArray uri = QUrl::fromLocalFile(QString::fromStdString(path)).toEncoded();
         return {uri.toStdString() + (hasLog ? "" : "?immutable=1"),
                 SQLite::OPEN_READONLY | SQLite::OPEN_URI, busyTimeoutMs};
@@ -78,21 +79,6 @@ int checkedVersion(SQLite::Database& database, const std::string& path, Migratio
     return version;
 }
 
-/// SQLite does not wait for this lock by itself, and two programs may meet at a new file.
-void useWriteAheadLog(SQLite::Database& database) {
-    for (int waitedMs = 0;; waitedMs += 10) {
-        try {
-            database.exec("PRAGMA journal_mode = WAL");
-            return;
-        } catch (const SQLite::Exception& error) {
-            if (error.getErrorCode() != SQLITE_BUSY || waitedMs > busyTimeoutMs) {
-                throw;
-            }
-            std::this_thread::sleep_for(std::chrono::milliseconds(10));
-        }
-    }
-}
-
 void migrate(SQLite::Database& database, const std::string& path, Migrations steps) {
     WriteTransaction transaction(database);
     // Read again under the lock: another program may have been quicker.
@@ -121,23 +107,40 @@ SQLite::Database openDatabase(const std::string& path, Migrations steps) {
     // Closing would otherwise fold a leftover log into a file that we are about to refuse.
     sqlite3_db_config(database.getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
     const int version = checkedVersion(database, path, steps);
-    if (sqlite3_db_readonly(database.getHandle(), "main") == 0) {
+    if (!isReadOnly(database)) {
         if (fs::file_size(path) <= maxCheckedBytes) {
             const std::string result = database.execAndGet("PRAGMA quick_check(1)");
             if (result != "ok") {
                 throw damaged(path, result);
             }
         }
-        useWriteAheadLog(database);
-        database.exec("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
+        if (version == 0) { // it can be set only before the first page is written
+            database.exec("PRAGMA auto_vacuum = INCREMENTAL");
+        }
+        // The log must be folded in before the file can go over to the journal.
+        sqlite3_db_config(database.getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
+        chooseJournalMode(database, path, busyTimeoutMs);
+        database.exec("PRAGMA foreign_keys = ON");
     } else if (version > 0 && version < std::ssize(steps)) {
         return migratedCopy(database, path, steps);
     }
     if (version < std::ssize(steps)) {
         migrate(database, path, steps);
     }
-    sqlite3_db_config(database.getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
     return database;
+}
+
+bool isReadOnly(SQLite::Database& database) {
+    return sqlite3_db_readonly(database.getHandle(), "main") != 0 ||
+           database.execAndGet("PRAGMA query_only").getInt() != 0;
+}
+
+void returnFreeSpace(SQLite::Database& database) {
+    // A file from before schema 8 has to be written again once, to make its pages movable.
+    const bool isIncremental = database.execAndGet("PRAGMA auto_vacuum").getInt() != 0;
+    database.exec(isIncremental ? "PRAGMA incremental_vacuum"
+                                : "PRAGMA auto_vacuum = INCREMENTAL; VACUUM");
+    database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
 }
 
 Failure currentDatabaseFailure(const std::string& path) {

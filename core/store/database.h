@@ -26,4 +26,9 @@ inline void bindBlob(SQLite::Statement& statement, const char* parameter,
 /// For the exception being handled: the failure that it means for this database.
 Failure currentDatabaseFailure(const std::string& path);
 
+bool isReadOnly(SQLite::Database& database);
+
+/// Shrinks the file by the pages that deletions have freed.
+void returnFreeSpace(SQLite::Database& database);
+
 } // namespace latlab

@@ -184,6 +184,14 @@ CREATE TABLE trials (
     took_ns    INTEGER NOT NULL
 );
 CREATE INDEX trials_by_experiment ON trials (experiment);
+)sql",
+                           R"sql(
+-- These two repeat the verdict, for listing. They are NULL until a run with a deadline has ended and
+-- been judged. A step that goes with a change of the rules sets them to NULL again.
+ALTER TABLE runs ADD COLUMN verdict TEXT;
+ALTER TABLE runs ADD COLUMN verdict_quantity TEXT;
+CREATE INDEX unjudged_runs ON runs (id)
+    WHERE verdict IS NULL AND deadline_ns IS NOT NULL AND state != 'running';
 )sql"};
 
 } // namespace

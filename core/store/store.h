@@ -63,6 +63,7 @@ public:
     void deleteRuns(const std::vector<std::int64_t>& ids);
     void restoreRuns(const std::vector<std::int64_t>& ids);
     /// Erases those of these runs that are deleted, and any that were deleted over a day ago.
+    /// The file shrinks by what they took.
     void purgeRuns(const std::vector<std::int64_t>& ids);
 
     /// Totals adds the readings to the figures. Both take longer the longer the run is.
@@ -120,12 +121,16 @@ public:
     void savePreference(const std::string& name, const std::string& value);
 
 private:
+    /// Without its events, which adding an update does not need.
+    Run readProgress(std::int64_t id);
     Run readRun(std::int64_t id, Detail detail);
     RunChecks readChecks(std::int64_t id);
     static RunState storedState(const std::string& name);
     std::int64_t insertRun(const Run& run);
     std::int64_t insertWhole(const WholeRun& whole);
     void writeProgress(const Run& run);
+    /// Stores the verdict of each run that has ended, and has none stored.
+    void judgeEndedRuns();
     void writeChecks(std::int64_t id, const RunChecks& checks, const Snapshot& snapshot);
     void addSpikes(std::int64_t id, const std::vector<Spike>& spikes);
     std::vector<Spike> readSpikes(const Run& run);

@@ -26,12 +26,12 @@ void Store::saveChecks(std::int64_t id, const RunChecks& checks, const Snapshot&
     WriteTransaction transaction(*m_database);
     writeChecks(id, checks, snapshot);
     for (const Warning& warning : warnings) {
-        SQLite::Statement add(
-            *m_database,
-            "UPDATE runs SET warnings = json_insert(warnings, '$[#]', json(?)) WHERE id = ?");
+        SQLite::Statement add(*m_database, "UPDATE runs SET warnings = json_insert(warnings, "
+                                           "'$[#]', json(?)), verdict = NULL WHERE id = ?");
         SQLite::bind(add, dumped(toJson(warning)), id);
         add.exec();
     }
+    judgeEndedRuns();
     transaction.commit();
 }
 

@@ -8,8 +8,9 @@ Run Store::takeUpRun(std::int64_t id) {
     WriteTransaction oneTaker(*m_database);
     Run run = loadRun(id);
     if (run.wasGivenUp()) {
-        m_database->exec("UPDATE runs SET state = 'running', failure = NULL WHERE id = " +
-                         std::to_string(id));
+        m_database->exec(
+            "UPDATE runs SET state = 'running', failure = NULL, verdict = NULL WHERE id = " +
+            std::to_string(id));
         run.state = RunState::Running;
         run.failure.reset();
     }

@@ -1,6 +1,7 @@
 // The list of runs, and keeping it in order: labels, deleting and undoing that.
 #include "agent/protocol/json.h"
 #include "agent/protocol/text.h"
+#include "core/analysis/verdict.h"
 #include "core/store/database.h"
 #include "core/store/store.h"
 
@@ -15,17 +16,19 @@ std::pair<std::int64_t, std::int64_t> Store::revision() {
 
 std::vector<RunSummary> Store::listRuns() {
     SQLite::Statement row(
-        *m_database, "SELECT id, runs.name, tags, notes, started_at, test, t.name, received, "
-                     "json_extract(facts, '$.hostname'), json_extract(facts, '$.kernel_release'), "
-                     "origin = 'imported', state, elapsed_ns, "
-                     "(SELECT group_concat(json_extract(value, '$.id')) FROM json_each(warnings)), "
-                     "max_ns, deadline_ns, max_is_lower_bound, json_extract(facts, "
-                     "'$.source_time') FROM runs LEFT JOIN run_targets t "
-                     "ON t.run = id AND position = 0 WHERE deleted_at IS NULL ORDER BY id DESC");
+        *m_database,
+        "SELECT id, runs.name, tags, notes, started_at, test, t.name, received, "
+        "json_extract(facts, '$.hostname'), json_extract(facts, '$.kernel_release'), "
+        "origin = 'imported', state, elapsed_ns, "
+        "(SELECT group_concat(json_extract(value, '$.id')) FROM json_each(warnings)), "
+        "max_ns, deadline_ns, max_is_lower_bound, json_extract(facts, "
+        "'$.source_time'), verdict, verdict_quantity FROM runs LEFT JOIN run_targets t "
+        "ON t.run = id AND position = 0 WHERE deleted_at IS NULL ORDER BY id DESC");
     const auto raw = [&](int column) { return row.getColumn(column).getString(); };
     const auto text = [&](int column) { return printable(raw(column)); };
     const auto number = [&](int column) { return row.getColumn(column).getInt64(); };
     std::vector<RunSummary> runs;
+    std::vector<std::size_t> unjudged; // going on, or in an older file that cannot be written
     while (row.executeStep()) {
         std::vector<std::string> warnings = split(text(13), ',');
         std::ranges::stable_partition(warnings,
@@ -44,12 +47,28 @@ std::vector<RunSummary> Store::listRuns() {
              row.isColumnNull(14) ? std::nullopt : std::optional(number(14)),
              row.isColumnNull(15) ? std::nullopt : std::optional(Nanoseconds(number(15))),
              number(16) != 0,
-             number(10) == 0 || !row.isColumnNull(17)});
+             number(10) == 0 || !row.isColumnNull(17),
+             raw(18) == verdictName(Verdict::Met)      ? Verdict::Met
+             : raw(18) == verdictName(Verdict::Missed) ? Verdict::Missed
+                                                       : Verdict::None,
+             text(19)});
+        if (runs.back().deadline && row.isColumnNull(18)) {
+            unjudged.push_back(runs.size() - 1);
+        }
     }
     for (RunSummary& run : runs) {
         if (run.state == RunState::Running && isAbandoned(run.id)) {
             run.state = RunState::Interrupted;
         }
+    }
+    for (const std::size_t position : unjudged) {
+        RunSummary& summary = runs[position];
+        Run run = readRun(summary.id, Detail::Figures);
+        run.state = brokeOff(summary.state) ? summary.state : run.state;
+        const Judgement judgement = judgementOf(run);
+        summary.verdict = judgement.verdict;
+        summary.quantity = judgement.quantity;
+        summary.isMetSoFar = judgement.isMetSoFar();
     }
     return runs;
 }
@@ -93,7 +112,9 @@ void Store::purgeRuns(const std::vector<std::int64_t>& ids) {
                              "DELETE FROM runs WHERE deleted_at IS NOT NULL AND (deleted_at < "
                              "strftime('%s') - 86400 OR id IN (SELECT value FROM json_each(?)))");
     remove.bind(1, dumped(ids));
-    remove.exec();
+    if (remove.exec() > 0) {
+        returnFreeSpace(*m_database);
+    }
 }
 
 } // namespace latlab

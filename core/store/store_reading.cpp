@@ -72,7 +72,7 @@ RunState Store::storedState(const std::string& name) {
     throw std::invalid_argument("a run has an unknown state");
 }
 
-Run Store::readRun(std::int64_t id, Detail detail) {
+Run Store::readProgress(std::int64_t id) {
     SQLite::Statement row(
         *m_database, "SELECT runs.*, t.name AS target, coalesce(t.facts, '{}') AS facts FROM "
                      "runs LEFT JOIN run_targets t ON t.run = id AND position = 0 WHERE id = ?");
@@ -107,8 +107,15 @@ Run Store::readRun(std::int64_t id, Detail detail) {
         run.warnings.push_back(warningFrom(warning));
     }
     run.metrics = metricsFrom(jsonIn(row, "metrics"));
-    run.events = readEvents(*m_database, id);
     run.series = readSeries(*m_database, id);
+    return run;
+}
+
+Run Store::readRun(std::int64_t id, Detail detail) {
+    SQLite::Statement oneMoment(*m_database, "SELECT 1 FROM runs"); // for as long as it has a row
+    oneMoment.executeStep();
+    Run run = readProgress(id);
+    run.events = readEvents(*m_database, id);
     for (std::size_t i = 0; detail == Detail::WithTimeline && i < run.series.size(); ++i) {
         run.series[i].timeline = SliceRows(*m_database, id, i).timeline();
     }

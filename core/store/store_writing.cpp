@@ -5,11 +5,15 @@
 #include "core/store/store.h"
 #include "core/store/tally_blob.h"
 
+#include "core/analysis/verdict.h"
 #include "core/store/reading_rows.h"
 #include <SQLiteCpp/VariadicBind.h>
 
 namespace latlab {
 namespace {
+
+constexpr const char* unjudgedRuns =
+    "SELECT id FROM runs WHERE verdict IS NULL AND deadline_ns IS NOT NULL AND state != 'running'";
 
 void bindFailure(SQLite::Statement& statement, const std::optional<Failure>& failure) {
     if (failure) {
@@ -48,6 +52,12 @@ Store::Store(const std::string& path)
     : m_database(std::make_unique<SQLite::Database>(openDatabase(path))), m_locks(path) {
     m_database->exec("SELECT 1 FROM runs LIMIT 1"); // opens the log
     m_guard.hold(path);
+    if (!isReadOnly(*m_database) &&
+        m_database->execAndGet(std::string("SELECT EXISTS (") + unjudgedRuns + ')').getInt() != 0) {
+        WriteTransaction transaction(*m_database);
+        judgeEndedRuns();
+        transaction.commit();
+    }
 }
 
 Store::~Store() {
@@ -131,6 +141,7 @@ std::vector<Store::Added> Store::addRuns(std::span<const WholeRun> runs) {
                                       old.notes.empty() ? whole.run.notes : old.notes});
         }
     }
+    judgeEndedRuns();
     transaction.commit();
     return added;
 }
@@ -157,7 +168,7 @@ std::int64_t Store::createRun(const Run& run) {
 
 std::int64_t Store::append(std::int64_t id, std::span<const Update> updates, bool replace) {
     WriteTransaction transaction(*m_database);
-    Run run = readRun(id, Detail::Totals);
+    Run run = readProgress(id);
     if (replace) { // the peaks stay, since taking one twice does no harm
         run.startOver(updates);
         for (const std::string table : {"slices", "events", "readings", "spikes"}) {
@@ -186,8 +197,9 @@ std::int64_t Store::append(std::int64_t id, std::span<const Update> updates, boo
         SliceRows(*m_database, id, i)
             .append(slices[i], sliceWidthNs(oldElapsedNs), sliceWidthNs(run.elapsedNs));
     }
-    addSpikes(id, run.spikes); // only the new ones, since readRun leaves spikes out
+    addSpikes(id, run.spikes); // only the new ones, since readProgress leaves spikes out
     writeProgress(run);
+    judgeEndedRuns();
     transaction.commit();
     if (run.state != RunState::Running && readDetachment(id)) {
         // The target is about to erase its record, so ours must outlast a power cut.
@@ -223,6 +235,28 @@ void Store::writeProgress(const Run& run) {
     head.exec();
 }
 
+void Store::judgeEndedRuns() {
+    std::vector<std::int64_t> ids;
+    for (SQLite::Statement row(*m_database, unjudgedRuns); row.executeStep();) {
+        ids.push_back(row.getColumn(0).getInt64());
+    }
+    SQLite::Statement update(*m_database,
+                             "UPDATE runs SET verdict = ?, verdict_quantity = ? WHERE id = ?");
+    for (const std::int64_t id : ids) {
+        Judgement judgement;
+        try {
+            judgement = judgementOf(readRun(id, Detail::Figures));
+        } catch (const SQLite::Exception&) {
+            throw;
+        } catch (const std::exception&) { // a damaged run has no verdict, and spoils no other
+            judgement.verdict = Verdict::None;
+        }
+        SQLite::bind(update, verdictName(judgement.verdict), judgement.quantity, id);
+        update.exec();
+        update.reset();
+    }
+}
+
 void Store::closeRun(std::int64_t id, RunState state, const std::optional<Failure>& failure) {
     try {
         SQLite::Statement update(*m_database, "UPDATE runs SET state = ?, failure = :failure "
@@ -230,7 +264,10 @@ void Store::closeRun(std::int64_t id, RunState state, const std::optional<Failur
         update.bind(1, stateName(state));
         bindFailure(update, failure);
         update.bind(":id", id);
+        WriteTransaction transaction(*m_database);
         update.exec();
+        judgeEndedRuns();
+        transaction.commit();
     } catch (...) {
         m_locks.release(id); // so that it reads as interrupted
         throw;

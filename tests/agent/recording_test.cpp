@@ -101,6 +101,14 @@ TEST_CASE("a record's fields come from its format, whatever a name holds") {
     CHECK_THAT(failureOf([&] { return format.field("pid"); }).message, has("pid"));
 }
 
+TEST_CASE("a wait that began before all events were traced is not paired") {
+    for (const StepKind kind : {StepKind::RanLate, StepKind::Resumed}) {
+        WakeupMatcher matcher(1000);
+        CHECK_FALSE(matcher.take({5000, kind, 7, 4500}));
+        CHECK(matcher.take({9000, kind, 7, 500}));
+    }
+}
+
 TEST_CASE("a wake-up is its timer's offset and its delay, by either method") {
     constexpr std::int64_t wall = 1'700'000'000'000'000'000;
     const std::int64_t clock = GENERATE_COPY(std::int64_t{0}, wall);

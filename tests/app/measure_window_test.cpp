@@ -161,6 +161,20 @@ TEST_CASE("a killed agent is reported beside the data and the next run works") {
     CHECK(window.shown("runFailure") == nullptr);
 }
 
+TEST_CASE("a run without a verdict says why, in a colour of its own") {
+    const Scratch scratch;
+    const Window window;
+    window.type("deadline", "1 min");
+    window.click("start");
+    REQUIRE(window.says("verdict", "Meeting the 1 min deadline so far"));
+    CHECK(window.find("maximum")->property("role") == "good");
+    CHECK(window.shown("verdictReasons") == nullptr);
+    window.stop(); // before the preset's minute is over
+    CHECK(window.says("verdict", "No verdict on the 1 min deadline, because the run ended early"));
+    CHECK(window.says("verdictReasons", "of the 1 min that were asked for"));
+    CHECK(window.find("maximum")->property("role") == "undecided");
+}
+
 TEST_CASE("closing the window stops and keeps the run") {
     const Scratch scratch;
     Window window;

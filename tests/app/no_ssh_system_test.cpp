@@ -54,6 +54,14 @@ TEST_CASE("a command that gives no shell is refused with its own words") {
     CHECK_THAT(outcome.json()["error"]["message"].get<std::string>(), has(words));
 }
 
+TEST_CASE("a command that dies of a signal without a name is reported by its number") {
+    const Scratch scratch;
+    const Outcome outcome =
+        latlabSays({"run", "--loops", "5", "--via", scratch.script("dying", "kill -40 $$")});
+    CHECK(outcome.status == 3);
+    CHECK_THAT(outcome.errors, has("killed by signal 40"));
+}
+
 TEST_CASE("the agent measures alone and its file is imported with facts and findings") {
     const Scratch scratch;
     const std::string file = scratch.path("run.txt");

@@ -1,5 +1,6 @@
 // The Runs page: the list, a stretch of a run, comparing, importing and exporting.
 #include "agent/protocol/text.h"
+#include "app/export/exporting.h"
 #include "app/plots/histogram_plot.h"
 #include "core/analysis/stretch.h"
 #include "tests/support/catch.h"
@@ -299,4 +300,21 @@ TEST_CASE("an export is previewed, copied and saved, and its failure is explaine
     window.chooseFile(scratch.path("sent.latlab"));
     REQUIRE(window.says("exportStatus", "sent.latlab"));
     CHECK(imported(readFile(scratch.path("sent.latlab"))).name == "=1+1");
+}
+
+TEST_CASE("an exported plot with a CPU hidden still gives the whole run's maximum") {
+    using Plot = app::SheetOptions::Plot;
+    Run run = emptyRun(2);
+    Update update{.to = 1,
+                  .endNs = 1'000'000'000,
+                  .slices = {tallyOf({5000}), tallyOf({777'000})},
+                  .ending = Ending{}};
+    run.apply(update);
+    const Plot plot = GENERATE(Plot::Histogram, Plot::Tail, Plot::Timeline);
+    // A report's plots have no subtitle to say it.
+    const app::SheetOptions options{
+        .plot = plot, .bare = GENERATE(false, true), .hidden = std::set<std::size_t>{1, 2}};
+    const std::string svg = app::prepareExport(std::make_shared<std::vector<Run>>(1, run),
+                                               ExportFormat::Svg, options, app::PictureSize())();
+    CHECK_THAT(svg, has("With the hidden series") && has("max 777 µs, 2 samples"));
 }

@@ -1,8 +1,11 @@
 // Databases that are damaged, protected, full, locked or shared.
+#include "agent/protocol/text.h"
 #include "tests/support/catch.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
+#include "tests/support/ssh_server.h"
 
+#include <QScopeGuard>
 #include <deque>
 #include <filesystem>
 
@@ -89,4 +92,52 @@ TEST_CASE("a database that is locked for longer than one try loses no sample") {
     CHECK(run.finish().status == 0);
     const Json total = latlabSays({"show", "1", "--json"}).json()["total"];
     CHECK(total["samples"].get<int>() + total["missed_periods"].get<int>() == 8000);
+}
+
+TEST_CASE("a database on a network file system has no write-ahead log, even if it came with one") {
+    const Scratch scratch;
+    SKIP_UNLESS(access("/dev/fuse", R_OK | W_OK) == 0, "there is no FUSE to mount sshfs with")
+    SshServer server(scratch, "Subsystem sftp internal-sftp");
+    const std::string key = server.authorizedKey("key");
+    const std::string exported = scratch.path("exported");
+    const std::string home = scratch.path("home");
+    std::filesystem::create_directories(home);
+    REQUIRE(latlabSays({"run", "--loops", "5", "--db", exported + "/old.db"}).status == 0);
+    REQUIRE(execute({"chmod", "-R", "a+rwX", exported}).status == 0);
+    const auto modeOf = [&](const std::string& name) { // by the file's header
+        return readFile(exported + '/' + name).at(18) == 2 ? "log" : "journal";
+    };
+    CHECK(modeOf("old.db") == std::string("log"));
+    const std::string address = server.address();
+    Process mount({"sshfs", "-f", "-F", "none", "-p", std::to_string(server.port()), "-o",
+                   "IdentityFile=" + key + ",NoHostAuthenticationForLocalhost=yes,BatchMode=yes",
+                   address.substr(0, address.rfind(':')) + ':' + exported, home});
+    const auto unmount = qScopeGuard([&] { execute({"fusermount3", "-uz", home}); });
+    REQUIRE(
+        waitUntil([&] { return !mount.isRunning() || std::filesystem::exists(home + "/old.db"); }));
+    REQUIRE(mount.isRunning());
+    for (const std::string name : {"old.db", "new.db"}) {
+        CAPTURE(name);
+        Process lab({built("latlab"), "run", "--duration", "2s", "--db", home + '/' + name});
+        REQUIRE(lab.prints("Measuring run"));
+        CHECK_FALSE(std::filesystem::exists(exported + '/' + name + "-shm"));
+        CHECK(latlabSays({"runs", "--json", "--db", home + '/' + name}).json().size() ==
+              (name == "old.db" ? 2 : 1));
+        CHECK(lab.finish().status == 0);
+        CHECK(modeOf(name) == std::string("journal"));
+    }
+}
+
+TEST_CASE("a run that has ended is on its disk, under its name") {
+    const Scratch scratch;
+    // A detached run's record is written in the same way, by a process that outlives any tracer.
+    REQUIRE(execute({"strace", "-y", "-e", "trace=fsync,/^rename", "-o", scratch.path("calls"),
+                     built("latlab-agent"), "run", "--loops", "5", "-o", scratch.path("run.txt")})
+                .status == 0);
+    std::vector<std::string> calls = split(readFile(scratch.path("calls")), '\n');
+    std::erase_if(calls, [](const std::string& call) { return !call.ends_with("= 0"); });
+    REQUIRE(calls.size() >= 3);
+    CHECK_THAT(calls.end()[-3], has("fsync(") && has("/run.txt.new>"));
+    CHECK_THAT(calls.end()[-2], has("rename") && has("\"run.txt\""));
+    CHECK_THAT(calls.end()[-1], has("fsync(") && has('<' + scratch.path("") + '>'));
 }

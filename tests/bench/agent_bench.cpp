@@ -119,7 +119,7 @@ TEST_CASE("the agent's locked memory") {
     const std::string status =
         readFile("/proc/" + std::to_string(scratch.processes("latlab-worker").at(0)) + "/status");
     const double mib = std::stod(fieldIn(status, "VmLck").value()) / 1024;
-    std::printf("Locked with 16 threads: %.1f MiB (goal: 8); the agent's file: %.2f MB (goal: 2)\n",
+    std::printf("Locked with 16 threads: %.1f MiB (goal: 8); the agent's file: %.2f MB (goal: 3)\n",
                 mib, static_cast<double>(std::filesystem::file_size(built("latlab-agent"))) / 1e6);
     CHECK((mib > 1 && mib <= 8));
 }

@@ -18,12 +18,6 @@ cd /sys/devices/platform/gpio-sim.0/gpiochip0
 copy() { read -r level <sim_gpio$1/value; [ "$level" = 1 ] && pull=up || pull=down; echo pull-$pull >sim_gpio$2/pull; }
 (while [ ! -e /tmp/cut ]; do copy 1 2; copy 3 0; done) >/dev/null 2>&1 &)sh";
 
-Words runningOn(const Board& board) {
-    const Target as = board.target();
-    return {built("latlab"), "run",           "--json",    "--target", as.address,
-            "--identity",    as.identityFile, "--timeout", "1min"};
-}
-
 } // namespace
 
 TEST_CASE("a delay in the responder appears on simulated GPIO lines", "[long]") {
@@ -56,7 +50,7 @@ TEST_CASE("a delay in the responder appears on simulated GPIO lines", "[long]") 
     CHECK_THAT(run("2,1", {}).output, has("busy"));
     CHECK_THAT(run("4,5", {}).output, has("does not answer"));
 
-    Process lab(runningOn(board) + over("2,3") + Words{"--deadline", "1h"});
+    Process lab(board.command({"run"}) + over("2,3") + Words{"--deadline", "1h"});
     REQUIRE(lab.prints("Measuring run"));
     board.shell("touch /tmp/cut");
     REQUIRE(lab.prints("Some answers were lost"));
@@ -81,7 +75,7 @@ TEST_CASE("this computer sees a stall that the board cannot, through NAT", "[lon
     CHECK(stream["total"]["samples"] == 750);
     CHECK(stream["total"]["max_ns"] >= 35'000'000);
 
-    Process lab(runningOn(board) + Words{"--test", "external", "--set", "timeout=10s"} + nat);
+    Process lab(board.command({"run"}) + Words{"--test", "external", "--set", "timeout=10s"} + nat);
     REQUIRE(lab.prints("Measuring run"));
     board.signal(SIGSTOP);
     idleFor(std::chrono::milliseconds(700));

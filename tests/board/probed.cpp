@@ -1,6 +1,8 @@
-// A program with a probe of any name, for the tests and the benchmark. It is ordinary, and bounded.
+// A program with a probe of any name, for the tests and the benchmark. It is an ordinary thread.
 //   probed NAME loop       a 1 kHz loop for two minutes
-//   probed NAME scribble   the same, while it overwrites the shared memory and tries to shrink it
+//   probed NAME short      the same for 200 ms
+//   probed NAME endless    the same for ever, for a board whose clock races
+//   probed NAME scribble   the first, while it overwrites the shared memory and tries to shrink it
 //   probed NAME cost       prints what a cycle costs, and what its two clock readings alone do, in
 //   ns
 #include "agent/probe/latlab_probe.h"
@@ -58,7 +60,11 @@ int main(int argc, char** argv) {
     }
     std::mt19937_64 random(1);
     std::int64_t dueNs = nowNs();
-    for (int cycle = 0; mode != "cost" && cycle < 120'000; ++cycle) {
+    const std::int64_t cycles = mode == "cost"      ? 0
+                                : mode == "short"   ? 200
+                                : mode == "endless" ? INT64_MAX
+                                                    : 120'000;
+    for (std::int64_t cycle = 0; cycle < cycles; ++cycle) {
         sleepUntilNs(dueNs += nsPerMs);
         latlab_probe_begin_ns(&probe, dueNs);
         latlab_probe_end(&probe);

@@ -1,7 +1,9 @@
-// A program to record. Each way of running it ends by itself.
+// A program to record, or to disturb a run with.
 //   subject timerfd    wakes 200 times from a timerfd, at priority 60
 //   subject posted     is woken 200 times by another thread, and ignores its own timer
 //   subject busy       works for 100 ms in every 110, at priority 60, for a second
+//   subject hold       holds its CPU for 700 ms at priority 99
+//   subject asleep     sleeps for ever at priority 60
 //   subject spare      counts for two seconds at the lowest priority, and prints the count
 #include "agent/system/clock.h"
 
@@ -9,6 +11,7 @@
 #include <cstdio>
 #include <semaphore.h>
 #include <string_view>
+#include <sys/resource.h>
 #include <sys/timerfd.h>
 #include <thread>
 #include <unistd.h>
@@ -70,6 +73,14 @@ bool workHard() {
     return sound;
 }
 
+bool holdCpu() {
+    const rlimit none{RLIM_INFINITY, RLIM_INFINITY}; // a command load may spin for only 500 ms
+    const bool sound = setrlimit(RLIMIT_RTTIME, &none) == 0 && takePolicy(SCHED_FIFO, 99);
+    for (const std::int64_t endNs = nowNs() + 700 * nsPerMs; sound && nowNs() < endNs;) {
+    }
+    return sound && takePolicy(SCHED_OTHER, 0);
+}
+
 bool countSpareTime() {
     sleepNs(nsPerSecond); // until all else has started
     const bool sound = takePolicy(SCHED_IDLE, 0);
@@ -89,6 +100,8 @@ int main(int argc, char** argv) {
     return (way == "timerfd"  ? followTimer()
             : way == "posted" ? followPoster()
             : way == "busy"   ? workHard()
+            : way == "hold"   ? holdCpu()
+            : way == "asleep" ? takePolicy(SCHED_FIFO, 60) && pause() != 0
                               : countSpareTime())
                ? 0
                : 1;

@@ -60,9 +60,15 @@ TEST_CASE("every test that a stall can delay sees one of 20 ms", "[long]") {
         }
     }
     for (const std::string test :
-         {"thread-switch", "page-fault", "inversion"}) { // it falls between samples
-        CHECK_THAT(warningIn(ranWell(board, "--test " + test + stall), "periods-missed"),
-                   has("timer test"));
+         {"thread-switch", "page-fault", "inversion --set hog=100us"}) { // it falls between samples
+        CAPTURE(test);
+        const Json run = ranWell(
+            board,
+            "--test " + test +
+                " --interval 1ms --duration 1s --load stall:length=20ms,count=1,delay=300800us");
+        CHECK(run["series"].back()["quantity"] == "hold_up");
+        CHECK(microseconds(run["series"].back(), "max_ns") == Approx(19'850).margin(100));
+        CHECK(microseconds(run["total"], "max_ns") < 500);
     }
     // This one begins in a pause, and swallows the spin that is due next.
     CHECK(microseconds(ranWell(board,

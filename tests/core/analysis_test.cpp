@@ -105,26 +105,6 @@ TEST_CASE("the total's timeline has the worst of all series at each moment") {
     CHECK(run.totalSeries().timeline == pooled.series[0].timeline);
 }
 
-TEST_CASE("a deadline is met only by samples within it in a run that did not break off") {
-    CHECK(verdictOf(RunState::Finished, 100ns, 100) == Verdict::Met);
-    CHECK(verdictOf(RunState::Stopped, 100ns, 100) == Verdict::Met);
-    CHECK(verdictOf(RunState::Finished, 100ns, 101) == Verdict::Missed);
-    CHECK(verdictOf(RunState::Interrupted, 100ns, 101) == Verdict::Missed);
-    CHECK(verdictOf(RunState::Interrupted, 100ns, 99) == Verdict::None);
-    CHECK(verdictOf(RunState::Failed, 100ns, 99) == Verdict::None);
-    CHECK(verdictOf(RunState::Finished, 100ns, std::nullopt) == Verdict::None);
-    CHECK(verdictOf(RunState::Finished, std::nullopt, 5) == Verdict::None);
-}
-
-TEST_CASE("the verdict names the margin and the worst series") {
-    Run run = emptyRun(2);
-    run.deadline = 100us;
-    run.series[0].tally.add(5000, 0);
-    run.series[1].tally.add(130'000, 65'000'000'000);
-    CHECK(verdictSentence(run) ==
-          "Missed the 100 µs deadline by 30.0 µs: the worst of 2 samples came on CPU 1 at 1:05.");
-}
-
 TEST_CASE("progress follows the duration or the slowest thread's loops") {
     Run run = emptyRun(2);
     run.elapsedNs = 15'000'000'000;

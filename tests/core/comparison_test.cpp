@@ -164,9 +164,11 @@ TEST_CASE("a comparison lists what differed, and nothing else") {
 TEST_CASE("a comparison begins with who met the deadline") {
     std::vector<Run> runs{steadyRun(1000, 900'000, 1min), steadyRun(1000, 30'000, 1min)};
     runs[0].deadline = runs[1].deadline = 200us;
-    CHECK(comparisonSentence(runs).starts_with("B met the 200 µs deadline. A missed it. B has"));
+    CHECK(comparisonSentence(runs).starts_with(
+        "B met the 200 µs deadline for wake-up latency. A missed it. B has"));
     runs[0].deadline = runs[1].deadline = 10us;
-    CHECK(comparisonSentence(runs).starts_with("A and B missed the 10 µs deadline. B has"));
+    CHECK(comparisonSentence(runs).starts_with(
+        "A and B missed the 10 µs deadline for wake-up latency. B has"));
     runs[0].deadline = 1s;
     CHECK(comparisonSentence(runs).starts_with("B has"));
 }

@@ -24,10 +24,11 @@ TEST_CASE("a condition's mean is weighted by time and shown in its unit") {
     CHECK(conditionText("load:cpu", 1600) == "1600% CPU");
 }
 
-TEST_CASE("only the primary quantity decides the verdict") {
+TEST_CASE("an interrupt handler's lateness does not decide the verdict") {
     Run run = emptyRun(2);
     run.plan = makeRunRequest("irq", {}, {}, "", "").plan;
     run.deadline = Nanoseconds(1000);
+    run.state = RunState::Stopped;
     run.series[1].info.quantity = "irq_latency";
     run.series[0].tally.add(900, 0);
     run.series[1].tally.add(5000, 0);
@@ -42,7 +43,7 @@ TEST_CASE("a quiet hardware run says so and claims no maximum") {
     run.plan = makeRunRequest("hardware", {}, {}, "", "").plan;
     run.state = RunState::Finished;
     run.elapsedNs = 5'000'000'000;
-    run.metrics = {{"nmi_count", 2}};
+    run.metrics = {{"nmi_count", 2}, {"cpus_unsampled", 0}};
     CHECK(verdictSentence(run) == "No gap above 10 µs in 5.0 s.");
     CHECK_THAT(testSentence(run), has("2 NMIs") && has("does not tell its SMI"));
 }

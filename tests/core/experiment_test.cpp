@@ -213,8 +213,8 @@ TEST_CASE("a search finds the few fixes that help within its budget") {
         const Trial* confirmed = confirmation(search);
         REQUIRE(confirmed != nullptr);
         CHECK(confirmed->took >= 2 * search.plan.lengthAt(confirmed->levels));
-        CHECK((search.trials.back().stage == Trial::Stage::Trace) !=
-              meetsDeadline(search, *confirmed));
+        CHECK((search.trials.back().stage == Trial::Stage::Trace) ==
+              (confirmed->total.moments.maxNs > 100'000));
         right +=
             chosenFixes(search).size() == fewest && (fewest == 0 || board(confirmed->levels) == 3e4)
                 ? 1

@@ -65,6 +65,8 @@ TEST_CASE("runs from before the overview get their history") {
         storeMinutes(store, emptyRun(1), {1, 30, 2, 3, 4, 5, 9});
     }
     openDatabase(path).exec(
+        "DROP INDEX unjudged_runs; ALTER TABLE runs DROP verdict; ALTER TABLE runs DROP "
+        "verdict_quantity; "
         "DROP TABLE trials; DROP TABLE experiment_targets; DROP TABLE experiments; DROP TABLE "
         "peaks; DROP TABLE detached_runs; ALTER TABLE readings DROP "
         "lowest; ALTER TABLE readings DROP highest; PRAGMA user_version = 5");

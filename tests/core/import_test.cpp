@@ -248,8 +248,8 @@ TEST_CASE("the worst sample survives what logs and terminals do to its line") {
     }
     const std::string quiet =
         "hwlatdetect:  test duration 60 seconds\nLatency threshold: 10us\nSamples recorded: 0\n";
-    CHECK_THAT(verdictSentence(imported(quiet, {.deadline = 20us})), has("so none above"));
-    CHECK_THAT(verdictSentence(imported(quiet, {.deadline = 5us})), has("could not see"));
+    CHECK(verdictOf(imported(quiet, {.deadline = 20us})) == Verdict::Met);
+    CHECK_THAT(verdictSentence(imported(quiet, {.deadline = 5us})), has("threshold is above"));
 }
 
 TEST_CASE("a uname line above the results names their kernel") {

@@ -6,6 +6,8 @@
 #include "core/store/slice_rows.h"
 #include "core/store/store.h"
 #include "tests/support/catch.h"
+#include "tests/support/files.h"
+#include "tests/support/process.h"
 #include "tests/support/samples.h"
 #include "tests/support/scratch.h"
 
@@ -143,6 +145,51 @@ TEST_CASE("a deleted run is hidden, and can be brought back until it is purged")
     store.purgeRuns({1});
     CHECK(failureOf([&] { store.restoreRuns({2, 3}); }).id == "no-such-run");
     CHECK(store.listRuns().size() == 2);
+}
+
+TEST_CASE("purging runs gives their space back, also in a file of release 0.1") {
+    const Scratch scratch;
+    const std::string path = scratch.path("runs.db");
+    if (GENERATE(false, true)) {
+        scratch.write("runs.db",
+                      execute({"gzip", "-dc", dataPath("release-0.1/runs.db.gz")}).output);
+    }
+    Store store(path);
+    const auto bytes = [&] { return readFile(path).size() + readFile(path + "-wal").size(); };
+    const std::size_t emptyBytes = bytes();
+    Random random(3);
+    const auto updates = randomUpdates(random, 1000, 4);
+    std::vector<std::int64_t> ids;
+    for (int i = 0; i < 9; ++i) {
+        ids.push_back(store.createRun(emptyRun(4)));
+        store.append(ids.back(), updates);
+        store.closeRun(ids.back(), RunState::Stopped, {});
+    }
+    const std::size_t grownBytes = bytes() - emptyBytes;
+    const Run kept = store.loadRun(ids.back());
+    ids.pop_back();
+    store.deleteRuns(ids);
+    store.purgeRuns(ids);
+    CHECK(bytes() < emptyBytes + grownBytes / 6);
+    CHECK(store.loadRun(kept.id).series == kept.series);
+}
+
+TEST_CASE("the list of runs has each run's verdict, also after a late warning") {
+    const Scratch scratch;
+    Store store(scratch.path("runs.db"));
+    Random random(5);
+    Run run = emptyRun(1);
+    run.deadline = 1s;
+    const std::int64_t id = store.createRun(run);
+    auto updates = randomUpdates(random, 20, 1);
+    updates.back().ending = Ending{RunState::Stopped};
+    store.append(id, std::span(updates).first(19));
+    CHECK(store.listRuns().at(0).verdict == Verdict::None);
+    CHECK(store.listRuns().at(0).isMetSoFar);
+    store.append(id, updates);
+    CHECK(store.listRuns().at(0).verdict == Verdict::Met);
+    store.saveChecks(id, {}, {}, {{"tuning-changed", "It changed."}});
+    CHECK(store.listRuns().at(0).verdict == Verdict::None);
 }
 
 TEST_CASE("a run from before tags and notes opens with all that it had") {

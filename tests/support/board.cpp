@@ -34,11 +34,16 @@ Target Board::target(const std::string& user) const {
             .patience = m_counted ? std::chrono::hours(24) : std::chrono::seconds(60)};
 }
 
-Outcome Board::latlab(const Words& arguments, const std::string& user) const {
+Words Board::command(const Words& arguments, const std::string& user) const {
     const Target as = target(user);
-    return latlabSays(arguments + Words{"--json", "--target", as.address, "--identity",
-                                        as.identityFile, "--accept-new-host-key", "--timeout",
-                                        exactTime(as.patience)});
+    return Words{built("latlab")} + arguments + Words{"--json",        "--target",
+                                                      as.address,      "--identity",
+                                                      as.identityFile, "--accept-new-host-key",
+                                                      "--timeout",     exactTime(as.patience)};
+}
+
+Outcome Board::latlab(const Words& arguments, const std::string& user) const {
+    return execute(command(arguments, user));
 }
 
 Outcome Board::run(const Words& arguments) const {

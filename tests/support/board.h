@@ -14,6 +14,7 @@ public:
 
     [[nodiscard]] Target target(const std::string& user = "root") const;
     /// latlab with these words and --json, on the board.
+    [[nodiscard]] Words command(const Words& arguments, const std::string& user = "root") const;
     [[nodiscard]] Outcome latlab(const Words& arguments, const std::string& user = "root") const;
     /// "latlab run --json" on the board as root, with these arguments.
     [[nodiscard]] Outcome run(const Words& arguments) const;

@@ -18,6 +18,8 @@ Tally tallyOf(const std::vector<std::int64_t>& samples);
 
 /// SQL that takes a database back to how the first schema had it.
 inline constexpr const char* backToFirstSchema =
+    "DROP INDEX unjudged_runs; ALTER TABLE runs DROP verdict; ALTER TABLE runs DROP "
+    "verdict_quantity; "
     "DROP TABLE trials; DROP TABLE experiment_targets; DROP TABLE experiments; "
     "DROP TABLE peaks; DROP TABLE detached_runs; DROP TABLE spikes; DROP TABLE lesson_steps; DROP "
     "TABLE preferences; DROP TABLE readings; DROP "

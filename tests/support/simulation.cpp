@@ -18,12 +18,17 @@ Tally correlatedSamples(Random& random, int count, double scaleNs) {
 
 Experiment simulated(Experiment experiment, const std::function<Tally(const Trial&)>& measure) {
     const Nanoseconds usual = experiment.plan.lengthAt(Levels(experiment.plan.factors.size()));
+    const auto deadline = parseDeadline(experiment.plan.base.deadline);
     while (auto trial = experiment.next()) {
         const auto own = trial->overrides.find("duration");
         trial->took = (own == trial->overrides.end() ? usual : parseTime(own->second)) +
                       std::chrono::milliseconds(500);
-        trial->total = measure(*trial);
-        trial->run = std::ssize(experiment.trials) + 1;
+        Run run;
+        run.id = std::ssize(experiment.trials) + 1;
+        run.state = RunState::Finished;
+        run.deadline = deadline;
+        run.series = {{{"thread0", "CPU 0", "latency", 0, {}}, measure(*trial)}};
+        trial->measuredBy(run);
         experiment.trials.push_back(*trial);
     }
     return experiment;

@@ -1,0 +1,43 @@
+// Follows the tasks that the user named: a verdict needs each to be there, to be woken, and to
+// stay.
+#pragma once
+
+#include "agent/measure/test_plan.h"
+#include "agent/record/task_choice.h"
+#include "agent/record/wakeup_matcher.h"
+
+namespace latlab::agent {
+
+/// The reader and the supervisor each have a copy, and share the findings.
+class NamedTasks {
+public:
+    NamedTasks(std::vector<TaskChoice::Named> named, std::int64_t durationNs);
+
+    /// For the reader: a sample of this task, with its time from the start of the run.
+    void noteSample(const WakeupStep& step);
+    /// For the reader, at the end of the run.
+    void conclude() const;
+
+    /// For the supervisor: adds the metric and the warnings.
+    void report(Update& update);
+
+private:
+    struct Finding {
+        std::atomic<bool> woken{false};
+        std::atomic<bool> late{false}; ///< It was not there at the start, and came too late.
+        std::atomic<bool> ended{false};
+        std::atomic<bool> concluded{false};
+    };
+    struct Followed {
+        TaskChoice::Named named;
+        std::set<int> woken{}; ///< Of the threads that it had at the start.
+        int newest = 0;        ///< The last to be woken among those that came later.
+    };
+
+    std::vector<Followed> m_tasks;
+    std::shared_ptr<SharedArray<Finding>> m_findings;
+    std::int64_t m_durationNs;
+    FirstWarnings m_warnings;
+};
+
+} // namespace latlab::agent
