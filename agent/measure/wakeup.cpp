@@ -258,7 +258,7 @@ TestPlan planWakeup(const Settings& settings, const CpuList& cpus) {
         cpusInList(readText("/sys/devices/system/cpu/online").value_or("")).value_or(cpus);
     const auto events = startRecording(plan, settings.text("source"), traced, tasks);
     const std::int64_t durationNs = settings.nsOf("duration");
-    const auto news = std::make_shared<RecordingNews>(NamedTasks(tasks.named(), durationNs));
+    const auto news = std::make_shared<RecordingNews>(NamedTasks(tasks, durationNs));
     plan.sliceNs = nsPerSecond;
     plan.warnings = tasks.warnings();
     plan.waiters = tasks.filter("");

@@ -114,8 +114,15 @@ ProbeReader::Losses ProbeReader::read(const std::function<void(const Cycle&)>& t
                    cycle.beginNs < std::max(m_lastEndNs, m_sinceNs - dayNs)) {
             ++losses.impossible;
             m_followsOn = false;
-        } else if (m_lastEndNs = cycle.endNs; cycle.endNs >= m_sinceNs) {
+        } else if (const std::int64_t lastEndNs = std::exchange(m_lastEndNs, cycle.endNs);
+                   cycle.endNs >= m_sinceNs) {
+            const std::int64_t expectedNs =
+                std::max(m_lastDueNs.value_or(0), lastEndNs) + m_periodNs;
             cycle.missedPeriods = cycle.dueNs ? missedBefore(*cycle.dueNs) : 0;
+            // A loop that was held up between two cycles may move its due time past the stall.
+            if (cycle.missedPeriods > 0) {
+                cycle.dueNs = std::min(*cycle.dueNs, std::max(expectedNs, m_sinceNs));
+            }
             take(cycle);
         }
     }

@@ -35,6 +35,7 @@ constexpr auto gapKinds = std::to_array<GapKind>({
     {"task-not-found", "a task was not found"},
     {"task-not-woken", "a task was never woken"},
     {"task-ended", "a task ended early"},
+    {"thread-not-recorded", "a thread of the program was not recorded"},
     {"probe-silent", "a probe gave no cycle", true},
     {"probe-late", "a probe appeared late"},
     {"probe-closed", "a probe was closed early"},
@@ -66,13 +67,24 @@ std::string timeText(std::int64_t ns) {
     return roundedTime(static_cast<double>(ns));
 }
 
+/// The last cycle of a run that is whole can come this long before its end.
+std::int64_t longestCycleNs(const RunEvidence& run) {
+    std::int64_t ns =
+        std::max(run.plan.settings.nsOf("interval"), run.plan.settings.nsOf("window"));
+    for (const RunEvidence::Series& series : run.series) {
+        ns = std::max(ns, series.info.inForce.nsOf("interval"));
+    }
+    return ns;
+}
+
 class GapFinder {
 public:
     explicit GapFinder(const RunEvidence& run)
         : m_run(run), m_settings(run.plan.settings), m_sampling(samplingOf(run.plan.test)),
           m_deadlineNs(run.deadline.value_or(Nanoseconds(0)).count()),
           // A detached run that was given no length gets one from the lab.
-          m_durationNs(run.hasWarning("given-an-end") ? 0 : m_settings.nsOf("duration")) {}
+          m_durationNs(run.hasWarning("given-an-end") ? 0 : m_settings.nsOf("duration")),
+          m_cycleNs(longestCycleNs(run)) {}
 
     std::vector<EvidenceGap> find() && {
         if (m_run.state == RunState::Running) {
@@ -109,20 +121,11 @@ private:
         add(id, std::move(message), m_run.state == RunState::Running);
     }
 
-    /// The last cycle of a run that is whole can come this long before its end.
-    [[nodiscard]] std::int64_t longestCycleNs() const {
-        std::int64_t ns = std::max(m_settings.nsOf("interval"), m_settings.nsOf("window"));
-        for (const RunEvidence::Series& series : m_run.series) {
-            ns = std::max(ns, series.info.inForce.nsOf("interval"));
-        }
-        return ns;
-    }
-
     void checkLength() {
         const bool stopped = m_run.state == RunState::Stopped;
         // A stream flows for a while before the packets that count.
         const std::int64_t measuredNs = m_run.elapsedNs - m_settings.nsOf("trim");
-        if (m_durationNs > 0 && measuredNs < m_durationNs - (stopped ? 0 : longestCycleNs())) {
+        if (m_durationNs > 0 && measuredNs < m_durationNs - (stopped ? 0 : m_cycleNs)) {
             add("stopped-early",
                 "The run ended after " + timeText(std::max<std::int64_t>(measuredNs, 0)) +
                     " of the " + exactTime(Nanoseconds(m_durationNs)) + " that were asked for.");
@@ -274,7 +277,7 @@ private:
         const double skippedNs = static_cast<double>(moments.missedPeriods) * intervalNs;
         const double countedNs = static_cast<double>(moments.samples) * intervalNs + skippedNs;
         const bool drifts = m_settings.valueOr<std::string>("sleep", "") == "relative";
-        if (!drifts && countedNs + 2 * static_cast<double>(longestCycleNs()) <
+        if (!drifts && countedNs + 2 * static_cast<double>(m_cycleNs) <
                            static_cast<double>(m_durationNs) * (1 - unobservedAllowance)) {
             add("time-unaccounted", "The samples of " + series.info.name + " cover only " +
                                         roundedTime(countedNs) + " of the run.");
@@ -296,6 +299,7 @@ private:
     Sampling m_sampling;
     std::int64_t m_deadlineNs; ///< Zero without a deadline.
     std::int64_t m_durationNs; ///< Zero unless the user asked for one.
+    std::int64_t m_cycleNs;
     std::vector<EvidenceGap> m_gaps;
 };
 

@@ -19,11 +19,12 @@ bool hasEnded(int tid) {
 
 } // namespace
 
-NamedTasks::NamedTasks(std::vector<TaskChoice::Named> named, std::int64_t durationNs)
-    : m_findings(std::make_shared<SharedArray<Finding>>(std::max<std::size_t>(named.size(), 1))),
+NamedTasks::NamedTasks(TaskChoice choice, std::int64_t durationNs)
+    : m_choice(std::move(choice)), m_findings(std::make_shared<SharedArray<Finding>>(
+                                       std::max<std::size_t>(m_choice.named().size(), 1))),
       m_durationNs(durationNs) {
-    for (TaskChoice::Named& one : named) {
-        m_tasks.push_back({std::move(one)});
+    for (const TaskChoice::Named& named : m_choice.named()) {
+        m_tasks.push_back({named});
     }
 }
 
@@ -44,7 +45,25 @@ void NamedTasks::noteSample(const WakeupStep& step) {
     }
 }
 
+/// Zero unless the named process has a real-time thread that the kernel's filters do not know.
+int NamedTasks::unrecordedThreadOf(const TaskChoice::Named& named,
+                                   const std::vector<ThreadFacts>& threads) const {
+    std::set<int> processes;
+    for (const ThreadFacts& thread : threads) {
+        if (thread.tid == thread.pid &&
+            (named.tids.contains(thread.pid) || thread.name == named.name)) {
+            processes.insert(thread.pid);
+        }
+    }
+    const auto found = std::ranges::find_if(threads, [&](const ThreadFacts& thread) {
+        return processes.contains(thread.pid) && thread.isRealTime() &&
+               !m_choice.includes(thread.tid, 0, thread.name);
+    });
+    return found == threads.end() ? 0 : found->tid;
+}
+
 void NamedTasks::conclude() const {
+    const std::vector<ThreadFacts> threads = m_tasks.empty() ? decltype(threads)() : allThreads();
     for (std::size_t i = 0; i < m_tasks.size(); ++i) {
         const Followed& task = m_tasks[i];
         Finding& finding = (*m_findings)[i];
@@ -52,6 +71,7 @@ void NamedTasks::conclude() const {
         finding.ended = m_durationNs > 0 && finding.woken &&
                         (task.woken.empty() ? hasEnded(task.newest)
                                             : std::ranges::any_of(task.woken, hasEnded));
+        finding.unrecorded = unrecordedThreadOf(task.named, threads);
         finding.concluded = true;
     }
 }
@@ -67,6 +87,13 @@ void NamedTasks::report(Update& update) {
             unwoken.push_back(inQuotes(named.word));
         } else if (finding.concluded && finding.ended) {
             ended.push_back(inQuotes(named.word));
+        }
+        if (finding.concluded && finding.unrecorded != 0) {
+            m_warnings.add(update, "thread-not-recorded",
+                           inQuotes(named.word) + " started the real-time thread " +
+                               std::to_string(finding.unrecorded) +
+                               " after the run began, so that was not recorded. Add the thread's "
+                               "name to the tasks, or start the run later.");
         }
     }
     if (!unwoken.empty()) {

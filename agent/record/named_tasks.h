@@ -11,7 +11,7 @@ namespace latlab::agent {
 /// The reader and the supervisor each have a copy, and share the findings.
 class NamedTasks {
 public:
-    NamedTasks(std::vector<TaskChoice::Named> named, std::int64_t durationNs);
+    NamedTasks(TaskChoice choice, std::int64_t durationNs);
 
     /// For the reader: a sample of this task, with its time from the start of the run.
     void noteSample(const WakeupStep& step);
@@ -26,6 +26,7 @@ private:
         std::atomic<bool> woken{false};
         std::atomic<bool> late{false}; ///< It was not there at the start, and came too late.
         std::atomic<bool> ended{false};
+        std::atomic<int> unrecorded{0}; ///< A thread that the process started later.
         std::atomic<bool> concluded{false};
     };
     struct Followed {
@@ -34,6 +35,10 @@ private:
         int newest = 0;        ///< The last to be woken among those that came later.
     };
 
+    [[nodiscard]] int unrecordedThreadOf(const TaskChoice::Named& named,
+                                         const std::vector<ThreadFacts>& threads) const;
+
+    TaskChoice m_choice;
     std::vector<Followed> m_tasks;
     std::shared_ptr<SharedArray<Finding>> m_findings;
     std::int64_t m_durationNs;

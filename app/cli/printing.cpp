@@ -48,6 +48,27 @@ void printSpikes(const Run& run) {
     }
 }
 
+int printRunsJson(Library& library, const std::vector<RunSummary>& list) {
+    RunsJsonWriter writer(std::cout);
+    std::size_t printed = 0;
+    int exit = status::done;
+    try {
+        await(library, [&](Store& store) {
+            for (; printed < list.size(); ++printed) {
+                writer.add(store.loadRun(list[printed].id, Store::Detail::Totals));
+            }
+            return true;
+        });
+    } catch (const Failure& failure) {
+        if (printed == 0) {
+            throw;
+        }
+        exit = report(failure, false); // the output is an array by now, and must stay one document
+    }
+    writer.finish();
+    return exit;
+}
+
 } // namespace
 
 void printLines(const std::vector<std::pair<std::string, std::string>>& lines) {
@@ -112,15 +133,7 @@ int runsCommand(const Options& options) {
     const bool any = !list.empty();
     std::erase_if(list, [&](const RunSummary& run) { return !options.results.filter.passes(run); });
     if (options.json) {
-        await(library, [&](Store& store) {
-            RunsJsonWriter writer(std::cout);
-            for (const RunSummary& summary : list) {
-                writer.add(store.loadRun(summary.id, Store::Detail::Totals));
-            }
-            writer.finish();
-            return true;
-        });
-        return status::done;
+        return printRunsJson(library, list);
     }
     TextTable table{summaryTitles()};
     std::ranges::transform(list, std::back_inserter(table), summaryRow);

@@ -189,11 +189,14 @@ std::vector<LatencyPlot::Landmark> LatencyPlot::landmarks(const Run& run) const 
         }
     };
     if (!m_style.compared) {
-        addExtremes({}, run.outline(), run.maxIsLowerBound(), theme().text);
         // The deadline may be about another quantity, whose curves may be hidden.
-        if (const Judgement judgement = judgementOf(run);
-            judgement.maxNs && judgement.quantity != run.series.front().info.quantity) {
-            marks.push_back({qs(quantityName(judgement.quantity, run.plan.test) + ' ' +
+        const Judgement judgement = judgementOf(run);
+        const bool hasTwo =
+            judgement.maxNs && judgement.quantity != run.series.front().info.quantity;
+        addExtremes(hasTwo ? qs(quantityOf(run) + ' ') : QString(), run.outline(),
+                    run.maxIsLowerBound(), theme().text);
+        if (hasTwo) {
+            marks.push_back({qs(quantityName(judgement.quantity, run.plan.test) + " max " +
                                 latlab::maximumText(judgement.maxNs, run.maxIsLowerBound())),
                              static_cast<double>(*judgement.maxNs), theme().text});
         }

@@ -109,6 +109,7 @@ RunPlot::RunPlot(const char* name)
     }
     setMargins();
     legend->setVisible(false);
+    setAutoAddPlottableToLegend(false); // filling it takes the cube of the number of curves
     m_cursor->setVisible(false);
     m_readOut->setVisible(false);
     applyTheme();

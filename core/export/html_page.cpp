@@ -5,6 +5,14 @@
 #include <QString>
 
 namespace latlab {
+namespace {
+
+constexpr const char* openTable = R"(<table width="100%">)";
+/// A longer table is written in parts, since the time that Qt takes to print one grows with the
+/// square of its rows.
+constexpr std::size_t rowsPerTable = 64;
+
+} // namespace
 
 HtmlPage::HtmlPage(const std::string& title) {
     markup("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
@@ -27,9 +35,7 @@ void HtmlPage::box(const std::string& kind, const std::string& text) {
 }
 
 void HtmlPage::table(const TextTable& rows, std::size_t leftColumns) {
-    markup(R"(<table width="100%">)");
-    for (const auto& row : rows) {
-        const bool titles = &row == &rows.front();
+    const auto addRow = [&](const std::vector<std::string>& row, bool titles) {
         markup(titles ? "<thead><tr>" : "<tr>");
         for (std::size_t i = 0; i < row.size(); ++i) {
             element(titles ? "th" : "td", row[i],
@@ -37,16 +43,27 @@ void HtmlPage::table(const TextTable& rows, std::size_t leftColumns) {
                                     : R"( align="right" class="number")");
         }
         markup(titles ? "</tr></thead>" : "</tr>");
+    };
+    markup(openTable);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        if (i > 1 && i % rowsPerTable == 1) {
+            markup(std::string("</table>") + openTable);
+            addRow(rows.front(), true);
+        }
+        addRow(rows[i], i == 0);
     }
     markup("</table>");
 }
 
 void HtmlPage::lines(const std::vector<std::pair<std::string, std::string>>& lines) {
-    markup(R"(<table width="100%">)");
-    for (const auto& [label, value] : lines) {
+    markup(openTable);
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+        if (i > 0 && i % rowsPerTable == 0) {
+            markup(std::string("</table>") + openTable);
+        }
         markup("<tr>");
-        element("td", label, R"( class="label" width="17%")");
-        element("td", value, R"( class="text")");
+        element("td", lines[i].first, R"( class="label" width="17%")");
+        element("td", lines[i].second, R"( class="text")");
         markup("</tr>");
     }
     markup("</table>");

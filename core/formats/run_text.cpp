@@ -201,11 +201,17 @@ std::vector<std::pair<std::string, std::string>> runDetails(const Run& run, bool
     for (const Series& series : run.series) {
         lines.emplace_back(series.info.name, settingsText(series.info.inForce));
     }
-    for (const LoadSpan& span : loadSpans(run)) {
+    constexpr std::size_t maxListedLoads = 100;
+    const std::vector<LoadSpan> spans = loadSpans(run);
+    for (const LoadSpan& span : std::span(spans).first(std::min(spans.size(), maxListedLoads))) {
         lines.emplace_back("Load " + span.load.name,
                            lengthText(span.startNs) + " to " +
                                lengthText(span.endNs.value_or(run.elapsedNs)) + ": " +
                                settingsText(span.load.settings));
+    }
+    if (spans.size() > maxListedLoads) {
+        lines.emplace_back("Later loads",
+                           grouped(spans.size() - maxListedLoads) + " more are in the JSON");
     }
     if (const auto faults = run.metrics.find("page_faults"); faults != run.metrics.end()) {
         lines.emplace_back("Page faults", std::to_string(faults->second) + " while measuring");

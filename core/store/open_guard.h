@@ -14,7 +14,8 @@ namespace latlab {
 
 class OpenGuard {
 public:
-    /// Once the database has been read. It does nothing for one without a log.
+    /// Once the database has been read, and only for one with a log: it would block any other's
+    /// writer.
     void hold(const std::string& databasePath);
     /// Before the database is closed, so that the last to leave can tidy up.
     void release();

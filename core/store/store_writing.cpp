@@ -51,7 +51,9 @@ void insertEvent(SQLite::Database& database, std::int64_t id, const Event& event
 Store::Store(const std::string& path)
     : m_database(std::make_unique<SQLite::Database>(openDatabase(path))), m_locks(path) {
     m_database->exec("SELECT 1 FROM runs LIMIT 1"); // opens the log
-    m_guard.hold(path);
+    if (m_database->execAndGet("PRAGMA journal_mode").getString() == "wal") {
+        m_guard.hold(path);
+    }
     if (!isReadOnly(*m_database) &&
         m_database->execAndGet(std::string("SELECT EXISTS (") + unjudgedRuns + ')').getInt() != 0) {
         WriteTransaction transaction(*m_database);

@@ -126,14 +126,16 @@ TEST_CASE("a loop that hangs until it is killed misses its deadline") {
     CHECK(run["total"]["max_is_lower_bound"] == true);
 }
 
-TEST_CASE("a named probe that gives nothing fails the run") {
+TEST_CASE("a named probe that gives nothing withholds the verdict, or else fails the run") {
     const Scratch scratch;
     Process program({built("probed"), ownProbeName(), "loop"});
     REQUIRE(program.prints("open"));
-    const Outcome outcome = latlabSays({"run", "--json", "--test", "probe", "--set",
-                                        "probes=" + ownProbeName() + ",typo", "--duration", "1s",
-                                        "--deadline", "1min"});
-    CHECK(outcome.status == 4);
+    const bool hasDeadline = GENERATE(true, false);
+    const Outcome outcome =
+        latlabSays(Words{"run", "--json", "--test", "probe", "--set",
+                         "probes=" + ownProbeName() + ",typo", "--duration", "1s"} +
+                   (hasDeadline ? Words{"--deadline", "1min"} : Words()));
+    CHECK(outcome.status == (hasDeadline ? 5 : 4));
     CHECK(outcome.json()["verdict"].is_null());
     CHECK_THAT(outcome.errors, has("No program had the probe \"typo\" open"));
 }

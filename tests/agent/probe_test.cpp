@@ -74,6 +74,19 @@ TEST_CASE("a probe's cycles are read once each from the start of the run on") {
     CHECK_FALSE(own.reader->pending());
 }
 
+TEST_CASE("a loop that moves its due time past a stall does not hide the stall") {
+    constexpr std::int64_t periodNs = 1'000'000;
+    OpenProbe own(periodNs);
+    own.attach();
+    own.cycle(nowNs());
+    sleepNs(20 * periodNs);
+    own.cycle(nowNs());
+    own.read();
+    REQUIRE(own.cycles.size() == 2);
+    CHECK(own.cycles[1].missedPeriods >= 19);
+    CHECK(own.cycles[1].dueNs == own.cycles[0].endNs + periodNs);
+}
+
 TEST_CASE("a reader that races a writer accounts for every cycle and tears none") {
     OpenProbe own;
     own.attach();

@@ -11,6 +11,7 @@
 #include "tests/support/timing.h"
 #include "tests/support/window.h"
 
+#include <QApplication>
 #include <QTableView>
 #include <cstdio>
 
@@ -50,7 +51,8 @@ WholeRun runOfSize(const RunSize& size) {
     for (std::size_t series = 0; series < size.threads; ++series) {
         const Tally slice = tallyOf(randomSamples(random, 100, 4e3, 2e5));
         run.series[series].info.inForce.values = {{"cpus", std::to_string(series)},
-                                                  {"policy", "fifo"}};
+                                                  {"policy", "fifo"},
+                                                  {"interval", std::chrono::milliseconds(100)}};
         for (std::int64_t atNs = 0; atNs < run.elapsedNs; atNs += sliceNs) {
             whole.slices.push_back({series,
                                     {atNs, atNs + sliceNs, 4000, slice.moments.maxNs, atNs},

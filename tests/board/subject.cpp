@@ -4,6 +4,7 @@
 //   subject busy       works for 100 ms in every 110, at priority 60, for a second
 //   subject hold       holds its CPU for 700 ms at priority 99
 //   subject asleep     sleeps for ever at priority 60
+//   subject spawning   wakes for ever at priority 60, and so does a second thread named "helper"
 //   subject spare      counts for two seconds at the lowest priority, and prints the count
 #include "agent/system/clock.h"
 
@@ -73,6 +74,19 @@ bool workHard() {
     return sound;
 }
 
+bool wakeWithHelper() {
+    const auto wake = [] {
+        for (const bool sound = takePolicy(SCHED_FIFO, 60); sound;) {
+            sleepNs(2 * nsPerMs);
+        }
+    };
+    std::thread helper(wake);
+    pthread_setname_np(helper.native_handle(), "helper");
+    wake();
+    helper.join();
+    return false;
+}
+
 bool holdCpu() {
     const rlimit none{RLIM_INFINITY, RLIM_INFINITY}; // a command load may spin for only 500 ms
     const bool sound = setrlimit(RLIMIT_RTTIME, &none) == 0 && takePolicy(SCHED_FIFO, 99);
@@ -97,12 +111,13 @@ bool countSpareTime() {
 
 int main(int argc, char** argv) {
     const std::string_view way = argc > 1 ? argv[1] : "";
-    return (way == "timerfd"  ? followTimer()
-            : way == "posted" ? followPoster()
-            : way == "busy"   ? workHard()
-            : way == "hold"   ? holdCpu()
-            : way == "asleep" ? takePolicy(SCHED_FIFO, 60) && pause() != 0
-                              : countSpareTime())
+    return (way == "timerfd"    ? followTimer()
+            : way == "posted"   ? followPoster()
+            : way == "busy"     ? workHard()
+            : way == "spawning" ? wakeWithHelper()
+            : way == "hold"     ? holdCpu()
+            : way == "asleep"   ? takePolicy(SCHED_FIFO, 60) && pause() != 0
+                                : countSpareTime())
                ? 0
                : 1;
 }

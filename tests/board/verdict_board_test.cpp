@@ -30,6 +30,7 @@ enum Disturbance : unsigned {
     ProbeCloses = 1U << 13U,
     ProbeComesLate = 1U << 14U,
     Preempted = 1U << 15U,
+    ThreadUnseen = 1U << 16U,
 };
 
 constexpr unsigned stalls = StallAtStart | StallInMiddle | StallOverEnd;
@@ -64,7 +65,8 @@ const std::vector<VerdictRow> verdictRows{
     {"page-fault", "", stalls | anyTests, "hold_up"},
     {"pendulum", "--set work=100us", stalls | anyTests, "latency"},
     {"wakeup", "--set source=hist --set tasks=cyclictest",
-     stalls | anyTests | TaskMissing | TaskNeverWoken | TaskEnds | Preempted, "latency"},
+     stalls | anyTests | ThreadUnseen | TaskMissing | TaskNeverWoken | TaskEnds | Preempted,
+     "latency"},
     {"wakeup", "--set source=tracepoints --set tasks=cyclictest",
      stalls | TaskMissing | TaskNeverWoken | TaskEnds | Preempted, "latency"},
     {"probe", "--set probes=control",
@@ -76,7 +78,8 @@ const std::vector<VerdictRow> verdictRows{
 
 struct DisturbanceCase {
     Disturbance disturbance;
-    /// Options that are added. One that begins with a comma is added to the row's last value.
+    /// Options that are added. One that begins with a comma is added to the row's last value, and
+    /// one that begins with an equals sign replaces that.
     Words options;
     std::string reason;   ///< Why there is no verdict. Empty if the deadline is missed.
     std::string missed{}; ///< The quantity that misses it, if it is not the row's.
@@ -100,9 +103,10 @@ const std::vector<DisturbanceCase> countedCases{
     {TaskNeverWoken, {",asleep"}, "task-not-woken"},
     {TaskEnds, Words{",subject"} + commandLoad("subject timerfd"), "task-ended"},
     {Preempted,
-     Words{",subject", "--load", "stall:length=60ms,count=1,delay=150ms"} +
+     Words{"=subject", "--load", "stall:length=60ms,count=1,delay=150ms"} +
          commandLoad("subject busy"),
      "", "preempted"},
+    {ThreadUnseen, Words{",subject"} + commandLoad("subject spawning"), "thread-not-recorded"},
     {ProbeMissing, {",ghost"}, "probe-silent"},
     {ProbeCloses, Words{",brief"} + commandLoad("probed brief short"), "probe-closed"},
     {ProbeComesLate, Words{",late"} + commandLoad("sleep 0.5; probed late endless"), "probe-late"}};
@@ -131,7 +135,11 @@ void putOn(const Board& board) {
 Words wordsFor(const VerdictRow& row, const Words& added) {
     Words words = wordsOf("--test " + row.test + ' ' + row.options);
     for (const std::string& word : added) {
-        (word.starts_with(',') ? words.back() : words.emplace_back()) += word;
+        if (word.starts_with('=')) {
+            words.back().replace(words.back().find('='), std::string::npos, word);
+        } else {
+            (word.starts_with(',') ? words.back() : words.emplace_back()) += word;
+        }
     }
     return words;
 }
@@ -272,11 +280,16 @@ TEST_CASE("a recording counts a wait that began before its trace did", "[long]")
 TEST_CASE("a recording pairs no wake-up from before its trace with a switch after it", "[long]") {
     const Scratch scratch;
     const Board board({"--counted"});
-    // This task is nearly always between its wake-up and its switch, waiting for the other.
-    board.shell("exec >/dev/null 2>&1; cyclictest -q -p60 -i200 -t2 -d0 &");
-    for (int round = 0; round < 10; ++round) {
-        const Json run =
-            board.run(wordsOf("--test wakeup --set source=hist --duration 50ms")).json();
-        CHECK(run["total"]["min_ns"] > 0);
+    // Most of hackbench's tasks are between a wake-up and its switch at any moment.
+    board.shell("hackbench -g1 -f5 -l100000000 >/dev/null 2>&1 &");
+    const Json run = board
+                         .run(wordsOf("--test wakeup --set source=hist --set tasks=hackbench --set "
+                                      "ordinary=on --duration 200ms"))
+                         .json();
+    CHECK(run["total"]["samples"] > 100);
+    CHECK(run["total"]["min_ns"] > 0);
+    for (const Json& series : run["series"]) {
+        CAPTURE(series["name"]);
+        CHECK((series["samples"] == 0 || (series["min_ns"] >= 0 && series["max_ns"] < 30'000'000)));
     }
 }
