@@ -59,6 +59,7 @@ void LoadSet::Running::takeOutput(std::int64_t atNs, Update& update) {
          job.output && (size = read(job.output.get(), block.data(), block.size())) > 0;) {
         lines.append({block.data(), static_cast<std::size_t>(size)});
         while (auto line = lines.take()) {
+            unfound = line->starts_with("sh: ") && line->ends_with("not found") ? *line : unfound;
             update.events.push_back({atNs, "output", std::move(*line), {}});
         }
     }
@@ -76,6 +77,11 @@ void LoadSet::Running::noteProgress(std::int64_t atNs) {
 void LoadSet::Running::warnIfShort(std::int64_t atNs, Update& update) const {
     constexpr double enough = 0.75;
     const double seconds = static_cast<double>(atNs - startNs) / 1e9;
+    if (!unfound.empty()) { // a loop around it keeps the command alive
+        update.warnings.push_back(
+            {"load-not-started",
+             "The command load needs a program that the target lacks: " + unfound});
+    }
     // One that the user switched on for a moment promises nothing, and a command may only wait.
     if ((startNs > 0 && seconds < 1) || job.output) {
         return;
@@ -92,7 +98,8 @@ void LoadSet::Running::warnIfShort(std::int64_t atNs, Update& update) const {
     } else if (reached < enough) {
         update.warnings.push_back({"load-short", "The " + name + " load reached " +
                                                      std::to_string(std::lround(reached * 100)) +
-                                                     "% of the rate that was asked for."});
+                                                     "% of its rate. Lower the rate, or give it "
+                                                     "CPUs that the other loads leave free."});
     }
 }
 

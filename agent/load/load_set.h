@@ -61,6 +61,7 @@ private:
         std::int64_t progressAtNs; ///< When its gauge was last seen to have risen.
         std::int64_t followedAtNs;
         std::int64_t standstillNs = 0; ///< The sum of the long stretches in which it did not rise.
+        std::string unfound;           ///< The shell's words about a program that the target lacks.
         bool ends = false;
         ProcessTree processes;
     };

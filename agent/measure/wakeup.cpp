@@ -82,6 +82,7 @@ public:
         const std::int64_t pollNs = (isExplained ? 25 : 100) * nsPerMs;
         m_endNs = m_durationNs > 0 ? counters.control().startNs + m_durationNs : INT64_MAX;
         for (std::int64_t untilNs = 0; (untilNs = readTrace(counters)) < m_endNs;) {
+            m_news.named.noteStopped();
             sleepNs(m_early.any() ? nsPerMs : std::clamp(m_endNs - untilNs, unsettledNs, pollNs));
             m_endNs = counters.control().stopped() ? std::min(m_endNs, nowNs()) : m_endNs;
         }

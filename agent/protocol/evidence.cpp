@@ -35,6 +35,7 @@ constexpr auto gapKinds = std::to_array<GapKind>({
     {"task-not-found", "a task was not found"},
     {"task-not-woken", "a task was never woken"},
     {"task-ended", "a task ended early"},
+    {"task-stopped", "a task was stopped"},
     {"thread-not-recorded", "a thread of the program was not recorded"},
     {"probe-silent", "a probe gave no cycle", true},
     {"probe-late", "a probe appeared late"},
@@ -195,7 +196,10 @@ private:
         }
         if (m_run.metric(uncoveredTasksMetric) > 0 && !m_run.hasWarning("task-not-found")) {
             addLack("task-not-woken",
-                    "One of the named tasks has not been woken on the chosen CPUs.");
+                    m_settings.valueOr<std::string>("tasks", "").empty()
+                        ? "No task of a program has been woken on the chosen CPUs. Start your "
+                          "program, or name the kernel threads that matter in the setting tasks."
+                        : "One of the named tasks has not been woken on the chosen CPUs.");
         }
     }
 

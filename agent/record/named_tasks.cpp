@@ -10,11 +10,23 @@
 namespace latlab::agent {
 namespace {
 
-/// A zombie has ended too, though its parent has yet to hear of it.
-bool hasEnded(int tid) {
+/// The kernel's letter for it. A task that is gone is dead, "X".
+char stateOf(int tid) {
     const std::string stat = readText(threadFolder(tid, tid) + "stat").value_or("");
     const std::size_t nameEnd = stat.rfind(") ");
-    return nameEnd == std::string::npos || stat[nameEnd + 2] == 'Z' || stat[nameEnd + 2] == 'X';
+    return nameEnd == std::string::npos ? 'X' : stat[nameEnd + 2];
+}
+
+/// A zombie has ended too, though its parent has yet to hear of it.
+bool hasEnded(int tid) {
+    const char state = stateOf(tid);
+    return state == 'Z' || state == 'X';
+}
+
+/// The kernel's threads and the agent's are woken on any board, whatever runs there.
+bool belongsToProgram(const WakeupStep& step) {
+    const auto thread = readThread(step.task, step.task);
+    return !(thread && thread->kernel) && !std::string_view(step.name.data()).starts_with("latlab");
 }
 
 } // namespace
@@ -29,6 +41,9 @@ NamedTasks::NamedTasks(TaskChoice choice, std::int64_t durationNs)
 }
 
 void NamedTasks::noteSample(const WakeupStep& step) {
+    if (m_tasks.empty() && !(*m_findings)[0].woken && m_seen.insert(step.task).second) {
+        (*m_findings)[0].woken = belongsToProgram(step);
+    }
     for (std::size_t i = 0; i < m_tasks.size(); ++i) {
         Followed& task = m_tasks[i];
         if (task.named.tids.contains(step.task)) {
@@ -41,6 +56,16 @@ void NamedTasks::noteSample(const WakeupStep& step) {
         if (Finding& finding = (*m_findings)[i]; !finding.woken) {
             finding.late = !task.named.wasFound && isLateArrival(step.atNs, m_durationNs);
             finding.woken = true;
+        }
+    }
+}
+
+void NamedTasks::noteStopped() const {
+    for (std::size_t i = 0; i < m_tasks.size(); ++i) {
+        // A signal stops all threads of a process, so one of them tells.
+        const int tid = m_tasks[i].woken.empty() ? m_tasks[i].newest : *m_tasks[i].woken.begin();
+        if (tid != 0 && stateOf(tid) == 'T') {
+            (*m_findings)[i].stopped = true;
         }
     }
 }
@@ -79,6 +104,9 @@ void NamedTasks::conclude() const {
 void NamedTasks::report(Update& update) {
     std::vector<std::string> unwoken;
     std::vector<std::string> ended;
+    if (m_tasks.empty()) {
+        update.metrics[uncoveredTasksMetric] = (*m_findings)[0].woken ? 0 : 1;
+    }
     for (std::size_t i = 0; i < m_tasks.size(); ++i) {
         const Finding& finding = (*m_findings)[i];
         const TaskChoice::Named& named = m_tasks[i].named;
@@ -87,6 +115,11 @@ void NamedTasks::report(Update& update) {
             unwoken.push_back(inQuotes(named.word));
         } else if (finding.concluded && finding.ended) {
             ended.push_back(inQuotes(named.word));
+        }
+        if (finding.stopped) {
+            m_warnings.add(update, "task-stopped",
+                           inQuotes(named.word) + " was stopped by a signal during the run, and "
+                                                  "a stopped task is never woken.");
         }
         if (finding.concluded && finding.unrecorded != 0) {
             m_warnings.add(update, "thread-not-recorded",

@@ -1,5 +1,5 @@
 // Follows the tasks that the user named: a verdict needs each to be there, to be woken, and to
-// stay.
+// stay. With none named, it needs a task of some program to be woken.
 #pragma once
 
 #include "agent/measure/test_plan.h"
@@ -15,6 +15,8 @@ public:
 
     /// For the reader: a sample of this task, with its time from the start of the run.
     void noteSample(const WakeupStep& step);
+    /// For the reader, now and then.
+    void noteStopped() const;
     /// For the reader, at the end of the run.
     void conclude() const;
 
@@ -26,6 +28,7 @@ private:
         std::atomic<bool> woken{false};
         std::atomic<bool> late{false}; ///< It was not there at the start, and came too late.
         std::atomic<bool> ended{false};
+        std::atomic<bool> stopped{false};
         std::atomic<int> unrecorded{0}; ///< A thread that the process started later.
         std::atomic<bool> concluded{false};
     };
@@ -40,6 +43,7 @@ private:
 
     TaskChoice m_choice;
     std::vector<Followed> m_tasks;
+    std::set<int> m_seen; ///< With none named: the tasks woken until one was a program's.
     std::shared_ptr<SharedArray<Finding>> m_findings;
     std::int64_t m_durationNs;
     FirstWarnings m_warnings;

@@ -193,7 +193,7 @@ Options parseOptions(int argc, const char* const* argv) {
     app.require_subcommand(0, 1);
     app.footer("Exit status: 0 done; 1 missed the deadline or failed a check; 2 wrong usage or\n"
                "unreadable input; 3 target unreachable or refused; 4 the run or its storage\nbroke "
-               "off; 130 Ctrl-C.");
+               "off; 5 no verdict on the deadline; 130 Ctrl-C.");
     const Commands commands = addCommands(app, options);
     addCommonOptions(app, options);
     for (const auto& [command, kind] : commands) {

@@ -8,6 +8,7 @@
 #include "app/window/widgets.h"
 #include "core/analysis/comparison.h"
 #include "core/analysis/test_figures.h"
+#include "core/analysis/verdict.h"
 #include "core/export/data.h"
 #include "core/formats/caption.h"
 #include "core/spikes/spike_text.h"
@@ -250,6 +251,12 @@ void paintSheet(QCPPainter& painter, const QRect& area, std::span<const Run> run
         Caption::Entry whole = caption.legend.back();
         whole.name = "With the hidden series";
         legend.push_back({whole, QPen(Qt::NoPen)});
+    }
+    if (const auto worst = compared ? std::nullopt : judgementOf(*run).worstSeries;
+        worst && hidden.contains(*worst) && !run->isPrimary(run->series[*worst])) {
+        Caption::Entry entry = caption.legend.at(*worst);
+        entry.name += " (hidden)";
+        legend.push_back({entry, QPen(Qt::NoPen)});
     }
     const QRect room = paintCaption(painter, inner, caption, run->plan.test, options);
     if (!compared && !legend.empty() && std::ssize(legend) * 255 <= room.width() - 40) {

@@ -282,8 +282,8 @@ void MeasurePage::followRun() {
             const auto stillOn = [&](const LoadSpan& span) {
                 return span.load.name == event.subject && !span.endNs;
             };
-            if ((event.kind == "load-died" || event.kind == "load-done") &&
-                std::ranges::none_of(loadSpans(*run), stillOn)) {
+            // One that died stays ticked, or the next run would pass without it.
+            if (event.kind == "load-done" && std::ranges::none_of(loadSpans(*run), stillOn)) {
                 m_settings->loads().untick(event.subject);
             }
         }

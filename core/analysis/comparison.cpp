@@ -97,6 +97,12 @@ bool ofOneTest(std::span<const Run> runs) {
                                [&](const Run& run) { return run.plan.test == runs[0].plan.test; });
 }
 
+/// Whether it missed its deadline by a series that its total leaves out, such as the hold-up.
+bool missedBesideTotal(const Run& run) {
+    const Judgement judgement = judgementOf(run);
+    return judgement.verdict == Verdict::Missed && judgement.maxNs > figuresOf(run.total()).maxNs;
+}
+
 std::string maximaSentence(std::span<const Run> runs) {
     const auto maxOf = [](const Run& run) { return figuresOf(run.total()).maxNs; };
     const auto ends = extremesBy(runs, maxOf);
@@ -107,7 +113,17 @@ std::string maximaSentence(std::span<const Run> runs) {
     const auto text = [&](std::size_t i) {
         return maximumText(maxOf(runs[i]), runs[i].mayLackWorstSample());
     };
-    if (runs[low].mayLackWorstSample() || text(low) == text(high) ||
+    std::string beside;
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        if (missedBesideTotal(runs[i])) {
+            const Judgement judgement = judgementOf(runs[i]);
+            beside += " That leaves out the " +
+                      quantityName(judgement.quantity, runs[i].plan.test) + " of " +
+                      maximumText(judgement.maxNs, runs[i].mayLackWorstSample()) + " in " +
+                      letterOf(i) + '.';
+        }
+    }
+    if (!beside.empty() || runs[low].mayLackWorstSample() || text(low) == text(high) ||
         !ofOneTest(runs)) { // none is known to be best
         std::vector<std::string> each;
         for (std::size_t i = 0; i < runs.size(); ++i) {
@@ -116,7 +132,7 @@ std::string maximaSentence(std::span<const Run> runs) {
             }
         }
         return (runs.size() <= 4 ? "The maximum is " : "The maxima lie between ") + inWords(each) +
-               '.';
+               '.' + beside;
     }
     return letterOf(low) + (runs.size() > 2 ? " has the lowest" : " has the lower") +
            " maximum: " + text(low) + ", against " + (runs.size() > 2 ? "up to " : "") +
@@ -131,24 +147,29 @@ std::string deadlineSentence(std::span<const Run> runs) {
             deadlines.insert(*run.deadline);
         }
     }
-    std::set<std::string> quantities;
-    for (const Run& run : runs) {
-        if (run.deadline) {
-            quantities.insert(quantityName(judgementOf(run).quantity, run.plan.test));
-        }
-    }
     std::string text;
+    std::set<std::string> named;
     for (const auto& [verdict, verb] : {std::pair(Verdict::Met, " met "),
                                         {Verdict::Missed, " missed "},
                                         {Verdict::None, " got no verdict on "}}) {
         const std::string letters = lettersWhere(runs, [wanted = verdict](const Run& run) {
             return run.deadline && verdictOf(run) == wanted;
         });
+        std::set<std::string> quantities;
+        for (const Run& run : runs) {
+            if (const Judgement judgement = judgementOf(run);
+                run.deadline && judgement.verdict == verdict) {
+                quantities.insert(quantityName(judgement.quantity, run.plan.test));
+            }
+        }
         if (deadlines.size() == 1 && !letters.empty()) {
-            text += letters + verb +
-                    (text.empty() ? "the " + exactTime(*deadlines.begin()) + " deadline for " +
-                                        inWords({quantities.begin(), quantities.end()}) + ". "
-                                  : "it. ");
+            text +=
+                letters + verb +
+                (text.empty() ? "the " + exactTime(*deadlines.begin()) + " deadline" : "it") +
+                (quantities == named ? ""
+                                     : " for " + inWords({quantities.begin(), quantities.end()})) +
+                ". ";
+            named = quantities;
         }
     }
     return text;

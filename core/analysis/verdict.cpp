@@ -143,7 +143,7 @@ std::string withDeadline(const Run& run, const Judgement& judgement) {
                     : (run.maxIsLowerBound() ? " by at least " : " by ") + margin + detail);
     }
     if (judgement.verdict == Verdict::None && !judgement.isMetSoFar()) {
-        return noVerdictClause(run, judgement) + detail;
+        return noVerdictClause(run, judgement) + ". T" + worstClause(run, worst).substr(1) + '.';
     }
     return (judgement.isMetSoFar() ? "Meeting " + deadlineText(run) + " so far"
                                    : "Met " + deadlineText(run)) +

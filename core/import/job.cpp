@@ -66,7 +66,11 @@ void RunDraft::inherit(std::string_view ids) {
         if (id == "broke-off") {
             run.state = RunState::Interrupted;
         }
-        warn(printable(id, 40), "The run that was exported had the warning " + inQuotes(id) + '.');
+        warn(printable(id, 40),
+             id == "series-left-out"
+                 ? "The file lacks a series that the deadline covers. Import the run from a "
+                   ".latlab file."
+                 : "The run that was exported had the warning " + inQuotes(id) + '.');
     }
 }
 

@@ -90,12 +90,12 @@ TEST_CASE("a load shows its rate and the timeline shows heat and a mark") {
     CHECK(window.says("measureFailure", "no command"));
     window.type("command.run", "echo hello; exit 3");
     window.click("load.command");
-    CHECK(waitUntil([&] { return !window.find<QCheckBox>("load.command")->isChecked(); }));
+    CHECK(window.says("warnings", "status 3"));
     window.click("details");
     CHECK(window.says("page", "hello"));
 }
 
-TEST_CASE("a preset whose load has died is no longer shown as chosen") {
+TEST_CASE("a load that has died stays chosen for the next run") {
     const Scratch scratch;
     Store(defaultDatabasePath())
         .savePreset(presetOf(
@@ -108,8 +108,9 @@ TEST_CASE("a preset whose load has died is no longer shown as chosen") {
     pickFrom(window, "preset", "Mine");
     window.click("start");
     CHECK(window.says("warnings", "status 1"));
-    CHECK(waitUntil([&] { return presets->currentIndex() < 0; }));
     window.stop();
+    CHECK(presets->currentText() == "Mine");
+    CHECK(window.find<QCheckBox>("load.command")->isChecked());
     CHECK(Store(defaultDatabasePath()).listRuns().at(0).warningIds.find("virtual-machine, ") ==
           std::string::npos);
 }

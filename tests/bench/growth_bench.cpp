@@ -199,7 +199,7 @@ TEST_CASE("growth with the number of runs") {
                         return model != nullptr &&
                                (model->rowCount() >= 1000 ||
                                 !model
-                                     ->match(model->index(0, 1), Qt::DisplayRole, "met", 1,
+                                     ->match(model->index(0, 2), Qt::DisplayRole, "met", 1,
                                              Qt::MatchContains)
                                      .isEmpty());
                     });

@@ -31,6 +31,7 @@ enum Disturbance : unsigned {
     ProbeComesLate = 1U << 14U,
     Preempted = 1U << 15U,
     ThreadUnseen = 1U << 16U,
+    TaskStopped = 1U << 17U,
 };
 
 constexpr unsigned stalls = StallAtStart | StallInMiddle | StallOverEnd;
@@ -65,7 +66,8 @@ const std::vector<VerdictRow> verdictRows{
     {"page-fault", "", stalls | anyTests, "hold_up"},
     {"pendulum", "--set work=100us", stalls | anyTests, "latency"},
     {"wakeup", "--set source=hist --set tasks=cyclictest",
-     stalls | anyTests | ThreadUnseen | TaskMissing | TaskNeverWoken | TaskEnds | Preempted,
+     stalls | anyTests | ThreadUnseen | TaskStopped | TaskMissing | TaskNeverWoken | TaskEnds |
+         Preempted,
      "latency"},
     {"wakeup", "--set source=tracepoints --set tasks=cyclictest",
      stalls | TaskMissing | TaskNeverWoken | TaskEnds | Preempted, "latency"},
@@ -107,6 +109,10 @@ const std::vector<DisturbanceCase> countedCases{
          commandLoad("subject busy"),
      "", "preempted"},
     {ThreadUnseen, Words{",subject"} + commandLoad("subject spawning"), "thread-not-recorded"},
+    {TaskStopped,
+     Words{",probed"} +
+         commandLoad("sleep 0.3; killall -STOP probed; sleep 0.3; killall -CONT probed"),
+     "task-stopped"},
     {ProbeMissing, {",ghost"}, "probe-silent"},
     {ProbeCloses, Words{",brief"} + commandLoad("probed brief short"), "probe-closed"},
     {ProbeComesLate, Words{",late"} + commandLoad("sleep 0.5; probed late endless"), "probe-late"}};
@@ -204,6 +210,18 @@ TEST_CASE("every test in the catalogue is in the table of verdicts") {
             return row.test == test.name && (row.disturbances & anyTests) == anyTests;
         }));
     }
+}
+
+TEST_CASE("a recording of all tasks needs a program to be woken", "[long]") {
+    const Board board({"--counted"});
+    const Words words = wordsOf("--test wakeup --duration 2s --deadline 30ms");
+    // Each tick of this timer wakes one of the kernel's real-time threads.
+    const Outcome outcome = board.run(words + Words{"--load", "interrupts:rate=100"});
+    CHECK(outcome.json()["total"]["samples"] > 0);
+    CHECK(outcome.json()["verdict_reasons"].at(0)["id"] == "task-not-woken");
+    CHECK(outcome.status == 5);
+    putOn(board);
+    checkMet(board.run(words));
 }
 
 TEST_CASE("no test meets its deadline through a stall", "[long]") {

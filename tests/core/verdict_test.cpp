@@ -1,5 +1,6 @@
 // The rule that gives a verdict, and the exports that must not lose it.
 #include "agent/protocol/catalog.h"
+#include "core/analysis/comparison.h"
 #include "core/analysis/verdict.h"
 #include "core/export/data.h"
 #include "core/formats/run_json.h"
@@ -274,7 +275,7 @@ TEST_CASE("a verdict names its quantity, its margin and its worst series") {
     CHECK(verdictSentence(run) == "Met the 100 µs deadline, with 70.0 µs to spare: the worst "
                                   "switch time of 201 samples came on CPU 1 at 1:05.");
     CHECK(verdictSentence(withWarning(run, "load-died"))
-              .starts_with("No verdict on the 100 µs deadline, because a load died: "));
+              .starts_with("No verdict on the 100 µs deadline, because a load died. The "));
     addSeries(run, holdUpQuantity, 700'000);
     CHECK(verdictSentence(run) == "Missed the 100 µs deadline by 600 µs: the worst hold-up was 700 "
                                   "µs on CPU 0 at 0.0 s, and the worst switch time 30.0 µs.");
@@ -282,6 +283,13 @@ TEST_CASE("a verdict names its quantity, its margin and its worst series") {
     CHECK(json["verdict_quantity"] == "hold_up");
     CHECK(json["verdict_max_ns"] == 700'000);
     CHECK(json["total"]["max_ns"] == 30'000);
+    Run other = wholeRun("timer");
+    other.series[0].tally.add(60'000, 1);
+    CHECK(comparisonSentence(std::array{other, run})
+              .starts_with(
+                  "A met the 100 µs deadline for wake-up latency. B missed it for hold-up. The "
+                  "maximum is "
+                  "60.0 µs in A and 30.0 µs in B. That leaves out the hold-up of 700 µs in B."));
 }
 
 TEST_CASE("JUnit has an error for a deadline without a verdict, and skips a run without one") {
