@@ -29,7 +29,8 @@ TEST_CASE("a delay in the example program appears at its size") {
     const Scratch scratch;
     Lab lab;
     lab.startTest("probe", {{"probes", "example"}});
-    REQUIRE(waitUntil([&] { return lab.controller->run() != nullptr; }));
+    REQUIRE(
+        waitUntil([&] { return lab.controller->run() && lab.controller->run()->elapsedNs > 0; }));
     const Outcome example = execute({built("probe-example"), "4", "30000"});
     REQUIRE(waitUntil([&] { return lab.awaitEvent("program").subject == "example closed"; }));
     const Run run = lab.stop();

@@ -56,8 +56,7 @@ TEST_CASE("a command that gives no shell is refused with its own words") {
 
 TEST_CASE("a command that dies of a signal without a name is reported by its number") {
     const Scratch scratch;
-    const Outcome outcome =
-        latlabSays({"run", "--loops", "5", "--via", scratch.script("dying", "kill -40 $$")});
+    const Outcome outcome = latlabSays({"run", "--loops", "5", "--via", "kill -40 $$"});
     CHECK(outcome.status == 3);
     CHECK_THAT(outcome.errors, has("killed by signal 40"));
 }

@@ -65,7 +65,7 @@ TEST_CASE("one click starts a preset on many targets and a dead one holds up non
     window.click("stopAll");
     CHECK(window.says("overviewCount", "0 of 5"));
     for (const int row : {2, 3, 4}) {
-        CHECK(cellSays(window, row, stateColumn, "stopped, met 1 h"));
+        CHECK(cellSays(window, row, stateColumn, "stopped, no verdict"));
     }
 }
 

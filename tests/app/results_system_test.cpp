@@ -80,7 +80,8 @@ TEST_CASE("a long log streams in constant memory, and Ctrl-C stores nothing") {
 
 TEST_CASE("a report as PDF has every heading that its HTML has, wherever the pages break") {
     const Scratch scratch;
-    REQUIRE(latlabSays({"import", LATLAB_SOURCE_DIR "/resources/samples.latlab"}).status == 0);
+    // Some of these runs missed their deadline.
+    REQUIRE(latlabSays({"import", LATLAB_SOURCE_DIR "/resources/samples.latlab"}).status == 1);
     for (const std::string runs : {"1", "1 2", "4 3", "2 3 1", "1 2 3 4"}) {
         const std::string path = scratch.path("report");
         const std::string command = "latlab export " + runs + " -o " + shellWord(path);
