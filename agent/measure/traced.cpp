@@ -18,7 +18,9 @@ void addTraceReader(TestPlan& plan, const TraceInstance& instance,
                 sleepNs(20 * nsPerMs);
                 last = reader->finished(counters);
                 counters.control().metrics[0] += pipe->drain([&](const TraceLine& line) {
-                    if (line.timeNs >= counters.control().startNs) {
+                    // The timer of the first period is set before the run starts.
+                    if (line.timeNs >= counters.control().startNs ||
+                        line.text.starts_with("hrtimer_start")) {
                         reader->take(line, counters);
                     }
                 });

@@ -16,8 +16,7 @@ std::string nsText(std::int64_t ns) {
 
 /// " on CPU 0 at 1.2 s", or as much of that as the run tells.
 std::string placeOf(const Run& run, const Series& worst) {
-    const std::string when =
-        run.hasTimeline() ? " at " + lengthText(worst.tally.moments.maxAtNs) : "";
+    std::string when = run.hasTimeline() ? " at " + lengthText(worst.tally.moments.maxAtNs) : "";
     const std::string& name = worst.info.name;
     if ((run.isImported() && run.series.size() == 1) ||
         (isPaired(run.plan.settings) && run.hasTimeline())) {

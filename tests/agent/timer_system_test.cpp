@@ -246,14 +246,14 @@ TEST_CASE("the real agent replays stored updates on request and the totals stay 
     CHECK(samples == 400);
 }
 
-TEST_CASE("each agent is one static file of at most 3 MB that measures") {
+TEST_CASE("each agent is one static file of at most 2.1 MB that measures") {
     const Scratch scratch;
     const auto [name, emulator] =
         GENERATE(table<const char*, const char*>({{"latlab-agent", ""},
                                                   {"latlab-agent-aarch64", "qemu-aarch64"},
                                                   {"latlab-agent-armhf", "qemu-arm"}}));
     CAPTURE(name);
-    CHECK(std::filesystem::file_size(built(name)) <= 3'000'000);
+    CHECK(std::filesystem::file_size(built(name)) <= 2'100'000);
     CHECK_THAT(execute({"readelf", "-l", built(name)}).output, has("LOAD") && !has("INTERP"));
     const auto agent = scratch.script("agent", "exec " + std::string(emulator) + ' ' + built(name));
     const Outcome outcome =

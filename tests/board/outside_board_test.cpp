@@ -72,7 +72,9 @@ TEST_CASE("this computer sees a stall that the board cannot, through NAT", "[lon
                                        "--load", "stall:length=40ms"} +
                                  nat)
                             .json();
-    CHECK(stream["total"]["samples"] == 750);
+    // A packet of the trim counts too, if a stall holds it up until the duration has begun.
+    CHECK(stream["total"]["samples"] >= 750);
+    CHECK(stream["total"]["samples"] <= 760);
     CHECK(stream["total"]["max_ns"] >= 35'000'000);
 
     Process lab(board.command({"run"}) + Words{"--test", "external", "--set", "timeout=10s"} + nat);

@@ -168,7 +168,9 @@ TEST_CASE("the run times of eight tasks add up on one CPU and halve on two", "[l
                              .json();
         double latest = 0;
         for (const Json& series : run["series"]) {
-            latest = std::max(latest, microseconds(series, "p50_ns"));
+            if (series["quantity"] != "response_time") {
+                latest = std::max(latest, microseconds(series, "p50_ns"));
+            }
         }
         return latest;
     };
