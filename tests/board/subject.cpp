@@ -76,7 +76,7 @@ bool workHard() {
 
 bool wakeWithHelper() {
     const auto wake = [] {
-        for (const bool sound = takePolicy(SCHED_FIFO, 60); sound;) {
+        while (takePolicy(SCHED_FIFO, 60)) {
             sleepNs(2 * nsPerMs);
         }
     };
