@@ -307,7 +307,7 @@ TEST_CASE("a recording pairs no wake-up from before its trace with a switch afte
     CHECK(run["total"]["samples"] > 100);
     CHECK(run["total"]["min_ns"] > 0);
     for (const Json& series : run["series"]) {
-        CAPTURE(series["name"]);
+        CAPTURE(series["name"], series["min_ns"], series["max_ns"]);
         CHECK((series["samples"] == 0 || (series["min_ns"] >= 0 && series["max_ns"] < 30'000'000)));
     }
 }
