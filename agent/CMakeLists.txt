@@ -129,15 +129,19 @@ add_library(latlab_agent_parts STATIC
     spikes/excerpt.cpp
     spikes/spike_watch.cpp
     spikes/trace_witness.cpp
+    survey/program.cpp
     survey/sources.cpp
     survey/survey.cpp
     survey/trials.cpp
+    system/clock.cpp
     system/cpus.cpp
     system/cpusets.cpp
     system/descendants.cpp
     system/facts.cpp
     system/files.cpp
+    system/limit_advice.cpp
     system/login.cpp
+    system/mounts.cpp
     system/periodic_rtc.cpp
     system/process.cpp
     system/residency.cpp
@@ -148,7 +152,9 @@ add_library(latlab_agent_parts STATIC
     trace/symbols.cpp
     trace/trace_pipe.cpp
     trace/tracing.cpp
+    tune/affinities.cpp
     tune/file_knob.cpp
+    tune/free_cpus_knob.cpp
     tune/held_trials.cpp
     tune/irq_knob.cpp
     tune/journal.cpp
@@ -163,6 +169,9 @@ add_executable(latlab-agent main.cpp system/old_arm_atomics.cpp)
 target_link_libraries(latlab-agent PRIVATE latlab_agent_parts)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES riscv) # before GCC 13, atomics of one byte are calls
     target_link_libraries(latlab-agent PRIVATE atomic)
+endif()
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^arm") # a 64-bit kernel may have pages of 16 or 64 KiB
+    target_link_options(latlab-agent PRIVATE -Wl,-z,max-page-size=0x10000)
 endif()
 if(NOT LATLAB_SANITIZE) # a sanitizer is a shared library
     target_link_options(latlab-agent PRIVATE -static -s -Wl,--gc-sections

@@ -2,6 +2,8 @@
 #include "agent/alone/lone_run.h"
 #include "agent/monitor/monitor.h"
 #include "agent/run/connection.h"
+#include "agent/system/clock.h"
+#include "agent/system/mounts.h"
 #include "agent/system/scheduling.h"
 
 #include <algorithm>
@@ -54,6 +56,8 @@ int main(int argc, char** argv) {
     // Loads inherit this. Under a real-time parent they would otherwise lock the target up.
     agent::applyScheduling({});
     try {
+        agent::mountWhatIsMissing();
+        agent::chooseClockCall();
         if (argc > 1) {
             return runCommand(option, {argv + 2, argv + argc});
         }

@@ -35,6 +35,7 @@ add_library(latlab_core STATIC
     checks/clock_checks.cpp
     checks/config_checks.cpp
     checks/cpu_roles.cpp
+    checks/cpuset_check.cpp
     checks/evidence.cpp
     checks/finding.cpp
     checks/hardware_checks.cpp
@@ -47,8 +48,10 @@ add_library(latlab_core STATIC
     checks/memory_checks.cpp
     checks/priority_checks.cpp
     checks/process_checks.cpp
+    checks/program_limit_checks.cpp
     checks/report.cpp
     checks/target_facts.cpp
+    checks/thermal_checks.cpp
     experiment/estimate.cpp
     experiment/experiment.cpp
     experiment/experiment_text.cpp
@@ -140,9 +143,10 @@ add_library(latlab_core STATIC
     link/child_process.cpp
     link/dial.cpp
     link/host_keys.cpp
-    link/key_agent_socket.cpp
+    link/key_agent.cpp
     link/ssh_channel.cpp
     link/ssh_config.cpp
+    link/ssh_keys.cpp
     link/ssh_login.cpp
     link/ssh_session.cpp
     link/target.cpp

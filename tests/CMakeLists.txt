@@ -63,6 +63,8 @@ latlab_test_program(unit_tests
     core/lesson_test.cpp
     core/lines_test.cpp
     core/lone_run_test.cpp
+    core/program_checks_test.cpp
+    core/real_boards_test.cpp
     core/request_test.cpp
     core/spikes_test.cpp
     core/store_test.cpp
@@ -98,6 +100,7 @@ latlab_test_program(system_tests
     app/storage_system_test.cpp
     app/survival_system_test.cpp
     app/verdict_system_test.cpp
+    board/board_state.cpp
     board/board_test.cpp
     board/check_board_test.cpp
     board/course_board_test.cpp
@@ -105,12 +108,14 @@ latlab_test_program(system_tests
     board/experiment_board_test.cpp
     board/loads_board_test.cpp
     board/manual_board_test.cpp
+    board/matrix_board_test.cpp
     board/outside_board_test.cpp
     board/spikes_board_test.cpp
     board/tests_board_test.cpp
     board/tuning_board_test.cpp
     board/verdict_board_test.cpp
     core/ssh_agent_system_test.cpp
+    core/ssh_config_system_test.cpp
     core/ssh_login_system_test.cpp
     core/threads_system_test.cpp)
 catch_discover_tests(system_tests TEST_SPEC "~[long]" PROPERTIES ${test_properties})

@@ -111,10 +111,9 @@ LoadSet::~LoadSet() {
 void LoadSet::switchOn(const LoadPlan& load, std::int64_t atNs, Update& update) {
     LoadOrder order{checkedLoad(load).settings, {}, m_test.patience, m_test.startNs};
     const std::string& named = order.settings.text("cpus");
-    // Like any ordinary work, a load stays outside a shield unless it is sent there.
     order.cpus = !named.empty()         ? chosenCpus(named)
                  : load.name == "stall" ? m_test.cpus
-                                        : usableCpus();
+                                        : housekeepingCpus();
     LoadJob job = prepareLoad(load.name, order);
     std::int64_t burstNs = job.burstNs;
     double share = m_test.realTimeShare + job.realTimeShare;
@@ -135,6 +134,7 @@ void LoadSet::switchOn(const LoadPlan& load, std::int64_t atNs, Update& update) 
                            "Make them shorter or rarer.");
     }
     Settings inForce = job.inForce;
+    inForce.values["ran_on"] = formatCpuList(order.cpus);
     inForce.values.insert(order.settings.values.begin(), order.settings.values.end());
     const Running& running = m_running.emplace_back(load.name, std::move(job), order.cpus, atNs);
     std::ranges::copy(running.job.warnings, std::back_inserter(update.warnings));

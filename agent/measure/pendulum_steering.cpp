@@ -6,6 +6,7 @@
 #include "agent/system/clock.h"
 #include "agent/system/cpus.h"
 #include "agent/system/cpusets.h"
+#include "agent/system/limit_advice.h"
 
 #include <cmath>
 #include <sched.h>
@@ -33,12 +34,12 @@ void switchMemory(PendulumRig& rig, bool locked) {
         await(3 * nsPerSecond);
     }
     if (const int error = rig.wishError; error != 0) {
-        throw targetFailure(
-            "memory-not-locked",
-            error < 0 ? "The worker got no CPU time to change mlockall in."
-                      : "The target refused mlockall: " + errorText(error) + ".",
-            error < 0 ? "Try again."
-                      : "Raise memlock in /etc/security/limits.conf, or run the agent as root.");
+        throw targetFailure("memory-not-locked",
+                            error < 0 ? "The worker got no CPU time to change mlockall in."
+                                      : "The target refused mlockall: " + errorText(error) + ".",
+                            error < 0
+                                ? "Try again."
+                                : "As root, the agent has no limit. " + lockLimitAdvice().sentence);
     }
 }
 

@@ -27,11 +27,19 @@ std::optional<Failure> whyNoTracing(const Facts& facts, const std::string& optio
     if (factIs(facts, "tracing", "absent")) {
         return lackingOption("tracing", "CONFIG_FTRACE and " + option);
     }
+    // The filters on a task's name came with 4.3.
+    if (const auto release = facts.find("kernel_release");
+        release != facts.end() && !releaseIsAtLeast(release->second, 4, 3)) {
+        return lacking("The target's kernel is too old for the lab's tracing.",
+                       "It needs Linux 4.3 or later, and " + option + ".");
+    }
     if (factIs(facts, "tracing", "unmounted")) {
-        return lacking("The target has not mounted tracefs.",
-                       "Run \"mount -t tracefs nodev /sys/kernel/tracing\" there and connect "
-                       "again. The kernel also needs " +
-                           option + ".");
+        return lacking("The target has not mounted tracefs, and the agent may not mount it.",
+                       (factIs(facts, "uid", "0")
+                            ? "Give it the capability CAP_SYS_ADMIN, or mount "
+                              "tracefs at /sys/kernel/tracing."
+                            : becomeRoot) +
+                           (" The kernel also needs " + option + "."));
     }
     if (factIs(facts, "tracing", "denied")) {
         return lacking("The agent may not use the kernel's tracers.",

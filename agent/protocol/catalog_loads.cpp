@@ -16,7 +16,9 @@ Activity describedLoad(const char* name, const char* label, const char* unit, co
 }
 
 Parameter loadCpus() {
-    return cpuList("all", "The CPUs that the load may use, such as 0,2-3.");
+    return cpuList("housekeeping",
+                   "The CPUs that the load may use, such as 0,2-3. By default it stays off those "
+                   "that are isolated or that the tuning has freed, as other programs do.");
 }
 
 Parameter workerCount() {

@@ -101,6 +101,19 @@ std::optional<std::string> fieldIn(std::string_view text, std::string_view name)
     return std::nullopt;
 }
 
+bool releaseIsAtLeast(std::string_view release, int major, int minor) {
+    const auto parts = split(std::string(release) + '.', '.');
+    const auto leading = [](const std::string& part) {
+        return parseInteger(part.substr(0, part.find_first_not_of("0123456789"))).value_or(0);
+    };
+    return std::pair(leading(parts[0]), leading(parts[1])) >=
+           std::pair<std::int64_t, std::int64_t>(major, minor);
+}
+
+bool isThermometer(std::string_view zoneType) {
+    return zoneType != "PMIC-Die"; // a Jetson's, which has only an alarm and reads 100 °C
+}
+
 std::vector<std::string> wordsOf(std::string_view text) {
     std::vector<std::string> words;
     while (!(text = trimmed(text)).empty()) {

@@ -26,6 +26,12 @@ std::string chosenWord(std::string_view text);
 /// The value on the first "name: value" line of a text.
 std::optional<std::string> fieldIn(std::string_view text, std::string_view name);
 
+/// For a release such as "6.1.0-rt". False for text that is none.
+bool releaseIsAtLeast(std::string_view release, int major, int minor);
+
+/// False for a thermal zone that always reads the same, whatever the heat.
+bool isThermometer(std::string_view zoneType);
+
 /// Split at white space.
 std::vector<std::string> wordsOf(std::string_view text);
 

@@ -170,7 +170,8 @@ struct RunTicket {
     std::string startedAt;
     std::optional<Nanoseconds> deadline;
     bool detached = false;
-    std::string folder; ///< For a detached run's record. Without one, it is in memory.
+    std::string folder;      ///< For a detached run's record. Without one, it is in memory.
+    bool givenAnEnd = false; ///< No length was asked for, so the duration is the lab's own limit.
 };
 bool isUuid(std::string_view text);
 

@@ -28,6 +28,9 @@ struct ThreadFacts {
     [[nodiscard]] bool isRealTime() const {
         return policy == "fifo" || policy == "rr" || policy == "deadline";
     }
+    /// The priority, with the deadline policy above all and normal threads at zero.
+    [[nodiscard]] int rank() const { return policy == "deadline" ? 100 : priority; }
+    [[nodiscard]] bool servesIrq() const { return kernel && name.starts_with("irq/"); }
     bool operator==(const ThreadFacts&) const = default;
 };
 
@@ -37,6 +40,7 @@ struct ThreadActivity {
     std::int64_t faults = 0;
     std::optional<std::int64_t> migrations{};
     std::optional<std::int64_t> timerSlackNs{};
+    std::optional<std::int64_t> cpu{}; ///< Where it last ran.
 
     bool operator==(const ThreadActivity&) const = default;
 };

@@ -13,7 +13,8 @@ struct Change {
         Irq,        ///< Confines the interrupt with that number to a list of CPUs.
         Schedule,   ///< Gives the thread with that id a policy and a priority, as in "fifo 80".
         ThreadCpus, ///< Confines the thread with that id to a list of CPUs.
-        Shield      ///< Reserves a list of CPUs with a cpuset. It has no subject.
+        Shield,     ///< Reserves a list of CPUs with a cpuset. It has no subject.
+        FreeCpus    ///< Takes a list of CPUs out of other tasks' affinities. It has no subject.
     };
 
     Kind kind = Kind::File;
@@ -23,7 +24,12 @@ struct Change {
     std::int64_t startTicks = 0; ///< Tells a thread from a later one with the same id.
     std::string check{};         ///< The finding that it fixes.
     bool needed = false;         ///< The interrupt is one that the user's work waits for.
+    std::string forCpus{};       ///< The real-time CPUs that it was chosen for, if they matter.
 
+    /// It changes the affinity of every task.
+    [[nodiscard]] bool movesAllTasks() const {
+        return kind == Kind::Shield || kind == Kind::FreeCpus;
+    }
     [[nodiscard]] bool sameSetting(const Change& other) const {
         return kind == other.kind && subject == other.subject && startTicks == other.startTicks;
     }

@@ -5,7 +5,7 @@
 namespace latlab {
 namespace {
 
-constexpr std::array changeKinds{"file", "irq", "schedule", "thread-cpus", "shield"};
+constexpr std::array changeKinds{"file", "irq", "schedule", "thread-cpus", "shield", "free-cpus"};
 constexpr std::array changeStates{"in-force", "pending",        "unmovable",   "refused",
                                   "undone",   "undone-pending", "undo-refused"};
 constexpr std::array changeOwners{"kept", "trial", "other-trial"};
@@ -45,7 +45,8 @@ Facts filesFrom(const Json& json) {
 
 ThreadActivity activityFrom(const Json& json) {
     return {idFrom(json.at("tid")), integerFrom(json.at("faults"), 0, maxEvents),
-            countIfKnown(json.at("migrations")), countIfKnown(json.at("timer_slack_ns"))};
+            countIfKnown(json.at("migrations")), countIfKnown(json.at("timer_slack_ns")),
+            countIfKnown(json.value("cpu", Json()))};
 }
 
 } // namespace
@@ -57,7 +58,8 @@ Json toJson(const Change& change) {
             {"name", change.name},
             {"start_ticks", change.startTicks},
             {"check", change.check},
-            {"needed", change.needed}};
+            {"needed", change.needed},
+            {"for_cpus", change.forCpus}};
 }
 
 Change changeFrom(const Json& json) {
@@ -67,7 +69,8 @@ Change changeFrom(const Json& json) {
             textFrom(json.at("name")),
             integerFrom(json.at("start_ticks"), 0),
             textFrom(json.at("check")),
-            json.at("needed").get<bool>()};
+            json.at("needed").get<bool>(),
+            textFrom(json.value("for_cpus", Json("")))};
 }
 
 Json toJson(const ChangeRecord& record) {
@@ -107,7 +110,8 @@ Json toJson(const ThreadActivity& activity) {
     return {{"tid", activity.tid},
             {"faults", activity.faults},
             {"migrations", orNull(activity.migrations)},
-            {"timer_slack_ns", orNull(activity.timerSlackNs)}};
+            {"timer_slack_ns", orNull(activity.timerSlackNs)},
+            {"cpu", orNull(activity.cpu)}};
 }
 
 Json toJson(const Snapshot& snapshot) {

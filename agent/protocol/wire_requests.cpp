@@ -132,7 +132,8 @@ Json toJson(const Start& start) {
                  {"started_at", ticket.startedAt},
                  {"deadline_ns", ticket.deadline.value_or(Nanoseconds(0)).count()},
                  {"detached", ticket.detached},
-                 {"folder", ticket.folder}};
+                 {"folder", ticket.folder},
+                 {"given_an_end", ticket.givenAnEnd}};
     if (const auto& pairing = start.pairing) {
         json["pairing"] = {{"is_peer", pairing->isPeer},
                            {"token", pairing->token},
@@ -147,12 +148,13 @@ Start startFrom(const Json& json) {
     const auto text = [&](const char* key) { return textFrom(json.value(key, Json(""))); };
     const Nanoseconds deadline(integerFrom(json.value("deadline_ns", Json(0)), 0));
     const bool detached = json.value("detached", false);
-    return {
-        {textFrom(json.at("test")), settingsFrom(json.at("settings")),
-         listFrom(json.at("loads"), loadFrom)},
-        {uuidFrom(json, detached), text("name"), text("owner"), text("started_at"),
-         deadline.count() > 0 ? std::optional(deadline) : std::nullopt, detached, text("folder")},
-        json.contains("pairing") ? std::optional(pairingFrom(json.at("pairing"))) : std::nullopt};
+    return {{textFrom(json.at("test")), settingsFrom(json.at("settings")),
+             listFrom(json.at("loads"), loadFrom)},
+            {uuidFrom(json, detached), text("name"), text("owner"), text("started_at"),
+             deadline.count() > 0 ? std::optional(deadline) : std::nullopt, detached,
+             text("folder"), json.value("given_an_end", false)},
+            json.contains("pairing") ? std::optional(pairingFrom(json.at("pairing")))
+                                     : std::nullopt};
 }
 
 Failure protocolError(const std::string& what) {

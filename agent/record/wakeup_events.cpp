@@ -9,13 +9,10 @@
 #include "agent/trace/symbols.h"
 
 namespace latlab::agent {
-namespace {
 
-std::string preemptedFilter(const TaskChoice& tasks) {
-    return "!(prev_state & 255) && " + tasks.filter("prev_");
+std::string WakeupEvents::preemptedFilter() const {
+    return "!(prev_state & " + std::to_string(m_sleepingStates) + ") && " + m_tasks.filter("prev_");
 }
-
-} // namespace
 
 WakeupEvents::TaskFields::TaskFields(const EventFormat& format, const std::string& prefix)
     : id(format.field(prefix + "pid")), priority(format.field(prefix + "prio")),
@@ -23,7 +20,8 @@ WakeupEvents::TaskFields::TaskFields(const EventFormat& format, const std::strin
 
 WakeupEvents::WakeupEvents(Tracing& tracing, const CpuList& cpus, const TaskChoice& tasks,
                            bool byTriggers)
-    : m_tasks(tasks), m_instance(tracing.addInstance("")) {
+    : m_tasks(tasks), m_instance(tracing.addInstance("")),
+      m_sleepingStates(sleepingStates(m_instance)) {
     m_instance.prepareBuffers(cpus, 2048);
     // While tracing is off, the kernel still runs the triggers, but dates their events in a spare
     // buffer that has another clock. A wake-up of that time would pair with a switch of this one.
@@ -64,9 +62,8 @@ void WakeupEvents::enableTimers() {
 
 void WakeupEvents::enableTracepoints() {
     const EventFormat waking = m_instance.enable(wakingEventOf(m_instance), m_tasks.filter(""));
-    const EventFormat change =
-        m_instance.enable("sched/sched_switch", '(' + m_tasks.filter("next_") + ") || (" +
-                                                    preemptedFilter(m_tasks) + ')');
+    const EventFormat change = m_instance.enable(
+        "sched/sched_switch", '(' + m_tasks.filter("next_") + ") || (" + preemptedFilter() + ')');
     m_wakingType = waking.type();
     m_switchType = change.type();
     m_woken = {waking, ""};
@@ -94,10 +91,10 @@ void WakeupEvents::enableTriggers(Tracing& tracing) {
     // Reading the variable uses it up, so this forgets the wake-up of a task that never slept.
     tracing.addTrigger(m_instance, change,
                        "hist:keys=prev_pid:unused=common_timestamp-$woken:clock=mono if " +
-                           preemptedFilter(m_tasks));
+                           preemptedFilter());
     tracing.addTrigger(m_instance, change,
                        "hist:keys=prev_pid:left=common_timestamp:clock=mono if " +
-                           preemptedFilter(m_tasks));
+                           preemptedFilter());
     m_resumedType = pairFrom("left", "sched_switch").type();
     m_pairedType = paired.type();
     m_next.id = paired.field("task_pid");
@@ -166,7 +163,7 @@ void WakeupEvents::decode(const TraceRecord& record, int cpu, std::vector<Wakeup
     } else if (type == m_wakingType) {
         addIfChosen(stepOf(Kind::Woken), record, m_woken, steps);
     } else if (type == m_switchType) {
-        if (stillRunnable(record.number(m_state))) {
+        if ((record.number(m_state) & m_sleepingStates) == 0) {
             addIfChosen(stepOf(Kind::Preempted), record, m_previous, steps);
         }
         addIfChosen(stepOf(Kind::Ran), record, m_next, steps);

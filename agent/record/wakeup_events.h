@@ -53,6 +53,7 @@ private:
         std::array<char, 16> name{};
     };
 
+    [[nodiscard]] std::string preemptedFilter() const;
     void enableTimers();
     void enableTracepoints();
     void enableTriggers(Tracing& tracing);
@@ -64,6 +65,7 @@ private:
     TaskChoice m_tasks;
     std::map<int, KnownTask> m_known;
     TraceInstance m_instance;
+    std::int64_t m_sleepingStates;
     std::int64_t m_completeSinceNs = 0;
     TimerFields m_started;
     TimerFields m_fired;

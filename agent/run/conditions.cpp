@@ -1,5 +1,6 @@
 #include "agent/run/conditions.h"
 
+#include "agent/protocol/kernel_text.h"
 #include "agent/protocol/text.h"
 #include "agent/system/files.h"
 
@@ -43,7 +44,11 @@ Conditions::Conditions(const CpuList& measured, bool withSensors)
     if (!withSensors) {
         return;
     }
-    m_temperatures = pathsMatching("/sys/class/thermal/thermal_zone*/temp");
+    for (const std::string& zone : pathsMatching("/sys/class/thermal/thermal_zone*")) {
+        if (isThermometer(readText(zone + "/type").value_or(""))) {
+            m_temperatures.push_back(zone + "/temp");
+        }
+    }
     for (const std::string& chip : pathsMatching("/sys/class/hwmon/hwmon*")) {
         if (readText(chip + "/name") == "k10temp") { // AMD's processors have no thermal zone
             m_temperatures.push_back(chip + "/temp1_input");

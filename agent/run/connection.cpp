@@ -139,6 +139,7 @@ private:
                 m_patience = probe->patience;
                 recover();
                 reply.facts = collectFacts();
+                reply.facts->emplace("clock_ns", std::to_string(nowNs()));
             } else if (Errand::serves(request)) {
                 startErrand(request);
                 return;

@@ -50,6 +50,8 @@ Descriptor openStateFolder() {
                                         "/data/local/tmp" + name}; // Android has only the last
     if (const char* chosen = std::getenv("LATLAB_STATE_DIR")) {
         candidates = {chosen};
+    } else if (systemIsMadeUp()) { // its journal must never meet this computer's
+        candidates = {systemPath(name)};
     }
     for (const std::string& path : candidates) {
         if (Descriptor folder = openPrivateFolder(path)) {

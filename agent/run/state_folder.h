@@ -14,7 +14,7 @@ Failure noStateFolder(const std::string& reason);
 /// Creates it if need be. There is no descriptor if another user could write to it.
 Descriptor openPrivateFolder(const std::string& path);
 
-/// $LATLAB_STATE_DIR sets a folder that stands apart from all others.
+/// $LATLAB_STATE_DIR sets a folder that stands apart from all others. A made-up system has its own.
 Descriptor openStateFolder();
 
 /// A path to an open folder. It leads through /proc/self, which is real even in a made-up system.

@@ -50,16 +50,17 @@ void EventDecoder::addScheduler(const TraceInstance& instance) {
                 event.name = printable(record.text(name));
             };
     };
+    const std::int64_t sleeping = sleepingStates(instance);
     const EventFormat waking = instance.enable(wakingEventOf(instance));
     add(waking, EventKind::Waking, taskIn(waking, ""));
     const EventFormat change = instance.enable("sched/sched_switch");
     m_readers[change.type()] =
-        [previous = taskIn(change, "prev_"), next = taskIn(change, "next_"),
+        [previous = taskIn(change, "prev_"), next = taskIn(change, "next_"), sleeping,
          state = change.field("prev_state")](const TraceRecord& record, TraceEvent event,
                                              std::vector<TraceEvent>& events) {
             event.kind = EventKind::SwitchOut;
             previous(record, event);
-            event.id = stillRunnable(record.number(state)) ? 1 : 0;
+            event.id = (record.number(state) & sleeping) == 0 ? 1 : 0;
             events.push_back(event);
             event.kind = EventKind::SwitchIn;
             next(record, event);

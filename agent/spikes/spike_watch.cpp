@@ -3,6 +3,7 @@
 #include "agent/protocol/availability.h"
 #include "agent/system/clock.h"
 #include "agent/system/cpus.h"
+#include "agent/system/facts.h"
 
 #include <algorithm>
 #include <sched.h>
@@ -40,7 +41,7 @@ SpikeWatch::SpikeWatch(const Settings& settings, TestPlan& plan, const SharedCou
     const CpuList cpus = chosenCpus(settings.text("cpus"));
     const auto own = plan.series.front().task;
     try {
-        if (const auto reason = whyUnavailable("wakeup", {{"tracing", findTracefs().state}})) {
+        if (const auto reason = whyUnavailable("wakeup", collectFacts())) {
             throw Failure(*reason);
         }
         m_tracing = plan.tracing ? plan.tracing : std::make_shared<Tracing>();

@@ -107,7 +107,9 @@ public:
     TraceWitness(Tracing& tracing, const CpuList& cpus, const Settings& settings,
                  const std::string& waiters)
         : m_events(tracing, "-spikes", cpus, settings.flag("explain_functions") ? 16384 : 4096),
-          m_decoder(m_events.instance, m_symbols, settings.flag("explain_functions")) {
+          m_decoder(m_events.instance, m_symbols, settings.flag("explain_functions")),
+          // Calls fill many pages between the events that tell what the CPU was doing.
+          m_pagesBefore(settings.flag("explain_functions") ? 400 : 4) {
         if (settings.flag("explain_stacks") &&
             exists(m_events.instance.path() + "/options/stacktrace")) {
             m_stacks.emplace(tracing, cpus, waiters).start(cpus);
@@ -132,7 +134,7 @@ public:
         }
         const std::int64_t fromNs = m_startNs + spike.startNs();
         const std::int64_t toNs = m_startNs + spike.atNs;
-        const std::vector<TraceRecord> records = memory->second.recall(fromNs, toNs);
+        const std::vector<TraceRecord> records = memory->second.recall(fromNs, toNs, m_pagesBefore);
         m_symbols.refresh();
         std::vector<TraceEvent> events;
         for (const TraceRecord& record : records) {
@@ -153,6 +155,7 @@ private:
     KernelSymbols m_symbols;
     Recorder m_events;
     EventDecoder m_decoder;
+    std::ptrdiff_t m_pagesBefore;
     std::optional<StackRecorder> m_stacks;
     std::int64_t m_startNs = 0;
 };

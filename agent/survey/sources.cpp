@@ -1,6 +1,7 @@
 #include "agent/survey/sources.h"
 
 #include "agent/protocol/descriptor.h"
+#include "agent/protocol/kernel_text.h"
 #include "agent/protocol/text.h"
 #include "agent/system/clock.h"
 #include "agent/system/cpusets.h"
@@ -17,40 +18,44 @@ namespace latlab::agent {
 namespace {
 
 /// Each folder with the names in it, as shell patterns.
-constexpr std::array<std::pair<const char*, const char*>, 23> settingFiles{{
-    {"/proc/", "cmdline swaps irq/default_smp_affinity xenomai/version ipipe/version"},
+constexpr auto settingFiles = std::to_array<std::pair<const char*, const char*>>({
+    {"/proc/", "cmdline swaps cgroups irq/default_smp_affinity xenomai/version ipipe/version"},
     {"/proc/sys/kernel/", "numa_balancing timer_migration "
                           "watchdog nmi_watchdog watchdog_cpumask"},
     {"/proc/sys/vm/", "stat_interval"},
     {"/sys/devices/system/clocksource/clocksource0/", "current_clocksource available_clocksource"},
-    {"/sys/devices/system/cpu/", "online isolated nohz_full cpuidle/current_driver"},
-    {"/sys/devices/system/cpu/cpu[0-9]*/", "topology/thread_siblings_list"},
+    {"/sys/devices/system/cpu/",
+     "online isolated nohz_full cpuidle/current_driver cpufreq/boost intel_pstate/no_turbo"},
+    {"/sys/devices/cpu_atom/", "cpus"},
+    {"/sys/devices/system/cpu/cpu[0-9]*/", "topology/thread_siblings_list cpu_capacity"},
     {"/sys/devices/system/cpu/cpu[0-9]*/thermal_throttle/",
      "core_throttle_count package_throttle_count"},
     {"/sys/devices/system/cpu/cpu[0-9]*/cpufreq/",
      "scaling_governor scaling_available_governors scaling_cur_freq cpuinfo_cur_freq "
-     "scaling_min_freq scaling_max_freq cpuinfo_max_freq"},
+     "scaling_min_freq scaling_max_freq cpuinfo_min_freq cpuinfo_max_freq base_frequency "
+     "scaling_available_frequencies"},
     {"/sys/devices/system/cpu/cpu[0-9]*/cpuidle/state*/", "name latency disable"},
     {"/sys/devices/virtual/workqueue/", "cpumask"},
     {"/sys/devices/virtual/evl/control/", "cpus"},
-    {"/sys/devices/platform/soc*/soc*firmware/", "get_throttled"},
+    // A Raspberry Pi's get_throttled is left alone: reading it puts a WARN into the kernel's log.
     {"/sys/class/hwmon/hwmon*/", "in0_lcrit_alarm"},
     {"/sys/class/thermal/thermal_zone*/", "type temp"},
+    {"/sys/class/thermal/thermal_zone*/trip_point_*", ""},
     {"/sys/class/thermal/cooling_device*/", "type cur_state"},
     {"/sys/kernel/mm/", "transparent_hugepage/enabled ksm/run"},
     {"/sys/kernel/tracing/", "current_tracer tracing_on events/enable"},
     {"/sys/kernel/tracing/instances/*/", "current_tracer tracing_on events/enable"},
-    {"/sys/kernel/debug/tracing/", "current_tracer tracing_on events/enable"},
     {"/sys/kernel/debug/sched/", "preempt"},
     {"/sys/kernel/debug/sched/fair_server/cpu*/", "runtime period"},
     {"/run/systemd/", "container"},
     {"/", ".dockerenv run/.containerenv"},
-}};
+});
 
 /// Only their being there matters, and some are huge.
 constexpr std::array signs{"/proc/lockdep",
                            "/proc/lock_stat",
                            "/proc/rtai",
+                           "/sys/kernel/debug/bdi",
                            "/sys/kernel/debug/kmemleak",
                            "/sys/kernel/debug/sched",
                            "/sys/kernel/debug/debug_objects"};
@@ -126,15 +131,33 @@ void readKernelConfig(Snapshot& snapshot) {
 }
 
 /// On 6.12, merely reading these rebuilds the scheduling domains, after which the kernel refuses to
-/// lower the fair server. So they are left alone where the configuration shows that they do
-/// nothing.
+/// lower the fair server. From that release on they matter only with group scheduling. So where the
+/// fair server may have settings, they are read only if something shows that.
 void readThrottling(Snapshot& snapshot) {
-    const std::string& release = snapshot.facts["kernel_release"];
-    const auto config = snapshot.files.find("/boot/config-" + release);
-    if (strverscmp(release.c_str(), "6.12") < 0 || config == snapshot.files.end() ||
-        contains(config->second, "CONFIG_RT_GROUP_SCHED=y")) {
+    const bool groups = exists("/sys/fs/cgroup/cpu/cpu.rt_runtime_us") ||
+                        std::ranges::any_of(snapshot.files, [](const auto& file) {
+                            return contains(file.second, "CONFIG_RT_GROUP_SCHED=y");
+                        });
+    // Only root can see them.
+    const bool hasSettings =
+        exists("/sys/kernel/debug/sched/fair_server") || (geteuid() != 0 && !systemIsMadeUp());
+    if (!releaseIsAtLeast(snapshot.facts["kernel_release"], 6, 12) || groups || !hasSettings) {
         noteFile("/proc/sys/kernel/sched_rt_runtime_us", snapshot);
         noteFile("/proc/sys/kernel/sched_rt_period_us", snapshot);
+    }
+}
+
+/// The kernel asks whether an interrupt may be moved before it reads the mask. So text that is no
+/// mask gets the answer, and changes nothing.
+void askWhichIrqsMove(Snapshot& snapshot) {
+    if (geteuid() != 0 || systemIsMadeUp()) {
+        return;
+    }
+    for (const std::string& folder : pathsMatching("/proc/irq/[0-9]*")) {
+        const int error = writeText(folder + "/smp_affinity_list", "?");
+        if (error == EINVAL || error == EIO || error == EPERM) {
+            snapshot.files[folder + "/movable"] = error == EINVAL ? "1" : "0";
+        }
     }
 }
 
@@ -196,6 +219,7 @@ void readSettings(Snapshot& snapshot) {
     readKernelLog(snapshot);
     readKernelConfig(snapshot);
     readThrottling(snapshot);
+    askWhichIrqsMove(snapshot);
 }
 
 } // namespace latlab::agent

@@ -2,6 +2,7 @@
 
 #include "agent/protocol/failure.h"
 #include "agent/protocol/text.h"
+#include "agent/survey/program.h"
 #include "agent/survey/sources.h"
 #include "agent/survey/trials.h"
 #include "agent/system/clock.h"
@@ -99,7 +100,7 @@ Snapshot takeSnapshot(const Survey& survey) {
     readCounters(snapshot);
     readIrqAffinities(snapshot);
     if (snapshot.watchedPid != 0) {
-        noteFile("/proc/" + std::to_string(snapshot.watchedPid) + "/status", snapshot);
+        readProgramLimits(snapshot.watchedPid, snapshot);
     }
     return snapshot;
 }

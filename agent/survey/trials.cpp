@@ -4,6 +4,7 @@
 #include "agent/protocol/text.h"
 #include "agent/system/clock.h"
 #include "agent/system/files.h"
+#include "agent/system/limit_advice.h"
 #include "agent/system/scheduling.h"
 
 #include <algorithm>
@@ -56,6 +57,7 @@ void tryRealTimePriority(int priority, Facts& facts) {
         facts["fifo_refusal"] = refusal.message;
         facts["fifo_fix"] = refusal.fix;
         facts["fifo_empty_budget"] = rights.emptyBudgetFile;
+        facts["rtprio_command"] = priorityLimitAdvice().command;
     }
 }
 
@@ -69,6 +71,9 @@ void tryLockingMemory(Facts& facts) {
     facts["mlockall_needs_kib"] = split(size, ' ').front();
     facts["mlockall"] = mlockall(MCL_CURRENT) == 0 ? "granted" : errorText(errno);
     munlockall();
+    const LimitAdvice advice = lockLimitAdvice();
+    facts["memlock_fix"] = advice.sentence;
+    facts["memlock_command"] = advice.command;
 }
 
 } // namespace latlab::agent

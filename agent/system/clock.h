@@ -12,7 +12,23 @@ namespace latlab::agent {
 inline constexpr std::int64_t nsPerSecond = 1'000'000'000;
 inline constexpr std::int64_t nsPerMs = 1'000'000;
 
+/// Without help from the vDSO, a 32-bit C library first tries a system call that came with
+/// Linux 5.1, on every reading. That doubles the cost, and an old arm64 kernel prints its registers
+/// for it.
+inline bool usesOldClockCall = false;
+void chooseClockCall();
+
 [[gnu::always_inline]] inline std::int64_t nowNs(clockid_t clock = CLOCK_MONOTONIC) {
+#ifndef __LP64__
+    if (usesOldClockCall) {
+        struct {
+            long seconds;
+            long nanoseconds;
+        } old{};
+        syscall(SYS_clock_gettime, clock, &old);
+        return std::int64_t{old.seconds} * nsPerSecond + old.nanoseconds;
+    }
+#endif
     timespec time; // filled in next
     clock_gettime(clock, &time);
     return std::int64_t{time.tv_sec} * nsPerSecond + time.tv_nsec;

@@ -55,6 +55,16 @@ CpuList measurableCpus() {
     return together(usableCpus(), openShieldedCpus());
 }
 
+CpuList housekeepingCpus() {
+    const CpuList usable = usableCpus();
+    CpuList cpus = common(usable, affinity(1)); // which every new program inherits
+    for (const std::string list : {"isolated", "nohz_full"}) {
+        const auto text = readText("/sys/devices/system/cpu/" + list);
+        cpus = without(cpus, cpusInList(text.value_or("")).value_or(CpuList()));
+    }
+    return cpus.empty() ? usable : cpus;
+}
+
 CpuList chosenCpus(std::string_view setting) {
     CpuList usable = measurableCpus();
     CpuList chosen = parseCpuList(setting);
@@ -80,9 +90,13 @@ CpuList chosenCpus(std::string_view setting) {
 }
 
 void keepOff(const CpuList& measured) {
-    const CpuList usable = usableCpus();
-    const CpuList others = without(usable, measured);
-    setAffinity(others.empty() ? usable : others);
+    const CpuList housekeeping = housekeepingCpus();
+    for (const CpuList& cpus :
+         {without(housekeeping, measured), without(usableCpus(), measured), housekeeping}) {
+        if (!cpus.empty() && setAffinity(cpus)) {
+            return;
+        }
+    }
 }
 
 std::optional<std::int64_t> smisSoFar(int cpu) {

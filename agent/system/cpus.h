@@ -20,10 +20,15 @@ CpuList usableCpus();
 /// Those, and the shielded ones if we may join them.
 CpuList measurableCpus();
 
+/// The usable CPUs on which ordinary programs run: not those in isolcpus or nohz_full, nor those
+/// that the first process has been kept off. If that leaves none, it is all usable ones.
+CpuList housekeepingCpus();
+
 /// The CPUs in a "cpus" setting, or all measurable ones if it is empty. Throws for any other.
 CpuList chosenCpus(std::string_view setting);
 
-/// Moves the calling thread off the measured CPUs, if any others are left.
+/// Moves the calling thread off the measured CPUs if any others are left, to housekeeping ones
+/// first.
 void keepOff(const CpuList& measured);
 
 /// An SMI stops every CPU, so one CPU's count will do. Only Intel's have the register.

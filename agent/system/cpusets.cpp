@@ -4,6 +4,7 @@
 #include "agent/protocol/text.h"
 #include "agent/system/cpus.h"
 #include "agent/system/files.h"
+#include "agent/system/mounts.h"
 #include "agent/system/threads.h"
 
 #include <algorithm>
@@ -25,18 +26,13 @@ void moveProcess(int pid, const std::string& group) {
 } // namespace
 
 std::optional<Cpusets> Cpusets::mounted() {
-    for (const auto& line : split(readText("/proc/mounts", 4U << 20U).value_or(""), '\n')) {
-        const auto words = wordsOf(line);
-        if (words.size() < 4) {
-            continue;
+    for (const auto& [folder, type, options] : allMounts()) {
+        if (type == "cgroup2" &&
+            contains(readText(folder + "/cgroup.controllers").value_or(""), "cpuset")) {
+            return Cpusets{2, folder, "cpuset."};
         }
-        const std::string& mount = words[1];
-        if (words[2] == "cgroup2" &&
-            contains(readText(mount + "/cgroup.controllers").value_or(""), "cpuset")) {
-            return Cpusets{2, mount, "cpuset."};
-        }
-        if (words[2] == "cgroup" && std::ranges::count(split(words[3], ','), "cpuset") > 0) {
-            return Cpusets{1, mount, contains(words[3], "noprefix") ? "" : "cpuset."};
+        if (type == "cgroup" && std::ranges::count(options, "cpuset") > 0) {
+            return Cpusets{1, folder, std::ranges::count(options, "noprefix") > 0 ? "" : "cpuset."};
         }
     }
     return std::nullopt;

@@ -6,6 +6,7 @@
 #include "agent/system/cpus.h"
 #include "agent/system/files.h"
 #include "agent/system/login.h"
+#include "agent/system/mounts.h"
 #include "agent/system/scheduling.h"
 #include "agent/trace/tracing.h"
 
@@ -55,16 +56,16 @@ std::optional<std::string> hypervisor() {
 
 /// What decides which tests can run.
 void noteAbilities(Facts& facts) {
-    const Tracefs tracefs = findTracefs();
-    facts["tracing"] = tracefs.state;
-    if (tracefs.state == "ready") {
-        facts["tracers"] = printable(readText(tracefs.root + "/available_tracers").value_or(""));
+    const std::string root = tracefsRoot;
+    facts["tracing"] = tracefsState();
+    if (facts["tracing"] == "ready") {
+        facts["tracers"] = printable(readText(root + "/available_tracers").value_or(""));
         facts["timer_tracepoints"] =
-            exists(tracefs.root + "/events/timer/hrtimer_expire_entry") ? "1" : "0";
-        facts["hist_triggers"] = exists(tracefs.root + "/events/sched/sched_switch/hist") &&
-                                         exists(tracefs.root + "/synthetic_events")
-                                     ? "1"
-                                     : "0";
+            exists(root + "/events/timer/hrtimer_expire_entry") ? "1" : "0";
+        facts["hist_triggers"] =
+            exists(root + "/events/sched/sched_switch/hist") && exists(root + "/synthetic_events")
+                ? "1"
+                : "0";
     }
     facts["rtc"] = !exists("/dev/rtc0")                                 ? "absent"
                    : access(systemPath("/dev/rtc0").c_str(), R_OK) == 0 ? "ready"
@@ -94,6 +95,10 @@ Facts collectFacts() {
     note("memory", fieldIn(readText("/proc/meminfo").value_or(""), "MemTotal"));
     note("hypervisor", hypervisor());
     note("cpus_usable", formatCpuList(measurableCpus()));
+    note("cpus_housekeeping", formatCpuList(housekeepingCpus()));
+    if (const auto folders = privateMounts(); !folders.empty()) {
+        note("private_mounts", join(folders, " "));
+    }
     note("uid", std::to_string(geteuid()));
     note("agent_version", LATLAB_VERSION);
     timespec resolution{};

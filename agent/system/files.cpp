@@ -2,6 +2,7 @@
 
 #include "agent/protocol/descriptor.h"
 #include "agent/protocol/text.h"
+#include "agent/system/mounts.h"
 
 #include <algorithm>
 #include <array>
@@ -29,7 +30,10 @@ bool systemIsMadeUp() {
 
 std::string systemPath(const std::string& path) {
     const char* root = std::getenv("LATLAB_SYSTEM_ROOT");
-    return root == nullptr || path.starts_with("/proc/self/") ? path : root + path;
+    if (root == nullptr) {
+        return throughPrivateMount(path);
+    }
+    return path.starts_with("/proc/self/") ? path : root + path;
 }
 
 std::optional<std::string> readBytes(const std::string& path, std::size_t maxBytes) {

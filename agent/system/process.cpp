@@ -4,6 +4,7 @@
 #include "agent/protocol/text.h"
 #include "agent/system/clock.h"
 #include "agent/system/files.h"
+#include "agent/system/mounts.h"
 
 #include <algorithm>
 #include <array>
@@ -89,7 +90,8 @@ void keepOnly(const std::vector<int>& descriptors) {
         closedir(folder);
     }
     for (const int fd : inherited) {
-        if (fd > STDERR_FILENO && std::ranges::count(descriptors, fd) == 0) {
+        if (fd > STDERR_FILENO && std::ranges::count(descriptors, fd) == 0 &&
+            !holdsPrivateMount(fd)) {
             close(fd);
         }
     }

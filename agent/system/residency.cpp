@@ -3,6 +3,7 @@
 #include "agent/protocol/kernel_text.h"
 #include "agent/protocol/text.h"
 #include "agent/system/files.h"
+#include "agent/system/limit_advice.h"
 
 #include <cerrno>
 #include <fcntl.h>
@@ -57,7 +58,7 @@ bool lockMemory(std::vector<Warning>& warnings) {
     if (neededKib && (error == ENOMEM || error == EPERM) && limit.rlim_cur != RLIM_INFINITY) {
         message += "the test needs " + std::to_string(*neededKib) + " KiB and RLIMIT_MEMLOCK is " +
                    std::to_string(limit.rlim_cur / 1024) +
-                   " KiB. Raise memlock in /etc/security/limits.conf, or run the agent as root.";
+                   " KiB. As root, the agent has no limit. " + lockLimitAdvice().sentence;
     } else {
         message += errorText(error) + ".";
     }
@@ -86,6 +87,11 @@ Descriptor holdDmaLatency(std::vector<Warning>& warnings) {
         return device;
     }
     const int error = errno;
+    // A kernel without CONFIG_CPU_IDLE has neither the device nor any deep state.
+    if (error == ENOENT && exists("/sys/devices/system/cpu/online") &&
+        !exists("/sys/devices/system/cpu/cpuidle")) {
+        return {};
+    }
     warnings.push_back({"dma-latency-not-held",
                         "CPUs may sleep deeply between samples, because /dev/cpu_dma_latency "
                         "could not be held: " +

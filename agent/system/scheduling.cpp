@@ -3,6 +3,7 @@
 #include "agent/protocol/kernel_text.h"
 #include "agent/protocol/text.h"
 #include "agent/system/files.h"
+#include "agent/system/limit_advice.h"
 
 #include <algorithm>
 #include <array>
@@ -145,8 +146,7 @@ Failure explainRefusal(const Scheduling& asked, int error, const RealTimeRights&
         return refusal("the agent lacks the capability CAP_SYS_NICE, and its RLIMIT_RTPRIO of " +
                            std::to_string(rights.priorityLimit) + " is below priority " +
                            std::to_string(asked.priority),
-                       asRoot + ", or add \"USER - rtprio 99\" to /etc/security/limits.conf and "
-                                "log in again.");
+                       asRoot + ". " + priorityLimitAdvice().sentence);
     }
     if (!rights.emptyBudgetFile.empty()) {
         return refusal("the agent's cgroup has no real-time budget",

@@ -125,7 +125,8 @@ std::optional<ThreadActivity> readActivity(int pid, int tid) {
         tid, stat.field(10) + stat.field(12),
         parseInteger(
             fieldOfFile(threadFolder(pid, tid) + "sched", "se.nr_migrations").value_or("")),
-        parseInteger(readText("/proc/" + std::to_string(tid) + "/timerslack_ns").value_or(""))};
+        parseInteger(readText("/proc/" + std::to_string(tid) + "/timerslack_ns").value_or("")),
+        stat.field(39)};
 }
 
 } // namespace latlab::agent

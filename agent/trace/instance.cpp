@@ -2,10 +2,13 @@
 
 #include "agent/protocol/kernel_text.h"
 #include "agent/protocol/text.h"
+#include "agent/system/clock.h"
+#include "agent/system/cpus.h"
 #include "agent/system/files.h"
 #include "agent/system/residency.h"
 
 #include <algorithm>
+#include <sys/utsname.h>
 
 namespace latlab::agent {
 
@@ -63,6 +66,38 @@ std::size_t TraceInstance::prepareBuffers(const CpuList& cpus, std::size_t wante
         set("per_cpu/cpu" + std::to_string(cpu) + "/buffer_size_kb", std::to_string(kib));
     }
     return kib;
+}
+
+std::string traceOfSleep(const TraceInstance& instance) {
+    const std::string cpus = readText(instance.path() + "/tracing_cpumask").value_or("");
+    const std::string on = readText(instance.path() + "/tracing_on").value_or("0");
+    instance.set("tracing_cpumask", formatCpuMask(measurableCpus()));
+    instance.setOptions({"noraw", "nohex", "nobin"});
+    instance.enable("sched/sched_switch", "prev_pid == " + std::to_string(gettid()));
+    instance.set("tracing_on", "1");
+    sleepNs(nsPerMs);
+    instance.set("events/sched/sched_switch/enable", "0");
+    std::string trace = readText(instance.path() + "/trace").value_or("");
+    for (const auto& [file, value] : {std::pair("events/sched/sched_switch/filter", "0"),
+                                      {"trace", ""},
+                                      {"tracing_on", on.c_str()},
+                                      {"tracing_cpumask", cpus.c_str()}}) {
+        instance.set(file, value);
+    }
+    return trace;
+}
+
+std::int64_t sleepingStatesIn(std::string_view trace) {
+    return contains(trace, "prev_state=D") ? 0xfe : 0xff;
+}
+
+std::int64_t sleepingStates(const TraceInstance& instance) {
+    utsname names{};
+    uname(&names);
+    // Vendors have taken over both the fault and its fix, so the release alone does not tell.
+    const bool suspect =
+        releaseIsAtLeast(names.release, 4, 14) && !releaseIsAtLeast(names.release, 4, 20);
+    return sleepingStatesIn(suspect ? traceOfSleep(instance) : "");
 }
 
 } // namespace latlab::agent

@@ -38,9 +38,12 @@ inline std::string wakingEventOf(const TraceInstance& instance) {
     return instance.has("sched/sched_waking") ? "sched/sched_waking" : "sched/sched_wakeup";
 }
 
-/// For the state in which sched_switch leaves a task: true unless it went to sleep or ended.
-inline bool stillRunnable(std::int64_t state) {
-    return (state & 0xff) == 0;
-}
+/// The bits of sched_switch's prev_state that say that a task went to sleep or ended. Linux 4.14.64
+/// to 4.19 may have them all one place too high, with 1 for a task that is still runnable.
+std::int64_t sleepingStates(const TraceInstance& instance);
+/// The same, from the printed trace of a thread that has slept in a way that a signal can end.
+std::int64_t sleepingStatesIn(std::string_view trace);
+/// Sleeps once under this instance, which must be empty, and returns the printed trace.
+std::string traceOfSleep(const TraceInstance& instance);
 
 } // namespace latlab::agent

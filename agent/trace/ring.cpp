@@ -42,7 +42,8 @@ std::int64_t TraceRing::lostEvents() const {
     return lost;
 }
 
-std::vector<TraceRecord> TraceMemory::recall(std::int64_t fromNs, std::int64_t toNs) {
+std::vector<TraceRecord> TraceMemory::recall(std::int64_t fromNs, std::int64_t toNs,
+                                             std::ptrdiff_t pagesBefore) {
     if (toNs >= m_readUntilNs) {
         m_readUntilNs = nowNs();
         m_ring.drain(m_readUntilNs, [this](std::string_view page) {
@@ -52,7 +53,6 @@ std::vector<TraceRecord> TraceMemory::recall(std::int64_t fromNs, std::int64_t t
             }
         });
     }
-    constexpr std::ptrdiff_t pagesBefore = 4;
     const auto after = [this](std::int64_t ns) {
         return std::ranges::upper_bound(m_pages, ns, {}, &PageCursor::startOf) - m_pages.begin();
     };

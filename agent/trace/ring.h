@@ -35,9 +35,10 @@ public:
     TraceMemory(const TraceInstance& instance, int cpu, std::size_t kib)
         : m_ring(instance, cpu), m_maxPages(kib * 1024 / m_ring.pageBytes() + 2) {}
 
-    /// The records of the pages that cover a stretch, and of a few before. A record with no bytes
+    /// The records of the pages that cover a stretch, and of so many before. A record with no bytes
     /// stands where events were lost. They are valid until the next call.
-    std::vector<TraceRecord> recall(std::int64_t fromNs, std::int64_t toNs);
+    std::vector<TraceRecord> recall(std::int64_t fromNs, std::int64_t toNs,
+                                    std::ptrdiff_t pagesBefore = 4);
     [[nodiscard]] std::size_t longBytes() const { return m_ring.longBytes(); }
 
 private:

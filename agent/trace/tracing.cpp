@@ -47,18 +47,12 @@ bool removeInstance(const std::string& instance) {
 
 } // namespace
 
-Tracefs findTracefs() {
-    Tracefs found{"absent"};
-    for (const std::string root : {"/sys/kernel/tracing", "/sys/kernel/debug/tracing"}) {
-        if (access(systemPath(root + "/instances").c_str(), W_OK) == 0) {
-            return {"ready", root};
-        }
-        const bool hidden = errno != ENOENT;
-        if (exists(root) && found.state == "absent") {
-            found.state = hidden ? "denied" : "unmounted";
-        }
+std::string tracefsState() {
+    if (access(systemPath(tracefsRoot + std::string("/instances")).c_str(), W_OK) == 0) {
+        return "ready";
     }
-    return found;
+    const bool hidden = errno != ENOENT;
+    return !exists(tracefsRoot) ? "absent" : hidden ? "denied" : "unmounted";
 }
 
 Tracing::Tracing() {

@@ -9,11 +9,10 @@
 
 namespace latlab::agent {
 
-struct Tracefs {
-    std::string state; ///< "ready", "denied", "unmounted" or "absent".
-    std::string root{};
-};
-Tracefs findTracefs();
+inline constexpr const char* tracefsRoot = "/sys/kernel/tracing";
+
+/// "ready", "denied", "unmounted" or "absent".
+std::string tracefsState();
 
 class Tracing {
 public:
@@ -43,7 +42,7 @@ private:
     void save() const;
     void append(Writes& record, const std::string& path, const std::string& line);
 
-    std::string m_root = findTracefs().root;
+    std::string m_root = tracefsRoot;
     std::string m_owner = ownIdentity();
     std::vector<std::string> m_instances;
     Writes m_oldValues;

@@ -65,11 +65,40 @@ void writeAndReadBack(const std::string& path, const std::string& value) {
     }
 }
 
+/// The settings that the kernel rewrites or forgets when this one changes.
+std::vector<std::string> companionsOf(const std::string& path, const std::string& value) {
+    if (!path.ends_with("/scaling_governor")) {
+        return {};
+    }
+    const std::string folder = path.substr(0, path.rfind('/') + 1);
+    std::vector<std::string> paths{folder + "energy_performance_preference",
+                                   folder + "scaling_setspeed"};
+    for (const std::string& own : {folder, std::string("/sys/devices/system/cpu/cpufreq/")}) {
+        std::ranges::move(pathsMatching(own + value + "/*"), std::back_inserter(paths));
+    }
+    return paths;
+}
+
+void undoFile(JournalEntry& entry) {
+    writeAndReadBack(tunablePath(entry), entry.before);
+    for (const std::string& path : companionsOf(tunablePath(entry), entry.before)) {
+        if (const auto old = entry.memo.find(path);
+            old != entry.memo.end() && readText(path) != old->second) {
+            demand(writeText(path, old->second), "Restoring " + path);
+        }
+    }
+}
+
 bool rememberFile(JournalEntry& entry) {
     const std::string& path = tunablePath(entry);
     entry.before = valueIn(path);
     if (entry.before == entry.change.value) {
         return false;
+    }
+    for (const std::string& companion : companionsOf(path, entry.before)) {
+        if (const auto text = readText(companion)) {
+            entry.memo[companion] = *text;
+        }
     }
     if (path.ends_with("/sched_rt_runtime_us") || path.ends_with("/fair_server/cpu0/runtime")) {
         for (const ThreadFacts& thread : allThreads()) {
@@ -84,6 +113,6 @@ bool rememberFile(JournalEntry& entry) {
 const Knob fileKnob{
     rememberFile,
     [](JournalEntry& entry) { writeAndReadBack(tunablePath(entry), entry.change.value); },
-    [](JournalEntry& entry) { writeAndReadBack(tunablePath(entry), entry.before); }};
+    undoFile};
 
 } // namespace latlab::agent

@@ -3,6 +3,7 @@
 #include "agent/protocol/text.h"
 #include "agent/system/clock.h"
 #include "agent/system/files.h"
+#include "agent/tune/affinities.h"
 #include "agent/tune/knobs.h"
 
 #include <algorithm>
@@ -52,13 +53,14 @@ bool rememberIrq(JournalEntry& entry) {
 void applyIrq(JournalEntry& entry) {
     const int error = writeText(maskFile(entry), entry.change.value);
     const bool unchanged = readText(maskFile(entry)) == entry.before;
-    // EPERM from kernel 6.12 on, which also makes the file read-only. Old kernels say nothing.
-    if (error == EIO || (error == 0 && unchanged) ||
+    // EPERM from kernel 6.12 on, which also makes the file read-only. Old kernels say nothing. Many
+    // PCIe and GPIO controllers of ARM boards answer EINVAL or ENOSYS to any mask.
+    if (error == EIO || error == ENOSYS || (error == 0 && unchanged) ||
+        (error == EINVAL && overlap(parseCpuList(entry.change.value), onlineCpus())) ||
         (geteuid() == 0 && (error == EPERM || error == EACCES))) {
         entry.state = State::Unmovable;
-        entry.note = error == 0     ? "The kernel ignored it"
-                     : error == EIO ? "The kernel keeps it in place (EIO)"
-                                    : "The kernel keeps it in place (not permitted)";
+        entry.note = error == 0 ? "The kernel ignored it"
+                                : "The kernel keeps it in place (" + errorText(error) + ')';
         return;
     }
     demand(error);

@@ -23,15 +23,13 @@ extern const Knob irqKnob;
 extern const Knob scheduleKnob;
 extern const Knob threadCpusKnob;
 extern const Knob shieldKnob;
+extern const Knob freeCpusKnob;
 
 /// An x86 interrupt moves only when it next fires. These give a batch of them one short wait.
 void settleAppliedIrqs(std::span<JournalEntry> entries);
 void settleUndoneIrqs(std::span<JournalEntry> entries);
 /// Notices that a pending interrupt has moved since.
 void refreshIrq(JournalEntry& entry);
-
-/// The affinity that a thread should have once the shield in this entry is gone.
-std::string cpusAfterShield(const JournalEntry& shield, const ThreadFacts& thread);
 
 Failure refusal(const std::string& reason);
 /// Throws for an errno value other than zero.

@@ -6,13 +6,16 @@
 #include "agent/system/cpus.h"
 #include "agent/system/cpusets.h"
 #include "agent/system/files.h"
+#include "agent/system/mounts.h"
 #include "agent/system/threads.h"
+#include "agent/tune/affinities.h"
 #include "agent/tune/knobs.h"
 
 #include <algorithm>
 #include <cerrno>
 #include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 
 namespace latlab::agent {
 namespace {
@@ -25,8 +28,12 @@ void makeGroup(const std::string& path) {
     demand(mkdir(path.c_str(), 0755) == 0 ? 0 : errno, "Making " + path);
 }
 
-CpuList onlineCpus() {
-    return parseCpuList(readText("/sys/devices/system/cpu/online").value_or(""));
+/// Before 6.1, making a partition may move a CPU's own kernel workers to other CPUs. The next work
+/// that is queued for that CPU then oopses the kernel.
+bool partitionsAreSafe() {
+    utsname names{};
+    uname(&names);
+    return releaseIsAtLeast(names.release, 6, 1);
 }
 
 Cpusets mountCpusets() {
@@ -34,7 +41,8 @@ Cpusets mountCpusets() {
         return *sets;
     }
     makeGroup(ownCpusetMount);
-    if (mount("none", ownCpusetMount, "cgroup2", 0, nullptr) != 0 || !Cpusets::mounted()) {
+    if (!partitionsAreSafe() || mount("none", ownCpusetMount, "cgroup2", 0, nullptr) != 0 ||
+        !Cpusets::mounted()) {
         umount(ownCpusetMount);
         demand(mount("none", ownCpusetMount, "cgroup", 0, "cpuset") == 0 ? 0 : errno,
                "Mounting cpusets, which need CONFIG_CPUSETS");
@@ -72,38 +80,22 @@ void raiseVersion2(const Cpusets& sets, const CpuList& cpus) {
     put(sets.shield() + "/cgroup.subtree_control", "+cpuset");
     put(sets.control(sets.shield(), "cpus"), formatCpuList(cpus));
     const std::string partition = sets.control(sets.shield(), "cpus.partition");
-    if (writeText(partition, "isolated") != 0) { // before kernel 6.1
-        put(partition, "root");
-    }
+    put(partition, "isolated");
     if (const auto state = readText(partition).value_or("invalid"); contains(state, "invalid")) {
         throw refusal("The kernel calls the partition " + inQuotes(state));
     }
 }
 
-/// A thread that was pinned to the shielded CPUs goes with them. The agent's own do not.
-CpuList cpusUnderShield(const ThreadFacts& thread, const CpuList& shielded) {
-    const CpuList own = parseCpuList(thread.cpus);
-    return within(own, shielded) && !thread.name.starts_with("latlab-") ? own
-                                                                        : without(own, shielded);
-}
-
-std::vector<ThreadFacts> movableThreads() {
-    auto threads = allThreads();
-    std::erase_if(threads, [](const ThreadFacts& thread) { return thread.bound; });
-    std::ranges::sort(threads, {}, &ThreadFacts::tid);
-    return threads;
-}
-
 bool rememberShield(JournalEntry& entry) {
-    requireRealSystem();
+    rememberAffinities(entry);
     const CpuList cpus = parseCpuList(entry.change.value);
-    entry.before = "none";
-    entry.memo["online"] = formatCpuList(onlineCpus());
-    if (!within(cpus, onlineCpus()) || cpus == onlineCpus()) {
-        throw refusal("A shield needs online CPUs inside it and outside it");
-    }
-    entry.threads = movableThreads();
     const auto sets = Cpusets::mounted();
+    if (sets && sets->version == 2 && !partitionsAreSafe()) {
+        throw refusal("Under cgroup v2, a shield can crash a kernel before 6.1");
+    }
+    if (!sets && std::ranges::count(privateMounts(), "/proc") > 0) {
+        throw refusal("Mount /proc first, or no other program could join the shield");
+    }
     if (!sets) {
         return true;
     }
@@ -135,7 +127,7 @@ void applyShield(JournalEntry& entry) {
     (sets.version == 2 ? raiseVersion2 : raiseVersion1)(sets, cpus);
     std::vector<std::string> evicted;
     for (const ThreadFacts& thread : entry.threads) {
-        const CpuList wanted = cpusUnderShield(thread, cpus);
+        const CpuList wanted = cpusWhileReserved(thread, cpus);
         const auto now = readThread(thread.pid, thread.tid);
         if (now && now->startTicks == thread.startTicks && !wanted.empty() &&
             (within(wanted, cpus) || parseCpuList(now->cpus) != wanted) &&
@@ -175,10 +167,10 @@ void lowerShield(const Cpusets& sets, JournalEntry& entry) {
 
 void undoShield(JournalEntry& entry) {
     requireRealSystem();
+    auto threads = movableThreads();
     if (const auto sets = Cpusets::mounted()) {
-        auto threads = movableThreads();
         std::erase_if(threads, [&](const ThreadFacts& thread) {
-            return sets->version == 1 &&
+            return sets->version == 1 && exists(sets->outside()) &&
                    !std::ranges::binary_search(entry.threads, thread.tid, {}, &ThreadFacts::tid) &&
                    !sets->groupOf(thread.pid, thread.tid).starts_with(sets->shield());
         });
@@ -189,36 +181,14 @@ void undoShield(JournalEntry& entry) {
                 sets->returnHome(thread.pid, thread.tid, home->second);
             }
         }
-        for (const ThreadFacts& thread : threads) {
-            const std::string cpus = cpusAfterShield(entry, thread);
-            if (const auto now = readThread(thread.pid, thread.tid); now && now->cpus != cpus) {
-                setAffinity(parseCpuList(cpus), thread.tid);
-            }
-        }
     }
     umount(ownCpusetMount);
     rmdir(ownCpusetMount);
+    restoreAffinities(entry, threads);
 }
 
 } // namespace
 
 const Knob shieldKnob{rememberShield, applyShield, undoShield};
-
-std::string cpusAfterShield(const JournalEntry& shield, const ThreadFacts& thread) {
-    const CpuList shielded = parseCpuList(shield.change.value);
-    const std::string& online = shield.memo.at("online");
-    const CpuList now = parseCpuList(thread.cpus);
-    // An affinity that neither we nor the kernel gave it is somebody's choice, and stays.
-    const bool reset = now == without(parseCpuList(online), shielded) || thread.cpus == online;
-    const auto old = std::ranges::lower_bound(shield.threads, thread.tid, {}, &ThreadFacts::tid);
-    if (old == shield.threads.end() || old->tid != thread.tid ||
-        old->startTicks != thread.startTicks) {
-        // It was born under the shield, so it would have inherited what the first process had.
-        const bool known = !shield.threads.empty() && shield.threads.front().tid == 1;
-        const std::string& usual = known ? shield.threads.front().cpus : online;
-        return reset || now == without(parseCpuList(usual), shielded) ? usual : thread.cpus;
-    }
-    return reset || now == cpusUnderShield(*old, shielded) ? old->cpus : thread.cpus;
-}
 
 } // namespace latlab::agent

@@ -4,6 +4,7 @@
 #include "agent/system/cpusets.h"
 #include "agent/system/scheduling.h"
 #include "agent/system/threads.h"
+#include "agent/tune/affinities.h"
 #include "agent/tune/knobs.h"
 
 #include <cerrno>
@@ -89,6 +90,7 @@ bool rememberCpus(JournalEntry& entry) {
     }
     refuseLockUp(thread, entry.change.value);
     entry.before = thread.cpus;
+    entry.memo["online"] = formatCpuList(onlineCpus());
     if (const auto sets = Cpusets::mounted()) {
         entry.memo["group"] = sets->groupOf(thread.pid, thread.tid);
     }
@@ -108,6 +110,11 @@ void undoCpus(JournalEntry& entry) {
         setCpus(entry, entry.before);
         if (const auto sets = Cpusets::mounted()) {
             sets->returnHome(thread->pid, thread->tid, entry.memo["group"]);
+        }
+        const CpuList lacking =
+            without(parseCpuList(entry.before), parseCpuList(liveThread(entry).cpus));
+        if (const CpuList offline = common(lacking, cpusGoneOffline(entry)); !offline.empty()) {
+            throw offlineRefusal(offline);
         }
     }
 }

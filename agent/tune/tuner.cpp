@@ -2,6 +2,7 @@
 
 #include "agent/protocol/text.h"
 #include "agent/system/process.h"
+#include "agent/tune/affinities.h"
 #include "agent/tune/knobs.h"
 
 #include <algorithm>
@@ -15,7 +16,8 @@ using State = ChangeRecord::State;
 using Entries = std::vector<JournalEntry>;
 
 const Knob& knobFor(const JournalEntry& entry) {
-    const std::array knobs{&fileKnob, &irqKnob, &scheduleKnob, &threadCpusKnob, &shieldKnob};
+    const std::array knobs{&fileKnob,       &irqKnob,    &scheduleKnob,
+                           &threadCpusKnob, &shieldKnob, &freeCpusKnob};
     return *knobs.at(static_cast<std::size_t>(entry.change.kind));
 }
 
@@ -47,20 +49,23 @@ bool isAmong(const JournalEntry& entry, const std::vector<std::string>& checks) 
     return checks.empty() || std::ranges::count(checks, entry.change.check) > 0;
 }
 
-/// Threads that were pinned under a shield must not go back to the affinity that it had forced.
-void widenAfterShield(const JournalEntry& shield, std::span<JournalEntry> later) {
+/// The later changes must not bring back the affinities that this one had forced.
+void widenInLater(const JournalEntry& reserving, std::span<JournalEntry> later) {
     for (JournalEntry& entry : later) {
+        for (ThreadFacts& thread : entry.threads) {
+            thread.cpus = cpusAfterUndo(reserving, thread);
+        }
         if (entry.change.kind == Change::Kind::ThreadCpus && entry.holds()) {
-            entry.before = cpusAfterShield(
-                shield, {.tid = static_cast<int>(parseInteger(entry.change.subject).value_or(0)),
-                         .cpus = entry.before,
-                         .startTicks = entry.change.startTicks});
+            entry.before = cpusAfterUndo(
+                reserving, {.tid = static_cast<int>(parseInteger(entry.change.subject).value_or(0)),
+                            .cpus = entry.before,
+                            .startTicks = entry.change.startTicks});
         }
     }
 }
 
-/// Nor may a later shield bring back an affinity that has been undone.
-void forgetInShield(const JournalEntry& pinning, std::span<JournalEntry> later) {
+/// Nor may they bring back one thread's affinity that has been undone.
+void forgetInLater(const JournalEntry& pinning, std::span<JournalEntry> later) {
     for (JournalEntry& entry : later) {
         for (ThreadFacts& thread : entry.threads) {
             if (std::to_string(thread.tid) == pinning.change.subject) {
@@ -85,21 +90,23 @@ Entries undoWhere(Entries& entries, const std::function<bool(const JournalEntry&
             continue;
         }
         const auto same = [&](const JournalEntry& other) {
-            return other.change.sameSetting(entry.change) && !other.wasRefused();
+            return other.change.sameSetting(entry.change) && !other.wasRefused() &&
+                   (!entry.change.movesAllTasks() || other.change.value == entry.change.value);
         };
         entry.state = State::Undone;
         entry.note.clear();
         if (const auto heir = std::ranges::find_if(later, same); heir != later.end()) {
             heir->before = entry.before;
             heir->memo = entry.memo;
+            heir->threads = entry.threads;
             continue;
         }
         std::erase_if(undone, same); // only the oldest value counts
         attempt(entry, State::UndoRefused, knobFor(entry).undo);
-        if (entry.change.kind == Change::Kind::Shield) {
-            widenAfterShield(entry, later);
+        if (entry.change.movesAllTasks()) {
+            widenInLater(entry, later);
         } else if (entry.change.kind == Change::Kind::ThreadCpus) {
-            forgetInShield(entry, later);
+            forgetInLater(entry, later);
         }
         undone.push_back(std::move(entry));
     }
@@ -108,6 +115,13 @@ Entries undoWhere(Entries& entries, const std::function<bool(const JournalEntry&
             entry.state = State::Undone;
             entry.note.clear();
             attempt(entry, State::UndoRefused, knobFor(entry).undo);
+        }
+    }
+    if (std::ranges::any_of(undone, [](const auto& one) { return one.change.movesAllTasks(); })) {
+        for (JournalEntry& entry : entries) { // the tasks that this one moved have just come back
+            if (entry.change.kind == Change::Kind::FreeCpus && entry.holds()) {
+                attempt(entry, State::InForce, freeCpusKnob.apply);
+            }
         }
     }
     settleUndoneIrqs(undone);

@@ -117,9 +117,10 @@ void ChangesView::showState(const ChecklistState& state) {
                                : "Now measure again, and compare the runs. A trial is undone when "
                                  "you disconnect. A kept change stays until you "
                                  "undo it, or the target reboots.");
-    m_exportText->setText(m_report->tuningFor({}).empty()
-                              ? "To make it permanent, export all the fixes that the lab suggests."
-                              : "To make them permanent, export the changes that are in force.");
+    m_exportText->setText(
+        m_report->tuningFor({}).empty()
+            ? "To make it permanent, export the suggested fixes that have no risk."
+            : "To make them permanent, export the changes that are in force.");
     m_keep->setEnabled(trials && !state.locked);
     m_undo->setEnabled(!snapshot.journal.empty() && !state.locked);
     m_confirm->setEnabled(!state.locked);

@@ -65,10 +65,15 @@ ChecklistPage::ChecklistPage(TargetBook& targets, Library& library,
     for (QWidget* part : std::initializer_list<QWidget*>{m_intent, m_failure, m_notes}) {
         layout->addWidget(part);
     }
+    m_undoOther->setToolTip(
+        tip("The fixes for the CPUs that you have chosen are offered once it is undone."));
+    layout->addWidget(m_undoOther, 0, Qt::AlignLeft);
     layout->addWidget(m_tabs, 1);
     layout->addWidget(m_empty, 1);
 
     connect(m_check, &QPushButton::clicked, this, &ChecklistPage::check);
+    connect(m_undoOther, &QPushButton::clicked, this,
+            [this] { change(Undo{report()->tunedForOtherCpus()}); });
     connect(m_intent, &IntentBar::edited, this, &ChecklistPage::checkIfEdited);
     connect(&targets, &TargetBook::changed, this, &ChecklistPage::followTargets);
     connect(m_tabs->effect().button, &QPushButton::clicked, this,
@@ -260,6 +265,8 @@ void ChecklistPage::refreshViews() {
     emit trialsChanged(trialsIn(shown));
     m_tabs->setVisible(shown != nullptr);
     m_empty->setVisible(!shown);
+    m_undoOther->setVisible(shown && !shown->tunedForOtherCpus().empty());
+    m_undoOther->setEnabled(!m_locked && !isMeasuring());
     m_notes->showWarnings(
         shown ? notesOn(m_checklist->outcomes().value_or(std::vector<ChangeRecord>()), *shown)
               : std::vector<Warning>());

@@ -26,6 +26,7 @@ public:
         m_tags.clear();
         for (const auto& [has, tag] : {std::pair(state.isolated, "isolated"),
                                        {state.shielded, "shielded"},
+                                       {state.freed, "freed"},
                                        {within({state.cpu}, roles.measured), "measured"},
                                        {within({state.cpu}, roles.loaded), "loaded"}}) {
             if (has) {
@@ -151,7 +152,7 @@ void CpuMap::rebuild(std::size_t count) {
     m_legend->setText(
         QString("Click a CPU to choose it for real-time work. ") +
         (large ? "What is to be measured and loaded follows the Measure page."
-               : "I is isolated and S shielded; M is measured and L loaded by the Measure "
+               : "I is isolated, S shielded and F freed; M is measured and L loaded by the Measure "
                  "page's settings. A dot marks interrupts, and the bar how busy it is."));
 }
 

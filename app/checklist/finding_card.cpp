@@ -22,6 +22,10 @@ FindingCard::FindingCard(const std::string& id, const ChecklistActions& actions)
     left->addStretch();
 
     auto* buttons = makeLayout<QHBoxLayout>(m_buttons, 0, 6);
+    m_risk->setText(texts.risk.empty() ? "" : "Risk: " + qs(texts.risk));
+    m_acceptRisk->setObjectName(qs("acceptRisk." + id));
+    m_acceptRisk->setToolTip(tip("The lab makes this change only when you tick it here."));
+    buttons->addWidget(m_acceptRisk);
     for (QPushButton* button : {m_apply, m_effect, m_keep, m_undo}) {
         button->setObjectName(button->objectName() + '.' + qs(id));
         buttons->addWidget(button);
@@ -34,7 +38,7 @@ FindingCard::FindingCard(const std::string& id, const ChecklistActions& actions)
     m_undo->setToolTip(tip("Puts back what was there before."));
     auto* right = makeLayout<QVBoxLayout>(nullptr, 0, 6);
     for (QWidget* part : std::initializer_list<QWidget*>{m_found, m_sources, m_fix, m_commands,
-                                                         m_boot, m_buttons}) {
+                                                         m_boot, m_risk, m_buttons}) {
         right->addWidget(part);
     }
     right->addStretch();
@@ -49,6 +53,7 @@ FindingCard::FindingCard(const std::string& id, const ChecklistActions& actions)
             [this, &actions] { (m_needsReview ? actions.review : actions.apply)(m_changes); });
     connect(m_effect, &QPushButton::clicked, this,
             [this, &actions] { actions.measureEffect(m_id); });
+    connect(m_acceptRisk, &QCheckBox::toggled, this, &FindingCard::followAcceptance);
     connect(m_keep, &QPushButton::clicked, this, [this, &actions] { actions.keep(m_id); });
     connect(m_undo, &QPushButton::clicked, this, [this, &actions] { actions.undo(m_id); });
 }
@@ -90,6 +95,19 @@ void FindingCard::showButtons(const ChecklistState& state, const Finding& findin
                                      : (trial ? "Trial: " : "Kept: ") + qs(outcomeCounts(tuning)));
     m_buttons->setVisible(!m_changes.empty() || measurable || !tuning.empty());
     m_buttons->setEnabled(!state.locked);
+    const bool hasRisk = !m_risk->text().isEmpty();
+    m_risk->setVisible(hasRisk && (!m_changes.empty() || !tuning.empty()));
+    m_acceptRisk->setVisible(hasRisk && !m_changes.empty());
+    if (std::exchange(m_report, state.report) != state.report) { // it may be another target's
+        m_acceptRisk->setChecked(false);
+    }
+    followAcceptance();
+}
+
+void FindingCard::followAcceptance() {
+    for (QPushButton* button : {m_apply, m_effect}) {
+        button->setEnabled(m_acceptRisk->isHidden() || m_acceptRisk->isChecked());
+    }
 }
 
 } // namespace latlab::app

@@ -4,6 +4,8 @@
 #include "app/checklist/actions.h"
 #include "app/checklist/parts.h"
 
+#include <QCheckBox>
+
 namespace latlab::app {
 
 class FindingCard : public QFrame {
@@ -16,9 +18,12 @@ public:
 private:
     void showButtons(const ChecklistState& state, const Finding& finding);
 
+    void followAcceptance();
+
     std::string m_id;
     std::vector<Change> m_changes;
     bool m_needsReview = false;
+    std::shared_ptr<const Report> m_report;
     QLabel* m_chip = makeChip();
     QLabel* m_found = makeParagraph({});
     QLabel* m_sources = makeParagraph({}, "muted");
@@ -26,6 +31,8 @@ private:
     QLabel* m_boot = makeParagraph({}, "muted");
     QLabel* m_tuning = makeLabel({}, "good");
     CodeBlock* m_commands = new CodeBlock;
+    QLabel* m_risk = makeParagraph({}, "caution");
+    QCheckBox* m_acceptRisk = new QCheckBox("I accept this risk");
     QWidget* m_buttons = new QWidget;
     QPushButton* m_apply = makeButton({}, "apply", "action");
     QPushButton* m_effect = makeButton("Measure the effect", "effect");

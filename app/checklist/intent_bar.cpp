@@ -14,10 +14,12 @@ IntentBar::IntentBar() {
     };
     constexpr std::array<Field, 4> fields{{
         {"Real-time CPUs", "intent.cpus", "suggested", 3,
-         "The CPUs for your real-time work, such as 2-3. The lab suggests those that are isolated "
-         "already, or else the last core."},
+         "The CPUs for your real-time work, such as 2-3. The lab suggests those that your program "
+         "is pinned to or that are isolated "
+         "already, or else the last performance core."},
         {"Priority", "intent.priority", "80", 1,
-         "The priority that your real-time work will run at."},
+         "The priority that your real-time work will run at. A running program's own priorities "
+         "take its place."},
         {"Your program", "intent.process", "name or id, if any", 4,
          "A program that is running on the target. Its threads are judged by the same four steps."},
         {"Interrupts it needs", "intent.irqs", "such as eth0", 3,
@@ -67,7 +69,9 @@ void IntentBar::setCpus(const CpuList& cpus) {
 
 void IntentBar::showSuggestion(const Report& report) {
     m_fields.front()->setPlaceholderText(
-        qs(formatCpuList(report.suggested) + " (" + report.suggestionReason() + ')'));
+        qs(formatCpuList(report.suggested) + " (" + report.suggestionReason + ')'));
+    m_fields.at(1)->setPlaceholderText(QString::number(
+        report.intent.priorityIsGiven ? Intent().priority : report.intent.priority));
 }
 
 } // namespace latlab::app

@@ -140,7 +140,8 @@ void LadderView::redraw() {
                         .policy = "fifo",
                         .priority = report.intent.priority,
                         .cpus = formatCpuList(report.intent.cpus)}});
-    std::ranges::stable_sort(m_rungs, std::greater(), &Rung::height);
+    std::ranges::stable_sort(m_rungs, std::greater(),
+                             [](const Rung& rung) { return rung.thread.rank(); });
 
     const Theme theme = Theme::current();
     const bool withRates = report.snapshot->watchedPid != 0;
@@ -229,7 +230,7 @@ void LadderView::edit() {
 void LadderView::move(bool upward) {
     const Rung* rung = selected();
     if (const auto priority =
-            rung != nullptr ? priorityPast(m_rungs, rung->height(), upward) : std::nullopt) {
+            rung != nullptr ? priorityPast(m_rungs, rung->thread.rank(), upward) : std::nullopt) {
         m_priority->setText(QString::number(*priority));
         edit();
     }

@@ -38,9 +38,10 @@ Overview::Overview(const ChecklistActions& actions)
     layout->addWidget(stepsCard);
     layout->addWidget(m_bootCard);
     layout->addStretch();
-    m_review->setToolTip(tip("Lists every change that the lab can make now, before making any."));
-    m_effect->setToolTip(
-        tip("Runs short tests under load, in turn without and with all the fixes."));
+    m_review->setToolTip(tip("Lists the changes that the lab can make now, before making any. A "
+                             "fix that has a risk is not among them: tick it in its step."));
+    m_effect->setToolTip(tip(
+        "Runs short tests under load, in turn without and with all the fixes that have no risk."));
     measure->setToolTip(tip("Puts these CPUs and this priority into the Measure page."));
     connect(m_review, &QPushButton::clicked, this, [this] { m_actions.review(m_changes); });
     connect(m_effect, &QPushButton::clicked, this, [this] { m_actions.measureEffect({}); });
@@ -63,7 +64,8 @@ void Overview::showNextSteps(const Report& report) {
             makeButton(qs(textOfCheck(finding->id).title), ("next." + finding->id).c_str(), "link");
         connect(link, &QPushButton::clicked, this,
                 [this, id = finding->id] { m_actions.goTo(id); });
-        const char* how = !finding->changes.empty()          ? "one click"
+        const bool hasRisk = !textOfCheck(finding->id).risk.empty();
+        const char* how = !finding->changes.empty() ? (hasRisk ? "has a risk" : "one click")
                           : !finding->bootParameters.empty() ? "at boot"
                                                              : "by hand";
         grid->addWidget(chip, row, 0);

@@ -22,7 +22,8 @@ QIcon signOf(const Report& report, const std::string& step) {
     const auto [colour, sign] = has(Status::Fail)      ? std::pair(theme.bad, "✕")
                                 : has(Status::Warn)    ? std::pair(theme.caution, "!")
                                 : has(Status::Unknown) ? std::pair(theme.muted, "?")
-                                                       : std::pair(theme.good, "✓");
+                                : has(Status::Pass)    ? std::pair(theme.good, "✓")
+                                                       : std::pair(theme.muted, "–");
     return dotIcon(colour, sign);
 }
 

@@ -133,23 +133,23 @@ std::vector<Change> askedOfThread(const Options& options, const Report& report) 
     return threadChanges(threadCalled(*report.snapshot, options.thread), typed, report.online);
 }
 
-void confirm(const std::vector<Change>& changes, const Options& options, Checker& checker) {
+void confirm(const std::string& plan, const std::string& question, const char* otherwise,
+             const Options& options, Checker& checker) {
     Session& session = checker.session();
     if (options.yes) {
         return;
     }
-    std::cerr << plannedText(*checker.checklist().report(), changes) << '\n';
+    std::cerr << plan << '\n';
     const Answer answer = askOnTerminal(
-        {Question::Kind::Text, "Make " + counted(changes.size(), "change") + " on " +
-                                   displayName(session.connection.target().name) + " (yes/no)?"},
+        {Question::Kind::Text,
+         question + " on " + displayName(session.connection.target().name) + " (yes/no)?"},
         session.interrupts.descriptor());
     if (answer != "yes" && answer != "y") {
         QCoreApplication::processEvents(); // a Ctrl-C closes the connection
         if (session.connection.state() == Connection::State::Closed) {
             throw Interrupted{SIGINT};
         }
-        throw usageFailure("not-confirmed", "Nothing was changed.",
-                           "Answer yes on a terminal, or pass --yes.");
+        throw usageFailure("not-confirmed", otherwise, "Answer yes on a terminal, or pass --yes.");
     }
 }
 
@@ -177,6 +177,39 @@ int printOutcomes(const std::vector<ChangeRecord>& outcomes, const Checker& chec
     return refused > 0 ? status::target : status::done;
 }
 
+/// A tuning for other CPUs has to go before the fixes for these can be worked out.
+std::vector<ChangeRecord> undoOtherTuning(const std::vector<std::string>& checks,
+                                          const Options& options, Checker& checker) {
+    const auto report = checker.checklist().report();
+    const std::vector<std::string> stale = report->tunedForOtherCpus(checks);
+    if (stale.empty()) {
+        return {};
+    }
+    const std::vector<ChangeRecord> tuning = report->tuningFor(stale);
+    confirm(outcomesText(tuning),
+            "These were made for other CPUs. First undo " + counted(tuning.size(), "change"),
+            "Nothing was changed.", options, checker);
+    std::vector<ChangeRecord> outcomes = checker.change({Undo{stale}});
+    if (const auto& failure = checker.checklist().failure()) {
+        throw Failure(*failure);
+    }
+    return outcomes;
+}
+
+/// Names the fixes that were left out because nobody named them.
+std::string leftOutText(const Report& report) {
+    std::string text;
+    for (const Finding* finding : report.nextSteps()) {
+        if (const std::string risk = textOfCheck(finding->id).risk;
+            !risk.empty() && !finding->changes.empty()) {
+            text += wrapped("Left as it is: " + finding->id + ". " + risk +
+                                " To change it anyway: latlab tune apply " + finding->id,
+                            0);
+        }
+    }
+    return text;
+}
+
 } // namespace
 
 int checkCommand(const Options& options) {
@@ -196,8 +229,10 @@ int checkCommand(const Options& options) {
 int applyCommand(const Options& options) {
     const Intent intent = intentFrom(options);
     Checker checker(options);
-    const Report& report = checker.check(intent);
+    checker.check(intent);
     const auto checks = checksFrom(options);
+    std::vector<ChangeRecord> outcomes = undoOtherTuning(checks, options, checker);
+    const Report report = *checker.checklist().report();
     std::vector<Change> changes = report.changesFor(checks);
     std::ranges::copy(askedOfThread(options, report), std::back_inserter(changes));
     // A window's trial would otherwise take with it what this command found in force.
@@ -207,12 +242,19 @@ int applyCommand(const Options& options) {
             shown.push_back(record.change);
         }
     }
-    if (shown.empty()) {
-        return printOutcomes({}, checker, options, "There is nothing for the lab to change.\n");
+    if (!shown.empty()) {
+        confirm(plannedText(report, shown), "Make " + counted(shown.size(), "change"),
+                outcomes.empty() ? "Nothing was changed."
+                                 : "The earlier tuning was undone, and no new change was made.",
+                options, checker);
+        std::cerr << (options.yes ? risksText(shown) : "");
+        std::ranges::move(checker.change({Apply{changes, true}, Keep{checks}}),
+                          std::back_inserter(outcomes));
     }
-    confirm(shown, options, checker);
-    return printOutcomes(checker.change({Apply{changes, true}, Keep{checks}}), checker, options,
-                         "");
+    const int status =
+        printOutcomes(outcomes, checker, options, "There is nothing for the lab to change.\n");
+    std::cerr << (checks.empty() && !options.json ? leftOutText(report) : "");
+    return status;
 }
 
 int undoCommand(const Options& options) {

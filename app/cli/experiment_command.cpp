@@ -3,6 +3,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/experiment_session.h"
 #include "app/experiment/experiment_export.h"
+#include "core/checks/check_texts.h"
 #include "core/experiment/experiment_text.h"
 #include "core/experiment/search.h"
 #include "core/export/experiment_data.h"
@@ -36,6 +37,12 @@ ExperimentPlan planFrom(const Options& options) {
         (same < plan.factors.begin() + static_cast<std::ptrdiff_t>(presetFactors)
              ? *same
              : plan.factors.emplace_back()) = factor;
+    }
+    requireKnownChecks(options.checks);
+    for (const std::string& id : options.checks) {
+        if (!plan.varies(id)) {
+            plan.factors.push_back({id, {"off", "on"}});
+        }
     }
     plan.rounds = own.rounds.empty() ? plan.rounds : parseRounds(own.rounds);
     plan.figure = own.figure.empty() ? plan.figure : tailFigureNamed(own.figure);

@@ -64,7 +64,12 @@ void addCheckOptions(CLI::App& check, Options& options) {
 
 void addTuneOptions(CLI::App& action, Options& options) {
     addIntentOptions(action, options);
-    action.add_option("CHECK", options.checks, "Ids from \"latlab check\" (default: all)")
+    action
+        .add_option("CHECK", options.checks,
+                    action.get_name() == "undo"
+                        ? "Ids from \"latlab check\" (default: all)"
+                        : "Ids from \"latlab check\" (default: all but rt-throttling, watchdogs "
+                          "and cpuset, which have a risk)")
         ->type_name("");
     action.add_flag("--yes", options.yes, "Do not ask first");
     if (action.get_name() == "undo") {

@@ -26,6 +26,9 @@ std::string findingText(const Finding& finding) {
     if (!finding.fix.empty()) {
         text += wrapped("Fix: " + finding.fix, indent);
     }
+    if (!texts.risk.empty() && !finding.changes.empty()) {
+        text += wrapped("Risk: " + texts.risk, indent);
+    }
     for (std::size_t i = 0; i < finding.commands.size(); ++i) {
         if (i == maxCommands) {
             return text + wrapped("and " + std::to_string(finding.commands.size() - i) + " more",
@@ -40,11 +43,13 @@ std::string processTable(const Report& report) {
     const auto rate = [](const std::optional<double>& value) {
         return value ? rateText(*value) : "–";
     };
-    TextTable table{{"Thread", "Policy", "CPUs", "Priority", "Id", "Page faults", "Migrations"}};
+    TextTable table{
+        {"Thread", "Policy", "CPUs", "Priority", "Id", "On CPU", "Page faults", "Migrations"}};
     for (const Rung& rung : report.ladder) {
         if (const ThreadFacts& thread = rung.thread; rung.watched) {
             table.push_back({thread.name, thread.policy, thread.cpus,
                              std::to_string(thread.priority), std::to_string(thread.tid),
+                             rung.lastCpu ? std::to_string(*rung.lastCpu) : "–",
                              rate(rung.faultsPerSecond), rate(rung.migrationsPerSecond)});
         }
     }
@@ -58,7 +63,9 @@ std::string nextStepsText(const Report& report) {
     for (const Finding* finding : report.nextSteps()) {
         table.push_back({std::to_string(table.size() + 1) + '.', textOfCheck(finding->id).title,
                          statusName(finding->status),
-                         !finding->changes.empty() ? "latlab tune apply " + finding->id
+                         !finding->changes.empty()
+                             ? "latlab tune apply " + finding->id +
+                                   (textOfCheck(finding->id).risk.empty() ? "" : " (has a risk)")
                          : !finding->bootParameters.empty()
                              ? "boot with " + join(finding->bootParameters, " ")
                              : "see " + finding->id + " above"});
@@ -82,7 +89,7 @@ std::string reportText(const Report& report) {
         text = wrapped(fact(report.snapshot->facts, "hostname") + ", for real-time work on " +
                            cpusText(report.intent.cpus) +
                            (report.intent.cpus == report.suggested
-                                ? " (" + report.suggestionReason() + ')'
+                                ? " (" + report.suggestionReason + ')'
                                 : "") +
                            " at priority " + std::to_string(report.intent.priority) +
                            ". --cpus and --priority change these.",
@@ -105,7 +112,17 @@ std::string plannedText(const Report& report, const std::vector<Change>& changes
                          valueText(change, report.valueBefore(change)),
                          valueText(change, change.value)});
     }
-    return tableText(table, 4);
+    return tableText(table, 4) + risksText(changes);
+}
+
+std::string risksText(const std::vector<Change>& changes) {
+    std::string text;
+    for (const CheckText& check : allCheckTexts()) {
+        if (!check.risk.empty() && std::ranges::count(changes, check.id, &Change::check) > 0) {
+            text += wrapped("Risk of " + check.id + ": " + check.risk, 0);
+        }
+    }
+    return text;
 }
 
 std::string outcomesText(const std::vector<ChangeRecord>& outcomes) {

@@ -200,6 +200,10 @@ void addExperimentOptions(CLI::App& command, Options& options) {
 
 void addFindOptions(CLI::App& command, Options& options) {
     command
+        .add_option("CHECK", options.checks,
+                    "Fixes with a risk to try as well: rt-throttling, watchdogs or cpuset")
+        ->type_name("");
+    command
         .add_option("--budget", options.experiment.budget, "How long it may take (default: 10min)")
         ->type_name("TIME");
     addTestOptions(command, options, runPresetHelp,

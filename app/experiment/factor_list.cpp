@@ -13,9 +13,9 @@ constexpr std::size_t maxFactors = 5;
 
 /// The checks that can offer a change to the system.
 constexpr std::array checksWithFixes{
-    "clocksource",    "rt-throttling", "irq-threading", "huge-pages",  "ksm",
-    "numa-balancing", "affinity",      "irq-affinity",  "workqueues",  "preemption",
-    "governor",       "idle-states",   "watchdogs",     "housekeeping"};
+    "clocksource",    "rt-throttling", "irq-threading", "huge-pages",   "ksm",
+    "numa-balancing", "affinity",      "irq-affinity",  "workqueues",   "preemption",
+    "governor",       "idle-states",   "watchdogs",     "housekeeping", "cpuset"};
 
 } // namespace
 
@@ -52,9 +52,13 @@ void FactorList::fillKeys(QComboBox* box, const std::string& chosen) const {
         add(parameter.label, parameter.name);
     }
     box->insertSeparator(box->count());
-    add("All fixes together", allFixes);
+    add("All fixes without a risk", allFixes);
     for (const char* id : checksWithFixes) {
-        add("Fix: " + textOfCheck(id).title, id);
+        const CheckText check = textOfCheck(id);
+        add((check.risk.empty() ? "Fix: " : "Fix with a risk: ") + check.title, id);
+        if (!check.risk.empty()) {
+            box->setItemData(box->count() - 1, tip(check.risk), Qt::ToolTipRole);
+        }
     }
     if (box->findData(qs(chosen)) < 0) { // of another test, which Start will say
         add(chosen, chosen);

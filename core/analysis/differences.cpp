@@ -161,6 +161,11 @@ Aspect loadsAspect(const Run& run) {
                 details[span.load.name].insert(", " + name + '=' + valueText(value));
             }
         }
+        const Settings& settings = span.load.settings;
+        if (const auto cpus = settings.valueOr<std::string>("ran_on", "");
+            !cpus.empty() && cpus != fact(run.facts, "cpus_usable") && span.load.name != "stall") {
+            details[span.load.name].insert(", cpus=" + cpus);
+        }
     }
     Aspect aspect{{}, "off"};
     for (const auto& [name, throughout] : loadsThroughout(run)) {

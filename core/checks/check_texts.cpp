@@ -34,8 +34,8 @@ const std::vector<CheckText>& allCheckTexts() {
         for (const auto& entry : json.array()) {
             const QJsonObject check = entry.toObject();
             const auto text = [&](const char* key) { return check[key].toString().toStdString(); };
-            all.push_back(
-                {text("id"), text("step"), text("title"), check["weight"].toInt(), text("why")});
+            all.push_back({text("id"), text("step"), text("title"), check["weight"].toInt(),
+                           text("why"), text("risk"), check["for_cpus"].toBool()});
         }
         return all;
     }();

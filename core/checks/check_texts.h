@@ -13,6 +13,9 @@ struct CheckText {
     std::string title;
     int weight = 0; ///< Heavier findings come first in the summary.
     std::string why;
+    /// What its fix takes away. Such a fix is made only when the user names it.
+    std::string risk{};
+    bool forCpus = false; ///< Its fix depends on which CPUs are for real-time work.
 };
 
 struct ChecklistStep {

@@ -23,8 +23,7 @@ CpuRoles rolesOf(const RunPlan& plan, const Report& report) {
         roles.measured.resize(threads);
     }
     for (const LoadPlan& load : plan.loads) {
-        const CpuList usual =
-            load.name == "stall" ? roles.measured : without(usable, listed("cpus_shielded"));
+        const CpuList usual = load.name == "stall" ? roles.measured : listed("cpus_housekeeping");
         roles.loaded = together(roles.loaded, named(load.settings, usual));
     }
     return roles;

@@ -7,6 +7,7 @@
 #include <QByteArray>
 #include <QString>
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace latlab {
@@ -48,14 +49,18 @@ double Irq::rateOn(const CpuList& cpus) const {
 }
 
 bool Irq::isLocalTimer() const {
-    return name == "arch_timer" || name == "twd" || name == "riscv-timer" ||
-           name == "local_timer" || name.starts_with("mct_tick");
+    constexpr std::array names{
+        "arch_timer",     "twd",         "gt",          "MCT",           "gp_timer",
+        "local_timer",    "riscv-timer", "clint-timer", "csky_mp_timer", "i.MX Timer Tick",
+        "Hyper-V stimer0"};
+    return std::ranges::count(names, name) > 0 || name.starts_with("mct_tick") ||
+           (name.starts_with("tegra") && contains(name, "_timer")) ||
+           contains(name, "per_cpu_tick") || contains(name, "per-cpu-tick");
 }
 
 std::optional<int> irqOfThread(const ThreadFacts& thread) {
-    const auto number = thread.kernel && thread.name.starts_with("irq/")
-                            ? parseInteger(split(thread.name.substr(4), '-').front())
-                            : std::nullopt;
+    const auto number =
+        thread.servesIrq() ? parseInteger(split(thread.name.substr(4), '-').front()) : std::nullopt;
     return number ? std::optional(static_cast<int>(*number)) : std::nullopt;
 }
 
@@ -65,9 +70,47 @@ Evidence::Evidence(const Snapshot& snapshot, Intent asked)
       isolated(cpusIn(cpuFolder + std::string("isolated"))),
       shielded(cpusInList(fact("cpus_shielded")).value_or(CpuList())) {
     chooseCpus();
+    findWork();
     readInterrupts();
     markKeptIrqs();
     readConfig();
+}
+
+void Evidence::findSlowCores() {
+    slowCores = common(cpusIn("/sys/devices/cpu_atom/cpus"), online); // Intel's list of them
+    const auto capacity = [&](int cpu) { return number(cpuFile(cpu, "cpu_capacity")); };
+    const std::int64_t highest = capacity(std::ranges::max(online, {}, capacity)).value_or(0);
+    for (const int cpu : online) {
+        if (capacity(cpu).value_or(highest) < highest / 10 * 8) {
+            slowCores = together(slowCores, {cpu});
+        }
+    }
+}
+
+CpuList Evidence::cpusOfProgram() const {
+    std::map<bool, CpuList> byRealTime;
+    for (const ThreadFacts& thread : snapshot.threads) {
+        if (snapshot.watchedPid != 0 && thread.pid == snapshot.watchedPid) {
+            CpuList& cpus = byRealTime[thread.isRealTime()];
+            cpus = together(cpus, cpusOf(thread));
+        }
+    }
+    const CpuList cpus = byRealTime.empty() ? CpuList() : byRealTime.rbegin()->second;
+    return within(inherited, cpus) ? CpuList() : cpus; // then it is not pinned
+}
+
+void Evidence::findWork() {
+    for (const ThreadFacts& thread : snapshot.threads) {
+        if (snapshot.watchedPid != 0 && thread.pid == snapshot.watchedPid && thread.isRealTime()) {
+            work.push_back({&thread, thread.rank(), cpusOf(thread)});
+        }
+    }
+    std::ranges::stable_sort(work, {}, &ProtectedWork::priority);
+    if (work.empty()) {
+        work.push_back({nullptr, intent.priority, intent.cpus});
+    } else if (!intent.priorityIsGiven) {
+        intent.priority = std::clamp(work.back().priority, 1, 99);
+    }
 }
 
 void Evidence::chooseCpus() {
@@ -78,12 +121,35 @@ void Evidence::chooseCpus() {
         throw targetFailure("no-cpus", "The target does not say which CPUs it has.",
                             "Mount /sys and /proc there.");
     }
+    const auto first = std::ranges::find(snapshot.threads, 1, &ThreadFacts::tid);
+    inherited = first == snapshot.threads.end() ? online : cpusOf(*first);
+    findSlowCores();
+    CpuList tuned;
+    for (const ChangeRecord& record : snapshot.journal) {
+        if (record.holds() && !record.change.forCpus.empty()) {
+            tuned = cpusInList(record.change.forCpus).value_or(CpuList());
+        }
+    }
     // The last core, since the first carries the most that cannot be moved.
-    const CpuList core = cpusIn(cpuFile(online.back(), "topology/thread_siblings_list"));
-    for (const CpuList& cpus : {shielded, isolated, intent.advice ? intent.advice->cpus : CpuList(),
-                                core, CpuList{online.back()}}) {
+    const CpuList fast = without(online, together(slowCores, {online.front()}));
+    const int last = fast.empty() ? online.back() : fast.back();
+    const char* plain = slowCores.empty() ? "suggested"
+                        : fast.empty()    ? "an efficiency core"
+                                          : "the last performance core";
+    for (const auto& [cpus, reason] :
+         {std::pair(shielded, "shielded"),
+          {tuned, "as tuned"},
+          {isolated, "isolated"},
+          {without(online, inherited), "kept free"},
+          {cpusOfProgram(), "as your program is pinned"},
+          {intent.advice && !overlap(intent.advice->cpus, slowCores) ? intent.advice->cpus
+                                                                     : CpuList(),
+           "as last time"},
+          {cpusIn(cpuFile(last, "topology/thread_siblings_list")), plain},
+          {CpuList{last}, plain}}) {
         if (suggested.empty() && within(cpus, online) && (cpus != online || online.size() == 1)) {
             suggested = cpus;
+            suggestionReason = reason;
         }
     }
     requireOnline(intent.cpus, online);
@@ -123,6 +189,9 @@ void Evidence::readInterrupts() {
             irq.number = static_cast<int>(*number);
             irq.mask = cpusIn(path);
             irq.effective = cpusIn("/proc/irq/" + digits + "/effective_affinity_list");
+            if (const auto answer = peek("/proc/irq/" + digits + "/movable")) {
+                irq.movable = answer == "1";
+            }
         }
     }
     for (auto& [number, irq] : byNumber) {
@@ -274,12 +343,7 @@ bool Evidence::isTuned(const std::string& path) const {
 }
 
 bool Evidence::kernelIsAtLeast(int major, int minor) const {
-    const auto parts = split(fact("kernel_release") + '.', '.');
-    const auto leading = [](const std::string& part) {
-        return parseInteger(part.substr(0, part.find_first_not_of("0123456789"))).value_or(0);
-    };
-    return std::pair(leading(parts[0]), leading(parts[1])) >=
-           std::pair<std::int64_t, std::int64_t>(major, minor);
+    return releaseIsAtLeast(fact("kernel_release"), major, minor);
 }
 
 const CpuList& Evidence::cpusOf(const ThreadFacts& thread) const {
@@ -292,6 +356,28 @@ const CpuList& Evidence::cpusOf(const ThreadFacts& thread) const {
 
 double Evidence::perSecond(double count) const {
     return count * 1e9 / static_cast<double>(std::max<std::int64_t>(snapshot.windowNs, 1'000'000));
+}
+
+const ProtectedWork* Evidence::workDelayedBy(const ThreadFacts& thread) const {
+    if (!thread.isRealTime() || (snapshot.watchedPid != 0 && thread.pid == snapshot.watchedPid)) {
+        return nullptr;
+    }
+    const auto found = std::ranges::find_if(work, [&](const ProtectedWork& one) {
+        return thread.rank() >= one.priority && overlap(cpusOf(thread), one.cpus);
+    });
+    return found == work.end() ? nullptr : &*found;
+}
+
+std::string Evidence::bootWord(const std::string& parameter) const {
+    std::string found;
+    for (const std::string& word : wordsOf(fact("cmdline"))) {
+        found = split(word, '=').front() == parameter ? printable(word, 80) : found;
+    }
+    return found;
+}
+
+std::string Evidence::programFile(const char* name) const {
+    return "/proc/" + std::to_string(snapshot.watchedPid) + '/' + name;
 }
 
 std::string cpuFile(int cpu, const std::string& name) {

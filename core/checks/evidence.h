@@ -16,6 +16,7 @@ struct Irq {
     CpuList effective{};
     std::map<int, double> perSecond{}; ///< For each CPU that it fired on.
     bool kept = false;                 ///< The user's work needs it.
+    std::optional<bool> movable{};     ///< What the kernel says, which only root may ask.
 
     /// "IRQ 10 (eth0)".
     [[nodiscard]] std::string label() const;
@@ -26,6 +27,13 @@ struct Irq {
 
 /// The number of the interrupt that a kernel thread serves.
 std::optional<int> irqOfThread(const ThreadFacts& thread);
+
+/// Real-time work that nothing else should get ahead of.
+struct ProtectedWork {
+    const ThreadFacts* thread = nullptr; ///< One of the user's program, or null if it is planned.
+    int priority = 0;
+    CpuList cpus;
+};
 
 class Evidence {
 public:
@@ -59,14 +67,24 @@ public:
     /// The same object for the same text, since thousands of threads share a few lists.
     [[nodiscard]] const CpuList& cpusOf(const ThreadFacts& thread) const;
     [[nodiscard]] double perSecond(double count) const;
+    /// The lowest of the user's work that this other thread can keep waiting, or null.
+    [[nodiscard]] const ProtectedWork* workDelayedBy(const ThreadFacts& thread) const;
+    /// The word on the kernel's command line that sets this parameter, or empty text.
+    [[nodiscard]] std::string bootWord(const std::string& parameter) const;
+    /// A file of the user's program, such as "/proc/812/limits".
+    [[nodiscard]] std::string programFile(const char* name) const;
 
     const Snapshot& snapshot;
     Intent intent; ///< With the CPUs filled in.
     CpuList online;
     CpuList isolated;
     CpuList shielded;
+    CpuList inherited; ///< The first process's, which every new program starts with.
+    CpuList slowCores; ///< The efficiency cores of a processor that has two kinds.
     CpuList suggested;
-    CpuList others; ///< The online CPUs that are not for real-time work.
+    std::string suggestionReason;    ///< "isolated", "as last time" and so on.
+    std::vector<ProtectedWork> work; ///< Lowest first.
+    CpuList others;                  ///< The online CPUs that are not for real-time work.
     std::vector<Irq> irqs;
     bool ratesKnown = false;
     std::optional<std::uint64_t> nmiTotal;
@@ -75,7 +93,10 @@ public:
     std::string configProblem;
 
 private:
+    void findSlowCores();
+    [[nodiscard]] CpuList cpusOfProgram() const;
     void chooseCpus();
+    void findWork();
     void readInterrupts();
     void markKeptIrqs();
     void readConfig();

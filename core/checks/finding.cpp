@@ -44,7 +44,7 @@ void Finding::cite(const std::string& source) {
 
 void Finding::offer(Change change) {
     change.check = id;
-    if (change.kind != Change::Kind::Shield) { // whose commands depend on the target
+    if (!change.movesAllTasks()) { // whose commands depend on the target
         commands.push_back(commandFor(change));
     }
     changes.push_back(std::move(change));
@@ -60,6 +60,7 @@ Intent parseIntent(const std::string& cpus, const std::string& priority, const s
     if (!trimmed(priority).empty()) {
         intent.priority = static_cast<int>(std::get<std::int64_t>(
             parseSetting(findTest("timer").parameter("priority"), priority)));
+        intent.priorityIsGiven = true;
     }
     intent.process = trimmed(process);
     for (const std::string& name : keptIrqs) {

@@ -62,6 +62,7 @@ struct Intent {
     std::string process{};
     std::vector<std::string> keptIrqs{};
     std::optional<BootAdvice> advice{};
+    bool priorityIsGiven = false; ///< Otherwise that of the program takes its place.
 };
 
 /// Reads and checks what the user typed. Any of it may be empty.

@@ -1,10 +1,9 @@
-// The processor's speed, sleep and heat, the firmware, and what the kernel runs on.
+// The processor's speed and sleep, the firmware, and what the kernel runs on.
 #include "core/analysis/figures.h"
 #include "core/checks/checks.h"
 #include "core/checks/target_facts.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace latlab {
 namespace {
@@ -20,6 +19,22 @@ struct Speed {
     bool unknown = false; ///< The hardware could say, but not to us.
 };
 
+/// The highest speed that the driver may choose. cpuinfo_max_freq can be a boost frequency that
+/// is switched off, or that only the processor itself can choose.
+std::optional<std::int64_t> topSpeedOf(const Evidence& evidence, int cpu) {
+    std::optional<std::int64_t> listed;
+    for (const std::string& word : wordsOf(
+             evidence.peek(cpuFile(cpu, "cpufreq/scaling_available_frequencies")).value_or(""))) {
+        listed = std::max(listed, parseInteger(word));
+    }
+    const bool boostIsOff =
+        evidence.number(cpuFolder + std::string("intel_pstate/no_turbo")) == 1 ||
+        evidence.number(cpuFolder + std::string("cpufreq/boost")) == 0;
+    return listed ? listed
+                  : evidence.number(cpuFile(cpu, boostIsOff ? "cpufreq/base_frequency"
+                                                            : "cpufreq/cpuinfo_max_freq"));
+}
+
 Speed speedOf(const Evidence& evidence, Finding& finding, int cpu, bool shouldBeAtTop) {
     const auto path = [cpu](const char* name) {
         return cpuFile(cpu, std::string("cpufreq/") + name);
@@ -32,13 +47,16 @@ Speed speedOf(const Evidence& evidence, Finding& finding, int cpu, bool shouldBe
     const auto real = read("cpuinfo_cur_freq");
     const auto shown = real ? real : read("scaling_cur_freq");
     const auto cap = read("scaling_max_freq");
-    const auto top = std::max(cap, read("cpuinfo_max_freq"));
+    const auto top = std::max(cap, topSpeedOf(evidence, cpu));
     Speed speed;
     speed.fixed = cap && cap == evidence.number(path("scaling_min_freq"));
     speed.unknown = !shown || evidence.snapshot.unreadable.contains(path("cpuinfo_cur_freq"));
     if (shown && cap && top) {
         const bool capped = *cap < *top / 10 * 9;
-        speed.held = (capped && !speed.fixed) || (shouldBeAtTop && real && *real < *cap / 10 * 9);
+        // A user may fix a lower speed on purpose, but it is heat that leaves only the lowest.
+        const bool isLowest = cap == evidence.number(path("cpuinfo_min_freq"));
+        speed.held = (capped && (!speed.fixed || isLowest)) ||
+                     (shouldBeAtTop && real && *real < *cap / 10 * 9);
         speed.text = "CPU " + std::to_string(cpu) + (real ? " runs at " : " is reported at ") +
                      megahertz(*shown) + " of " + megahertz(*top) +
                      (capped ? ", capped at " + megahertz(*cap) : "") +
@@ -47,7 +65,7 @@ Speed speedOf(const Evidence& evidence, Finding& finding, int cpu, bool shouldBe
     return speed;
 }
 
-void checkGovernor(const Evidence& evidence, Finding& finding) {
+void judgeGovernor(const Evidence& evidence, Finding& finding) {
     std::map<std::string, CpuList> byGovernor;
     std::optional<Speed> worst;
     bool roams = false;
@@ -91,6 +109,15 @@ void checkGovernor(const Evidence& evidence, Finding& finding) {
             : "";
 }
 
+void checkGovernor(const Evidence& evidence, Finding& finding) {
+    judgeGovernor(evidence, finding);
+    if (const CpuList slow = common(evidence.intent.cpus, evidence.slowCores); !slow.empty()) {
+        finding.also("You have chosen efficiency cores, which are slower: " + cpusText(slow) +
+                     ". The performance cores are " +
+                     cpusText(without(evidence.online, evidence.slowCores)) + ".");
+    }
+}
+
 void checkIdleStates(const Evidence& evidence, Finding& finding) {
     constexpr std::int64_t tolerableUs = 10;
     std::vector<std::string> states;
@@ -131,86 +158,6 @@ void checkIdleStates(const Evidence& evidence, Finding& finding) {
         finding.status = Status::Warn;
         finding.fix = "Switch off those that take over 10 µs, or hold /dev/cpu_dma_latency at zero "
                       "in your program. Either costs power.";
-    }
-}
-
-/// The Raspberry Pi firmware's flags: the low half is now, and the high half since the boot.
-void readFirmwareFlags(const std::string& text, std::vector<std::string>& now,
-                       std::vector<std::string>& earlier) {
-    const std::string_view digits = std::string_view(text).substr(text.starts_with("0x") ? 2 : 0);
-    unsigned flags = 0;
-    std::from_chars(digits.begin(), digits.end(), flags, 16);
-    unsigned bit = 1;
-    for (const char* name :
-         {"undervoltage", "a capped frequency", "throttling", "the soft temperature limit"}) {
-        if ((flags & bit) != 0) {
-            now.emplace_back(name);
-        } else if ((flags & bit << 16U) != 0) {
-            earlier.emplace_back(name);
-        }
-        bit <<= 1U;
-    }
-}
-
-/// Returns whether the target has any such sign to read.
-bool readThrottling(const Evidence& evidence, Finding& finding, std::vector<std::string>& now,
-                    std::vector<std::string>& earlier) {
-    for (const std::string& path : evidence.paths("/sys/devices/platform/", "get_throttled")) {
-        readFirmwareFlags(evidence.read(finding, path).value_or(""), now, earlier);
-    }
-    for (const std::string& path : evidence.paths("/sys/class/hwmon/", "in0_lcrit_alarm")) {
-        if (evidence.read(finding, path) == "1" && std::ranges::count(now, "undervoltage") == 0) {
-            now.emplace_back("undervoltage");
-        }
-    }
-    for (const std::string& path : evidence.paths("/sys/class/thermal/cooling_device", "/type")) {
-        const std::string type = printable(evidence.peek(path).value_or(""), 40);
-        const std::string state = path.substr(0, path.size() - 4) + "cur_state";
-        if (contains(type, "cpufreq") && evidence.read(finding, state).value_or("0") != "0") {
-            now.push_back("slowing by " + type);
-        }
-    }
-    std::int64_t events = 0;
-    for (const std::string& path : evidence.paths(cpuFolder, "_throttle_count")) {
-        events =
-            std::max(events, parseInteger(evidence.read(finding, path).value_or("")).value_or(0));
-    }
-    if (events > 0) {
-        earlier.push_back(counted(events, "thermal throttling event"));
-    }
-    if (!evidence.logLines("voltage detected").empty()) {
-        finding.cite("the kernel's log");
-        earlier.emplace_back("undervoltage in the kernel's log");
-    }
-    return !finding.sources.empty();
-}
-
-void checkThermal(const Evidence& evidence, Finding& finding) {
-    std::vector<std::string> now;
-    std::vector<std::string> earlier;
-    if (!readThrottling(evidence, finding, now, earlier)) {
-        finding.cite("/sys/class/thermal");
-        finding.is(Status::Unknown, "The target has no throttling flag or counter to read.");
-    } else if (now.empty() && earlier.empty()) {
-        finding.is(Status::Pass,
-                   evidence.paths("/sys/devices/platform/", "get_throttled").empty() &&
-                           evidence.paths("/sys/class/hwmon/", "alarm").empty()
-                       ? "There is no sign of throttling. The target has no flag for undervoltage."
-                       : "The target's flags show no sign of trouble.");
-    } else {
-        finding.is(now.empty() ? Status::Warn : Status::Fail,
-                   now.empty() ? "" : "Right now: " + listText(now) + ".",
-                   "Improve the cooling, or use a stronger power supply and a shorter cable.");
-        if (!earlier.empty()) {
-            finding.also("Since the boot: " + listText(earlier) + ".");
-        }
-    }
-    std::optional<std::int64_t> hottest;
-    for (const std::string& path : evidence.paths("/sys/class/thermal/thermal_zone", "/temp")) {
-        hottest = std::max(hottest, parseInteger(evidence.read(finding, path).value_or("")));
-    }
-    if (hottest) {
-        finding.also("The hottest sensor reads " + std::to_string(*hottest / 1000) + " °C.");
     }
 }
 
@@ -283,7 +230,6 @@ void checkVirtualization(const Evidence& evidence, Finding& finding) {
 Checks hardwareChecks() {
     return {{"governor", checkGovernor},
             {"idle-states", checkIdleStates},
-            {"thermal", checkThermal},
             {"smi", checkFirmwareInterrupts},
             {"virtualization", checkVirtualization}};
 }

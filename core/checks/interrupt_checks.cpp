@@ -16,7 +16,7 @@ Change irqChange(const Irq& irq, const CpuList& cpus) {
             .needed = irq.kept};
 }
 
-/// Those that the kernel has refused to move.
+/// Those that the kernel will not move.
 std::set<std::string> unmovableIrqs(const Evidence& evidence) {
     std::set<std::string> numbers;
     for (const ChangeRecord& record : evidence.snapshot.journal) {
@@ -24,7 +24,17 @@ std::set<std::string> unmovableIrqs(const Evidence& evidence) {
             numbers.insert(record.change.subject);
         }
     }
+    for (const Irq& irq : evidence.irqs) {
+        if (irq.movable == false) {
+            numbers.insert(std::to_string(irq.number));
+        }
+    }
     return numbers;
+}
+
+/// Unless the kernel says otherwise, one without a handler is taken for an IPI, which ARM hides so.
+bool canMove(const Irq& irq) {
+    return !irq.isLocalTimer() && irq.movable.value_or(!irq.name.empty());
 }
 
 void offerToMoveAway(const Evidence& evidence, Finding& finding) {
@@ -42,7 +52,7 @@ void offerToMoveAway(const Evidence& evidence, Finding& finding) {
         finding.bootParameters = {"irqaffinity=" + formatCpuList(evidence.others)};
     }
     for (const Irq& irq : evidence.irqs) {
-        if (!irq.kept && !irq.isLocalTimer() && overlap(irq.mask, evidence.intent.cpus)) {
+        if (!irq.kept && canMove(irq) && overlap(irq.mask, evidence.intent.cpus)) {
             finding.offer(irqChange(irq, away(irq.mask)));
         }
     }
@@ -50,7 +60,7 @@ void offerToMoveAway(const Evidence& evidence, Finding& finding) {
 
 void judgeKeptIrq(const Evidence& evidence, const Irq& irq, Finding& finding) {
     const std::size_t changesBefore = finding.changes.size();
-    if (!within(irq.mask, evidence.intent.cpus) && !irq.mask.empty()) {
+    if (!within(irq.mask, evidence.intent.cpus) && !irq.mask.empty() && canMove(irq)) {
         finding.offer(irqChange(irq, evidence.intent.cpus));
     }
     // Above the work that waits for it, or the two would take turns.
@@ -93,7 +103,7 @@ void judgeFiring(const Evidence& evidence, Finding& finding) {
             movable = movable || !stuck;
         } else if (!irq.name.empty() && !allowed && overlap(irq.effective, cpus)) {
             pending.push_back(irq.label());
-        } else if (!irq.name.empty() && allowed) {
+        } else if (!irq.name.empty() && allowed && !stuck) {
             ++idle;
         }
     }

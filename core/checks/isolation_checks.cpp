@@ -1,32 +1,62 @@
 // Step four: keeping other threads and the kernel's chores off the real-time CPUs.
 #include "core/checks/checks.h"
-#include "core/formats/change_text.h"
 
 #include <algorithm>
+#include <set>
 
 namespace latlab {
 namespace {
 
-std::vector<std::string> shieldCommands(const Evidence& evidence) {
-    const std::string cpus = formatCpuList(evidence.intent.cpus);
-    const std::string mount = evidence.fact("cpuset_mount");
-    const std::string enter =
-        mount.empty() ? "mkdir /dev/latlab-cpuset && mount -t cgroup2 none /dev/latlab-cpuset && "
-                        "cd /dev/latlab-cpuset"
-                      : "cd " + shellWord(mount);
-    if (evidence.fact("cpuset_version") == "1") {
-        return {enter + " && mkdir latlab latlab-outside",
-                "cat cpuset.mems | tee latlab/cpuset.mems > latlab-outside/cpuset.mems",
-                "echo " + cpus + " > latlab/cpuset.cpus",
-                "echo " + formatCpuList(evidence.others) + " > latlab-outside/cpuset.cpus",
-                "for t in $(cat tasks); do echo $t > latlab-outside/tasks; done",
-                "echo 0 | tee latlab/cpuset.sched_load_balance > cpuset.sched_load_balance"};
+/// Says so if the kernel was booted with a parameter that should have settled this finding.
+bool noteIgnored(const Evidence& evidence, Finding& finding, const std::string& parameter) {
+    const std::string word = evidence.bootWord(parameter);
+    // The list comes last, after any flags.
+    const auto list = word.find_first_of("0123456789");
+    const bool ignored =
+        list != std::string::npos &&
+        within(evidence.intent.cpus, cpusInList(word.substr(list)).value_or(CpuList()));
+    if (ignored) {
+        finding.cite("/proc/cmdline");
+        finding.also(word + " is on the command line, but this kernel ignores it.");
     }
-    return {enter, "echo +cpuset > cgroup.subtree_control && mkdir latlab",
-            "echo threaded > latlab/cgroup.type && echo +cpuset > latlab/cgroup.subtree_control",
-            "echo " + cpus + " > latlab/cpuset.cpus",
-            std::string("echo ") + (evidence.kernelIsAtLeast(6, 1) ? "isolated" : "root") +
-                " > latlab/cpuset.cpus.partition"};
+    return ignored;
+}
+
+/// The threads of other programs that can run on the real-time CPUs without being pinned there.
+std::vector<const ThreadFacts*> roamingThreads(const Evidence& evidence) {
+    const CpuList open = without(evidence.intent.cpus, evidence.isolated);
+    std::vector<const ThreadFacts*> roaming;
+    for (const ThreadFacts& thread : evidence.snapshot.threads) {
+        const CpuList& own = evidence.cpusOf(thread);
+        // Every program inherits the first process's CPUs, so having those is not being pinned.
+        const bool pinned = within(own, evidence.intent.cpus) && own != evidence.inherited;
+        if (!thread.kernel && !thread.name.starts_with("latlab-") &&
+            thread.pid != evidence.snapshot.watchedPid && overlap(own, open) && !pinned) {
+            roaming.push_back(&thread);
+        }
+    }
+    return roaming;
+}
+
+void offerToFree(const Evidence& evidence, Finding& finding, bool anyCanMove) {
+    const CpuList& cpus = evidence.intent.cpus;
+    if (within(evidence.inherited, cpus)) {
+        finding.fix = "Every program starts on " + cpusText(evidence.inherited) +
+                      ", because the others are set aside. Choose from those.";
+    } else if (!anyCanMove) {
+        finding.fix =
+            "The kernel does not move a SCHED_DEADLINE thread. Stop it, or isolate at boot.";
+    } else {
+        finding.fix = "Move them to " + cpusText(without(evidence.inherited, cpus)) +
+                      ", where new programs then start too, or isolate at boot. Your program can "
+                      "still pin itself to " +
+                      cpusText(cpus) + ".";
+        finding.offer({Change::Kind::FreeCpus, "", formatCpuList(cpus)});
+        finding.commands = {"for t in /proc/[0-9]*/task/*; do grep -q '^Cpus_allowed_list:." +
+                            formatCpuList(evidence.inherited) + "$' $t/status && taskset -p " +
+                            formatCpuMask(without(evidence.inherited, cpus)) +
+                            " ${t##*/}; done >/dev/null 2>&1"};
+    }
 }
 
 void checkAffinity(const Evidence& evidence, Finding& finding) {
@@ -46,54 +76,26 @@ void checkAffinity(const Evidence& evidence, Finding& finding) {
     finding.bootParameters = {std::string("isolcpus=") +
                               (evidence.kernelIsAtLeast(5, 6) ? "managed_irq,domain," : "") +
                               formatCpuList(together(cpus, evidence.isolated))};
-    // Whoever made a cpuset, what counts is who can still run there.
-    const CpuList open = without(cpus, evidence.isolated);
-    // Every program inherits the first process's CPUs, so having those is not being pinned.
-    const auto first = std::ranges::find(evidence.snapshot.threads, 1, &ThreadFacts::tid);
-    const CpuList usual =
-        first == evidence.snapshot.threads.end() ? CpuList() : evidence.cpusOf(*first);
-    std::vector<std::string> roaming;
-    for (const ThreadFacts& thread : evidence.snapshot.threads) {
-        const CpuList& own = evidence.cpusOf(thread);
-        const bool pinned = within(own, cpus) && own != usual;
-        if (!thread.kernel && !thread.name.starts_with("latlab-") &&
-            thread.pid != evidence.snapshot.watchedPid && overlap(own, open) && !pinned) {
-            roaming.push_back(thread.name);
-        }
-    }
-    const bool shielded = within(open, evidence.shielded);
+    const std::vector<const ThreadFacts*> roaming = roamingThreads(evidence);
+    const bool shielded = within(without(cpus, evidence.isolated), evidence.shielded);
     if (evidence.cannotSeeThreads(finding) && roaming.empty()) {
         return;
     }
-    if (shielded) {
-        finding.cite(evidence.fact("cpuset_mount") + '/' + shieldName);
-    }
     if (roaming.empty()) {
-        return finding.is(Status::Pass, are +
-                                            (shielded ? "shielded by a cpuset, and no"
-                                                      : "kept free by cpusets or affinities: no") +
-                                            " program runs there unless it is pinned there.");
+        return finding.is(Status::Pass,
+                          are + (shielded ? "shielded by a cpuset, and no" : "kept free: no") +
+                              " program runs there unless it is pinned there.");
     }
-    const std::size_t count = roaming.size();
-    std::ranges::sort(roaming);
-    roaming.erase(std::unique(roaming.begin(), roaming.end()), roaming.end());
-    finding.is(Status::Warn, are + "open to " + counted(count, "thread") +
-                                 " of other programs: " + listText(roaming, 4) + ".");
-    if (shielded) {
-        finding.fix = "They are in cpusets of their own, which the shield leaves alone. Take " +
-                      cpusText(open) + " out of those.";
-        return;
+    std::set<std::string> names;
+    for (const ThreadFacts* thread : roaming) {
+        names.insert(thread->name);
     }
-    if (!evidence.shielded.empty()) {
-        finding.fix = "The shield is on " + cpusText(evidence.shielded) +
-                      ", which pushes them here. Undo it first.";
-        return;
-    }
-    finding.fix = "Shield " + cpusText(cpus) +
-                  " with a cpuset now, or isolate at boot. Threads that are already pinned there "
-                  "move into the shield; later ones have to join it, as the exported C code does.";
-    finding.offer({Change::Kind::Shield, "", formatCpuList(cpus)});
-    finding.commands = shieldCommands(evidence);
+    finding.is(Status::Warn,
+               are + "open to " + counted(roaming.size(), "thread") +
+                   " of other programs: " + listText({names.begin(), names.end()}, 4) + ".");
+    offerToFree(evidence, finding, std::ranges::any_of(roaming, [](const ThreadFacts* thread) {
+                    return thread->policy != "deadline";
+                }));
 }
 
 void checkWorkqueues(const Evidence& evidence, Finding& finding) {
@@ -121,8 +123,13 @@ void checkTick(const Evidence& evidence, Finding& finding) {
         return;
     }
     if (!evidence.read(finding, path)) {
-        return evidence.explainAbsence(finding, path,
-                                       "The kernel is built without CONFIG_NO_HZ_FULL.");
+        evidence.explainAbsence(finding, path, "The kernel is built without CONFIG_NO_HZ_FULL.");
+        if (finding.status == Status::NotApplicable &&
+            noteIgnored(evidence, finding, "nohz_full")) {
+            finding.status = Status::Warn;
+            finding.fix = "Build the kernel with CONFIG_NO_HZ_FULL=y, or take the parameter out.";
+        }
+        return;
     }
     const CpuList ticking = without(evidence.intent.cpus, evidence.cpusIn(path));
     if (ticking.empty()) {
@@ -133,6 +140,7 @@ void checkTick(const Evidence& evidence, Finding& finding) {
         Status::Warn, "The tick keeps running on " + cpusText(ticking) + ".",
         "For a thread that polls, boot with nohz_full. For a periodic loop, measure with and "
         "without it.");
+    noteIgnored(evidence, finding, "nohz_full");
     const CpuList wanted = together(evidence.intent.cpus, evidence.cpusIn(path));
     if (wanted.front() == 0) {
         finding.fix = "The boot CPU keeps the time and has to tick. Choose other CPUs.";
@@ -159,6 +167,7 @@ void checkRcuOffload(const Evidence& evidence, Finding& finding) {
     }
     finding.is(Status::Warn, "Callbacks are not offloaded from " + cpusText(left) + ".",
                "Boot with rcu_nocbs, which needs CONFIG_RCU_NOCB_CPU=y.");
+    noteIgnored(evidence, finding, "rcu_nocbs");
     if (!evidence.config || evidence.config->state("RCU_NOCB_CPU") != false) {
         finding.bootParameters = {"rcu_nocbs=" +
                                   formatCpuList(together(evidence.intent.cpus, offloaded))};
@@ -208,7 +217,8 @@ void checkWatchdogs(const Evidence& evidence, Finding& finding) {
                soft ? "The lockup detector watches " +
                           cpusText(common(watched, evidence.intent.cpus)) + "."
                     : "",
-               "Switch them off for the real-time CPUs. A lockup there then goes unreported.");
+               "Switch them off for the real-time CPUs only if your deadline cannot bear a few "
+               "microseconds.");
     if (soft && mask) {
         finding.offerWrite(folder + "watchdog_cpumask",
                            formatCpuList(without(watched, evidence.intent.cpus)));
@@ -247,13 +257,10 @@ void checkHousekeeping(const Evidence& evidence, Finding& finding) {
 } // namespace
 
 Checks isolationChecks() {
-    return {{"affinity", checkAffinity},
-            {"workqueues", checkWorkqueues},
-            {"nohz-full", checkTick},
-            {"rcu-offload", checkRcuOffload},
-            {"smt", checkSiblings},
-            {"watchdogs", checkWatchdogs},
-            {"housekeeping", checkHousekeeping}};
+    return {{"affinity", checkAffinity},      {"cpuset", checkCpuset},
+            {"workqueues", checkWorkqueues},  {"nohz-full", checkTick},
+            {"rcu-offload", checkRcuOffload}, {"smt", checkSiblings},
+            {"watchdogs", checkWatchdogs},    {"housekeeping", checkHousekeeping}};
 }
 
 } // namespace latlab

@@ -55,8 +55,8 @@ void judgeOrdinaryKernel(const Evidence& evidence, Finding& finding) {
                "This is not a PREEMPT_RT kernel.",
                "Install a PREEMPT_RT kernel, such as Debian's linux-image-rt packages.");
     if (mode.empty()) {
-        finding.also(dynamic ? "Its preemption can be switched, but reading the mode takes root "
-                               "and debugfs."
+        finding.also(dynamic ? "Its preemption can be switched, but reading the mode takes root, "
+                               "debugfs and CONFIG_SCHED_DEBUG."
                              : "Its preemption is none or voluntary.");
     } else {
         finding.also((dynamic && !evidence.peek(preemptFile) ? "It booted with preemption set to "
@@ -127,7 +127,7 @@ void checkTracers(const Evidence& evidence, Finding& finding) {
             finding.is(Status::NotApplicable, "The kernel is built without tracing.");
         } else if (finding.fix.empty()) {
             finding.is(Status::Unknown, "tracefs is not mounted, so its state cannot be seen.",
-                       "Mount it, and check again.");
+                       "Mount it, or check as root.");
             finding.commands = {"mount -t tracefs tracefs /sys/kernel/tracing"};
         }
         return;
@@ -173,22 +173,27 @@ void checkBootParameters(const Evidence& evidence, const std::vector<std::string
     const auto booted = wordsOf(evidence.fact("cmdline"));
     std::map<std::string, std::vector<std::string>> outcomes;
     for (const std::string& parameter : advice->parameters) {
+        const std::string key = split(parameter, '=').front();
         // A parameter has done its work once no check asks for it any more.
-        const auto sameKey = [&](const std::string& word) {
-            return split(word, '=').front() == split(parameter, '=').front();
-        };
-        outcomes[std::ranges::none_of(booted, sameKey)     ? "Missing"
-                 : std::ranges::any_of(suggested, sameKey) ? "On the command line, but not in force"
-                                                           : "In force"]
+        const bool wanted = std::ranges::any_of(
+            suggested, [&](const std::string& word) { return split(word, '=').front() == key; });
+        outcomes[!wanted && !evidence.bootWord(key).empty() ? "In force"
+                 : std::ranges::count(booted, parameter) > 0
+                     ? "On the command line, but not in force"
+                     : "Not added"]
             .push_back(parameter);
+    }
+    if (outcomes.size() == 1 && outcomes.contains("Not added")) {
+        return finding.is(Status::NotApplicable,
+                          "None of those that the lab suggested has been added, so there is "
+                          "nothing to verify.");
     }
     finding.is(Status::Pass, "The target has rebooted since the lab suggested parameters.");
     for (const auto& [outcome, parameters] : outcomes) {
         finding.also(outcome + ": " + join(parameters, " ") + ".");
-        if (outcome != "In force") {
+        if (outcome.starts_with("On the")) {
             finding.status = Status::Warn;
-            finding.fix = "Add those that you want to the boot loader's kernel command line, and "
-                          "reboot. The kernel's log says why it ignored one.";
+            finding.fix = "The kernel's log says why it ignored one.";
         }
     }
 }

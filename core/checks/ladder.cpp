@@ -67,11 +67,13 @@ std::vector<Rung> ladderOf(const Evidence& evidence) {
                     evidence.perSecond(static_cast<double>(*activity.migrations));
             }
             rung.timerSlackNs = activity.timerSlackNs;
+            rung.lastCpu = activity.cpu;
         }
         ladder.push_back(std::move(rung));
     }
-    std::ranges::sort(ladder, {},
-                      [](const Rung& rung) { return std::pair(-rung.height(), rung.thread.tid); });
+    std::ranges::sort(ladder, {}, [](const Rung& rung) {
+        return std::pair(-rung.thread.rank(), rung.thread.tid);
+    });
     return ladder;
 }
 
@@ -79,7 +81,7 @@ std::optional<int> priorityPast(std::span<const Rung> ladder, int from, bool upw
     const int sign = upward ? 1 : -1;
     std::vector<int> distances;
     for (const Rung& rung : ladder) {
-        distances.push_back((rung.height() - from) * sign);
+        distances.push_back((rung.thread.rank() - from) * sign);
     }
     // One of those at distance zero is the thread itself.
     if (const auto self = std::ranges::find(distances, 0); self != distances.end()) {

@@ -16,9 +16,7 @@ struct Rung {
     std::optional<double> faultsPerSecond{};
     std::optional<double> migrationsPerSecond{};
     std::optional<std::int64_t> timerSlackNs{};
-
-    /// The priority, with the deadline policy above all and ordinary threads at zero.
-    [[nodiscard]] int height() const { return thread.policy == "deadline" ? 100 : thread.priority; }
+    std::optional<std::int64_t> lastCpu{};
 };
 
 /// Every real-time thread and every thread of the user's program, highest first.

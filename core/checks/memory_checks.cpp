@@ -7,7 +7,9 @@ namespace latlab {
 namespace {
 
 void checkMemoryLock(const Evidence& evidence, Finding& finding) {
-    constexpr std::int64_t ampleKib = std::int64_t{256} * 1024;
+    if (evidence.snapshot.watchedPid != 0) {
+        return judgeProgramLockLimit(evidence, finding);
+    }
     finding.cite("a trial of mlockall");
     finding.cite("getrlimit(RLIMIT_MEMLOCK)");
     const std::string outcome = evidence.fact("mlockall");
@@ -24,7 +26,7 @@ void checkMemoryLock(const Evidence& evidence, Finding& finding) {
     } else if (evidence.fact("cap_ipc_lock") == "1") {
         return finding.is(Status::Pass, "mlockall worked. " + limit +
                                             ", and the capability CAP_IPC_LOCK lifts any limit.");
-    } else if (!limitKib || *limitKib >= ampleKib) {
+    } else if (!limitKib || *limitKib >= ampleLockLimitKib) {
         return finding.is(Status::Pass, "mlockall worked, and " + limit + ".");
     } else {
         finding.is(Status::Warn,
@@ -32,8 +34,10 @@ void checkMemoryLock(const Evidence& evidence, Finding& finding) {
                        ". A thread's default stack alone takes 8192 KiB, and past "
                        "the limit a locked program cannot allocate or start threads.");
     }
-    finding.fix = "Raise the limit and log in again, or set LimitMEMLOCK=infinity for a service.";
-    finding.commands = {"echo 'USER - memlock unlimited' >> /etc/security/limits.conf"};
+    finding.fix = trimmed(evidence.fact("memlock_fix") + " A service needs LimitMEMLOCK=infinity.");
+    if (const std::string command = evidence.fact("memlock_command"); !command.empty()) {
+        finding.commands = {command};
+    }
 }
 
 void checkSwap(const Evidence& evidence, Finding& finding) {

@@ -11,6 +11,9 @@ namespace latlab {
 namespace {
 
 void checkPriority(const Evidence& evidence, Finding& finding) {
+    if (evidence.snapshot.watchedPid != 0) {
+        return judgeProgramRights(evidence, finding);
+    }
     finding.cite("a trial of sched_setscheduler");
     const std::string outcome = evidence.fact("fifo");
     if (outcome == "granted") {
@@ -23,8 +26,9 @@ void checkPriority(const Evidence& evidence, Finding& finding) {
     } else if (outcome == "refused") {
         finding.is(Status::Fail, evidence.fact("fifo_refusal"), evidence.fact("fifo_fix"));
         const std::string budget = evidence.fact("fifo_empty_budget");
-        if (contains(finding.found, "RLIMIT_RTPRIO of")) {
-            finding.commands = {"echo 'USER - rtprio 99' >> /etc/security/limits.conf"};
+        if (const std::string command = evidence.fact("rtprio_command");
+            contains(finding.found, "RLIMIT_RTPRIO of") && !command.empty()) {
+            finding.commands = {command};
         } else if (!budget.empty()) {
             finding.commands = {"echo 800000 > " + shellWord(budget)};
         }
@@ -47,20 +51,26 @@ bool servesKeptIrq(const Evidence& evidence, const ThreadFacts& thread) {
            });
 }
 
-bool isAhead(const Evidence& evidence, const ThreadFacts& thread) {
-    return thread.policy == "deadline" ||
-           (thread.isRealTime() && thread.priority >= evidence.intent.priority);
+/// "rival (FIFO 60, id 600) outranks myloop (FIFO 50, id 500) on CPU 3".
+std::string rivalText(const Evidence& evidence, const ThreadFacts& rival) {
+    const ProtectedWork& work = *evidence.workDelayedBy(rival);
+    return work.thread == nullptr
+               ? threadText(rival)
+               : threadText(rival) + (rival.rank() > work.priority ? " outranks " : " can delay ") +
+                     threadText(*work.thread) + " on " +
+                     cpusText(common(evidence.cpusOf(rival), work.cpus));
 }
 
 void checkCompetingTasks(const Evidence& evidence, Finding& finding) {
+    const ProtectedWork& lowest = evidence.work.front();
     std::vector<const ThreadFacts*> here;
     std::vector<std::string> elsewhere;
     for (const ThreadFacts& thread : evidence.snapshot.threads) {
-        if (!isAhead(evidence, thread) || isKernelFixture(thread) ||
+        if (thread.rank() < lowest.priority || isKernelFixture(thread) ||
             thread.pid == evidence.snapshot.watchedPid || servesKeptIrq(evidence, thread)) {
             continue;
         }
-        if (overlap(evidence.cpusOf(thread), evidence.intent.cpus)) {
+        if (evidence.workDelayedBy(thread) != nullptr) {
             here.push_back(&thread);
         } else {
             elsewhere.push_back(threadText(thread));
@@ -69,27 +79,47 @@ void checkCompetingTasks(const Evidence& evidence, Finding& finding) {
     if (evidence.cannotSeeThreads(finding) && here.empty()) {
         return;
     }
-    const std::string where = " at priority " + std::to_string(evidence.intent.priority) +
-                              " or above can run on " + cpusText(evidence.intent.cpus);
+    const std::string where = lowest.thread != nullptr
+                                  ? " can keep your program's real-time threads waiting"
+                                  : " at priority " + std::to_string(lowest.priority) +
+                                        " or above can run on " + cpusText(lowest.cpus);
     finding.is(Status::Pass, "No thread" + where + ", apart from the kernel's own brief ones.");
     if (!here.empty()) {
         std::ranges::stable_sort(here, std::greater(), &ThreadFacts::priority);
         std::vector<std::string> names;
         names.reserve(here.size());
         for (const ThreadFacts* thread : here) {
-            names.push_back(threadText(*thread));
+            names.push_back(rivalText(evidence, *thread));
         }
         finding.is(Status::Warn,
                    counted(here.size(), "thread") + where + ": " + listText(names, 12) + ".",
                    "Unless they are part of your real-time work, move them down the priority "
                    "ladder or to other CPUs.");
-        finding.commands = {
-            commandFor({Change::Kind::Schedule, std::to_string(here.front()->tid),
-                        "fifo " + std::to_string(std::max(evidence.intent.priority - 1, 1))})};
+        const int below = std::max(evidence.workDelayedBy(*here.front())->priority - 1, 1);
+        finding.commands = {commandFor({Change::Kind::Schedule, std::to_string(here.front()->tid),
+                                        "fifo " + std::to_string(below)})};
     }
     if (!elsewhere.empty()) {
         finding.also("On other CPUs only: " + listText(elsewhere) + ".");
     }
+}
+
+void explainHiddenFairServer(const Evidence& evidence, Finding& finding) {
+    const bool hasDebugfs = evidence.peek("/sys/kernel/debug/bdi").has_value();
+    if (hasDebugfs && !evidence.peek("/sys/kernel/debug/sched")) {
+        finding.status = Status::Warn;
+        finding.also(
+            "The fair server can give starved normal threads 50 ms a second, ahead of "
+            "real-time ones. Without CONFIG_SCHED_DEBUG, this kernel has no setting for it.");
+        finding.fix = "Keep normal threads off your CPUs, or leave them some time.";
+        return;
+    }
+    finding.status = finding.status == Status::Pass ? Status::Unknown : finding.status;
+    finding.also("This kernel has a fair server, which can take 50 ms a second, but its settings "
+                 "in /sys/kernel/debug/sched cannot be read.");
+    finding.fix = evidence.fact("uid") == "0"
+                      ? "They need CONFIG_DEBUG_FS, and a kernel that is not locked down."
+                      : "Connect with root access, or pass --sudo.";
 }
 
 /// Returns false if there is one that cannot be seen.
@@ -133,7 +163,12 @@ void checkThrottling(const Evidence& evidence, Finding& finding) {
         finding.found = "This kernel does not throttle by sched_rt_runtime_us.";
         finding.cite(evidence.config->source());
     } else if (!runtimeUs || !periodUs) {
-        return evidence.explainAbsence(finding, path, "");
+        if (!evidence.kernelIsAtLeast(6, 12)) {
+            return evidence.explainAbsence(finding, path, "");
+        }
+        finding.is(Status::Unknown, "sched_rt_runtime_us, which throttles only with "
+                                    "CONFIG_RT_GROUP_SCHED, was not read: that would lock the fair "
+                                    "server's settings.");
     } else if (*runtimeUs >= 0 && *runtimeUs < *periodUs) {
         finding.is(Status::Warn,
                    "Real-time threads that keep a CPU busy are stopped for " +
@@ -142,18 +177,15 @@ void checkThrottling(const Evidence& evidence, Finding& finding) {
         finding.offerWrite(path, "-1");
     }
     if (!judgeFairServer(evidence, finding)) {
-        finding.status = finding.status == Status::Pass ? Status::Unknown : finding.status;
-        finding.also("This kernel has a fair server, which can take 50 ms a second, but its "
-                     "settings in /sys/kernel/debug/sched cannot be read.");
-        finding.fix = finding.changes.empty() ? "Mount debugfs, and check as root." : "";
+        explainHiddenFairServer(evidence, finding);
     }
     if (!evidence.logLines("RT throttling activated").empty()) {
         finding.cite("the kernel's log");
         finding.also("Threads have been throttled since the boot.");
     }
     if (!finding.changes.empty()) {
-        finding.fix = "Switch it off if your work can keep a CPU busy. A real-time thread that "
-                      "never sleeps then locks its CPU up.";
+        finding.fix = "Leave it on, unless your work keeps a CPU busy for most of a second, as "
+                      "polling does. It does not touch a loop that leaves its CPU some time.";
         if (evidence.kernelIsAtLeast(6, 12)) {
             finding.fix +=
                 " If the kernel says that it is busy, reboot and do this before any other tuning.";
@@ -170,8 +202,7 @@ void checkIrqThreading(const Evidence& evidence, Finding& finding) {
     for (const ThreadFacts& thread : evidence.snapshot.threads) {
         if (irqOfThread(thread)) {
             ++byPriority[thread.priority];
-            if (isAhead(evidence, thread) && !servesKeptIrq(evidence, thread) &&
-                overlap(evidence.cpusOf(thread), evidence.intent.cpus)) {
+            if (evidence.workDelayedBy(thread) != nullptr && !servesKeptIrq(evidence, thread)) {
                 ahead.push_back(&thread);
             }
         }
@@ -199,19 +230,26 @@ void checkIrqThreading(const Evidence& evidence, Finding& finding) {
         return;
     }
     finding.status = Status::Warn;
-    finding.also(counted(ahead.size(), "interrupt thread") + " on " +
-                 cpusText(evidence.intent.cpus) + " would run ahead of your priority " +
-                 std::to_string(evidence.intent.priority) + ".");
+    const ProtectedWork& first = *evidence.workDelayedBy(*ahead.front());
+    finding.also(counted(ahead.size(), "interrupt thread") + " on " + cpusText(first.cpus) +
+                 " would run ahead of " +
+                 (first.thread != nullptr ? threadText(*first.thread)
+                                          : "your priority " + std::to_string(first.priority)) +
+                 ".");
     finding.fix = "Choose a priority above 50, or lower the handlers that your work does not need.";
     for (const ThreadFacts* thread : ahead) {
-        if (evidence.intent.priority > 1) {
-            finding.offer(
-                scheduleChange(*thread, "fifo", std::min(evidence.intent.priority - 1, 50)));
+        if (const int priority = evidence.workDelayedBy(*thread)->priority; priority > 1) {
+            finding.offer(scheduleChange(*thread, "fifo", std::min(priority - 1, 50)));
         }
     }
 }
 
 void checkTimerSlack(const Evidence& evidence, Finding& finding) {
+    if (evidence.snapshot.watchedPid != 0) {
+        finding.cite(evidence.programFile("timerslack_ns"));
+        return finding.is(Status::NotApplicable,
+                          "Your program's own slack is judged with the clock source.");
+    }
     finding.cite("prctl(PR_GET_TIMERSLACK)");
     const auto slackNs = parseInteger(evidence.fact("timer_slack_ns"));
     if (!slackNs || *slackNs < 0) {
@@ -226,7 +264,6 @@ void checkTimerSlack(const Evidence& evidence, Finding& finding) {
         finding.also("Without a real-time policy, it adds to every wake-up.");
         finding.fix =
             "Get a real-time priority, or call prctl(PR_SET_TIMERSLACK, 1) in the thread.";
-        finding.commands = {"echo 1 > /proc/PID/timerslack_ns"};
     }
 }
 

@@ -97,6 +97,32 @@ void checkProcessMemory(const Evidence& evidence, Finding& finding) {
                             : "";
 }
 
+/// The kernel does not balance isolated CPUs, so threads stay wherever they were started.
+void judgeCrowding(const Evidence& evidence, const std::vector<Rung>& threads, Finding& finding) {
+    const CpuList unbalanced = together(evidence.isolated, evidence.shielded);
+    std::map<int, std::vector<const Rung*>> byCpu;
+    for (const Rung& rung : threads) {
+        if (rung.lastCpu && *rung.lastCpu < maxCpus) {
+            byCpu[static_cast<int>(*rung.lastCpu)].push_back(&rung);
+        }
+    }
+    CpuList unused = evidence.online;
+    std::erase_if(unused, [&](int cpu) { return byCpu.contains(cpu); });
+    for (const auto& [cpu, there] : byCpu) {
+        CpuList idle;
+        for (const Rung* rung : there) {
+            idle = together(idle, common(evidence.cpusOf(rung->thread), unused));
+        }
+        if (there.size() > 1 && !idle.empty() && within({cpu}, unbalanced)) {
+            finding.status = Status::Warn;
+            finding.also(std::to_string(there.size()) + " of its threads all run on CPU " +
+                         std::to_string(cpu) + ", and none on " + cpusText(idle) +
+                         ", because the kernel does not balance isolated CPUs.");
+            finding.fix = "Pin each thread to a single CPU.";
+        }
+    }
+}
+
 void checkProcessAffinity(const Evidence& evidence, Finding& finding) {
     if (evidence.online.size() == 1) {
         evidence.hasNothingToIsolate(finding);
@@ -116,7 +142,7 @@ void checkProcessAffinity(const Evidence& evidence, Finding& finding) {
                 thread.name + " may run on " + cpusText(evidence.cpusOf(thread)) +
                 (moves ? " (migrating " + rateText(*rung.migrationsPerSecond) + ")" : ""));
         }
-        if (!inside && thread.policy != "deadline" &&
+        if (!inside && thread.policy != "deadline" && closedToProgram(evidence).empty() &&
             (thread.isRealTime() || threads.size() == 1)) {
             const CpuList& cpus = evidence.intent.cpus; // nothing balances isolated CPUs
             const Change change =
@@ -127,13 +153,15 @@ void checkProcessAffinity(const Evidence& evidence, Finding& finding) {
         }
     }
     if (loose.empty()) {
-        return finding.is(Status::Pass, "Its threads that matter stay on " +
-                                            cpusText(evidence.intent.cpus) + ".");
+        finding.is(Status::Pass,
+                   "Its threads that matter stay on " + cpusText(evidence.intent.cpus) + ".");
+    } else {
+        finding.is(Status::Warn,
+                   "It should stay on " + cpusText(evidence.intent.cpus) + ", but " +
+                       listText(loose) + ".",
+                   "Pin each thread that has a deadline to a single real-time CPU.");
     }
-    finding.is(Status::Warn,
-               "It should stay on " + cpusText(evidence.intent.cpus) + ", but " + listText(loose) +
-                   ".",
-               "Pin each thread that has a deadline to a single real-time CPU.");
+    judgeCrowding(evidence, threads, finding);
 }
 
 } // namespace
@@ -141,6 +169,7 @@ void checkProcessAffinity(const Evidence& evidence, Finding& finding) {
 Checks processChecks() {
     return {{"process-clock", checkProcessClock},
             {"process-priority", checkProcessPriority},
+            {"process-limits", checkProgramLimits},
             {"process-memory", checkProcessMemory},
             {"process-affinity", checkProcessAffinity}};
 }

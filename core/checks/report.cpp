@@ -6,6 +6,8 @@
 #include "core/formats/change_text.h"
 
 #include <algorithm>
+#include <functional>
+#include <set>
 
 namespace latlab {
 namespace {
@@ -32,6 +34,42 @@ void noteRefusals(const Snapshot& snapshot, Finding& finding) {
     for (const auto& [reason, subjects] : byReason) {
         finding.also("Refused for " + listText(subjects, 3) + ": " + reason + ".");
         finding.fix = finding.changes.empty() && !finding.needsWork() ? "" : finding.fix;
+    }
+}
+
+/// The commands are run by a shell that does not have the agent's own mounts.
+void addMountCommands(const Evidence& evidence, Finding& finding) {
+    for (const auto& [folder, type] : {std::pair("/sys/kernel/tracing", "tracefs"),
+                                       {"/sys/kernel/debug", "debugfs"},
+                                       {"/sys", "sysfs"},
+                                       {"/proc", "proc"}}) {
+        if (std::ranges::count(wordsOf(evidence.fact("private_mounts")), folder) > 0 &&
+            contains(join(finding.commands, " "), ' ' + std::string(folder))) {
+            finding.commands.insert(finding.commands.begin(),
+                                    std::string("mount -t ") + type + ' ' + type + ' ' + folder);
+        }
+    }
+}
+
+/// A journal of release 0.1 does not name the CPUs, but these two kinds of change show them.
+bool wasMadeForOthers(const Change& change, const CpuList& cpus) {
+    const auto listed = [](const std::string& list) {
+        return cpusInList(list).value_or(CpuList());
+    };
+    return !change.forCpus.empty() ? listed(change.forCpus) != cpus
+           : change.kind == Change::Kind::Shield
+               ? listed(change.value) != cpus
+               : change.kind == Change::Kind::Irq && !change.needed &&
+                     overlap(listed(change.value), cpus);
+}
+
+/// What is on offer would build on masks that the other tuning has narrowed.
+void withdrawOffers(Finding& finding) {
+    if (textOfCheck(finding.id).forCpus && (finding.needsWork() || !finding.changes.empty())) {
+        finding.changes.clear();
+        finding.commands.clear();
+        finding.fix =
+            "The tuning in force was made for other CPUs. Undo it first, or choose those.";
     }
 }
 
@@ -73,6 +111,7 @@ std::vector<CpuState> cpuStates(const Evidence& evidence) {
     std::vector<CpuState> states;
     for (const int cpu : evidence.online) {
         CpuState state{cpu, within({cpu}, evidence.isolated), within({cpu}, evidence.shielded)};
+        state.freed = !state.isolated && !state.shielded && !within({cpu}, evidence.inherited);
         if (const double all = now[cpu].first - before[cpu].first;
             before[cpu].first > 0 && all > 0) {
             state.busyShare =
@@ -95,15 +134,33 @@ std::vector<CpuState> cpuStates(const Evidence& evidence) {
 
 Report judge(const std::shared_ptr<const Snapshot>& snapshot, const Intent& intent) {
     Evidence evidence(*snapshot, intent);
-    Report report{snapshot, evidence.intent,     evidence.online,    evidence.suggested,
-                  {},       cpuStates(evidence), ladderOf(evidence), evidence.irqs};
-    for (const Checks& group : {clockChecks(), priorityChecks(), memoryChecks(), isolationChecks(),
-                                interruptChecks(), kernelChecks(), hardwareChecks(),
-                                snapshot->watchedPid != 0 ? processChecks() : Checks()}) {
+    Report report{snapshot,
+                  evidence.intent,
+                  evidence.online,
+                  evidence.suggested,
+                  evidence.suggestionReason,
+                  {},
+                  cpuStates(evidence),
+                  ladderOf(evidence),
+                  evidence.irqs};
+    const bool isMistuned = !report.tunedForOtherCpus().empty();
+    for (const Checks& group :
+         {clockChecks(), priorityChecks(), memoryChecks(), isolationChecks(), interruptChecks(),
+          kernelChecks(), hardwareChecks(), thermalChecks(),
+          snapshot->watchedPid != 0 ? processChecks() : Checks()}) {
         for (const Check& check : group) {
             Finding& finding = report.findings.emplace_back(Finding{check.id});
             check.judge(evidence, finding);
+            const std::string cpus =
+                textOfCheck(check.id).forCpus ? formatCpuList(report.intent.cpus) : "";
+            for (Change& change : finding.changes) {
+                change.forCpus = cpus;
+            }
             noteRefusals(*snapshot, finding);
+            addMountCommands(evidence, finding);
+            if (isMistuned) {
+                withdrawOffers(finding);
+            }
         }
     }
     sortByStep(report.findings);
@@ -122,7 +179,7 @@ void sortByStep(std::vector<Finding>& findings) {
 void sortForApplying(std::vector<Change>& changes) {
     std::ranges::stable_sort(changes, {}, [](const Change& change) {
         return change.check == "rt-throttling"         ? 0
-               : change.kind == Change::Kind::Shield   ? 1
+               : change.movesAllTasks()                ? 1
                : change.kind == Change::Kind::Schedule ? 3
                                                        : 2;
     });
@@ -137,14 +194,6 @@ std::string statusCounts(const std::vector<Finding>& findings) {
         }
     }
     return join(parts, ", ");
-}
-
-std::string Report::suggestionReason() const {
-    const auto first = std::ranges::find(cpus, suggested.at(0), &CpuState::cpu);
-    return first->shielded                                     ? "shielded"
-           : first->isolated                                   ? "isolated"
-           : intent.advice && intent.advice->cpus == suggested ? "as last time"
-                                                               : "suggested";
 }
 
 std::vector<const Finding*> Report::nextSteps() const {
@@ -165,8 +214,9 @@ std::string Report::summary() const {
     if (steps.empty()) {
         return "Nothing that could be checked needs work. Now measure, under load and for long.";
     }
-    const auto fixable = std::ranges::count_if(
-        steps, [](const Finding* finding) { return !finding->changes.empty(); });
+    const auto fixable = std::ranges::count_if(steps, [](const Finding* finding) {
+        return !finding->changes.empty() && textOfCheck(finding->id).risk.empty();
+    });
     return counted(steps.size(), "finding") + (steps.size() == 1 ? " needs work" : " need work") +
            (fixable > 0 ? ", and the lab has a fix for " + std::to_string(fixable) : "") +
            ". Most important: " + textOfCheck(steps.front()->id).title + ".";
@@ -185,7 +235,7 @@ std::vector<std::string> Report::bootParameters(const std::vector<std::string>& 
 std::vector<Change> Report::changesFor(const std::vector<std::string>& checks) const {
     std::vector<Change> changes;
     for (const Finding& finding : findings) {
-        if (isChosen(checks, finding.id)) {
+        if (checks.empty() ? textOfCheck(finding.id).risk.empty() : isChosen(checks, finding.id)) {
             std::ranges::copy(finding.changes, std::back_inserter(changes));
         }
     }
@@ -204,6 +254,31 @@ std::vector<ChangeRecord> Report::tuningFor(const std::vector<std::string>& chec
     return records;
 }
 
+std::vector<std::string> Report::tunedForOtherCpus(const std::vector<std::string>& checks) const {
+    const auto dependsOnCpus = [](const std::string& id) { return textOfCheck(id).forCpus; };
+    const std::vector<ChangeRecord> tuning = tuningFor({});
+    std::set<std::string> ids;
+    if ((checks.empty() || std::ranges::any_of(checks, dependsOnCpus)) &&
+        std::ranges::any_of(tuning, [&](const ChangeRecord& record) {
+            return wasMadeForOthers(record.change, intent.cpus);
+        })) {
+        for (const ChangeRecord& record : tuning) {
+            ids.insert(record.change.check);
+        }
+        std::erase_if(ids, std::not_fn(dependsOnCpus));
+    }
+    return {ids.begin(), ids.end()};
+}
+
+void Report::requireSameCpus(const std::vector<std::string>& checks) const {
+    if (!tunedForOtherCpus(checks).empty()) {
+        throw usageFailure("other-cpus",
+                           "The tuning in force was made for other CPUs than " +
+                               cpusText(intent.cpus) + ".",
+                           "Choose those CPUs, or undo it first.");
+    }
+}
+
 std::string Report::valueBefore(const Change& change) const {
     if (change.kind == Change::Kind::File) {
         return printable(chosenWord(fact(snapshot->files, change.subject)), 80);
@@ -214,7 +289,7 @@ std::string Report::valueBefore(const Change& change) const {
     }
     const auto thread = std::ranges::find(
         snapshot->threads, parseInteger(change.subject).value_or(0), &ThreadFacts::tid);
-    return change.kind == Change::Kind::Shield ? "none"
+    return change.movesAllTasks()              ? "none"
            : thread == snapshot->threads.end() ? ""
            : change.kind == Change::Kind::Schedule
                ? thread->policy + ' ' + std::to_string(thread->priority)

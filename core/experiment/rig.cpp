@@ -84,8 +84,11 @@ void Rig::prepare(ExperimentPlan& plan, bool isNew, const Done& done, const OnFa
         try {
             requireTests(plan, *m_connection);
             if (choosing) {
-                for (const std::string& id : switchableFixes(report)) {
-                    plan.factors.push_back({id, {"off", "on"}});
+                report.requireSameCpus({});
+                for (const std::string& id : usualFixes(report)) {
+                    if (!plan.varies(id)) { // the user may have named it
+                        plan.factors.push_back({id, {"off", "on"}});
+                    }
                 }
                 plan.base.settings["cpus"] = formatCpuList(report.intent.cpus);
             }

@@ -90,19 +90,25 @@ std::vector<std::string> switchableFixes(const Report& report) {
     return ids;
 }
 
+std::vector<std::string> usualFixes(const Report& report) {
+    std::vector<std::string> ids = switchableFixes(report);
+    std::erase_if(ids, [](const std::string& id) { return !textOfCheck(id).risk.empty(); });
+    return ids;
+}
+
 TargetSwitches switchesFor(const ExperimentPlan& plan, const Report& report) {
     TargetSwitches switches;
-    const std::vector<std::string> offered = switchableFixes(report);
     for (const Factor& factor : plan.factors) {
         if (factor.kind() == Factor::Kind::Preemption) {
             requireModes(report, factor);
             switches.checks.emplace_back("preemption");
         } else if (factor.kind() == Factor::Kind::Fix) {
-            std::vector<std::string> ids = offered;
+            const bool isAll = factor.key == allFixes;
+            report.requireSameCpus(isAll ? std::vector<std::string>() : std::vector{factor.key});
+            std::vector<std::string> ids = isAll ? usualFixes(report) : switchableFixes(report);
             std::erase_if(ids, [&](const std::string& id) {
-                return factor.key != allFixes
-                           ? id != factor.key
-                           : plan.varies(id) || (id == "preemption" && plan.varies("preempt"));
+                return !isAll ? id != factor.key
+                              : plan.varies(id) || (id == "preemption" && plan.varies("preempt"));
             });
             if (ids.empty()) {
                 throw nothingToSwitch(report, factor.key);
@@ -124,7 +130,8 @@ TargetSwitches switchesFor(const ExperimentPlan& plan, const Report& report) {
 }
 
 std::optional<ExperimentPlan> planEffect(const Report& report, const std::string& id) {
-    const std::vector<std::string> offered = switchableFixes(report);
+    const std::vector<std::string> offered =
+        id.empty() ? usualFixes(report) : switchableFixes(report);
     const bool possible =
         id == "priority" || id == "memory-lock"
             ? fact(report.snapshot->facts, id == "priority" ? "fifo" : "mlockall") == "granted"

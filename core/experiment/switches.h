@@ -22,6 +22,8 @@ Intent intentOf(const ExperimentPlan& plan);
 
 /// The checks with a fix that can be switched. A kept one is not the lab's to take away.
 std::vector<std::string> switchableFixes(const Report& report);
+/// Those without a risk, which are tried unless the user names others.
+std::vector<std::string> usualFixes(const Report& report);
 
 /// Throws if the target has nothing to switch for one of the factors.
 TargetSwitches switchesFor(const ExperimentPlan& plan, const Report& report);

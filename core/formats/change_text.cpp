@@ -23,6 +23,8 @@ std::string subjectText(const Change& change) {
         return "CPUs of " + change.name + " (" + change.subject + ')';
     case Change::Kind::Shield:
         return "Shielded CPUs";
+    case Change::Kind::FreeCpus:
+        return "CPUs kept free of other tasks";
     case Change::Kind::File:
         break;
     }
@@ -60,6 +62,7 @@ std::string commandFor(const Change& change) {
     case Change::Kind::ThreadCpus:
         return "taskset -p -c " + value + ' ' + subject;
     case Change::Kind::Shield:
+    case Change::Kind::FreeCpus:
         return {};
     case Change::Kind::File:
         break;

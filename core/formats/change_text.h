@@ -16,7 +16,7 @@ std::string valueText(const Change& change, const std::string& value);
 /// "-f", "-r" and so on, and the priority, for a value such as "fifo 80".
 std::pair<std::string, std::string> chrtArguments(const std::string& schedule);
 
-/// The command that does the same. A shield takes several, which its finding gives.
+/// The command that does the same. For a change to all tasks, only its finding can give one.
 std::string commandFor(const Change& change);
 
 /// "in force", "pending: It leaves CPU 1 when it next fires" and so on.

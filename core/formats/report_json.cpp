@@ -14,6 +14,7 @@ Json processObject(const Report& report) {
                                {"policy", rung.thread.policy},
                                {"priority", rung.thread.priority},
                                {"cpus", rung.thread.cpus},
+                               {"last_cpu", orNull(rung.lastCpu)},
                                {"faults_per_second", orNull(rung.faultsPerSecond)},
                                {"migrations_per_second", orNull(rung.migrationsPerSecond)}});
         }
@@ -35,6 +36,7 @@ Json toJson(const Finding& finding) {
             {"sources", finding.sources},
             {"why", text.why},
             {"fix", finding.fix},
+            {"risk", text.risk},
             {"commands", finding.commands},
             {"changes", toJson(finding.changes)},
             {"boot_parameters", finding.bootParameters}};

@@ -32,19 +32,6 @@ std::string scheduleLine(const Report& report, const Change& change) {
                : threadLine(report, change, "chrt " + policy + " -p " + priority);
 }
 
-/// The script moves interrupts by a rule, which has to be the one that the changes followed.
-void requireSameCpus(const Report& report, const Change& change) {
-    const CpuList cpus = cpusInList(change.value).value_or(CpuList());
-    if (change.kind == Change::Kind::Shield ? cpus != report.intent.cpus
-                                            : change.kind == Change::Kind::Irq && !change.needed &&
-                                                  overlap(cpus, report.intent.cpus)) {
-        throw usageFailure("other-cpus",
-                           "The tuning in force was made for other CPUs than " +
-                               cpusText(report.intent.cpus) + ".",
-                           "Choose those CPUs, or undo it first.");
-    }
-}
-
 /// Numbers of interrupts and threads change from boot to boot, so the script goes by names.
 std::string scriptLine(const Report& report, const Change& change) {
     const std::string value = shellWord(change.value);
@@ -54,6 +41,8 @@ std::string scriptLine(const Report& report, const Change& change) {
     switch (change.kind) {
     case Change::Kind::Shield:
         return "shield " + value + ' ' + outside(cpusInList(change.value).value_or(CpuList()));
+    case Change::Kind::FreeCpus:
+        return "free_cpus " + value;
     case Change::Kind::Irq:
         return change.needed ? "keep_irq " + irqWord(change.name, change.subject) + ' ' + value
                              : "move_irqs " + formatCpuList(report.intent.cpus) + ' ' +
@@ -80,11 +69,11 @@ std::string scriptFor(const Report& report, std::vector<Change> changes,
                        cpusText(report.intent.cpus) + ".\n" + opening;
     std::string heading;
     for (const Change& change : changes) {
-        requireSameCpus(report, change);
         const std::string line = scriptLine(report, change) + '\n';
         if (!contains(text, '\n' + line)) {
-            if (const std::string title = textOfCheck(change.check).title; title != heading) {
-                text += "\n# " + (heading = title) + '\n';
+            if (const CheckText check = textOfCheck(change.check); check.title != heading) {
+                text += "\n# " + (heading = check.title) + '\n' +
+                        (check.risk.empty() ? "" : "# Risk: " + check.risk + '\n');
             }
             text += line;
         }
@@ -130,11 +119,14 @@ std::string cString(const std::string& text) {
     return quoted + '"';
 }
 
-std::string snippetFor(const Report& report) {
+std::string snippetFor(const Report& report, const std::vector<Change>& changes) {
     const Facts& facts = report.snapshot->facts;
+    const bool shields = std::ranges::count(changes, Change::Kind::Shield, &Change::kind) > 0 ||
+                         !fact(facts, "cpus_shielded").empty();
     const std::string mount =
         facts.contains("cpuset_mount") ? fact(facts, "cpuset_mount") : ownCpusetMount;
-    const bool old = fact(facts, "cpuset_version") == "1";
+    const bool old = fact(facts, "cpuset_version") == "1" ||
+                     !releaseIsAtLeast(fact(facts, "kernel_release"), 6, 1);
     const std::string shield = mount + '/' + shieldName;
     const std::string leave =
         old ? ""
@@ -148,8 +140,9 @@ std::string snippetFor(const Report& report) {
         .replace("@PRIORITY@", QString::number(report.intent.priority))
         .replace("@CPU@", QString::number(report.intent.cpus.front()))
         .replace("@CPUS@", formatCpuList(report.intent.cpus).c_str())
-        .replace("@LEAVE_GROUP@", leave.c_str())
-        .replace("@JOIN_SHIELD@", enter.c_str())
+        .replace("@JOIN_GROUP@", shields ? resourceText("tuning/join_group.c.in").c_str() : "")
+        .replace("@LEAVE_GROUP@", shields ? leave.c_str() : "")
+        .replace("@JOIN_SHIELD@", shields ? enter.c_str() : "")
         .toStdString();
 }
 
@@ -188,6 +181,7 @@ std::vector<Change> chosenTuning(const Report& report, const std::vector<std::st
 std::vector<ExportedFile> exportTuning(const Report& report, const std::vector<Change>& changes,
                                        const std::vector<std::string>& checks,
                                        TuningFormat format) {
+    report.requireSameCpus(checks);
     const std::string commandLine = join(report.bootParameters(checks), " ");
     std::vector<ExportedFile> files;
     if (format == TuningFormat::Script) {
@@ -204,7 +198,7 @@ std::vector<ExportedFile> exportTuning(const Report& report, const std::vector<C
                          ? "Latency Lab suggests no addition to the kernel's command line.\n"
                          : "Latency Lab suggests adding this to the kernel's command line:\n" +
                                commandLine + '\n'});
-    files.push_back({"realtime_thread.c", snippetFor(report)});
+    files.push_back({"realtime_thread.c", snippetFor(report, changes)});
     return files;
 }
 

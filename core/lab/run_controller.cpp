@@ -220,7 +220,8 @@ void RunController::followConnection() {
 
 void RunController::sendStart() {
     RunPlan plan = m_request.plan;
-    if (isDetached() && !hasEnd(plan)) {
+    m_ticket.givenAnEnd = isDetached() && !hasEnd(plan);
+    if (m_ticket.givenAnEnd) {
         plan.settings.values["duration"] = Nanoseconds(detachedLength);
     }
     m_ticket.startedAt = timeNow();

@@ -72,17 +72,19 @@ RunFindings judgeRun(const Intent& intent, const std::shared_ptr<const Snapshot>
     RunFindings findings{{report.findings, report.tuningFor({})},
                          report.snapshot,
                          atEnd ? disturbances(report, *atEnd) : std::vector<Warning>()};
-    CpuList shielded;
+    const bool isTuned = !report.tuningFor({"affinity"}).empty();
+    CpuList reserved;
     for (const CpuState& state : report.cpus) {
-        shielded.insert(shielded.end(), state.shielded ? 1 : 0, state.cpu);
+        reserved.insert(reserved.end(), state.shielded || (state.freed && isTuned) ? 1 : 0,
+                        state.cpu);
     }
-    if (const CpuList outside = without(intent.cpus, shielded);
-        !shielded.empty() && !outside.empty()) {
+    if (const CpuList outside = without(intent.cpus, reserved);
+        !reserved.empty() && !outside.empty()) {
         findings.warnings.push_back(
             {"outside-shield", "The figures include " + cpusText(outside) +
                                    ", where the tuning has moved all other work. To judge the "
-                                   "tuning, measure only the shielded " +
-                                   cpusText(shielded) + '.'});
+                                   "tuning, measure only " +
+                                   cpusText(reserved) + '.'});
     }
     return findings;
 }

@@ -96,6 +96,9 @@ void RunController::takeAttachReply(const Reply& reply) {
         const auto& [plan, ticket, pairing] = *reply.start;
         m_request = {plan, ticket.deadline, checkedName(ticket.name), true, m_ticket.folder};
         m_request.plan.settings = completeSettings(findTest(plan.test), plan.settings);
+        if (ticket.givenAnEnd) {
+            m_request.plan.settings.values["duration"] = Nanoseconds(0);
+        }
         m_ticket.startedAt =
             QDateTime::fromString(QString::fromStdString(ticket.startedAt), Qt::ISODateWithMs)
                 .toUTC()

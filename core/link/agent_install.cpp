@@ -8,7 +8,8 @@
 namespace latlab {
 namespace {
 
-// The scripts are single lines without '!', so that any login shell passes them to sh unharmed.
+// The scripts are single lines with no '!' before a word, so that any login shell passes them to sh
+// unharmed.
 constexpr std::string_view answerMarker = "LATLAB-ANSWER\n";
 constexpr const char* identifyScript = "uname -m; dd if=/bin/sh bs=20 count=1 2>/dev/null || "
                                        "dd if=/system/bin/sh bs=20 count=1 2>/dev/null";
@@ -18,11 +19,17 @@ constexpr const char* prepareScript =
     R"([ -O "$d" ] || { echo belongs to another user; exit; }; t="$d/try.$$"; )"
     R"({ chmod 700 "$d" && echo exit 0 >"$t" && chmod 700 "$t"; } 2>/dev/null || )"
     R"({ rm -f "$t"; echo is read-only or full; exit; }; )"
-    R"(if "$t" 2>/dev/null; then echo "ready $d"; else echo is mounted noexec; fi; rm -f "$t")";
+    // Without /proc, BusyBox runs only a script that names its interpreter. Android may have none
+    // there.
+    R"(if { "$t" || { printf '\043\041/bin/sh\n' >"$t" && "$t"; }; } 2>/dev/null; )"
+    R"(then echo "ready $d"; else echo is mounted noexec; fi; rm -f "$t")";
 constexpr const char* checksumScript =
     R"([ -x "$1" ] && [ -O "$1" ] && { sha256sum <"$1" 2>/dev/null || cat "$1"; })";
+/// Buffers on the way can take the whole file at once, so the board reports its progress.
 constexpr const char* uploadScript =
-    R"(umask 077; t="$1.$$"; cat >"$t" && chmod 700 "$t" && mv -f "$t" "$1"; rm -f "$t"; )"
+    R"(umask 077; t="$1.$$"; while sleep 1 >/dev/null; do n=$(ls -l "$t"); )"
+    R"([ "$n" = "$o" ] || echo; o=$n; done 2>/dev/null & )"
+    R"(cat >"$t" && chmod 700 "$t" && mv -f "$t" "$1"; kill $! 2>/dev/null; rm -f "$t"; )"
     "cat >/dev/null"; // on a full disk, the rest must still be taken off our hands
 
 struct Folder {
@@ -74,6 +81,20 @@ bool holds(Shell& shell, const std::string& path, const std::string& agent) {
     return answer.starts_with(digest.toHex().toStdString()) || answer == agent;
 }
 
+/// Returns the board's complaints.
+std::string upload(Shell& shell, const std::string& path, const std::string& agent) {
+    try {
+        return shell.run(uploadScript, path, agent).errors;
+    } catch (const Failure& failure) {
+        if (failure.id != "shell-stuck") {
+            throw;
+        }
+        throw targetFailure(
+            "cannot-install", "The upload of the agent stalled, or took too long.",
+            "Check the link. If it is only slow, lengthen the time-out (--timeout).");
+    }
+}
+
 } // namespace
 
 std::string installAgent(Transport& transport, const Target& target, const Dialogue& dialogue) {
@@ -98,7 +119,7 @@ std::string installAgent(Transport& transport, const Target& target, const Dialo
         if (holds(shell, path, agent)) {
             return path;
         }
-        const std::string errors = shell.run(uploadScript, path, agent).errors;
+        const std::string errors = upload(shell, path, agent);
         if (holds(shell, path, agent)) {
             return path;
         }

@@ -7,6 +7,8 @@
 #include "core/link/ssh_session.h"
 #include "core/link/via_transport.h"
 
+#include <thread>
+
 namespace latlab {
 namespace {
 
@@ -57,7 +59,7 @@ AgentLink::AgentLink(const Target& target, const Dialogue& dialogue) : m_patienc
     dialogue.enter(Step::Probe);
     m_channel = m_transport->start(agentCommand(target, path));
     awaitMarker(target, dialogue);
-    probe(dialogue);
+    probe(target.isLocal() ? m_patience : agentPatience(dialogue), dialogue);
 }
 
 void AgentLink::fill(std::chrono::milliseconds wait) {
@@ -126,16 +128,29 @@ void AgentLink::giveSudoPassword(const Target& target, const Dialogue& dialogue,
     m_channel->write(*password + '\n');
 }
 
-void AgentLink::probe(const Dialogue& dialogue) {
+/// The agent times out by the target's clock. An emulated board's can run hundreds of times too
+/// fast while it is idle, and its agent then has to wait for the connection itself to end.
+Nanoseconds AgentLink::agentPatience(const Dialogue& dialogue) {
+    constexpr Nanoseconds longest = 24h;
+    const auto begin = Clock::now();
+    const Nanoseconds first = probe(longest, dialogue);
+    std::this_thread::sleep_for(50ms);
+    const Nanoseconds passed = probe(longest, dialogue) - first;
+    return passed > (Clock::now() - begin) * 3 / 2 ? longest : m_patience;
+}
+
+Nanoseconds AgentLink::probe(Nanoseconds patience, const Dialogue& dialogue) {
     m_heardAt = m_beatAt = Clock::now();
-    send({0, Probe{m_patience}});
+    send({0, Probe{patience}});
     for (const auto limit = Clock::now() + m_patience * 2; Clock::now() < limit;) {
         dialogue.throwIfCancelled();
         const auto message = receive(20ms);
         const auto* reply = message ? std::get_if<Reply>(&*message) : nullptr;
         if (reply != nullptr && reply->facts) {
             m_facts = *reply->facts;
-            return;
+            const auto clock = m_facts.extract("clock_ns");
+            return Nanoseconds(
+                std::max<std::int64_t>(parseInteger(clock ? clock.mapped() : "").value_or(0), 0));
         }
     }
     throw protocolError("The agent did not describe its target.");
@@ -177,7 +192,16 @@ std::optional<AgentMessage> AgentLink::receive(std::chrono::milliseconds wait) {
 }
 
 Failure AgentLink::endFailure() {
-    if (const auto how = m_channel->howItEnded()) {
+    const auto how = m_channel->howItEnded();
+    if (how == "exited with status 0") {
+        return brokenFailure(
+            "agent-died",
+            "The agent ended, because it had heard nothing from this computer for " +
+                exactTime(m_patience) + " by its own clock.",
+            "Connect again. If the link or this computer is slow, lengthen the "
+            "target's time-out (--timeout).");
+    }
+    if (how) {
         return brokenFailure("agent-died", "The agent " + *how + lastWords(m_errors) + ".",
                              "Look in the target's kernel log (dmesg) for a lack of memory, then "
                              "connect again.");

@@ -28,7 +28,9 @@ private:
 
     void awaitMarker(const Target& target, const Dialogue& dialogue);
     void giveSudoPassword(const Target& target, const Dialogue& dialogue, int attempt);
-    void probe(const Dialogue& dialogue);
+    Nanoseconds agentPatience(const Dialogue& dialogue);
+    /// Sets the agent's time-out and takes its facts. Returns the reading of its clock.
+    Nanoseconds probe(Nanoseconds patience, const Dialogue& dialogue);
     void fill(std::chrono::milliseconds wait);
     Failure endFailure();
 

@@ -58,8 +58,11 @@ constexpr std::chrono::seconds keygenPatience(30);
 
 HostKeys::HostKeys(const SshHost& host, const Dialogue& dialogue)
     : m_host(host), m_dialogue(dialogue) {
-    readKeys(host.knownHostsFile);
-    readKeys("/etc/ssh/ssh_known_hosts");
+    for (const auto* files : {&host.knownHostsFiles, &host.globalKnownHostsFiles}) {
+        for (const std::string& file : *files) {
+            readKeys(file);
+        }
+    }
 }
 
 void HostKeys::readKeys(const std::string& file) {
@@ -99,9 +102,8 @@ std::string HostKeys::algorithms() const {
     return join(names, ",");
 }
 
-void HostKeys::forgetOldKeys() const {
-    const std::string& file = m_host.knownHostsFile;
-    if (access(file.c_str(), F_OK) != 0) { // the old key is in the system's file
+void HostKeys::forgetOldKeys(const std::string& file) const {
+    if (std::error_code error; !std::filesystem::is_regular_file(file, error)) {
         return;
     }
     ChildProcess keygen({"ssh-keygen", "-R", m_host.knownAs(), "-f", file});
@@ -112,7 +114,10 @@ void HostKeys::forgetOldKeys() const {
 }
 
 void HostKeys::record(const std::string& key) const {
-    const std::filesystem::path path = m_host.knownHostsFile;
+    if (m_host.knownHostsFiles.empty()) {
+        return;
+    }
+    const std::filesystem::path path = m_host.knownHostsFiles.front();
     mkdir(path.parent_path().c_str(), 0700);
     std::ifstream before(path);
     const bool unfinished = before.seekg(-1, std::ios::end) && before.get() != '\n' && before;
@@ -139,7 +144,8 @@ void HostKeys::verify(ssh_session session) const {
     if (m_known.empty()) {
         const std::string text =
             "This computer does not know the " + presented.type + " host key of " + name + " yet.";
-        if (!m_dialogue.ask({Question::Kind::NewHostKey, text, fingerprint})) {
+        if (!m_host.acceptsNewHostKey &&
+            !m_dialogue.ask({Question::Kind::NewHostKey, text, fingerprint})) {
             throw targetFailure("host-key-unknown",
                                 text + " Its fingerprint is " + fingerprint + ".",
                                 "If that is the board's, connect again and accept it "
@@ -155,7 +161,9 @@ void HostKeys::verify(ssh_session session) const {
                                 "connect again and replace the key (--replace-host-key " +
                                     fingerprint + ").");
         }
-        forgetOldKeys();
+        for (const std::string& file : m_host.knownHostsFiles) {
+            forgetOldKeys(file);
+        }
     }
     record(key);
 }

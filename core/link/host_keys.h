@@ -22,7 +22,7 @@ public:
 
 private:
     void readKeys(const std::string& file);
-    void forgetOldKeys() const;
+    void forgetOldKeys(const std::string& file) const;
     void record(const std::string& key) const;
 
     const SshHost& m_host;

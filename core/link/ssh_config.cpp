@@ -1,8 +1,12 @@
 #include "core/link/ssh_config.h"
 
+#include "agent/protocol/kernel_text.h"
 #include "agent/protocol/text.h"
 #include "core/link/child_process.h"
 
+#include <QCryptographicHash>
+#include <QSysInfo>
+#include <algorithm>
 #include <cstdlib>
 #include <map>
 #include <pwd.h>
@@ -10,32 +14,62 @@
 namespace latlab {
 namespace {
 
-std::string accountHome() {
+struct Account {
+    std::string name;
+    std::string home;
+};
+
+Account ownAccount() {
     passwd entry{};
     passwd* found = nullptr;
     std::array<char, 4096> buffer{};
     getpwuid_r(getuid(), &entry, buffer.data(), buffer.size(), &found);
-    return found != nullptr ? entry.pw_dir : "";
+    return found != nullptr ? Account{entry.pw_name, entry.pw_dir} : Account();
 }
 
 std::string home() {
     const char* variable = std::getenv("HOME");
-    return variable != nullptr ? variable : accountHome();
+    return variable != nullptr ? variable : ownAccount().home;
 }
 
 std::string fromHome(const std::string& path) {
     return path.starts_with("~/") ? home() + path.substr(1) : path;
 }
 
-/// Replaces the percent tokens that `ssh -G` leaves in place.
-std::string expanded(const std::string& text, const SshHost& host, const std::string& alias) {
-    const std::map<char, std::string> tokens{{'%', "%"},       {'h', host.host},
-                                             {'n', alias},     {'p', std::to_string(host.port)},
-                                             {'r', host.user}, {'d', home()}};
+using Tokens = std::map<char, std::string>;
+
+/// Those of ssh_config(5), which `ssh -G` leaves in place.
+Tokens tokensFor(const SshHost& host, const std::string& alias) {
+    const std::string local = QSysInfo::machineHostName().toStdString();
+    const std::string port = std::to_string(host.port);
+    const std::string jump = host.jumps.empty() ? "" : host.jumps.back();
+    const QByteArray hash = QCryptographicHash::hash(
+        QByteArray::fromStdString(local + host.host + port + host.user), QCryptographicHash::Sha1);
+    return {{'%', "%"},
+            {'C', hash.toHex().toStdString()},
+            {'d', home()},
+            {'h', host.host},
+            {'i', std::to_string(getuid())},
+            {'j', jump},
+            {'k', host.hostKeyAlias.empty() ? alias : host.hostKeyAlias},
+            {'L', split(local, '.').front()},
+            {'l', local},
+            {'n', alias},
+            {'p', port},
+            {'r', host.user},
+            {'u', ownAccount().name}};
+}
+
+/// A path may also hold ${VARIABLE}. In a command, that is left to the shell.
+std::string expanded(const std::string& text, const Tokens& tokens, bool isPath) {
     std::string result;
     for (std::size_t i = 0; i < text.size(); ++i) {
+        const auto close = isPath && text.compare(i, 2, "${") == 0 ? text.find('}', i) : 0;
         if (text[i] == '%' && i + 1 < text.size() && tokens.contains(text[i + 1])) {
             result += tokens.at(text[++i]);
+        } else if (close != 0 && close != std::string::npos) {
+            result += qEnvironmentVariable(text.substr(i + 2, close - i - 2).c_str()).toStdString();
+            i = close;
         } else {
             result += text[i];
         }
@@ -43,11 +77,45 @@ std::string expanded(const std::string& text, const SshHost& host, const std::st
     return fromHome(result);
 }
 
+/// `ssh -G` prints them on one line, and does not quote a space in a name.
+std::vector<std::string> filesIn(const std::string& line) {
+    std::vector<std::string> files;
+    for (const std::string& word : wordsOf(line == "none" ? "" : line)) {
+        if (files.empty() || word.starts_with('/') || word.starts_with('~')) {
+            files.push_back(word);
+        } else {
+            files.back() += ' ' + word;
+        }
+    }
+    for (std::string& file : files) { // ssh itself would ignore $HOME
+        const std::string own = ownAccount().home;
+        file = fromHome(file.starts_with(own + "/.ssh/known_hosts") ? '~' + file.substr(own.size())
+                                                                    : file);
+    }
+    return files;
+}
+
+using SshOptions = std::map<std::string, std::string>;
+
+std::vector<std::string> methodsIn(SshOptions& options) {
+    const SshOptions switches{{"publickey", "pubkeyauthentication"},
+                              {"keyboard-interactive", "kbdinteractiveauthentication"},
+                              {"password", "passwordauthentication"}};
+    const std::string preferred = options["preferredauthentications"];
+    auto methods =
+        split(preferred.empty() ? "publickey,keyboard-interactive,password" : preferred, ',');
+    std::erase_if(methods, [&](const std::string& method) {
+        return !switches.contains(method) || options[switches.at(method)] == "no" ||
+               options[switches.at(method)] == "false";
+    });
+    return methods;
+}
+
 std::string askOpenSsh(const Address& address, const Target& target, const Dialogue& dialogue) {
     Command command{"ssh", "-G"};
     if (!target.sshConfigFile.empty()) {
         command.insert(command.end(), {"-F", fromHome(target.sshConfigFile)});
-    } else if (home() != accountHome()) { // ssh itself would ignore $HOME
+    } else if (home() != ownAccount().home) { // ssh itself would ignore $HOME
         const std::string file = fromHome("~/.ssh/config");
         command.insert(command.end(), {"-F", access(file.c_str(), F_OK) == 0 ? file : "none"});
     }
@@ -79,13 +147,13 @@ std::string SshHost::knownAs() const {
 
 SshHost resolveHost(const std::string& address, const Target& target, const Dialogue& dialogue) {
     const Address parsed = parseAddress(address);
-    std::map<std::string, std::string> options;
+    SshOptions options;
     SshHost host;
     for (const std::string& line : split(askOpenSsh(parsed, target, dialogue), '\n')) {
         const std::string key = line.substr(0, line.find(' '));
         options[key] = trimmed(std::string_view(line).substr(key.size()));
-        if (key == "identityfile") {
-            host.identities.push_back(options[key]);
+        if (key == "identityfile" || key == "certificatefile") {
+            (key == "identityfile" ? host.identities : host.certificates).push_back(options[key]);
         }
     }
     host.host = options["hostname"];
@@ -93,22 +161,34 @@ SshHost resolveHost(const std::string& address, const Target& target, const Dial
     host.user = options["user"];
     host.hostKeyAlias = options["hostkeyalias"];
     host.identityAgent = options["identityagent"];
-    host.proxyCommand = expanded(options["proxycommand"], host, parsed.host);
-    for (std::string& identity : host.identities) {
-        identity = expanded(identity, host, parsed.host);
-    }
+    host.identitiesOnly = options["identitiesonly"] == "yes";
+    host.methods = methodsIn(options);
     if (!options["proxyjump"].empty()) {
         host.jumps = split(options["proxyjump"], ',');
     }
-    // Of the files listed, the first is the one that ssh writes to.
-    std::string files = options["userknownhostsfile"];
-    files = files.substr(0, std::min(files.find(" /"), files.find(" ~")));
-    if (files == accountHome() + "/.ssh/known_hosts") {
-        files = "~/.ssh/known_hosts";
+    const Tokens tokens = tokensFor(host, parsed.host);
+    host.proxyCommand = expanded(options["proxycommand"], tokens, false);
+    for (auto* paths : {&host.identities, &host.certificates}) {
+        for (std::string& path : *paths) {
+            path = expanded(path, tokens, true);
+        }
     }
-    host.knownHostsFile = fromHome(target.knownHostsFile.empty() ? files : target.knownHostsFile);
+    host.knownHostsFiles = target.knownHostsFile.empty()
+                               ? filesIn(options["userknownhostsfile"])
+                               : std::vector{fromHome(target.knownHostsFile)};
+    host.globalKnownHostsFiles = filesIn(options["globalknownhostsfile"]);
+    host.acceptsNewHostKey = options["stricthostkeychecking"] == "accept-new" ||
+                             options["stricthostkeychecking"] == "false";
     host.chosenIdentity = fromHome(target.identityFile);
-    host.allowSshRsa = target.allowSshRsa && address == target.address;
+    const bool consents = target.allowSshRsa && address == target.address;
+    host.allowSshRsa =
+        consents || std::ranges::count(split(options["hostkeyalgorithms"], ','), "ssh-rsa") > 0;
+    host.keyExchanges = options["kexalgorithms"];
+    host.ciphers = options["ciphers"];
+    host.macs = options["macs"];
+    // OpenSSH 8.5 renamed it.
+    host.userKeyAlgorithms = options["pubkeyacceptedalgorithms"] +
+                             options["pubkeyacceptedkeytypes"] + (consents ? ",ssh-rsa" : "");
     return host;
 }
 

@@ -11,13 +11,25 @@ struct SshHost {
     int port = 22;
     std::string user;
     std::string hostKeyAlias;
-    std::string knownHostsFile;
-    std::string chosenIdentity; ///< The key that the user named to us. It is tried first.
+    /// The user's own. A new key goes into the first, if there is any.
+    std::vector<std::string> knownHostsFiles;
+    std::vector<std::string> globalKnownHostsFiles;
+    bool acceptsNewHostKey = false; ///< The configuration says not to ask.
+    std::string chosenIdentity;     ///< The key that the user named to us. It is tried first.
     std::vector<std::string> identities;
+    std::vector<std::string> certificates;
+    bool identitiesOnly = false;
     std::string identityAgent;
+    /// "publickey", "keyboard-interactive" and "password": those allowed, in the order to try them.
+    std::vector<std::string> methods;
     std::vector<std::string> jumps; ///< Addresses, the one nearest to us first.
     std::string proxyCommand;
     bool allowSshRsa = false;
+    /// Lists of algorithms, with commas.
+    std::string keyExchanges;
+    std::string ciphers;
+    std::string macs;
+    std::string userKeyAlgorithms;
 
     /// The host as known_hosts spells it.
     [[nodiscard]] std::string knownAs() const;

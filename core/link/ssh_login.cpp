@@ -1,63 +1,76 @@
 #include "core/link/ssh_login.h"
 
 #include "agent/protocol/text.h"
-#include "core/link/key_agent_socket.h"
+#include "core/link/key_agent.h"
+#include "core/link/ssh_keys.h"
 
 #include <algorithm>
-#include <memory>
-#include <unistd.h>
 
 namespace latlab {
 namespace {
 
 constexpr int attemptsPerSecret = 3;
 
-struct KeyDeleter {
-    void operator()(ssh_key key) const { ssh_key_free(key); }
-};
-using Key = std::unique_ptr<ssh_key_struct, KeyDeleter>;
-
-struct LoadedKey {
-    Key key;
-    bool wantedPassphrase = false;
-};
-
-LoadedKey loadKey(const std::string& path, const char* passphrase) {
-    LoadedKey loaded;
-    // Without a callback, OpenSSL would prompt on the terminal by itself.
-    const auto notice = [](const char*, char*, std::size_t, int, int, void* flag) {
-        *static_cast<bool*>(flag) = true;
-        return -1;
-    };
-    ssh_key key = nullptr;
-    ssh_pki_import_privkey_file(path.c_str(), passphrase, notice, &loaded.wantedPassphrase, &key);
-    loaded.key.reset(key);
-    return loaded;
-}
-
 class Login {
 public:
     Login(ssh_session session, const SshHost& host, Nanoseconds patience, const Dialogue& dialogue)
-        : m_session(session), m_host(host), m_patience(patience), m_dialogue(dialogue),
-          m_who(printable(host.user + '@' + host.host)) {}
+        : m_session(session), m_host(host), m_patience(patience), m_stepLimit(patience),
+          m_dialogue(dialogue), m_who(printable(host.user + '@' + host.host)),
+          m_agent(host.identityAgent, patience, dialogue.cancel) {}
 
     void run() {
-        if (accepted(ssh_userauth_none(m_session, nullptr)) || byKeys() ||
-            byKeyboardInteractive() || byPassword()) {
-            return;
+        setTimeout(std::chrono::milliseconds(50));
+        if (accepted(await(ssh_userauth_none, nullptr))) {
+            return setTimeout(m_patience);
+        }
+        m_stepLimit = std::max<Nanoseconds>(m_patience, loginGraceTime); // as for a push approval
+        // After a partial success, the server asks for another method.
+        for (int round = 0; round < 8 && (round == 0 || m_partial); ++round) {
+            m_partial = false;
+            for (auto method = m_host.methods.begin(); method != m_host.methods.end() && !m_partial;
+                 ++method) {
+                if (*method == "publickey"  ? byKeys()
+                    : *method == "password" ? byPassword()
+                                            : byKeyboardInteractive()) {
+                    return setTimeout(m_patience);
+                }
+            }
         }
         throw refusal();
     }
 
 private:
-    [[nodiscard]] Failure refusal() const {
+    void setTimeout(Nanoseconds limit) const {
+        const long seconds = std::chrono::floor<std::chrono::seconds>(limit).count();
+        const long microseconds = limit / std::chrono::microseconds(1) % 1'000'000;
+        ssh_options_set(m_session, SSH_OPTIONS_TIMEOUT, &seconds);
+        ssh_options_set(m_session, SSH_OPTIONS_TIMEOUT_USEC, &microseconds);
+    }
+
+    /// Waits for a step in short pieces, since libssh goes on waiting after the server has hung up.
+    template <typename Call, typename... Arguments> int await(Call call, Arguments... arguments) {
+        const auto limit = std::chrono::steady_clock::now() + m_stepLimit;
+        int result = SSH_AUTH_AGAIN;
+        while (result == SSH_AUTH_AGAIN && std::chrono::steady_clock::now() < limit &&
+               !m_dialogue.cancel.stop_requested()) {
+            result =
+                ssh_is_connected(m_session) != 0 ? call(m_session, arguments...) : SSH_AUTH_ERROR;
+        }
+        return result;
+    }
+
+    [[nodiscard]] Failure
+    refusal(const std::string& fix = "Check the user name and the password, or choose a key that "
+                                     "is in the board's authorized_keys (--identity).") const {
+        const bool mayUseKeys = std::ranges::count(m_host.methods, "publickey") > 0;
         return targetFailure("login-failed",
                              "Cannot log in as " + m_who + ": " +
-                                 (m_reasons.empty() ? "there is no key that the server accepts"
-                                                    : join(m_reasons, "; ")) +
+                                 (!m_reasons.empty() ? join(m_reasons, "; ")
+                                  : mayUseKeys       ? "there is no key that the server accepts"
+                                               : "the SSH configuration allows no method that "
+                                                 "the server offers") +
                                  ".",
-                             "Check the user name and the password, or choose a key that is in "
-                             "the board's authorized_keys (--identity).");
+                             fix);
     }
 
     void note(const std::string& reason) {
@@ -67,10 +80,19 @@ private:
     }
 
     bool accepted(int result) {
+        m_dialogue.throwIfCancelled();
         if (result == SSH_AUTH_ERROR && ssh_is_connected(m_session) == 0) {
+            if (m_nextKey >= 2 && m_passwordAttempts == 0) {
+                m_reasons = {"the server hung up after " + std::to_string(m_nextKey) +
+                             " keys had been offered" + lastWordsOfServer()};
+                throw refusal(
+                    "A server allows only a few tries. Choose the right key (--identity), "
+                    "or set \"IdentitiesOnly yes\" for this host in ~/.ssh/config.");
+            }
             note("the server hung up" + lastWordsOfServer());
             throw refusal();
         }
+        m_partial = result == SSH_AUTH_PARTIAL;
         if (result == SSH_AUTH_AGAIN) {
             note("the server stopped answering");
             throw refusal();
@@ -87,78 +109,50 @@ private:
     }
 
     bool byKeys() {
-        if (!m_host.chosenIdentity.empty() && byChosenKey()) {
-            return true;
+        if (!m_keys) {
+            m_keys = keysToOffer(m_host, m_agent.listKeys());
         }
-        std::vector<std::string> locked;
-        for (const std::string& path : m_host.identities) {
-            const LoadedKey loaded = loadKey(path, nullptr);
-            if (loaded.key && byKey(loaded.key, path)) {
-                return true;
-            }
-            if (loaded.wantedPassphrase && path != m_host.chosenIdentity) {
-                locked.push_back(path);
-            }
+        bool loggedIn = false;
+        while (!loggedIn && !m_partial && m_nextKey < m_keys->size() &&
+               offers(SSH_AUTH_METHOD_PUBLICKEY)) {
+            loggedIn = byKey(m_keys->at(m_nextKey++));
         }
-        // The agent may hold a locked key, and save the user its passphrase.
-        if (offers(SSH_AUTH_METHOD_PUBLICKEY) && byAgent()) {
-            return true;
-        }
-        return std::ranges::any_of(locked, [this](const auto& path) { return byLockedKey(path); });
-    }
-
-    bool byAgent() {
-        // Longer than for the board, since the agent may be asking its user to confirm.
-        const KeyAgentSocket agent(m_host.identityAgent, m_patience * 3, m_dialogue.cancel);
-        if (!agent.lendTo(m_session)) {
-            return false;
-        }
-        const int result = ssh_userauth_agent(m_session, nullptr);
-        m_dialogue.throwIfCancelled();
-        if (agent.timedOut()) {
+        if (m_agent.timedOut()) {
             note("ssh-agent did not answer");
         }
-        return accepted(result);
+        return loggedIn;
     }
 
-    bool byChosenKey() {
-        const std::string& path = m_host.chosenIdentity;
-        if (access(path.c_str(), R_OK) != 0) {
-            throw usageFailure("bad-identity",
-                               "Cannot read the key " + inQuotes(path) + ": " + errorText(errno) +
-                                   ".",
-                               "Choose a private key file, such as ~/.ssh/id_ed25519.");
-        }
-        const LoadedKey loaded = loadKey(path, nullptr);
-        if (!loaded.key && !loaded.wantedPassphrase) {
-            throw usageFailure("bad-identity", inQuotes(path) + " is not a private key.",
-                               "Choose the key file whose name does not end in .pub.");
-        }
-        return loaded.key ? byKey(loaded.key, path) : byLockedKey(path);
-    }
-
-    bool byKey(const Key& key, const std::string& path) {
-        if (!offers(SSH_AUTH_METHOD_PUBLICKEY)) {
-            return false;
-        }
-        const int result = ssh_userauth_publickey(m_session, nullptr, key.get());
+    bool judgeKey(int result, const KeyOffer& offer) {
         if (result == SSH_AUTH_DENIED) {
-            note("the key " + inQuotes(path) + " was refused");
+            note(offer.file.empty() ? "the keys in ssh-agent were refused"
+                                    : (offer.isCertificate ? "the certificate of " : "the key ") +
+                                          inQuotes(offer.file) + " was refused");
         }
         return accepted(result);
     }
 
-    bool byLockedKey(const std::string& path) {
-        if (!offers(SSH_AUTH_METHOD_PUBLICKEY)) {
-            return false;
+    bool byKey(const KeyOffer& offer) {
+        if (!offer.agentKey.empty()) {
+            const auto byAgent = [&](ssh_session session) {
+                return m_agent.logIn(session, offer.blob, offer.agentKey);
+            };
+            return judgeKey(await(byAgent), offer);
         }
-        ssh_key half = nullptr;
-        ssh_pki_import_pubkey_file((path + ".pub").c_str(), &half);
-        const Key publicKey(half);
-        if (publicKey && !accepted(ssh_userauth_try_publickey(m_session, nullptr, half))) {
-            note("the key " + inQuotes(path) + " was refused");
-            return false;
+        const Key shown = keyFromBlob(offer.blob);
+        LoadedKey loaded = loadPrivateKey(offer.file, nullptr);
+        // A passphrase is asked for only if the server wants that key.
+        if (!loaded.key && loaded.wantedPassphrase &&
+            (!shown || judgeKey(await(ssh_userauth_try_publickey, nullptr, shown.get()), offer))) {
+            loaded.key = unlock(offer.file);
         }
+        return loaded.key &&
+               (!offer.isCertificate ||
+                ssh_pki_copy_cert_to_privkey(shown.get(), loaded.key.get()) == SSH_OK) &&
+               judgeKey(await(ssh_userauth_publickey, nullptr, loaded.key.get()), offer);
+    }
+
+    Key unlock(const std::string& path) {
         for (int attempt = 0; attempt < attemptsPerSecret; ++attempt) {
             const Answer passphrase = ask("Passphrase for " + inQuotes(path) + ":", attempt);
             if (!passphrase) {
@@ -167,24 +161,24 @@ private:
                 }
                 break;
             }
-            if (const Key key = loadKey(path, passphrase->c_str()).key) {
-                return byKey(key, path);
+            if (Key key = loadPrivateKey(path, passphrase->c_str()).key) {
+                return key;
             }
             note("the passphrase for " + inQuotes(path) + " was wrong");
         }
-        return false;
+        return nullptr;
     }
 
     bool byKeyboardInteractive() {
         for (int attempt = 0; attempt < attemptsPerSecret && offers(SSH_AUTH_METHOD_INTERACTIVE);
              ++attempt) {
-            int result = ssh_userauth_kbdint(m_session, nullptr, nullptr);
+            int result = await(ssh_userauth_kbdint, nullptr, nullptr);
             if (result != SSH_AUTH_INFO) {
                 return accepted(result);
             }
             for (int round = 0; result == SSH_AUTH_INFO && round < 16; ++round) {
                 answerPrompts(attempt);
-                result = ssh_userauth_kbdint(m_session, nullptr, nullptr);
+                result = await(ssh_userauth_kbdint, nullptr, nullptr);
             }
             if (accepted(result) || result == SSH_AUTH_PARTIAL) {
                 return result == SSH_AUTH_SUCCESS;
@@ -212,10 +206,12 @@ private:
         for (int attempt = m_passwordAttempts;
              attempt < attemptsPerSecret && offers(SSH_AUTH_METHOD_PASSWORD); ++attempt) {
             const std::string password = require("Password for " + m_who + ":", attempt);
-            if (accepted(ssh_userauth_password(m_session, nullptr, password.c_str()))) {
-                return true;
+            const int result = await(ssh_userauth_password, nullptr, password.c_str());
+            if (accepted(result) || m_partial) {
+                return !m_partial;
             }
             note("the password was wrong");
+            m_passwordAttempts = attempt + 1;
         }
         return false;
     }
@@ -241,8 +237,13 @@ private:
     ssh_session m_session;
     const SshHost& m_host;
     Nanoseconds m_patience;
+    Nanoseconds m_stepLimit;
     const Dialogue& m_dialogue;
     std::string m_who;
+    KeyAgent m_agent;
+    std::optional<std::vector<KeyOffer>> m_keys;
+    std::size_t m_nextKey = 0;
+    bool m_partial = false; ///< The server has taken the last method, and wants one more.
     std::vector<std::string> m_reasons;
     int m_passwordAttempts = 0;
 };

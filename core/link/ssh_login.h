@@ -7,8 +7,8 @@
 
 namespace latlab {
 
-/// Tries the chosen key, other keys, ssh-agent, keyboard-interactive and password, asking the user
-/// as little as it can. Secrets are used at once and not kept.
+/// Tries the methods that the configuration allows, as ssh would. Secrets are used at once and not
+/// kept.
 void logIn(ssh_session session, const SshHost& host, Nanoseconds patience,
            const Dialogue& dialogue);
 

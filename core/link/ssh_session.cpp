@@ -117,9 +117,13 @@ void SshSession::shakeHands(const SshHost& host, const std::string& algorithms,
     set(SSH_OPTIONS_USER, host.user.c_str());
     set(SSH_OPTIONS_TIMEOUT, &seconds);
     set(SSH_OPTIONS_HOSTKEYS, algorithms.c_str());
-    if (host.allowSshRsa) {
-        set(SSH_OPTIONS_PUBLICKEY_ACCEPTED_TYPES, algorithms.c_str());
-    }
+    // Of these lists, libssh keeps the names that it knows.
+    set(SSH_OPTIONS_PUBLICKEY_ACCEPTED_TYPES, host.userKeyAlgorithms.c_str());
+    set(SSH_OPTIONS_KEY_EXCHANGE, host.keyExchanges.c_str());
+    set(SSH_OPTIONS_CIPHERS_C_S, host.ciphers.c_str());
+    set(SSH_OPTIONS_CIPHERS_S_C, host.ciphers.c_str());
+    set(SSH_OPTIONS_HMAC_C_S, host.macs.c_str());
+    set(SSH_OPTIONS_HMAC_S_C, host.macs.c_str());
     if (ssh_connect(m_session.get()) == SSH_OK) {
         return;
     }

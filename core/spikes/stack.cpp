@@ -9,13 +9,14 @@ namespace latlab {
 namespace {
 
 bool entersInterrupt(const std::string& frame) {
-    constexpr std::array<std::string_view, 11> entries{"asm_sysvec_",
+    constexpr std::array<std::string_view, 12> entries{"asm_sysvec_",
                                                        "asm_common_interrupt",
                                                        "apic_timer_interrupt",
                                                        "ret_from_intr",
                                                        "asm_fred_entrypoint",
                                                        "el1h_64_irq",
                                                        "el0t_64_irq",
+                                                       "el0t_32_irq",
                                                        "el1_irq",
                                                        "el0_irq",
                                                        "__irq_svc",

@@ -58,9 +58,9 @@ steps:
   - id: shield
     title: Shield a CPU
     text: >-
-      Now the kernel does the moving. The lab boots a practice board with two CPUs, and pins an
-      ordinary thread to CPU 1 under load. Then it applies the checklist's fixes: a cpuset that
-      shields CPU 1, and interrupts moved off it. Your own target is left alone.
+      Now the whole system makes way. The lab boots a practice board with two CPUs, and pins an
+      ordinary thread to CPU 1 under load. Then it applies the checklist's fixes: all other tasks
+      and the interrupts move off CPU 1. Your own target is left alone.
     predict: Can a shield help a thread that has no priority at all?
     choices:
       - Yes
@@ -81,8 +81,8 @@ steps:
         answer: 1
         text: >-
           The mean fell from {a.mean} to {b.mean}, and the missed periods from {a.missed} to
-          {b.missed}. The load was started in the same way both times, but the cpuset kept it off
-          CPU 1. The maximum of {b.max} includes this computer's own delays, since the board is
+          {b.missed}. The load was started in the same way both times, but new programs now start
+          on CPU 0 only. The maximum of {b.max} includes this computer's own delays, since the board is
           emulated.
       - text: >-
           The means were {a.mean} and {b.mean}, so the shield did not show. The board's two CPUs are

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Real-time tuning from Latency Lab. Run it as root after each boot; a reboot undoes it.
-# It needs a POSIX shell, and chrt and taskset if it changes threads.
+# It needs a POSIX shell, and taskset and chrt if it changes threads.
 
 failed=0
 
@@ -11,6 +11,9 @@ complain() {
 
 # set_file PATH VALUE
 set_file() {
+    case $1 in
+    /sys/kernel/debug/*) [ -e "$1" ] || mount -t debugfs debugfs /sys/kernel/debug ;;
+    esac
     echo "$2" >"$1" || complain "the kernel refused $2 for $1"
 }
 
@@ -56,9 +59,16 @@ find_cpusets() {
     return 1
 }
 
+# Before 6.1, a partition under cgroup v2 can crash the kernel.
+partitions_are_safe() {
+    case $(uname -r) in
+    [0-5].* | 6.0.*) return 1 ;;
+    esac
+}
+
 mount_cpusets() {
     mkdir -p /dev/latlab-cpuset
-    if mount -t cgroup2 none /dev/latlab-cpuset 2>/dev/null; then
+    if partitions_are_safe && mount -t cgroup2 none /dev/latlab-cpuset 2>/dev/null; then
         ! find_cpusets || return 0
         umount /dev/latlab-cpuset
     fi
@@ -71,6 +81,39 @@ is_bound() {
     # shellcheck disable=SC2086 # the fields are wanted as words
     set -- ${stat##*) }
     [ $(($7 & 0x4000000)) != 0 ]
+}
+
+# free_cpus CPUS: takes CPUS out of the affinity of every task that is not pinned there. New tasks
+# inherit that, and a program can still pin itself to CPUS.
+free_cpus() {
+    command -v taskset >/dev/null || complain "moving the other tasks needs taskset"
+    for _ in 1 2; do # the second pass catches the tasks that began during the first
+        grep -s Cpus_allowed_list /proc/[0-9]*/task/*/status | while read -r status cpus; do
+            task=${status%/status:*}
+            read -r name <"$task/comm" || continue
+            # An interrupt's thread follows its interrupt.
+            [ "${name#irq/}" = "$name" ] && ! is_bound "$task" || continue
+            each_cpu "$cpus"
+            all=$each
+            cpus_without "$cpus" "$1"
+            each_cpu "$left"
+            [ -z "$left" ] || [ "$each" = "$all" ] || set_affinity "$left" "${task##*/}"
+        done >/dev/null 2>&1
+    done
+}
+
+# set_affinity CPUS THREAD_ID: by a mask, since the taskset of an older BusyBox takes no list.
+set_affinity() {
+    each_cpu "$1"
+    mask=0
+    for one in $each; do
+        [ "$one" -lt 31 ] || {
+            taskset -p -c "$1" "$2"
+            return
+        }
+        mask=$((mask | 1 << one))
+    done
+    taskset -p "$(printf %x "$mask")" "$2"
 }
 
 # shield CPUS OTHERS: keeps ordinary threads off CPUS. A thread enters the shield when its id is
@@ -94,13 +137,17 @@ make_cpusets() {
         return
     }
     if [ "$type" = cgroup2 ]; then
+        partitions_are_safe || {
+            complain "a shield under cgroup v2 needs kernel 6.1"
+            return
+        }
         set_file "$top/cgroup.subtree_control" +cpuset
         mkdir -p "$top/latlab"
         set_file "$top/latlab/cgroup.type" threaded
         set_file "$top/latlab/cgroup.subtree_control" +cpuset # or systemd switches it off
         set_file "$top/latlab/cpuset.cpus" "$1"
         partition=$top/latlab/cpuset.cpus.partition
-        echo isolated 2>/dev/null >"$partition" || set_file "$partition" root
+        set_file "$partition" isolated
         ! grep -q invalid "$partition" || complain "the partition is $(cat "$partition")"
         return
     fi
@@ -186,7 +233,7 @@ pin() {
             echo "$2" >"$group/../cgroup.procs" && echo "$2" >"$group/cgroup.threads"
         fi
     fi
-    taskset -p -c "$1" "$2"
+    set_affinity "$1" "$2"
 }
 
 finish() {

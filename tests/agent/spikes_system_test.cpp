@@ -1,5 +1,6 @@
 // Explaining and recording on this computer, in a tracefs instance of the agent's own.
 #include "agent/system/files.h"
+#include "agent/trace/tracing.h"
 #include "tests/support/catch.h"
 #include "tests/support/lab.h"
 #include "tests/support/planting.h"
@@ -27,8 +28,7 @@ std::size_t instancesOf(int supervisor) {
 } // namespace
 
 TEST_CASE("tasks of higher and of equal priority are named on this computer") {
-    const OwnTracefs tracefs;
-    SKIP_UNLESS(OwnTracefs::isReady(), "needs root, for tracing");
+    SKIP_UNLESS(agentCanTrace(), "needs root, for tracing");
     const Scratch scratch;
     const Score score = plantAndScore(runHere, {{"higher", 45'000}, {"equal", 45'000}}, 3);
     INFO(score.misses);
@@ -36,8 +36,7 @@ TEST_CASE("tasks of higher and of equal priority are named on this computer") {
 }
 
 TEST_CASE("a run goes on past its spikes, always has its maximum among them, and is marked") {
-    const OwnTracefs tracefs;
-    SKIP_UNLESS(OwnTracefs::isReady(), "needs root, for tracing");
+    SKIP_UNLESS(agentCanTrace(), "needs root, for tracing");
     const Scratch scratch;
     const std::string test = GENERATE("timer", "jitter", "noise", "thread-switch", "pendulum");
     const Json run = runHere({"--test", test, "--duration", "1s", "--explain-above", "auto",
@@ -53,8 +52,7 @@ TEST_CASE("a run goes on past its spikes, always has its maximum among them, and
 }
 
 TEST_CASE("a culprit's name may hold spaces, brackets and markup") {
-    const OwnTracefs tracefs;
-    SKIP_UNLESS(OwnTracefs::isReady(), "needs root, for tracing");
+    SKIP_UNLESS(agentCanTrace(), "needs root, for tracing");
     const Scratch scratch;
     const std::string name = "<b>a] [0 ==> x";
     std::filesystem::copy_file(built("stall"), scratch.path(name));
@@ -69,8 +67,7 @@ TEST_CASE("a culprit's name may hold spaces, brackets and markup") {
 }
 
 TEST_CASE("the instances go with a supervisor that is killed") {
-    const OwnTracefs tracefs;
-    SKIP_UNLESS(OwnTracefs::isReady(), "needs root, for tracing");
+    SKIP_UNLESS(agentCanTrace(), "needs root, for tracing");
     const Scratch scratch;
     Lab lab;
     lab.start({{"explain", "on"}}, {parseLoad("cpu:percent=5")});
@@ -85,8 +82,7 @@ TEST_CASE("the instances go with a supervisor that is killed") {
 }
 
 TEST_CASE("a recording that could not be read in time counts what it lost") {
-    const OwnTracefs tracefs;
-    SKIP_UNLESS(OwnTracefs::isReady(), "needs root, for tracing");
+    SKIP_UNLESS(agentCanTrace(), "needs root, for tracing");
     const Scratch scratch;
     Lab lab;
     lab.startTest("wakeup", {{"tasks", "latlab-load"}, {"ordinary", "on"}},
@@ -128,4 +124,16 @@ TEST_CASE("without rights to trace, a spike has hints and no cause") {
     CHECK(std::ranges::none_of(many["spikes"],
                                [](const Json& spike) { return spike["hints"].empty(); }));
     CHECK(execute(run + Words{"--test", "wakeup"}).status == 3);
+}
+
+TEST_CASE("a traced sleep shows how this kernel reports task states") {
+    const Scratch scratch;
+    SKIP_UNLESS(agentCanTrace(), "needs root, for tracing");
+    agent::Tracing tracing;
+    const agent::TraceInstance instance = tracing.addInstance("");
+    instance.prepareBuffers({0}, 64);
+    CHECK_THAT(agent::traceOfSleep(instance), has("prev_state=S"));
+    CHECK(agent::readText(instance.path() + "/tracing_on") == "0");
+    CHECK(agent::readText(instance.path() + "/events/sched/sched_switch/filter") == "none");
+    CHECK_THAT(agent::readText(instance.path() + "/trace").value(), !has("prev_state"));
 }

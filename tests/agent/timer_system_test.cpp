@@ -246,14 +246,15 @@ TEST_CASE("the real agent replays stored updates on request and the totals stay 
     CHECK(samples == 400);
 }
 
-TEST_CASE("each agent is one static file of at most 2.1 MB that measures") {
+TEST_CASE("each agent is one static file of at most 3 MB that measures") {
     const Scratch scratch;
     const auto [name, emulator] =
         GENERATE(table<const char*, const char*>({{"latlab-agent", ""},
                                                   {"latlab-agent-aarch64", "qemu-aarch64"},
-                                                  {"latlab-agent-armhf", "qemu-arm"}}));
+                                                  {"latlab-agent-armhf", "qemu-arm"},
+                                                  {"latlab-agent-armhf", "qemu-arm -p 16384"}}));
     CAPTURE(name);
-    CHECK(std::filesystem::file_size(built(name)) <= 2'100'000);
+    CHECK(std::filesystem::file_size(built(name)) <= 3'000'000);
     CHECK_THAT(execute({"readelf", "-l", built(name)}).output, has("LOAD") && !has("INTERP"));
     const auto agent = scratch.script("agent", "exec " + std::string(emulator) + ' ' + built(name));
     const Outcome outcome =
@@ -265,4 +266,20 @@ TEST_CASE("each agent is one static file of at most 2.1 MB that measures") {
     CHECK((total["min_ns"] > 0 && total["mean_ns"] >= total["min_ns"] &&
            total["mean_ns"] <= total["max_ns"]));
     CHECK(scratch.runEnds());
+}
+
+TEST_CASE(
+    "the 32-bit agent loads with large pages, and spares an old kernel a call that it lacks") {
+    const Scratch scratch;
+    const std::string agent = built("latlab-agent-armhf");
+    for (const std::string& line : split(execute({"readelf", "-lW", agent}).output, '\n')) {
+        CHECK((!contains(line, "LOAD") || line.ends_with("0x10000")));
+    }
+    const auto callsUnder = [&](const std::string& release) {
+        return execute({"qemu-arm", "-r", release, "-strace", agent, "run", "-o",
+                        scratch.path(release), "--loops", "5", "--set", "threads=1"})
+            .errors;
+    };
+    CHECK_THAT(callsUnder("4.14.98"), has("clock_gettime(") && !has("clock_gettime64"));
+    CHECK_THAT(callsUnder("5.4.0"), !has("clock_gettime("));
 }

@@ -70,7 +70,7 @@ TEST_CASE("a test that cannot run is refused with what it needs") {
     CHECK_THAT(reason("irq", plain, "timerlat"), has("CONFIG_TIMERLAT_TRACER"));
     CHECK_THAT(reason("irq", {{"tracing", "absent"}}), has("CONFIG_FTRACE"));
     CHECK_THAT(reason("irq", {{"tracing", "denied"}}), has("--sudo"));
-    CHECK_THAT(reason("hardware", {{"tracing", "unmounted"}}), has("mount -t tracefs"));
+    CHECK_THAT(reason("hardware", {{"tracing", "unmounted"}}), has("as root"));
     CHECK_THAT(reason("jitter", {{"rtc", "absent"}}, "rtc"), has("CONFIG_RTC_INTF_DEV"));
     CHECK(reason("jitter", {{"rtc", "absent"}}, "timer") == "available");
     CHECK_THAT(reason("inversion", {{"realtime_rights", "0"}}), has("real-time"));

@@ -106,9 +106,10 @@ TEST_CASE("the agent writes only to the files that are for tuning") {
          {.subject = "/sys/devices/system/cpu/cpu0/../cpu1/cpufreq/scaling_governor", .value = "x"},
          {Change::Kind::Irq, "../irq/30", "0"},
          {Change::Kind::Schedule, "1", "fifo 1"},
-         {Change::Kind::Shield, "", "1"}}};
+         {Change::Kind::Shield, "", "1"},
+         {Change::Kind::FreeCpus, "", "1"}}};
     const auto outcomes = replyTo(lab, apply).outcomes.value();
-    CHECK(std::ranges::count(outcomes, ChangeRecord::State::Refused, &ChangeRecord::state) == 5);
+    CHECK(std::ranges::count(outcomes, ChangeRecord::State::Refused, &ChangeRecord::state) == 6);
     CHECK(system.state() == before);
 }
 
@@ -151,4 +152,91 @@ TEST_CASE("the journal of an earlier boot is not replayed") {
     system.write(statInterval, "5");
     CHECK(latlabSays({"tune", "undo", "--json"}).json()["changes"].empty());
     CHECK(system.read(statInterval) == "5");
+}
+
+TEST_CASE("a made-up system has a journal of its own") {
+    const Scratch scratch;
+    const MadeUpSystem system(scratch);
+    const auto latlab = [](const Words& words) {
+        return execute(Words{"env", "-u", "LATLAB_STATE_DIR", built("latlab")} + words).status;
+    };
+    REQUIRE(latlab({"tune", "apply", "--yes", "ksm"}) == 0);
+    CHECK_THAT(system.read("/latlab-state-" + std::to_string(geteuid()) + "/journal"), has("ksm"));
+    REQUIRE(latlab({"tune", "undo"}) == 0);
+    CHECK(system.read("/sys/kernel/mm/ksm/run") == "1");
+}
+
+TEST_CASE("a journal of release 0.1 is undone, or replaced by a tuning for other CPUs") {
+    const Scratch scratch;
+    const MadeUpSystem system(scratch);
+    const Facts before = system.state();
+    const std::string journal = readFile(LATLAB_SOURCE_DIR "/tests/data/release-0.1/journal");
+    const Json entries = Json::parse(journal)["entries"];
+    for (const Json& entry : entries) {
+        const std::string subject = entry["subject"];
+        if (entry["state"] == "in-force") {
+            system.write(entry["kind"] == "irq" ? "/proc/irq/" + subject + "/smp_affinity_list"
+                                                : subject,
+                         entry["value"]);
+        }
+    }
+    scratch.write("state/journal", journal);
+    REQUIRE(system.read("/proc/sys/kernel/sched_rt_runtime_us") == "-1");
+    if (GENERATE(false, true)) {
+        CHECK(latlabSays({"tune", "apply", "--yes", "--cpus", "0", "workqueues"}).status == 0);
+        CHECK(system.read("/sys/devices/virtual/workqueue/cpumask") == "2");
+        CHECK(system.read("/proc/irq/30/smp_affinity_list") == "0-1");
+    }
+    CHECK(latlabSays({"tune", "undo"}).status == 0);
+    CHECK(system.state() == before);
+}
+
+TEST_CASE("any series of tunings ends as the last one alone would") {
+    const Scratch scratch;
+    const MadeUpSystem system(scratch, stockSnapshot(4));
+    const auto tune = [&](const std::string& cpus) {
+        REQUIRE(latlabSays({"tune", "apply", "--yes", "--cpus", cpus, "irq-affinity", "workqueues",
+                            "governor", "idle-states", "ksm"})
+                    .status == 0);
+        return system.state();
+    };
+    const std::vector<std::string> lists{"0", "1", "3", "2-3", "1-3", "0,2"};
+    std::mt19937 random(GENERATE(1U, 2U));
+    tune(lists[random() % lists.size()]);
+    tune(lists[random() % lists.size()]);
+    const std::string& last = lists[random() % lists.size()];
+    const Facts after = tune(last);
+    REQUIRE(latlabSays({"tune", "undo"}).status == 0);
+    CHECK(after == tune(last));
+}
+
+TEST_CASE("undoing a governor brings back what the kernel rewrote with it") {
+    const Scratch scratch;
+    Snapshot snapshot = stockSnapshot(2);
+    const Facts own{{cpuFile(1, "cpufreq/energy_performance_preference"), "balance_power"},
+                    {"/sys/devices/system/cpu/cpufreq/ondemand/up_threshold", "40"}};
+    snapshot.files.insert(own.begin(), own.end());
+    const MadeUpSystem system(scratch, snapshot);
+    const Facts before = system.state();
+    REQUIRE(latlabSays({"tune", "apply", "--yes", "governor"}).status == 0);
+    for (const auto& [path, value] : own) {
+        system.write(path, "the driver's own");
+    }
+    REQUIRE(latlabSays({"tune", "undo"}).status == 0);
+    CHECK(system.state() == before);
+}
+
+TEST_CASE("an interrupt whose controller takes no affinity is unmovable, not refused") {
+    const Scratch scratch;
+    const MadeUpSystem system(scratch);
+    const std::string error = GENERATE("EINVAL", "ENOSYS", "EIO");
+    const auto agent = scratch.script(
+        "agent", "exec strace -f -o /dev/null -e trace=write -e inject=write:error=" + error +
+                     " -P " + scratch.path("system/proc/irq/30/smp_affinity_list") + ' ' +
+                     built("latlab-agent"));
+    const Outcome outcome =
+        latlabSays({"tune", "apply", "--yes", "--json", "--agent", agent, "irq-affinity"});
+    CHECK(outcome.status == 0);
+    CHECK(outcome.json()["changes"][1]["subject"] == "30");
+    CHECK(outcome.json()["changes"][1]["state"] == "unmovable");
 }

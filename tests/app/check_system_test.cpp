@@ -4,6 +4,7 @@
 #include "tests/support/made_up_system.h"
 #include "tests/support/process.h"
 
+#include <QSysInfo>
 #include <sys/mman.h>
 #include <thread>
 
@@ -101,6 +102,8 @@ TEST_CASE("tune apply stays until tune undo and a run stores it") {
     const MadeUpSystem system(scratch);
     const Facts before = system.state();
     system.write("/sys/kernel/debug/sched/fair_server/cpu1/runtime", "50000000");
+    system.write("/boot/config-" + QSysInfo::kernelVersion().toStdString(),
+                 "CONFIG_RT_GROUP_SCHED=y");
     const Words fixes{"governor", "idle-states", "irq-affinity", "workqueues", "rt-throttling"};
     const Json applied = latlabSays(Words{"tune", "apply", "--yes", "--json"} + fixes).json();
     for (const std::string& id : fixes) {
@@ -162,4 +165,33 @@ TEST_CASE("thousands of interrupts are moved and put back") {
     CHECK(system.read("/proc/irq/2029/smp_affinity_list") == "0-254");
     CHECK(latlabSays({"tune", "undo"}).status == 0);
     CHECK((system.state() == before));
+}
+
+TEST_CASE("a check reads neither a Pi's firmware flags nor the limit that locks the fair server") {
+    const Scratch scratch;
+    const MadeUpSystem system(scratch);
+    system.write("/sys/devices/platform/soc/soc:firmware/get_throttled", "0");
+    system.write("/proc/config.gz", "");
+    system.write("/sys/kernel/debug/sched/fair_server/cpu1/runtime", "50000000");
+    const auto agent =
+        scratch.script("agent", "exec strace -f -e trace=openat -o " + scratch.path("log") + ' ' +
+                                    built("latlab-agent"));
+    const Json report = latlabSays({"check", "--json", "--agent", agent}).json();
+    CHECK_THAT(foundBy(report, "rt-throttling"), has("fair server"));
+    const std::string opened = readFile(scratch.path("log"));
+    CHECK_THAT(opened, has("fair_server") && !has("get_throttled"));
+    CHECK(contains(opened, "sched_rt_runtime_us") !=
+          releaseIsAtLeast(QSysInfo::kernelVersion().toStdString(), 6, 12));
+}
+
+TEST_CASE("a run's temperature leaves out a zone that always reads 100 degrees") {
+    const Scratch scratch;
+    const MadeUpSystem system(scratch);
+    const std::string zone = "/sys/class/thermal/thermal_zone";
+    system.write(zone + "0/temp", "41000");
+    system.write(zone + "1/type", "PMIC-Die");
+    system.write(zone + "1/temp", "100000");
+    Lab lab;
+    lab.start({{"threads", "1"}});
+    CHECK(lab.awaitReading("temperature") == 41);
 }

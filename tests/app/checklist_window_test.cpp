@@ -86,6 +86,8 @@ TEST_CASE("all changes are shown before they are made and can be exported and un
     const Facts before = system.state();
     const Window window;
     openChecklist(window);
+    enter(window, "intent.cpus", "1");
+    settle(window);
     enter(window, "intent.process", "ktimers/0");
     settle(window);
     window.click("reviewAll");
@@ -95,7 +97,7 @@ TEST_CASE("all changes are shown before they are made and can be exported and un
     settle(window);
     CHECK(cellOf(window, "journal", rowWith(window, "journal", 1, "IRQ 30 (eth0)"), 4) ==
           "in force");
-    CHECK_THAT(window.text("checklistNotes"), has("Shielded CPUs is refused"));
+    CHECK_THAT(window.text("checklistNotes"), has("CPUs kept free of other tasks is refused"));
     CHECK(cellOf(window, "journal", rowWith(window, "journal", 1, "/proc/irq/default_smp_affinity"),
                  3) == "CPU 0");
 
@@ -105,13 +107,54 @@ TEST_CASE("all changes are shown before they are made and can be exported and un
     static_cast<QDialog*>(dialog)->accept();
     REQUIRE(window.says("exportText", "Wrote"));
     CHECK_THAT(readFile(scratch.path("latlab-tuning.sh")),
-               has("\nmove_irqs 1 0\n") && !has("\nshield 1"));
+               has("\nmove_irqs 1 0\n") && !has("\nfree_cpus 1"));
 
     std::filesystem::remove_all(scratch.path("system/proc/41")); // the program ends
     window.click("undoAll");
     settle(window);
     CHECK(window.find<QTableView>("journal")->model()->rowCount() == 0);
     CHECK(system.state() == before);
+}
+
+TEST_CASE("a safeguard is changed only once its risk is ticked") {
+    const Scratch scratch;
+    const MadeUpSystem system(scratch);
+    const std::string throttling = "/sys/kernel/debug/sched/fair_server/cpu1/runtime";
+    system.write(throttling, "50000000");
+    const Window window;
+    openChecklist(window);
+    window.click("reviewAll");
+    CHECK(rowWith(window, "planned", 0, "Real-time throttling") == -1);
+    window.click("applyReviewed");
+    settle(window);
+    window.clickTab("Priority");
+    CHECK_THAT(window.text("card.rt-throttling"), has("Risk: ") && has("locks its CPU up"));
+    CHECK_FALSE(window.find("apply.rt-throttling")->isEnabled());
+    CHECK_FALSE(window.find("effect.rt-throttling")->isEnabled());
+    CHECK(system.read(throttling) == "50000000");
+    window.click("acceptRisk.rt-throttling");
+    window.click("apply.rt-throttling");
+    settle(window);
+    CHECK(system.read(throttling) == "0");
+}
+
+TEST_CASE("a tuning for other CPUs is undone before these are tuned") {
+    const Scratch scratch;
+    const MadeUpSystem system(scratch);
+    const Window window;
+    openChecklist(window);
+    window.click("next.governor");
+    window.click("apply.governor");
+    settle(window);
+    enter(window, "intent.cpus", "0");
+    settle(window);
+    CHECK(window.shown("apply.governor") == nullptr);
+    window.click("undoOtherCpus");
+    settle(window);
+    window.click("apply.governor");
+    settle(window);
+    CHECK(system.read(governorFile()) == "ondemand");
+    CHECK(system.read(cpuFile(0, "cpufreq/scaling_governor")) == "performance");
 }
 
 TEST_CASE("the CPU map chooses the CPUs and a wrong choice is explained in place") {

@@ -103,8 +103,7 @@ TEST_CASE("Ctrl-C leaves an attached run going and another desktop can take it o
     CHECK_THAT(latlabSays(Words{"attach", uuid} + elsewhere).errors, has("--target"));
     const Json taken = latlabSays(Words{"stop", uuid, "--target", "local"} + elsewhere).json();
     CHECK(taken["name"] == "Shared");
-    // The record does not tell whether its 24 hours were asked for.
-    CHECK(taken["verdict_reasons"].at(0)["id"] == "stopped-early");
+    CHECK(taken["verdict"] == "met");            // it was asked for no length
     CHECK(taken["total"]["samples"] >= samples); // from its start, not from the other's cursor
     CHECK_THAT(again.finish().errors, has("Another desktop"));
     REQUIRE(scratch.runEnds());

@@ -22,7 +22,10 @@ void checkKept(const Json& now, const Json& released, const std::set<std::string
     for (const auto& [key, value] : released.items()) {
         if (key != "verdict" && key != "evidence" && !changing.contains(key)) {
             CAPTURE(released.value("name", ""), key);
-            CHECK(now.at(key) == value);
+            for (const Json& step : Json::diff(value, now.at(key))) { // objects may gain keys
+                CAPTURE(step);
+                CHECK((step["op"] == "add" && !step["path"].get<std::string>().ends_with('-')));
+            }
         }
     }
 }

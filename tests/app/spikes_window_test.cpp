@@ -27,8 +27,7 @@ void clickRing(const Window& window, const char* plotName, int rank) {
 } // namespace
 
 TEST_CASE("a click on a spike tells its cause, and leads to the checklist") {
-    const OwnTracefs tracefs;
-    SKIP_UNLESS(OwnTracefs::isReady(), "needs root, for tracing");
+    SKIP_UNLESS(agentCanTrace(), "needs root, for tracing");
     const Scratch scratch;
     REQUIRE(latlabSays({"run", "--cpus", "0", "--duration", "1500ms", "--explain-above", "25ms",
                         "--load", "stall:length=60ms,count=1,delay=300ms", "--load",
@@ -60,8 +59,7 @@ TEST_CASE("a click on a spike tells its cause, and leads to the checklist") {
 }
 
 TEST_CASE("a spike from another target does not lead to this one's checklist") {
-    const OwnTracefs tracefs;
-    SKIP_UNLESS(OwnTracefs::isReady(), "needs root, for tracing");
+    SKIP_UNLESS(agentCanTrace(), "needs root, for tracing");
     const Scratch scratch;
     REQUIRE(latlabSays({"run", "--duration", "1s", "--explain-above", "25ms", "--load",
                         "stall:length=60ms,count=1"})

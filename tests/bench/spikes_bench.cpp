@@ -62,8 +62,7 @@ echo 'hist:keys=ns.log2' >>synthetic/late/trigger)sh";
 } // namespace
 
 TEST_CASE("100 planted spikes get their causes") {
-    const OwnTracefs tracefs;
-    SKIP_UNLESS(OwnTracefs::isReady(), "needs root, for tracing");
+    SKIP_UNLESS(agentCanTrace(), "needs root, for tracing");
     const Scratch scratch;
     const Runner here = [](const Words& arguments) {
         return latlabSays(Words{"run", "--json"} + arguments);

@@ -56,7 +56,11 @@ TEST_CASE("the usual traps are found on a real kernel", "[long]") {
     const Outcome refused = board.latlab({"tune", "apply", "--yes"}, "ops");
     CHECK(refused.status == 3);
     CHECK_THAT(refused.output, has("needs root") && !has("in-force"));
+    CHECK_THAT(findingIn(ordinary, "priority")["fix"].get<std::string>(),
+               has("ulimit -r 99") && !has("USER")); // Dropbear has no PAM
     CHECK(board.latlab({"tune", "apply", "--yes", "--sudo", "affinity"}, "ops").status == 0);
+    CHECK(board.latlab({"run", "--cpus", "1", "--loops", "1"}, "ops").status == 0);
+    CHECK(board.latlab({"tune", "apply", "--yes", "--sudo", "cpuset"}, "ops").status == 0);
     CHECK_THAT(board.latlab({"run", "--cpus", "1", "--loops", "1"}, "ops").errors, has("shielded"));
 }
 
@@ -99,4 +103,26 @@ TEST_CASE("suggested boot parameters are verified after the reboot and the run i
     CHECK(again["settings"] == latlabSays({"show", "1", "--json"}).json()["settings"]);
     CHECK(again["series"][0]["cpu"] == 1);
     CHECK_FALSE(rebooted.latlab({"check"}).json().contains("repeat_run"));
+}
+
+TEST_CASE("a program is judged by its own priority, limits and cgroup on a real kernel", "[long]") {
+    const Scratch scratch;
+    const Board board;
+    board.shell("mount -t cgroup2 none /sys/fs/cgroup; cd /sys/fs/cgroup; "
+                "echo +cpu >cgroup.subtree_control; mkdir -p app/loop; echo 20000 >app/cpu.max; "
+                "mkfifo -m 666 /never");
+    startDaemon(board, "taskset 2 chrt -f 60", "rival", "read -r _ <>/never");
+    startDaemon(board, "taskset 2 chrt -f 55", "myloop", "read -r _ <>/never");
+    const Json outranked = board.latlab({"check", "--process", "myloop"}).json();
+    CHECK(outranked["priority"] == 55);
+    CHECK_THAT(verdictOn(outranked, "competing-tasks"),
+               has("warn") && has("rival (FIFO 60") && has("outranks myloop (FIFO 55"));
+    CHECK_THAT(verdictOn(outranked, "process-limits"), has("pass"));
+
+    startDaemon(board, "ulimit -l 64; su ops -c", "humble", "read -r _ <>/never");
+    board.shell("pidof humble >/sys/fs/cgroup/app/loop/cgroup.procs");
+    const Json limited = board.latlab({"check", "--process", "humble"}).json();
+    CHECK_THAT(verdictOn(limited, "priority"), has("fail") && has("RLIMIT_RTPRIO of 0"));
+    CHECK_THAT(verdictOn(limited, "memory-lock"), has("fail") && has("is 64 KiB"));
+    CHECK_THAT(verdictOn(limited, "process-limits"), has("warn") && has("20.0 ms of every 100 ms"));
 }

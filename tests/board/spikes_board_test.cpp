@@ -76,7 +76,11 @@ TEST_CASE("a blocker's stack, a stop at the first spike, and a thread that never
     CHECK(stopped["state"] == "stopped");
     CHECK(stopped["elapsed_ns"] < 2'000'000'000);
     REQUIRE(stopped["spikes"].size() == 1);
-    CHECK(stopped["spikes"][0]["cause"]["kind"] == "irqs-off");
+    // Without preemption, a wake-up on the way into the driver waits for the whole system call.
+    const Json& spike = stopped["spikes"][0];
+    CHECK(spike["cause"]["name"] == "latlab-stall");
+    CHECK(spike["cause"]["kind"] ==
+          (contains(spike["stack"].dump(), "unlock_irq") ? "irqs-off" : "kernel-section"));
     CHECK_THAT(
         latlabSays({"export", stopped["id"].dump(), "--format", "perfetto", "-o", "-"}).output,
         has("\"Calls\"") && has("try_to_wake_up"));

@@ -1,5 +1,7 @@
 // Tuning real kernels, and getting them back exactly as they were.
 #include "agent/protocol/text.h"
+#include "core/checks/check_texts.h"
+#include "tests/board/board_state.h"
 #include "tests/support/board.h"
 #include "tests/support/catch.h"
 
@@ -7,36 +9,6 @@ using namespace latlab;
 using namespace latlab::test;
 
 namespace {
-
-/// Every tunable file, the cgroups, and each lasting thread's policy, priority, CPUs and group.
-Facts stateOf(const Board& board) {
-    const std::string text = board.shell(R"sh(
-        # Reading the limit would make 6.12 refuse changes to its fair server.
-        [ -d /sys/kernel/debug/sched/fair_server ] || limit=/proc/sys/kernel/sched_rt_runtime_us
-        grep -sH . /proc/irq/default_smp_affinity /proc/irq/*/smp_affinity_list \
-            $limit /proc/sys/kernel/*watchdog* \
-            /proc/sys/kernel/numa_balancing /proc/sys/kernel/timer_migration /proc/sys/vm/stat_interval \
-            /sys/devices/system/clocksource/*/current_clocksource /sys/devices/virtual/workqueue/cpumask \
-            /sys/kernel/debug/sched/preempt /sys/kernel/debug/sched/fair_server/*/runtime \
-            /sys/kernel/mm/ksm/run /sys/kernel/mm/transparent_hugepage/enabled | sed 's/:/=/'
-        mounts=$(awk '$3 ~ /cgroup/ { print $2 }' /proc/mounts)
-        for top in $mounts; do
-            echo groups=$(find $top -type d | sort; cat $top/cgroup.subtree_control $top/*load_balance 2>/dev/null)
-        done
-        for task in /proc/[0-9]*; do
-            read -r name 2>/dev/null <$task/comm || continue
-            case $name in kworker* | dropbear | sh | latlab-*) continue ;; esac
-            read -r _ _ _ _ _ _ _ _ flags _ <$task/stat
-            [ $((flags & 0x20)) = 0 ] || continue # a workqueue's rescuer, which places itself
-            echo $name=$(awk '{ print $40, $41 }' $task/stat; grep allowed_list $task/status | head -n 1
-                sed -n 's/^[0-9]*:[a-z]*:\(\/..*\)/\1/p' $task/cgroup)
-        done)sh");
-    Facts state;
-    for (const std::string& line : split(text, '\n')) {
-        state[line.substr(0, line.find('='))] = line.substr(line.find('=') + 1);
-    }
-    return state;
-}
 
 /// Programs that a shield must neither evict nor unpin, and features that are off by default.
 void furnish(const Board& board) {
@@ -51,25 +23,6 @@ void furnish(const Board& board) {
         until pidof pinned0 && pidof pinned1; do :; done)sh");
 }
 
-/// An interrupt's thread follows it, so it may lag where the undo says that the interrupt does.
-void checkRestored(const Board& board, const Facts& before, const Json& undone) {
-    Facts now = stateOf(board);
-    for (const Json& change : undone["changes"]) {
-        CHECK((change["state"] == "undone" || change["state"] == "undone-pending"));
-        for (auto& [name, value] : now) {
-            if (change["state"] == "undone-pending" &&
-                name.starts_with("irq/" + change["subject"].get<std::string>() + '-')) {
-                value.back() = before.at(name).back();
-            }
-        }
-    }
-    CHECK(now.size() == before.size());
-    for (const auto& [name, value] : before) {
-        CAPTURE(name);
-        CHECK(now[name] == value);
-    }
-}
-
 Words plainKernel() {
     return {"--kernel", "plain", "--append",
             "tsc=reliable clocksource=hpet transparent_hugepage=always numa_balancing=enable"};
@@ -79,6 +32,13 @@ Words applyAll() {
     return {"tune", "apply", "--yes", "--cpus", "1", "--keep-irq", "eth0"};
 }
 
+/// Every fix by its name, so that those with a risk are made too.
+Words everyCheck() {
+    Words ids;
+    std::ranges::transform(allCheckTexts(), std::back_inserter(ids), &CheckText::id);
+    return ids;
+}
+
 void checkShieldedCpuIsMeasured(const Board& board) {
     const Json run =
         board.run({"--loops", "20", "--interval", "5ms", "--load", "cpu:percent=5"}).json();
@@ -86,7 +46,7 @@ void checkShieldedCpuIsMeasured(const Board& board) {
     CHECK(run["series"][0]["cpu"] == 0);
     CHECK(run["series"][1]["cpu"] == 1);
     CHECK(run["series"][1]["samples"] == 20);
-    CHECK_THAT(warningIn(run, "outside-shield"), has("include CPU 0") && has("shielded CPU 1"));
+    CHECK_THAT(warningIn(run, "outside-shield"), has("include CPU 0") && has("only CPU 1"));
     const Json inside = board.run({"--cpus", "1", "--loops", "5"}).json();
     CHECK(findingIn(inside, "affinity")["status"] == "pass");
     CHECK(warningIn(inside, "outside-shield").empty());
@@ -110,7 +70,7 @@ TEST_CASE("every fix takes effect on a real kernel and is undone exactly", "[lon
     board.shell(cgroups);
     const Facts before = stateOf(board);
     const Json stock = board.latlab({"check", "--cpus", "1", "--keep-irq", "eth0"}).json();
-    const Outcome outcome = board.latlab(applyAll());
+    const Outcome outcome = board.latlab(applyAll() + everyCheck());
     CHECK(outcome.status == 0);
     for (const Json& finding : stock["checks"]) {
         const Json now = findingIn(outcome.json(), finding["id"]);
@@ -154,7 +114,7 @@ TEST_CASE("a kill in the middle of applying is undone", "[long]") {
         board.shell("chrt -f 90 sh -c 'touch /armed; until " + std::string(moment) +
                     "; do read -t 0.005 <>/never; done; killall -9 " + victims +
                     "' </dev/null >/dev/null 2>&1 & until rm /armed; do :; done");
-        CHECK(board.latlab(applyAll()).status == 3);
+        CHECK(board.latlab(applyAll() + everyCheck()).status == 3);
         const Json undone = board.latlab({"tune", "undo"}).json();
         checkRestored(board, before, undone);
         if (!undone["changes"].empty()) {
@@ -165,12 +125,13 @@ TEST_CASE("a kill in the middle of applying is undone", "[long]") {
 
 TEST_CASE("the exported script takes a fresh board to the same state", "[long]") {
     const Scratch scratch;
-    const Words kernel = GENERATE(plainKernel(), Words{});
+    const auto [kernel, checks] =
+        GENERATE(table<Words, Words>({{plainKernel(), Words()}, {Words(), everyCheck()}}));
     Facts applied;
     {
         const Board first(kernel);
         furnish(first);
-        REQUIRE(first.latlab(applyAll()).status == 0);
+        REQUIRE(first.latlab(applyAll() + checks).status == 0);
         applied = stateOf(first);
         REQUIRE(first.latlab({"tune", "export", "-o", scratch.path("out")}).status == 0);
     }
@@ -184,14 +145,22 @@ TEST_CASE("the exported script takes a fresh board to the same state", "[long]")
         CHECK(scripted[name] == value);
     }
     fresh.shell("busybox sh /tuning.sh"); // twice does no harm
-    checkShieldedCpuIsMeasured(fresh);
+    CHECK(findingIn(fresh.latlab({"check"}).json(), "affinity")["status"] == "pass");
+    const Json run = fresh.run({"--cpus", "1", "--loops", "20", "--load", "cpu:percent=5"}).json();
+    CHECK(run["series"][0]["cpu"] == 1);
+    CHECK(run["events"][0]["settings"]["ran_on"] == "0");
 }
 
-TEST_CASE("a program with the exported C code passes all four steps inside the shield", "[long]") {
+TEST_CASE("a program with the exported C code passes all four steps, with a shield or without",
+          "[long]") {
     const Scratch scratch;
     const Board board;
-    board.shell(GENERATE("true", "mount -t cgroup -o cpuset none /sys/fs/cgroup"));
-    REQUIRE(board.latlab({"tune", "apply", "--yes", "affinity"}).status == 0);
+    const auto [fix, cgroups] = GENERATE(table<const char*, const char*>(
+        {{"affinity", "true"},
+         {"cpuset", "true"},
+         {"cpuset", "mount -t cgroup -o cpuset none /sys/fs/cgroup"}}));
+    board.shell(cgroups);
+    REQUIRE(board.latlab({"tune", "apply", "--yes", fix}).status == 0);
     REQUIRE(
         board.latlab({"tune", "export", "--priority", "70", "-o", scratch.path("out")}).status ==
         0);
@@ -208,8 +177,8 @@ TEST_CASE("a program with the exported C code passes all four steps inside the s
                 "]; do kill -0 $! || exit 1; done",
                 scratch.path("loop"));
     const Json report = board.latlab({"check", "--process", "loop"}).json();
-    for (const char* id :
-         {"process-clock", "process-priority", "process-memory", "process-affinity"}) {
+    for (const char* id : {"process-clock", "process-priority", "process-limits", "process-memory",
+                           "process-affinity"}) {
         CAPTURE(findingIn(report, id));
         CHECK(findingIn(report, id)["status"] == "pass");
     }
@@ -223,23 +192,24 @@ TEST_CASE("a user's thread is tuned and put back whichever is undone first", "[l
     furnish(board);
     board.shell("taskset -p 3 $(pidof pinned0)");
     const Facts before = stateOf(board);
-    for (const char* first : {"affinity", "threads"}) {
-        REQUIRE(board.latlab({"tune", "apply", "--yes", "affinity"}).status == 0);
+    const std::string fix = GENERATE("affinity", "cpuset");
+    for (const std::string& first : {fix, std::string("threads")}) {
+        REQUIRE(board.latlab({"tune", "apply", "--yes", fix}).status == 0);
         REQUIRE(board
                     .latlab({"tune", "apply", "--yes", "--thread", "pinned0", "--set", "policy=rr",
                              "--set", "priority=60", "--set", "cpus=1"})
                     .status == 0);
-        CHECK(stateOf(board)["pinned0"] == "60 2 Cpus_allowed_list: 1 /latlab");
+        CHECK(stateOf(board)["pinned0"] ==
+              std::string("60 2 Cpus_allowed_list: 1") + (fix == "cpuset" ? " /latlab" : ""));
         REQUIRE(board.latlab({"tune", "undo", first}).status == 0);
-        CHECK(stateOf(board)["pinned0"] == (first == std::string("threads")
-                                                ? "0 0 Cpus_allowed_list: 0"
-                                                : "60 2 Cpus_allowed_list: 1"));
+        CHECK(stateOf(board)["pinned0"] ==
+              (first == "threads" ? "0 0 Cpus_allowed_list: 0" : "60 2 Cpus_allowed_list: 1"));
         checkRestored(board, before, board.latlab({"tune", "undo"}).json());
     }
     REQUIRE(
         board.latlab({"tune", "apply", "--yes", "--thread", "pinned0", "--set", "cpus=1"}).status ==
         0);
-    REQUIRE(board.latlab({"tune", "apply", "--yes", "affinity"}).status == 0);
+    REQUIRE(board.latlab({"tune", "apply", "--yes", fix}).status == 0);
     REQUIRE(board.latlab({"tune", "undo", "threads"}).status == 0);
     checkRestored(board, before, board.latlab({"tune", "undo"}).json());
 }
@@ -255,4 +225,91 @@ TEST_CASE("no change lets a thread that never sleeps lock the board up", "[long]
     CHECK_THAT(board.latlab({"tune", "apply", "--yes", "rt-throttling"}).output,
                has("yes never sleeps"));
     CHECK(board.shell("cat /proc/sys/kernel/sched_rt_runtime_us") == "950000");
+}
+
+TEST_CASE("tuning for one CPU and then for another ends as the second alone would", "[long]") {
+    const Scratch scratch;
+    const Board board;
+    furnish(board);
+    const Facts before = stateOf(board);
+    const Words second{"tune", "apply", "--yes", "--cpus", "0"};
+    REQUIRE(board.latlab(second).status == 0);
+    const auto settings = [&] { // an interrupt's thread moves only when that next fires
+        Facts state = stateOf(board);
+        std::erase_if(state, [](const auto& one) { return one.first.starts_with("irq/"); });
+        return state;
+    };
+    const Facts alone = settings();
+    CHECK(alone.at("init") == "0 0 Cpus_allowed_list: 1");
+    REQUIRE(board.latlab({"tune", "undo"}).status == 0);
+    REQUIRE(board.latlab(applyAll() + GENERATE(Words{}, everyCheck())).status == 0);
+    REQUIRE(board.latlab(second).status == 0);
+    Facts after = settings();
+    for (const auto& [name, value] : alone) {
+        CAPTURE(name);
+        CHECK(after[name] == value);
+    }
+    CHECK_THAT(stateOf(board)["irq/10-eth0"], has("50 1 "));
+    REQUIRE(board.latlab({"tune", "undo"}).status == 0);
+    CHECK(stateOf(board)["init"] == before.at("init"));
+}
+
+TEST_CASE("undo finishes with a CPU offline and keeps what it could not restore", "[long]") {
+    const Scratch scratch;
+    const Board board;
+    const Facts before = stateOf(board);
+    const Words checks = GENERATE(Words{}, everyCheck());
+    REQUIRE(board.latlab(Words{"tune", "apply", "--yes", "--cpus", "1"} + checks).status == 0);
+    board.shell("echo 0 >/sys/devices/system/cpu/cpu1/online");
+    const Outcome first = board.latlab({"tune", "undo"});
+    CHECK(first.status == 3);
+    const Json kept = first.json()["tuning"];
+    CHECK_THAT(kept.dump(), has("CPU 1 is offline") && has("free-cpus") && !has("stat_interval"));
+    CHECK(board.shell("cat /proc/sys/vm/stat_interval") == "1");
+    board.shell("echo 1 >/sys/devices/system/cpu/cpu1/online");
+    const Outcome second = board.latlab({"tune", "undo"});
+    CHECK(second.status == 0);
+    CHECK(second.json()["tuning"].empty());
+    Facts now = stateOf(board);
+    for (const auto& [name, value] : before) {
+        CAPTURE(name);
+        CHECK((name.starts_with("irq/") || now[name] == value));
+    }
+    CHECK(board.shell("grep Cpus_allowed_list /proc/self/status") == "Cpus_allowed_list:\t0-1");
+}
+
+TEST_CASE("a journal of release 0.1 undoes its shield and its safeguards", "[long]") {
+    const Scratch scratch;
+    const Board board;
+    const Facts before = stateOf(board);
+    // The same changes as that release's defaults made.
+    Words checks = everyCheck();
+    std::erase(checks, "affinity");
+    REQUIRE(board.latlab(Words{"tune", "apply", "--yes", "--cpus", "1"} + checks).status == 0);
+    Json journal = Json::parse(readFile(LATLAB_SOURCE_DIR "/tests/data/release-0.1/board-journal"));
+    journal["boot_id"] = board.shell("cat /proc/sys/kernel/random/boot_id");
+    board.shell("cat >/run/latlab-state-0/journal", scratch.write("journal", journal.dump()));
+    const Json undone = board.latlab({"tune", "undo"}).json();
+    CHECK_THAT(undone["changes"].dump(), has("shield") && has("sched_rt_runtime_us"));
+    checkRestored(board, before, undone);
+}
+
+TEST_CASE("loads keep off the CPUs in isolcpus and nohz_full unless they are sent there",
+          "[long]") {
+    const Scratch scratch;
+    const Board board({"--append", GENERATE("isolcpus=1", "nohz_full=1")});
+    const auto ranOn = [&](const std::string& cpus) {
+        const Json run =
+            board
+                .run({"--duration", "1s", "--load",
+                      "command:" + cpus + "run=grep Cpus_allowed_list /proc/self/status; sleep 9"})
+                .json();
+        CHECK(run["series"].size() == 2);
+        std::string said = run["events"][0]["settings"]["ran_on"];
+        CHECK_THAT(run["events"][1]["subject"].get<std::string>(),
+                   Catch::Matchers::EndsWith(' ' + said));
+        return said;
+    };
+    CHECK(ranOn("") == "0");
+    CHECK(ranOn("cpus=1,") == "1");
 }

@@ -308,6 +308,8 @@ TEST_CASE("a recording pairs no wake-up from before its trace with a switch afte
     CHECK(run["total"]["min_ns"] > 0);
     for (const Json& series : run["series"]) {
         CAPTURE(series["name"], series["min_ns"], series["max_ns"]);
-        CHECK((series["samples"] == 0 || (series["min_ns"] >= 0 && series["max_ns"] < 30'000'000)));
+        // A preempted task does wait for the turns of the nine others, but within the run.
+        const int limitNs = series["quantity"] == "preempted" ? 200'000'000 : 30'000'000;
+        CHECK((series["samples"] == 0 || (series["min_ns"] >= 0 && series["max_ns"] < limitNs)));
     }
 }

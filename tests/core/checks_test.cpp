@@ -59,7 +59,8 @@ TEST_CASE("the CPU that a shield pushes everything onto is not isolated") {
     snapshot.facts["cpus_shielded"] = "1";
     snapshot.threads[0].cpus = "0";
     CHECK(findingOf(snapshot, "affinity").status == Status::Pass);
-    CHECK_THAT(findingOf(snapshot, "affinity", {{0}}).fix, has("The shield is on CPU 1"));
+    CHECK_THAT(findingOf(snapshot, "affinity", {{0}}).fix, has("Every program starts on CPU 0"));
+    CHECK_THAT(findingOf(snapshot, "cpuset", {{0}}).found, has("The shield is on CPU 1"));
     snapshot.facts["cpuset_mount"] = "/c";
     snapshot.watchedPid = 1;
     CHECK(findingOf(snapshot, "process-affinity").commands ==
@@ -82,7 +83,7 @@ TEST_CASE("the lab suggests isolated CPUs or else the last whole core") {
 TEST_CASE("the map shows an isolated CPU that the settings would not measure") {
     Snapshot snapshot = stockSnapshot();
     snapshot.facts["cpus_usable"] = "0-3";
-    snapshot.facts["cpus_shielded"] = "2";
+    snapshot.facts["cpus_housekeeping"] = "0-1";
     snapshot.files["/sys/devices/system/cpu/isolated"] = "3";
     snapshot.earlier["/proc/stat"] = "cpu0 10 0 10 100 0 0 0 0 0";
     snapshot.files["/proc/stat"] = "cpu0 30 0 20 110 0 0 0 0 0";
@@ -90,7 +91,7 @@ TEST_CASE("the map shows an isolated CPU that the settings would not measure") {
     const CpuRoles roles = rolesOf(
         makeRunRequest("timer", {{"cpus", "0-1"}}, {parseLoad("cpu")}, "", "").plan, report);
     CHECK(roles.measured == CpuList{0, 1});
-    CHECK(roles.loaded == CpuList{0, 1, 3});
+    CHECK(roles.loaded == CpuList{0, 1});
     CHECK(report.cpus[3].isolated);
     CHECK(report.cpus[3].irqs == Lines{"IRQ 30 (eth0) at 100/s"});
     CHECK(report.cpus[0].busyShare == 0.75);
@@ -132,7 +133,7 @@ TEST_CASE("a co-kernel is named") {
     CHECK_THAT(findingOf(snapshot, "preemption").found, has(name + std::string(" co-kernel")));
 }
 
-TEST_CASE("a slow clock under the performance governor is traced to the power supply") {
+TEST_CASE("a slow clock under the performance governor is found") {
     Snapshot snapshot = stockSnapshot();
     snapshot.files[cpuFile(3, "cpufreq/scaling_governor")] = "performance";
     CHECK(findingOf(snapshot, "governor").status == Status::Pass);
@@ -147,13 +148,6 @@ TEST_CASE("a slow clock under the performance governor is traced to the power su
     unread.files[cpuFile(3, "cpufreq/scaling_cur_freq")] = "1500000";
     unread.unreadable.insert(unread.files.extract(cpuFile(3, "cpufreq/cpuinfo_cur_freq")));
     CHECK(findingOf(unread, "governor").status == Status::Unknown);
-    const auto [flags, status, words] = GENERATE(table<const char*, Status, const char*>(
-        {{"0", Status::Pass, "no sign"},
-         {"50000", Status::Warn, "Since the boot: undervoltage and throttling"},
-         {"50005", Status::Fail, "Right now: undervoltage and throttling"}}));
-    snapshot.files["/sys/devices/platform/soc/soc:firmware/get_throttled"] = flags;
-    CHECK(findingOf(snapshot, "thermal").status == status);
-    CHECK_THAT(findingOf(snapshot, "thermal").found, has(words));
 }
 
 TEST_CASE("a hold on cpu_dma_latency does not hide a deep idle state") {
@@ -237,13 +231,18 @@ TEST_CASE("a boot parameter that the kernel ignored is told from a missing one")
     CHECK(findingOf(snapshot, "boot-parameters", {.advice = advice}).status ==
           Status::NotApplicable);
     snapshot.facts["boot_id"] = "second";
-    snapshot.facts["cmdline"] = "isolcpus=3 nohz_full=3";
+    CHECK(findingOf(snapshot, "boot-parameters", {.advice = advice}).status ==
+          Status::NotApplicable); // the user only looked
+    snapshot.facts["cmdline"] = "isolcpus=3";
     snapshot.files["/sys/devices/system/cpu/isolated"] = "3";
+    CHECK(findingOf(snapshot, "boot-parameters", {.advice = advice}).status == Status::Pass);
+    snapshot.facts["cmdline"] = "isolcpus=3 nohz_full=3";
+    CHECK(findingOf(snapshot, "boot-parameters", {.advice = advice}).status == Status::Warn);
     snapshot.files["/proc/irq/default_smp_affinity"] = "7"; // by a script, not at boot
     CHECK_THAT(findingOf(snapshot, "boot-parameters", {.advice = advice}).found,
                has("In force: isolcpus=managed_irq,domain,3.") &&
                    has("not in force: nohz_full=3.") &&
-                   has("Missing: irqaffinity=0-2 rcu_nocbs=3."));
+                   has("Not added: irqaffinity=0-2 rcu_nocbs=3."));
 }
 
 TEST_CASE("a snapshot of nonsense is judged or refused and survives the wire") {

@@ -117,7 +117,6 @@ TEST_CASE("a jump host or a proxy command that fails is named") {
 TEST_CASE("a changed host key is refused until it is replaced by its fingerprint") {
     const Scratch scratch;
     SshServer server(scratch);
-    scratch.write(".ssh/config", "StrictHostKeyChecking no\n"); // which must not weaken the check
     server.authorizedKey("key");
     const std::string bystander =
         "other " + std::string(trimmed(readFile(scratch.path("key.pub"))));
@@ -136,6 +135,7 @@ TEST_CASE("a changed host key is refused until it is replaced by its fingerprint
     const std::string oldFingerprint = server.fingerprint();
     execute({"ssh-keygen", "-H", "-f", hosts});
 
+    scratch.write(".ssh/config", "StrictHostKeyChecking no\n"); // which must not weaken the check
     server.reflash(GENERATE("ed25519", "ecdsa"));
     CHECK(errorOf({"--accept-new-host-key"}) == "host-key-changed");
     CHECK(errorOf({"--replace-host-key", oldFingerprint}) == "host-key-changed");

@@ -1,4 +1,6 @@
 // The ladder's moves, and the exported files.
+#include "core/checks/check_texts.h"
+#include "core/experiment/switches.h"
 #include "core/formats/tuning_export.h"
 #include "tests/support/catch.h"
 #include "tests/support/made_up_system.h"
@@ -64,17 +66,19 @@ TEST_CASE("an exported script changes no more than the lab did") {
         return scheduleChange(snapshot.threads[2], "fifo", priority);
     };
     CHECK_THAT(scriptOf({raised(70), raised(60), raised(70)}), has("eth0 -f 70") && !has("-f 60"));
-    CHECK(failureOf([&] { scriptOf({{Change::Kind::Irq, "30", "0-1,3"}}); }).id == "other-cpus");
+    snapshot.journal = {{{Change::Kind::Irq, "30", "0-1,3", "eth0", 0, "irq-affinity"}}};
+    CHECK(failureOf([&] { exportTuning(judged(snapshot), {}, {}, TuningFormat::Script); }).id ==
+          "other-cpus");
 }
 
 TEST_CASE("a tuned profile has the files in its own sections and the rest in its script") {
     const Report report = judged(stockSnapshot());
     const auto files = exportTuning(report, chosenTuning(report, {}), {}, TuningFormat::Tuned);
     CHECK_THAT(files.at(0).text,
-               has("[sysctl]\nkernel.sched_rt_runtime_us=-1\n") &&
+               has("[sysctl]\nvm.stat_interval=10\n") &&
                    has("\n/sys/devices/system/cpu/cpu3/cpufreq/scaling_governor=performance\n"));
     CHECK_THAT(files.at(1).text,
-               has("\nshield 3 0-2\n") && has("\nmove_irqs 3 0-2\n") && !has("sched_rt_runtime"));
+               has("\nfree_cpus 3\n") && has("\nmove_irqs 3 0-2\n") && !has("stat_interval"));
     CHECK_THAT(files.at(2).text, has("isolcpus=managed_irq,domain,3"));
 }
 
@@ -92,4 +96,27 @@ TEST_CASE("an export never overwrites what the user wrote") {
         CHECK_THAT(writeExport(files, scratch.path("out")), has("realtime_thread.c.old" + number));
     }
     CHECK(readFile(scratch.path("out/realtime_thread.c.old1")) == files[3].text + '1');
+}
+
+TEST_CASE("a fix with a risk is made, exported or tried only when it is named") {
+    Snapshot snapshot = stockSnapshot();
+    snapshot.files.insert({{"/proc/cgroups", "cpuset 0 1 1"},
+                           {"/proc/sys/kernel/watchdog", "1"},
+                           {"/proc/sys/kernel/nmi_watchdog", "1"}});
+    const Report report = judged(snapshot);
+    const std::string id = GENERATE("rt-throttling", "watchdogs", "cpuset");
+    const auto isAmong = [&](const std::vector<Change>& changes) {
+        return std::ranges::count(changes, id, &Change::check) > 0;
+    };
+    const auto switched = [&](const std::string& factor) {
+        return switchesFor({.factors = {{factor, {"off", "on"}}}}, report).fixes.at(factor);
+    };
+    CHECK_FALSE(isAmong(report.changesFor({})));
+    CHECK_FALSE(isAmong(chosenTuning(report, {})));
+    CHECK_FALSE(isAmong(switched(allFixes)));
+    CHECK(std::ranges::count(usualFixes(report), id) == 0);
+    CHECK(isAmong(report.changesFor({id})));
+    CHECK(isAmong(switched(id)));
+    CHECK_THAT(exportTuning(report, chosenTuning(report, {id}), {id}, TuningFormat::Script)[0].text,
+               has("# Risk: " + textOfCheck(id).risk));
 }

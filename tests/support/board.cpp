@@ -7,7 +7,8 @@
 namespace latlab::test {
 
 Board::Board(const Words& options, int port)
-    : m_port(port), m_counted(std::ranges::count(options, "--counted") > 0) {
+    : m_port(port), m_counted(std::ranges::count(options, "--counted") > 0),
+      m_bare(std::ranges::count(options, "--bare") > 0) {
     for (int tries = 1;; ++tries) {
         m_qemu = std::make_unique<Process>(
             Words{LATLAB_SOURCE_DIR "/packaging/board", "boot", "--port", std::to_string(m_port)} +
@@ -51,11 +52,15 @@ Outcome Board::run(const Words& arguments) const {
 }
 
 std::string Board::shell(const std::string& command, const std::string& inputFile) const {
+    const std::string mounts = "mount -t proc proc /proc; mount -t sysfs sysfs /sys; "
+                               "mount -t debugfs debugfs /sys/kernel/debug; "
+                               "mount -t tracefs tracefs /sys/kernel/tracing; ";
+    const std::string line = m_bare ? "unshare -m sh -c " + shellWord(mounts + command) : command;
     const Outcome outcome =
         execute({"sh", "-c", R"(exec "$@" <"$0")", inputFile, "ssh", "-F", "none", "-i",
                  target().identityFile, "-oBatchMode=yes", "-oIdentitiesOnly=yes",
                  "-oNoHostAuthenticationForLocalhost=yes", "-p", std::to_string(m_port),
-                 "root@127.0.0.1", command});
+                 "root@127.0.0.1", line});
     if (outcome.status != 0) {
         throw std::runtime_error(command + " failed on the board: " + outcome.errors);
     }

@@ -18,7 +18,8 @@ public:
     [[nodiscard]] Outcome latlab(const Words& arguments, const std::string& user = "root") const;
     /// "latlab run --json" on the board as root, with these arguments.
     [[nodiscard]] Outcome run(const Words& arguments) const;
-    /// What a shell command prints, as root. Throws if it fails.
+    /// What a shell command prints, as root. Throws if it fails. On a bare board, it has mounts of
+    /// its own.
     std::string shell(const std::string& command, const std::string& inputFile = "/dev/null") const;
 
     /// To QEMU itself. SIGSTOP takes the CPUs away, as firmware does.
@@ -27,6 +28,7 @@ public:
 private:
     int m_port;
     bool m_counted;
+    bool m_bare;
     std::unique_ptr<Process> m_qemu;
 };
 

@@ -55,12 +55,12 @@ void FaultProxy::serve() {
                            m_unplugged ? Descriptor() : onLoopback(m_serverPort, connect, 0),
                            m_unplugged});
     }
-    m_pairs.remove_if([](Pair& pair) { return !pair.isSilent && !carry(pair); });
+    m_pairs.remove_if([this](Pair& pair) { return !pair.isSilent && !carry(pair); });
 }
 
-bool FaultProxy::carry(Pair& pair) {
-    std::size_t unlimited = SIZE_MAX;
-    return pair.allowance > 0 && forward(pair.client, pair.server, unlimited) &&
+bool FaultProxy::carry(Pair& pair) const {
+    std::size_t upload = m_uploadPerRound;
+    return pair.allowance > 0 && forward(pair.client, pair.server, upload) &&
            forward(pair.server, pair.client, pair.allowance);
 }
 
@@ -69,6 +69,11 @@ void FaultProxy::cut(std::size_t afterBytes) {
     for (Pair& pair : m_pairs) {
         pair.allowance = afterBytes;
     }
+}
+
+void FaultProxy::limitUpload(std::size_t bytesPerRound) {
+    const std::scoped_lock lock(m_mutex);
+    m_uploadPerRound = bytesPerRound;
 }
 
 void FaultProxy::silence() {

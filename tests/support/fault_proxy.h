@@ -24,6 +24,9 @@ public:
     /// While the cable is out, new connections are silent too.
     void setUnplugged(bool unplugged);
 
+    /// Limits what goes to the server. 250 bytes in each round of 2 ms are 1 Mbit/s.
+    void limitUpload(std::size_t bytesPerRound);
+
 private:
     struct Pair {
         Descriptor client;
@@ -34,7 +37,7 @@ private:
 
     void serve();
     /// False once the pair is over.
-    static bool carry(Pair& pair);
+    bool carry(Pair& pair) const;
 
     int m_serverPort;
     int m_port = 0;
@@ -42,6 +45,7 @@ private:
     std::mutex m_mutex;
     std::list<Pair> m_pairs;
     bool m_unplugged = false;
+    std::size_t m_uploadPerRound = SIZE_MAX;
     std::jthread m_thread;
 };
 

@@ -1,11 +1,11 @@
 #include "tests/support/planting.h"
 
 #include "agent/protocol/text.h"
+#include "agent/system/mounts.h"
 #include "agent/system/scheduling.h"
 #include "agent/trace/tracing.h"
 
 #include <sched.h>
-#include <sys/mount.h>
 
 namespace latlab::test {
 namespace {
@@ -89,19 +89,11 @@ Score plantAndScore(const Runner& run, const std::vector<Plant>& plants, int rou
     return score;
 }
 
-OwnTracefs::OwnTracefs()
-    : m_mounted(agent::findTracefs().state == "unmounted" && unshare(CLONE_NEWNS) == 0 &&
-                mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) == 0 &&
-                mount("tracefs", "/sys/kernel/tracing", "tracefs", 0, nullptr) == 0) {}
-
-OwnTracefs::~OwnTracefs() {
-    if (m_mounted) {
-        umount2("/sys/kernel/tracing", MNT_DETACH);
+bool agentCanTrace() {
+    if (agent::privateMounts().empty()) {
+        agent::mountWhatIsMissing();
     }
-}
-
-bool OwnTracefs::isReady() {
-    return agent::findTracefs().state == "ready" && agent::tryScheduling({SCHED_FIFO, 99}) == 0;
+    return agent::tracefsState() == "ready" && agent::tryScheduling({SCHED_FIFO, 99}) == 0;
 }
 
 } // namespace latlab::test

@@ -33,20 +33,8 @@ inline constexpr const char* tightenThrottling =
     "echo 20000 >/proc/sys/kernel/sched_rt_runtime_us; echo 100000 "
     ">/proc/sys/kernel/sched_rt_period_us";
 
-/// Makes tracefs usable for this thread and all that it starts from now on. It mounts one only in a
-/// namespace of its own.
-class OwnTracefs {
-public:
-    OwnTracefs();
-    OwnTracefs(const OwnTracefs&) = delete;
-    OwnTracefs& operator=(const OwnTracefs&) = delete;
-    ~OwnTracefs();
-
-    /// True if it is usable, and real-time priorities are too.
-    [[nodiscard]] static bool isReady();
-
-private:
-    bool m_mounted = false;
-};
+/// Whether an agent on this computer can trace, and use real-time priorities. This process then
+/// sees tracefs as the agent does.
+bool agentCanTrace();
 
 } // namespace latlab::test

@@ -14,12 +14,6 @@ namespace {
 
 constexpr uid_t nobody = 65534;
 
-std::string sshdPath() {
-    return std::filesystem::exists("/usr/sbin/sshd")
-               ? "/usr/sbin/sshd"
-               : built("../packages/openssh-server/usr/sbin/sshd");
-}
-
 std::string pamMatrixPath() {
     QStringList folders{"/usr/lib64", "/usr/lib"};
     for (const QFileInfo& folder : QDir("/usr/lib").entryInfoList({"*-linux-gnu*"}, QDir::Dirs)) {
@@ -34,6 +28,12 @@ std::string pamMatrixPath() {
 }
 
 } // namespace
+
+std::string sshdPath() {
+    return std::filesystem::exists("/usr/sbin/sshd")
+               ? "/usr/sbin/sshd"
+               : built("../packages/openssh-server/usr/sbin/sshd");
+}
 
 Words asOrdinaryUser() {
     const std::string id = std::to_string(nobody);

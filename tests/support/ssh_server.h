@@ -44,6 +44,8 @@ private:
     std::unique_ptr<Process> m_process;
 };
 
+std::string sshdPath();
+
 /// Put before a command, this drops root to an ordinary user. It is empty for anyone else.
 Words asOrdinaryUser();
 
