@@ -4,6 +4,7 @@
 #include "app/checklist/intent_bar.h"
 #include "app/checklist/overview.h"
 #include "app/checklist/report_tabs.h"
+#include "core/checks/check_texts.h"
 #include "core/checks/target_facts.h"
 #include "core/formats/change_text.h"
 
@@ -18,6 +19,15 @@ std::vector<std::string> checksFor(const std::string& id) {
 std::vector<Warning> notesOn(const std::vector<ChangeRecord>& outcomes, const Report& report) {
     using State = ChangeRecord::State;
     std::vector<Warning> notes;
+    std::vector<std::string> titles;
+    for (const std::string& id : report.tunedForOtherCpus()) {
+        titles.push_back(textOfCheck(id).title);
+    }
+    if (!titles.empty()) {
+        notes.push_back({"other-cpus",
+                         "These fixes were made for other CPUs: " + listText(titles, 10) +
+                             ". Undo them before you tune " + cpusText(report.intent.cpus) + "."});
+    }
     for (const State state :
          {State::UndoRefused, State::Refused, State::UndonePending, State::Unmovable}) {
         for (const ChangeRecord& record : outcomes) {
@@ -65,8 +75,6 @@ ChecklistPage::ChecklistPage(TargetBook& targets, Library& library,
     for (QWidget* part : std::initializer_list<QWidget*>{m_intent, m_failure, m_notes}) {
         layout->addWidget(part);
     }
-    m_undoOther->setToolTip(
-        tip("The fixes for the CPUs that you have chosen are offered once it is undone."));
     layout->addWidget(m_undoOther, 0, Qt::AlignLeft);
     layout->addWidget(m_tabs, 1);
     layout->addWidget(m_empty, 1);

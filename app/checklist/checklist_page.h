@@ -66,8 +66,7 @@ private:
 
     QLabel* m_heading = makeHeading({}, 1.7);
     QLabel* m_summary = makeParagraph({});
-    QPushButton* m_undoOther = makeButton("The tuning in force was made for other CPUs. Undo it",
-                                          "undoOtherCpus", "action");
+    QPushButton* m_undoOther = makeButton("Undo these fixes", "undoOtherCpus", "action");
     QPushButton* m_check = makeButton({}, "check", "primary");
     Banner* m_failure = new Banner("checklistFailure");
     Banner* m_notes = new Banner("checklistNotes");

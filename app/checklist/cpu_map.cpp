@@ -150,8 +150,8 @@ void CpuMap::rebuild(std::size_t count) {
         });
     }
     m_legend->setText(
-        QString("Click a CPU to choose it for real-time work. ") +
-        (large ? "What is to be measured and loaded follows the Measure page."
+        QString("Click a CPU to add it to the real-time CPUs, or to take it out. ") +
+        (large ? "The Measure page sets which are measured and loaded."
                : "I is isolated, S shielded and F freed; M is measured and L loaded by the Measure "
                  "page's settings. A dot marks interrupts, and the bar how busy it is."));
 }

@@ -14,9 +14,9 @@ IntentBar::IntentBar() {
     };
     constexpr std::array<Field, 4> fields{{
         {"Real-time CPUs", "intent.cpus", "suggested", 3,
-         "The CPUs for your real-time work, such as 2-3. The lab suggests those that your program "
-         "is pinned to or that are isolated "
-         "already, or else the last performance core."},
+         "The CPUs for your real-time work, such as 2-3. The lab suggests those that are tuned or "
+         "isolated already, those that your program is pinned to, or else the last performance "
+         "core."},
         {"Priority", "intent.priority", "80", 1,
          "The priority that your real-time work will run at. A running program's own priorities "
          "take its place."},

@@ -56,6 +56,7 @@ void Overview::showNextSteps(const Report& report) {
     auto* grid = makeLayout<QGridLayout>(m_stepRows, 0, 5);
     grid->setHorizontalSpacing(10);
     grid->setColumnStretch(2, 1);
+    const bool isMistuned = !report.tunedForOtherCpus().empty();
     int row = 0;
     for (const Finding* finding : report.nextSteps()) {
         QLabel* chip = makeChip();
@@ -64,8 +65,10 @@ void Overview::showNextSteps(const Report& report) {
             makeButton(qs(textOfCheck(finding->id).title), ("next." + finding->id).c_str(), "link");
         connect(link, &QPushButton::clicked, this,
                 [this, id = finding->id] { m_actions.goTo(id); });
-        const bool hasRisk = !textOfCheck(finding->id).risk.empty();
-        const char* how = !finding->changes.empty() ? (hasRisk ? "has a risk" : "one click")
+        const CheckText texts = textOfCheck(finding->id);
+        const char* how = !finding->changes.empty()
+                              ? (texts.risk.empty() ? "one click" : "has a risk")
+                          : isMistuned && texts.forCpus      ? "undo first"
                           : !finding->bootParameters.empty() ? "at boot"
                                                              : "by hand";
         grid->addWidget(chip, row, 0);
@@ -87,7 +90,7 @@ void Overview::showState(const ChecklistState& state, const CpuRoles& roles) {
     m_changes = report.changesFor({});
     m_review->setText("Review " + qs(counted(m_changes.size(), "change")) + "…");
     m_review->setVisible(!m_changes.empty());
-    m_effect->setVisible(planEffect(report, {}).has_value());
+    m_effect->setVisible(planEffect(report, {}) && report.tunedForOtherCpus().empty());
     measure->setText("Measure " + qs(cpusText(report.intent.cpus)) + " →");
     for (QPushButton* button : {m_review, m_effect, measure, repeat}) {
         button->setEnabled(!state.locked);

@@ -81,15 +81,15 @@ Intent intentFrom(const Options& options) {
     return parseIntent(options.cpus, options.priority, options.process, options.keptIrqs);
 }
 
-int printReport(const Report& report, const Run* runToRepeat, bool json) {
-    if (json) {
+int printReport(const Report& report, const Run* runToRepeat, const Options& options) {
+    if (options.json) {
         Json document = toJson(report);
         if (runToRepeat != nullptr) {
             document["repeat_run"] = runToRepeat->id;
         }
         std::cout << dumped(document, jsonIndent) << '\n';
     } else {
-        std::cout << reportText(report);
+        std::cout << reportText(report, options);
         if (runToRepeat != nullptr) {
             std::cout
                 << "\nTo see what the reboot changed, repeat the last run: latlab run --again "
@@ -197,14 +197,14 @@ std::vector<ChangeRecord> undoOtherTuning(const std::vector<std::string>& checks
 }
 
 /// Names the fixes that were left out because nobody named them.
-std::string leftOutText(const Report& report) {
+std::string leftOutText(const Report& report, const Options& options) {
     std::string text;
     for (const Finding* finding : report.nextSteps()) {
         if (const std::string risk = textOfCheck(finding->id).risk;
             !risk.empty() && !finding->changes.empty()) {
-            text += wrapped("Left as it is: " + finding->id + ". " + risk +
-                                " To change it anyway: latlab tune apply " + finding->id,
-                            0);
+            text += wrapped("Left as it is: " + finding->id + ". " + risk + " To change it anyway:",
+                            0) +
+                    "  " + tuneLine(options, "apply") + ' ' + finding->id + '\n';
         }
     }
     return text;
@@ -216,14 +216,14 @@ int checkCommand(const Options& options) {
     const Intent intent = intentFrom(options);
     if (!options.kernelConfig.empty()) {
         return printReport(judgeConfig(KernelConfig::fromFile(options.kernelConfig)), nullptr,
-                           options.json);
+                           options);
     }
     if (!options.run.empty()) {
-        return printReport(judgeStoredRun(options, intent), nullptr, options.json);
+        return printReport(judgeStoredRun(options, intent), nullptr, options);
     }
     Checker checker(options);
     const Report& report = checker.check(intent);
-    return printReport(report, checker.checklist().runToRepeat().get(), options.json);
+    return printReport(report, checker.checklist().runToRepeat().get(), options);
 }
 
 int applyCommand(const Options& options) {
@@ -243,17 +243,20 @@ int applyCommand(const Options& options) {
         }
     }
     if (!shown.empty()) {
-        confirm(plannedText(report, shown), "Make " + counted(shown.size(), "change"),
+        std::vector<std::string> ids;
+        std::ranges::transform(shown, std::back_inserter(ids), &Change::check);
+        const std::string risks = risksText(ids);
+        confirm(plannedText(report, shown) + risks, "Make " + counted(shown.size(), "change"),
                 outcomes.empty() ? "Nothing was changed."
                                  : "The earlier tuning was undone, and no new change was made.",
                 options, checker);
-        std::cerr << (options.yes ? risksText(shown) : "");
+        std::cerr << (options.yes ? risks : "");
         std::ranges::move(checker.change({Apply{changes, true}, Keep{checks}}),
                           std::back_inserter(outcomes));
     }
     const int status =
         printOutcomes(outcomes, checker, options, "There is nothing for the lab to change.\n");
-    std::cerr << (checks.empty() && !options.json ? leftOutText(report) : "");
+    std::cerr << (checks.empty() && !options.json ? leftOutText(report, options) : "");
     return status;
 }
 
@@ -278,6 +281,7 @@ int exportCommand(const Options& options) {
     const auto files =
         exportTuning(report, changes, checks,
                      options.format == "tuned" ? TuningFormat::Tuned : TuningFormat::Script);
+    std::cerr << risksText(checks);
     if (!options.output.empty()) {
         const std::string note = writeExport(files, options.output);
         std::cerr << note << (note.empty() ? "" : "\n");

@@ -2,6 +2,7 @@
 #include "agent/protocol/text.h"
 #include "app/cli/commands.h"
 #include "app/cli/experiment_session.h"
+#include "app/cli/report_printing.h"
 #include "app/experiment/experiment_export.h"
 #include "core/checks/check_texts.h"
 #include "core/experiment/experiment_text.h"
@@ -43,6 +44,9 @@ ExperimentPlan planFrom(const Options& options) {
         if (!plan.varies(id)) {
             plan.factors.push_back({id, {"off", "on"}});
         }
+    }
+    for (const Factor& factor : plan.factors) {
+        std::cerr << risksText({factor.key});
     }
     plan.rounds = own.rounds.empty() ? plan.rounds : parseRounds(own.rounds);
     plan.figure = own.figure.empty() ? plan.figure : tailFigureNamed(own.figure);

@@ -112,7 +112,7 @@ std::string ExperimentSession::adoptTuning(bool keep) {
         keepFixes(
             connection, &loop, report, fixes, [&] { loop.quit(); }, failed);
         wait();
-        done += "The tuning is in force, until \"latlab tune undo\" or a reboot.\n";
+        done += "The tuning is in force, until you undo it or the target reboots.\n";
     }
     return done;
 }

@@ -4,6 +4,7 @@
 #include "core/checks/check_texts.h"
 #include "core/checks/target_facts.h"
 #include "core/formats/change_text.h"
+#include "core/formats/run_line.h"
 
 #include <QString>
 
@@ -56,34 +57,60 @@ std::string processTable(const Report& report) {
     return table.size() > 1 ? "\nYour program\n" + tableText(table, 3) : "";
 }
 
-std::string nextStepsText(const Report& report) {
+std::string howToFix(const Finding& finding, const Options& options) {
+    const bool isLive = options.run.empty(); // a stored run's target is not the one in the options
+    if (!finding.changes.empty() && isLive) {
+        return tuneLine(options, "apply") + ' ' + finding.id +
+               (textOfCheck(finding.id).risk.empty() ? "" : "  # has a risk");
+    }
+    return finding.bootParameters.empty() || !finding.changes.empty()
+               ? "see " + finding.id + " above"
+               : "boot with " + join(finding.bootParameters, " ");
+}
+
+std::string nextStepsText(const Report& report, const Options& options) {
     std::string text = "\nWhat to do next (" + statusCounts(report.findings) + ")\n" +
                        wrapped(report.summary(), 2);
     TextTable table;
     for (const Finding* finding : report.nextSteps()) {
         table.push_back({std::to_string(table.size() + 1) + '.', textOfCheck(finding->id).title,
-                         statusName(finding->status),
-                         !finding->changes.empty()
-                             ? "latlab tune apply " + finding->id +
-                                   (textOfCheck(finding->id).risk.empty() ? "" : " (has a risk)")
-                         : !finding->bootParameters.empty()
-                             ? "boot with " + join(finding->bootParameters, " ")
-                             : "see " + finding->id + " above"});
+                         statusName(finding->status), howToFix(*finding, options)});
     }
     text += table.empty() ? "" : '\n' + tableText(table, 4);
     if (const auto parameters = report.bootParameters(); !parameters.empty()) {
         text += "\nTo add to the kernel's command line:\n  " + join(parameters, " ") + '\n';
     }
     if (const auto tuning = report.tuningFor({}); !tuning.empty()) {
-        text += '\n' + counted(tuning.size(), "change") +
-                " by the lab in force; see \"latlab tune undo\".\n";
+        text += '\n' + counted(tuning.size(), "change") + " by the lab in force." +
+                (options.run.empty() ? " To undo: " + tuneLine(options, "undo") : "") + '\n';
     }
     return text;
 }
 
 } // namespace
 
-std::string reportText(const Report& report) {
+std::string tuneLine(const Options& options, const std::string& action) {
+    std::string line = "latlab tune " + action + (options.sudo ? " --sudo" : "");
+    const bool isUndo = action == "undo";
+    for (const auto& [option, value] :
+         {std::pair("target", options.targetGiven && !options.target.starts_with(viaPrefix)
+                                  ? options.target
+                                  : ""),
+          {"via", options.via.empty() ? "" : options.via.substr(viaPrefix.size())},
+          {"identity", options.identity},
+          {"ssh-config", options.sshConfig},
+          {"known-hosts", options.knownHosts},
+          {"cpus", isUndo ? "" : options.cpus},
+          {"priority", isUndo ? "" : options.priority},
+          {"process", isUndo ? "" : options.process}}) {
+        if (!value.empty()) {
+            addOption(line, option, value);
+        }
+    }
+    return line;
+}
+
+std::string reportText(const Report& report, const Options& options) {
     std::string text;
     if (report.snapshot) {
         text = wrapped(fact(report.snapshot->facts, "hostname") + ", for real-time work on " +
@@ -102,7 +129,7 @@ std::string reportText(const Report& report) {
         }
         text += items.empty() ? "" : '\n' + (title + ('\n' + items));
     }
-    return text + processTable(report) + nextStepsText(report);
+    return text + processTable(report) + nextStepsText(report, options);
 }
 
 std::string plannedText(const Report& report, const std::vector<Change>& changes) {
@@ -112,13 +139,13 @@ std::string plannedText(const Report& report, const std::vector<Change>& changes
                          valueText(change, report.valueBefore(change)),
                          valueText(change, change.value)});
     }
-    return tableText(table, 4) + risksText(changes);
+    return tableText(table, 4);
 }
 
-std::string risksText(const std::vector<Change>& changes) {
+std::string risksText(const std::vector<std::string>& checks) {
     std::string text;
     for (const CheckText& check : allCheckTexts()) {
-        if (!check.risk.empty() && std::ranges::count(changes, check.id, &Change::check) > 0) {
+        if (!check.risk.empty() && std::ranges::count(checks, check.id) > 0) {
             text += wrapped("Risk of " + check.id + ": " + check.risk, 0);
         }
     }

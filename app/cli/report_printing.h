@@ -1,15 +1,20 @@
 // Findings and changes as text for a terminal.
 #pragma once
 
+#include "app/cli/options.h"
 #include "core/checks/report.h"
 
 namespace latlab::cli {
 
-std::string reportText(const Report& report);
+/// "latlab tune ACTION", with the options that aim it at the same target. Without them, a line that
+/// is pasted would change this computer.
+std::string tuneLine(const Options& options, const std::string& action);
+
+std::string reportText(const Report& report, const Options& options);
 std::string plannedText(const Report& report, const std::vector<Change>& changes);
 std::string outcomesText(const std::vector<ChangeRecord>& outcomes);
 
-/// A line for each of their fixes that has a risk.
-std::string risksText(const std::vector<Change>& changes);
+/// A line for each of these checks whose fix has a risk.
+std::string risksText(const std::vector<std::string>& checks);
 
 } // namespace latlab::cli

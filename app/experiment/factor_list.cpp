@@ -54,11 +54,7 @@ void FactorList::fillKeys(QComboBox* box, const std::string& chosen) const {
     box->insertSeparator(box->count());
     add("All fixes without a risk", allFixes);
     for (const char* id : checksWithFixes) {
-        const CheckText check = textOfCheck(id);
-        add((check.risk.empty() ? "Fix: " : "Fix with a risk: ") + check.title, id);
-        if (!check.risk.empty()) {
-            box->setItemData(box->count() - 1, tip(check.risk), Qt::ToolTipRole);
-        }
+        add("Fix: " + textOfCheck(id).title, id);
     }
     if (box->findData(qs(chosen)) < 0) { // of another test, which Start will say
         add(chosen, chosen);
@@ -85,7 +81,8 @@ Factor FactorList::suggestionFor(const std::string& key) const {
 }
 
 void FactorList::addRow(const Factor& factor) {
-    const Row row = m_rows.emplace_back(Row{new QWidget, makeComboBox(), new QLineEdit});
+    const Row row = m_rows.emplace_back(
+        Row{new QWidget, makeComboBox(), new QLineEdit, makeParagraph({}, "caution")});
     row.key->setAccessibleName("What to vary");
     row.key->setToolTip(tip("What changes from trial to trial. Everything else stays the same."));
     row.key->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -104,7 +101,15 @@ void FactorList::addRow(const Factor& factor) {
     grid->addWidget(row.key, 0, 0);
     grid->addWidget(remove, 0, 1);
     grid->addWidget(row.values, 1, 0, 1, 2);
+    grid->addWidget(row.risk, 2, 0, 1, 2);
     grid->setColumnStretch(0, 1);
+    const auto showRisk = [row] {
+        const std::string risk = textOfCheck(row.key->currentData().toString().toStdString()).risk;
+        row.risk->setText("Risk: " + qs(risk));
+        row.risk->setVisible(!risk.empty());
+    };
+    showRisk();
+    connect(row.key, &QComboBox::currentIndexChanged, this, showRisk);
     m_layout->insertWidget(m_layout->count() - 1, row.box);
     renumber();
     connect(row.key, &QComboBox::activated, this, [this, row] {

@@ -3,6 +3,7 @@
 
 #include "core/experiment/plan.h"
 
+#include <QLabel>
 #include <QWidget>
 
 class QComboBox;
@@ -27,6 +28,7 @@ private:
         QWidget* box;
         QComboBox* key;
         QLineEdit* values;
+        QLabel* risk;
     };
 
     void addRow(const Factor& factor);

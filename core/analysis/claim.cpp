@@ -1,9 +1,11 @@
 #include "core/analysis/claim.h"
 
+#include "agent/protocol/kernel_text.h"
 #include "agent/protocol/text.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/test_figures.h"
 #include "core/analysis/verdict.h"
+#include "core/checks/target_facts.h"
 
 #include <algorithm>
 
@@ -63,6 +65,22 @@ std::map<std::string, bool> loadsThroughout(const Run& run) {
     return loads;
 }
 
+namespace {
+
+/// " on CPU 0" if the loads kept to some of the target's CPUs.
+std::string placeOfLoads(const Run& run) {
+    CpuList loaded;
+    for (const LoadSpan& span : loadSpans(run)) {
+        const auto cpus = cpusInList(span.load.settings.valueOr<std::string>("ran_on", ""));
+        loaded = together(loaded, cpus.value_or(CpuList()));
+    }
+    return loaded.empty() || within(usableCpusOf(run.facts), loaded)
+               ? ""
+               : (loaded.size() == 1 ? " on CPU " : " on CPUs ") + formatCpuList(loaded);
+}
+
+} // namespace
+
 std::string loadsPhrase(const Run& run) {
     if (run.isImported()) {
         return "under unknown load";
@@ -81,7 +99,8 @@ std::string loadsPhrase(const Run& run) {
                               (throughout ? "" : " for part of the time"));
         }
     }
-    return phrases.empty() ? "with no load from the lab" : join(phrases, ", and ");
+    return phrases.empty() ? "with no load from the lab"
+                           : join(phrases, ", and ") + placeOfLoads(run);
 }
 
 Claim claimOf(const Run& run) {

@@ -32,7 +32,7 @@ std::string placeOf(const Run& run, const Series& worst) {
     return (run.isPrimary(worst) ? " in the series " + name : "") + when;
 }
 
-/// "the worst wake-up latency of 1,000 samples came on CPU 0 at 1.2 s". If another of the
+/// "the worst wake-up latency in 1,000 samples came on CPU 0 at 1.2 s". If another of the
 /// quantities that the deadline covers was worse, it gives both.
 std::string worstClause(const Run& run, const Series& worst) {
     const Moments total = run.totalMoments();
@@ -41,7 +41,7 @@ std::string worstClause(const Run& run, const Series& worst) {
         std::string(run.isImported() && run.maxIsLowerBound() ? "the worst known " : "the worst ") +
         quantityName(run.series.front().info.quantity, run.plan.test);
     if (run.isPrimary(worst)) {
-        return primary + " of " + grouped(total.samples) +
+        return primary + " in " + grouped(total.samples) +
                (total.samples == 1 ? " sample" : " samples") +
                (place.empty() ? " was " + nsText(total.maxNs) : " came" + place);
     }

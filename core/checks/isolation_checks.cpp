@@ -175,12 +175,15 @@ void checkRcuOffload(const Evidence& evidence, Finding& finding) {
 }
 
 void checkSiblings(const Evidence& evidence, Finding& finding) {
+    if (evidence.online.size() == 1) {
+        evidence.hasNothingToIsolate(finding);
+        return;
+    }
     CpuList cores;
     for (const int cpu : evidence.intent.cpus) {
         const std::string path = cpuFile(cpu, "topology/thread_siblings_list");
         if (!evidence.read(finding, path)) {
-            return evidence.explainAbsence(
-                finding, path, evidence.online.size() == 1 ? "There is only one CPU." : "");
+            return evidence.explainAbsence(finding, path, "");
         }
         cores = together(cores, evidence.cpusIn(path));
     }
@@ -217,7 +220,7 @@ void checkWatchdogs(const Evidence& evidence, Finding& finding) {
                soft ? "The lockup detector watches " +
                           cpusText(common(watched, evidence.intent.cpus)) + "."
                     : "",
-               "Switch them off for the real-time CPUs only if your deadline cannot bear a few "
+               "Switch them off for the real-time CPUs only if your deadline has no room for a few "
                "microseconds.");
     if (soft && mask) {
         finding.offerWrite(folder + "watchdog_cpumask",

@@ -6,6 +6,7 @@
 
 #include <QString>
 #include <algorithm>
+#include <set>
 
 namespace latlab {
 namespace {
@@ -51,14 +52,29 @@ bool servesKeptIrq(const Evidence& evidence, const ThreadFacts& thread) {
            });
 }
 
-/// "rival (FIFO 60, id 600) outranks myloop (FIFO 50, id 500) on CPU 3".
-std::string rivalText(const Evidence& evidence, const ThreadFacts& rival) {
-    const ProtectedWork& work = *evidence.workDelayedBy(rival);
-    return work.thread == nullptr
-               ? threadText(rival)
-               : threadText(rival) + (rival.rank() > work.priority ? " outranks " : " can delay ") +
-                     threadText(*work.thread) + " on " +
-                     cpusText(common(evidence.cpusOf(rival), work.cpus));
+/// "rival (FIFO 60, id 600) outranks myloop (FIFO 50, id 500) on CPU 3", for each of its threads.
+std::string rivalsText(const Evidence& evidence, const std::vector<const ThreadFacts*>& rivals) {
+    std::map<const ProtectedWork*, std::vector<std::string>> byWork;
+    std::set<const ProtectedWork*> equalled;
+    for (const ThreadFacts* rival : rivals) {
+        const ProtectedWork* work = evidence.workDelayedBy(*rival);
+        byWork[work].push_back(threadText(*rival));
+        if (rival->rank() == work->priority) {
+            equalled.insert(work);
+        }
+    }
+    std::vector<std::string> parts;
+    for (const auto& [work, names] : byWork) {
+        const char* verb = equalled.contains(work) ? " can delay "
+                           : names.size() == 1     ? " outranks "
+                                                   : " outrank ";
+        parts.push_back(listText(names, 12) +
+                        (work->thread == nullptr
+                             ? ""
+                             : verb + threadText(*work->thread) + " on " + cpusText(work->cpus)));
+    }
+    parts.resize(std::min<std::size_t>(parts.size(), 4));
+    return join(parts, "; ");
 }
 
 void checkCompetingTasks(const Evidence& evidence, Finding& finding) {
@@ -86,18 +102,14 @@ void checkCompetingTasks(const Evidence& evidence, Finding& finding) {
     finding.is(Status::Pass, "No thread" + where + ", apart from the kernel's own brief ones.");
     if (!here.empty()) {
         std::ranges::stable_sort(here, std::greater(), &ThreadFacts::priority);
-        std::vector<std::string> names;
-        names.reserve(here.size());
-        for (const ThreadFacts* thread : here) {
-            names.push_back(rivalText(evidence, *thread));
-        }
         finding.is(Status::Warn,
-                   counted(here.size(), "thread") + where + ": " + listText(names, 12) + ".",
+                   counted(here.size(), "thread") + where + ": " + rivalsText(evidence, here) + ".",
                    "Unless they are part of your real-time work, move them down the priority "
                    "ladder or to other CPUs.");
-        const int below = std::max(evidence.workDelayedBy(*here.front())->priority - 1, 1);
-        finding.commands = {commandFor({Change::Kind::Schedule, std::to_string(here.front()->tid),
-                                        "fifo " + std::to_string(below)})};
+        for (const ThreadFacts* rival : here) {
+            const int below = std::clamp(evidence.workDelayedBy(*rival)->priority - 1, 1, 99);
+            finding.commands.push_back(commandFor(scheduleChange(*rival, "fifo", below)));
+        }
     }
     if (!elsewhere.empty()) {
         finding.also("On other CPUs only: " + listText(elsewhere) + ".");
@@ -184,8 +196,8 @@ void checkThrottling(const Evidence& evidence, Finding& finding) {
         finding.also("Threads have been throttled since the boot.");
     }
     if (!finding.changes.empty()) {
-        finding.fix = "Leave it on, unless your work keeps a CPU busy for most of a second, as "
-                      "polling does. It does not touch a loop that leaves its CPU some time.";
+        finding.fix = "Switch it off only if your work keeps a CPU busy for most of a second, as "
+                      "polling does. A loop that sleeps in every period does not need this.";
         if (evidence.kernelIsAtLeast(6, 12)) {
             finding.fix +=
                 " If the kernel says that it is busy, reboot and do this before any other tuning.";

@@ -139,7 +139,8 @@ void checkProcessAffinity(const Evidence& evidence, Finding& finding) {
         const bool moves = rung.migrationsPerSecond > 0;
         if (!inside || moves) {
             loose.push_back(
-                thread.name + " may run on " + cpusText(evidence.cpusOf(thread)) +
+                thread.name + " (" + std::to_string(thread.tid) + ") may run on " +
+                cpusText(evidence.cpusOf(thread)) +
                 (moves ? " (migrating " + rateText(*rung.migrationsPerSecond) + ")" : ""));
         }
         if (!inside && thread.policy != "deadline" && closedToProgram(evidence).empty() &&

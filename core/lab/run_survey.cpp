@@ -32,6 +32,10 @@ void RunSurvey::store(const std::shared_ptr<Run>& run, const std::shared_ptr<con
     const auto job = [id = run->id, start = m_atStart, atEnd,
                       intent = intentOf(*run)](Store& store) {
         RunFindings findings = judgeRun(intent, start, atEnd);
+        if (atEnd) { // the first survey has given this one
+            std::erase_if(findings.warnings,
+                          [](const Warning& one) { return one.id == "outside-shield"; });
+        }
         store.saveChecks(id, findings.checks, *findings.snapshot, findings.warnings);
         return findings;
     };

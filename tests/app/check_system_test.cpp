@@ -195,3 +195,15 @@ TEST_CASE("a run's temperature leaves out a zone that always reads 100 degrees")
     lab.start({{"threads", "1"}});
     CHECK(lab.awaitReading("temperature") == 41);
 }
+
+TEST_CASE("a command that the checklist suggests names the same target") {
+    const Scratch scratch;
+    const MadeUpSystem system(scratch);
+    system.write("/sys/kernel/debug/sched/fair_server/cpu1/runtime", "50000000");
+    const Words aim{"--via", "sh", "--cpus", "1"};
+    CHECK_THAT(latlabSays(Words{"tune", "apply", "--yes"} + aim).errors,
+               has("latlab tune apply --via sh --cpus 1 rt-throttling"));
+    CHECK_THAT(latlabSays(Words{"check"} + aim).output,
+               has("latlab tune apply --via sh --cpus 1 rt-throttling") &&
+                   has("latlab tune undo --via sh"));
+}

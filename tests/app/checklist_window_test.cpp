@@ -1,4 +1,5 @@
 // The Checklist page, with real clicks and the real agent on a made-up system.
+#include "app/window/theme.h"
 #include "tests/support/board.h"
 #include "tests/support/catch.h"
 #include "tests/support/made_up_system.h"
@@ -7,6 +8,7 @@
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
+#include <QTabBar>
 #include <QTableView>
 #include <QTest>
 #include <filesystem>
@@ -138,6 +140,19 @@ TEST_CASE("a safeguard is changed only once its risk is ticked") {
     CHECK(system.read(throttling) == "0");
 }
 
+TEST_CASE("a step that does not apply gets no green tick") {
+    const Scratch scratch;
+    const MadeUpSystem system(scratch, stockSnapshot(1));
+    const Window window;
+    openChecklist(window);
+    const auto* tabs = window.find<QTabBar>("checklistTabs");
+    const auto colourOf = [&](int step) {
+        return tabs->tabIcon(step).pixmap(64, 64).toImage().pixelColor(32, 6);
+    };
+    CHECK(colourOf(1) == app::Theme::current().good);
+    CHECK(colourOf(4) == app::Theme::current().muted);
+}
+
 TEST_CASE("a tuning for other CPUs is undone before these are tuned") {
     const Scratch scratch;
     const MadeUpSystem system(scratch);
@@ -149,6 +164,7 @@ TEST_CASE("a tuning for other CPUs is undone before these are tuned") {
     enter(window, "intent.cpus", "0");
     settle(window);
     CHECK(window.shown("apply.governor") == nullptr);
+    CHECK_THAT(window.text("checklistNotes"), has("made for other CPUs: CPU frequency"));
     window.click("undoOtherCpus");
     settle(window);
     window.click("apply.governor");

@@ -31,6 +31,14 @@ void measureAndExplain(const Board& board) {
         board.run({"--test", "irq", "--cpus", "1", "--interval", "10ms", "--duration", "1s"})
             .json();
     CHECK(irq["total"]["samples"] > 10);
+    const Json recorded =
+        board
+            .run({"--test", "wakeup", "--set", "tasks=sleep", "--set", "ordinary=on", "--duration",
+                  "2s", "--load", "command:run=while :; do /bin/sleep 0.05; done"})
+            .json();
+    CHECK(std::ranges::any_of(recorded["series"], [](const Json& series) {
+        return series["quantity"] == "timer_offset" && series["samples"] > 0;
+    }));
 }
 
 /// Beside the expected ones, every board here is emulated, has no boot parameters and no sensors.
@@ -84,6 +92,7 @@ void goThrough(const Words& options) {
         board.run({"--cpus", "1", "--loops", "50", "--interval", "5ms", "--load", "cpu"}).json();
     CHECK(run["series"][0]["samples"] == 50);
     CHECK(run["events"][0]["settings"]["ran_on"] == "0");
+    CHECK_THAT(run["evidence"].dump(), has("under the cpu load on CPU 0"));
 
     applyAll(board, {"rt-throttling", "watchdogs", "cpuset"});
     checkRestored(board, before, board.latlab({"tune", "undo"}).json());

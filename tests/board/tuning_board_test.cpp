@@ -47,6 +47,7 @@ void checkShieldedCpuIsMeasured(const Board& board) {
     CHECK(run["series"][1]["cpu"] == 1);
     CHECK(run["series"][1]["samples"] == 20);
     CHECK_THAT(warningIn(run, "outside-shield"), has("include CPU 0") && has("only CPU 1"));
+    CHECK(QString::fromStdString(run["warnings"].dump()).count("outside-shield") == 1);
     const Json inside = board.run({"--cpus", "1", "--loops", "5"}).json();
     CHECK(findingIn(inside, "affinity")["status"] == "pass");
     CHECK(warningIn(inside, "outside-shield").empty());
@@ -287,7 +288,18 @@ TEST_CASE("a journal of release 0.1 undoes its shield and its safeguards", "[lon
     std::erase(checks, "affinity");
     REQUIRE(board.latlab(Words{"tune", "apply", "--yes", "--cpus", "1"} + checks).status == 0);
     Json journal = Json::parse(readFile(LATLAB_SOURCE_DIR "/tests/data/release-0.1/board-journal"));
-    journal["boot_id"] = board.shell("cat /proc/sys/kernel/random/boot_id");
+    // Only the ids of the boot and of the threads are this board's.
+    const Json own = Json::parse(board.shell("cat /run/latlab-state-0/journal"));
+    journal["boot_id"] = own["boot_id"];
+    for (Json& thread : journal["entries"][1]["threads"]) {
+        for (const Json& namesake : own["entries"][1]["threads"]) {
+            if (namesake[2] == thread[2]) {
+                std::tie(thread[0], thread[1], thread[8]) =
+                    std::tie(namesake[0], namesake[1], namesake[8]);
+            }
+        }
+    }
+    std::sort(journal["entries"][1]["threads"].begin(), journal["entries"][1]["threads"].end());
     board.shell("cat >/run/latlab-state-0/journal", scratch.write("journal", journal.dump()));
     const Json undone = board.latlab({"tune", "undo"}).json();
     CHECK_THAT(undone["changes"].dump(), has("shield") && has("sched_rt_runtime_us"));

@@ -48,7 +48,8 @@ TEST_CASE("what cannot be read never passes") {
 }
 
 TEST_CASE("affinity does not apply to one CPU") {
-    for (const char* id : {"affinity", "irq-affinity", "irqbalance", "workqueues", "nohz-full"}) {
+    for (const char* id :
+         {"affinity", "irq-affinity", "irqbalance", "workqueues", "nohz-full", "cpuset", "smt"}) {
         CHECK(findingOf(stockSnapshot(1), id).status == Status::NotApplicable);
     }
     CHECK(findingOf(stockSnapshot(), "affinity", {{0, 1, 2, 3}}).changes.empty());

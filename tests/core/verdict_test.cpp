@@ -273,7 +273,7 @@ TEST_CASE("a verdict names its quantity, its margin and its worst series") {
     }
     run.series[1].tally.add(30'000, 65'000'000'000);
     CHECK(verdictSentence(run) == "Met the 100 µs deadline, with 70.0 µs to spare: the worst "
-                                  "switch time of 201 samples came on CPU 1 at 1:05.");
+                                  "switch time in 201 samples came on CPU 1 at 1:05.");
     CHECK(verdictSentence(withWarning(run, "load-died"))
               .starts_with("No verdict on the 100 µs deadline, because a load died. The "));
     addSeries(run, holdUpQuantity, 700'000);
