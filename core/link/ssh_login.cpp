@@ -205,8 +205,12 @@ private:
     bool byPassword() {
         for (int attempt = m_passwordAttempts;
              attempt < attemptsPerSecret && offers(SSH_AUTH_METHOD_PASSWORD); ++attempt) {
-            const std::string password = require("Password for " + m_who + ":", attempt);
-            const int result = await(ssh_userauth_password, nullptr, password.c_str());
+            const Answer password = ask("Password for " + m_who + ":", attempt);
+            if (!password) { // a method that comes later may still work
+                noteNoPassword(attempt);
+                return false;
+            }
+            const int result = await(ssh_userauth_password, nullptr, password->c_str());
             if (accepted(result) || m_partial) {
                 return !m_partial;
             }
@@ -228,10 +232,14 @@ private:
         if (const Answer answer = ask(text, attempt, visible)) {
             return *answer;
         }
+        noteNoPassword(attempt);
+        throw refusal();
+    }
+
+    void noteNoPassword(int attempt) {
         if (attempt == 0) {
             note("the server wants a password, and none was given");
         }
-        throw refusal();
     }
 
     ssh_session m_session;

@@ -91,8 +91,8 @@ free_cpus() {
         grep -s Cpus_allowed_list /proc/[0-9]*/task/*/status | while read -r status cpus; do
             task=${status%/status:*}
             read -r name <"$task/comm" || continue
-            # An interrupt's thread follows its interrupt.
-            [ "${name#irq/}" = "$name" ] && ! is_bound "$task" || continue
+            [ "${name#irq/}" = "$name" ] || continue # it follows its interrupt
+            ! is_bound "$task" || continue
             each_cpu "$cpus"
             all=$each
             cpus_without "$cpus" "$1"

@@ -63,7 +63,8 @@ void applyAll(const Board& board, const Words& checks) {
     }
     for (const Json& finding : report["checks"]) {
         CAPTURE(finding["id"]);
-        CHECK((finding["changes"].empty() || (checks.empty() && finding["risk"] != "")));
+        CHECK((finding["changes"].empty() ||
+               (checks.empty() && !finding["risk"].get<std::string>().empty())));
     }
     checkWarnings(report, checks.empty() ? "rt-throttling watchdogs" : "");
 }

@@ -153,6 +153,35 @@ TEST_CASE("a server may ask for the password before the key") {
     bench.checkBothLogIn("IdentityFile " + bench.server.authorizedKey("key"), true);
 }
 
+TEST_CASE("a key is still tried where the password comes first and nobody can give it") {
+    const Bench bench;
+    bench.configure("PreferredAuthentications password,publickey\nIdentityFile " +
+                    bench.server.authorizedKey("key"));
+    CHECK(Lab({"bench", "bench"}).connect() == "ready");
+}
+
+TEST_CASE("every way to log in works where each of its steps is slow") {
+    const Bench bench;
+    FaultProxy slow(bench.server.port());
+    slow.limitUpload(2);
+    bench.server.makeKnown(slow.port());
+    const std::string way = GENERATE("file", "passphrase", "agent", "password");
+    const std::string key =
+        bench.server.authorizedKey("key", way == "passphrase" ? SshServer::password : "");
+    bench.crowdAgent(1);
+    if (way == "agent") {
+        bench.addToAgent(key);
+    }
+    bench.configure("Port " + std::to_string(slow.port()) +
+                    (way == "file" || way == "passphrase" ? "\nIdentityFile " + key : ""));
+    Lab lab({.name = "bench", .address = "bench", .patience = 60s}, {SshServer::password});
+    lab.connection.open();
+    REQUIRE(waitUntil([&] { return lab.steps.size() > 3 || lab.connection.failure(); }));
+    slow.limitUpload(SIZE_MAX);
+    CHECK(lab.connect() == "ready");
+    CHECK(lab.questions.size() == (way.starts_with("pass") ? 1U : 0U));
+}
+
 TEST_CASE("a login step may wait for a person for longer than the time-out") {
     const Scratch scratch;
     const SshServer server(scratch, "UsePAM yes\nKbdInteractiveAuthentication yes");
