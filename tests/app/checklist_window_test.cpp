@@ -147,10 +147,10 @@ TEST_CASE("a step that does not apply gets no green tick") {
     openChecklist(window);
     const auto* tabs = window.find<QTabBar>("checklistTabs");
     const auto colourOf = [&](int step) {
-        return tabs->tabIcon(step).pixmap(64, 64).toImage().pixelColor(32, 6);
+        return tabs->tabIcon(step).pixmap(64, 64).toImage().pixel(32, 6);
     };
-    CHECK(colourOf(1) == app::Theme::current().good);
-    CHECK(colourOf(4) == app::Theme::current().muted);
+    CHECK(colourOf(1) == app::Theme::current().good.rgb());
+    CHECK(colourOf(4) == app::Theme::current().muted.rgb());
 }
 
 TEST_CASE("a tuning for other CPUs is undone before these are tuned") {

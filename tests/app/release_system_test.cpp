@@ -109,7 +109,13 @@ TEST_CASE("an agent's file of release 0.1 opens whole") {
     const Json run = outcome.json().at(0);
     Json released = Json::parse(releasedFile("agent-run.json.gz")).at(0);
     // A board's date is trusted for a year, and the run then gets a warning and today's date.
-    checkKept(run, released, {"started_at", "warnings"});
+    checkKept(run, released, {"started_at", "warnings", "checks"});
+    // The file holds the target's raw facts, which today's checklist judges.
+    for (const Json& finding : released["checks"]) {
+        CAPTURE(finding["id"]);
+        CHECK(findingIn(run, finding["id"])["status"] ==
+              (finding["id"] == "smt" ? Json("n/a") : finding["status"]));
+    }
     CHECK(verdictText(run) == "none periods-missed");
 }
 

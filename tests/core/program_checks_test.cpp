@@ -35,7 +35,8 @@ TEST_CASE("a rival is judged against the program's own priority and CPUs") {
     CHECK(report.intent.cpus == CpuList{2});
     CHECK(report.intent.priority == 40);
     CHECK_THAT(findingOf(snapshot, "competing-tasks").found,
-               has("rival (FIFO 60, id 600) outranks myloop (FIFO 40, id 500) on CPU 2"));
+               has("rival (FIFO 60, id 600) and irq/30-eth0 (FIFO 50, id 40) outrank myloop (FIFO "
+                   "40, id 500) on CPU 2"));
     CHECK(report.changesFor({"irq-threading"}).at(0).value == "fifo 39");
 }
 

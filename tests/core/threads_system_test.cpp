@@ -122,8 +122,9 @@ TEST_CASE("a fleet picks a run up only once its target's connection is free") {
 
 TEST_CASE("a run whose start was never answered can be left") {
     const Scratch scratch;
+    // Without cat, the agent would make the socket that sed reads non-blocking.
     Lab lab({.agentFile = scratch.script("agent", "sed -u '/\"start\"/Q' | " +
-                                                      built("latlab-agent") + "; rm $0")});
+                                                      built("latlab-agent") + " | cat; rm $0")});
     lab.startDetached({});
     REQUIRE(waitUntil([&] { return lab.controller->isReconnecting(); }));
     lab.controller->leave();
