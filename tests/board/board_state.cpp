@@ -24,6 +24,8 @@ Facts stateOf(const Board& board) {
         for task in /proc/[0-9]*; do
             read -r name 2>/dev/null <$task/comm || continue
             case $name in kworker* | dropbear | sh | unshare | latlab-*) continue ;; esac
+            # New kernels start this thread when a trace trigger is first removed, and keep it.
+            [ "$name" != trigger_data_free ] || continue
             read -r _ _ _ _ _ _ _ _ flags _ <$task/stat
             [ $((flags & 0x20)) = 0 ] || continue # a workqueue's rescuer, which places itself
             echo $name=$(awk '{ print $40, $41 }' $task/stat; grep allowed_list $task/status | head -n 1

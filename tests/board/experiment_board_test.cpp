@@ -19,12 +19,13 @@ TEST_CASE("under the memory load the search picks full preemption and nothing el
     const Scratch scratch;
     const Board board({"--counted", "--kernel", "plain", "--append", "preempt=none"});
     const Outcome outcome = board.latlab({"tune", "find", "--load", "memory", "--deadline", "100us",
-                                          "--budget", "4min", "--duration", "300ms"});
+                                          "--budget", "4min", "--duration", "300ms", "watchdogs"});
     const Json search = outcome.json();
     CAPTURE(search["effects"], search["summary"]);
     CHECK(outcome.status == 1);
     CHECK(search["tuning"]["fixes"] == Json{"preemption"});
-    CHECK(search["effects"].size() >= 3);
+    CHECK_THAT(search["effects"].dump(),
+               has("housekeeping") && has("watchdogs") && !has("rt-throttling"));
     CHECK(search["tuning"]["verdict"] == "missed");
     CHECK(search["tuning"]["causes"].at(0)["check"] == "preemption");
     CHECK(preemptionOf(board) == "(none)");
