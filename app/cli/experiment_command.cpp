@@ -41,6 +41,12 @@ ExperimentPlan planFrom(const Options& options) {
     }
     requireKnownChecks(options.checks);
     for (const std::string& id : options.checks) {
+        if (textOfCheck(id).risk.empty()) {
+            throw usageFailure("usage",
+                               "The search tries " + inQuotes(id) +
+                                   " anyway, if the target has such a fix.",
+                               "Name only fixes with a risk: rt-throttling, watchdogs or cpuset.");
+        }
         if (!plan.varies(id)) {
             plan.factors.push_back({id, {"off", "on"}});
         }

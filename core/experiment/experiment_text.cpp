@@ -218,6 +218,9 @@ std::string setUpText(const Experiment& experiment) {
 std::string experimentLine(const ExperimentPlan& plan) {
     std::string line = plan.isSearch() ? "latlab tune find" : "latlab experiment";
     if (plan.isSearch()) {
+        for (const Factor& factor : plan.factors) { // the others are tried without being named
+            line += textOfCheck(factor.key).risk.empty() ? "" : ' ' + factor.key;
+        }
         addOption(line, "budget", compactTime(exactTime(plan.budget)));
     } else {
         for (const Factor& factor : plan.factors) {

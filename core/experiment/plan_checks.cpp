@@ -100,7 +100,7 @@ void checkSearch(const ExperimentPlan& plan) {
             "bad-setting", "Finding a tuning takes a deadline.",
             "Give the longest delay that your application tolerates, such as 100us.");
     }
-    const Nanoseconds least = 40 * (plan.lengthAt({}) + trialOverhead);
+    const Nanoseconds least = 40 * (plan.lengthAt(Levels(plan.factors.size())) + trialOverhead);
     if (plan.budget < least) {
         throw usageFailure("bad-setting", "The time budget is too short for 40 trials.",
                            "Allow at least " +

@@ -207,3 +207,12 @@ TEST_CASE("a command that the checklist suggests names the same target") {
                has("latlab tune apply --via sh --cpus 1 rt-throttling") &&
                    has("latlab tune undo --via sh"));
 }
+
+TEST_CASE("a search takes the names of fixes with a risk, and no others") {
+    const Scratch scratch;
+    const Words search{"tune", "find", "--deadline", "1ms", "--dry-run"};
+    const Outcome named = latlabSays(search + Words{"watchdogs", "cpuset"});
+    CHECK(named.status == 0);
+    CHECK_THAT(named.errors, has("Risk of watchdogs") && has("Risk of cpuset"));
+    CHECK(latlabSays(search + Words{"governor"}).status == 2);
+}
