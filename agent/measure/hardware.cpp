@@ -7,10 +7,12 @@
 #include "agent/system/files.h"
 #include "agent/system/threads.h"
 
+#include <sys/resource.h>
+
 namespace latlab::agent {
 namespace {
 
-enum HardwareMetric { SmiCount = 1, NmiCount, NmisInGaps, CpusUnsampled };
+enum HardwareMetric { SmiCount = 1, NmiCount, NmisInGaps, CpusUnsampled, Spins };
 
 std::optional<std::int64_t> nmisSoFar() {
     const std::string table = readText("/proc/interrupts", 64U << 20U).value_or("");
@@ -25,12 +27,12 @@ std::optional<std::int64_t> nmisSoFar() {
     return sum;
 }
 
-/// The folder of the tracer's thread in /proc.
-std::string findSampler() {
+/// The id of the tracer's thread.
+pid_t findSampler() {
     for (int attempt = 0; attempt < 100; ++attempt, sleepNs(10 * nsPerMs)) {
         for (const ThreadFacts& thread : allThreads()) {
             if (thread.kernel && thread.name == "hwlatd") {
-                return threadFolder(thread.pid, thread.tid);
+                return thread.tid;
             }
         }
     }
@@ -41,13 +43,15 @@ std::string findSampler() {
 
 class HwlatReader : public TraceReader {
 public:
-    HwlatReader(CpuList cpus, std::int64_t durationNs)
-        : m_cpus(std::move(cpus)), m_durationNs(durationNs),
-          m_smisBefore(smisSoFar(m_cpus.front())) {}
+    HwlatReader(CpuList cpus, const Settings& settings)
+        : m_cpus(std::move(cpus)), m_durationNs(settings.nsOf("duration")),
+          m_widthNs(settings.nsOf("width")), m_smisBefore(smisSoFar(m_cpus.front())) {
+        setpriority(PRIO_PROCESS, static_cast<id_t>(m_sampler), -20); // ahead of the loads
+    }
 
     [[nodiscard]] std::vector<std::string> metricNames() const {
         return {m_smisBefore ? "smi_count" : "", m_nmisBefore ? "nmi_count" : "", "nmis_in_gaps",
-                unsampledCpusMetric};
+                unsampledCpusMetric, spinsMetric};
     }
 
     /// "#1 inner/outer(us): 12/15 ts:... nmi-count:1": the longest gap within a pair of readings
@@ -65,10 +69,7 @@ public:
     }
 
     bool finished(const SharedCounters& counters) override {
-        if (!m_unsampled.empty()) {
-            noteSampler();
-            counters.control().metrics[CpusUnsampled] = std::ssize(m_unsampled);
-        }
+        watchSampler(counters);
         if (nowNs() >= m_nextCountNs) {
             m_nextCountNs = nowNs() + nsPerSecond;
             conclude(counters);
@@ -84,26 +85,50 @@ public:
     }
 
 private:
+    struct SamplerUse {
+        std::int64_t sleeps;
+        std::int64_t cpuNs;
+    };
+
+    [[nodiscard]] std::string samplerFile(const char* name) const {
+        return readText(threadFolder(m_sampler, m_sampler) + name).value_or("");
+    }
+
+    [[nodiscard]] SamplerUse samplerUse() const {
+        clockid_t clock = 0;
+        const auto sleeps = fieldIn(samplerFile("status"), "voluntary_ctxt_switches");
+        return {parseInteger(sleeps.value_or("")).value_or(0),
+                clock_getcpuclockid(m_sampler, &clock) == 0 ? nowNs(clock) : 0};
+    }
+
     /// The tracer is silent about a quiet CPU and about one that it never reached alike. Its thread
     /// sleeps after each spin, so a new sleep on a CPU shows that it has sampled that CPU.
-    void noteSampler() {
+    void watchSampler(const SharedCounters& counters) {
         constexpr std::size_t stateField = 2;
         constexpr std::size_t processorField = 38;
-        const auto sleeps =
-            fieldIn(readText(m_sampler + "status").value_or(""), "voluntary_ctxt_switches");
-        const auto fields = wordsOf(readText(m_sampler + "stat").value_or(""));
-        m_sleepsAtStart = m_sleepsAtStart ? m_sleepsAtStart : sleeps;
-        if (sleeps != m_sleepsAtStart && fields.size() > processorField &&
-            fields[stateField] == "S") {
-            std::erase(m_unsampled, parseInteger(fields[processorField]).value_or(-1));
+        const SamplerUse now = samplerUse();
+        const SamplerUse atStart = m_atStart.value_or(now);
+        m_atStart = atStart;
+        const std::int64_t sleeps = now.sleeps - atStart.sleeps;
+        // A kernel without preemption also counts the move to the next CPU as a sleep. The CPU time
+        // lacks what a hypervisor has taken, so it is only a rough limit.
+        counters.control().metrics[Spins] =
+            std::min(sleeps, (now.cpuNs - atStart.cpuNs) / 2 * 3 / m_widthNs);
+        if (sleeps > 0 && !m_unsampled.empty()) {
+            const auto fields = wordsOf(samplerFile("stat"));
+            if (fields.size() > processorField && fields[stateField] == "S") {
+                std::erase(m_unsampled, parseInteger(fields[processorField]).value_or(-1));
+            }
         }
+        counters.control().metrics[CpusUnsampled] = std::ssize(m_unsampled);
     }
 
     CpuList m_cpus;
     CpuList m_unsampled = m_cpus;
-    std::string m_sampler = findSampler();
-    std::optional<std::string> m_sleepsAtStart;
+    pid_t m_sampler = findSampler();
+    std::optional<SamplerUse> m_atStart;
     std::int64_t m_durationNs;
+    std::int64_t m_widthNs;
     std::int64_t m_nextCountNs = 0;
     std::optional<std::int64_t> m_smisBefore;
     std::optional<std::int64_t> m_nmisBefore = nmisSoFar();
@@ -129,7 +154,7 @@ TestPlan planHardware(const Settings& settings, const CpuList& cpus) {
     instance.set("tracing_cpumask", formatCpuMask(cpus));
     instance.set("current_tracer", "hwlat");
 
-    const auto reader = std::make_shared<HwlatReader>(cpus, settings.nsOf("duration"));
+    const auto reader = std::make_shared<HwlatReader>(cpus, settings);
     addTracedSeries(plan, cpus, "gap", "", "gap", 0);
     addTraceReader(plan, instance, reader, 0);
     std::ranges::copy(reader->metricNames(), std::back_inserter(plan.metrics));

@@ -214,6 +214,26 @@ private:
         }
     }
 
+    /// The hwlat tracer's thread is an ordinary one, so a real-time task can keep it from running.
+    void checkSpins() {
+        const auto spins = m_run.metric(spinsMetric);
+        if (!spins) {
+            return;
+        }
+        // The kernel may end the pause an eighth late, and two ticks after that.
+        const std::int64_t windowNs = m_settings.nsOf("window");
+        const std::int64_t turnNs = windowNs + (windowNs - m_settings.nsOf("width")) / 8 +
+                                    Nanoseconds(std::chrono::milliseconds(20)).count();
+        const auto elapsedNs = static_cast<double>(m_run.elapsedNs);
+        const double starvedNs =
+            elapsedNs - (static_cast<double>(*spins) + 2) * static_cast<double>(turnNs);
+        if (starvedNs >
+            std::max(elapsedNs * unobservedAllowance, static_cast<double>(m_deadlineNs))) {
+            addLack("time-unaccounted", "Other tasks kept the tracer from sampling for at least " +
+                                            roundedTime(starvedNs) + " of the run.");
+        }
+    }
+
     /// The hwlat tracer is silent about a spin that finds no gap, so it must show that it ran.
     void checkQuietSampler(bool hasSamples) {
         const std::int64_t thresholdNs = m_settings.nsOf("threshold");
@@ -241,6 +261,7 @@ private:
         }
         if (m_sampling == Sampling::GapsOnly) {
             checkQuietSampler(hasSamples);
+            checkSpins();
         } else if (m_sampling == Sampling::Recorded) { // its tasks need not visit every CPU
             if (!hasSamples && !m_run.hasWarning("task-not-found")) {
                 addLack("task-not-woken", "None of the chosen tasks was woken on the chosen CPUs.");

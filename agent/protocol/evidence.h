@@ -14,6 +14,8 @@ inline constexpr const char* preemptedQuantity = "preempted";
 
 /// How many of the chosen CPUs the hwlat tracer has not sampled.
 inline constexpr const char* unsampledCpusMetric = "cpus_unsampled";
+/// How many spins the hwlat tracer has made.
+inline constexpr const char* spinsMetric = "spins";
 /// How many of the named tasks have given no sample, or appeared too late in the run.
 inline constexpr const char* uncoveredTasksMetric = "tasks_uncovered";
 /// For how long a thread or a probed loop has been due now, without giving its sample.

@@ -32,6 +32,7 @@ enum Disturbance : unsigned {
     Preempted = 1U << 15U,
     ThreadUnseen = 1U << 16U,
     TaskStopped = 1U << 17U,
+    SamplerStarved = 1U << 18U,
 };
 
 constexpr unsigned stalls = StallAtStart | StallInMiddle | StallOverEnd;
@@ -60,7 +61,8 @@ const std::vector<VerdictRow> verdictRows{
     {"irq", "--set source=timerlat", stalls | anyTests, "latency"},
     {"irq", "--set source=tracepoints", stalls, "latency"},
     // A task cannot make a gap while interrupts are off.
-    {"hardware", "--set window=50ms --set width=200us --set threshold=20ms", anyTests, ""},
+    {"hardware", "--set window=50ms --set width=200us --set threshold=20ms",
+     anyTests | SamplerStarved, ""},
     {"noise", "--set window=10ms --set width=200us", stalls | anyTests, "gap"},
     {"inversion", "--set hog=100us", stalls | anyTests, "hold_up"},
     {"page-fault", "", stalls | anyTests, "hold_up"},
@@ -101,6 +103,7 @@ const std::vector<DisturbanceCase> countedCases{
     {LoadNeverStarts, {"--load", "stall:count=1,delay=1h"}, "load-not-started"},
     {LoadFallsShort, {"--load", "interrupts:rate=200000"}, "load-short"},
     {StoppedEarly, {"--load", "cpu:percent=5"}, "stopped-early"},
+    {SamplerStarved, commandLoad("sleep 0.2; subject hold"), "time-unaccounted"},
     {TaskMissing, {",ghost"}, "task-not-found"},
     {TaskNeverWoken, {",asleep"}, "task-not-woken"},
     {TaskEnds, Words{",subject"} + commandLoad("subject timerfd"), "task-ended"},

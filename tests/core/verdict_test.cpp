@@ -232,6 +232,16 @@ TEST_CASE("a hardware run without a gap is met once it has sampled every CPU") {
     CHECK(outcomeAfter(run, [](Run& own) { own.deadline = 9us; }) == "threshold-too-high");
 }
 
+TEST_CASE("a hardware run needs a spin in nearly every window") {
+    Run run = wholeRun("hardware");
+    run.elapsedNs = 1'000'000'000'000;
+    run.plan.settings.values["window"] = Nanoseconds(1s);
+    run.plan.settings.values["width"] = Nanoseconds(500ms);
+    CHECK(outcomeAfter(run, [](Run& own) { own.metrics[spinsMetric] = 930; }) == "met");
+    CHECK(outcomeAfter(run, [](Run& own) { own.metrics[spinsMetric] = 850; }) ==
+          "time-unaccounted");
+}
+
 TEST_CASE("periods that a peer skipped are no evidence") {
     Run run = wholeRun("external");
     run.deadline = 15ms;
