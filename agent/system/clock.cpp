@@ -1,12 +1,12 @@
 #include "agent/system/clock.h"
 
 #include "agent/protocol/kernel_text.h"
+#include "agent/system/facts.h"
 
 #include <algorithm>
 #include <link.h>
 #include <span>
 #include <sys/auxv.h>
-#include <sys/utsname.h>
 
 namespace latlab::agent {
 namespace {
@@ -36,9 +36,7 @@ bool vdsoReadsClock() {
 } // namespace
 
 void chooseClockCall() {
-    utsname names{};
-    uname(&names);
-    usesOldClockCall = !releaseIsAtLeast(names.release, 5, 1) && !vdsoReadsClock();
+    usesOldClockCall = !kernelIsAtLeast(5, 1) && !vdsoReadsClock();
 }
 
 } // namespace latlab::agent

@@ -75,6 +75,12 @@ void noteAbilities(Facts& facts) {
 
 } // namespace
 
+bool kernelIsAtLeast(int major, int minor) {
+    utsname names{};
+    uname(&names);
+    return releaseIsAtLeast(names.release, major, minor);
+}
+
 Facts collectFacts() {
     Facts facts;
     const auto note = [&](const char* name, const std::optional<std::string>& value) {

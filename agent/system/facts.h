@@ -7,4 +7,6 @@ namespace latlab::agent {
 
 Facts collectFacts();
 
+bool kernelIsAtLeast(int major, int minor);
+
 } // namespace latlab::agent

@@ -4,11 +4,11 @@
 #include "agent/protocol/text.h"
 #include "agent/system/clock.h"
 #include "agent/system/cpus.h"
+#include "agent/system/facts.h"
 #include "agent/system/files.h"
 #include "agent/system/residency.h"
 
 #include <algorithm>
-#include <sys/utsname.h>
 
 namespace latlab::agent {
 
@@ -92,11 +92,8 @@ std::int64_t sleepingStatesIn(std::string_view trace) {
 }
 
 std::int64_t sleepingStates(const TraceInstance& instance) {
-    utsname names{};
-    uname(&names);
     // Vendors have taken over both the fault and its fix, so the release alone does not tell.
-    const bool suspect =
-        releaseIsAtLeast(names.release, 4, 14) && !releaseIsAtLeast(names.release, 4, 20);
+    const bool suspect = kernelIsAtLeast(4, 14) && !kernelIsAtLeast(4, 20);
     return sleepingStatesIn(suspect ? traceOfSleep(instance) : "");
 }
 

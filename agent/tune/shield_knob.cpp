@@ -5,6 +5,7 @@
 #include "agent/system/clock.h"
 #include "agent/system/cpus.h"
 #include "agent/system/cpusets.h"
+#include "agent/system/facts.h"
 #include "agent/system/files.h"
 #include "agent/system/mounts.h"
 #include "agent/system/threads.h"
@@ -15,7 +16,6 @@
 #include <cerrno>
 #include <sys/mount.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 
 namespace latlab::agent {
 namespace {
@@ -31,9 +31,7 @@ void makeGroup(const std::string& path) {
 /// Before 6.1, making a partition may move a CPU's own kernel workers to other CPUs. The next work
 /// that is queued for that CPU then oopses the kernel.
 bool partitionsAreSafe() {
-    utsname names{};
-    uname(&names);
-    return releaseIsAtLeast(names.release, 6, 1);
+    return kernelIsAtLeast(6, 1);
 }
 
 Cpusets mountCpusets() {
