@@ -149,6 +149,7 @@ add_library(latlab_core STATIC
     link/ssh_keys.cpp
     link/ssh_login.cpp
     link/ssh_session.cpp
+    link/ssh_transport.cpp
     link/target.cpp
     link/via_transport.cpp
     pendulum/demonstration.cpp

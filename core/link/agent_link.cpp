@@ -4,7 +4,8 @@
 #include "agent/protocol/wire.h"
 #include "core/link/agent_files.h"
 #include "core/link/agent_install.h"
-#include "core/link/ssh_session.h"
+#include "core/link/child_process.h"
+#include "core/link/ssh_transport.h"
 #include "core/link/via_transport.h"
 
 #include <thread>
@@ -51,7 +52,7 @@ AgentLink::AgentLink(const Target& target, const Dialogue& dialogue) : m_patienc
             m_transport = std::make_unique<ViaTransport>(target.viaCommand());
             m_transport->run({"true"}, {}, m_patience, dialogue); // so that this step can fail
         } else {
-            m_transport = std::make_unique<SshSession>(target, dialogue);
+            m_transport = connectBySsh(target, dialogue);
         }
         dialogue.enter(Step::Install);
         path = installAgent(*m_transport, target, dialogue);

@@ -2,13 +2,12 @@
 #pragma once
 
 #include "agent/protocol/descriptor.h"
-#include "core/link/dialogue.h"
+#include "core/link/ssh_config.h"
 
 #include <chrono>
 
 namespace latlab {
 
-Descriptor dial(const std::string& host, int port, std::chrono::nanoseconds patience,
-                const Dialogue& dialogue);
+Descriptor dial(const SshHost& host, std::chrono::nanoseconds patience, const Dialogue& dialogue);
 
 } // namespace latlab

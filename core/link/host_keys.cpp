@@ -82,6 +82,7 @@ void HostKeys::readKeys(const std::string& file) {
         if (line.starts_with('@') || line.starts_with('#')) {
             words >> marker;
         }
+        m_hasAuthority = m_hasAuthority || marker == "@cert-authority";
         if (words >> names >> type >> base64 && (marker.empty() || marker == "@revoked")) {
             (marker.empty() ? m_known : m_revoked).push_back(type + ' ' + base64);
         }

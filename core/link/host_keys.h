@@ -17,6 +17,9 @@ public:
     /// The signature algorithms to offer, those of known keys first.
     [[nodiscard]] std::string algorithms() const;
 
+    /// Whether a @cert-authority line vouches for this host's certificate.
+    [[nodiscard]] bool hasAuthority() const { return m_hasAuthority; }
+
     /// Asks about a new or changed key, and records it if the user accepts. Throws otherwise.
     void verify(ssh_session session) const;
 
@@ -29,6 +32,7 @@ private:
     const Dialogue& m_dialogue;
     std::vector<std::string> m_known; ///< Each as "type base64", as are the revoked.
     std::vector<std::string> m_revoked;
+    bool m_hasAuthority = false;
 };
 
 } // namespace latlab

@@ -8,8 +8,10 @@
 #include <QSysInfo>
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 #include <map>
 #include <pwd.h>
+#include <sys/socket.h>
 
 namespace latlab {
 namespace {
@@ -111,8 +113,25 @@ std::vector<std::string> methodsIn(SshOptions& options) {
     return methods;
 }
 
-std::string askOpenSsh(const Address& address, const Target& target, const Dialogue& dialogue) {
-    Command command{"ssh", "-G"};
+bool hasOpenSshFeature(SshOptions& options) {
+    const auto isSet = [&](const char* name) {
+        return !options[name].empty() && options[name] != "none" && options[name] != "no" &&
+               options[name] != "false";
+    };
+    return access(fromHome(options["controlpath"]).c_str(), F_OK) == 0 ||
+           std::ranges::any_of(std::array{"hostbasedauthentication", "pkcs11provider",
+                                          "knownhostscommand", "verifyhostkeydns"},
+                               isSet);
+}
+
+bool isOnSecurityKey(const std::string& identity) {
+    std::string type;
+    std::ifstream(identity + ".pub") >> type;
+    return type.starts_with("sk-");
+}
+
+Command openSshFor(const Address& address, const Target& target) {
+    Command command{"ssh"};
     if (!target.sshConfigFile.empty()) {
         command.insert(command.end(), {"-F", fromHome(target.sshConfigFile)});
     } else if (home() != ownAccount().home) { // ssh itself would ignore $HOME
@@ -125,7 +144,12 @@ std::string askOpenSsh(const Address& address, const Target& target, const Dialo
     if (address.port) {
         command.insert(command.end(), {"-p", std::to_string(*address.port)});
     }
-    command.insert(command.end(), {"--", address.host});
+    return command;
+}
+
+std::string askOpenSsh(const Address& address, const Target& target, const Dialogue& dialogue) {
+    Command command = openSshFor(address, target);
+    command.insert(command.end(), {"-G", "--", address.host});
     ChildProcess ssh(command);
     const Received printed = readToEnd(ssh, target.patience, dialogue);
     if (!ssh.succeeded()) {
@@ -166,6 +190,10 @@ SshHost resolveHost(const std::string& address, const Target& target, const Dial
     if (!options["proxyjump"].empty()) {
         host.jumps = split(options["proxyjump"], ',');
     }
+    const std::string& family = options["addressfamily"];
+    host.addressFamily = family == "inet" ? AF_INET : family == "inet6" ? AF_INET6 : AF_UNSPEC;
+    host.bindAddress = options["bindaddress"];
+    host.bindInterface = options["bindinterface"];
     const Tokens tokens = tokensFor(host, parsed.host);
     host.proxyCommand = expanded(options["proxycommand"], tokens, false);
     for (auto* paths : {&host.identities, &host.certificates}) {
@@ -180,6 +208,11 @@ SshHost resolveHost(const std::string& address, const Target& target, const Dial
     host.acceptsNewHostKey = options["stricthostkeychecking"] == "accept-new" ||
                              options["stricthostkeychecking"] == "false";
     host.chosenIdentity = fromHome(target.identityFile);
+    host.hasOpenSshFeature = hasOpenSshFeature(options) || isOnSecurityKey(host.chosenIdentity) ||
+                             std::ranges::any_of(host.identities, isOnSecurityKey);
+    host.allowsKerberos = options["gssapiauthentication"] == "yes";
+    host.openSsh = openSshFor(parsed, target);
+    host.alias = parsed.host;
     const bool consents = target.allowSshRsa && address == target.address;
     host.allowSshRsa =
         consents || std::ranges::count(split(options["hostkeyalgorithms"], ','), "ssh-rsa") > 0;

@@ -1,6 +1,7 @@
 // What ~/.ssh/config makes of an address. OpenSSH itself is asked, so Include and Match work.
 #pragma once
 
+#include "core/link/channel.h"
 #include "core/link/dialogue.h"
 #include "core/link/target.h"
 
@@ -24,12 +25,21 @@ struct SshHost {
     std::vector<std::string> methods;
     std::vector<std::string> jumps; ///< Addresses, the one nearest to us first.
     std::string proxyCommand;
+    int addressFamily = 0; ///< AF_INET, AF_INET6, or zero for either.
+    std::string bindAddress;
+    std::string bindInterface;
     bool allowSshRsa = false;
     /// Lists of algorithms, with commas.
     std::string keyExchanges;
     std::string ciphers;
     std::string macs;
     std::string userKeyAlgorithms;
+    /// The configuration gives a way to log in that libssh lacks, such as a shared connection.
+    bool hasOpenSshFeature = false;
+    bool allowsKerberos = false;
+    /// ssh with the options that make it read the same configuration, and the host to give it.
+    Command openSsh;
+    std::string alias;
 
     /// The host as known_hosts spells it.
     [[nodiscard]] std::string knownAs() const;

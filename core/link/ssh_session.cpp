@@ -2,7 +2,6 @@
 
 #include "agent/protocol/text.h"
 #include "core/link/dial.h"
-#include "core/link/host_keys.h"
 #include "core/link/ssh_login.h"
 
 #include <fcntl.h>
@@ -51,12 +50,8 @@ void SshSession::Closer::operator()(ssh_session session) const {
     }
 }
 
-SshSession::SshSession(const Target& target, const Dialogue& dialogue)
-    : SshSession(resolveHost(target.address, target, dialogue), target, dialogue, 0) {}
-
-SshSession::SshSession(const SshHost& host, const Target& target, const Dialogue& dialogue,
-                       int depth) {
-    const HostKeys hostKeys(host, dialogue);
+SshSession::SshSession(const SshHost& host, const HostKeys& hostKeys, const Target& target,
+                       const Dialogue& dialogue, int depth) {
     reach(host, target, dialogue, depth);
     m_cutOnCancel.emplace(dialogue.cancel, [fd = m_socket.get()] { shutdown(fd, SHUT_RDWR); });
     shakeHands(host, hostKeys.algorithms(), target.patience);
@@ -73,7 +68,7 @@ SshSession::SshSession(const SshHost& host, const Target& target, const Dialogue
 void SshSession::reach(const SshHost& host, const Target& target, const Dialogue& dialogue,
                        int depth) {
     if (host.jumps.empty() && host.proxyCommand.empty()) {
-        m_socket = dial(host.host, host.port, target.patience, dialogue);
+        m_socket = dial(host, target.patience, dialogue);
         return;
     }
     if (host.jumps.empty()) {
@@ -89,7 +84,8 @@ void SshSession::reach(const SshHost& host, const Target& target, const Dialogue
     if (host.jumps.size() > 1) {
         jump.jumps.assign(host.jumps.begin(), host.jumps.end() - 1);
     }
-    m_jumpHost.reset(new SshSession(jump, target, dialogue, depth + 1)); // a private constructor
+    m_jumpHost =
+        std::make_unique<SshSession>(jump, HostKeys(jump, dialogue), target, dialogue, depth + 1);
     ssh_session jumpSession = m_jumpHost->m_session.get();
     m_tunnel = std::make_unique<SshChannel>(jumpSession, host.host, host.port);
     auto ends = socketPair();

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/link/child_process.h"
+#include "core/link/host_keys.h"
 #include "core/link/ssh_channel.h"
-#include "core/link/ssh_config.h"
 
 #include <thread>
 
@@ -12,13 +12,13 @@ namespace latlab {
 /// Belongs to the thread that made it. Cancelling the dialogue cuts it, and so ends any wait.
 class SshSession final : public Transport {
 public:
-    SshSession(const Target& target, const Dialogue& dialogue);
+    /// The depth is that of a jump host, counted from the target.
+    SshSession(const SshHost& host, const HostKeys& hostKeys, const Target& target,
+               const Dialogue& dialogue, int depth = 0);
 
     std::unique_ptr<Channel> start(const Command& command) override;
 
 private:
-    SshSession(const SshHost& host, const Target& target, const Dialogue& dialogue, int depth);
-
     void reach(const SshHost& host, const Target& target, const Dialogue& dialogue, int depth);
     void shakeHands(const SshHost& host, const std::string& algorithms, Nanoseconds patience);
 

@@ -138,6 +138,62 @@ TEST_CASE("host keys are looked for where the configuration says, and none is no
     CHECK_FALSE(std::filesystem::exists(bench.scratch.path("none")));
 }
 
+TEST_CASE("the connection comes from the address that the configuration gives") {
+    const Bench bench("AllowUsers tester@127.0.0.7");
+    bench.checkBothLogIn("BindAddress 127.0.0.7\nAddressFamily inet", true);
+    bench.configure("BindInterface lo"); // whose address is 127.0.0.1
+    CHECK_THAT(Lab({"bench", "bench"}, {SshServer::password}).connect(), has("Cannot log in"));
+    bench.configure("BindInterface absent0");
+    CHECK_THAT(Lab({"bench", "bench"}).connect(), has("Cannot assign requested address"));
+    bench.configure("AddressFamily inet6");
+    CHECK_THAT(Lab({"bench", "bench"}).connect(), has("Cannot find the host"));
+}
+
+TEST_CASE("a host certificate spares the question about the host key") {
+    Bench bench;
+    const std::string authority = bench.strangeKey("authority");
+    const std::string hostKey = bench.server.path("host_key");
+    REQUIRE(execute({"ssh-keygen", "-q", "-s", authority, "-h", "-I", "id", "-n", "127.0.0.1",
+                     hostKey + ".pub"})
+                .status == 0);
+    bench.server.stop();
+    bench.scratch.write("server/config", readFile(bench.server.path("config")) +
+                                             "HostCertificate " + hostKey + "-cert.pub\n");
+    bench.server.start();
+    const std::string key = "IdentityFile " + bench.server.authorizedKey("key");
+    bench.scratch.write(".ssh/known_hosts", "@cert-authority * " + readFile(authority + ".pub"));
+    bench.checkBothLogIn(key);
+
+    bench.scratch.write(".ssh/known_hosts",
+                        "@cert-authority * " + readFile(bench.strangeKey("other") + ".pub"));
+    CHECK(latlabSays({"run", "--loops", "1", "--target", "bench"}).status == 3);
+}
+
+TEST_CASE("a command may give the host key, and a changed one is still refused") {
+    Bench bench;
+    const std::string known = bench.scratch.path(".ssh/known_hosts");
+    const std::string lines = "IdentityFile " + bench.server.authorizedKey("key") +
+                              "\nKnownHostsCommand /bin/cat " + known + '\n';
+    bench.checkBothLogIn(lines + "UserKnownHostsFile none");
+    bench.server.reflash();
+    bench.configure(lines + "StrictHostKeyChecking no");
+    CHECK_THAT(latlabSays({"run", "--loops", "1", "--target", "bench"}).errors, has("has changed"));
+}
+
+TEST_CASE("a shared connection that is logged in is used, and measures") {
+    const Bench bench;
+    const std::string shared = "ControlPath " + bench.scratch.path("shared");
+    bench.configure(shared);
+    const Process master({"ssh", "-F", bench.scratch.path(".ssh/config"), "-M", "-N", "-i",
+                          bench.server.authorizedKey("key"), "bench"});
+    REQUIRE(waitUntil([&] { return std::filesystem::exists(bench.scratch.path("shared")); }));
+    bench.checkBothLogIn(shared);
+    const Outcome run =
+        latlabSays({"run", "--json", "--cpus", "0", "--loops", "20", "--target", "bench"});
+    CAPTURE(run.errors);
+    CHECK(run.json()["total"]["samples"] == 20);
+}
+
 TEST_CASE("old algorithms that the configuration allows are used") {
     Bench bench("KexAlgorithms diffie-hellman-group14-sha1\nCiphers aes128-cbc\nMACs hmac-sha1\n"
                 "HostKeyAlgorithms ssh-rsa,ssh-ed25519");
