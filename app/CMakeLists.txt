@@ -102,6 +102,7 @@ add_library(latlab_window OBJECT
     runs/compare_view.cpp
     runs/filter_bar.cpp
     runs/import_bar.cpp
+    runs/import_preview.cpp
     runs/labels_editor.cpp
     runs/runs_model.cpp
     runs/runs_page.cpp

@@ -3,6 +3,7 @@ find_package(SQLite3 REQUIRED)
 find_package(SQLiteCpp REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
 
 qt_wrap_cpp(moc_sources
     experiment/experimenter.h
@@ -77,34 +78,28 @@ add_library(latlab_core STATIC
     formats/change_text.cpp
     formats/comparison_text.cpp
     formats/cyclictest_line.cpp
+    formats/cyclictest_options.cpp
     formats/report_json.cpp
     formats/run_json.cpp
     formats/run_line.cpp
     formats/run_text.cpp
     formats/tuning_export.cpp
-    import/archive_reading.cpp
-    import/cyclictest_capture.cpp
-    import/cyclictest_histogram.cpp
-    import/cyclictest_text.cpp
     import/draft.cpp
     import/fields.cpp
-    import/hwlatdetect.cpp
     import/import.cpp
     import/import_request.cpp
     import/job.cpp
-    import/latency_hist.cpp
+    import/json_format.cpp
     import/lines.cpp
-    import/lone_run_reading.cpp
-    import/oslat.cpp
-    import/own_csv.cpp
-    import/rtla.cpp
     import/sample_runs.cpp
     import/source.cpp
     import/table.cpp
+    import/table_decimals.cpp
     import/table_roles.cpp
+    import/table_rows.cpp
+    import/table_series.cpp
     import/table_shape.cpp
-    import/tool_json.cpp
-    import/xenomai.cpp
+    import/table_titles.cpp
     lab/agent_call.cpp
     lab/checklist.cpp
     lab/connection.cpp
@@ -188,4 +183,13 @@ add_library(latlab_core STATIC
 latlab_target(latlab_core)
 target_link_libraries(latlab_core
     PUBLIC latlab_protocol Qt6::Core
-    PRIVATE ssh SQLiteCpp SQLite::SQLite3 yaml-cpp ZLIB::ZLIB)
+    PRIVATE ssh SQLiteCpp SQLite::SQLite3 yaml-cpp ZLIB::ZLIB "${CSV_LIBRARY}")
+
+# A format registers itself, and no other code names it. The linker would leave it in an archive, so
+# the formats are linked as objects.
+file(GLOB format_sources CONFIGURE_DEPENDS import/formats/*.cpp)
+add_library(latlab_formats OBJECT ${format_sources})
+latlab_target(latlab_formats)
+target_link_libraries(latlab_formats PRIVATE latlab_protocol Qt6::Core ZLIB::ZLIB)
+target_link_libraries(latlab_core INTERFACE $<TARGET_OBJECTS:latlab_formats>)
+add_dependencies(latlab_core latlab_formats)

@@ -57,6 +57,8 @@ latlab_test_program(unit_tests
     core/experiment_test.cpp
     core/export_test.cpp
     core/history_test.cpp
+    core/import_formats_test.cpp
+    core/import_property_test.cpp
     core/import_tables_test.cpp
     core/import_test.cpp
     core/kernel_files_test.cpp

@@ -36,9 +36,11 @@ Parameter cycleInterval(Nanoseconds initial, Nanoseconds min, Nanoseconds max) {
 }
 
 Parameter runDuration() {
-    return prominent(unset("until stopped", span("duration", "Duration", 0ns, 0ns, 24h * 366,
-                                                 "How long to measure. The worst case is rare: "
-                                                 "trust hours under load, not seconds at rest.")));
+    Parameter duration = span("duration", "Duration", 0ns, 0ns, 24h * 366,
+                              "How long to measure, such as 90s or 1h30m. The worst case is rare: "
+                              "trust hours under load, not seconds at rest.");
+    duration.isLength = true;
+    return prominent(unset("until stopped", duration));
 }
 
 Parameter loopCount() {

@@ -54,6 +54,8 @@ constexpr auto gapKinds = std::to_array<GapKind>({
     {"max-unknown", "the maximum is not known"},
     {"max-rounded", "the maximum is rounded"},
     {"series-left-out", "the file lacks a series that the deadline covers"},
+    {"thread-starved", "a thread was starved"},
+    {"left-co-kernel", "the thread left the co-kernel"},
     {"lines-ignored", "a line of the file was left out"},
     {"unit-assumed", "the file's unit is not known"},
 });

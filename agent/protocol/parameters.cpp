@@ -41,7 +41,7 @@ Value parseValue(const Parameter& parameter, std::string_view text) {
     }
     try {
         if (parameter.type == Parameter::Type::Time) {
-            return parseTime(text);
+            return parameter.isLength ? parseLength(text) : parseTime(text);
         }
         if (parameter.type == Parameter::Type::Cpus) {
             return text == "all" ? "" : formatCpuList(parseCpuList(text));

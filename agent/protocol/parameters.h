@@ -65,6 +65,7 @@ struct Parameter {
     std::string help;
     /// It counts only while the test's "link" is one of these. Empty if it always does.
     std::vector<std::string> links{};
+    bool isLength = false; ///< A time that parseLength reads.
 
     [[nodiscard]] bool countsWith(const std::string& link) const;
 };

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdio>
 #include <set>
+#include <utility>
 
 namespace latlab {
 namespace {
@@ -51,7 +52,9 @@ Nanoseconds parseTime(std::string_view text) {
     const auto unitName = trimmed(text.substr(number.size()));
     const auto* unit = std::ranges::find(timeUnits, unitName, &Unit::name);
     if (unit == timeUnits.end()) {
-        throw badTime(text, unitName.empty() ? "it has no unit" : "its unit is unknown");
+        throw badTime(text, unitName.empty()  ? "it has no unit"
+                            : unitName == "m" ? "its unit could be ms or min"
+                                              : "its unit is unknown");
     }
     const auto whole = parseInteger("0" + parts[0]);
     if (!whole || *whole >= INT64_MAX / 4 / unit->ns) {
@@ -67,6 +70,36 @@ Nanoseconds parseTime(std::string_view text) {
         ns += (digit - '0') * placeNs;
     }
     return Nanoseconds(ns);
+}
+
+Nanoseconds parseLength(std::string_view text) {
+    constexpr std::string_view digits = "0123456789.";
+    text = trimmed(text);
+    Nanoseconds length{};
+    std::size_t at = 0;
+    std::int64_t lastUnitNs = INT64_MAX;
+    do {
+        const auto unitAt = std::min(text.find_first_not_of(digits, at), text.size());
+        const auto end = std::min(text.find_first_of(digits, unitAt), text.size());
+        std::string name(trimmed(text.substr(unitAt, end - unitAt)));
+        name = name == "m" || name == "M" ? "min" : name == "H" ? "h" : name == "D" ? "d" : name;
+        const auto* unit = std::ranges::find(timeUnits, name, &Unit::name);
+        if (unitAt == at || unit == timeUnits.end()) {
+            if (at > 0) {
+                throw badTime(text, "each of its parts needs a number and a unit");
+            }
+            return parseTime(text); // zero, or the reason
+        }
+        if (unit->ns >= std::exchange(lastUnitNs, unit->ns)) {
+            throw badTime(text, "its units do not go from the largest to the smallest");
+        }
+        length += parseTime(std::string(text.substr(at, unitAt - at)) + name);
+        if (length.count() >= INT64_MAX / 4) {
+            throw badTime(text, "it is too long");
+        }
+        at = end;
+    } while (at < text.size());
+    return length;
 }
 
 std::string exactTime(Nanoseconds time) {

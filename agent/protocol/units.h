@@ -13,6 +13,10 @@ using Nanoseconds = std::chrono::nanoseconds;
 /// Reads "250us", "250 µs", "1.5ms", "10s", "5min", "2h" or "7d", exactly. Only zero needs no unit.
 Nanoseconds parseTime(std::string_view text);
 
+/// The length of a run. It may also have several parts, as in "1h30m", and cyclictest's units: "m"
+/// for minutes, and capitals. Elsewhere "m" could as well be a slip for "ms".
+Nanoseconds parseLength(std::string_view text);
+
 /// The shortest text that parseTime reads back as the same time.
 std::string exactTime(Nanoseconds time);
 

@@ -35,7 +35,7 @@ ImportRequest importRequestFrom(const Options& options) {
              : results.format == "bins"    ? Layout::Bins
                                            : Layout::LatencyBox,
              checkedName(options.name), parseTags(join(results.tags, ",")),
-             parseDeadline(options.deadline)}};
+             parseDeadline(options.deadline), results.columns}};
 }
 
 std::vector<WholeRun> readWithProgress(const ImportRequest& request, Interrupts& interrupts) {

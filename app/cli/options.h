@@ -13,6 +13,7 @@ namespace latlab::cli {
 /// What "runs", "compare", "import" and "export" take.
 struct ResultOptions {
     std::vector<std::string> inputs; ///< Runs, or files to import.
+    std::vector<std::string> columns;
     RunFilter filter;
     std::string format;
     std::string unit;

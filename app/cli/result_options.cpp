@@ -1,8 +1,10 @@
 #include "app/cli/result_options.h"
 
+#include "agent/protocol/text.h"
 #include "app/cli/terminal.h"
 #include "core/analysis/references.h"
 #include "core/export/export_format.h"
+#include "core/import/import.h"
 
 namespace latlab::cli {
 
@@ -35,6 +37,12 @@ void addImportOptions(CLI::App& command, Options& options) {
     command
         .add_option("--format", results.format, "For a table of bare numbers that could be either")
         ->check(CLI::IsMember({"samples", "bins", "latency-box"}));
+    command
+        .add_option(
+            "--column", results.columns,
+            "A table's column of latencies, by its title or its number from 1; may be repeated")
+        ->type_name("COLUMN")
+        ->allow_extra_args(false);
     command.add_option("--name", options.name, "In place of the file's name")->type_name("TEXT");
     command.add_option("--tag", results.tags, "A tag for the runs; may be repeated")
         ->type_name("TAG")
@@ -43,13 +51,9 @@ void addImportOptions(CLI::App& command, Options& options) {
         .add_option("--deadline", options.deadline,
                     "Judge the runs, and exit with 1 if a sample is later")
         ->type_name("TIME");
-    command.footer(wrapped("The content tells the format: cyclictest (histogram, JSON, summary, "
-                           "screen, -v, -N), OSADL's columns and "
-                           "JSON, the Latency Box, latency_hist, rtla timerlat and osnoise "
-                           "histograms, hwlatdetect, oslat, "
-                           "jitterdebugger, Xenomai's latency, CSV of samples or of bins, and the "
-                           "lab's own CSV, JSON and .latlab. "
-                           "Any may be gzipped. If one file is refused, none is imported.",
+    command.footer(wrapped("The content tells the format: " + join(importFormatNames(), "; ") +
+                               "; and tables of samples or of bins, such as CSV. Any may be "
+                               "gzipped. If one file is refused, none is imported.",
                            0));
 }
 

@@ -177,7 +177,7 @@ QString StepPanel::planText(const Target& target) const {
     std::size_t onBoards = 0;
     for (const LessonRun& run : m_step.runs) {
         seconds +=
-            static_cast<double>(parseTime(run.settings.at("duration")).count()) / 1e9 * stretch();
+            static_cast<double>(parseLength(run.settings.at("duration")).count()) / 1e9 * stretch();
         onBoards += run.board ? 1 : 0;
     }
     const bool counted =

@@ -2,6 +2,7 @@
 
 #include "agent/protocol/text.h"
 #include "app/checklist/parts.h"
+#include "core/checks/target_facts.h"
 #include "core/formats/cyclictest_line.h"
 #include "core/formats/run_line.h"
 
@@ -46,7 +47,9 @@ CommandLines::CommandLines()
     connect(m_paste, &QLineEdit::returnPressed, this, &CommandLines::readPasted);
 }
 
-void CommandLines::showRequest(const std::function<RunRequest()>& request, const Target& target) {
+void CommandLines::showRequest(const std::function<RunRequest()>& request, const Target& target,
+                               const Facts& facts) {
+    m_targetCpus = usableCpusOf(facts);
     std::vector<std::string> own;
     CyclictestLine peer;
     try {
@@ -71,7 +74,7 @@ void CommandLines::setEditable(bool editable) {
 void CommandLines::readPasted() {
     m_outcome->setVisible(!m_paste->text().trimmed().isEmpty());
     try {
-        PastedLine line = parseCyclictestLine(m_paste->text().toStdString());
+        PastedLine line = parseCyclictestLine(m_paste->text().toStdString(), m_targetCpus);
         line.remarks.insert(line.remarks.begin(), "The settings are filled in.");
         m_outcome->setText(qs(join(line.remarks, " ")));
         setRole(m_outcome, "good");

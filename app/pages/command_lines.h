@@ -20,7 +20,8 @@ public:
     CommandLines();
 
     /// `request` throws if a setting is wrong.
-    void showRequest(const std::function<RunRequest()>& request, const Target& target);
+    void showRequest(const std::function<RunRequest()>& request, const Target& target,
+                     const Facts& facts);
     void setEditable(bool editable);
 
 signals:
@@ -35,6 +36,7 @@ private:
     QLabel* m_remark;
     QLineEdit* m_paste;
     QLabel* m_outcome;
+    CpuList m_targetCpus;
 };
 
 } // namespace latlab::app

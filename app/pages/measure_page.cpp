@@ -116,7 +116,8 @@ void MeasurePage::refreshTexts() {
     }
     m_settings->testForm().offerPeers(peers);
     m_intro->showTest(m_settings->testForm().test(), targetName(), connection.facts());
-    m_lines->showRequest([this] { return m_settings->request(); }, connection.target());
+    m_lines->showRequest([this] { return m_settings->request(); }, connection.target(),
+                         connection.facts());
 }
 
 bool MeasurePage::isMeasuring() const {

@@ -11,7 +11,7 @@
 namespace latlab::app {
 
 ImportBar::ImportBar(Library& library, Imported imported)
-    : m_library(library), m_imported(std::move(imported)), m_choices(buildChoices()) {
+    : m_library(library), m_imported(std::move(imported)) {
     QPushButton* cancel = makeButton("Cancel", "cancelImport", "link");
     m_working->setObjectName("importing");
     m_working->setProperty("role", "notice");
@@ -21,12 +21,11 @@ ImportBar::ImportBar(Library& library, Imported imported)
     row->addWidget(m_bar, 1);
     row->addWidget(cancel);
     auto* layout = makeLayout<QVBoxLayout>(this, 0, 4);
-    for (QWidget* part : std::initializer_list<QWidget*>{m_working, m_failure, m_choices}) {
-        layout->addWidget(part);
-    }
+    layout->addWidget(m_working);
+    layout->addWidget(m_failure);
     m_ticker.setInterval(100);
     connect(&m_ticker, &QTimer::timeout, this, &ImportBar::showProgress);
-    connect(cancel, &QPushButton::clicked, this, [this] { m_progress->cancelled = true; });
+    connect(cancel, &QPushButton::clicked, this, [this] { end(std::nullopt); });
     hide();
 }
 
@@ -34,41 +33,6 @@ ImportBar::~ImportBar() {
     if (m_progress) {
         m_progress->cancelled = true;
     }
-}
-
-QWidget* ImportBar::buildChoices() {
-    m_unit->setObjectName("importUnit");
-    m_unit->setAccessibleName("Unit");
-    m_unit->setToolTip(tip("The unit of the numbers, where the file names none."));
-    m_unit->addItem("Unit: by the file");
-    for (const auto& [name, ns] : {std::pair("Nanoseconds", 1),
-                                   {"Microseconds", 1000},
-                                   {"Milliseconds", 1'000'000},
-                                   {"Seconds", 1'000'000'000}}) {
-        m_unit->addItem(name, ns);
-    }
-    m_layout->setObjectName("importLayout");
-    m_layout->setAccessibleName("Layout");
-    m_layout->setToolTip(
-        tip("Whether a row of bare numbers is one sample, or the count of a bin."));
-    m_layout->addItems({"Layout: by the file", "Samples", "Bins and counts", "Latency Box"});
-    QPushButton* again = makeButton("Import again", "importAgain");
-    connect(again, &QPushButton::clicked, this, [this] {
-        ImportRequest request = *m_request;
-        request.options.unitNs = m_unit->currentIndex() > 0
-                                     ? std::optional<std::int64_t>(m_unit->currentData().toInt())
-                                     : std::nullopt;
-        request.options.layout = static_cast<ImportOptions::Layout>(m_layout->currentIndex());
-        begin(std::move(request), m_replaced);
-    });
-    auto* choices = new QFrame;
-    choices->setProperty("role", "notice");
-    auto* row = makeLayout<QHBoxLayout>(choices, 6, 8);
-    row->addWidget(makeLabel("The file leaves open how to read it. You can settle that:"), 1);
-    row->addWidget(m_unit);
-    row->addWidget(m_layout);
-    row->addWidget(again);
-    return choices;
 }
 
 void ImportBar::chooseFiles() {
@@ -97,106 +61,171 @@ void ImportBar::importData(const QMimeData& data) {
     // A web page's text comes with its blanks made unbreakable.
     request.pasted =
         request.paths.empty() ? data.text().replace(QChar::Nbsp, ' ').toStdString() : "";
-    if (request.paths.empty() && trimmed(request.pasted).empty() && !m_ticker.isActive()) {
+    if (request.paths.empty() && trimmed(request.pasted).empty() && !m_request) {
         end(usageFailure("empty-file", "There is no text or file to import.",
-                         "Copy a tool's output, or its file, first."),
-            false);
+                         "Copy a tool's output, or its file, first."));
         return;
     }
     begin(std::move(request));
 }
 
-void ImportBar::begin(ImportRequest request, std::vector<std::int64_t> replaced) {
-    if (m_ticker.isActive()) {
+void ImportBar::begin(ImportRequest request) {
+    if (m_request) {
         m_failure->showFailure(
             usageFailure("busy", "Another import is going on.", "Wait for it, or cancel it."));
+        show();
         return;
     }
-    if (!request.options.unitNs && request.options.layout == ImportOptions::Layout::Automatic) {
-        m_unit->setCurrentIndex(0);
-        m_layout->setCurrentIndex(0);
-    }
     m_request = std::make_shared<ImportRequest>(std::move(request));
-    m_replaced = std::move(replaced);
-    m_progress = std::make_shared<Progress>();
+    m_file = 0;
+    m_runs = std::make_shared<std::vector<WholeRun>>();
+    m_chosen.clear();
+    m_usesChosen = false;
     m_failure->hide();
-    m_choices->hide();
-    m_working->show();
-    showProgress();
-    show();
-    m_ticker.start();
-    const auto read = [request = m_request, progress = m_progress] {
-        return std::make_shared<std::vector<WholeRun>>(
-            request->read([&](std::size_t path, std::uint64_t done, std::uint64_t size) {
-                if (progress->cancelled) {
-                    throw usageFailure("cancelled", "Stopped.", "");
-                }
-                progress->path = path;
-                progress->done = done;
-                progress->size = size;
-            }));
-    };
-    inBackground(
-        this, read, [this](const auto& runs) { store(runs); },
-        [this](const Failure& failure) {
-            end(failure.id == "cancelled" ? std::nullopt : std::optional(failure),
-                optionsCanSettle(failure.id) || !m_replaced.empty());
-        });
+    read(m_request->options);
 }
 
-void ImportBar::store(const std::shared_ptr<std::vector<WholeRun>>& runs) {
-    const bool inDoubt = std::ranges::any_of(*runs, [](const WholeRun& whole) {
-        return std::ranges::any_of(whole.run.warnings, optionsCanSettle, &Warning::id);
-    });
-    const auto add = [runs, replaced = m_replaced](Store& store) {
-        for (std::size_t i = 0; i < replaced.size() && replaced.size() == runs->size(); ++i) {
-            const Run old = store.loadRun(replaced[i], Store::Detail::Totals);
-            Run& run = (*runs)[i].run; // what the user wrote on it meanwhile stays
-            std::tie(run.name, run.tags, run.notes) = std::tie(old.name, old.tags, old.notes);
-        }
-        store.deleteRuns(replaced);
+void ImportBar::read(const ImportOptions& options) {
+    if (m_progress) {
+        m_progress->cancelled = true;
+    }
+    m_progress = std::make_shared<Progress>();
+    m_ticker.start();
+    if (!m_preview) {
+        m_working->show();
+        showProgress();
+        show();
+    }
+    const auto job = [request = m_request, file = m_file, options, progress = m_progress] {
+        const auto watch = [progress](std::uint64_t done, std::uint64_t size) {
+            if (progress->cancelled) {
+                throw usageFailure("cancelled", "Stopped.", "");
+            }
+            progress->done = done;
+            progress->size = size;
+        };
+        auto reading = std::make_shared<ImportReading>();
         try {
-            auto added = store.addRuns(*runs);
-            store.purgeRuns(replaced);
-            return added;
-        } catch (...) {
-            store.restoreRuns(replaced);
-            throw;
+            reading->runs = importRuns(request->source(file, watch), options, &reading->questions);
+        } catch (const Failure& failure) {
+            reading->failure = failure;
         }
+        return reading;
     };
-    const auto added = [this, inDoubt](const std::vector<Store::Added>& all) {
-        m_replaced.clear();
-        for (const auto& [id, wasHere] : all) {
-            m_replaced.insert(m_replaced.end(), wasHere ? 0 : 1, id);
+    inBackground(
+        this, job,
+        [this, options, progress = m_progress](const std::shared_ptr<ImportReading>& reading) {
+            if (!progress->cancelled) {
+                takeReading(reading, options);
+            }
+        },
+        [this](const Failure& failure) { end(failure); });
+}
+
+void ImportBar::takeReading(const std::shared_ptr<ImportReading>& reading,
+                            const ImportOptions& options) {
+    m_ticker.stop();
+    m_reading = reading;
+    const auto& [table, needsUnit] = reading->questions;
+    const bool isSettled = !reading->failure && !needsUnit;
+    if (m_preview) {
+        m_preview->showReading(*reading);
+    } else if (table && !m_usesChosen && m_chosen.contains(table->titles)) {
+        m_usesChosen = true;
+        read(m_chosen.at(table->titles));
+    } else if (needsUnit || (table && !table->isKnownFormat && !(m_usesChosen && isSettled))) {
+        preview(options);
+    } else if (reading->failure) {
+        Failure failure = *reading->failure;
+        failure.fix += m_request->size() > 1 ? " None of the files was imported." : "";
+        end(failure);
+    } else {
+        keepReading();
+    }
+}
+
+void ImportBar::preview(const ImportOptions& options) {
+    hide();
+    m_preview = new ImportPreview(parentWidget(), fileName(), options, *m_reading,
+                                  [this](const ImportOptions& changed) { read(changed); });
+    connect(m_preview, &QDialog::rejected, this, [this] {
+        m_preview = nullptr;
+        end(std::nullopt);
+    });
+    connect(m_preview, &QDialog::accepted, this, [this] {
+        const auto& table = m_reading->questions.table;
+        if (table && std::ranges::count(table->titles, "") < std::ssize(table->titles)) {
+            m_chosen[table->titles] = m_preview->options();
         }
-        end(std::nullopt, inDoubt && !m_replaced.empty());
-        m_imported(all);
-    };
-    m_library.ask(this, add, added, [this](const Failure& failure) { end(failure, false); });
+        m_preview = nullptr;
+        m_usesChosen = true;
+        keepReading();
+    });
+}
+
+void ImportBar::keepReading() {
+    const bool wasPreviewed = std::exchange(m_usesChosen, false);
+    for (WholeRun& whole : m_reading->runs) {
+        std::erase_if(whole.run.warnings, [&](const Warning& warning) {
+            return wasPreviewed && isSettledByPreview(warning.id);
+        });
+        m_runs->push_back(std::move(whole));
+    }
+    if (m_file + 1 < m_request->size()) {
+        ++m_file;
+        read(m_request->options);
+    } else {
+        store();
+    }
+}
+
+void ImportBar::store() {
+    m_library.ask(
+        this, [runs = m_runs](Store& store) { return store.addRuns(*runs); },
+        [this](const std::vector<Store::Added>& added) {
+            end(std::nullopt);
+            m_imported(added);
+        },
+        [this](const Failure& failure) { end(failure); });
+}
+
+QString ImportBar::fileName() const {
+    const std::vector<std::string>& paths = m_request->paths;
+    return paths.empty()
+               ? "the pasted text"
+               : fontMetrics().elidedText(QFileInfo(qs(printable(paths.at(m_file)))).fileName(),
+                                          Qt::ElideMiddle, 300);
 }
 
 void ImportBar::showProgress() {
-    const std::vector<std::string>& paths = m_request->paths;
-    const QString name = paths.empty()
-                             ? "the pasted text"
-                             : QFileInfo(qs(printable(paths.at(m_progress->path)))).fileName();
     const std::uint64_t size = m_progress->size;
-    m_status->setText("Reading " + fontMetrics().elidedText(name, Qt::ElideMiddle, 300) + ", " +
-                      qs(grouped(m_progress->done / 1'000'000)) + " MB");
+    const QString done = qs(grouped(m_progress->done / 1'000'000)) + " MB";
+    m_status->setText("Reading " + fileName() + ", " + done);
     m_bar->setRange(0, size > 0 ? 1000 : 0);
     m_bar->setValue(size > 0 ? static_cast<int>(m_progress->done * 1000 / size) : 0);
+    if (m_preview) {
+        m_preview->showProgress("Reading, " + done);
+    }
 }
 
-void ImportBar::end(const std::optional<Failure>& failure, bool offerChoices) {
+void ImportBar::end(const std::optional<Failure>& failure) {
+    if (m_progress) {
+        m_progress->cancelled = true;
+    }
+    if (m_preview) {
+        std::exchange(m_preview, nullptr)->deleteLater();
+    }
     m_ticker.stop();
+    m_request.reset();
+    m_reading.reset();
+    m_runs.reset();
     m_working->hide();
     m_failure->showFailure(failure);
-    m_choices->setVisible(offerChoices);
-    setVisible(failure || offerChoices);
+    setVisible(failure.has_value());
 }
 
 void ImportBar::dismiss() {
-    setVisible(m_ticker.isActive());
+    setVisible(m_ticker.isActive() && !m_preview);
 }
 
 } // namespace latlab::app

@@ -1,10 +1,12 @@
-// An import in the window: its progress, its failure, and the choices that settle a doubt.
+// An import in the window: it reads the files one after the other, previews each table, and
+// stores all of them or none.
 #pragma once
 
-#include "app/window/banner.h"
+#include "app/runs/import_preview.h"
 #include "core/import/import_request.h"
 #include "core/store/library.h"
 
+#include <QPointer>
 #include <QProgressBar>
 #include <QTimer>
 #include <atomic>
@@ -30,30 +32,37 @@ public:
 private:
     struct Progress {
         std::atomic<bool> cancelled = false;
-        std::atomic<std::size_t> path = 0;
         std::atomic<std::uint64_t> done = 0;
         std::atomic<std::uint64_t> size = 0;
     };
 
-    QWidget* buildChoices();
-    void begin(ImportRequest request, std::vector<std::int64_t> replaced = {});
-    void store(const std::shared_ptr<std::vector<WholeRun>>& runs);
+    void begin(ImportRequest request);
+    /// Reads the current file, in place of any reading that is going on.
+    void read(const ImportOptions& options);
+    void takeReading(const std::shared_ptr<ImportReading>& reading, const ImportOptions& options);
+    void preview(const ImportOptions& options);
+    void keepReading();
+    void store();
+    [[nodiscard]] QString fileName() const;
     void showProgress();
-    void end(const std::optional<Failure>& failure, bool offerChoices);
+    void end(const std::optional<Failure>& failure);
 
     Library& m_library;
     Imported m_imported;
-    std::shared_ptr<const ImportRequest> m_request;
-    std::vector<std::int64_t> m_replaced; ///< The runs that importing again takes the place of.
+    std::shared_ptr<const ImportRequest> m_request; ///< Null between imports.
+    std::size_t m_file = 0;
+    std::shared_ptr<ImportReading> m_reading;      ///< Of the current file.
+    std::shared_ptr<std::vector<WholeRun>> m_runs; ///< Of the files before it.
+    /// The user's choices for the tables of this import, by their titles.
+    std::map<std::vector<std::string>, ImportOptions> m_chosen;
+    bool m_usesChosen = false;
+    QPointer<ImportPreview> m_preview;
     std::shared_ptr<Progress> m_progress;
     QTimer m_ticker;
     QFrame* m_working = new QFrame;
     QLabel* m_status = makeLabel({});
     QProgressBar* m_bar = new QProgressBar;
     Banner* m_failure = new Banner("importFailure");
-    QComboBox* m_unit = makeComboBox();
-    QComboBox* m_layout = makeComboBox();
-    QWidget* m_choices;
 };
 
 } // namespace latlab::app

@@ -154,7 +154,7 @@ int parseRounds(const std::string& text) {
 
 Nanoseconds parseBudget(const std::string& text) {
     try {
-        if (const Nanoseconds budget = parseTime(text); budget > 0ns && budget <= 24h * 7) {
+        if (const Nanoseconds budget = parseLength(text); budget > 0ns && budget <= 24h * 7) {
             return budget;
         }
     } catch (Failure& failure) {

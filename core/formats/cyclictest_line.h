@@ -15,8 +15,9 @@ struct PastedLine {
     TypedSettings settings;
     std::vector<std::string> remarks; ///< On what has no counterpart, or may surprise.
 };
-/// What comes before the word cyclictest, such as sudo, and after the command is passed over.
-/// Where the line is silent, the settings are cyclictest's defaults and not the lab's.
-PastedLine parseCyclictestLine(const std::string& line);
+/// Reads it as cyclictest would, also where that is a trap. Of what comes before the word
+/// cyclictest, the CPUs of taskset or numactl count. Where the line is silent, the settings are
+/// cyclictest's defaults and not the lab's. The target's CPUs are empty if they are not known.
+PastedLine parseCyclictestLine(const std::string& line, const CpuList& targetCpus = {});
 
 } // namespace latlab

@@ -99,6 +99,10 @@ std::uint64_t SeriesDraft::binned() const {
     return total;
 }
 
+std::uint64_t SeriesDraft::count() const {
+    return samples.value_or(binned() + underflow + overflow.value_or(0));
+}
+
 void SeriesDraft::takeLastBinAsOverflow() {
     overflow = bins.back().count;
     scaleEndNs = bins.back().lowerNs;

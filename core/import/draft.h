@@ -29,6 +29,8 @@ struct SeriesDraft {
     bool extremesPrevail = false;
 
     [[nodiscard]] std::uint64_t binned() const;
+    /// The samples that the file states, or else those in the bins and beyond them.
+    [[nodiscard]] std::uint64_t count() const;
     /// For a tool that counts all that is too large in its last bin.
     void takeLastBinAsOverflow();
 };

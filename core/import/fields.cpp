@@ -3,6 +3,7 @@
 #include "agent/protocol/text.h"
 
 #include <QRegularExpression>
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <map>
@@ -10,16 +11,22 @@
 namespace latlab {
 namespace {
 
-/// Far more than a file may have series, so that one long line cannot take much memory.
-constexpr std::size_t maxFields = 5000;
-
-/// A lone Latin-1 "µ" is not UTF-8, and must not leave a bare "s" behind.
-QString withPlainMicro(std::string_view text) {
-    QString plain = QString::fromUtf8(text.data(), std::min<qsizetype>(std::ssize(text), 200));
-    for (const char16_t micro : {u'\u00b5', u'\u03bc', u'\ufffd', u'?'}) {
-        plain.replace(micro, 'u');
+/// With "u" for the micro sign: in UTF-8, in Latin-1, or in UTF-8 that was read as Latin-1.
+std::string withPlainMicro(std::string_view text) {
+    std::string plain(text.substr(0, 200));
+    for (const std::string_view micro : {"\u00c2\u00b5", "\u00b5", "\u03bc", "\xb5s"}) {
+        for (auto at = plain.find(micro); at != std::string::npos; at = plain.find(micro)) {
+            plain.replace(at, micro.size(), micro.ends_with('s') ? "us" : "u");
+        }
     }
-    return plain.remove(u'\u00c2'); // what UTF-8 gains when it is read as Latin-1
+    return plain;
+}
+
+QRegularExpressionMatch matchOf(std::string_view line, const char* pattern) {
+    thread_local std::map<const char*, QRegularExpression> compiled; // the patterns are literals
+    return compiled.try_emplace(pattern, pattern)
+        .first->second.match(
+            QString::fromUtf8(line.data(), std::min<qsizetype>(std::ssize(line), 4000)));
 }
 
 } // namespace
@@ -35,26 +42,13 @@ Fields fieldsOf(std::string_view line, std::string_view separators) {
     return fields;
 }
 
-Fields cellsOf(std::string_view line, char delimiter) {
-    if (delimiter == ' ') {
-        return fieldsOf(line, " \t\"");
-    }
-    Fields cells;
-    bool quoted = false;
-    for (std::size_t start = 0, at = 0; at <= line.size() && cells.size() < maxFields; ++at) {
-        if (at == line.size() || (line[at] == delimiter && !quoted)) {
-            const std::string_view cell = trimmed(line.substr(start, at - start));
-            const bool inside = cell.size() > 1 && cell.front() == '"' && cell.back() == '"';
-            cells.push_back(inside ? trimmed(cell.substr(1, cell.size() - 2)) : cell);
-            start = at + 1;
-        } else if (line[at] == '"') {
-            quoted = !quoted;
-        }
-    }
-    while (!cells.empty() && cells.back().empty()) {
-        cells.pop_back();
-    }
-    return cells;
+bool isPaddedRow(std::string_view line) {
+    const Fields fields = fieldsOf(line);
+    return fields.size() > 1 && fields[0].starts_with('0') &&
+           std::ranges::all_of(fields, [](std::string_view field) {
+               return field.size() >= 6 &&
+                      field.find_first_not_of("0123456789") == std::string_view::npos;
+           });
 }
 
 std::optional<double> plainNumber(std::string_view text) {
@@ -66,17 +60,20 @@ std::optional<double> plainNumber(std::string_view text) {
 }
 
 std::optional<CellNumber> cellNumber(std::string_view cell, bool decimalComma) {
-    if (!decimalComma || !contains(cell, ".")) { // the usual forms, without a regular expression
-        std::string plain(cell.substr(0, 400));
-        if (const auto comma = plain.find(',');
-            decimalComma && comma > 0 && comma < plain.size() - 1) {
-            plain[comma] = '.';
-        }
-        if (const auto value = cell.size() < 400 ? plainNumber(plain) : std::nullopt) {
+    // The usual forms need no regular expression.
+    if (const auto value = decimalComma && contains(cell, ".") ? std::nullopt : plainNumber(cell)) {
+        return CellNumber{*value};
+    }
+    if (const auto comma = cell.find(',');
+        decimalComma && cell.size() < 400 && comma > 0 && comma < cell.size() - 1) {
+        std::string plain(cell);
+        plain[comma] = '.';
+        if (const auto value = plainNumber(plain)) {
             return CellNumber{*value};
         }
     }
-    if (cell.size() > 60 || cell.find_first_of("0123456789") == std::string_view::npos) {
+    if (cell.empty() || cell.size() > 60 ||
+        cell.find_first_of("0123456789") == std::string_view::npos) {
         return std::nullopt;
     }
     // The sign, the whole part with its groups, the decimals, the exponent and the unit.
@@ -99,13 +96,17 @@ std::optional<CellNumber> cellNumber(std::string_view cell, bool decimalComma) {
 }
 
 std::optional<std::int64_t> unitNamed(std::string_view word) {
-    const QString plain = withPlainMicro(word).toLower();
+    if (word.empty() || word.size() > 16 || (word[0] >= '0' && word[0] <= '9')) {
+        return std::nullopt;
+    }
+    const std::string plain =
+        QByteArray::fromStdString(withPlainMicro(word)).toLower().toStdString();
     for (const auto& [letter, prefix, ns] : {std::tuple("n", "nano", 1),
                                              {"u", "micro", 1000},
                                              {"m", "milli", 1'000'000},
                                              {"", "", 1'000'000'000}}) {
-        for (const char* stem : {"s", "sec", "secs", "second", "seconds"}) {
-            if (plain == QString(letter) + stem || plain == QString(prefix) + stem) {
+        for (const std::string stem : {"s", "sec", "secs", "second", "seconds"}) {
+            if (plain.ends_with(stem) && (plain == letter + stem || plain == prefix + stem)) {
                 return ns;
             }
         }
@@ -114,10 +115,14 @@ std::optional<std::int64_t> unitNamed(std::string_view word) {
 }
 
 std::optional<std::int64_t> unitInTitle(std::string_view title) {
-    // Not the unit of a number, as in "Run of 10 s", and not the end of "Board's".
-    static const QRegularExpression notTheUnit(R"((?<![A-Za-z\d])\d+\h*[A-Za-z]+|['’]s\b)");
+    // Not the unit of a number, as in "Run of 10 s", nor the end of "Board's", nor what is left of
+    // a unit whose first letter an encoding has lost, as in "?s", nor a word amid a sentence, as in
+    // "second try".
+    static const QRegularExpression notTheUnit(
+        R"((?<![A-Za-z\d])\d+\h*[A-Za-z]+|['?[:^ascii:]]s(ec\w*)?\b|\bS\b|(?<!\bin )(?<!\S)[A-Za-z]+(?=\h+[A-Za-z]))");
     static const QRegularExpression between("[^A-Za-z]+|(?<=[a-z]{2})(?=[A-Z])");
-    for (const QString& word : withPlainMicro(title).remove(notTheUnit).split(between)) {
+    for (const QString& word :
+         QString::fromStdString(withPlainMicro(title)).remove(notTheUnit).split(between)) {
         if (const auto unitNs = unitNamed(word.toStdString())) {
             return unitNs;
         }
@@ -126,15 +131,16 @@ std::optional<std::int64_t> unitInTitle(std::string_view title) {
 }
 
 QStringList captures(std::string_view line, const char* pattern) {
-    thread_local std::map<const char*, QRegularExpression> compiled; // the patterns are literals
-    const QRegularExpression& expression = compiled.try_emplace(pattern, pattern).first->second;
-    const QString text =
-        QString::fromUtf8(line.data(), std::min<qsizetype>(std::ssize(line), 4000));
-    QStringList groups = expression.match(text).capturedTexts();
+    const QRegularExpressionMatch match = matchOf(line, pattern);
+    QStringList groups = match.capturedTexts();
     if (!groups.isEmpty()) {
-        groups.resize(expression.captureCount() + 1);
+        groups.resize(match.regularExpression().captureCount() + 1);
     }
     return groups;
+}
+
+bool matches(std::string_view line, const char* pattern) {
+    return matchOf(line, pattern).hasMatch();
 }
 
 } // namespace latlab

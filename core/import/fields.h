@@ -11,15 +11,17 @@ namespace latlab {
 
 using Fields = std::vector<std::string_view>;
 
+/// Far more than a file may have series, so that one long line cannot take much memory.
+inline constexpr std::size_t maxFields = 5000;
+
 /// What separates a tool's numbers, also after a trip through a spreadsheet.
 inline constexpr std::string_view anySeparator = " \t,;\"";
 
 /// What lies between runs of the separators.
 Fields fieldsOf(std::string_view line, std::string_view separators = anySeparator);
 
-/// A CSV line's cells without their outer blanks and quotes, and without empty ones at the end. A
-/// space as the delimiter stands for any run of blanks.
-Fields cellsOf(std::string_view line, char delimiter);
+/// Whether the line is a row of a histogram as cyclictest pads it.
+bool isPaddedRow(std::string_view line);
 
 /// The whole text as a finite number in C's notation.
 std::optional<double> plainNumber(std::string_view text);
@@ -39,5 +41,6 @@ std::optional<std::int64_t> unitInTitle(std::string_view title);
 /// The whole match and the groups of a regular expression; empty if it does not match. Only the
 /// line's first 4,000 bytes count.
 QStringList captures(std::string_view line, const char* pattern);
+bool matches(std::string_view line, const char* pattern);
 
 } // namespace latlab

@@ -1,61 +1,100 @@
 #include "agent/protocol/text.h"
-#include "core/import/readers.h"
+#include "core/import/json_format.h"
+#include "core/import/table.h"
 #include "core/lab/run_labels.h"
 
-#include <algorithm>
-#include <array>
+#include <QScopeGuard>
+#include <set>
 
 namespace latlab {
 namespace {
 
-struct Signature {
-    const char* pattern;
-    void (*read)(ImportJob&);
-    const char* alsoNeeded = ""; ///< On any line.
-};
+/// The number of the first line in the head that matches, or zero.
+std::size_t lineMatching(const Lines& lines, const char* pattern) {
+    const auto found = std::ranges::find_if(lines.head(), [&](const std::string& line) {
+        return matches(withPlainBlanks(line.substr(0, 4000)), pattern);
+    });
+    return found == lines.head().end() ? 0 : found - lines.head().begin() + 1;
+}
 
-/// A line that matches, anywhere in the head of a file, names its format. Earlier ones come first.
-constexpr std::array<Signature, 11> signatures{{
-    {R"(LATLAB-RUN \d+\s*$|LATLAB:[0-9a-f]{8}\{)", readLoneRuns},
-    {R"(^\s*\{\s*"format":\s*"latlab")", readArchive},
-    {R"((?i)^(?=.*run.samples)(?=.*max.is.lower.bound).{100})", readOwnCsv},
-    {R"re(^\s*(?:[{\[].*)?"(?:thread|cpu|latency|series|uuid|sysinfo|checks|format)"\s*:\s*[{\["])re",
-     readJson},
-    {R"(# Histogram\W*$)", readCyclictest, R"(\d{6}(\W+\d|\W*$)|cpu_dma_latency)"},
-    {R"(# Max Latencies:|T: ?\d+ \( *\d+\).* C: *\d|^ *\d+: +\d+: +-?\d+ *$|^Thread \d+ Interval: )",
-     readCyclictest},
-    {R"(# RTLA (?:timerlat|osnoise) hist|^\W*(?:Index)?\W+(?:IRQ|Thr|CPU)-\d{3}\b)", readRtla},
-    {R"(^\W*oslat V |^\W*(?:Core|core_i):\W+\d)", readOslat},
-    {R"(^\W*hwlatdetect: +test duration|^\W*ts: [\d.]+, inner:)", readHwlatdetect},
-    {R"(RT[DHS]\||-lat min\||^\W*== Sampling period:)", readXenomai},
-    {R"(#Minimum latency: |#Total samples: )", readLatencyHist},
-}};
+/// Those of the earliest rank that the file has, in the order in which they begin.
+std::vector<TextFormat> formatsIn(const Lines& lines) {
+    std::multimap<std::pair<TextFormat::Rank, std::size_t>, TextFormat> found;
+    for (const TextFormat& format : Registered<TextFormat>::all()) {
+        if (const std::size_t line = lineMatching(lines, format.signature);
+            line > 0 && lineMatching(lines, format.alsoNeeded) > 0 &&
+            (format.unless == nullptr || lineMatching(lines, format.unless) == 0)) {
+            found.insert({{format.rank, line}, format});
+        }
+    }
+    std::vector<TextFormat> formats;
+    for (const auto& [place, format] : found) {
+        if (format.rank == found.begin()->second.rank &&
+            std::ranges::count(formats, format.read, &TextFormat::read) == 0) {
+            formats.push_back(format);
+        }
+    }
+    return formats;
+}
 
-auto readerFor(const Lines& lines) {
-    const auto first = std::ranges::find_if(
-        lines.head(), [](const std::string& line) { return !trimmed(line).empty(); });
-    if (first == lines.head().end()) {
+void readBinary(ImportJob& job) {
+    for (const BinaryFormat& format : Registered<BinaryFormat>::all()) {
+        if (format.matches(job.lines.bytes())) {
+            format.read(job);
+            return;
+        }
+    }
+    throw usageFailure("unknown-format", inQuotes(job.lines.name()) + " is not text.",
+                       "Give a tool's own output, plain or gzipped. Unpack an archive. Save a "
+                       "spreadsheet as CSV, and UTF-16 with a byte-order mark.");
+}
+
+void readText(ImportJob& job) {
+    Lines& lines = job.lines;
+    if (lineMatching(lines, R"(\S)") == 0) {
         throw usageFailure("empty-file", inQuotes(lines.name()) + " is empty.",
                            "Check that the tool wrote its results there.");
     }
-    const auto inHead = [&](const char* pattern) {
-        return std::ranges::any_of(lines.head(), [&](const std::string& line) {
-            return !captures(line, pattern).isEmpty();
-        });
-    };
-    for (const auto& [pattern, read, alsoNeeded] : signatures) {
-        if (inHead(pattern) && inHead(alsoNeeded)) {
-            return read;
+    const std::vector<TextFormat> formats = formatsIn(lines);
+    for (const TextFormat& format : formats) {
+        if (formats.size() > 1 && !lines.rewind()) {
+            lines.refuse("the file is long, and has results of both " +
+                             std::string(formats[0].name) + " and " + std::string(formats[1].name),
+                         "Put each tool's output into a file of its own.", "bad-file",
+                         lineMatching(lines, formats[1].signature));
+        }
+        if (format.rank == TextFormat::Rank::Tool) {
+            lines.makeBlanksPlain();
+        }
+        format.read(job);
+    }
+    if (!formats.empty()) {
+        return;
+    }
+    for (const UnreadableFormat& format : Registered<UnreadableFormat>::all()) {
+        if (const std::size_t line = lineMatching(lines, format.signature); line > 0) {
+            lines.refuse("this is " + std::string(format.name) + ", which the lab cannot import",
+                         format.advice, "unknown-format", line);
         }
     }
-    return beginsJson(*first) ? readJson : readTable;
+    readTable(job, findTable(lines));
 }
 
 } // namespace
 
-std::vector<WholeRun> importRuns(ImportSource source, const ImportOptions& options) {
+std::vector<WholeRun> importRuns(ImportSource source, const ImportOptions& options,
+                                 ImportQuestions* questions) {
     ImportJob job(std::move(source), options);
-    readerFor(job.lines)(job);
+    const auto handOver = qScopeGuard([&] {
+        if (questions != nullptr) {
+            *questions = std::move(job.questions);
+        }
+    });
+    if (job.lines.isText()) {
+        readText(job);
+    } else {
+        readBinary(job);
+    }
     if (job.runs.empty()) {
         job.lines.refuseCut("it ends before any result");
     }
@@ -70,14 +109,26 @@ std::vector<WholeRun> importRuns(ImportSource source, const ImportOptions& optio
         }
         run.tags.insert(run.tags.end(), options.tags.begin(), options.tags.end());
         run.tags = parseTags(join(run.tags, ","));
+        if (!options.columns.empty() && !job.questions.table) {
+            run.warnings.push_back({"column-not-used", "The file is no table, so the column that "
+                                                       "was given has no effect."});
+        }
         run.deadline = options.deadline ? options.deadline : run.deadline;
     }
     return std::move(job.runs);
 }
 
-bool optionsCanSettle(const std::string& id) {
-    return id == "unit-assumed" || id == "layout-assumed" || id == "unit-unknown" ||
-           id == "layout-unknown";
+std::vector<std::string> importFormatNames() {
+    std::set<std::string> names;
+    for (const TextFormat& format : Registered<TextFormat>::all()) {
+        if (format.rank != TextFormat::Rank::Document) {
+            names.emplace(format.name);
+        }
+    }
+    for (const JsonFormat& format : Registered<JsonFormat>::all()) {
+        names.emplace(format.name);
+    }
+    return {names.begin(), names.end()};
 }
 
 } // namespace latlab

@@ -14,12 +14,32 @@ struct ImportOptions {
     std::string name{};                   ///< In place of the file's.
     std::vector<std::string> tags{};
     std::optional<Nanoseconds> deadline{};
+    std::vector<std::string> columns{}; ///< A table's, by their titles or their numbers from 1.
+    bool overrulesTitles = false;       ///< The unit counts even if a table's title names another.
 };
 
-/// At least one run, or a failure that names the line and the cause.
-std::vector<WholeRun> importRuns(ImportSource source, const ImportOptions& options = {});
+/// What has been made of a table, as far as the import got.
+struct TableOutline {
+    std::vector<std::string> titles;            ///< For each column; may be empty.
+    std::vector<std::vector<std::string>> rows; ///< The first few.
+    std::vector<std::size_t> columns{};         ///< Those with the latencies.
+    ImportOptions::Layout layout = ImportOptions::Layout::Automatic;
+    std::optional<std::int64_t> unitNs{}; ///< If its title tells.
+    bool isKnownFormat = false;           ///< Nothing about it was guessed.
+};
 
-/// Whether a unit or a layout would settle what a failure or a warning with this id complains of.
-bool optionsCanSettle(const std::string& id);
+/// What a file leaves open, for a front end that can ask.
+struct ImportQuestions {
+    std::optional<TableOutline> table{};
+    bool needsUnit = false; ///< It tells none, and none was given.
+};
+
+/// At least one run, or a failure that names the line and the cause. The questions are set in
+/// either case.
+std::vector<WholeRun> importRuns(ImportSource source, const ImportOptions& options = {},
+                                 ImportQuestions* questions = nullptr);
+
+/// The names of the formats that the lab tells by their content.
+std::vector<std::string> importFormatNames();
 
 } // namespace latlab

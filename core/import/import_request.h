@@ -10,6 +10,8 @@ struct ImportRequest {
     std::string pasted{};
     ImportOptions options{};
 
+    [[nodiscard]] std::size_t size() const { return std::max<std::size_t>(paths.size(), 1); }
+    [[nodiscard]] ImportSource source(std::size_t index, ImportWatch watch) const;
     /// The watch is also told which path is being read.
     [[nodiscard]] std::vector<WholeRun>
     read(const std::function<void(std::size_t path, std::uint64_t done, std::uint64_t size)>& watch)

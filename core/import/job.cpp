@@ -61,6 +61,50 @@ void RunDraft::warn(std::string id, std::string message) {
     }
 }
 
+void RunDraft::warnOfCount(bool isDerived) {
+    warn(isDerived ? "count-derived" : "count-unknown",
+         std::string("The file does not count its samples. ") +
+             (isDerived ? "Their number is its length divided by its period."
+                        : "The count that is shown is a lower bound."));
+}
+
+void RunDraft::checkForStarvation(bool shareOneInterval) {
+    const auto lengthNs = [](const SeriesDraft& one, double delayNs) {
+        const auto intervalNs = static_cast<double>(one.info.inForce.nsOf("interval"));
+        return intervalNs > 0 ? static_cast<double>(one.count()) * (intervalNs + delayNs) : 0;
+    };
+    double longestNs = 0;
+    std::uint64_t most = 0;
+    for (const SeriesDraft& one : series) {
+        longestNs = std::max(longestNs, lengthNs(one, 0));
+        most = std::max(most, one.count());
+    }
+    for (const SeriesDraft& one : series) {
+        // A cycle lasts at most its interval and its latency. Threads start a little apart.
+        const double coveredNs = lengthNs(one, one.meanNs.value_or(0) + microsecondNs);
+        const bool isStarved =
+            coveredNs > 0 ? coveredNs + 1e9 < longestNs * (1 - unobservedAllowance)
+                          : shareOneInterval && one.count() > 0 && 2 * one.count() + 1000 < most;
+        if (isStarved) {
+            warn("thread-starved", printable(one.info.name, 60) + " has only " +
+                                       grouped(one.count()) +
+                                       " samples, so it did not run for a long part of the test.");
+        }
+    }
+}
+
+void RunDraft::tolerateLiveCount(SeriesDraft& one) {
+    const std::uint64_t stated = one.count();
+    const std::uint64_t found = one.binned() + one.underflow + one.overflow.value_or(0);
+    if (found != stated && std::max(found, stated) - std::min(found, stated) <= stated / 100) {
+        warn("counts-differ", "The file states " + grouped(stated) +
+                                  " samples, and its rows add up to " + grouped(found) +
+                                  ". That happens if it is written during the run.");
+        one.samples = found;
+        one.extremesPrevail = found < stated;
+    }
+}
+
 void RunDraft::inherit(std::string_view ids) {
     for (const std::string_view id : fieldsOf(ids.substr(0, 1000))) {
         if (id == "broke-off") {
@@ -153,17 +197,28 @@ void ImportJob::requireSeriesCount(std::size_t count, std::size_t limit) const {
     }
 }
 
-std::int64_t ImportJob::unit(std::optional<std::int64_t> statedNs, RunDraft& draft) const {
+std::int64_t ImportJob::unit(std::optional<std::int64_t> statedNs, RunDraft& draft) {
     if (statedNs && options.unitNs.value_or(*statedNs) != *statedNs) {
         draft.warn("unit-ignored", "The file tells its own unit, " +
                                        exactTime(Nanoseconds(*statedNs)) +
                                        ", which was used in place of the one given.");
     }
     if (!statedNs && !options.unitNs) {
+        questions.needsUnit = true;
         draft.warn("unit-assumed", "The file does not tell its unit. It was read as microseconds; "
                                    "if that is wrong, import it again and name the unit (--unit).");
     }
     return statedNs.value_or(options.unitNs.value_or(microsecondNs));
+}
+
+std::int64_t ImportJob::requiredUnit(std::optional<std::int64_t> statedNs, RunDraft& draft,
+                                     const std::string& cause) {
+    if (!statedNs && !options.unitNs) {
+        questions.needsUnit = true;
+        lines.refuse(cause, "Name the unit (on the command line, --unit ns, us, ms or s).",
+                     "unit-unknown");
+    }
+    return unit(statedNs, draft);
 }
 
 void ImportJob::add(RunDraft draft) {

@@ -19,6 +19,15 @@ struct RunDraft {
     /// In ISO 8601, in RFC 2822 or in seconds since 1970. A time that cannot be read is left out.
     void noteStart(const std::string& time);
     void warn(std::string id, std::string message);
+    /// For a file that does not count its samples. The count in the series is then derived from the
+    /// length and the period, or else the least that the file proves.
+    void warnOfCount(bool isDerived);
+    /// Warns of a thread that has far too few samples beside the others. Without intervals in the
+    /// series, that shows only if the tool gives all threads the same.
+    void checkForStarvation(bool shareOneInterval);
+    /// For a file whose header and rows are written while samples still come: the rows count, with
+    /// a warning. A large difference stays, and is refused later.
+    void tolerateLiveCount(SeriesDraft& one);
     /// Takes over the warnings of an exported run, of which the file has only the ids.
     void inherit(std::string_view ids);
 
@@ -52,7 +61,11 @@ public:
     void requireSeriesCount(std::size_t count, std::size_t limit = maxCpus) const;
 
     /// The unit that the file states, or else the user's, or else microseconds with a warning.
-    std::int64_t unit(std::optional<std::int64_t> statedNs, RunDraft& draft) const;
+    std::int64_t unit(std::optional<std::int64_t> statedNs, RunDraft& draft);
+
+    /// For a tool that is used with several units, where no default would be safe.
+    std::int64_t requiredUnit(std::optional<std::int64_t> statedNs, RunDraft& draft,
+                              const std::string& cause);
 
     void add(RunDraft draft);
     void add(WholeRun whole);
@@ -60,6 +73,7 @@ public:
     Lines lines;
     const ImportOptions options;
     std::vector<WholeRun> runs;
+    ImportQuestions questions;
 
 private:
     std::size_t m_bins = 0;

@@ -3,6 +3,7 @@
 #include "agent/protocol/failure.h"
 #include "agent/protocol/text.h"
 
+#include <QByteArray>
 #include <algorithm>
 
 namespace latlab {
@@ -43,37 +44,55 @@ void stripControls(std::string& line) {
 
 } // namespace
 
-Lines::Lines(ImportSource source)
-    : m_source(plainText(std::move(source))), m_buffer(1U << 16U, '\0') {
-    m_buffer.resize(m_source.read(m_buffer));
-    m_ended = m_buffer.empty();
+std::string withPlainBlanks(std::string line) {
+    return contains(line, "\u00a0")
+               ? QByteArray::fromStdString(line).replace("\u00a0", " ").toStdString()
+               : std::move(line);
+}
+
+void Lines::makeBlanksPlain() {
+    m_hasPlainBlanks = true;
+    std::ranges::transform(m_head, m_head.begin(), withPlainBlanks);
+}
+
+Lines::Lines(ImportSource source) : m_source(plainText(std::move(source))) {
+    std::string start;
+    while (start.size() < 256 && nextBytes()) {
+        start += m_buffer;
+    }
+    m_buffer = std::move(start);
     // A serial console may drop a few stray bytes into a log.
     const auto odd = std::ranges::count_if(m_buffer, [](char c) {
         return isTerminalControl(c) && !contains("\n\r\x1b\a\b\f", {&c, 1});
     });
-    if (odd > 4 + std::ssize(m_buffer) / 50) {
-        throw usageFailure("unknown-format", inQuotes(name()) + " is not text.",
-                           "Give a tool's own output, plain or gzipped. Save a spreadsheet as CSV, "
-                           "and UTF-16 with a byte-order mark.");
-    }
+    m_isText = odd <= 4 + std::ssize(m_buffer) / 50;
     std::string line;
-    for (std::size_t bytes = 0; m_head.size() < headLines && bytes < headBytes && readLine(line);) {
+    for (std::size_t bytes = 0;
+         m_isText && m_head.size() < headLines && bytes < headBytes && readLine(line);) {
         bytes += line.size();
         m_head.push_back(line);
     }
+}
+
+bool Lines::nextBytes() {
+    m_buffer.resize(1U << 16U);
+    m_buffer.resize(m_ended ? 0 : m_source.read(m_buffer));
+    m_at = 0;
+    m_ended = m_buffer.empty();
+    return !m_ended;
+}
+
+bool Lines::rewind() {
+    m_number = 0;
+    m_again = false;
+    return m_ended && m_at == m_buffer.size() && m_linesRead == m_head.size();
 }
 
 bool Lines::readLine(std::string& line) {
     line.clear();
     bool needsStripping = false;
     for (;;) {
-        if (m_at == m_buffer.size()) {
-            m_buffer.resize(1U << 16U);
-            m_buffer.resize(m_ended ? 0 : m_source.read(m_buffer));
-            m_at = 0;
-            m_ended = m_buffer.empty();
-        }
-        if (m_ended) {
+        if (m_at == m_buffer.size() && !nextBytes()) {
             if (line.empty()) {
                 return false;
             }
@@ -106,6 +125,9 @@ bool Lines::readLine(std::string& line) {
     if (line.starts_with(byteOrderMark)) {
         line.erase(0, byteOrderMark.size());
     }
+    if (m_hasPlainBlanks && contains(line, "\u00a0")) {
+        line = withPlainBlanks(line);
+    }
     ++m_linesRead;
     return true;
 }
@@ -127,8 +149,9 @@ void Lines::refuse(const std::string& cause, const std::string& fix, const char*
                    std::size_t line) const {
     throw usageFailure(
         id,
-        inQuotes(name()) + ", line " + std::to_string(line > 0 ? line : m_number) + ": " + cause +
-            '.',
+        inQuotes(name()) +
+            (m_isText ? ", line " + std::to_string(line > 0 ? line : m_number) : "") + ": " +
+            cause + '.',
         fix.empty() ? "Correct the file, or import the tool's output as it was written." : fix);
 }
 

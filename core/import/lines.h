@@ -10,14 +10,27 @@ namespace latlab {
 /// Also the limit of a JSON document.
 inline constexpr std::size_t maxLineBytes = std::size_t{32} << 20U;
 
+std::string withPlainBlanks(std::string line);
+
 class Lines {
 public:
-    /// Throws for a source that is not text.
     explicit Lines(ImportSource source);
 
     [[nodiscard]] const std::string& name() const { return m_source.name; }
     /// The first few thousand lines, to tell the format by. next() goes through them as well.
     [[nodiscard]] const std::vector<std::string>& head() const { return m_head; }
+
+    /// A source that is not text has no lines, only bytes.
+    [[nodiscard]] bool isText() const { return m_isText; }
+    [[nodiscard]] std::string_view bytes() const { return m_buffer; }
+    /// Returns false at the end.
+    bool nextBytes();
+
+    /// Goes back to the start, if all of the source is in the head.
+    bool rewind();
+
+    /// From now on, the unbreakable blanks of text from a web page come as plain ones.
+    void makeBlanksPlain();
 
     bool next();
     /// Has next() give this line once more.
@@ -40,6 +53,8 @@ private:
     std::string m_buffer;
     std::size_t m_at = 0;
     bool m_ended = false;
+    bool m_isText = true;
+    bool m_hasPlainBlanks = false;
     bool m_afterReturn = false;
     std::size_t m_linesRead = 0;
     std::size_t m_openLine = SIZE_MAX;

@@ -1,241 +1,357 @@
 #include "core/import/table_roles.h"
 
+#include "agent/protocol/text.h"
+#include "core/analysis/figures.h"
+#include "core/import/table_titles.h"
+
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <set>
 
 namespace latlab {
 namespace {
 
 using Layout = ImportOptions::Layout;
 using Columns = std::vector<std::size_t>;
+using Values = std::vector<double>;
 
-/// The last three hold latencies, each more surely than the one before.
-enum class Role { None, Derived, Count, Group, Index, Clock, Lower, Upper, Timed, Delay, Latency };
+constexpr const char* nameTheColumn =
+    "Choose the column (on the command line, --column with its title or its number).";
 
-bool holdsLatencies(Role role) {
-    return role >= Role::Timed;
-}
-
-bool isRising(const std::vector<double>& values) {
+bool isRising(const Values& values) {
     return std::ranges::adjacent_find(values, std::greater_equal()) == values.end();
 }
 
-bool countsUp(const std::vector<double>& values) {
-    return !values.empty() && isRising(values) && values.front() <= 1 &&
+bool countsUp(const Values& values) {
+    return values.size() > 1 && isRising(values) && values.front() <= 1 &&
            values.back() - values.front() + 1 == static_cast<double>(values.size());
 }
 
-Role roleOf(const TableShape& shape, std::size_t column) {
-    const std::string& title = shape.titles[column];
-    const auto is = [&](const char* pattern) { return !captures(title, pattern).isEmpty(); };
-    if (is(R"((?i)^(cpu|core|thread|series|task)[ _]?(id|no|name)?$)")) {
-        return Role::Group;
-    }
-    if (is(R"((?i)cumul|percent|%|share|^[cp]df$)")) {
-        return Role::Derived;
-    }
-    if ((column > 0 || !countsUp(shape.values[0])) &&
-        is(R"((?i)count|^(samples|n|freq|frequency|occurrences|hits|number\b.*)$)")) {
-        return Role::Count;
-    }
-    if (is(R"((?i)^(#|n|i|no\.?|nr\.?|id|idx|index|seq|(sample|cycle|iteration|loop|count|row)[ _]?(no|id|number|index)?)$)")) {
-        return Role::Index;
-    }
-    if (is(R"((?i)(^|[ _])(upper|high|hi)([ _(]|$)|^(bin[ _])?(to|end)([ _(]+[^ _]*)?$)")) {
-        return Role::Upper;
-    }
-    if (is(R"((?i)(^|[ _])(bin|bucket|lower|low|lo)s?([ _(]|$)|^from([ _(]+[^ _]*)?$)")) {
-        return Role::Lower;
-    }
-    if (is(R"((?i)laten|^lat([ _(]|$))")) {
-        return Role::Latency;
-    }
-    if (is(R"((?i)jitter|delay|^value|duration|response|gap)")) {
-        return Role::Delay;
-    }
-    if (is(R"((?i)^(time|ts|t|date|elapsed|start)([ _(\[]|stamp|$))")) {
-        return Role::Clock;
-    }
-    return unitInTitle(title) ? Role::Timed : Role::None;
-}
-
-bool areCounts(const std::vector<double>& values) {
+bool areCounts(const Values& values) {
     return std::ranges::all_of(values, [](double v) { return v >= 0 && v == std::floor(v); });
 }
 
-double shareOfZeros(const std::vector<double>& values) {
+double fractionOfZeros(const Values& values) {
     return static_cast<double>(std::ranges::count(values, 0.0)) /
            static_cast<double>(std::max<std::size_t>(values.size(), 1));
 }
 
-[[noreturn]] void refuseLayout(const ImportJob& job, const TableShape& shape, const char* cause) {
-    job.lines.refuse(
-        cause, "Name the layout (on the command line, --format samples, bins or latency-box).",
-        "layout-unknown", shape.firstLine);
-}
-
-/// The Latency Box writes 1,000 counts, most of them zero. Latencies are hardly ever zero.
-TableRoles singleColumn(const TableShape& shape, const ImportJob& job, std::size_t column,
-                        Role role) {
-    const std::vector<double>& values = shape.values[column];
-    const bool couldBeCounts = !holdsLatencies(role) && areCounts(values);
-    const double zeros = shareOfZeros(values);
-    if (couldBeCounts && values.size() == 1000 && zeros > 0.5) {
-        return {.layout = Layout::LatencyBox, .data = {column}, .guessed = true};
-    }
-    if (role == Role::Count && captures(shape.titles[column], "(?i)^samples").isEmpty()) {
-        refuseLayout(job, shape, "this column holds counts, but no other says of what");
-    }
-    if (couldBeCounts && (zeros > 0.5 || (values.size() == 1000 && zeros > 0))) {
-        refuseLayout(job, shape,
-                     "this column could hold samples, or the counts of a Latency Box, "
-                     "which writes exactly 1,000");
-    }
-    return {.data = {column}};
-}
-
-/// For columns whose titles do not tell.
-TableRoles byTheNumbers(const TableShape& shape, const ImportJob& job, Columns columns) {
-    const auto isAxis = [&](std::size_t c) {
-        return shape.values[c].size() > 9 && isRising(shape.values[c]);
-    };
-    if (const auto found = std::ranges::find_if(columns, isAxis); found != columns.end()) {
-        std::rotate(columns.begin(), found, found + 1);
-    }
-    const Role first = roleOf(shape, columns[0]);
-    const std::vector<double>& axis = shape.values[columns[0]];
-    const Columns rest(columns.begin() + 1, columns.end());
-    const bool rising = isRising(axis);
-    const bool counts =
-        std::ranges::all_of(rest, [&](std::size_t c) { return areCounts(shape.values[c]); });
-    const bool sparse = std::ranges::any_of(
-        rest, [&](std::size_t c) { return shareOfZeros(shape.values[c]) > 0.2; });
-    if (holdsLatencies(first)) {
-        return rising && counts ? TableRoles{Layout::Bins, rest, columns[0]}
-                                : TableRoles{.data = {columns[0]}, .guessed = true};
-    }
-    if (rising && counts && sparse && first != Role::Index) {
-        return {Layout::Bins, rest, columns[0]};
-    }
-    if (first == Role::Index || first == Role::Clock ||
-        (std::ranges::is_sorted(axis) && (!counts || axis.back() > 1e8))) {
-        return {.data = rest, .guessed = true};
-    }
-    if (!rising) {
-        return {.data = columns, .guessed = true};
-    }
-    if (countsUp(axis)) {
-        refuseLayout(job, shape, "these rows could be numbered samples, or bins and their counts");
-    }
-    return {.layout = Layout::Bins, .data = rest, .lower = columns[0], .guessed = true};
-}
-
-/// The columns by their roles.
-struct RoledColumns {
-    std::map<Role, Columns> by;
-    Columns all;       ///< Those with numbers, but for a group's.
-    Columns latencies; ///< Those of the surest kind that the table has.
-};
-
-RoledColumns columnsOf(const TableShape& shape) {
-    RoledColumns columns;
-    for (std::size_t i = 0; i < shape.numeric.size(); ++i) {
-        const Role role = roleOf(shape, i);
-        if (role == Role::Group || (shape.numeric[i] && !shape.values[i].empty())) {
-            columns.by[role].push_back(i);
-            columns.all.insert(columns.all.end(),
-                               role == Role::Group || role == Role::Derived ? 0 : 1, i);
+class RoleFinder {
+public:
+    RoleFinder(const TableShape& shape, const ImportJob& job) : m_shape(shape), m_job(job) {
+        for (std::size_t i = 0; i < shape.numeric.size(); ++i) {
+            ColumnRole role = roleOfTitle(shape.titles[i]);
+            role = role == ColumnRole::Count && i == 0 && countsUp(shape.values[0])
+                       ? ColumnRole::Index
+                       : role;
+            m_roles.push_back(role);
+            const bool hasNumbers = shape.numeric[i] && !shape.values[i].empty();
+            if (hasNumbers || role == ColumnRole::Group || role == ColumnRole::Unit) {
+                m_by[role].push_back(i);
+            }
+            if (hasNumbers && role != ColumnRole::Group && role != ColumnRole::Derived) {
+                m_all.push_back(i);
+            }
+        }
+        for (const ColumnRole role : {ColumnRole::Timed, ColumnRole::Delay, ColumnRole::Latency}) {
+            m_latencies = m_by[role].empty() ? m_latencies : m_by[role];
         }
     }
-    for (const Role role : {Role::Timed, Role::Delay, Role::Latency}) {
-        columns.latencies = columns.by[role].empty() ? columns.latencies : columns.by[role];
-    }
-    return columns;
-}
 
-/// A count beside samples, such as of overruns, does not make them bins: bins come in order.
-bool titledAsBins(const TableShape& shape, RoledColumns& columns) {
-    if (columns.all.size() < 2 || !columns.by[Role::Lower].empty()) {
-        return columns.all.size() > 1;
+    TableRoles find() {
+        const bool isChosen = !m_job.options.columns.empty();
+        TableRoles roles = isChosen ? byChoice() : byTitles();
+        if (roles.data.empty()) {
+            refuseLayout("the table has no column of counts");
+        }
+        for (const std::size_t column : m_by[ColumnRole::Group]) {
+            if (!roles.group && std::ranges::count(roles.data, column) == 0) {
+                roles.group = column;
+            }
+        }
+        if (!m_by[ColumnRole::Unit].empty()) {
+            roles.unit = m_by[ColumnRole::Unit][0];
+        }
+        for (const std::size_t column : m_all) {
+            if (roles.layout == Layout::Samples && std::ranges::count(roles.data, column) == 0 &&
+                !m_shape.titles[column].empty() && !isAxisByTitle(column)) {
+                roles.ignored.push_back(m_shape.titles[column]);
+            }
+        }
+        return roles;
     }
-    if (columns.by[Role::Count].empty() || columns.latencies.empty()) {
-        return !columns.by[Role::Count].empty();
-    }
-    const std::vector<double>& edges = shape.values[columns.latencies[0]];
-    return columns.by[Role::Clock].empty() && columns.by[Role::Index].empty() &&
-           (isRising(edges) || isRising({edges.rbegin(), edges.rend()}) ||
-            !columns.by[Role::Group].empty());
-}
 
-TableRoles binRoles(RoledColumns& columns) {
-    const Columns& counts = columns.by[Role::Count];
-    const Columns& edges =
-        columns.by[Role::Lower].empty() ? columns.latencies : columns.by[Role::Lower];
-    const bool countFirst = !counts.empty() && counts[0] == columns.all[0];
-    TableRoles roles{Layout::Bins, counts.empty() ? columns.all : counts,
-                     !edges.empty() ? edges[0] : columns.all[countFirst ? 1 : 0]};
-    std::erase(roles.data, roles.lower);
-    if (const Columns& uppers = columns.by[Role::Upper];
-        !uppers.empty() && uppers[0] != roles.lower) {
-        roles.upper = uppers[0];
-        std::erase(roles.data, uppers[0]);
+private:
+    [[noreturn]] void refuseLayout(const char* cause) const {
+        m_job.lines.refuse(
+            cause, "Name the layout (on the command line, --format samples, bins or latency-box).",
+            "layout-unknown", m_shape.firstLine);
     }
-    return roles;
-}
 
-/// "cpu0", "cpu1" and so on.
-bool titledAlike(const TableShape& shape, const Columns& columns) {
-    const auto stem = [&](std::size_t column) {
-        return captures(shape.titles[column], R"(^(\D+)\d)").value(1);
-    };
-    return !stem(columns[0]).isEmpty() && std::ranges::all_of(columns, [&](std::size_t column) {
-        return stem(column) == stem(columns[0]);
-    });
-}
+    [[noreturn]] void refuseColumn(const std::string& cause) const {
+        m_job.lines.refuse(cause, nameTheColumn, "column-unknown", m_shape.firstLine);
+    }
+
+    [[nodiscard]] std::string namesOf(const Columns& columns) const {
+        constexpr std::size_t most = 12;
+        std::vector<std::string> names;
+        for (const std::size_t column : std::span(columns).first(std::min(columns.size(), most))) {
+            names.push_back(m_shape.nameOf(column));
+        }
+        names.insert(names.end(), columns.size() > most ? 1 : 0, "more");
+        return inWords(names);
+    }
+
+    [[nodiscard]] bool isAxisByTitle(std::size_t column) const {
+        return m_roles[column] == ColumnRole::Index || m_roles[column] == ColumnRole::Clock;
+    }
+
+    [[nodiscard]] bool areAlike(const Columns& columns) const {
+        Cells titles;
+        for (const std::size_t column : columns) {
+            titles.push_back(m_shape.titles[column]);
+        }
+        return areTitledAlike(titles);
+    }
+
+    /// Several columns are read only if their titles show that they hold the same quantity.
+    [[nodiscard]] TableRoles samplesIn(const Columns& columns, bool guessed = false) const {
+        if (columns.size() > 1 && !areAlike(columns)) {
+            refuseColumn("the latency could be in any of the columns " + namesOf(columns));
+        }
+        return {.data = columns, .guessed = guessed && columns.size() == 1};
+    }
+
+    [[nodiscard]] std::size_t columnNamed(const std::string& name) const {
+        Columns every(m_shape.titles.size());
+        std::iota(every.begin(), every.end(), 0);
+        const std::int64_t number = parseInteger(name).value_or(0);
+        Columns found = every;
+        std::erase_if(found, [&](std::size_t column) {
+            return number > 0 ? std::cmp_not_equal(column + 1, number)
+                              : QString::fromStdString(m_shape.titles[column])
+                                        .compare(QString::fromStdString(name).trimmed(),
+                                                 Qt::CaseInsensitive) != 0;
+        });
+        if (found.empty() || name.empty()) {
+            refuseColumn("the table has no column " + inQuotes(name) + ", only " + namesOf(every) +
+                         ", which are numbered from 1");
+        }
+        if (found.size() > 1) {
+            refuseColumn("several columns have the title " + inQuotes(name));
+        }
+        if (m_shape.values[found[0]].empty()) {
+            refuseColumn("the column " + m_shape.nameOf(found[0]) + " holds no numbers");
+        }
+        return found[0];
+    }
+
+    /// In a table of bins, the choice is the column of the edges, or some of those with counts.
+    TableRoles byChoice() {
+        std::set<std::size_t> unique;
+        for (const std::string& name : m_job.options.columns) {
+            unique.insert(columnNamed(name));
+        }
+        const Columns chosen(unique.begin(), unique.end());
+        const Layout forced = m_job.options.layout;
+        if (forced == Layout::LatencyBox && chosen.size() == 1) {
+            return {forced, chosen};
+        }
+        if (forced != Layout::Bins && (forced != Layout::Automatic || !isTitledAsBins())) {
+            return {.data = chosen};
+        }
+        if (m_all.size() < 2) {
+            refuseLayout("the table does not have the columns for that");
+        }
+        TableRoles roles = binRoles();
+        if (std::ranges::includes(roles.data, chosen)) {
+            roles.data = chosen;
+        } else if (chosen != Columns{roles.lower}) {
+            refuseColumn("the table holds bins, with their edges in the column " +
+                         m_shape.nameOf(roles.lower));
+        }
+        return roles;
+    }
+
+    /// Another column must not be read in place of one that is titled as the latency.
+    void requireNumbersInLatencies() const {
+        for (std::size_t column = 0; column < m_roles.size(); ++column) {
+            const ColumnRole role = m_roles[column];
+            const bool isSurest = m_latencies.empty() ? role >= ColumnRole::Delay
+                                                      : role == ColumnRole::Latency &&
+                                                            m_roles[m_latencies[0]] != role;
+            if (isSurest && m_shape.values[column].empty()) {
+                refuseColumn("the column " + m_shape.nameOf(column) +
+                             " is empty, or holds no numbers");
+            }
+        }
+        const auto firstNumbers = std::ranges::find(m_shape.numeric, true);
+        const bool hasTextFirst = std::ranges::any_of(m_shape.rows, [&](const Cells& row) {
+            return firstNumbers != m_shape.numeric.begin() && !row[0].empty();
+        });
+        if (hasTextFirst && !m_shape.hasTitles()) {
+            refuseColumn("the rows begin with text, and no titles say what their numbers are");
+        }
+    }
+
+    TableRoles byTitles() {
+        requireNumbersInLatencies();
+        const Layout forced = m_job.options.layout;
+        if (m_all.empty() || (forced == Layout::Bins && m_all.size() < 2) ||
+            (forced == Layout::LatencyBox && m_all.size() > 1)) {
+            refuseLayout("the table does not have the columns for that");
+        }
+        const bool automatic = forced == Layout::Automatic;
+        if (forced == Layout::Bins || (automatic && isTitledAsBins())) {
+            return binRoles();
+        }
+        if (m_all.size() == 1) {
+            return automatic ? singleColumn(m_all[0]) : TableRoles{forced, m_all};
+        }
+        if (m_latencies.empty()) {
+            return areAlike(m_all) ? TableRoles{.data = m_all} : byTheNumbers();
+        }
+        const Columns& others = m_by[ColumnRole::None];
+        if (automatic && m_latencies == Columns{m_all[0]} && others.size() + 1 == m_all.size() &&
+            isRising(m_shape.values[m_all[0]]) && holdCounts(others)) {
+            if (!areAlike(others) && !lookLikeBins(others)) {
+                refuseLayout("these rows could be samples, or bins and their counts");
+            }
+            return {.layout = Layout::Bins, .data = others, .lower = m_all[0]};
+        }
+        Columns candidates = m_latencies;
+        if (m_roles[m_latencies[0]] == ColumnRole::Timed) { // a unit alone does not make a latency
+            candidates.insert(candidates.end(), others.begin(), others.end());
+            std::ranges::sort(candidates);
+        }
+        return samplesIn(candidates);
+    }
+
+    /// The Latency Box writes 1,000 counts, most of them zero. Latencies are hardly ever zero.
+    [[nodiscard]] TableRoles singleColumn(std::size_t column) const {
+        const Values& values = m_shape.values[column];
+        const bool couldBeCounts = !holdsLatencies(m_roles[column]) && areCounts(values);
+        const double zeros = fractionOfZeros(values);
+        if (couldBeCounts && values.size() == 1000 && zeros > 0.5) {
+            return {.layout = Layout::LatencyBox, .data = {column}, .guessed = true};
+        }
+        if (m_roles[column] == ColumnRole::Count &&
+            !matches(m_shape.titles[column], "(?i)^samples")) {
+            refuseLayout("this column holds counts, but no other says of what");
+        }
+        if (m_roles[column] == ColumnRole::Lower ||
+            (m_roles[column] != ColumnRole::Count &&
+             std::ranges::count(m_roles, ColumnRole::Count) > 0)) {
+            refuseLayout("this column holds the edges of bins, but no other has their counts");
+        }
+        if (couldBeCounts && (zeros > 0.5 || (values.size() == 1000 && zeros > 0))) {
+            refuseLayout("this column could hold samples, or the counts of a Latency Box, which "
+                         "writes exactly 1,000");
+        }
+        if (isAxisByTitle(column) && isRising(values) &&
+            (m_shape.titles.size() > 1 || values.size() > 9)) {
+            refuseColumn("the only numbers are in the column " + m_shape.nameOf(column) +
+                         ", and they rise like a clock");
+        }
+        return {.data = {column}};
+    }
+
+    [[nodiscard]] bool holdCounts(const Columns& columns) const {
+        return std::ranges::all_of(columns,
+                                   [&](std::size_t c) { return areCounts(m_shape.values[c]); });
+    }
+
+    /// A histogram has many empty bins, or a tail that is far below its peak.
+    [[nodiscard]] bool lookLikeBins(const Columns& counts) const {
+        return holdCounts(counts) && std::ranges::any_of(counts, [&](std::size_t column) {
+                   const Values& values = m_shape.values[column];
+                   return fractionOfZeros(values) > 0.2 ||
+                          (values.back() < 10 && std::ranges::max(values) > 100 * values.back());
+               });
+    }
+
+    /// Whether the numbers count the rows or tell their time.
+    [[nodiscard]] bool isAxis(std::size_t column) const {
+        const Values& values = m_shape.values[column];
+        return isAxisByTitle(column) || countsUp(values) ||
+               (std::ranges::is_sorted(values) && values.front() < values.back() &&
+                (values.size() > 9 || values.front() > 1e8));
+    }
+
+    /// For columns whose titles do not tell.
+    [[nodiscard]] TableRoles byTheNumbers() const {
+        const Values& first = m_shape.values[m_all[0]];
+        const Columns rest(m_all.begin() + 1, m_all.end());
+        // People also title the edges of their bins "time".
+        const bool couldBeEdges = m_roles[m_all[0]] == ColumnRole::Clock
+                                      ? lookLikeBins(rest)
+                                      : m_roles[m_all[0]] != ColumnRole::Index;
+        if (m_job.options.layout == Layout::Automatic && couldBeEdges && isRising(first) &&
+            first.back() < 1e8 && holdCounts(rest)) {
+            if (!lookLikeBins(rest) && !areAlike(rest)) {
+                refuseLayout("these rows could be numbered samples, or bins and their counts");
+            }
+            return {.layout = Layout::Bins, .data = rest, .lower = m_all[0], .guessed = true};
+        }
+        Columns candidates = m_all;
+        std::erase_if(candidates, [this](std::size_t column) { return isAxis(column); });
+        if (candidates.empty()) { // a column such as "time_us" may still be the latency
+            candidates = m_all;
+            std::erase_if(candidates, [this](std::size_t column) {
+                return m_roles[column] != ColumnRole::Clock ||
+                       std::ranges::is_sorted(m_shape.values[column]);
+            });
+        }
+        return samplesIn(candidates.empty() ? m_all : candidates, true);
+    }
+
+    /// A count beside samples, such as of overruns, does not make them bins: no bin comes twice.
+    [[nodiscard]] bool isTitledAsBins() {
+        const Columns& counts = m_by[ColumnRole::Count];
+        if (m_all.size() < 2 || !m_by[ColumnRole::Lower].empty()) {
+            return m_all.size() > 1;
+        }
+        if (counts.empty() || m_latencies.empty()) {
+            return !counts.empty();
+        }
+        const Values& edges = m_shape.values[m_latencies[0]];
+        const bool countsOthers = matches(
+            m_shape.titles[counts[0]], "(?i)overrun|miss|error|drop|lost|loop|cycle|counter|smi");
+        return m_by[ColumnRole::Clock].empty() && m_by[ColumnRole::Index].empty() &&
+               !countsOthers &&
+               (std::set(edges.begin(), edges.end()).size() == edges.size() ||
+                !m_by[ColumnRole::Group].empty());
+    }
+
+    TableRoles binRoles() {
+        const Columns& counts = m_by[ColumnRole::Count];
+        const Columns& lowers = m_by[ColumnRole::Lower];
+        const Columns& edges = lowers.empty() ? m_latencies : lowers;
+        const bool countFirst = !counts.empty() && counts[0] == m_all[0];
+        TableRoles roles{Layout::Bins, counts.empty() ? m_all : counts,
+                         !edges.empty() ? edges[0] : m_all[countFirst ? 1 : 0]};
+        std::erase(roles.data, roles.lower);
+        if (const Columns& uppers = m_by[ColumnRole::Upper];
+            !uppers.empty() && uppers[0] != roles.lower) {
+            roles.upper = uppers[0];
+            std::erase(roles.data, uppers[0]);
+        }
+        return roles;
+    }
+
+    const TableShape& m_shape;
+    const ImportJob& m_job;
+    std::vector<ColumnRole> m_roles;
+    std::map<ColumnRole, Columns> m_by;
+    Columns m_all;       ///< Those with numbers, but for a group's.
+    Columns m_latencies; ///< Those of the surest kind that the table has.
+};
 
 } // namespace
 
 TableRoles rolesOf(const TableShape& shape, const ImportJob& job) {
-    RoledColumns columns = columnsOf(shape);
-    const Columns& all = columns.all;
-    const Layout forced = job.options.layout;
-    if (all.empty() || (forced == Layout::Bins && all.size() < 2) ||
-        (forced == Layout::LatencyBox && all.size() > 1)) {
-        refuseLayout(job, shape, "the table does not have the columns for that");
-    }
-    const bool automatic = forced == Layout::Automatic;
-    const bool onlyCountsFollow =
-        columns.latencies == Columns{all[0]} && columns.by[Role::None].size() + 1 == all.size();
-    TableRoles roles;
-    if (forced == Layout::Bins || (automatic && titledAsBins(shape, columns))) {
-        roles = binRoles(columns);
-    } else if (all.size() == 1) {
-        roles = automatic ? singleColumn(shape, job, all[0], roleOf(shape, all[0]))
-                          : TableRoles{forced, all};
-    } else if (!columns.latencies.empty() && !(automatic && onlyCountsFollow)) {
-        roles.data = columns.latencies;
-    } else if (titledAlike(shape, all)) {
-        roles.data = all;
-    } else if (automatic) {
-        roles = byTheNumbers(shape, job, all);
-    } else {
-        roles.data = {all.begin() + (std::ranges::is_sorted(shape.values[all[0]]) ? 1 : 0),
-                      all.end()};
-    }
-    if (roles.data.empty()) {
-        refuseLayout(job, shape, "the table has no column of counts");
-    }
-    if (!columns.by[Role::Group].empty()) {
-        roles.group = columns.by[Role::Group][0];
-    }
-    for (const std::size_t column : all) {
-        const Role role = roleOf(shape, column);
-        if (roles.layout == Layout::Samples && std::ranges::count(roles.data, column) == 0 &&
-            !shape.titles[column].empty() && role != Role::Index && role != Role::Clock) {
-            roles.ignored.push_back(shape.titles[column]);
-        }
-    }
-    return roles;
+    return RoleFinder(shape, job).find();
 }
 
 } // namespace latlab

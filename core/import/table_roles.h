@@ -1,4 +1,4 @@
-// What a table's columns mean, by their titles or else by the look of their numbers.
+// What a table's columns mean: by the user's choice, by their titles, or else by their numbers.
 #pragma once
 
 #include "core/import/job.h"
@@ -12,6 +12,7 @@ struct TableRoles {
     std::size_t lower = 0;              ///< Of bins.
     std::optional<std::size_t> upper{}; ///< Of bins.
     std::optional<std::size_t> group{}; ///< It names each row's series.
+    std::optional<std::size_t> unit{};  ///< It names each row's unit.
     std::vector<std::string> ignored{}; ///< The titles of other columns that might hold latencies.
     bool guessed = false;               ///< The user should be told how it was read.
 };

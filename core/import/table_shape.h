@@ -6,15 +6,22 @@
 
 namespace latlab {
 
+using Cells = std::vector<std::string>;
+
 struct TableShape {
     char delimiter = ' ';
     bool decimalComma = false;
     std::size_t firstLine = 0;
-    std::vector<bool> numeric;       ///< For each column.
-    std::vector<std::string> titles; ///< For each column; all empty if there is no row of titles.
-    std::string heading;             ///< The line above the first row.
-    /// The numbers in the head, by column.
+    std::vector<bool> numeric; ///< For each column.
+    Cells titles;              ///< For each column; all empty if there is no row of titles.
+    Cells heading;             ///< The row above the first.
+    std::vector<Cells> rows;   ///< Those in the head.
+    /// The numbers in these rows, by column.
     std::vector<std::vector<double>> values;
+
+    [[nodiscard]] bool hasTitles() const;
+    /// The column's title in quotation marks, or its number, for a message.
+    [[nodiscard]] std::string nameOf(std::size_t column) const;
 };
 
 /// Refuses a file that has none, or whose commas could mean two things.
@@ -23,7 +30,7 @@ TableShape findTable(const Lines& lines);
 /// "NaN", "n/a", "#DIV/0!" and their like.
 bool isFailedNumber(std::string_view cell);
 
-/// A line that no table reads.
-bool isBlankOrComment(std::string_view line);
+/// Whether a row that begins with this cell is a comment.
+bool beginsComment(std::string_view cell);
 
 } // namespace latlab

@@ -15,7 +15,7 @@ RunRequest LessonRun::request(const CpuList& cpus, const TypedSettings& chosen, 
             typed[setting] = chosen.at(setting);
         }
     }
-    const Nanoseconds duration = parseTime(typed.at("duration"));
+    const Nanoseconds duration = parseLength(typed.at("duration"));
     typed["duration"] = exactTime(std::chrono::ceil<std::chrono::milliseconds>(duration * stretch));
     std::vector<LoadPlan> placed = loads;
     if (place != Place::Anywhere) {

@@ -95,7 +95,7 @@ LessonRun readLessonRun(const YamlEntry& entry) {
         setting.blaming([&] { parseSetting(test.parameter(setting.key()), text); });
     }
     const YamlEntry duration = settings.at("duration");
-    if (const auto time = parseTime(duration.line());
+    if (const auto time = parseLength(duration.line());
         time.count() == 0 || time > std::chrono::minutes(10)) {
         throw duration.complaint("A lesson's run must last from a moment to 10 min.");
     }

@@ -1,3 +1,4 @@
+#include "agent/protocol/catalog.h"
 #include "agent/protocol/text.h"
 #include "agent/protocol/units.h"
 #include "tests/support/catch.h"
@@ -19,13 +20,28 @@ TEST_CASE("times are read exactly in every unit") {
     CHECK(parseTime("2h") == 2h);
 }
 
+TEST_CASE("the length of a run is read as cyclictest's users write it") {
+    CHECK(parseLength("1m") == 1min);
+    CHECK(parseLength("1h30m") == 90min);
+    CHECK(parseLength("1D 2H 3min 4.5s") == 26h + 3min + 4500ms);
+    CHECK(parseLength("250ms") == 250ms);
+    CHECK(parseLength("0") == 0s);
+    for (const char* text : {"1h30", "30m1h", "1m1m", "90", "h", "", "-1m", "1h-5m"}) {
+        CAPTURE(text);
+        CHECK(failureOf([&] { parseLength(text); }).id == "bad-time");
+    }
+    for (const Activity& test : allTests()) {
+        CHECK(parseSetting(test.parameter("duration"), "1h30m") == Value(Nanoseconds(90min)));
+    }
+}
+
 TEST_CASE("a wrong time is refused with its reason") {
     const auto [text, reason] =
         GENERATE(table<const char*, const char*>({{"10", "no unit"},
                                                   {"-1ms", "negative"},
                                                   {"1.2.3s", "number"},
                                                   {"", "number"},
-                                                  {"5m", "unknown"},
+                                                  {"5m", "ms or min"},
                                                   {"1e3us", "unknown"},
                                                   {"0.5ns", "finer"},
                                                   {"99999999999999999999h", "too long"}}));

@@ -9,7 +9,9 @@
 #include "tests/support/samples.h"
 #include "tests/support/window.h"
 
+#include <QTableWidget>
 #include <QTest>
+#include <set>
 #include <sys/stat.h>
 
 using namespace latlab;
@@ -234,7 +236,7 @@ TEST_CASE("selected runs are compared, overlaid or stacked, with what differed")
     CHECK(window.says("comparisonWarnings", "A lasted 20 s"));
 }
 
-TEST_CASE("files come in by dialog, by drop and by paste, and a doubt can be settled") {
+TEST_CASE("files come in by dialog, by drop and by paste, and a missing unit is asked for") {
     const Scratch scratch;
     Window window;
     dropOn(window, dataPath("cyclictest-histogram.txt"));
@@ -244,16 +246,20 @@ TEST_CASE("files come in by dialog, by drop and by paste, and a doubt can be set
     window.click("back");
     window.click("import");
     window.chooseFile(dataPath("cyclictest-ns-histogram.txt"));
-    CHECK(window.says("importFailure", "line 57"));
+    CHECK(window.says("previewNotes", "line 57"));
+    CHECK(window.shown("previewRows") == nullptr);
     window.pick("importUnit", "Nanoseconds");
-    window.click("importAgain");
+    CHECK(window.says("previewResult", "maximum 259 µs"));
+    window.click("acceptImport");
     CHECK(window.says("maximum", "259 µs"));
     window.click("back");
     QGuiApplication::clipboard()->setText("5\n7\n");
     window.click("paste");
-    CHECK(window.says("maximum", "7.00 µs"));
+    CHECK(window.says("previewResult", "2 samples. Choose their unit."));
+    CHECK_FALSE(window.find("acceptImport")->isEnabled());
     window.pick("importUnit", "Milliseconds");
-    window.click("importAgain");
+    CHECK(window.says("previewResult", "maximum 7.00 ms"));
+    window.click("acceptImport");
     CHECK(window.says("maximum", "7.00 ms"));
     CHECK(storedRuns().size() == 3);
 
@@ -263,6 +269,41 @@ TEST_CASE("files come in by dialog, by drop and by paste, and a doubt can be set
     window.click("cancelImport");
     CHECK(waitUntil([&] { return window.shown("importing") == nullptr; }));
     CHECK(storedRuns().size() == 3);
+}
+
+TEST_CASE("a table is previewed before it is stored, and the choices hold for its like") {
+    const Scratch scratch;
+    Window window;
+    const std::string table = "time,irq_latency_us,thread_latency_us\n1,4,12\n2,6,900\n";
+    const std::string first = scratch.write("first.csv", table);
+    dropOn(window, first);
+    CHECK(window.says("previewNotes", "could be in any of the columns"));
+    window.click("cancelPreview");
+    CHECK(waitUntil([&] { return window.shown("importPreview") == nullptr; }));
+    CHECK(storedRuns().empty());
+
+    auto* files = new QMimeData;
+    files->setUrls({QUrl::fromLocalFile(QString::fromStdString(first)),
+                    QUrl::fromLocalFile(
+                        QString::fromStdString(scratch.write("second.csv", table + "3,1,950\n")))});
+    QGuiApplication::clipboard()->setMimeData(files);
+    window.click("paste");
+    auto* rows = window.find<QTableWidget>("previewRows");
+    CHECK(rows->item(1, 2)->text() == "900");
+    QTest::mouseClick(rows->viewport(), Qt::LeftButton, {},
+                      rows->visualItemRect(rows->item(0, 1)).center());
+    CHECK(window.says("previewResult", "2 samples, maximum 6.00 µs"));
+    window.pick("importColumn", "thread_latency_us");
+    CHECK(window.says("previewResult", "maximum 900 µs"));
+    window.pick("importUnit", "Nanoseconds");
+    CHECK(window.says("previewResult", "maximum 900 ns"));
+    window.click("acceptImport");
+    CHECK(window.says("notice", "Imported"));
+    std::set<std::int64_t> maxima;
+    for (const Json& run : storedRuns()) {
+        maxima.insert(run["total"]["max_ns"].get<std::int64_t>());
+    }
+    CHECK(maxima == std::set<std::int64_t>{900, 950});
 }
 
 TEST_CASE("an export is previewed, copied and saved, and its failure is explained") {

@@ -113,6 +113,23 @@ TEST_CASE("opening a run of a billion samples") {
     }
 }
 
+TEST_CASE("importing a table of 10 million rows") {
+    const Scratch scratch;
+    const std::string table = shellWord(scratch.path("table"));
+    const auto shell = [](const std::string& script) {
+        return millisecondsOf([&] { REQUIRE(execute({"sh", "-c", script}).status == 0); });
+    };
+    shell(
+        R"(awk 'BEGIN { print "time,cpu,latency_us"; for (i = 0; i < 1e7; i++) printf "%d,%d,%.1f\n", i, i % 4, 5 + i % 900 / 10 }' >)" +
+        table);
+    const double ms = shell("ulimit -d 65536; " + shellWord(built("latlab")) + " import " + table);
+    const double awkMs = shell("awk -F, '{ count[$2, $3]++ }' " + table);
+    CHECK(latlabSays({"show", "1", "--json"}).json()["total"]["samples"] == 10'000'000);
+    std::printf(
+        "10 million rows of CSV, within 64 MB of memory: %.1f s, %.2f times awk counting them\n",
+        ms / 1000, ms / awkMs);
+}
+
 TEST_CASE("importing a log of 1 GB") {
     const Scratch scratch;
     const std::string log = shellWord(scratch.path("log"));

@@ -119,6 +119,70 @@ TEST_CASE("the columns that hold latencies are found, and no others are counted"
     CHECK_THAT(failureOf([] { imported("12\n#####\n13\n"); }).message, has("line 2"));
 }
 
+TEST_CASE("unlike columns are never pooled, and the user may name one") {
+    for (const auto& [text, names] : std::initializer_list<std::pair<const char*, const char*>>{
+             {"1 70.5 20.5\n2 95 45.5\n3 71.5 21.5\n", "columns 2 and 3"},
+             {"n,irq_latency_us,thread_latency_us\n1,70,20\n2,95,45.5\n",
+              "\"irq_latency_us\" and \"thread_"},
+             {"t,lat_p50_us,lat_p99_us\n1,70,20\n2,95,45.5\n", "\"lat_p50_us\" and"},
+             {"id,period_us,error\n1,70,20\n2,95,45.5\n", "\"period_us\" and \"error\""}}) {
+        CAPTURE(text);
+        CHECK_THAT(failureOf([text = text] { imported(text); }).message, has(names));
+        CHECK(imported(text, {.columns = {"3"}}).totalMoments().maxNs == 45'500);
+        CHECK(imported(text, {.columns = {"3", "2"}}).totalMoments().maxNs == 95'000);
+    }
+    const std::string summed = "min_us,avg_us,max_us\n1,5,900\n2,4,20\n";
+    CHECK_FALSE(imported(summed, {.columns = {"MAX_us"}}).maxIsLowerBound());
+    CHECK(imported(summed, {.columns = {"avg_us"}}).maxIsLowerBound());
+    CHECK_THAT(failureOf([&] { imported(summed, {.columns = {"4"}}); }).message,
+               has("no column \"4\"") && has("\"max_us\""));
+    CHECK(imported("bin_us,idle,loaded\n1,5,0\n2,3,9\n", {.columns = {"loaded"}})
+              .totalMoments()
+              .samples == 9);
+    CHECK_THAT(failureOf([] { imported("time,latency_us\n1,\n2,\n"); }).message, has("is empty"));
+    CHECK(warns(imported(dataFile("cyclictest.json"), {.columns = {"1"}}), "column-not-used"));
+}
+
+TEST_CASE("no note, quote or empty cell loses a sample in silence") {
+    for (const char* text :
+         {"900,cable pulled\n12\n7\n", "latency_us,note\n12\n900,a,b\n7\n",
+          "note,latency_us\n#1 of 3,900\n2\" pipe,12\n\"a\n5000,\"\"b\"\"\",7\n",
+          "latency_us note\n12\n900 cable was pulled\n7\n", "value,unit\n12,us\n0.9,ms\n7000,ns\n",
+          "12\n900 # cable\n7\n", "latency_us\n12\n900\nlatency_us\n7\n"}) {
+        INFO(text);
+        const Moments total = imported(text).totalMoments();
+        CHECK(std::tie(total.samples, total.maxNs) == std::tuple(3U, 900'000));
+    }
+    for (const char* text :
+         {"latency_us,note\n5,\"open\n900,a\n", "latency_us,note\n5,\"a\" b\n900,\"c\"\n7,d\n",
+          "note,latency_us\n\"a\" b,900,\"c\"\nx,5\n", "note,latency_us\na,7,900\nx,5\ny,6\n",
+          "bin_us,count\n1,\n2,\n", "bin_us,count\n#DIV/0!,9\n2,340\n",
+          "note,latency_us\nx,5\nmax,900\n", "900 cable pulled\n12\n7\n"}) {
+        INFO(text);
+        CHECK_THAT(failureOf([&] { imported(text); }).message, has(", line "));
+    }
+    for (const char* text : {"cpu,latency_us\n0,5\n1,\n0,6\n", "latency_us\n5\n#900\n6\n"}) {
+        CHECK(warns(imported(text), "lines-ignored"));
+    }
+}
+
+TEST_CASE("a note beside decimal commas, or an empty one between blanks, hides no digit or row") {
+    const Moments total = imported("7,17\n43,32;usb\n42,77;n/a\n13,47\n").totalMoments();
+    CHECK(std::tuple(total.samples, total.maxNs) == std::tuple(4, 43'320));
+    for (const char* text : {"note latency_us\n\"#2 try\" 34\n 25\n 12\n",
+                             "note latency_us cpu\nms 48,15 0\n 23,25 1\n 34,06 0\n", "17,00\n"}) {
+        CHECK(failureOf([&] { imported(text); }).id == "ambiguous-file");
+    }
+}
+
+TEST_CASE("only a unit that is whole in a title counts") {
+    CHECK(imported("latency_ms?\n2\n").totalMoments().maxNs == 2'000'000);
+    for (const char* text : {"Latency (?s)\n2\n", "Latency (\ufffds)\n2\n", "Model S\n2\n",
+                             "Board 7, second try\n2\n"}) {
+        CHECK(warns(imported(text), "unit-assumed"));
+    }
+}
+
 TEST_CASE("a bad cell is refused with its line, wherever it stands") {
     for (const std::string bad : {"NaN", "n/a", "#DIV/0!", "12x", "inf", "1e30"}) {
         for (const std::string before : {"", "7,"}) {

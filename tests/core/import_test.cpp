@@ -1,7 +1,9 @@
 // The tools' own formats: clean, as people save them, and cut short.
 #include "agent/protocol/text.h"
 #include "core/analysis/verdict.h"
+#include "core/import/fields.h"
 #include "core/import/lines.h"
+#include "core/lab/run_request.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
 #include "tests/support/samples.h"
@@ -22,8 +24,9 @@ struct KnownFile {
     std::size_t series;
     std::uint64_t samples;
     std::optional<std::uint64_t> overflows;
-    std::int64_t minNs;
+    std::optional<std::int64_t> minNs;
     std::int64_t maxNs;
+    ImportOptions options{};
 };
 
 /// Read from each file's own footer.
@@ -31,7 +34,7 @@ const std::vector<KnownFile> knownFiles{
     {"cyclictest-histogram.txt", "timer", 2, 574, 159, 74'000, 5'289'000},
     {"cyclictest.json", "timer", 2, 574, 159, 74'000, 5'289'000},
     {"cyclictest-ns.json", "timer", 2, 344, {}, 49'150, 3'002'150},
-    {"cyclictest-ns-summary.txt", "timer", 2, 344, {}, 49'150, 3'002'150},
+    {"cyclictest-ns-summary.txt", "timer", 2, 344, {}, 49'150, 3'002'150, {.unitNs = 1}},
     {"cyclictest-screen.txt", "timer", 2, 101, {}, 84'000, 3'376'000},
     {"cyclictest-verbose.txt", "timer", 2, 60, 0, 79'000, 292'000},
     {"jitterdebugger.txt", "timer", 2, 80, {}, 74'000, 298'000},
@@ -41,6 +44,43 @@ const std::vector<KnownFile> knownFiles{
     {"rtla-osnoise.txt", "noise", 2, 8412, 82, 0, 8'820'000},
     {"rtla-timerlat.txt", "irq", 4, 3956, 49, 52'000, 5'106'000},
     {"rtla-timerlat-ns.txt", "irq", 2, 999, 0, 71'740, 490'070},
+    {"tools/cyclictest-1.5-summary.txt", "timer", 2, 179, {}, 46'000, 10'131'000},
+    {"tools/cyclictest-2.10-histogram.txt", "timer", 2, 200, 32, 40'000, 5'608'000},
+    {"tools/cyclictest-2.10-verbose.txt", "timer", 2, 17, 0, 131'000, 4'833'000},
+    {"tools/hdr-2.1.11.csv", "unknown", 1, 30, 0, 94'015, 11'255'807, {.unitNs = 1000}},
+    {"tools/hdr-2.1.11.hgrm", "unknown", 1, 30, 0, 94'015, 11'255'807, {.unitNs = 1000}},
+    {"tools/hdr-2.1.11.hlog", "unknown", 1, 30, 0, 93'952, 11'255'807, {.unitNs = 1}},
+    {"tools/jittersamples.csv", "timer", 2, 30, 0, 94'000, 11'248'000},
+    {"tools/oslat-2.10-2us.txt", "noise", 1, 6'705'332, 774, 0, 12'275'000},
+    {"tools/oslat-2.10-500ns.json", "noise", 1, 10'002'506, 1161, 49, 8'144'321},
+    {"tools/oslat-2.10-500ns.txt", "noise", 1, 10'002'506, 1161, 49, 8'144'321},
+    {"tools/pmqtest-2.10.json", "thread-switch", 2, 69, {}, 29'000, 18'705'000},
+    {"tools/pmqtest-2.10.txt", "thread-switch", 2, 69, {}, 29'000, 18'705'000},
+    {"tools/ptsematest-1.5.txt", "thread-switch", 2, 229, {}, 6000, 11'904'000},
+    {"tools/ptsematest-2.10.json", "thread-switch", 2, 59, {}, 52'000, 7'501'000},
+    {"tools/rt-app-1.0.log", "timer", 1, 18, 0, 207'000, 3'847'000},
+    {"tools/rtla-6.1-osnoise-top.txt", "noise", 1, 10, {}, {}, 12'407'000},
+    {"tools/rtla-6.1-timerlat-top.txt", "irq", 4, 3362, {}, 45'000, 12'035'000},
+    {"tools/rtla-6.12-timerlat-top-live.txt", "irq", 6, 5022, {}, 58'507, 9'901'608},
+    {"tools/rtla-7.2-hwnoise.txt", "noise", 1, 10, {}, {}, 9'460'000},
+    {"tools/rtla-7.2-osnoise-hist.txt", "noise", 1, 45'029, 37, 0, 7'000'000},
+    {"tools/rtla-7.2-timerlat-hist.txt", "irq", 3, 1788, 91, 79'000, 10'047'000},
+    {"tools/rtla-7.2-timerlat-top.txt", "irq", 6, 3468, {}, 59'000, 18'788'000},
+    {"tools/signaltest-1.5.txt", "unknown", 1, 40, {}, 185'000, 14'721'000},
+    {"tools/signaltest-2.10.json", "unknown", 2, 80, {}, 107'000, 13'871'000},
+    {"tools/signaltest-2.10.txt", "unknown", 2, 80, {}, 107'000, 13'871'000},
+    {"tools/sigwaittest-2.10.json", "thread-switch", 2, 53, {}, 71'000, 9'403'000},
+    {"tools/sigwaittest-2.10.txt", "thread-switch", 2, 53, {}, 71'000, 9'403'000},
+    {"tools/stress-ng-0.12.txt", "timer", 1, 743, {}, 62'121, 7'572'341},
+    {"tools/stress-ng-0.15.txt", "timer", 1, 702, 0, 71'369, 6'689'315},
+    {"tools/svsematest-2.10.json", "thread-switch", 2, 80, {}, 47'000, 11'783'000},
+    {"tools/svsematest-2.4.txt", "thread-switch", 1, 100, {}, 15'000, 8'090'000},
+    {"written/hwlatdetect-delta.txt", "hardware", 1, 2, 0, 13'000, 47'000},
+    {"written/latmus-plot.txt", "timer", 1, 5000, 10, 1125, 64'500},
+    {"written/latmus-screen.txt", "timer", 1, 4000, {}, 1250, 17'125},
+    {"written/rtai.txt", "timer", 1, 30'000, {}, -410, 131'250},
+    {"written/rteval.txt", "timer", 2, 2000, {}, 2000, 41'000},
+    {"written/rteval.xml", "timer", 2, 2000, 0, 2000, 41'000},
     {"written/cyclictest-sparse.txt", "timer", 2, 2000, 2, 3000, 731'000},
     {"written/cyclictest-break.txt", "timer", 2, 13'500, {}, 7000, 163'000},
     {"written/latency-hist.txt", "recorded", 1, 1000, 1, -1000, 12'000'000},
@@ -71,7 +111,7 @@ ImportSource inDrips(const std::string& bytes, Random& random) {
 TEST_CASE("each tool's file gives the figures that the tool itself printed") {
     for (const KnownFile& file : knownFiles) {
         INFO(file.name);
-        const Run run = imported(dataFile(file.name));
+        const Run run = imported(dataFile(file.name), file.options);
         const Figures figures = figuresOf(run.total());
         CHECK(run.origin == "imported");
         CHECK(run.plan.test == file.test);
@@ -112,23 +152,55 @@ TEST_CASE("other people's files give their published answers") {
           10);
 }
 
+TEST_CASE("the small files that were once read wrongly give their answers") {
+    const std::string folder = LATLAB_SOURCE_DIR "/../shared/cases/import/";
+    SKIP_UNLESS(std::filesystem::exists(folder + "expected.tsv"), "there are no cases");
+    const auto rows = split(readFile(folder + "expected.tsv"), '\n');
+    for (const std::string& row : std::span(rows).subspan(1, rows.size() - 2)) {
+        INFO(row);
+        const auto cells = split(row, '\t');
+        const auto option = [&](const char* pattern) {
+            return captures(cells.at(1), pattern).value(1).toStdString();
+        };
+        const std::string column = option(R"(--column (\S+))");
+        const ImportOptions options{.unitNs = unitNamed(option(R"(--unit (\S+))")),
+                                    .deadline = parseDeadline(option(R"(--deadline (\S+))")),
+                                    .columns = std::vector(column.empty() ? 0 : 1, column)};
+        if (cells.at(2) == "refused") {
+            CHECK_THAT(failureOf([&] { imported(readFile(folder + cells[0]), options); }).message,
+                       has(", line "));
+            continue;
+        }
+        const Run run = imported(readFile(folder + cells[0]), options);
+        const Moments total = run.totalMoments();
+        const std::map<std::string, Verdict> verdicts{{"met", Verdict::Met},
+                                                      {"missed", Verdict::Missed},
+                                                      {"none", Verdict::None},
+                                                      {"", Verdict::None}};
+        CHECK((cells[2].empty() || std::to_string(total.samples) == cells[2]));
+        CHECK((cells.at(3).empty() || total.maxNs == std::llround(std::stod(cells[3]) * 1000)));
+        CHECK(verdictOf(run) == verdicts.at(cells.at(4)));
+    }
+}
+
 TEST_CASE("a file as people save it gives the same run as the clean one") {
     Random random(1);
     for (const KnownFile& file : knownFiles) {
         const std::string clean = dataFile(file.name);
-        const std::vector<Series> expected = imported(clean).series;
+        const std::vector<Series> expected = imported(clean, file.options).series;
         const std::string above =
             "\x1b]0;root@board\a\x1b[01;32mroot@board\x1b[0m:~# ./go\n[1] 2663\n4711\n"
             "WARN: stat /dev/cpu_dma failed: No such file\n\n";
         for (const std::string& saved :
              {withLineEnds(clean, "\r\n"), withLineEnds(clean, "\r"),
               withLineEnds(clean, "\x1b[0m\r\r\n"), withLineEnds(clean, "\n\n"),
+              matches(file.name, "json$|xml$") ? clean : join(split(clean, ' '), "\u00a0"),
               "\xef\xbb\xbf" + clean, std::string(clean, 0, clean.find_last_not_of('\n') + 1),
               above + clean + "root@board:~# ", encoded(clean, QStringConverter::Utf16BE),
               gzipped(encoded(withLineEnds(clean, "\r\n"), QStringConverter::Utf16LE)),
               gzipped(clean.substr(0, 50)) + gzipped(clean.substr(50))}) {
             INFO(file.name << ": " << printable(saved, 80));
-            CHECK(importRuns(inDrips(saved, random)).at(0).run.series == expected);
+            CHECK(importRuns(inDrips(saved, random), file.options).at(0).run.series == expected);
         }
     }
 }
@@ -136,18 +208,18 @@ TEST_CASE("a file as people save it gives the same run as the clean one") {
 TEST_CASE("a histogram that is cut at any byte is refused, whole, or marked as doubtful") {
     for (const KnownFile& file : knownFiles) {
         const std::string whole = dataFile(file.name);
-        if (file.overflows == std::nullopt || contains(file.name, "verbose")) {
+        if (file.overflows == std::nullopt || matches(file.name, "verbose|log$|samples")) {
             continue; // a log that is cut between lines is a shorter log
         }
         for (std::size_t size = whole.size(); size-- > 0;
              size -= std::min<std::size_t>(size, (whole.size() - size) / 200)) {
             INFO(file.name << " cut to " << size);
             try {
-                const Run run = imported(whole.substr(0, size));
+                const Run run = imported(whole.substr(0, size), file.options);
                 const Moments total = run.total().moments;
                 CHECK(((total.samples == file.samples && total.maxNs == file.maxNs) ||
                        run.maxIsLowerBound() || warns(run, "no-histogram") ||
-                       warns(run, "layout-assumed")));
+                       warns(run, "layout-assumed") || warns(run, "counts-differ")));
             } catch (const Failure& failure) {
                 CHECK_THAT(failure.message, has(", line ") || has("is empty"));
             }
@@ -157,7 +229,9 @@ TEST_CASE("a histogram that is cut at any byte is refused, whole, or marked as d
 
 TEST_CASE("a torn last line is named, and never read as a smaller number") {
     for (const char* name :
-         {"cyclictest-verbose.txt", "cyclictest-ns-summary.txt", "written/cyclictest-break.txt"}) {
+         {"cyclictest-verbose.txt", "cyclictest-ns-summary.txt", "written/cyclictest-break.txt",
+          "tools/rt-app-1.0.log", "tools/rtla-6.1-timerlat-top.txt"}) {
+        CAPTURE(name);
         const std::string whole = dataFile(name);
         const std::string torn = whole.substr(0, whole.find_last_not_of('\n'));
         const Failure failure = failureOf([&] { imported(torn); });
@@ -193,8 +267,14 @@ TEST_CASE("cyclictest's unit is taken from the file where it shows, and else ask
     const Run verbose = imported(dataFile("cyclictest-ns-verbose.txt"), {.unitNs = 1});
     CHECK(figuresOf(verbose.total()).samples == 20); // not added to its histogram
     CHECK(figuresOf(verbose.total()).p50Ns == Approx(121'470).epsilon(0.01));
-    CHECK(warns(imported(dataFile("cyclictest-verbose.txt")), "unit-assumed"));
-    CHECK(imported(dataFile("cyclictest-verbose.txt"), {.unitNs = 1000}).warnings.empty());
+    CHECK(imported(dataFile("cyclictest-verbose.txt")).warnings.empty());
+    CHECK(warns(imported("       0:       0:     300\n"), "unit-assumed"));
+    // Early releases pad microseconds as later ones pad nanoseconds.
+    CHECK(imported("T: 0 (  7) P:80 I:   10000 C:     500 Min:      21 Act:      30 Avg:      33 "
+                   "Max:      77\n")
+              .total()
+              .moments.maxNs == 77'000);
+    CHECK(failureOf([] { imported(dataFile("cyclictest-ns-summary.txt")); }).id == "unit-unknown");
     const Run overruled = imported(dataFile("cyclictest.json"), {.unitNs = 1});
     CHECK((overruled.total().moments.maxNs == 5'289'000 && warns(overruled, "unit-ignored")));
 }
@@ -266,9 +346,13 @@ TEST_CASE("a uname line above the results names their kernel") {
 TEST_CASE("runs in a row stay apart, and a run's screen is not added to its histogram") {
     for (const KnownFile& file : knownFiles) {
         INFO(file.name);
-        const auto runs = importRuns(textSource("two", dataFile(file.name) + dataFile(file.name)));
-        if (file.test == std::string("recorded") || contains(file.name, "jitterdebugger.txt")) {
-            CHECK(runs.size() == 1); // CPUs of one run, or the same screen again
+        const auto runs = importRuns(
+            textSource("two", dataFile(file.name) + '\n' + dataFile(file.name)), file.options);
+        // The CPUs or the rows of one run, or the same screen again.
+        if (matches(
+                file.name,
+                R"(latency-hist|log$|samples|top.txt|hwnoise|(jitterdebugger|(signal|sigwait|pmq)test-2.10).txt)")) {
+            CHECK(runs.size() == 1);
             continue;
         }
         REQUIRE(runs.size() == 2);

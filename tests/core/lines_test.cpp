@@ -132,6 +132,34 @@ TEST_CASE("cyclictest lines are read as people paste them") {
           std::string("latlab run ") + expected);
 }
 
+TEST_CASE("a pasted line means what it means to cyclictest") {
+    const auto [line, name, value,
+                remark] = GENERATE(table<const char*, const char*, const char*, const char*>({
+        {"cyclictest --priospread -t2", "priority", "3", "very low"},
+        {"cyclictest --policy=rr -S", "priority", "5", "very low"},
+        {"cyclictest -smp -p 80", "priority", "2", "ignores the word \"80\""},
+        {"cyclictest -p90 -S -t1", "threads", "0", "ignores -t"},
+        {"cyclictest -p90 -S -a 1", "cpus", "", "ignores -a"},
+        {"cyclictest -p90 -a all", "cpus", "", ""},
+        {"cyclictest -p90 -a '!0'", "cpus", "1-3", ""},
+        {"taskset -c 2-3 cyclictest -p90 -a +1", "cpus", "3", ""},
+        {"sudo taskset -c 2 chrt -f 9 cyclictest -p90", "cpus", "2", "chrt does not"},
+        {"taskset 0xA cyclictest -Sp90", "cpus", "1,3", ""},
+        {"taskset 1 hackbench & cyclictest -Sp90", "cpus", "", ""},
+        {"cyclictest -p90 --deepest-idle-state=1", "dma_latency", "off", "--deepest-idle-state"},
+        {"cyclictest -p90 -D 1h30m", "duration", "1 h", "as 1h"},
+        {"cyclictest -p90 -i 200us", "interval", "200 µs", "as 200"},
+        {"cyclictest -p90 -s -x", "sleep", "relative", ""},
+        {"cyclictest -p90 -b 50000 -N", "explain_above", "50 µs", ""},
+    }));
+    CAPTURE(line);
+    const PastedLine pasted = parseCyclictestLine(line, {0, 1, 2, 3});
+    CHECK(valueText(
+              makeRunRequest("timer", pasted.settings, {}, "", "").plan.settings.values.at(name)) ==
+          value);
+    CHECK_THAT(join(pasted.remarks, " "), has(remark));
+}
+
 TEST_CASE("what a pasted line cannot do is said") {
     CHECK_THAT(join(parseCyclictestLine("cyclictest -b 100 --tracemark -A 5").remarks, " "),
                has("ordinary thread") && has(": --tracemark -A"));
@@ -141,8 +169,8 @@ TEST_CASE("what a pasted line cannot do is said") {
                                                   {"cyclictest --nope", "\"--nope\""},
                                                   {"cyclictest -m -p", "lacks its value"},
                                                   {"cyclictest -p 200", "from 1 to 99"},
-                                                  {"cyclictest -i $X", "interval"},
-                                                  {"cyclictest -m p99", "\"p99\""},
+                                                  {"cyclictest -i $X", "shell variable"},
+                                                  {"cyclictest -a !0", "Connect to it first"},
                                                   {"cyclictest -µ", "no option"}}));
     CHECK_THAT(failureOf([text = line] { parseCyclictestLine(text); }).message, has(complaint));
 }

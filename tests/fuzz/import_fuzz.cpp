@@ -44,13 +44,14 @@ void exercise(const WholeRun& whole) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     // The size picks the options, so that a real file is a seed as it is.
-    const ImportOptions options{size % 3 == 0
-                                    ? std::optional<std::int64_t>(size % 2 == 0 ? 1 : 1'000'000'000)
-                                    : std::nullopt,
-                                static_cast<ImportOptions::Layout>(size % 16 < 4 ? size % 4 : 0),
-                                {},
-                                {},
-                                Nanoseconds(20'000)};
+    const ImportOptions options{
+        size % 3 == 0 ? std::optional<std::int64_t>(size % 2 == 0 ? 1 : 1'000'000'000)
+                      : std::nullopt,
+        static_cast<ImportOptions::Layout>(size % 16 < 4 ? size % 4 : 0),
+        {},
+        {},
+        Nanoseconds(20'000),
+        std::vector<std::string>(size % 5 == 0 ? 1 : 0, std::to_string(1 + size % 4))};
     std::vector<WholeRun> runs;
     try {
         runs = importRuns(textSource("fuzz", {reinterpret_cast<const char*>(data), size}), options);
