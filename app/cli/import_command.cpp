@@ -35,7 +35,9 @@ ImportRequest importRequestFrom(const Options& options) {
              : results.format == "bins"    ? Layout::Bins
                                            : Layout::LatencyBox,
              checkedName(options.name), parseTags(join(results.tags, ",")),
-             parseDeadline(options.deadline), results.columns}};
+             parseDeadline(options.deadline), results.columns,
+             results.decimalMark.empty() ? std::nullopt
+                                         : std::optional(results.decimalMark == "comma")}};
 }
 
 std::vector<WholeRun> readWithProgress(const ImportRequest& request, Interrupts& interrupts) {

@@ -17,6 +17,7 @@ struct ResultOptions {
     RunFilter filter;
     std::string format;
     std::string unit;
+    std::string decimalMark;
     std::vector<std::string> tags;
     std::string plot = "histogram";
     std::string size;

@@ -38,6 +38,10 @@ void addImportOptions(CLI::App& command, Options& options) {
         .add_option("--format", results.format, "For a table of bare numbers that could be either")
         ->check(CLI::IsMember({"samples", "bins", "latency-box"}));
     command
+        .add_option("--decimal", results.decimalMark,
+                    "A table's decimal mark, if 1.250 or 1,250 could be either number")
+        ->check(CLI::IsMember({"point", "comma"}));
+    command
         .add_option(
             "--column", results.columns,
             "A table's column of latencies, by its title or its number from 1; may be repeated")

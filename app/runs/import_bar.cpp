@@ -146,7 +146,10 @@ void ImportBar::takeReading(const std::shared_ptr<ImportReading>& reading,
 
 void ImportBar::preview(const ImportOptions& options) {
     hide();
-    m_preview = new ImportPreview(parentWidget(), fileName(), options, *m_reading,
+    const QString place = m_request->size() > 1
+                              ? QString(" (file %1 of %2)").arg(m_file + 1).arg(m_request->size())
+                              : "";
+    m_preview = new ImportPreview(parentWidget(), fileName() + place, options, *m_reading,
                                   [this](const ImportOptions& changed) { read(changed); });
     connect(m_preview, &QDialog::rejected, this, [this] {
         m_preview = nullptr;

@@ -60,9 +60,6 @@ ImportPreview::ImportPreview(QWidget* parent, const QString& fileName, ImportOpt
     layout->addWidget(m_notes);
     layout->addLayout(buttons);
     m_rows->setVisible(isTable);
-    if (isTable) {
-        showRows(*first.questions.table);
-    }
 
     connect(m_rows, &QTableWidget::cellClicked, this,
             [this](int /*row*/, int column) { chooseColumn(column); });
@@ -71,7 +68,7 @@ ImportPreview::ImportPreview(QWidget* parent, const QString& fileName, ImportOpt
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(m_accept, &QPushButton::clicked, this, &QDialog::accept);
     showReading(first);
-    resize(QSize(720, isTable ? 520 : 0).boundedTo(screen()->availableSize() - QSize(40, 60)));
+    resize(QSize(760, isTable ? 520 : 0).boundedTo(screen()->availableSize() - QSize(40, 60)));
     open();
 }
 
@@ -83,17 +80,19 @@ QLayout* ImportPreview::buildChoices(bool isTable) {
                                    {"Seconds", 1'000'000'000}}) {
         m_unit->addItem(name, ns);
     }
-    for (const auto& [name, layout] : {std::pair("A sample", Layout::Samples),
-                                       {"A bin and its count", Layout::Bins},
-                                       {"A Latency Box's count", Layout::LatencyBox}}) {
+    for (const auto& [name, layout] : {std::pair("Samples", Layout::Samples),
+                                       {"Bins and their counts", Layout::Bins},
+                                       {"A Latency Box's counts", Layout::LatencyBox}}) {
         m_layout->addItem(name, static_cast<int>(layout));
     }
+    m_mark->addItems({"Point (1,234.5)", "Comma (1.234,5)"});
     auto* grid = makeLayout<QGridLayout>(nullptr, 0, 4);
     grid->setHorizontalSpacing(12);
     int place = 0;
     for (const auto& [box, name, title] : {std::tuple(m_column, "importColumn", "&Column"),
                                            {m_unit, "importUnit", "&Unit"},
-                                           {m_layout, "importLayout", "Each &row is"}}) {
+                                           {m_layout, "importLayout", "&Layout"},
+                                           {m_mark, "importDecimal", "&Decimal mark"}}) {
         QLabel* label = makeLabel(title, "muted");
         label->setBuddy(box);
         box->setObjectName(name);
@@ -116,12 +115,17 @@ QLayout* ImportPreview::buildChoices(bool isTable) {
         m_options.layout = static_cast<Layout>(m_layout->currentData().toInt());
         change();
     });
+    connect(m_mark, &QComboBox::activated, this, [this](int index) {
+        m_options.decimalComma = index == 1;
+        change();
+    });
     return grid;
 }
 
 void ImportPreview::showRows(const TableOutline& table) {
     m_titles = table.titles;
     const auto columns = static_cast<int>(m_titles.size());
+    m_column->clear();
     m_rows->setColumnCount(columns);
     m_rows->setRowCount(static_cast<int>(table.rows.size()));
     for (int column = 0; column < columns; ++column) {
@@ -155,6 +159,7 @@ void ImportPreview::showChoices(const TableOutline& table) {
         m_column->setCurrentIndex(table.columns.size() == 1 ? static_cast<int>(table.columns[0])
                                                             : -1);
     }
+    m_mark->setCurrentIndex(table.decimalComma ? static_cast<int>(*table.decimalComma) : -1);
     if (m_options.layout == ImportOptions::Layout::Automatic) {
         m_layout->setCurrentIndex(m_layout->findData(static_cast<int>(table.layout)));
     }
@@ -166,9 +171,15 @@ void ImportPreview::showResult(const ImportReading& reading) {
     const bool needsUnit = reading.questions.needsUnit;
     m_accept->setEnabled(!reading.failure && !needsUnit);
     m_unit->setPlaceholderText(needsUnit || reading.failure ? "Choose…" : "As in the file");
+    m_mark->setPlaceholderText(
+        reading.failure && contains(reading.failure->fix, "decimal mark") ? "Choose…" : "None");
     if (reading.failure) {
         m_result->clear();
-        m_notes->showFailure(withoutOptions(reading.failure));
+        const Failure failure = *withoutOptions(reading.failure);
+        // One that the controls can settle is a question, and no error.
+        failure.fix != reading.failure->fix
+            ? m_notes->showWarnings({{failure.id, failure.message + ' ' + failure.fix}})
+            : m_notes->showFailure(failure);
         return;
     }
     Moments total;
@@ -189,7 +200,10 @@ void ImportPreview::showResult(const ImportReading& reading) {
 }
 
 void ImportPreview::showReading(const ImportReading& reading) {
-    if (reading.questions.table && reading.questions.table->titles == m_titles) {
+    if (reading.questions.table) {
+        if (reading.questions.table->titles != m_titles) { // a comma has changed its meaning
+            showRows(*reading.questions.table);
+        }
         showChoices(*reading.questions.table);
     }
     showResult(reading);

@@ -47,6 +47,7 @@ private:
     QComboBox* m_column = makeComboBox();
     QComboBox* m_unit = makeComboBox();
     QComboBox* m_layout = makeComboBox();
+    QComboBox* m_mark = makeComboBox();
     QLabel* m_result = makeHeading({}, 1.3);
     Banner* m_notes = new Banner("previewNotes");
     QPushButton* m_accept = makeButton("Import", "acceptImport", "primary");

@@ -121,6 +121,9 @@ std::optional<std::int64_t> unitInTitle(std::string_view title) {
     static const QRegularExpression notTheUnit(
         R"((?<![A-Za-z\d])\d+\h*[A-Za-z]+|['?[:^ascii:]]s(ec\w*)?\b|\bS\b|(?<!\bin )(?<!\S)[A-Za-z]+(?=\h+[A-Za-z]))");
     static const QRegularExpression between("[^A-Za-z]+|(?<=[a-z]{2})(?=[A-Z])");
+    if (matches(title, R"((\bx|×|\*)\h*10)")) { // as in "x1000 us"
+        return std::nullopt;
+    }
     for (const QString& word :
          QString::fromStdString(withPlainMicro(title)).remove(notTheUnit).split(between)) {
         if (const auto unitNs = unitNamed(word.toStdString())) {

@@ -77,7 +77,7 @@ void readText(ImportJob& job) {
                          format.advice, "unknown-format", line);
         }
     }
-    readTable(job, findTable(lines));
+    readTable(job, findTable(lines, job.options.decimalComma));
 }
 
 } // namespace

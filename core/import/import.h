@@ -15,6 +15,7 @@ struct ImportOptions {
     std::vector<std::string> tags{};
     std::optional<Nanoseconds> deadline{};
     std::vector<std::string> columns{}; ///< A table's, by their titles or their numbers from 1.
+    std::optional<bool> decimalComma{}; ///< For a table whose numbers do not tell.
     bool overrulesTitles = false;       ///< The unit counts even if a table's title names another.
 };
 
@@ -25,6 +26,7 @@ struct TableOutline {
     std::vector<std::size_t> columns{};         ///< Those with the latencies.
     ImportOptions::Layout layout = ImportOptions::Layout::Automatic;
     std::optional<std::int64_t> unitNs{}; ///< If its title tells.
+    std::optional<bool> decimalComma{};   ///< If its numbers tell.
     bool isKnownFormat = false;           ///< Nothing about it was guessed.
 };
 

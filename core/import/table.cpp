@@ -1,6 +1,7 @@
 #include "core/import/table.h"
 
 #include "agent/protocol/text.h"
+#include "core/import/table_decimals.h"
 #include "core/import/table_rows.h"
 #include "core/import/table_series.h"
 #include "core/import/table_titles.h"
@@ -57,6 +58,9 @@ public:
             splitter.requireSoundQuotes(splitter.line() >= m_shape.firstLine ? m_numbersEnd : 0);
             if (splitter.line() >= m_shape.firstLine && !splitter.cells().empty()) {
                 take(splitter.cells());
+                if (splitter.line() < m_lines.number()) {
+                    noteRowsInCells(splitter.quotedText());
+                }
             }
         }
         splitter.requireClosed();
@@ -111,6 +115,22 @@ private:
     void leaveOut(const char* why) {
         m_draft.warn("lines-ignored", "Line " + std::to_string(m_lines.number()) + ", " +
                                           inQuotes(m_lines.text()) + ", " + why + '.');
+    }
+
+    /// Two stray quotation marks, such as ditto marks, make one cell of the rows between them.
+    void noteRowsInCells(const std::string& text) {
+        const std::vector<std::string> lines = split(text, '\n');
+        for (const std::string& line : std::span(lines).subspan(1)) {
+            const std::vector<std::string> parts = split(line, m_shape.delimiter);
+            const std::size_t column = m_roles.data.front();
+            if (parts.size() >= m_numbersEnd &&
+                cellNumber(trimmed(parts[column]), m_shape.decimalComma)) {
+                m_draft.warn("lines-ignored", inQuotes(line) +
+                                                  " looks like a row, but was read as part of a "
+                                                  "quoted cell that ends on line " +
+                                                  std::to_string(m_lines.number()) + '.');
+            }
+        }
     }
 
     void takeComment(Fields cells) {
@@ -242,6 +262,12 @@ void readTable(ImportJob& job, const TableShape& shape, const char* formatName) 
         shape.titles,
         {shape.rows.begin(),
          shape.rows.begin() + static_cast<std::ptrdiff_t>(std::min(shape.rows.size(), rowsShown))}};
+    if (shape.doubt) {
+        refuseDoubt(job.lines, *shape.doubt);
+    }
+    if (shape.knowsDecimalMark) {
+        job.questions.table->decimalComma = shape.decimalComma;
+    }
     TableReader(job, shape, formatName).read();
 }
 

@@ -8,9 +8,9 @@
 
 namespace latlab {
 
-bool commasAreDecimal(const Lines& lines, const TableShape& shape) {
+CommaRole roleOfCommas(const TableShape& shape) {
     if (shape.titles.size() > 1 && shape.hasTitles()) {
-        return false;
+        return CommaRole::Delimiter;
     }
     bool rising = shape.rows.size() > 1;
     bool hasWhole = false;
@@ -23,7 +23,7 @@ bool commasAreDecimal(const Lines& lines, const TableShape& shape) {
         }
         if (row.size() > 2 || !matches(row[0], R"(^-?(0|[1-9]\d*)$)") ||
             (row.size() == 2 && !matches(row[1], R"(^\d+$)"))) {
-            return false;
+            return CommaRole::Delimiter;
         }
         // The last row may be one that was cut.
         hasWhole = hasWhole || (row.size() == 1 && &row != &shape.rows.back());
@@ -31,16 +31,15 @@ bool commasAreDecimal(const Lines& lines, const TableShape& shape) {
         rising = std::exchange(last, first->value) < first->value && rising;
     }
     if (hasComma && !rising && !hasWhole && shape.heading.empty()) {
-        lines.refuse("the comma could part two columns or be a decimal comma",
-                     "Put a row of titles above, such as \"latency_us\" or \"cpu,latency_us\".",
-                     "ambiguous-file", shape.firstLine);
+        return CommaRole::Either;
     }
     const bool titlesOneColumn =
         shape.heading.size() == 1 && holdsLatencies(roleOfTitle(shape.heading[0]));
-    return hasComma && (!rising || hasWhole || titlesOneColumn);
+    return hasComma && (!rising || hasWhole || titlesOneColumn) ? CommaRole::InNumber
+                                                                : CommaRole::Delimiter;
 }
 
-bool hasDecimalCommas(const Lines& lines, const TableShape& shape) {
+void findDecimalMark(const Lines& lines, TableShape& shape) {
     enum Form { Whole = 1, EitherComma = 2, EitherPoint = 4 };
     std::map<std::size_t, int> forms; // by column
     std::string doubtful;
@@ -52,7 +51,8 @@ bool hasDecimalCommas(const Lines& lines, const TableShape& shape) {
             const auto asPoint = cellNumber(cell, false);
             const auto asComma = hasMark ? cellNumber(cell, true) : asPoint;
             if (asComma && !asPoint) {
-                return true;
+                shape.decimalComma = shape.knowsDecimalMark = true;
+                return;
             }
             if (asPoint && asComma && asPoint->value != asComma->value) {
                 forms[column] |= contains(cell, ",") ? EitherComma : EitherPoint;
@@ -65,7 +65,8 @@ bool hasDecimalCommas(const Lines& lines, const TableShape& shape) {
         }
     }
     if (pointsAreDecimal || doubtful.empty()) {
-        return false;
+        shape.knowsDecimalMark = pointsAreDecimal;
+        return;
     }
     const auto any = [&](int form) {
         return std::ranges::any_of(
@@ -76,12 +77,25 @@ bool hasDecimalCommas(const Lines& lines, const TableShape& shape) {
         shape.delimiter == ';' && contains(lines.head()[shape.firstLine - 1], ";");
     if (semicolons ? !any(EitherComma) && any(EitherPoint | Whole)
                    : any(EitherComma) && !any(EitherComma | Whole) && !any(EitherPoint)) {
-        lines.refuse(
-            "the mark inside " + inQuotes(doubtful) + " could group thousands or begin decimals",
-            "Save the numbers without groups, and with a decimal point and commas between them.",
-            "ambiguous-file", shape.firstLine);
+        const auto& head = lines.head();
+        const auto line = std::find_if(
+            head.begin() + static_cast<std::ptrdiff_t>(shape.firstLine) - 1, head.end(),
+            [&](const std::string& text) { return contains(text, doubtful); });
+        shape.doubt = doubtAboutMark(doubtful, static_cast<std::size_t>(line - head.begin()) + 1);
+        return;
     }
-    return semicolons && any(EitherComma);
+    shape.decimalComma = semicolons && any(EitherComma);
+    shape.knowsDecimalMark = any(EitherComma);
+}
+
+DoubtfulNumber doubtAboutMark(std::string_view cell, std::size_t line) {
+    return {"the mark inside " + inQuotes(cell) + " could group thousands or begin decimals", line};
+}
+
+void refuseDoubt(const Lines& lines, const DoubtfulNumber& doubt) {
+    lines.refuse(doubt.cause,
+                 "Choose the decimal mark (on the command line, --decimal point or comma).",
+                 "ambiguous-file", doubt.line);
 }
 
 } // namespace latlab

@@ -1,15 +1,20 @@
-// Tells what the commas and the points in a table's numbers mean. Both refuse a table in which they
-// could mean two things.
+// Tells what the commas and the points in a table's numbers mean.
 #pragma once
 
 #include "core/import/table_shape.h"
 
 namespace latlab {
 
-/// For a table that was split at its commas: whether "12,5" is one number after all.
-bool commasAreDecimal(const Lines& lines, const TableShape& shape);
+enum class CommaRole { Delimiter, InNumber, Either };
 
-/// Whether "1,234" is a little over one, and "1.234" over a thousand.
-bool hasDecimalCommas(const Lines& lines, const TableShape& shape);
+/// For a table that was split at its commas: whether "12,5" is one number after all.
+CommaRole roleOfCommas(const TableShape& shape);
+
+/// Whether "1,234" is a little over one, and "1.234" over a thousand. It sets the mark, or the
+/// doubt, or neither if the first rows show no mark that matters.
+void findDecimalMark(const Lines& lines, TableShape& shape);
+
+DoubtfulNumber doubtAboutMark(std::string_view cell, std::size_t line);
+[[noreturn]] void refuseDoubt(const Lines& lines, const DoubtfulNumber& doubt);
 
 } // namespace latlab

@@ -42,7 +42,7 @@ public:
     RoleFinder(const TableShape& shape, const ImportJob& job) : m_shape(shape), m_job(job) {
         for (std::size_t i = 0; i < shape.numeric.size(); ++i) {
             ColumnRole role = roleOfTitle(shape.titles[i]);
-            role = role == ColumnRole::Count && i == 0 && countsUp(shape.values[0])
+            role = role == ColumnRole::Count && m_all.empty() && countsUp(shape.values[i])
                        ? ColumnRole::Index
                        : role;
             m_roles.push_back(role);
@@ -195,14 +195,35 @@ private:
         }
     }
 
+    /// The counts beside them must not pass for latencies.
+    void refuseRanges() const {
+        const auto isRange = [](const std::string& cell) {
+            return matches(cell, R"(^\d[\d.,]*\h*(-|–|\.\.|to)\h*\d[\d.,]*\D{0,4}$)");
+        };
+        const Cells& row = m_shape.rows.front();
+        if (const auto range = std::ranges::find_if(row, isRange);
+            range != row.end() && m_latencies.empty() &&
+            std::ranges::count(m_roles, ColumnRole::Count) > 0) {
+            m_job.lines.refuse(
+                "the bins are ranges in one cell, such as " + inQuotes(*range),
+                "Put their edges into two columns, titled as in \"lower_us,upper_us,count\".",
+                "bad-file", m_shape.firstLine);
+        }
+    }
+
     TableRoles byTitles() {
         requireNumbersInLatencies();
+        refuseRanges();
         const Layout forced = m_job.options.layout;
         if (m_all.empty() || (forced == Layout::Bins && m_all.size() < 2) ||
             (forced == Layout::LatencyBox && m_all.size() > 1)) {
             refuseLayout("the table does not have the columns for that");
         }
         const bool automatic = forced == Layout::Automatic;
+        if (automatic && isTitledAsBins() && matches(m_shape.titles[m_all[0]], "(?i)^n$") &&
+            isRising(m_shape.values[m_all[0]])) {
+            refuseLayout("the column \"n\" could number the samples, or count those in each bin");
+        }
         if (forced == Layout::Bins || (automatic && isTitledAsBins())) {
             return binRoles();
         }
@@ -223,8 +244,12 @@ private:
         Columns candidates = m_latencies;
         if (m_roles[m_latencies[0]] == ColumnRole::Timed) { // a unit alone does not make a latency
             candidates.insert(candidates.end(), others.begin(), others.end());
-            std::ranges::sort(candidates);
+        } else { // as in "idle_latency_us,loaded_us"
+            std::ranges::copy_if(
+                m_by[ColumnRole::Timed], std::back_inserter(candidates),
+                [this](std::size_t column) { return !titlesOtherTime(m_shape.titles[column]); });
         }
+        std::ranges::sort(candidates);
         return samplesIn(candidates);
     }
 

@@ -23,6 +23,8 @@ public:
     [[nodiscard]] const Fields& cells() const { return m_cells; }
     /// The line on which that row began.
     [[nodiscard]] std::size_t line() const { return m_line; }
+    /// Its lines as they stand in the file, if it has a quoted cell.
+    [[nodiscard]] const std::string& quotedText() const { return m_quoted; }
 
     /// Refuses the file if a misplaced quote may have swallowed other rows, or some of the cells
     /// that the row should have. Elsewhere such a quote is text.

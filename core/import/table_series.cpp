@@ -1,6 +1,7 @@
 #include "core/import/table_series.h"
 
 #include "agent/protocol/text.h"
+#include "core/import/table_decimals.h"
 #include "core/import/table_titles.h"
 
 #include <algorithm>
@@ -26,6 +27,20 @@ CellNumber TableSeries::numberIn(const Fields& cells, std::size_t column) const 
     return *number;
 }
 
+/// Among whole numbers, a rare "1.250" is likely to be the spike of 1,250. It may stand anywhere in
+/// the file, and so may the number that settles it.
+void TableSeries::noteDecimalMark(std::string_view cell) {
+    const std::size_t point = cell.find('.');
+    if (point == std::string_view::npos) {
+        m_hasWholeTimes = true;
+    } else if (point == 0 || point > 3 || cell.size() != point + 4 || cell[0] < '1' ||
+               cell[0] > '9') {
+        m_knowsDecimalMark = true;
+    } else if (!m_doubt) {
+        m_doubt = doubtAboutMark(cell, m_job.lines.number());
+    }
+}
+
 std::int64_t TableSeries::unitOf(std::size_t column) {
     if (m_unitsNs[column] == 0) {
         const std::string heading = join(m_shape.heading, " ");
@@ -44,6 +59,9 @@ std::int64_t TableSeries::unitOf(std::size_t column) {
 
 std::int64_t TableSeries::timeIn(const Fields& cells, std::size_t column) {
     auto [value, ownUnitNs] = numberIn(cells, column);
+    if (!m_knowsDecimalMark) {
+        noteDecimalMark(cells[column]);
+    }
     if (!ownUnitNs && m_roles.unit) {
         const std::string_view name = *m_roles.unit < cells.size() ? cells[*m_roles.unit] : "";
         ownUnitNs = unitNamed(name);
@@ -173,6 +191,9 @@ void TableSeries::settleBox(SeriesDraft& series) const {
 
 void TableSeries::finish() {
     using enum ImportOptions::Layout;
+    if (m_doubt && m_hasWholeTimes && !m_knowsDecimalMark) {
+        refuseDoubt(m_job.lines, *m_doubt);
+    }
     if (m_roles.layout == Bins && m_lastIsSum && m_columns.size() > 2 && !m_roles.group) {
         m_columns.pop_back();
     }

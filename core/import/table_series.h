@@ -25,6 +25,7 @@ private:
     };
 
     [[nodiscard]] CellNumber numberIn(const Fields& cells, std::size_t column) const;
+    void noteDecimalMark(std::string_view cell);
     std::int64_t unitOf(std::size_t column);
     std::int64_t timeIn(const Fields& cells, std::size_t column);
     /// The position among m_columns of the row's first series.
@@ -43,6 +44,9 @@ private:
     std::map<std::string, std::size_t, std::less<>> m_groups;
     std::vector<std::int64_t> m_unitsNs; ///< By column; zero until it is needed.
     std::int64_t m_stepNs = INT64_MAX;   ///< The largest power of ten that divides every time.
+    bool m_knowsDecimalMark = m_shape.knowsDecimalMark;
+    bool m_hasWholeTimes = false;
+    std::optional<DoubtfulNumber> m_doubt;
     bool m_lastIsSum = true;
     bool m_labelsAreTops = false; ///< As in a spreadsheet's histogram, which ends with "More".
 };

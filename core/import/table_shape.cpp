@@ -385,13 +385,22 @@ std::string TableShape::nameOf(std::size_t column) const {
     return titles[column].empty() ? std::to_string(column + 1) : inQuotes(titles[column]);
 }
 
-TableShape findTable(const Lines& lines) {
+TableShape findTable(const Lines& lines, std::optional<bool> decimalComma) {
     TableShape shape = ShapeFinder(lines, likeliestDelimiter(lines)).find();
-    if (shape.delimiter == ',' && shape.numeric.size() <= 2 && commasAreDecimal(lines, shape)) {
-        shape = ShapeFinder(lines, ';').find();
-        shape.decimalComma = true;
+    if (shape.delimiter == ',' && shape.numeric.size() <= 2) {
+        const CommaRole role = roleOfCommas(shape);
+        if (role == CommaRole::Either && !decimalComma) {
+            shape.doubt = {"the comma could part two columns or be a decimal comma",
+                           shape.firstLine};
+        } else if (role == CommaRole::InNumber || (role == CommaRole::Either && *decimalComma)) {
+            shape = ShapeFinder(lines, ';').find();
+        }
     }
-    shape.decimalComma = shape.decimalComma || hasDecimalCommas(lines, shape);
+    shape.decimalComma = decimalComma.value_or(false);
+    shape.knowsDecimalMark = decimalComma.has_value();
+    if (!decimalComma && !shape.doubt) {
+        findDecimalMark(lines, shape);
+    }
     shape.values.resize(shape.numeric.size());
     for (const Cells& row : shape.rows) {
         for (std::size_t i = 0; i < std::min(row.size(), shape.values.size()); ++i) {

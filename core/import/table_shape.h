@@ -8,9 +8,17 @@ namespace latlab {
 
 using Cells = std::vector<std::string>;
 
+struct DoubtfulNumber {
+    std::string cause;
+    std::size_t line = 0;
+};
+
 struct TableShape {
     char delimiter = ' ';
     bool decimalComma = false;
+    bool knowsDecimalMark = false; ///< From the user, or from a number that allows only one.
+    /// A number that could be read in two ways, which leaves the table unreadable.
+    std::optional<DoubtfulNumber> doubt;
     std::size_t firstLine = 0;
     std::vector<bool> numeric; ///< For each column.
     Cells titles;              ///< For each column; all empty if there is no row of titles.
@@ -24,8 +32,8 @@ struct TableShape {
     [[nodiscard]] std::string nameOf(std::size_t column) const;
 };
 
-/// Refuses a file that has none, or whose commas could mean two things.
-TableShape findTable(const Lines& lines);
+/// Refuses a file that has none.
+TableShape findTable(const Lines& lines, std::optional<bool> decimalComma = {});
 
 /// "NaN", "n/a", "#DIV/0!" and their like.
 bool isFailedNumber(std::string_view cell);

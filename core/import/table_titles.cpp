@@ -47,6 +47,11 @@ bool titlesMaxima(const std::string& title) {
            (matches(title, "(?i)max|worst|peak") && holdsLatencies(roleOfTitle(title)));
 }
 
+bool titlesOtherTime(const std::string& title) {
+    return matches(title, "(?i)period|interval|deadline|budget|limit|threshold|time|stamp|cycle|"
+                          "exec|work|expected|actual|due|now");
+}
+
 bool titlesAverages(const std::string& title) {
     return matches(title,
                    R"((?i)(^|[^a-z])(avg|average|mean|median|min|minimum|p\d\d+)([^a-z]|$))");

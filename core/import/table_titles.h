@@ -36,5 +36,7 @@ bool areTitledAlike(const std::vector<std::string>& titles);
 bool titlesMaxima(const std::string& title);
 /// A column such as "avg_latency" or "p99", whose largest value is not the largest sample.
 bool titlesAverages(const std::string& title);
+/// A column such as "period_us" or "exec_time_us", which holds a time but no latency.
+bool titlesOtherTime(const std::string& title);
 
 } // namespace latlab

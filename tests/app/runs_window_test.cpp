@@ -246,7 +246,7 @@ TEST_CASE("files come in by dialog, by drop and by paste, and a missing unit is 
     window.click("back");
     window.click("import");
     window.chooseFile(dataPath("cyclictest-ns-histogram.txt"));
-    CHECK(window.says("previewNotes", "line 57"));
+    CHECK(window.says("previewNotes", "line 61"));
     CHECK(window.shown("previewRows") == nullptr);
     window.pick("importUnit", "Nanoseconds");
     CHECK(window.says("previewResult", "maximum 259 µs"));
@@ -269,6 +269,18 @@ TEST_CASE("files come in by dialog, by drop and by paste, and a missing unit is 
     window.click("cancelImport");
     CHECK(waitUntil([&] { return window.shown("importing") == nullptr; }));
     CHECK(storedRuns().size() == 3);
+}
+
+TEST_CASE("the preview asks for a decimal mark that the numbers do not tell") {
+    const Scratch scratch;
+    Window window;
+    dropOn(window, scratch.write("commas.csv", "12,5\n480,75\n13,25\n"));
+    CHECK(window.says("previewNotes", "Choose the decimal mark."));
+    window.pick("importDecimal", "Comma (1.234,5)");
+    CHECK(window.says("previewResult", "3 samples"));
+    CHECK(window.find<QTableWidget>("previewRows")->item(1, 0)->text() == "480,75");
+    window.pick("importUnit", "Microseconds");
+    CHECK(window.says("previewResult", "maximum 481 µs"));
 }
 
 TEST_CASE("a table is previewed before it is stored, and the choices hold for its like") {

@@ -175,6 +175,42 @@ TEST_CASE("a note beside decimal commas, or an empty one between blanks, hides n
     }
 }
 
+TEST_CASE("a mark that could group thousands never makes a spike small") {
+    const auto maxNs = [](const std::string& text, std::optional<bool> comma = {}) {
+        return imported(text, {.decimalComma = comma}).totalMoments().maxNs;
+    };
+    CHECK(maxNs("latency_us\n12\n1,250\n13\n980\n") == 1'250'000);
+    for (const std::size_t before : {2, 5000}) { // within the rows that show the shape, and beyond
+        const std::string text =
+            "latency_us\n" + join(std::vector<std::string>(before, "980"), "\n") + "\n1.250\n13\n";
+        CHECK_THAT(failureOf([&] { imported(text); }).message,
+                   has("line " + std::to_string(before + 2) + ": the mark inside"));
+        CHECK(maxNs(text, true) == 1'250'000);
+        CHECK(maxNs(text, false) == 980'000);
+        CHECK(maxNs(text + "7.5\n") == 980'000);
+    }
+}
+
+TEST_CASE("a table that may hide a longer latency gives no pass") {
+    CHECK(warns(imported("sample,latency_us,note\n1,12,idle\n2,15,\"\n3,480,\"\n4,13,disk\n"),
+                "lines-ignored"));
+    CHECK_FALSE(warns(imported("sample,latency_us,note\n1,12,\"two\nlines, of text\"\n2,15,\n"),
+                      "lines-ignored"));
+    CHECK(warns(imported("sample,latency (x1000 us)\n1,15\n2,25\n"), "unit-assumed"));
+    CHECK(failureOf([] { imported("idle_latency_us,loaded_us\n12,40\n13,480\n11,50\n"); }).id ==
+          "column-unknown");
+    CHECK(imported("latency_us,period_us\n12,1000\n9,1000\n").totalMoments().maxNs == 12'000);
+    CHECK_THAT(failureOf([] {
+                   imported("Range (us),Count\n0-10,5\n10-200,1\n", {.layout = Layout::Samples});
+               }).message,
+               has("ranges"));
+    CHECK(failureOf([] { imported("n,latency_us\n10,12\n20,15\n30,48\n"); }).id ==
+          "layout-unknown");
+    CHECK(imported("| n | latency (us) |\n|---|---|\n| 1 | 12 |\n| 2 | 480 |\n")
+              .totalMoments()
+              .samples == 2);
+}
+
 TEST_CASE("only a unit that is whole in a title counts") {
     CHECK(imported("latency_ms?\n2\n").totalMoments().maxNs == 2'000'000);
     for (const char* text : {"Latency (?s)\n2\n", "Latency (\ufffds)\n2\n", "Model S\n2\n",
