@@ -6,10 +6,7 @@ set(LATLAB_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize. They leave o
 option(LATLAB_TESTS "Build the tests" ON)
 
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
-if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    set(CMAKE_CXX_COMPILER_LAUNCHER "")
-endif()
+set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF) # or each layer would wait for the one below it to be linked
 if(LATLAB_SANITIZE)
     add_compile_options(-fsanitize=${LATLAB_SANITIZE} -fno-sanitize-recover=all -g1
         -D_GLIBCXX_ASSERTIONS)

@@ -1,7 +1,7 @@
 // latlab-agent: the part of Latency Lab that runs on the target.
-#include "agent/alone/lone_run.h"
 #include "agent/monitor/monitor.h"
 #include "agent/run/connection.h"
+#include "agent/standalone/standalone_run.h"
 #include "agent/system/clock.h"
 #include "agent/system/mounts.h"
 #include "agent/system/scheduling.h"
@@ -17,12 +17,12 @@ using namespace latlab;
 /// The exit statuses are those of latlab.
 int runCommand(std::string_view command, const std::vector<std::string>& words) {
     if (std::ranges::count(words, "--help") > 0) {
-        std::fputs(command == "run" ? agent::loneRunUsage : agent::monitorUsage, stdout);
+        std::fputs(command == "run" ? agent::standaloneRunUsage : agent::monitorUsage, stdout);
         return 0;
     }
     try {
         if (command == "run") {
-            return agent::runAlone(words);
+            return agent::runStandalone(words);
         }
         return static_cast<int>(agent::monitor(agent::parseMonitorOptions(words)));
     } catch (const Failure& failure) {

@@ -1,10 +1,11 @@
 // latlab: the window, or a subcommand that needs no display.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "app/cli/commands.h"
-#include "app/window/main_window.h"
+#include "app/shell/main_window.h"
+#include "core/session/versions.h"
+#include "core/util/log.h"
 
 #include <QApplication>
-#include <QLoggingCategory>
 #include <csignal>
 #include <iostream>
 
@@ -34,67 +35,42 @@ int openWindow(const Options& options, char** argv) {
 }
 
 /// Plots are widgets, which Qt can draw without a display.
-int exportOffscreen(const Options& options, char** argv) {
+int drawOffscreen(const Options& options, char** argv) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     for (const char* name : {"QT_QPA_PLATFORMTHEME", "QT_SCALE_FACTOR", "QT_STYLE_OVERRIDE"}) {
         qunsetenv(name); // a desktop's theme may need its display
     }
-    if (qEnvironmentVariableIsEmpty("XDG_RUNTIME_DIR")) { // as under cron, which Qt would remark on
+    if (qEnvironmentVariableIsEmpty("XDG_RUNTIME_DIR")) { // Qt would warn, for example under cron
         QLoggingCategory::setFilterRules("default.warning=false");
     }
     QApplication::setDesktopSettingsAware(false);
     int argc = 1;
     const QApplication application(argc, argv);
-    return options.command == Options::Command::Experiment ? cli::experimentCommand(options)
-                                                           : cli::exportRunsCommand(options);
+    return options.command(options);
 }
 
 int dispatch(const Options& options, char** argv) {
-    if (options.command == Options::Command::Window) {
+    startLog(options.verbose);
+    if (options.verbose) {
+        logInfo(appLog, versionsText());
+    }
+    if (!options.command) {
         return openWindow(options, argv);
     }
-    if (options.command == Options::Command::ExportRuns ||
-        (options.command == Options::Command::Experiment && !options.output.empty())) {
-        return exportOffscreen(options, argv);
+    if (options.draws) {
+        return drawOffscreen(options, argv);
     }
     int argc = 1;
     const QCoreApplication application(argc, argv);
-    switch (options.command) {
-    case Options::Command::Run:
-        return cli::runCommand(options);
-    case Options::Command::Attach:
-    case Options::Command::Stop:
-        return cli::attachCommand(options);
-    case Options::Command::Runs:
-        return cli::runsCommand(options);
-    case Options::Command::Show:
-        return cli::showCommand(options);
-    case Options::Command::Compare:
-        return cli::compareCommand(options);
-    case Options::Command::Import:
-        return cli::importCommand(options);
-    case Options::Command::Check:
-        return cli::checkCommand(options);
-    case Options::Command::Apply:
-        return cli::applyCommand(options);
-    case Options::Command::Undo:
-        return cli::undoCommand(options);
-    case Options::Command::Export:
-        return cli::exportCommand(options);
-    case Options::Command::Experiment:
-    case Options::Command::Find:
-        return cli::experimentCommand(options);
-    default:
-        return cli::status::done;
-    }
+    return options.command(options);
 }
 
 } // namespace
 
 int main(int argc, char** argv) {
-    std::signal(SIGPIPE, SIG_IGN); // a closed link is an error to report
-    std::signal(SIGXFSZ, SIG_IGN); // and so is a file size limit
-    // Known before parsing, so that a usage error is JSON too.
+    std::signal(SIGPIPE, SIG_IGN); // report a closed link as an error instead
+    std::signal(SIGXFSZ, SIG_IGN); // the same for a file size limit
+    // Look for --json before parsing, so that a usage error is printed as JSON too.
     const bool json = std::count(argv + 1, argv + argc, std::string_view("--json")) > 0;
     try {
         const int status = dispatch(cli::parseOptions(argc, argv), argv);

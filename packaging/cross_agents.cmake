@@ -28,7 +28,6 @@ function(latlab_cross_agent name group files folder)
         PREFIX "${PROJECT_BINARY_DIR}/cross/${name}"
         CMAKE_ARGS
             "-DCMAKE_TOOLCHAIN_FILE=${toolchain}"
-            "-DCMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}"
             "-DLATLAB_WERROR=${LATLAB_WERROR}"
         BUILD_ALWAYS ON
         EXCLUDE_FROM_ALL ${is_rare}

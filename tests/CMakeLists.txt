@@ -2,185 +2,99 @@ find_package(Catch2 REQUIRED)
 find_package(SQLiteCpp REQUIRED)
 include(Catch)
 
-add_library(latlab_test_support STATIC
-    support/board.cpp
-    support/catch_runner.cpp
-    support/farm.cpp
-    support/fault_proxy.cpp
-    support/files.cpp
-    support/lab.cpp
-    support/made_up_system.cpp
-    support/planting.cpp
-    support/process.cpp
-    support/relay.cpp
-    support/samples.cpp
-    support/scratch.cpp
-    support/simulation.cpp
-    support/ssh_server.cpp)
-latlab_target(latlab_test_support)
-target_compile_definitions(latlab_test_support PUBLIC LATLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(latlab_test_support PUBLIC latlab_core latlab_agent_parts Catch2::Catch2 crypt)
-target_compile_options(latlab_test_support PUBLIC -O0) # tests wait far more than they compute
+# The tests see all layers. They wait far more than they compute, so they are not optimised.
+add_library(test_options INTERFACE)
+target_include_directories(test_options INTERFACE "${PROJECT_SOURCE_DIR}")
+target_compile_definitions(test_options INTERFACE LATLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(test_options INTERFACE -O0)
+target_link_libraries(test_options INTERFACE $<LINK_ONLY:latlab_core> $<LINK_ONLY:agent_monitor>
+    Qt6::Core SQLiteCpp Catch2::Catch2 crypt)
 
-function(latlab_test_program name)
-    add_executable(${name} ${ARGN})
+latlab_precompiled(test_headers ${LATLAB_STANDARD_HEADERS} <filesystem> <fstream> <random> <thread>
+    <nlohmann/json.hpp> <QCoreApplication> <QProcess> <QTimer> support/catch.h)
+target_link_libraries(test_headers PRIVATE test_options)
+
+function(test_code name headers)
     latlab_target(${name})
-    target_link_libraries(${name} PRIVATE latlab_test_support)
+    latlab_batch(${name} 12)
+    target_link_libraries(${name} PUBLIC test_options)
+    target_precompile_headers(${name} REUSE_FROM ${headers})
 endfunction()
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+list(FILTER support EXCLUDE REGEX "(_main|_test|window)\\.cpp$")
+add_library(test_support STATIC ${support})
+test_code(test_support test_headers)
+set_source_files_properties(support/catch_runner.cpp PROPERTIES
+    SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON) # it has Catch2's own code
+
+function(test_program name headers)
+    add_executable(${name} ${ARGN})
+    test_code(${name} ${headers})
+    target_link_libraries(${name} PRIVATE test_support)
+endfunction()
+
+# The end of a file's name tells which program it belongs to.
+file(GLOB_RECURSE system_files CONFIGURE_DEPENDS *_system_test.cpp *_board_test.cpp)
+file(GLOB_RECURSE window_files CONFIGURE_DEPENDS *_window_test.cpp)
+file(GLOB_RECURSE unit_files CONFIGURE_DEPENDS agent/*_test.cpp core/*_test.cpp)
+list(REMOVE_ITEM unit_files ${system_files})
+file(GLOB bench_files CONFIGURE_DEPENDS bench/*_bench.cpp)
 
 set(test_properties TIMEOUT 600 SKIP_REGULAR_EXPRESSION SKIPPED:)
 
 if(LATLAB_SANITIZE STREQUAL thread)
-    latlab_test_program(thread_tests support/console_main.cpp support/sanitizer_test.cpp
-        core/threads_system_test.cpp)
+    test_program(thread_tests test_headers support/console_main.cpp support/sanitizer_test.cpp
+        core/session/threads_system_test.cpp)
     add_dependencies(thread_tests latlab-agent)
     return()
 endif()
 
-latlab_test_program(unit_tests
-    support/console_main.cpp
-    agent/files_test.cpp
-    agent/long_run_test.cpp
-    agent/pair_test.cpp
-    agent/pendulum_test.cpp
-    agent/probe_test.cpp
-    agent/recording_test.cpp
-    agent/tally_test.cpp
-    agent/thread_plan_test.cpp
-    agent/trace_test.cpp
-    agent/units_test.cpp
-    agent/wire_test.cpp
-    core/analysis_test.cpp
-    core/checks_test.cpp
-    core/comparison_test.cpp
-    core/conditions_test.cpp
-    core/experiment_test.cpp
-    core/export_test.cpp
-    core/history_test.cpp
-    core/import_formats_test.cpp
-    core/import_property_test.cpp
-    core/import_tables_test.cpp
-    core/import_test.cpp
-    core/kernel_files_test.cpp
-    core/lesson_test.cpp
-    core/lines_test.cpp
-    core/lone_run_test.cpp
-    core/program_checks_test.cpp
-    core/real_boards_test.cpp
-    core/request_test.cpp
-    core/spikes_test.cpp
-    core/store_test.cpp
-    core/tuning_test.cpp
-    core/verdict_test.cpp)
-target_link_libraries(unit_tests PRIVATE SQLiteCpp)
+test_program(unit_tests test_headers support/console_main.cpp ${unit_files})
 catch_discover_tests(unit_tests PROPERTIES ${test_properties})
 if(LATLAB_SANITIZE)
     return()
 endif()
 
-latlab_test_program(system_tests
-    support/console_main.cpp
-    agent/external_system_test.cpp
-    agent/loads_system_test.cpp
-    agent/monitor_system_test.cpp
-    agent/pendulum_system_test.cpp
-    agent/probe_system_test.cpp
-    agent/spikes_system_test.cpp
-    agent/stream_system_test.cpp
-    agent/tests_system_test.cpp
-    agent/timer_system_test.cpp
-    agent/tuner_system_test.cpp
-    app/check_system_test.cpp
-    app/cli_system_test.cpp
-    app/desktop_system_test.cpp
-    app/detach_system_test.cpp
-    app/experiment_system_test.cpp
-    app/faults_system_test.cpp
-    app/no_ssh_system_test.cpp
-    app/release_system_test.cpp
-    app/results_system_test.cpp
-    app/storage_system_test.cpp
-    app/survival_system_test.cpp
-    app/verdict_system_test.cpp
-    board/board_state.cpp
-    board/board_test.cpp
-    board/check_board_test.cpp
-    board/course_board_test.cpp
-    board/detach_board_test.cpp
-    board/experiment_board_test.cpp
-    board/loads_board_test.cpp
-    board/manual_board_test.cpp
-    board/matrix_board_test.cpp
-    board/outside_board_test.cpp
-    board/spikes_board_test.cpp
-    board/tests_board_test.cpp
-    board/tuning_board_test.cpp
-    board/verdict_board_test.cpp
-    core/ssh_agent_system_test.cpp
-    core/ssh_config_system_test.cpp
-    core/ssh_login_system_test.cpp
-    core/threads_system_test.cpp)
-catch_discover_tests(system_tests TEST_SPEC "~[long]" PROPERTIES ${test_properties})
-catch_discover_tests(system_tests TEST_SPEC "[long]" PROPERTIES ${test_properties} LABELS long)
+test_program(system_tests test_headers support/console_main.cpp board/board_state.cpp ${system_files})
 
 find_package(Qt6 REQUIRED COMPONENTS Test)
 find_package(QCustomPlotQt6 REQUIRED)
-latlab_test_program(window_tests
-    support/window.cpp
-    support/window_main.cpp
-    app/checklist_window_test.cpp
-    app/connection_window_test.cpp
-    app/conventions_window_test.cpp
-    app/experiment_window_test.cpp
-    app/measure_window_test.cpp
-    app/outside_window_test.cpp
-    app/overview_window_test.cpp
-    app/runs_window_test.cpp
-    app/spikes_window_test.cpp
-    app/teaching_window_test.cpp
-    app/tests_window_test.cpp)
-catch_discover_tests(window_tests TEST_SPEC "~[long]" PROPERTIES ${test_properties})
-catch_discover_tests(window_tests TEST_SPEC "[long]" PROPERTIES ${test_properties} LABELS long)
+add_library(window_support STATIC support/window.cpp support/window_main.cpp)
+target_link_libraries(window_support PUBLIC test_support $<LINK_ONLY:app_shell> Qt6::Test Qt6::Widgets
+    Qt6::DBus Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
+latlab_target(window_support)
+latlab_batch(window_support 0)
+target_precompile_headers(window_support PRIVATE ${LATLAB_STANDARD_HEADERS} <filesystem>
+    <nlohmann/json.hpp> <QtWidgets> <QTest> <qcustomplot.h> support/catch.h)
 
-latlab_test_program(benchmarks
-    support/window.cpp
-    support/window_main.cpp
-    bench/agent_bench.cpp
-    bench/checklist_bench.cpp
-    bench/cyclictest_bench.cpp
-    bench/experiment_bench.cpp
-    bench/growth_bench.cpp
-    bench/long_runs_bench.cpp
-    bench/pendulum_bench.cpp
-    bench/probe_bench.cpp
-    bench/runs_bench.cpp
-    bench/spikes_bench.cpp
-    bench/window_bench.cpp)
-
+test_program(window_tests window_support ${window_files})
+test_program(benchmarks window_support ${bench_files})
 foreach(name window_tests benchmarks)
-    target_link_libraries(${name} PRIVATE latlab_window Qt6::Test)
+    target_link_libraries(${name} PRIVATE window_support)
+endforeach()
+
+foreach(name system_tests window_tests)
+    catch_discover_tests(${name} TEST_SPEC "~[long]" PROPERTIES ${test_properties})
+    catch_discover_tests(${name} TEST_SPEC "[long]" PROPERTIES ${test_properties} LABELS long)
 endforeach()
 
 add_executable(replay_agent bench/replay_agent.cpp)
 add_executable(agent_with_symbols ../agent/main.cpp)
 foreach(name replay_agent agent_with_symbols)
     latlab_target(${name})
-    target_link_libraries(${name} PRIVATE latlab_agent_parts)
+    target_link_libraries(${name} PRIVATE agent_monitor)
 endforeach()
 
 foreach(name probed stall subject)
     add_executable(${name} board/${name}.cpp)
     latlab_target(${name})
+    target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
     target_link_options(${name} PRIVATE -static)
 endforeach()
 
-# Only the build with ThreadSanitizer links this. Here it is kept compiling and linted.
-add_library(sanitizer_test OBJECT support/sanitizer_test.cpp)
-latlab_target(sanitizer_test)
-target_link_libraries(sanitizer_test PRIVATE latlab_test_support)
-
-# tests/fuzz/run links these with libFuzzer. Here they are only kept compiling and linted.
-foreach(name import messages)
-    add_library(${name}_fuzz OBJECT fuzz/${name}_fuzz.cpp)
-    latlab_target(${name}_fuzz)
-endforeach()
+# Other builds link these: one with ThreadSanitizer, and tests/fuzz/run with libFuzzer. Here they are
+# only kept compiling and linted.
+add_library(other_tests OBJECT support/sanitizer_test.cpp fuzz/import_fuzz.cpp fuzz/messages_fuzz.cpp)
+test_code(other_tests test_headers)
+set_target_properties(other_tests PROPERTIES UNITY_BUILD OFF)

@@ -5,10 +5,10 @@
 // supervisor gets a longer slice; no sample is lost.
 #pragma once
 
+#include "agent/common/stats/buckets.h"
+#include "agent/common/stats/tally.h"
 #include "agent/measure/semaphore.h"
 #include "agent/measure/spike_notes.h"
-#include "agent/protocol/buckets.h"
-#include "agent/protocol/tally.h"
 #include "agent/system/shared_memory.h"
 
 #include <array>
@@ -23,10 +23,10 @@ public:
     static std::size_t storageFor(bool isSigned) {
         return 2 * (buckets::count * (isSigned ? 2U : 1U) + 2);
     }
-    /// A series that is not signed counts all negative values as one.
+    /// An unsigned series counts all negative values in one slot.
     void attach(std::span<std::uint64_t> storage, bool isSigned);
 
-    /// For the measuring thread alone. The task is the one that waited, if it was another.
+    /// Only the measuring thread may call this. `task` is the task that waited, if it was another.
     [[gnu::always_inline]] void record(std::int64_t latencyNs, std::int64_t atNs,
                                        std::uint64_t missedPeriods, int task = 0) {
         if (latencyNs > spikes.aboveNs.load(std::memory_order_relaxed)) [[unlikely]] {
@@ -41,26 +41,26 @@ public:
         m_sequence.store(sequence + 2, std::memory_order_release);
     }
 
-    /// For the same thread, and for periods that no later sample will carry.
+    /// Also only for the measuring thread. Counts missed periods that no later sample will report.
     void skip(std::uint64_t missedPeriods);
 
-    /// What was recorded since the last call. If the thread is held up inside the bank, this is
-    /// empty and a later call returns the samples.
+    /// Returns what was recorded since the last call. If the thread is stalled inside the bank, the
+    /// result is empty and a later call returns the samples.
     Tally collect();
-    /// All that is left, once the thread will never run again.
+    /// Returns all remaining samples. Call it only when the thread will never run again.
     Tally collectRest();
 
     static constexpr std::int64_t nothingDue = INT64_MAX;
     /// When the thread should next wake, from the start of the run. It lets the supervisor see
     /// a stall that outlasts the run.
     std::atomic<std::int64_t> dueAtNs{nothingDue};
-    std::atomic<int> dueTask{0}; ///< The one that is due, if it is not the measuring thread.
+    std::atomic<int> dueTask{0}; ///< The task that is due, if it is not the measuring thread.
     SpikeNotes spikes;
 
 private:
     /// The buckets, between a slot for underflows and one for overflows.
     [[nodiscard, gnu::always_inline]] std::size_t slotOf(std::int64_t ns) const {
-        if (ns >= 0 && ns < buckets::limitNs) [[likely]] { // which spares indexOf its signs
+        if (ns >= 0 && ns < buckets::limitNs) [[likely]] { // lets indexOf skip its sign checks
             return static_cast<std::size_t>(buckets::indexOf(ns) - m_firstBucket) + 1;
         }
         if (ns < m_floorNs) {
@@ -85,7 +85,7 @@ private:
     std::array<Bank, 2> m_banks;
 };
 
-#ifndef __arm__ // which has old_arm_atomics.cpp
+#ifndef __arm__ // 32-bit ARM has old_arm_atomics.cpp
 static_assert(std::atomic<std::int64_t>::is_always_lock_free, "processes share these atomics");
 #endif
 
@@ -97,11 +97,11 @@ public:
     struct alignas(64) Control {
         std::atomic<std::int64_t> startNs{0}; ///< On the monotonic clock.
         std::atomic<std::uint32_t> stop{0};
-        std::atomic<std::uint32_t> tasksEnded{0}; ///< Of those that measure.
-        std::atomic<std::uint32_t> tasksMoved{0}; ///< Those that ended with other CPUs.
-        std::atomic<std::int64_t> pageFaults{0};  ///< Theirs, added as each one ends.
+        std::atomic<std::uint32_t> tasksEnded{0}; ///< Counts only measuring tasks.
+        std::atomic<std::uint32_t> tasksMoved{0}; ///< Those that ended with another affinity.
+        std::atomic<std::int64_t> pageFaults{0};  ///< Added by each of those tasks as it ends.
         Semaphore started{true}; ///< Posted once for each task, when the start time is set.
-        /// The test's own figures, which its plan names. They keep off the line that all poll.
+        /// The test's own metrics, named by its plan. They avoid the cache line that all poll.
         alignas(64) std::array<std::atomic<std::int64_t>, 8> metrics{};
 
         [[nodiscard]] bool stopped() const { return stop.load(std::memory_order_relaxed) != 0; }

@@ -1,6 +1,6 @@
 #include "agent/measure/measuring_thread.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/clock.h"
 #include "agent/system/cpus.h"
 #include "agent/system/residency.h"
@@ -11,7 +11,7 @@
 namespace latlab::agent {
 namespace {
 
-/// The default of 8 MiB would use up an ordinary user's memory-lock limit on the first thread.
+/// The default of 8 MiB would use up a non-root user's memory-lock limit on the first thread.
 constexpr std::size_t stackBytes = std::size_t{128} << 10U;
 
 } // namespace
@@ -72,10 +72,10 @@ void MeasuringThread::live() {
         m_granted.failure = failure;
     }
     m_ready.post();
-    m_released.await(); // for ever, after a failure
+    m_released.await(); // waits forever after a failure
     SharedCounters::Control& control = m_counters.control();
     control.started.await();
-    if (!m_task.plan) { // one that measures sleeps until its first sample is due
+    if (!m_task.plan) { // a measuring task instead sleeps until its first sample is due
         sleepUntilNs(control.startNs);
     }
     const std::int64_t faultsBefore = threadFaults();

@@ -1,5 +1,4 @@
-// One task's thread: it sets itself up, says what the kernel granted, and waits for the run's
-// start.
+// One task's thread. It sets itself up, reports what the kernel granted, and waits for the start.
 #pragma once
 
 #include "agent/measure/semaphore.h"
@@ -27,7 +26,7 @@ public:
     MeasuringThread& operator=(const MeasuringThread&) = delete;
 
     [[nodiscard]] const Granted& granted() const { return m_granted; }
-    /// Lets it go on to wait for the start, once the process is set up.
+    /// Lets the thread go on to wait for the start. Call it once the process is set up.
     void release();
     void join() const;
 

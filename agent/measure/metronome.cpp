@@ -1,6 +1,6 @@
 #include "agent/measure/metronome.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 
 #include <csignal>
 #include <unistd.h>
@@ -18,12 +18,11 @@ sigset_t timerSignal() {
 } // namespace
 
 Metronome::Metronome(const Settings& settings, std::int64_t intervalNs, std::int64_t beatsPerLoop)
-    : m_clock(settings.valueOr<std::string>("clock", "") == "realtime" ? CLOCK_REALTIME
-                                                                       : CLOCK_MONOTONIC),
-      m_intervalNs(intervalNs), m_durationNs(settings.nsOf("duration")),
-      m_beatsLeft(settings.number("loops") > 0 ? settings.number("loops") * beatsPerLoop
+    : m_clock(settings.valueOr(key::clock, "") == "realtime" ? CLOCK_REALTIME : CLOCK_MONOTONIC),
+      m_intervalNs(intervalNs), m_durationNs(settings.nsOf(key::duration)),
+      m_beatsLeft(settings.get(key::loops) > 0 ? settings.get(key::loops) * beatsPerLoop
                                                : INT64_MAX / 2) {
-    const auto sleep = settings.valueOr<std::string>("sleep", "");
+    const auto sleep = settings.valueOr(key::sleep, "");
     if (sleep == "relative") {
         m_sleep = Sleep::Relative;
     } else if (sleep == "posix-timer") {
@@ -87,11 +86,11 @@ Metronome::Wake Metronome::sleepOtherwise() const {
         siginfo_t info{};
         while (sigwaitinfo(&signals, &info) < 0 || info.si_code != SI_TIMER) {
         }
-        // The kernel has chosen the next period, so its count of overruns is the one that holds.
+        // The kernel has chosen the next period, so use its count of overruns.
         return {m_dueNs, nowNs(m_clock), info.si_overrun};
     }
     const std::int64_t beforeNs = nowNs(m_clock);
-    if (beforeNs > m_dueNs) { // it was held up for a whole period while awake
+    if (beforeNs > m_dueNs) { // the thread was delayed for a whole period while awake
         return wakeAt(m_dueNs, beforeNs);
     }
     timespec left = toTimespec(m_intervalNs);
@@ -102,8 +101,8 @@ Metronome::Wake Metronome::sleepOtherwise() const {
 }
 
 void computeFor(std::int64_t workNs) {
-    // A long step of the clock was somebody else's time. Asking for the thread's CPU time instead
-    // would take the run queue's lock on every turn.
+    // A long step of the clock means that something else ran. Asking for the thread's CPU time
+    // instead would take the run queue's lock on every iteration.
     std::int64_t finestStepNs = INT64_MAX / 2; // some clocks tick more coarsely than any loop
     for (std::int64_t lastNs = nowNs(); workNs > 0;) {
         const std::int64_t ns = nowNs();

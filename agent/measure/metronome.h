@@ -1,9 +1,9 @@
-// The beat of a periodic task. After an overrun it skips to the next period that is still to come,
-// as cyclictest does, and counts what it skipped.
+// Wakes a periodic task; each wake-up is a beat. After an overrun it skips to the next period in
+// the future, as cyclictest does, and counts the skipped periods.
 #pragma once
 
+#include "agent/common/catalog/parameters.h"
 #include "agent/measure/counters.h"
-#include "agent/protocol/parameters.h"
 #include "agent/system/clock.h"
 
 #include <algorithm>
@@ -22,7 +22,7 @@ public:
         [[nodiscard]] std::int64_t dueAtNs() const { return atNs - lateNs; }
     };
 
-    /// Where each series is served only once in several beats, the loops count that many times.
+    /// For a series with one sample in several beats, `beatsPerLoop` multiplies the loop count.
     Metronome(const Settings& settings, std::int64_t intervalNs, std::int64_t beatsPerLoop = 1);
     Metronome(const Metronome&) = delete;
     Metronome& operator=(const Metronome&) = delete;
@@ -59,8 +59,8 @@ public:
         return {lateNs, atNs - m_originNs, 0};
     }
 
-    /// For a test whose sample begins after the beat. Counts the time from the beat until then as
-    /// a hold-up, and so comes after the sample.
+    /// For a test whose sample begins after the beat. Records the time from the beat until then as
+    /// a hold-up. Call it after the sample.
     static void recordHoldUp(SeriesCounter& holdUps, const Beat& beat, std::int64_t beganAtNs) {
         holdUps.record(beganAtNs - beat.dueAtNs(), beganAtNs, beat.missed);
     }

@@ -15,7 +15,7 @@ void SpikeNotes::add(std::int64_t latencyNs, std::int64_t atNs, int task) {
         }
         stop->store(1);
     }
-    // The last quarter of the places is saved for samples that beat all those waiting.
+    // The last quarter of the slots is reserved for samples worse than all that are queued.
     const std::uint32_t added = m_added.load(std::memory_order_relaxed);
     const std::uint32_t waiting = added - m_taken.load();
     if (waiting == m_notes.size() ||

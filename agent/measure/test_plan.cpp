@@ -1,16 +1,25 @@
 #include "agent/measure/test_plan.h"
 
-#include "agent/protocol/catalog_outside.h"
 #include "agent/system/cpus.h"
 
 #include <algorithm>
 
 namespace latlab::agent {
+namespace {
+
+using Planner = std::function<TestPlan(const Settings&, const CpuList&, const Pairing&)>;
+
+std::map<std::string, Planner>& planners() {
+    static std::map<std::string, Planner> byName;
+    return byName;
+}
+
+} // namespace
 
 void FirstWarnings::add(Update& update, const std::string& id, const std::string& message) {
     if (std::ranges::count(m_ids, id) == 0) {
         m_ids.push_back(id);
-        update.warnings.push_back({id, message});
+        update.warn(id, message);
     }
 }
 
@@ -36,27 +45,29 @@ void TestPlan::addHoldUps() {
     addCompanions(holdUpQuantity, " hold-up");
 }
 
+RegisteredTest::RegisteredTest(int position, TestDescription test,
+                               TestPlan (*plan)(const Settings&, const CpuList&)) {
+    planners()[test.name] = [plan](const Settings& settings, const CpuList& cpus,
+                                   const Pairing& /*none*/) { return plan(settings, cpus); };
+    addToCatalog(position, std::move(test));
+}
+
+RegisteredTest::RegisteredTest(int position, TestDescription test,
+                               TestPlan (*plan)(const Settings&, const CpuList&, const Pairing&)) {
+    planners()[test.name] = plan;
+    addToCatalog(position, std::move(test));
+}
+
 TestPlan planTest(const std::string& test, const Settings& settings,
                   const std::optional<Pairing>& pairing) {
-    const CpuList cpus = chosenCpus(settings.text("cpus"));
-    if (isPaired(settings)) {
-        if (!pairing) {
-            throw usageFailure("needs-peer",
-                               "The " + test +
-                                   " test takes two agents, and the lab to bring them together.",
-                               "Run it with \"latlab run\".");
-        }
-        return (test == "stream" ? planStream : planExternal)(settings, cpus, *pairing);
+    const CpuList cpus = chosenCpus(settings.get(key::cpus));
+    if (traitsOfTest(test).needsPeer && !pairing) {
+        throw usageFailure("needs-peer",
+                           "The " + test +
+                               " test takes two agents, and the lab to bring them together.",
+                           "Run it with \"latlab run\".");
     }
-    if (test.ends_with("-switch")) {
-        return planSwitch(settings, cpus, test == "process-switch");
-    }
-    const std::map<std::string, TestPlan (*)(const Settings&, const CpuList&)> planners{
-        {"timer", planTimer},          {"jitter", planJitter},     {"irq", planIrq},
-        {"hardware", planHardware},    {"noise", planNoise},       {"inversion", planInversion},
-        {"page-fault", planPageFault}, {"pendulum", planPendulum}, {"wakeup", planWakeup},
-        {"probe", planProbe}};
-    return planners.at(test)(settings, cpus);
+    return planners().at(test)(settings, cpus, pairing.value_or(Pairing()));
 }
 
 } // namespace latlab::agent

@@ -2,9 +2,9 @@
 // It is made in the supervisor, and reaches the workers through fork.
 #pragma once
 
+#include "agent/common/verdict/evidence.h"
 #include "agent/measure/counters.h"
 #include "agent/measure/thread_plan.h"
-#include "agent/protocol/evidence.h"
 #include "agent/system/periodic_rtc.h"
 #include "agent/trace/tracing.h"
 
@@ -14,9 +14,9 @@ namespace latlab::agent {
 using Loop = std::function<void(const SharedCounters&)>;
 
 struct Task {
-    const char* name; ///< The thread's.
-    /// Absent for a task that only reads a trace. It stays with the supervisor, off the measured
-    /// CPUs.
+    const char* name; ///< The thread's name.
+    /// Absent for a task that only reads a trace. Such a task runs on the supervisor's CPUs, not on
+    /// the measured ones.
     std::optional<ThreadPlan> plan;
     /// Called on the task's own thread, before memory is locked. It may throw a failure.
     std::function<Loop()> prepare;
@@ -24,29 +24,29 @@ struct Task {
 };
 
 struct PlannedSeries {
-    /// An empty key or name is made up from the task's number or its CPU.
+    /// An empty key or name is generated from the task's number or its CPU.
     SeriesInfo info;
     /// The task whose CPU and scheduling it reports, if the agent's own.
     std::optional<std::size_t> task{};
     std::int64_t intervalNs = 0; ///< Between its samples; zero if they are not periodic.
     /// False if its samples begin only once its task is awake.
     bool timesWaking = true;
-    /// A series that times another part of the same cycles. This one gets that one's CPU and
-    /// settings, and that one's name in front of its own.
+    /// Set if this series times another part of the cycles of the given series. It then gets the
+    /// CPU and settings of that series, and that series' name as a prefix.
     std::optional<std::size_t> companionOf{};
 };
 
-/// The supervisor's side of a test that can be steered while it runs.
+/// The supervisor's side of a test that the user can adjust while it runs.
 class Steering {
 public:
     virtual ~Steering() = default;
 
-    /// These two note what they did in the update, or throw why they cannot.
+    /// These two note what they did in the update, or throw a failure with the reason.
     virtual void adjust(const Adjust& request, std::int64_t atNs, Update& update) = 0;
     virtual void nudge(const Nudge& request, std::int64_t atNs, Update& update) = 0;
-    /// Adds to an update that has its end time and its metrics.
+    /// Adds to an update whose end time and metrics are already set.
     virtual void report(Update& update) = 0;
-    /// For the last update, with the time up to which a series' thread was kept waiting, if it was.
+    /// Called for the last update. If the series' thread was stalled, this gives until when.
     virtual void conclude(std::size_t series, std::int64_t stalledUntilNs, Update& update) = 0;
 };
 
@@ -63,26 +63,26 @@ struct TestPlan {
     std::vector<Task> tasks;
     std::vector<PlannedSeries> series; ///< Those of the primary quantity come first.
     bool isSigned = false;
-    /// How often it reports. Over SSH, an update costs the target as much as dozens of samples.
+    /// Time between reports. Over SSH, an update costs the target as much as dozens of samples.
     std::int64_t sliceNs = 100'000'000;
-    /// The names of the shared metrics, in their order. One with no name is not known.
+    /// The names of the shared metrics, in order. An empty name marks a value that is not known.
     std::vector<std::string> metrics;
-    Settings inForce;
+    Settings effective;
     std::vector<Warning> warnings;
-    double realTimeShare = 0; ///< Of the busiest CPU.
+    double realTimeFraction = 0; ///< Of the busiest CPU.
     std::shared_ptr<Tracing> tracing;
     std::shared_ptr<PeriodicRtc> rtc;
     std::shared_ptr<Steering> steering;
-    /// A socket or a device that the workers use, and that is given up as soon as they have ended.
+    /// A socket or a device that the workers use. It is closed as soon as they have ended.
     std::shared_ptr<void> line;
     int lineDescriptor = -1;
     bool drainsBuffer = false; ///< Like a tracer's reader, it needs a while to end.
     std::int64_t extraNs = 0;  ///< How much longer than its duration it may take.
     /// Adds the test's own events to each update, in the supervisor.
     std::function<void(Update&)> noteEvents;
-    /// Asked at the end: why the test never got to measure something that was asked for.
+    /// Called at the end. Returns why the test could not measure something that was asked for.
     std::function<std::optional<Failure>()> whyIncomplete;
-    const char* stalledWords = "woken"; ///< What a series that is overdue has not.
+    const char* stalledWords = "woken"; ///< Follows "had still not" in the warning about a stall.
     /// A filter of sched_waking for the tasks that are measured, if they are not the agent's.
     std::string waiters;
     /// The second worker's settings, if it is untuned on purpose. It then gives no warnings.
@@ -93,7 +93,7 @@ struct TestPlan {
                       std::function<Loop()> prepare);
     /// Adds a companion to each series so far, in their order.
     void addCompanions(const std::string& quantity, const std::string& suffix);
-    /// The same for how late each cycle begins, where the samples leave that out.
+    /// Adds companions that time how late each cycle begins, for samples that leave this out.
     void addHoldUps();
 };
 
@@ -104,19 +104,13 @@ inline constexpr const char* lostEventsMetric = "lost_events";
 TestPlan planTest(const std::string& test, const Settings& settings,
                   const std::optional<Pairing>& pairing = {});
 
-// Each test, given the CPUs that it measures.
-TestPlan planTimer(const Settings& settings, const CpuList& cpus);
-TestPlan planSwitch(const Settings& settings, const CpuList& cpus, bool betweenProcesses);
-TestPlan planJitter(const Settings& settings, const CpuList& cpus);
-TestPlan planIrq(const Settings& settings, const CpuList& cpus);
-TestPlan planHardware(const Settings& settings, const CpuList& cpus);
-TestPlan planNoise(const Settings& settings, const CpuList& cpus);
-TestPlan planInversion(const Settings& settings, const CpuList& cpus);
-TestPlan planPendulum(const Settings& settings, const CpuList& cpus);
-TestPlan planWakeup(const Settings& settings, const CpuList& cpus);
-TestPlan planPageFault(const Settings& settings, const CpuList& cpus);
-TestPlan planProbe(const Settings& settings, const CpuList& cpus);
-TestPlan planExternal(const Settings& settings, const CpuList& cpus, const Pairing& pairing);
-TestPlan planStream(const Settings& settings, const CpuList& cpus, const Pairing& pairing);
+/// A test's file ends with one of these, which adds the test to the catalog. The planner gets the
+/// CPUs to measure, and throws if the target refuses. A lower position comes first in the lists.
+struct RegisteredTest {
+    RegisteredTest(int position, TestDescription test,
+                   TestPlan (*plan)(const Settings&, const CpuList&));
+    RegisteredTest(int position, TestDescription test,
+                   TestPlan (*plan)(const Settings&, const CpuList&, const Pairing&));
+};
 
 } // namespace latlab::agent

@@ -3,7 +3,6 @@
 #include "agent/system/clock.h"
 
 #include <algorithm>
-#include <sys/resource.h>
 
 namespace latlab::agent {
 
@@ -11,7 +10,7 @@ void addTraceReader(TestPlan& plan, const TraceInstance& instance,
                     const std::shared_ptr<TraceReader>& reader, std::size_t worker) {
     plan.metrics = {lostEventsMetric};
     const auto prepare = [reader, instance]() -> Loop {
-        setpriority(PRIO_PROCESS, 0, -20); // ahead of the loads, or the kernel's buffer would fill
+        runAheadOfLoads(); // or the trace buffer would fill
         return [reader, pipe = std::make_shared<TracePipe>(instance.path())](
                    const SharedCounters& counters) {
             for (bool last = false; !last;) {
@@ -37,7 +36,7 @@ void addTracedSeries(TestPlan& plan, const CpuList& cpus, const std::string& key
     for (std::size_t i = 0; i < cpus.size(); ++i) {
         const std::string cpu = std::to_string(cpus[i]);
         SeriesInfo info{key + std::to_string(i), "CPU " + cpu + suffix, quantity, cpus[i], {}};
-        info.inForce.values["cpus"] = cpu;
+        info.effective.set(key::cpus, cpu);
         plan.series.push_back({info, std::nullopt, intervalNs});
     }
 }

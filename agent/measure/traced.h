@@ -12,7 +12,7 @@ public:
     virtual ~TraceReader() = default;
 
     virtual void take(const TraceLine& line, const SharedCounters& counters) = 0;
-    /// Asked before each pass over the trace. The pass after a yes is the last.
+    /// Called before each pass over the trace. After it returns true, one last pass follows.
     virtual bool finished(const SharedCounters& counters) = 0;
     virtual void conclude(const SharedCounters& /*counters*/) {}
 };
@@ -27,7 +27,6 @@ void addTracedSeries(TestPlan& plan, const CpuList& cpus, const std::string& key
                      const std::string& suffix, const std::string& quantity,
                      std::int64_t intervalNs);
 
-/// The position of a CPU in the list.
 std::optional<std::size_t> positionIn(const CpuList& cpus, int cpu);
 
 /// Whether a task or a probe that was not there at the start came too late to have been measured

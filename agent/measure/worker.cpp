@@ -1,25 +1,24 @@
 #include "agent/measure/worker.h"
 
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/wire/wire.h"
 #include "agent/measure/measuring_thread.h"
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/wire.h"
 #include "agent/system/residency.h"
 
 #include <algorithm>
-
 #include <malloc.h>
 
 namespace latlab::agent {
 namespace {
 
-/// By their task's number in the plan.
+/// Keyed by the task's number in the plan.
 using Threads = std::map<std::size_t, MeasuringThread>;
 
 SeriesInfo describeSeries(const TestPlan& plan, std::size_t index, const Threads& threads) {
     const PlannedSeries& planned = plan.series[index];
     SeriesInfo series = planned.info;
     if (planned.intervalNs > 0) {
-        series.inForce.values["interval"] = Nanoseconds(planned.intervalNs);
+        series.effective.set(key::interval, Nanoseconds(planned.intervalNs));
     }
     if (!planned.task || !threads.contains(*planned.task)) {
         return series;
@@ -39,12 +38,12 @@ SeriesInfo describeSeries(const TestPlan& plan, std::size_t index, const Threads
     }
     series.key = series.key.empty() ? "thread" + number : series.key;
     series.name = series.name.empty() ? name : series.name;
-    series.inForce.values.insert({{"policy", policyName(granted.scheduling.policy)},
-                                  {"priority", granted.scheduling.priority},
-                                  {"cpus", formatCpuList(granted.cpus)},
-                                  {"timer_slack", Nanoseconds(granted.timerSlackNs)}});
+    series.effective.values.insert({{"policy", policyName(granted.scheduling.policy)},
+                                    {"priority", granted.scheduling.priority},
+                                    {"cpus", formatCpuList(granted.cpus)},
+                                    {"timer_slack", Nanoseconds(granted.timerSlackNs)}});
     if (granted.scheduling.policy == SCHED_DEADLINE) {
-        series.inForce.values["runtime"] = Nanoseconds(granted.scheduling.runtimeNs);
+        series.effective.set(key::runtime, Nanoseconds(granted.scheduling.runtimeNs));
     }
     return series;
 }
@@ -83,9 +82,9 @@ void review(const MeasuringThread::Granted& granted, const ThreadPlan& plan, boo
 }
 
 void warnOfIdleCpus(const Settings& settings, RunSetup& setup) {
-    CpuList idle = parseCpuList(settings.text("cpus"));
+    CpuList idle = parseCpuList(settings.get(key::cpus));
     for (const SeriesInfo& series : setup.series) {
-        idle = without(idle, parseCpuList(series.inForce.valueOr<std::string>("cpus", "")));
+        idle = without(idle, parseCpuList(series.effective.valueOr(key::cpus, "")));
     }
     if (!idle.empty()) {
         warnOnce(setup, "cpus-not-measured",
@@ -95,14 +94,14 @@ void warnOfIdleCpus(const Settings& settings, RunSetup& setup) {
 }
 
 void settleMemory(const Settings& settings, RunSetup& setup) {
-    setup.inForce.values["mlockall"] = settings.flag("mlockall") && lockMemory(setup.warnings);
-    if (!settings.flag("mlockall")) {
+    setup.effective.set(key::mlockall, settings.get(key::mlockall) && lockMemory(setup.warnings));
+    if (!settings.get(key::mlockall)) {
         warnOnce(setup, "memory-not-locked",
                  "Memory is not locked, as asked, so page faults may add to the figures.");
     }
 }
 
-/// Returns whether any of the tasks measures.
+/// Returns whether any of the tasks is a measuring task.
 bool startTasks(const Settings& settings, const TestPlan& plan, std::size_t worker,
                 const SharedCounters& counters, Threads& threads, RunSetup& setup) {
     bool measures = false;
@@ -113,7 +112,7 @@ bool startTasks(const Settings& settings, const TestPlan& plan, std::size_t work
         }
         const auto& granted = threads.try_emplace(i, task, counters).first->second.granted();
         if (task.plan) {
-            review(granted, *task.plan, settings.valueOr("fallback", false), setup);
+            review(granted, *task.plan, settings.valueOr(key::fallback, false), setup);
             measures = true;
         }
         if (granted.failure) {
@@ -143,7 +142,7 @@ void runWorker(const Settings& settings, const TestPlan& plan, std::size_t worke
     Threads threads;
     Descriptor dmaLatency;
     try {
-        RunSetup setup{{}, plan.inForce, plan.warnings};
+        RunSetup setup{{}, plan.effective, plan.warnings};
         const bool measures = startTasks(settings, plan, worker, counters, threads, setup);
         for (std::size_t i = 0; i < plan.series.size(); ++i) {
             setup.series.push_back(describeSeries(plan, i, threads));
@@ -153,15 +152,16 @@ void runWorker(const Settings& settings, const TestPlan& plan, std::size_t worke
             settleMemory(settings, setup);
         }
         if (plan.steering) { // each series is a process with one thread
-            setup.series.at(worker).inForce.values["mlockall"] = setup.inForce.flag("mlockall");
+            setup.series.at(worker).effective.set(key::mlockall,
+                                                  setup.effective.get(key::mlockall));
         } else if (worker == 0) {
             warnOfIdleCpus(settings, setup);
         }
         if (worker == 0) {
-            if (settings.flag("dma_latency")) {
+            if (settings.get(key::dmaLatency)) {
                 dmaLatency = holdDmaLatency(setup.warnings);
             }
-            setup.inForce.values["dma_latency"] = static_cast<bool>(dmaLatency);
+            setup.effective.set(key::dmaLatency, static_cast<bool>(dmaLatency));
         }
         for (auto& [task, thread] : threads) {
             thread.release();

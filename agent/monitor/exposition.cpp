@@ -3,7 +3,6 @@
 #include "agent/measure/test_plan.h"
 #include "agent/system/clock.h"
 
-#include <algorithm>
 #include <set>
 
 namespace latlab::agent {
@@ -17,7 +16,7 @@ std::string labelOf(const std::string& name, const std::string& value) {
     return text + '"';
 }
 
-/// Exactly, and in the way that Prometheus wants every time: in seconds.
+/// Formats a time exactly, in seconds, as Prometheus expects.
 std::string inSeconds(std::int64_t ns) {
     std::string digits = std::to_string(std::abs(ns) % nsPerSecond + nsPerSecond).substr(1);
     digits.erase(digits.find_last_not_of('0') + 1);
@@ -25,7 +24,7 @@ std::string inSeconds(std::int64_t ns) {
            (digits.empty() ? "" : '.' + digits);
 }
 
-/// Nothing if it has no lines.
+/// Returns empty text if the metric family has no lines.
 std::string family(const std::string& name, const char* type, const char* help,
                    const std::vector<std::string>& lines) {
     std::string text =
@@ -140,7 +139,8 @@ std::string Exposition::histograms(const RunEvidence& run) const {
 }
 
 std::string Exposition::text() const {
-    const bool recording = m_options.plan.test == "wakeup"; // it does not know its tasks' periods
+    const bool recording =
+        m_options.plan.traits().sampling == Sampling::Recorded; // its periods are unknown
     std::map<std::string, std::vector<std::string>> lines;
     const RunEvidence run = m_totals.evidence();
     for (std::size_t i = 0; i < m_series.size(); ++i) {

@@ -1,9 +1,9 @@
-// A monitor's figures, in Prometheus's text format. docs/monitoring.md lists the metrics.
+// A monitor's statistics, in Prometheus's text format. docs/monitoring.md lists the metrics.
 #pragma once
 
-#include "agent/alone/run_totals.h"
+#include "agent/common/verdict/verdict.h"
 #include "agent/monitor/monitor_options.h"
-#include "agent/protocol/verdict.h"
+#include "agent/standalone/run_totals.h"
 
 #include <deque>
 
@@ -25,8 +25,7 @@ private:
     };
     struct Watched {
         std::string labels;
-        /// The maxima that are, or may yet become, the window's: each later and lower than the
-        /// last.
+        /// Candidates for the window's maximum. Each is later and lower than the previous one.
         std::deque<Recent> recent{};
     };
 

@@ -1,15 +1,15 @@
 #include "agent/monitor/monitor.h"
 
+#include "agent/common/catalog/availability.h"
+#include "agent/common/util/text.h"
 #include "agent/monitor/exposition.h"
-#include "agent/protocol/availability.h"
-#include "agent/protocol/text.h"
 #include "agent/run/busy_lock.h"
 #include "agent/run/measurement.h"
-#include "agent/run/state_folder.h"
 #include "agent/system/clock.h"
 #include "agent/system/cpus.h"
-#include "agent/system/facts.h"
 #include "agent/system/login.h"
+#include "agent/system/state_folder.h"
+#include "agent/trace/facts.h"
 #include "agent/trace/tracing.h"
 
 #include <cstdio>
@@ -18,9 +18,9 @@
 namespace latlab::agent {
 namespace {
 
-constexpr std::chrono::seconds startPatience(30);
+constexpr std::chrono::seconds startTimeout(30);
 
-/// The folder is opened anew each time, since an exporter's package may replace it.
+/// The folder is opened again each time, since an exporter's package may replace it.
 std::optional<Failure> writeMetrics(const std::string& path, const std::string& text) {
     const std::size_t name = path.rfind('/') + 1;
     const Descriptor folder(
@@ -44,18 +44,18 @@ void logWarnings(const std::vector<Warning>& warnings) {
 
 RunStatus monitor(const MonitorOptions& options) {
     const RunPlan& plan = options.plan;
-    const CpuList measured = chosenCpus(plan.settings.text("cpus"));
+    const CpuList measured = chosenCpus(plan.settings.get(key::cpus));
     if (const auto reason = whyUnavailable(plan.test, collectFacts(), plan.settings)) {
         throw Failure(*reason);
     }
-    BusyLock lock(startPatience);
+    BusyLock lock(startTimeout);
     lock.describe("is running the monitor, with the " + plan.test + " test", "",
                   "Stop it first, as with \"systemctl stop latlab-monitor\" on the target.");
     undoAbandonedTracing();
     keepOff(measured);
-    Measurement measurement(plan, startPatience);
-    Exposition figures(options, measurement.setup());
-    if (const auto failure = writeMetrics(options.output, figures.text())) {
+    Measurement measurement(plan, startTimeout);
+    Exposition statistics(options, measurement.setup());
+    if (const auto failure = writeMetrics(options.output, statistics.text())) {
         throw Failure(*failure);
     }
     logWarnings(measurement.setup().warnings);
@@ -70,22 +70,22 @@ RunStatus monitor(const MonitorOptions& options) {
         Update update;
         ending ? measurement.end(*ending, options.deadline.has_value(), update)
                : measurement.collect(update);
-        figures.take(update);
+        statistics.take(update);
         logWarnings(update.warnings);
         if (!ending &&
             update.endNs / options.every.count() == writtenAtNs / options.every.count()) {
             continue;
         }
         writtenAtNs = update.endNs;
-        const auto failure = writeMetrics(options.output, figures.text());
+        const auto failure = writeMetrics(options.output, statistics.text());
         if (ending && (ending->failure || failure)) {
             const Failure& cause = ending->failure ? *ending->failure : *failure;
             throw brokenFailure(cause.id, cause.message, cause.fix);
         }
         if (ending) { // a service that is stopped on purpose has not failed
-            return toldToEnd() ? RunStatus::Done : statusOf(figures.judgement(), ending->state);
+            return toldToEnd() ? RunStatus::Done : statusOf(statistics.judgement(), ending->state);
         }
-        if (!std::exchange(wasFailing, failure.has_value()) && failure) { // the counts go on
+        if (!std::exchange(wasFailing, failure.has_value()) && failure) { // keep counting
             logWarnings({{failure->id, failure->message}});
         }
     }

@@ -1,8 +1,8 @@
 #include "agent/monitor/monitor_options.h"
 
-#include "agent/alone/plan_options.h"
-#include "agent/protocol/catalog.h"
-#include "agent/protocol/text.h"
+#include "agent/common/catalog/catalog.h"
+#include "agent/common/util/text.h"
+#include "agent/standalone/plan_options.h"
 
 namespace latlab::agent {
 namespace {
@@ -46,7 +46,7 @@ MonitorOptions parseMonitorOptions(const std::vector<std::string>& words) {
         } else if (option == "--window") {
             options.window = timeWithin(option, value, 1s, 24h);
         } else {
-            options.every = timeWithin(option, value, 1s, 1min); // the alert rule waits for five
+            options.every = timeWithin(option, value, 1s, 1min); // the alert rule waits 5 minutes
         }
     }
     const std::string& test = given.test;
@@ -55,17 +55,19 @@ MonitorOptions parseMonitorOptions(const std::vector<std::string>& words) {
         throw misuse(
             "--output needs a file whose name ends in .prom: node_exporter reads no other.");
     }
-    if (test != "timer" && test != "wakeup") {
-        throw misuse("The monitor runs the test timer or wakeup, not " + inQuotes(test) + ".");
+    if (!traitsOfTest(test).canBeMonitored) {
+        throw misuse("The monitor runs the test " +
+                     join(testsWith(&TestTraits::canBeMonitored), " or ") + ", not " +
+                     inQuotes(test) + ".");
     }
     if (options.window < options.every) {
         throw misuse("--window is shorter than --every, so a spike could go unseen.");
     }
-    if (given.typed.contains("policy") && findTest(test).has("fallback")) {
+    if (given.typed.contains("policy") && findTest(test).has(key::fallback)) {
         given.typed.emplace("fallback", "off");
     }
     options.plan = {test, parseSettings(findTest(test), given.typed), {}};
-    if (options.plan.settings.valueOr("explain", false)) {
+    if (options.plan.settings.valueOr(key::explain, false)) {
         throw misuse("The monitor does not explain spikes. \"latlab run\" does.");
     }
     return options;

@@ -1,7 +1,7 @@
 // The command line of "latlab-agent monitor".
 #pragma once
 
-#include "agent/protocol/messages.h"
+#include "agent/common/wire/messages.h"
 
 namespace latlab::agent {
 
@@ -15,7 +15,7 @@ struct MonitorOptions {
 
 extern const char* const monitorUsage;
 
-/// The words after "monitor". Throws a usage failure.
+/// Parses the arguments after "monitor". Throws a usage failure.
 MonitorOptions parseMonitorOptions(const std::vector<std::string>& words);
 
 } // namespace latlab::agent

@@ -1,6 +1,6 @@
-#include "agent/pair/device.h"
-
-#include "agent/protocol/text.h"
+// Opens a character device that a user has named.
+#include "agent/common/util/text.h"
+#include "agent/pair/line.h"
 
 #include <array>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "agent/pair/ends.h"
 
-#include "agent/protocol/catalog_outside.h"
+#include "agent/common/catalog/pair_settings.h"
 #include "agent/system/clock.h"
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 namespace latlab::agent {
 namespace {
 
-/// Warns of what has no sample, and marks it on the timeline ever more sparingly.
+/// Warns about messages that gave no sample, and marks them on the timeline less and less often.
 class LossReporter {
 public:
     explicit LossReporter(std::string things) : m_things(std::move(things)) {}
@@ -21,7 +21,7 @@ public:
         }
         update.events.push_back(
             {update.endNs,
-             unansweredWarning,
+             Event::Kind::Unanswered,
              std::to_string(count - std::exchange(m_marked, count)) + " missing",
              {}});
         m_markAtNs = update.endNs + std::max(nsPerSecond, update.endNs / 50);
@@ -40,7 +40,7 @@ private:
 
 } // namespace
 
-void Mishaps::publish(SharedCounters::Control& control) const {
+void PacketErrors::publish(SharedCounters::Control& control) const {
     std::size_t metric = 0;
     for (const std::int64_t count : {foreign, late, lost, duplicated}) {
         control.metrics.at(metric++).store(count, std::memory_order_relaxed);
@@ -54,10 +54,10 @@ ThreadPlan endThread(const Settings& settings, const CpuList& cpus, const Pairin
 TestPlan planEnd(const char* threadName, const ThreadPlan& thread, const SeriesInfo& series,
                  bool times, const std::string& things, std::function<Loop()> prepare) {
     TestPlan plan;
-    plan.realTimeShare = refuseStarvation({thread}, measureCycleCostNs());
+    plan.realTimeFraction = refuseStarvation({thread}, measureCycleCostNs());
     plan.series.push_back({series, 0});
-    plan.series[0].info.inForce.values["interval"] = Nanoseconds(thread.intervalNs);
-    // An end's own lateness is no sample, so nothing is ever due.
+    plan.series[0].info.effective.set(key::interval, Nanoseconds(thread.intervalNs));
+    // An end's own lateness is not a sample, so its series are never marked as due.
     const auto ready = [prepare = std::move(prepare)]() -> Loop {
         return [loop = prepare()](const SharedCounters& counters) {
             for (SeriesCounter& counter : counters.series()) {
@@ -76,15 +76,15 @@ TestPlan planEnd(const char* threadName, const ThreadPlan& thread, const SeriesI
 }
 
 void warnOfPlantedDelay(const Settings& settings, TestPlan& plan) {
-    if (settings.nsOf("delay") > 0) {
+    if (settings.nsOf(key::delay) > 0) {
         plan.warnings.push_back(
-            {"delay-planted", "A delay of " + exactTime(settings.time("delay")) +
+            {"delay-planted", "A delay of " + exactTime(settings.get(key::delay)) +
                                   " was planted, as asked. The figures test the "
                                   "set-up, and not the target."});
     }
 }
 
-void Breather::work() {
+void FloodLimiter::work() {
     constexpr int burst = 1000;
     if (++m_things == 2) {
         m_sinceNs = nowNs();
@@ -94,14 +94,14 @@ void Breather::work() {
     }
 }
 
-void Breather::await(int descriptor, std::int64_t untilNs) {
+void FloodLimiter::await(int descriptor, std::int64_t untilNs) {
     constexpr std::int64_t longestNs = 50 * nsPerMs;
     const std::int64_t beforeNs = nowNs();
     const timespec wait = toTimespec(std::clamp<std::int64_t>(untilNs - beforeNs, 0, longestNs));
     pollfd watched{descriptor, POLLIN, 0};
     ppoll(&watched, 1, &wait, nullptr);
-    if ((watched.revents & (POLLHUP | POLLERR | POLLNVAL)) !=
-        0) { // unplugged: it never blocks again
+    // An unplugged device never blocks again.
+    if ((watched.revents & (POLLHUP | POLLERR | POLLNVAL)) != 0) {
         sleepNs(nsPerMs);
     }
     rest();

@@ -5,15 +5,15 @@
 
 namespace latlab::agent {
 
-/// What arrived other than as it should, or never did.
-struct Mishaps {
+/// Counts of the messages that arrived wrongly or never arrived.
+struct PacketErrors {
     std::int64_t lost = 0;
-    std::int64_t late = 0; ///< These are no longer among the lost.
+    std::int64_t late = 0; ///< These are no longer counted as lost.
     std::int64_t duplicated = 0;
     std::int64_t foreign = 0;
 
     void publish(SharedCounters::Control& control) const;
-    bool operator==(const Mishaps&) const = default;
+    bool operator==(const PacketErrors&) const = default;
 };
 
 /// A plan with this end's thread, and one series. The end that times counts all mishaps, and the
@@ -26,13 +26,13 @@ ThreadPlan endThread(const Settings& settings, const CpuList& cpus, const Pairin
 
 void warnOfPlantedDelay(const Settings& settings, TestPlan& plan);
 
-/// Keeps a flood from holding a real-time thread's CPU without a pause.
-class Breather {
+/// Keeps a flood of input from making a real-time thread hold its CPU without a pause.
+class FloodLimiter {
 public:
-    /// For each thing that the thread has dealt with.
+    /// Call it for each message that the thread has handled.
     void work();
-    /// Sleeps until there is something to read or the time has come, but never for so long that the
-    /// thread would be slow to stop.
+    /// Sleeps until there is something to read or until `untilNs`. The sleep is kept short, so that
+    /// the thread can stop quickly.
     void await(int descriptor, std::int64_t untilNs = INT64_MAX);
     void rest() { m_things = 0; }
 

@@ -1,8 +1,7 @@
 // Two lines of a GPIO chip, through the second version of its character device (Linux 5.10). That
 // stamps each edge on the monotonic clock, in the interrupt handler.
-#include "agent/pair/device.h"
+#include "agent/common/util/text.h"
 #include "agent/pair/line.h"
-#include "agent/protocol/text.h"
 
 #include <fcntl.h>
 #include <linux/gpio.h>
@@ -24,7 +23,7 @@ public:
             throw deviceFailure(device, "has no line " + std::to_string(std::max(input, output)),
                                 "It has " + std::to_string(info.lines) + ", counted from 0.");
         }
-        // One request, so that the output is not driven unless both can be had.
+        // Use one request, so that the output is not driven unless both lines are available.
         gpio_v2_line_request request{};
         request.offsets[0] = input;
         request.offsets[1] = output;

@@ -1,7 +1,8 @@
-// What carries the external test's stimuli and answers. Nothing here waits or allocates.
+// The link that carries the external test's stimuli and answers. Nothing here waits or allocates.
 #pragma once
 
-#include "agent/protocol/messages.h"
+#include "agent/common/util/descriptor.h"
+#include "agent/common/wire/messages.h"
 
 #include <memory>
 
@@ -11,18 +12,23 @@ class Line {
 public:
     struct Signal {
         std::optional<std::uint32_t> number; ///< Absent if it is not from the other end.
-        std::int64_t atNs = 0;               ///< By the kernel, where that notes it.
+        std::int64_t atNs = 0;               ///< The kernel's time stamp, if there is one.
     };
 
     virtual ~Line() = default;
 
     [[nodiscard]] virtual int descriptor() const = 0;
-    /// The bits of a number that it carries.
+    /// The bits of a number that this line can carry.
     [[nodiscard]] virtual std::uint32_t mask() const = 0;
-    /// A stimulus from the peer, and an answer from the target.
+    /// The peer sends a stimulus, and the target sends an answer.
     virtual void send(std::uint32_t number) = 0;
     virtual std::optional<Signal> take() = 0;
 };
+
+/// Throws unless the device belongs to the kernel's subsystem "tty" or "gpio". Just opening another
+/// kind of device, such as a watchdog, can do harm.
+Descriptor openDevice(const std::string& path, const std::string& subsystem);
+Failure deviceFailure(const std::string& path, const std::string& problem, const std::string& fix);
 
 /// One character each way. The port gets its old settings back.
 std::shared_ptr<Line> openSerialLine(const std::string& device, const std::string& baud,

@@ -1,7 +1,6 @@
 #include "agent/pair/rtp.h"
 
-#include "agent/protocol/catalog_outside.h"
-#include "agent/protocol/datagrams.h"
+#include "agent/common/wire/datagrams.h"
 
 namespace latlab::agent {
 namespace {
@@ -13,12 +12,12 @@ constexpr std::int64_t endless = std::int64_t{1} << 50U;
 } // namespace
 
 RtpStreams::RtpStreams(const Settings& settings, std::int64_t token)
-    : count(settings.number("streams")), intervalNs(settings.nsOf("interval")),
+    : count(settings.get(key::streams)), intervalNs(settings.nsOf(key::interval)),
       // A stream's first packet has none before it to be compared with.
-      trimmed(std::max<std::int64_t>(settings.nsOf("trim") / intervalNs, 1)),
-      endPacket(trimmed * count + (settings.number("loops") > 0 ? settings.number("loops")
-                                   : settings.nsOf("duration") > 0
-                                       ? settings.nsOf("duration") / intervalNs * count
+      trimmed(std::max<std::int64_t>(settings.nsOf(key::trim) / intervalNs, 1)),
+      endPacket(trimmed * count + (settings.get(key::loops) > 0 ? settings.get(key::loops)
+                                   : settings.nsOf(key::duration) > 0
+                                       ? settings.nsOf(key::duration) / intervalNs * count
                                        : endless)),
       firstSource(static_cast<std::uint32_t>(token)) {}
 
@@ -46,7 +45,7 @@ std::int64_t RtpStreams::counted(std::int64_t stream, std::int64_t from, std::in
 RtpReception::RtpReception(const RtpStreams& streams)
     : m_shape(streams), m_streams(static_cast<std::size_t>(streams.count)) {}
 
-/// Makes the index before this one the stream's highest, with all that lie between missing.
+/// Makes `index - 1` the stream's highest index, and counts the skipped packets as missing.
 void RtpReception::skipTo(std::int64_t stream, std::int64_t index) {
     Stream& own = m_streams[static_cast<std::size_t>(stream)];
     m_mishaps.lost += m_shape.counted(stream, own.highest + 1, index);
@@ -105,7 +104,7 @@ std::optional<RtpReception::Sample> RtpReception::take(std::string_view packet, 
     }
     const std::int64_t variationNs = std::abs(transitNs - *beforeNs);
     own.jitterTimes16 += variationNs - (own.jitterTimes16 + 8) / 16;
-    // A packet of the trim that is held up until the duration has begun must show that delay.
+    // A trimmed packet that is delayed into the measured time must still give a sample.
     const bool reachesIn = index < m_shape.trimmed &&
                            transitNs - *beforeNs > (m_shape.trimmed - index) * m_shape.intervalNs;
     return counts > 0 || reachesIn ? std::optional(Sample{variationNs, own.jitterTimes16 / 16})

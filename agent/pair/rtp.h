@@ -10,6 +10,9 @@
 
 namespace latlab::agent {
 
+/// A tick of the 8 kHz clock of telephone audio.
+inline constexpr std::int64_t rtpTickNs = 125'000;
+
 struct RtpStreams {
     RtpStreams(const Settings& settings, std::int64_t token);
 
@@ -24,7 +27,7 @@ struct RtpStreams {
     std::int64_t count;
     std::int64_t intervalNs;
     std::int64_t trimmed;   ///< Packets of each stream, at each end.
-    std::int64_t endPacket; ///< The first after those that count.
+    std::int64_t endPacket; ///< The first packet after those that count.
     std::uint32_t firstSource;
 };
 
@@ -37,12 +40,12 @@ public:
 
     explicit RtpReception(const RtpStreams& streams);
 
-    /// Nothing for one that is trimmed, foreign, repeated or has been overtaken. Allocates nothing.
+    /// Returns nothing for a trimmed, foreign, repeated or reordered packet. Does not allocate.
     std::optional<Sample> take(std::string_view packet, std::int64_t atNs);
-    /// Counts those below this index as lost, if they have not come.
+    /// Counts the packets below this index as lost, if they have not arrived.
     void giveUpBelow(std::int64_t index);
 
-    [[nodiscard]] const Mishaps& mishaps() const { return m_mishaps; }
+    [[nodiscard]] const PacketErrors& mishaps() const { return m_mishaps; }
     /// The highest index so far, or -1.
     [[nodiscard]] std::int64_t highest() const { return m_highest; }
 
@@ -61,7 +64,7 @@ private:
     RtpStreams m_shape;
     std::vector<Stream> m_streams;
     std::int64_t m_highest = -1;
-    Mishaps m_mishaps;
+    PacketErrors m_mishaps;
 };
 
 } // namespace latlab::agent

@@ -1,8 +1,7 @@
 // A stimulus is the byte 10nnnnnn and its answer 11nnnnnn, so that neither an echo nor a console's
 // text is mistaken for one.
-#include "agent/pair/device.h"
+#include "agent/common/util/text.h"
 #include "agent/pair/line.h"
-#include "agent/protocol/text.h"
 #include "agent/system/clock.h"
 
 #include <termios.h>
@@ -65,7 +64,7 @@ private:
     static constexpr std::uint32_t numberBits = 0x3f;
 
     void restore() const {
-        tcflush(m_port.get(), TCIOFLUSH); // or closing would wait for what is stuck in it
+        tcflush(m_port.get(), TCIOFLUSH); // or close() would wait for stuck output
         tcsetattr(m_port.get(), TCSANOW, &m_before);
     }
 

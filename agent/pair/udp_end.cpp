@@ -1,7 +1,7 @@
 #include "agent/pair/udp_end.h"
 
+#include "agent/common/util/text.h"
 #include "agent/pair/ends.h"
-#include "agent/protocol/text.h"
 #include "agent/system/clock.h"
 
 #include <arpa/inet.h>
@@ -22,8 +22,8 @@ SocketAddress socketAddressOf(const Pairing& pairing) {
     } else if (inet_pton(AF_INET6, pairing.address.c_str(), &address.six.sin6_addr) == 1) {
         address.six.sin6_family = AF_INET6;
     } else {
-        throw usageFailure("bad-setting", inQuotes(pairing.address) + " is not an IP address.",
-                           "Write it in figures, and without a zone.");
+        throw settingFailure(inQuotes(pairing.address) + " is not an IP address.",
+                             "Write it in figures, and without a zone.");
     }
     address.four.sin_port = htons(static_cast<std::uint16_t>(pairing.port));
     return address;
@@ -60,14 +60,14 @@ UdpEnd::UdpEnd(const Pairing& pairing)
                 ? "Set address to one of its own. Behind NAT, set listen to that, and port too."
                 : "Set another port.");
     }
-    constexpr int bufferBytes = 4 << 20; // for what arrives while the thread is held up
+    constexpr int bufferBytes = 4 << 20; // for packets that arrive while the thread is delayed
     setOption(m_socket, SOL_SOCKET, SO_RCVBUF, bufferBytes);
     setOption(m_socket, SOL_SOCKET, SO_RCVBUFFORCE, bufferBytes);
     setOption(m_socket, SOL_SOCKET, SO_TIMESTAMPNS, 1);
 }
 
 void UdpEnd::greet() {
-    Breather breather;
+    FloodLimiter limiter;
     std::int64_t greetAtNs = 0;
     for (const std::int64_t limitNs = nowNs() + 3 * nsPerSecond;
          !m_welcomed && nowNs() < limitNs;) {
@@ -75,7 +75,7 @@ void UdpEnd::greet() {
             greetAtNs = nowNs() + 100 * nsPerMs;
             send(m_greeting);
         }
-        receive() ? breather.work() : breather.await(descriptor(), greetAtNs);
+        receive() ? limiter.work() : limiter.await(descriptor(), greetAtNs);
     }
     if (!m_welcomed) {
         throw targetFailure("no-answer", "Nothing answers from " + placeText(m_pairing) + ".",
@@ -84,7 +84,7 @@ void UdpEnd::greet() {
     }
 }
 
-/// The kernel stamps by the wall clock, whose lead changes only when it is set.
+/// The kernel's time stamps use the wall clock, whose offset changes only when the clock is set.
 std::int64_t UdpEnd::monotonicNs(const timespec& wallTime) {
     constexpr std::int64_t slackNs = 1000;
     for (int tries = 0; tries < 4; ++tries) {
@@ -95,7 +95,7 @@ std::int64_t UdpEnd::monotonicNs(const timespec& wallTime) {
             m_wallAheadNs <= wallNs - beforeNs + slackNs) {
             break;
         }
-        m_wallAheadNs = wallNs - (beforeNs + afterNs) / 2; // which the next turn checks
+        m_wallAheadNs = wallNs - (beforeNs + afterNs) / 2; // the next iteration checks this
     }
     return std::min(std::int64_t{wallTime.tv_sec} * nsPerSecond + wallTime.tv_nsec - m_wallAheadNs,
                     nowNs());

@@ -4,29 +4,28 @@
 // come. From then on it talks to that sender alone. The peer's socket is connected to the target.
 #pragma once
 
-#include "agent/protocol/datagrams.h"
-#include "agent/protocol/descriptor.h"
-#include "agent/protocol/messages.h"
+#include "agent/common/util/descriptor.h"
+#include "agent/common/wire/datagrams.h"
+#include "agent/common/wire/messages.h"
 
 #include <array>
 #include <netinet/in.h>
 
 namespace latlab::agent {
 
-/// Room for an address of either family, which both keep their port in the same place.
+/// Holds an IPv4 or an IPv6 address. Both have their port at the same offset.
 union SocketAddress {
     sockaddr any;
     sockaddr_in four;
     sockaddr_in6 six;
 };
-/// The one that a socket is bound to.
 int portOf(int socket);
 
 class UdpEnd {
 public:
     struct Datagram {
-        std::string_view bytes; ///< Until the next is taken. Empty if a stranger sent it.
-        std::int64_t atNs;      ///< When the peer's kernel got it, or the target's thread.
+        std::string_view bytes; ///< Valid until the next take(). Empty if another host sent it.
+        std::int64_t atNs;      ///< When the peer's kernel or the target's thread received it.
     };
 
     explicit UdpEnd(const Pairing& pairing);
@@ -36,7 +35,7 @@ public:
 
     /// For the peer. Throws if the target does not answer within three seconds.
     void greet();
-    /// Deals with greetings and their answers by itself, and never waits.
+    /// Handles greetings and their answers itself, and never waits.
     std::optional<Datagram> take();
     void send(std::string_view bytes) const;
 

@@ -1,7 +1,7 @@
 #include "agent/probe/probe_finder.h"
 
+#include "agent/common/util/text.h"
 #include "agent/probe/latlab_probe.h"
-#include "agent/protocol/text.h"
 #include "agent/system/files.h"
 
 #include <algorithm>
@@ -36,7 +36,7 @@ bool FoundProbe::isHeld() const {
 }
 
 Descriptor FoundProbe::open() const {
-    // The program could put a device in its place, which must not be opened.
+    // The program could replace the file with a device, which must not be opened.
     const Descriptor place(::open(path.c_str(), O_PATH | O_CLOEXEC));
     struct stat status {};
     struct statfs system {};
@@ -51,12 +51,7 @@ Descriptor FoundProbe::open() const {
 }
 
 std::vector<FoundProbe> findProbes() {
-    std::vector<int> pids;
-    for (const std::string& entry : namesIn("/proc")) {
-        if (const auto pid = parseInteger(entry)) {
-            pids.push_back(static_cast<int>(*pid));
-        }
-    }
+    std::vector<int> pids = idsIn("/proc");
     std::ranges::sort(pids);
     std::vector<FoundProbe> probes;
     for (const int pid : pids) {

@@ -16,7 +16,7 @@ constexpr std::int64_t dayNs = std::int64_t{24} * 3600 * nsPerSecond;
 static_assert(sizeof(latlab_probe_head) == 64 && sizeof(latlab_probe_cycle) == 32,
               "programs that were built with this layout are out there");
 
-/// A due time that is far off comes from another clock, and one still to come is the next cycle's.
+/// A due time that is far off comes from another clock. One in the future is the next cycle's.
 bool hasBegun(const ProbeReader::Cycle& cycle, std::int64_t byNs) {
     return cycle.beginNs > 0 && cycle.beginNs <= byNs && cycle.fromNs() > 0 &&
            cycle.fromNs() >= cycle.beginNs - dayNs && cycle.fromNs() <= cycle.beginNs;
@@ -48,7 +48,7 @@ std::unique_ptr<ProbeReader> ProbeReader::of(const Descriptor& file, std::int64_
     reader->m_cycles = cycles;
     reader->m_periodNs = periodNs >= 1000 && periodNs <= dayNs ? periodNs : 0;
     reader->m_sinceNs = sinceNs;
-    // Back to the first cycle that counts. If the ring no longer has that, read() tells the loss.
+    // Go back to the first cycle that counts. If it was overwritten, read() reports the loss.
     std::uint32_t first = reader->step() & ~1U;
     for (std::uint32_t back = 0; back < cycles && reader->cycleAt(first - 2).endNs >= sinceNs;
          ++back) {
@@ -86,7 +86,7 @@ ProbeReader::Cycle ProbeReader::cycleAt(std::uint32_t step) const {
 }
 
 std::uint64_t ProbeReader::missedBefore(std::int64_t dueNs) {
-    // The due time that counts never goes back, so that no more are missed than have passed.
+    // The due time never goes back here, so that no more periods are missed than have passed.
     const std::int64_t lastNs = m_lastDueNs.value_or(dueNs);
     m_lastDueNs = std::max(lastNs, dueNs);
     if (!std::exchange(m_followsOn, true) || m_periodNs == 0) {
@@ -107,7 +107,7 @@ ProbeReader::Losses ProbeReader::read(const std::function<void(const Cycle&)>& t
     for (; m_readStep != endStep; m_readStep += 2) {
         Cycle cycle = cycleAt(m_readStep);
         std::atomic_thread_fence(std::memory_order_acquire);
-        if ((step() - m_readStep) / 2 >= m_cycles) { // the writer has come round to this slot
+        if ((step() - m_readStep) / 2 >= m_cycles) { // the writer has wrapped around to this slot
             ++losses.overwritten;
             m_followsOn = false;
         } else if (cycle.endNs > readAtNs || !hasBegun(cycle, cycle.endNs) ||
@@ -140,7 +140,7 @@ std::optional<ProbeReader::Cycle> ProbeReader::pending() const {
     if (m_periodNs == 0 || !m_lastDueNs) {
         return std::nullopt;
     }
-    // A loop that overran may skip to a later period, which begins within one of its last end.
+    // After an overrun, a loop may skip ahead, but only to within a period of its last end.
     return Cycle{std::max(*m_lastDueNs, m_lastEndNs) + m_periodNs};
 }
 

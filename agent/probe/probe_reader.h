@@ -2,7 +2,7 @@
 // written anything into it.
 #pragma once
 
-#include "agent/protocol/descriptor.h"
+#include "agent/common/util/descriptor.h"
 
 #include <cstdint>
 #include <functional>
@@ -19,12 +19,12 @@ public:
         std::optional<std::int64_t> dueNs;
         std::int64_t beginNs = 0;
         std::int64_t endNs = 0;
-        std::uint64_t missedPeriods = 0; ///< Since the cycle before.
+        std::uint64_t missedPeriods = 0; ///< Since the previous cycle.
 
         [[nodiscard]] std::int64_t fromNs() const { return dueNs.value_or(beginNs); }
     };
     struct Losses {
-        std::int64_t overwritten = 0; ///< Before they could be read.
+        std::int64_t overwritten = 0; ///< Cycles overwritten before they could be read.
         std::int64_t impossible = 0;
     };
 
@@ -43,7 +43,7 @@ public:
     [[nodiscard]] std::optional<Cycle> pending() const;
     [[nodiscard]] bool isClosed() const;
     [[nodiscard]] int thread() const;
-    /// Zero if it has none.
+    /// Zero if the loop has no period.
     [[nodiscard]] std::int64_t periodNs() const { return m_periodNs; }
 
 private:

@@ -1,8 +1,7 @@
 #include "agent/record/named_tasks.h"
 
+#include "agent/common/util/text.h"
 #include "agent/measure/traced.h"
-#include "agent/protocol/text.h"
-#include "agent/system/files.h"
 #include "agent/system/threads.h"
 
 #include <algorithm>
@@ -10,17 +9,8 @@
 namespace latlab::agent {
 namespace {
 
-/// The kernel's letter for it. A task that is gone is dead, "X".
-char stateOf(int tid) {
-    const std::string stat = readText(threadFolder(tid, tid) + "stat").value_or("");
-    const std::size_t nameEnd = stat.rfind(") ");
-    return nameEnd == std::string::npos ? 'X' : stat[nameEnd + 2];
-}
-
-/// A zombie has ended too, though its parent has yet to hear of it.
 bool hasEnded(int tid) {
-    const char state = stateOf(tid);
-    return state == 'Z' || state == 'X';
+    return StatLine(threadFolder(tid, tid)).hasEnded();
 }
 
 /// The kernel's threads and the agent's are woken on any board, whatever runs there.
@@ -62,15 +52,15 @@ void NamedTasks::noteSample(const WakeupStep& step) {
 
 void NamedTasks::noteStopped() const {
     for (std::size_t i = 0; i < m_tasks.size(); ++i) {
-        // A signal stops all threads of a process, so one of them tells.
+        // A signal stops all threads of a process, so it is enough to check one.
         const int tid = m_tasks[i].woken.empty() ? m_tasks[i].newest : *m_tasks[i].woken.begin();
-        if (tid != 0 && stateOf(tid) == 'T') {
+        if (tid != 0 && StatLine(threadFolder(tid, tid)).state() == 'T') {
             (*m_findings)[i].stopped = true;
         }
     }
 }
 
-/// Zero unless the named process has a real-time thread that the kernel's filters do not know.
+/// Returns a real-time thread of the named process that the kernel's filters miss, or zero.
 int NamedTasks::unrecordedThreadOf(const TaskChoice::Named& named,
                                    const std::vector<ThreadFacts>& threads) const {
     std::set<int> processes;

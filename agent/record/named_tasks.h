@@ -1,5 +1,5 @@
-// Follows the tasks that the user named: a verdict needs each to be there, to be woken, and to
-// stay. With none named, it needs a task of some program to be woken.
+// Follows the tasks that the user named. For a verdict, each must exist, be woken and stay alive.
+// If none is named, a task of any user program must be woken.
 #pragma once
 
 #include "agent/measure/test_plan.h"
@@ -15,7 +15,7 @@ public:
 
     /// For the reader: a sample of this task, with its time from the start of the run.
     void noteSample(const WakeupStep& step);
-    /// For the reader, now and then.
+    /// The reader calls this from time to time.
     void noteStopped() const;
     /// For the reader, at the end of the run.
     void conclude() const;
@@ -34,8 +34,8 @@ private:
     };
     struct Followed {
         TaskChoice::Named named;
-        std::set<int> woken{}; ///< Of the threads that it had at the start.
-        int newest = 0;        ///< The last to be woken among those that came later.
+        std::set<int> woken{}; ///< The woken threads among those it had at the start.
+        int newest = 0;        ///< The most recently woken of the threads that came later.
     };
 
     [[nodiscard]] int unrecordedThreadOf(const TaskChoice::Named& named,
@@ -43,7 +43,7 @@ private:
 
     TaskChoice m_choice;
     std::vector<Followed> m_tasks;
-    std::set<int> m_seen; ///< With none named: the tasks woken until one was a program's.
+    std::set<int> m_seen; ///< If none is named: the tasks woken before the first user task.
     std::shared_ptr<SharedArray<Finding>> m_findings;
     std::int64_t m_durationNs;
     FirstWarnings m_warnings;

@@ -1,7 +1,5 @@
 #include "agent/record/ready_tasks.h"
 
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
 #include "agent/record/wakeup_events.h"
 #include "agent/system/clock.h"
 #include "agent/system/files.h"
@@ -10,30 +8,22 @@
 namespace latlab::agent {
 namespace {
 
-/// The fields of its stat file from the state on.
-std::vector<std::string> statFieldsOf(int tid) {
-    const std::string stat = readText(threadFolder(tid, tid) + "stat").value_or("");
-    return wordsOf(stat.substr(stat.rfind(')') + 1));
-}
+constexpr std::size_t processorField = 39;
 
-constexpr std::size_t processorField = 36;
-
-std::int64_t ranTicksIn(const std::vector<std::string>& fields) {
-    return fields.size() > processorField
-               ? parseInteger(fields[11]).value_or(0) + parseInteger(fields[12]).value_or(0)
-               : 0;
+std::int64_t ranTicksIn(const StatLine& stat) {
+    return stat.field(14) + stat.field(15);
 }
 
 } // namespace
 
 std::optional<ReadyState> readyStateOf(int tid) {
-    const std::vector<std::string> fields = statFieldsOf(tid);
-    if (fields.size() <= processorField || fields[0] != "R") {
+    const StatLine stat(threadFolder(tid, tid));
+    if (!stat.has(processorField) || stat.state() != 'R') {
         return std::nullopt;
     }
-    return ReadyState{static_cast<int>(parseInteger(fields[processorField]).value_or(-1)),
+    return ReadyState{static_cast<int>(stat.field(processorField)),
                       readText(threadFolder(tid, tid) + "schedstat").value_or(""),
-                      ranTicksIn(fields)};
+                      ranTicksIn(stat)};
 }
 
 EarlyWaits::EarlyWaits(const TaskChoice& tasks) : m_sinceNs(nowNs()) {
@@ -52,7 +42,7 @@ EarlyWaits::EarlyWaits(const TaskChoice& tasks) : m_sinceNs(nowNs()) {
             m_sinceNs = nowNs();
         }
     }
-    if (any()) { // most are only running
+    if (any()) { // most of these tasks are running, not waiting
         sleepNs(readyStateLagNs);
         takeEnded();
     }
@@ -68,9 +58,9 @@ std::vector<WakeupStep> EarlyWaits::takeEnded() {
         }
         wait.step.atNs = m_seenNs;
         wait.step.timeNs = m_seenNs - m_sinceNs;
-        // On a CPU without a tick, a task that runs all the time has its times updated only late.
-        const std::int64_t ranNs =
-            (ranTicksIn(statFieldsOf(wait.step.task)) - wait.state.ranTicks) * tickNs;
+        // On a tickless CPU, the kernel updates the times of a task that never stops only late.
+        const StatLine stat(threadFolder(wait.step.task, wait.step.task));
+        const std::int64_t ranNs = (ranTicksIn(stat) - wait.state.ranTicks) * tickNs;
         if (ranNs < (lookedNs - m_sinceNs) - wait.step.timeNs / 2) {
             ended.push_back(wait.step);
         }

@@ -1,4 +1,4 @@
-// Waits that a trace cannot show, because they began before it did. /proc shows them instead.
+// Uses /proc to find waits that began before the trace did, which the trace cannot show.
 #pragma once
 
 #include "agent/record/task_choice.h"
@@ -6,8 +6,8 @@
 
 namespace latlab::agent {
 
-/// A task that is running or waiting for a CPU. If it is equal at two moments, it did not run
-/// between them.
+/// The state of a task that is running or waiting for a CPU. If the state is equal at two moments,
+/// the task did not run between them.
 struct ReadyState {
     int cpu = 0;
     std::string runTimes; ///< As the kernel prints them.
@@ -30,7 +30,7 @@ public:
     /// A step of the kind RanLate for each wait that has ended since the last call. Its length is
     /// counted from when the task was found, up to the last call.
     std::vector<WakeupStep> takeEnded();
-    /// Those that go on, as in WakeupMatcher::waiting().
+    /// The waits that have not ended, as in WakeupMatcher::waiting().
     [[nodiscard]] std::vector<WaitingTask> waiting() const;
 
 private:

@@ -4,8 +4,6 @@
 #include "agent/system/clock.h"
 #include "agent/trace/ring.h"
 
-#include <sys/resource.h>
-
 namespace latlab::agent {
 namespace {
 
@@ -38,7 +36,7 @@ public:
 private:
     void take(const TraceRecord& record, const SharedCounters& counters) {
         const std::int64_t atNs = record.timeNs - counters.control().startNs;
-        // A sleeping CPU keeps nobody waiting, whatever is off meanwhile.
+        // An idle CPU delays no task, even if interrupts or preemption are off.
         const bool isIdle = record.type() == m_idleType;
         m_asleep = isIdle ? record.small(m_idleState) >= 0 : m_asleep;
         for (std::size_t i = 0; i < m_kinds.size(); ++i) {
@@ -99,13 +97,13 @@ void addSections(TestPlan& plan, const TraceInstance& probe, const CpuList& cpus
                          instance->enable(event + "_enable").type(), plan.series.size()});
         addTracedSeries(plan, cpus, quantity, suffix, quantity, 0);
     }
-    plan.inForce.values["sections"] = instance.has_value();
+    plan.effective.set(key::sections, instance.has_value());
     if (!instance) {
         return;
     }
     const auto prepare = [=, idle = instance->enable("power/cpu_idle"),
                           metric = plan.metrics.size()]() -> Loop {
-        setpriority(PRIO_PROCESS, 0, -20);
+        runAheadOfLoads();
         const auto timers = std::make_shared<std::vector<SectionTimer>>();
         for (std::size_t i = 0; i < cpus.size(); ++i) {
             timers->emplace_back(*instance, cpus[i], i, kinds, idle);

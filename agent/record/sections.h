@@ -1,5 +1,5 @@
 // Times the sections with interrupts off and with preemption off, on a kernel that has events for
-// them. They have an instance of their own, so that their flood costs no wake-up its record.
+// them. They use their own trace instance, so that their many events do not push out wake-ups.
 #pragma once
 
 #include "agent/measure/test_plan.h"

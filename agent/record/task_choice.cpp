@@ -1,8 +1,7 @@
 #include "agent/record/task_choice.h"
 
-#include "agent/protocol/catalog_tracing.h"
-#include "agent/protocol/spike.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
+#include "agent/common/wire/spike.h"
 #include "agent/system/threads.h"
 
 #include <algorithm>
@@ -10,8 +9,8 @@
 
 namespace latlab::agent {
 
-TaskChoice::TaskChoice(const Settings& settings) : m_withOrdinary(settings.flag("ordinary")) {
-    const std::vector<std::string> words = taskWords(settings);
+TaskChoice::TaskChoice(const Settings& settings) : m_withOrdinary(settings.get(key::ordinary)) {
+    const std::vector<std::string> words = itemsOf(settings.get(key::tasks));
     const std::vector<ThreadFacts> threads = words.empty() ? decltype(threads)() : allThreads();
     for (const std::string& word : words) {
         const auto id = parseInteger(word);
@@ -51,7 +50,7 @@ TaskChoice::TaskChoice(const Settings& settings) : m_withOrdinary(settings.flag(
 }
 
 bool TaskChoice::includes(int tid, int priority, std::string_view name) const {
-    return (m_withOrdinary || priority < firstOrdinaryPriority) &&
+    return (m_withOrdinary || priority < firstNormalPriority) &&
            ((m_names.empty() && m_tids.empty()) || m_tids.contains(tid) || m_names.contains(name));
 }
 
@@ -59,7 +58,7 @@ std::string TaskChoice::namesFilter(const std::string& idField,
                                     const std::string& nameField) const {
     std::vector<std::string> terms;
     for (const std::string& name : m_names) {
-        // A filter has no way to quote, so it gets only the harmless start of a name.
+        // A filter cannot quote, so use the name only up to its first unsafe character.
         const auto end = std::ranges::find_if(name, [](unsigned char c) {
             return std::isalpha(c) == 0 && c != '-' && c != '_' && c != '/';
         });
@@ -75,7 +74,7 @@ std::string TaskChoice::namesFilter(const std::string& idField,
 std::string TaskChoice::filter(const std::string& prefix) const {
     const std::string names = namesFilter(prefix + "pid", prefix + "comm");
     return (m_withOrdinary ? prefix + "pid != 0"
-                           : prefix + "prio < " + std::to_string(firstOrdinaryPriority)) +
+                           : prefix + "prio < " + std::to_string(firstNormalPriority)) +
            (names.empty() ? "" : " && (" + names + ')');
 }
 

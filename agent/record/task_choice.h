@@ -1,8 +1,8 @@
 // The tasks that a recording is about.
 #pragma once
 
-#include "agent/protocol/failure.h"
-#include "agent/protocol/parameters.h"
+#include "agent/common/catalog/parameters.h"
+#include "agent/common/util/failure.h"
 
 #include <set>
 
@@ -15,7 +15,7 @@ public:
         std::string word;
         std::string name;      ///< As the kernel keeps it. It is empty for an id.
         std::set<int> tids{};  ///< Its threads when the run began.
-        bool wasFound = false; ///< One of those could give samples.
+        bool wasFound = false; ///< One of those threads could give samples.
     };
 
     /// Looks the names up now. Throws for an id that no task has.
@@ -26,7 +26,7 @@ public:
     /// A kernel filter that lets at least these tasks through, for an event whose fields are the
     /// prefix and "pid", "prio" or "comm".
     [[nodiscard]] std::string filter(const std::string& prefix) const;
-    /// The same for the task that is running, whose priority no event tells. It may be empty.
+    /// The same for the running task, whose priority is in no event. The filter may be empty.
     [[nodiscard]] std::string runningFilter() const { return namesFilter("common_pid", "comm"); }
 
     [[nodiscard]] const std::vector<Named>& named() const { return m_named; }

@@ -1,8 +1,8 @@
 #include "agent/record/wakeup_events.h"
 
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/spike.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
+#include "agent/common/wire/spike.h"
 #include "agent/system/clock.h"
 #include "agent/system/files.h"
 #include "agent/system/threads.h"
@@ -23,8 +23,8 @@ WakeupEvents::WakeupEvents(Tracing& tracing, const CpuList& cpus, const TaskChoi
     : m_tasks(tasks), m_instance(tracing.addInstance("")),
       m_sleepingStates(sleepingStates(m_instance)) {
     m_instance.prepareBuffers(cpus, 2048);
-    // While tracing is off, the kernel still runs the triggers, but dates their events in a spare
-    // buffer that has another clock. A wake-up of that time would pair with a switch of this one.
+    // While tracing is off, the kernel still runs the triggers, but stamps their events in a spare
+    // buffer with another clock. A wake-up from that time would be paired with a later switch.
     m_instance.set("tracing_on", "1");
     byTriggers ? enableTriggers(tracing) : enableTracepoints();
     enableTimers();
@@ -88,7 +88,7 @@ void WakeupEvents::enableTriggers(Tracing& tracing) {
     tracing.addTrigger(m_instance, "sched/sched_waking",
                        "hist:keys=pid:woken=common_timestamp:clock=mono if " + m_tasks.filter(""));
     const EventFormat paired = pairFrom("woken", "sched_waking");
-    // Reading the variable uses it up, so this forgets the wake-up of a task that never slept.
+    // Reading the variable clears it, so this discards the wake-up of a task that never slept.
     tracing.addTrigger(m_instance, change,
                        "hist:keys=prev_pid:unused=common_timestamp-$woken:clock=mono if " +
                            preemptedFilter());
@@ -112,7 +112,7 @@ void WakeupEvents::addIfChosen(WakeupStep step, const TraceRecord& record, const
     }
 }
 
-/// Each field that a trigger copies costs it dearly, so the name and the priority are looked up.
+/// Copying a field in a trigger is expensive, so the name and the priority are looked up here.
 void WakeupEvents::addPaired(WakeupStep step, const TraceRecord& record,
                              std::vector<WakeupStep>& steps) {
     step.task = record.small(m_next.id);
@@ -121,7 +121,7 @@ void WakeupEvents::addPaired(WakeupStep step, const TraceRecord& record,
     }
     KnownTask& known = m_known[step.task];
     if (step.atNs > known.untilNs) {
-        // The kernel's filter has judged the priority, and for a task that has ended, the name.
+        // The kernel's filter has already checked the priority and, for an ended task, the name.
         if (const auto thread = readThread(step.task, step.task)) {
             known = {.isChosen = m_tasks.includes(step.task, 0, thread->name.substr(0, 15)),
                      .priority = kernelPriorityOf(*thread)};
@@ -146,7 +146,7 @@ void WakeupEvents::decode(const TraceRecord& record, int cpu, std::vector<Wakeup
         return WakeupStep{record.timeNs, kind, record.task(), timeNs, timer, cpu};
     };
     if (type == m_started.type) {
-        // One that an interrupt starts does not belong to the task that it interrupted.
+        // A timer that an interrupt starts does not belong to the interrupted task.
         if ((record.flags() & (TraceEvent::InIrq | TraceEvent::InSoftirq)) == 0) {
             steps.push_back(stepOf(Kind::TimerStarted, record.number(m_started.time),
                                    record.number(m_started.timer)));
@@ -173,7 +173,7 @@ void WakeupEvents::decode(const TraceRecord& record, int cpu, std::vector<Wakeup
 bool WakeupEvents::isChosen(int tid) const {
     const auto thread = readThread(tid, tid);
     return thread &&
-           m_tasks.includes(tid, thread->isRealTime() ? 0 : firstOrdinaryPriority, thread->name);
+           m_tasks.includes(tid, thread->isRealTime() ? 0 : firstNormalPriority, thread->name);
 }
 
 std::vector<int> WakeupEvents::pairedTasks() const {

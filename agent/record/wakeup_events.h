@@ -1,7 +1,7 @@
 // Sets the kernel up to report the chosen tasks' timers and wake-ups, and reads those reports.
 #pragma once
 
-#include "agent/protocol/snapshot.h"
+#include "agent/common/wire/snapshot.h"
 #include "agent/record/task_choice.h"
 #include "agent/record/wakeup_matcher.h"
 #include "agent/trace/tracing.h"
@@ -10,7 +10,7 @@ namespace latlab::agent {
 
 inline constexpr int unknownPriority = 1000;
 
-/// The number by which the trace ranks it.
+/// The thread's priority on the scale that the trace uses.
 inline int kernelPriorityOf(const ThreadFacts& thread) {
     return thread.policy == "deadline" ? -1 : thread.isRealTime() ? 99 - thread.priority : 120;
 }
@@ -26,9 +26,9 @@ public:
     void decode(const TraceRecord& record, int cpu, std::vector<WakeupStep>& steps);
     /// For a task of which only a timer was seen.
     [[nodiscard]] bool isChosen(int tid) const;
-    /// Those that the triggers have reported, which do not tell of a wake-up until its switch.
+    /// The tasks that the triggers have reported. Triggers report a wake-up only at its switch.
     [[nodiscard]] std::vector<int> pairedTasks() const;
-    /// The wake-ups for whose tasks the triggers' tables had no room.
+    /// The number of wake-ups lost because the triggers' tables were full.
     [[nodiscard]] std::int64_t dropped() const;
 
 private:

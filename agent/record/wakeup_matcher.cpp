@@ -26,7 +26,7 @@ void WakeupMatcher::fire(const WakeupStep& step) {
     if (timer.owner == 0 || timer.owner == step.task) { // a task that is running needs no switch
         return;
     }
-    // The trace is on the monotonic clock. A timer on another is moved over by what it read.
+    // The trace uses the monotonic clock. For a timer on another clock, add the clocks' offset.
     constexpr std::int64_t sameClockNs = 200'000'000;
     const std::int64_t shiftNs =
         std::abs(step.atNs - step.timeNs) < sameClockNs ? 0 : step.atNs - step.timeNs;
@@ -81,7 +81,7 @@ std::optional<Wakeup> WakeupMatcher::take(const WakeupStep& step) {
         m_blindUntilNs = std::max(m_blindUntilNs, step.timeNs);
     } else if (step.atNs < m_blindUntilNs && step.kind != Kind::RanLate &&
                step.kind != Kind::Resumed) {
-        return std::nullopt; // its partner may be among the missing
+        return std::nullopt; // the matching event may be among the lost ones
     } else if (step.kind == Kind::TimerStarted) {
         m_timers[step.timer] = {step.task, step.timeNs, step.atNs};
     } else if (step.kind == Kind::TimerFired) {
@@ -89,7 +89,7 @@ std::optional<Wakeup> WakeupMatcher::take(const WakeupStep& step) {
     } else if (step.kind == Kind::Woken) {
         m_tasks[step.task].wake(step.atNs);
     } else if (step.kind == Kind::Preempted) {
-        // Waking a task that still runs brings no switch. Its next one then ends a preemption.
+        // Waking a running task causes no switch. Its next switch then ends a preemption.
         m_tasks[step.task].wokenNs.reset();
         m_tasks[step.task].preemptedNs = step.atNs;
     } else if (step.kind == Kind::Demoted) {

@@ -17,8 +17,8 @@ struct WakeupStep {
         Woken,
         Preempted,
         Ran,     ///< The switch to `task`.
-        RanLate, ///< The same from a hist trigger, which gives the delay as `timeNs`.
-        Resumed, ///< The same after a preemption, of that length.
+        RanLate, ///< Like Ran, but from a hist trigger. `timeNs` is the delay.
+        Resumed, ///< Like Ran, but after a preemption. `timeNs` is its length.
         Demoted, ///< It has lost an inherited priority, so its next switch may go unseen.
         Lost     ///< Events of one CPU are missing from here until `timeNs`.
     };
@@ -33,11 +33,10 @@ struct WakeupStep {
     std::array<char, 16> name{};
 };
 
-/// What a switch to a task has ended.
+/// The wait that a switch to a task has ended.
 struct Wakeup {
-    std::optional<std::int64_t>
-        timerOffsetNs;                   ///< Absent if it was not the task's timer that woke it.
-    std::optional<std::int64_t> delayNs; ///< Absent if it was not woken at all.
+    std::optional<std::int64_t> timerOffsetNs; ///< Absent unless the task's timer woke it.
+    std::optional<std::int64_t> delayNs;       ///< Absent if it was not woken at all.
     std::optional<std::int64_t> preemptedNs;
 
     [[nodiscard]] std::int64_t sumNs() const {
@@ -53,7 +52,7 @@ struct WaitingTask {
 
 class WakeupMatcher {
 public:
-    /// It leaves out the waits that began by this time, when not all events were traced yet.
+    /// Ignores waits that began by `tracedSinceNs`, when not all events were traced yet.
     explicit WakeupMatcher(std::int64_t tracedSinceNs = INT64_MIN)
         : m_tracedSinceNs(tracedSinceNs) {}
 

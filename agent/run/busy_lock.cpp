@@ -1,11 +1,11 @@
 #include "agent/run/busy_lock.h"
 
-#include "agent/protocol/text.h"
-#include "agent/protocol/units.h"
-#include "agent/run/state_folder.h"
+#include "agent/common/util/text.h"
+#include "agent/common/util/units.h"
 #include "agent/system/clock.h"
 #include "agent/system/files.h"
 #include "agent/system/login.h"
+#include "agent/system/state_folder.h"
 
 #include <cstddef>
 #include <cstdlib>
@@ -38,7 +38,7 @@ std::string othersNotice() {
                : split(sockets.substr(start + 1 + noticeName.size(), 108), '\n').front();
 }
 
-/// A notice is the second at which the run began, a space and a sentence; then perhaps a fix.
+/// A notice holds the run's start time in seconds, a space, a sentence, and optionally a fix.
 Failure busyWith(const std::string& notice) {
     const std::vector<std::string> lines = split(notice + "\n\n", '\n');
     const std::string second = lines[0].substr(0, lines[0].find(' '));
@@ -57,7 +57,7 @@ Failure busyWith(const std::string& notice) {
 
 } // namespace
 
-BusyLock::BusyLock(std::chrono::nanoseconds patience)
+BusyLock::BusyLock(std::chrono::nanoseconds timeout)
     : m_onMachine(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
     const Descriptor folder = openStateFolder();
     m_inFolder = Descriptor(openat(folder.get(), "busy", O_RDWR | O_CREAT | O_CLOEXEC, 0600));
@@ -66,7 +66,7 @@ BusyLock::BusyLock(std::chrono::nanoseconds patience)
     }
     // A run that has just lost its desktop needs a moment to end.
     const std::int64_t limitNs =
-        nowNs() + std::min<std::int64_t>(2 * nsPerSecond, patience.count() / 3);
+        nowNs() + std::min<std::int64_t>(2 * nsPerSecond, timeout.count() / 3);
     for (;; sleepNs(50 * nsPerMs)) {
         const bool ours = flock(m_inFolder.get(), LOCK_EX | LOCK_NB) == 0;
         if (ours && ftruncate(m_inFolder.get(), 0) != 0) {

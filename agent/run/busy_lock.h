@@ -1,7 +1,7 @@
-// The right to measure on this target. It lasts until every copy of it is closed.
+// The lock that allows one run at a time on this target. It is held until every copy is closed.
 #pragma once
 
-#include "agent/protocol/descriptor.h"
+#include "agent/common/util/descriptor.h"
 
 #include <chrono>
 #include <string>
@@ -13,11 +13,11 @@ class BusyLock {
 public:
     /// Holds nothing, for a run that shares the target with its other end.
     BusyLock() = default;
-    /// Throws "busy", with what its holder has said of itself.
-    explicit BusyLock(std::chrono::nanoseconds patience);
+    /// Throws the failure "busy", with the description that the lock's holder gave.
+    explicit BusyLock(std::chrono::nanoseconds timeout);
 
     /// `doing` follows the user's name, as in "is running the timer test", and every user can read
-    /// it. Only this one gets the `detail` after it, and the `fix`.
+    /// it. Only the same user can read the `detail` after it, and the `fix`.
     void describe(const std::string& doing, const std::string& detail, const std::string& fix);
 
     [[nodiscard]] std::vector<int> descriptors() const {

@@ -1,7 +1,7 @@
 #include "agent/run/conditions.h"
 
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/files.h"
 
 #include <algorithm>
@@ -65,7 +65,7 @@ void Conditions::noteMessages(std::int64_t atNs, Update& update) {
     std::array<char, 8192> record{};
     for (int reads = 0; m_log && m_messages < maxKernelMessages && reads < 1000; ++reads) {
         const ssize_t size = read(m_log.get(), record.data(), record.size());
-        if (size < 0 && errno == EPIPE) { // the kernel overwrote some before we came
+        if (size < 0 && errno == EPIPE) { // the kernel overwrote some unread messages
             continue;
         }
         if (size <= 0) {
@@ -76,14 +76,14 @@ void Conditions::noteMessages(std::int64_t atNs, Update& update) {
              split({record.data(), static_cast<std::size_t>(size)}, '\n')) {
             const std::string text = line.substr(line.find(';') + 1);
             if (!line.starts_with(' ') && bearsOnLatency(text)) {
-                update.events.push_back({atNs, "kernel", printable(text, 300), {}});
+                update.events.push_back({atNs, Event::Kind::Kernel, printable(text, 300), {}});
                 ++m_messages;
             }
         }
         if (m_messages >= maxKernelMessages) {
-            update.warnings.push_back(
-                {"kernel-log-cut", "The kernel kept logging trouble. Only its first 200 messages "
-                                   "are on the timeline."});
+            update.warn("kernel-log-cut",
+                        "The kernel kept logging trouble. Only its first 200 messages "
+                        "are on the timeline.");
         }
     }
 }

@@ -1,8 +1,8 @@
-// What goes on around a run: heat, the CPUs' frequency, and the kernel's messages that bear on it.
+// Records conditions during a run: temperature, CPU frequency and relevant kernel messages.
 #pragma once
 
-#include "agent/protocol/descriptor.h"
-#include "agent/protocol/messages.h"
+#include "agent/common/util/descriptor.h"
+#include "agent/common/wire/messages.h"
 
 namespace latlab::agent {
 
@@ -12,7 +12,7 @@ public:
 
     [[nodiscard]] bool readsKernelLog() const { return static_cast<bool>(m_log); }
 
-    /// Adds the messages since the last call, dated now.
+    /// Adds the messages since the last call, with the current time.
     void noteMessages(std::int64_t atNs, Update& update);
     /// Adds the hottest zone's temperature and the slowest measured CPU's frequency, if there are
     /// any.

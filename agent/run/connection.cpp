@@ -1,23 +1,22 @@
 #include "agent/run/connection.h"
 
-#include "agent/load/load_set.h"
-#include "agent/protocol/availability.h"
-#include "agent/protocol/catalog.h"
-#include "agent/protocol/text.h"
-#include "agent/protocol/wire.h"
-#include "agent/run/errand.h"
+#include "agent/common/catalog/availability.h"
+#include "agent/common/catalog/catalog.h"
+#include "agent/common/util/text.h"
+#include "agent/common/wire/wire.h"
+#include "agent/loads/load_set.h"
+#include "agent/run/replay.h"
+#include "agent/run/request_process.h"
 #include "agent/run/supervisor.h"
 #include "agent/system/clock.h"
 #include "agent/system/cpus.h"
-#include "agent/system/facts.h"
+#include "agent/system/state_folder.h"
+#include "agent/trace/facts.h"
 #include "agent/trace/tracing.h"
 #include "agent/tune/tuner.h"
 
-#include "agent/run/replay.h"
-#include "agent/run/state_folder.h"
 #include <cerrno>
 #include <deque>
-#include <memory>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -26,14 +25,9 @@ namespace latlab::agent {
 namespace {
 
 /// The connection's end of the socket to a supervisor.
-struct RunLink {
-    RunLink(pid_t supervisor, std::string detached, Descriptor connected)
-        : supervisor(supervisor), detached(std::move(detached)), socket(std::move(connected)),
-          stream(socket.get(), socket.get(), maxMessageBytes) {}
-
+struct SupervisorLink {
     pid_t supervisor;
     std::string detached; ///< The run's UUID, if its supervisor may outlast this link.
-    Descriptor socket;
     LineStream stream;
 };
 
@@ -45,7 +39,7 @@ RunPlan checkedPlan(const RunPlan& plan) {
     return checked;
 }
 
-/// A supervisor keeps off the CPUs that it measures, and so should its relay.
+/// A supervisor avoids the measured CPUs, so this process, which relays for it, avoids them too.
 void keepBeside(const Descriptor& supervisor) {
     ucred peer{};
     socklen_t size = sizeof peer;
@@ -60,10 +54,10 @@ public:
         // The empty line ends whatever a login script left unfinished.
         m_desktop.send('\n' + std::string(startMarker) + std::to_string(protocolVersion));
         std::int64_t heardAtNs = nowNs();
-        // A desktop that writes but never reads is as gone as a silent one.
+        // A desktop that writes but never reads counts as gone, like a silent one.
         while (!m_desktop.ended() && m_desktop.unsentBytes() < 4 * maxMessageBytes) {
             LineStream::pump({&m_desktop, m_run ? &m_run->stream : nullptr,
-                              m_errand ? &m_errand->stream() : nullptr},
+                              m_requestProcess ? &m_requestProcess->stream() : nullptr},
                              nsPerSecond);
             relay();
             std::erase_if(m_detached,
@@ -73,8 +67,8 @@ public:
                 take(*line);
             }
             serveWaiting();
-            // A supervisor has its own clock, and last words that are worth relaying.
-            if (m_patience && nowNs() - heardAtNs > m_patience->count() * (m_run ? 2 : 1)) {
+            // A supervisor has its own timeout. Wait longer, so that its last messages are relayed.
+            if (m_timeout && nowNs() - heardAtNs > m_timeout->count() * (m_run ? 2 : 1)) {
                 return;
             }
         }
@@ -121,13 +115,13 @@ private:
         }
     }
 
-    /// Requests are served in order: only heartbeats overtake an errand.
+    /// Requests are served in order. Only heartbeats are answered while a subprocess is busy.
     void serveWaiting() {
-        if (const auto reply = m_errand ? m_errand->reply() : std::nullopt) {
+        if (const auto reply = m_requestProcess ? m_requestProcess->reply() : std::nullopt) {
             m_desktop.send(*reply);
-            m_errand.reset();
+            m_requestProcess.reset();
         }
-        for (; !m_errand && !m_waiting.empty(); m_waiting.pop_front()) {
+        for (; !m_requestProcess && !m_waiting.empty(); m_waiting.pop_front()) {
             answer(m_waiting.front());
         }
     }
@@ -135,13 +129,13 @@ private:
     void answer(const Request& request) {
         Reply reply{request.id};
         try {
-            if (const auto* probe = std::get_if<Probe>(&request.body)) {
-                m_patience = probe->patience;
+            if (const auto* handshake = std::get_if<Handshake>(&request.body)) {
+                m_timeout = handshake->timeout;
                 recover();
                 reply.facts = collectFacts();
                 reply.facts->emplace("clock_ns", std::to_string(nowNs()));
-            } else if (Errand::serves(request)) {
-                startErrand(request);
+            } else if (RequestProcess::serves(request)) {
+                startRequestProcess(request);
                 return;
             } else if (const auto* start = std::get_if<Start>(&request.body)) {
                 startRun(request.id, {checkedPlan(start->plan), start->ticket, start->pairing});
@@ -179,55 +173,49 @@ private:
     static void recover() {
         try {
             undoAbandonedTracing();
-            undoAbandonedTrials();
+            undoAbandonedChanges();
         } catch (const Failure&) {
             return; // measuring needs no journal, and a survey reports the trouble
         }
     }
 
-    [[nodiscard]] Nanoseconds knownPatience() const {
-        if (!m_patience) {
+    [[nodiscard]] Nanoseconds knownTimeout() const {
+        if (!m_timeout) {
             throw protocolError("A request came before the target was probed.");
         }
-        return *m_patience;
+        return *m_timeout;
     }
 
-    void startErrand(const Request& request) {
+    void startRequestProcess(const Request& request) {
         if (!m_guard && std::holds_alternative<Apply>(request.body)) {
-            m_guard = forkGuard([this] { undoAbandonedTrials(m_id); }).lifeline;
+            m_guard = forkGuard([this] { undoAbandonedChanges(m_id); }).lifeline;
         }
-        m_errand = std::make_unique<Errand>(request, m_id, knownPatience(), m_guard.get());
+        m_requestProcess.emplace(request, m_id, knownTimeout(), m_guard.get());
     }
 
-    /// The child is not bound to us: it learns of our end from the socket, of which this returns
-    /// our end.
+    /// The child does not die with this process: it sees the socket close instead. Returns the
+    /// child's pid and this process's end of the socket.
     static std::pair<pid_t, Descriptor> forkRun(std::vector<int> keep,
                                                 const std::function<void(Descriptor)>& body) {
         Descriptor ours;
         Descriptor theirs = pairWith(ours);
-        const pid_t child = theirs ? fork() : -1;
-        if (child < 0) {
+        if (!theirs) {
             throw noProcess(errno);
         }
-        if (child > 0) {
-            return {child, std::move(ours)};
-        }
-        setsid();
-        prctl(PR_SET_NAME, "latlab-run");
         keep.push_back(theirs.get());
-        keepOnly(keep);
-        try {
+        const pid_t child = forkChild([&] {
+            setsid();
+            prctl(PR_SET_NAME, "latlab-run");
+            keepOnly(keep);
             body(std::move(theirs));
-        } catch (...) {
-            _exit(1);
-        }
-        _exit(0);
+        });
+        return {child, std::move(ours)};
     }
 
     void startRun(std::int64_t requestId, const Start& start) {
-        const Nanoseconds patience = knownPatience();
+        const Nanoseconds timeout = knownTimeout();
         const RunPlan& plan = start.plan;
-        const CpuList measured = chosenCpus(plan.settings.text("cpus"));
+        const CpuList measured = chosenCpus(plan.settings.get(key::cpus));
         if (const auto reason = whyUnavailable(plan.test, collectFacts(), plan.settings)) {
             throw Failure(*reason);
         }
@@ -236,29 +224,29 @@ private:
             throw protocolError("A detached run was asked for without an end.");
         }
         BusyLock lock =
-            start.pairing && start.pairing->sharesMachine ? BusyLock() : BusyLock(patience);
-        undoAbandonedTracing(); // a tracer that is left over would spoil any test
-        dropRun();              // it has ended, or we would not have the lock
+            start.pairing && start.pairing->sharesMachine ? BusyLock() : BusyLock(timeout);
+        undoAbandonedTracing(); // a leftover tracer would disturb any test
+        dropRun();              // the previous run has ended, or we would not have the lock
         keepOff(measured);
         auto [supervisor, socket] = forkRun(lock.descriptors(), [&](Descriptor own) {
             if (fchdir(openStateFolder().get()) == 0) { // a run must keep no user's folder busy
-                supervise(std::move(own), std::move(lock), requestId, start, patience);
+                supervise(std::move(own), std::move(lock), requestId, start, timeout);
             }
         });
         if (detached) {
             m_detached.push_back(supervisor);
         }
-        m_run = std::make_unique<RunLink>(supervisor, detached ? start.ticket.uuid : "",
-                                          std::move(socket));
+        m_run = SupervisorLink{
+            supervisor, detached ? start.ticket.uuid : "", {std::move(socket), maxMessageBytes}};
     }
 
-    /// Links up with a detached run's supervisor, if there is a socket, and lets it answer.
+    /// Connects to a detached run's supervisor, if there is a socket, and lets it answer.
     bool pass(const Request& request, const std::string& uuid, Descriptor socket) {
         if (!socket) {
             return false;
         }
         dropRun();
-        m_run = std::make_unique<RunLink>(0, uuid, std::move(socket));
+        m_run = SupervisorLink{0, uuid, {std::move(socket), maxMessageBytes}};
         m_run->stream.send(encodeRequest(request));
         return true;
     }
@@ -278,11 +266,11 @@ private:
     LineStream m_desktop{STDIN_FILENO, STDOUT_FILENO, maxRequestBytes};
     std::string m_id = ownIdentity();
     Descriptor m_guard;
-    std::unique_ptr<RunLink> m_run;
+    std::optional<SupervisorLink> m_run;
     std::vector<pid_t> m_detached; ///< Children to reap whenever they end.
-    std::unique_ptr<Errand> m_errand;
+    std::optional<RequestProcess> m_requestProcess;
     std::deque<Request> m_waiting;
-    std::optional<Nanoseconds> m_patience;
+    std::optional<Nanoseconds> m_timeout;
 };
 
 } // namespace

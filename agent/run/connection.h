@@ -1,4 +1,4 @@
-// The connection: the process that the desktop starts. It probes, starts runs and relays.
+// The connection, which the desktop starts: it does the handshake, starts runs and relays them.
 #pragma once
 
 namespace latlab::agent {

@@ -1,6 +1,6 @@
 #include "agent/run/cpu_watch.h"
 
-#include "agent/protocol/kernel_text.h"
+#include "agent/common/util/kernel_text.h"
 #include "agent/system/files.h"
 
 #include <sys/stat.h>

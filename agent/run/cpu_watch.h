@@ -1,7 +1,7 @@
 // Notices when a measured CPU goes offline, however briefly.
 #pragma once
 
-#include "agent/protocol/units.h"
+#include "agent/common/util/units.h"
 
 #include <map>
 
@@ -11,9 +11,9 @@ class CpuWatch {
 public:
     explicit CpuWatch(const CpuList& cpus = {});
 
-    /// Those that are offline now. This is cheap enough for every update.
+    /// The CPUs that are offline now. This is cheap enough for every update.
     [[nodiscard]] CpuList offline() const;
-    /// Also those that have been offline since this was made, and are back.
+    /// Also includes the CPUs that went offline and came back since this object was created.
     [[nodiscard]] CpuList everOffline() const;
 
 private:

@@ -19,6 +19,11 @@ LineStream::LineStream(int input, int output, std::size_t maxLineBytes)
     }
 }
 
+LineStream::LineStream(Descriptor socket, std::size_t maxLineBytes)
+    : LineStream(socket.get(), socket.get(), maxLineBytes) {
+    m_socket = std::move(socket);
+}
+
 void LineStream::send(std::string_view line) {
     m_outgoing.append(line).push_back('\n');
     flush();
@@ -29,7 +34,7 @@ void LineStream::flush() {
         const ssize_t size = write(m_output, m_outgoing.data(), m_outgoing.size());
         if (size < 0) {
             if (errno != EAGAIN && errno != EINTR) {
-                m_outgoing.clear(); // reading will find the end, after what is still to be read
+                m_outgoing.clear(); // the reading side detects the end, after the remaining input
             }
             return;
         }

@@ -1,7 +1,8 @@
 // Lines in both directions over descriptors, without ever blocking.
 #pragma once
 
-#include "agent/protocol/line_buffer.h"
+#include "agent/common/util/descriptor.h"
+#include "agent/common/util/line_buffer.h"
 
 #include <cstdint>
 #include <initializer_list>
@@ -10,8 +11,10 @@ namespace latlab::agent {
 
 class LineStream {
 public:
-    /// The descriptors stay the caller's.
+    /// The caller still owns the descriptors.
     LineStream(int input, int output, std::size_t maxLineBytes);
+    /// The stream owns the socket.
+    LineStream(Descriptor socket, std::size_t maxLineBytes);
 
     void send(std::string_view line);
     std::optional<std::string> take() { return m_incoming.take(); }
@@ -28,6 +31,7 @@ private:
     void flush();
     void fill();
 
+    Descriptor m_socket;
     int m_input;
     int m_output;
     LineBuffer m_incoming;

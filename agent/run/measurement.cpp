@@ -1,17 +1,15 @@
 #include "agent/run/measurement.h"
 
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
+#include "agent/common/wire/wire.h"
 #include "agent/measure/worker.h"
-#include "agent/protocol/text.h"
-#include "agent/protocol/wire.h"
 #include "agent/run/line_stream.h"
 #include "agent/system/clock.h"
-
-#include "agent/protocol/kernel_text.h"
 
 #include <algorithm>
 #include <csignal>
 #include <sched.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 
 namespace latlab::agent {
@@ -22,7 +20,7 @@ constexpr int stopGraceMs = 200;
 constexpr int tracerGraceMs = 800;
 /// How long past its duration a run waits for a stalled thread.
 constexpr std::int64_t overtimeNs = 5 * nsPerSecond;
-/// The start is set this far ahead, and further for each task, so that all are asleep by then.
+/// The start is this far ahead, plus some time for each task, so that all are asleep by then.
 constexpr std::int64_t startLeadNs = 10 * nsPerMs;
 constexpr std::int64_t leadPerTaskNs = 200'000;
 
@@ -54,18 +52,18 @@ Measurement::Worker::Worker(const std::array<int, 4>& keep,
     ownSocket.close();
 }
 
-Measurement::Measurement(const RunPlan& plan, Nanoseconds patience,
+Measurement::Measurement(const RunPlan& plan, Nanoseconds timeout,
                          const std::optional<Pairing>& pairing)
-    : m_durationNs(plan.settings.nsOf("duration")),
+    : m_durationNs(plan.settings.nsOf(key::duration)),
       m_plan(planTest(plan.test, plan.settings, pairing)),
       m_counters(m_plan.series.size(), m_plan.isSigned) {
-    if (plan.settings.valueOr("explain", false)) {
+    if (plan.settings.valueOr(key::explain, false)) {
         m_watch.emplace(plan.settings, m_plan, m_counters);
     }
     const auto switches = m_watch ? m_watch->descriptors() : std::array{-1, -1};
     const std::array keep{m_plan.rtc ? m_plan.rtc->descriptor() : -1, switches[0], switches[1],
                           m_plan.lineDescriptor};
-    const std::int64_t limitNs = nowNs() + patience.count() / 2; // before the desktop gives up
+    const std::int64_t limitNs = nowNs() + timeout.count() / 2; // before the desktop times out
     const std::size_t last = std::ranges::max(m_plan.tasks, {}, &Task::worker).worker;
     for (std::size_t number = 0; number <= last; ++number) {
         const bool isContrast = number == 1 && m_plan.contrast;
@@ -94,7 +92,7 @@ void Measurement::describeCompanions() {
             SeriesInfo& companion = m_setup.series.at(i);
             companion.name = primary.name + companion.name;
             companion.cpu = companion.cpu ? companion.cpu : primary.cpu;
-            companion.inForce = primary.inForce;
+            companion.effective = primary.effective;
         }
     }
 }
@@ -146,7 +144,7 @@ RunSetup Measurement::awaitSetup(Worker& worker, std::int64_t limitNs) {
 CpuList Measurement::measuredCpus() const {
     CpuList cpus;
     for (const SeriesInfo& series : m_setup.series) {
-        cpus = together(cpus, parseCpuList(series.inForce.text("cpus")));
+        cpus = together(cpus, parseCpuList(series.effective.get(key::cpus)));
     }
     return cpus;
 }
@@ -160,8 +158,8 @@ std::vector<pid_t> Measurement::processes() const {
     return pids;
 }
 
-/// The workers' ordinary threads take no part in this, and the supervisor takes the test's priority
-/// meanwhile. Otherwise a load could delay the release, and that would pass for latency.
+/// The workers' normal threads take no part in this, and the supervisor uses the test's priority
+/// meanwhile. Otherwise a load could delay the release, and that would look like latency.
 void Measurement::releaseTasks() {
     int priority = 0;
     for (const Task& task : m_plan.tasks) {
@@ -205,7 +203,7 @@ std::int64_t Measurement::attend() {
         return INT64_MAX;
     }
     m_watch->poll();
-    return m_watch->patienceNs();
+    return m_watch->timeoutNs();
 }
 
 std::int64_t Measurement::elapsedNs() const {
@@ -235,7 +233,7 @@ void Measurement::warnOfOffline(const CpuList& cpus, Update& update) {
     }
 }
 
-/// A thread that never wakes has no sample yet to be late with.
+/// A thread that has not woken has no sample yet, so report how overdue it is.
 void Measurement::noteOverdue(Update& update) const {
     for (const SeriesCounter& counter : m_counters.series()) {
         if (const std::int64_t dueNs = counter.dueAtNs; dueNs < update.endNs - nsPerSecond) {
@@ -272,8 +270,8 @@ void Measurement::concludeSpikes(Ending& ending, Update& update) {
     if (const auto spikeNs = m_watch->stoppedByNs();
         spikeNs && ending.state == RunState::Finished) {
         ending.state = RunState::Stopped;
-        update.warnings.push_back({"stopped-at-spike", "The run stopped at its first spike, as "
-                                                       "asked. A longer one may find a worse."});
+        update.warn("stopped-at-spike", "The run stopped at its first spike, as "
+                                        "asked. A longer one may find a worse.");
     }
     m_watch.reset();
 }
@@ -325,11 +323,11 @@ void Measurement::end(Ending ending, bool hasDeadline, Update& update) {
         m_plan.noteEvents(update);
     }
     if (const auto lack = m_plan.whyIncomplete ? m_plan.whyIncomplete() : std::nullopt) {
-        // Without a deadline, no withheld verdict can show that nothing was measured.
+        // Without a deadline there is no verdict to withhold, so the run itself must fail.
         if (ending.state == RunState::Finished && !hasDeadline) {
             ending = {RunState::Failed, lack};
         } else {
-            update.warnings.push_back({lack->id, lack->message + ' ' + lack->fix});
+            update.warn(lack->id, lack->message + ' ' + lack->fix);
         }
     }
     if (m_watch) {
@@ -343,27 +341,26 @@ void Measurement::end(Ending ending, bool hasDeadline, Update& update) {
 void Measurement::warnOfGaps(bool readerCutOff, Update& update) {
     const CpuList offline = m_cpuWatch.everOffline();
     warnOfOffline(offline, update);
-    // A test that can be steered has its affinity changed on purpose.
+    // In a test that the user can adjust, the affinity changes on purpose.
     if (m_counters.control().tasksMoved > 0 && offline.empty() && !m_plan.steering) {
-        update.warnings.push_back(
-            {"thread-moved", "Something changed the CPUs of a measuring thread during the run. "
-                             "Look for taskset, a cpuset or a tuning daemon."});
+        update.warn("thread-moved",
+                    "Something changed the CPUs of a measuring thread during the run. "
+                    "Look for taskset, a cpuset or a tuning daemon.");
     }
     const auto counted = [&](const char* name) {
         return update.metrics.contains(name) ? update.metrics.at(name) : 0;
     };
     if (const std::int64_t count = counted(unsampledCpusMetric); count > 0) {
-        update.warnings.push_back(
-            {"cpus-unsampled", "The tracer never ran on " + std::to_string(count) +
-                                   " of the chosen CPUs. It needs a window for each, and may not "
-                                   "reach isolated or shielded ones."});
+        update.warn("cpus-unsampled",
+                    "The tracer never ran on " + std::to_string(count) +
+                        " of the chosen CPUs. It needs a window for each, and may not "
+                        "reach isolated or shielded ones.");
     }
     if (readerCutOff || counted(lostEventsMetric) > 0) {
-        update.warnings.push_back(
-            {"samples-lost",
-             "The agent could not read the kernel's trace in time, so samples are "
-             "missing and the true maximum may be higher. Use a longer interval or "
-             "fewer tasks, or leave a CPU free of the test and of real-time work."});
+        update.warn("samples-lost",
+                    "The agent could not read the kernel's trace in time, so samples are "
+                    "missing and the true maximum may be higher. Use a longer interval or "
+                    "fewer tasks, or leave a CPU free of the test and of real-time work.");
     }
 }
 
@@ -391,10 +388,10 @@ void Measurement::collectRest(std::int64_t stopAtNs, std::int64_t killedAtNs, Up
         update.slices.push_back(std::move(slice));
     }
     if (!stalled.empty()) {
-        update.warnings.push_back({"still-stalled", "When the run ended, " + join(stalled, ", ") +
-                                                        " had still not " + m_plan.stalledWords +
-                                                        ". The wait so far counts as a sample, so "
-                                                        "the true maximum is higher than shown."});
+        update.warn("still-stalled", "When the run ended, " + join(stalled, ", ") +
+                                         " had still not " + m_plan.stalledWords +
+                                         ". The wait so far counts as a sample, so "
+                                         "the true maximum is higher than shown.");
     }
 }
 

@@ -12,17 +12,17 @@ namespace latlab::agent {
 class Measurement {
 public:
     /// Returns once the workers are ready. Throws if the target refuses the settings.
-    Measurement(const RunPlan& plan, Nanoseconds patience,
+    Measurement(const RunPlan& plan, Nanoseconds timeout,
                 const std::optional<Pairing>& pairing = {});
 
     [[nodiscard]] const RunSetup& setup() const { return m_setup; }
     [[nodiscard]] CpuList measuredCpus() const;
-    [[nodiscard]] double realTimeShare() const { return m_plan.realTimeShare; }
+    [[nodiscard]] double realTimeFraction() const { return m_plan.realTimeFraction; }
     [[nodiscard]] std::int64_t sliceNs() const { return m_plan.sliceNs; }
     /// The supervisor's children that belong to the test.
     [[nodiscard]] std::vector<pid_t> processes() const;
 
-    /// Throws for a test that has none.
+    /// Throws for a test that cannot be adjusted.
     [[nodiscard]] Steering& steering() const;
 
     /// Returns once the run has started. All time from then on is accounted for.
@@ -33,7 +33,7 @@ public:
     }
     [[nodiscard]] std::int64_t elapsedNs() const;
 
-    /// Keeps the evidence of new spikes. Returns how soon it wants to be called again.
+    /// Saves the evidence of new spikes. Returns how soon it should be called again.
     std::int64_t attend();
 
     /// Fills in the update's slices, its metrics and its end time.

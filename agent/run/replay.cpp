@@ -13,7 +13,7 @@ bool hasRebooted(const RunRecord::Contents& contents) {
            facts.at("boot_id") != readText("/proc/sys/kernel/random/boot_id");
 }
 
-/// Completes the log, or throws why it cannot serve a reader at this cursor.
+/// Completes the log. Throws if it cannot serve a reader at this cursor.
 void conclude(RunRecord& record, RunRecord::Contents& contents, std::int64_t cursor) {
     if (contents.last.ending) {
         return;
@@ -28,7 +28,7 @@ void conclude(RunRecord& record, RunRecord::Contents& contents, std::int64_t cur
             ? targetRebooted()
             : brokenFailure("agent-died", "The run's supervisor on the target was killed.",
                             "Look in the target's kernel log (dmesg) for a lack of memory.");
-    if (cursor > contents.log.last()) { // more had arrived than the disk had taken
+    if (cursor > contents.log.last()) { // the reader got more than was written to disk
         record.erase();
         throw Failure(cause);
     }

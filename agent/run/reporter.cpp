@@ -1,6 +1,6 @@
 #include "agent/run/reporter.h"
 
-#include "agent/protocol/wire.h"
+#include "agent/common/wire/wire.h"
 #include "agent/system/clock.h"
 #include "agent/system/login.h"
 
@@ -77,12 +77,6 @@ void Reporter::hearReader(std::vector<Request>& requests) {
             if (m_record == nullptr) { // otherwise the connection has answered
                 m_reader->stream.send(encodeMessage(Heartbeat{}));
             }
-        } else if (const auto* resume = std::get_if<Resume>(&request.body)) {
-            reply(
-                {request.id, m_log.resume(resume->cursor)
-                                 ? std::nullopt
-                                 : std::optional(protocolError(
-                                       "The agent no longer holds the updates after that one."))});
         } else if (std::holds_alternative<Attach>(request.body)) {
             attach(request);
         } else {
@@ -115,11 +109,11 @@ void Reporter::sendUpdates() {
     }
 }
 
-void Reporter::handOver(Nanoseconds patience) {
+void Reporter::handOver(Nanoseconds timeout) {
     constexpr std::int64_t longestWaitNs = std::int64_t{30} * 24 * 3600 * nsPerSecond;
     std::int64_t limitNs = nowNs() + longestWaitNs;
     const auto isAwaited = [&] {
-        return (m_reader && (m_record != nullptr || silenceNs() < patience.count())) || m_caller ||
+        return (m_reader && (m_record != nullptr || silenceNs() < timeout.count())) || m_caller ||
                (m_listener != nullptr && !m_record->isSafe());
     };
     while (!(m_isSending && m_log.allStored()) && isAwaited() && nowNs() < limitNs) {

@@ -1,10 +1,10 @@
-// The supervisor's side of the talk with a desktop: it sends the updates, and hears what is stored.
-// A detached run's reporter also keeps the record, and lets connections come and go.
+// The supervisor's side of the link to a desktop: it sends updates and reads acknowledgements. For
+// a detached run, it also writes the record and lets desktops connect and disconnect.
 #pragma once
 
 #include "agent/run/line_stream.h"
 #include "agent/run/run_record.h"
-#include "agent/run/state_folder.h"
+#include "agent/system/state_folder.h"
 
 #include <memory>
 
@@ -14,28 +14,26 @@ class Reporter {
 public:
     Reporter(Descriptor connection, UpdateLog log);
 
-    /// The description is the reply to an Attach. A run that goes on has a listener too.
+    /// The description is the reply to an Attach. A run that is still going also has a listener.
     void keepRecord(RunRecord& record, Reply description, const RunListener* listener);
 
-    /// Moves bytes for at most this long. Returns the requests that are for the run itself; an
-    /// Attach among them has been answered.
+    /// Sends and receives for at most this long. Returns the requests that are for the run itself.
+    /// An Attach among them has already been answered.
     std::vector<Request> exchange(std::int64_t waitNs);
     void reply(const Reply& reply);
     void publish(Update update);
 
-    /// After the last update: waits until that is stored or the reader has gone, and for a reader
-    /// to come if the record is not safe. Removes the record of a run that is stored.
-    void handOver(Nanoseconds patience);
+    /// Call it after the last update. Waits until that is stored or the reader has gone. If the
+    /// record is not safe, also waits for a reader to attach. Removes the record of a stored run.
+    void handOver(Nanoseconds timeout);
 
     [[nodiscard]] bool hasReader() const { return m_reader != nullptr; }
     [[nodiscard]] std::int64_t silenceNs() const;
 
 private:
     struct Caller {
-        explicit Caller(Descriptor connected)
-            : socket(std::move(connected)), stream(socket.get(), socket.get(), maxRequestBytes) {}
+        explicit Caller(Descriptor socket) : stream(std::move(socket), maxRequestBytes) {}
 
-        Descriptor socket;
         LineStream stream;
         std::string name; ///< As its Attach gave it.
     };
@@ -46,7 +44,7 @@ private:
     void sendUpdates();
 
     std::unique_ptr<Caller> m_reader;
-    std::unique_ptr<Caller> m_caller; ///< It has yet to say what it wants.
+    std::unique_ptr<Caller> m_caller; ///< A connection that has not sent its request yet.
     UpdateLog m_log;
     RunRecord* m_record = nullptr;
     const RunListener* m_listener = nullptr;

@@ -1,10 +1,10 @@
 #include "agent/run/run_record.h"
 
-#include "agent/protocol/text.h"
-#include "agent/protocol/wire.h"
-#include "agent/run/state_folder.h"
+#include "agent/common/util/text.h"
+#include "agent/common/wire/wire.h"
 #include "agent/system/files.h"
 #include "agent/system/process.h"
+#include "agent/system/state_folder.h"
 
 #include <cstdlib>
 #include <fcntl.h>
@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::string_view recordMarker = "LATLAB-RECORD 1 ";
 constexpr std::string_view recordSuffix = ".record";
-/// The file takes every update as it comes, and follows the log's merging only after this much.
+/// Updates are appended. The file is rewritten from the merged log after this many extra bytes.
 constexpr std::size_t slackBytes = std::size_t{2} << 20U;
 constexpr std::int64_t maxWaitingBytes = std::int64_t{64} << 20U;
 
@@ -87,7 +87,7 @@ std::vector<Warning> RunRecord::warnings() const {
 void RunRecord::create(const Reply& description) {
     m_heading =
         std::string(recordMarker) + ownIdentity() + '\n' + encodeMessage(description) + '\n';
-    // The folder may be new, and would be lost with all that is in it.
+    // The folder may be new. Unless its parent is synced, a power cut could lose it.
     syncFolder(Descriptor(openat(m_folder.get(), "..", O_RDONLY | O_DIRECTORY | O_CLOEXEC)));
     rewrite(UpdateLog(true));
     if (!m_file) {
@@ -126,7 +126,7 @@ void RunRecord::rewrite(const UpdateLog& log) {
 }
 
 bool RunRecord::isSafe() const {
-    // logind empties /dev/shm of an ordinary user's files once the last process has left
+    // logind removes a non-root user's files from /dev/shm when the user's last process ends
     // (RemoveIPC).
     return m_file && (geteuid() == 0 || !realPathOf(m_folder).starts_with("/dev/shm/") ||
                       !exists("/run/systemd/users"));

@@ -1,8 +1,7 @@
-// A detached run's file on the target: what it is, and its updates. docs/protocol.md has the
-// format.
+// A detached run's file on the target: its description and updates. See docs/protocol.md.
 #pragma once
 
-#include "agent/protocol/descriptor.h"
+#include "agent/common/util/descriptor.h"
 #include "agent/run/update_log.h"
 
 namespace latlab::agent {
@@ -12,21 +11,21 @@ public:
     /// Without a folder, it is in memory-backed storage if there is any. It creates no file yet.
     RunRecord(const std::string& uuid, const std::string& folder);
 
-    /// Throws unless a new record has a place, and room beside those that wait to be collected.
+    /// Throws unless there is a folder with room for a new record beside the uncollected ones.
     void requireRoom() const;
     [[nodiscard]] std::vector<Warning> warnings() const;
 
     /// Begins the file, with the reply that an Attach gets. Throws if it cannot.
     void create(const Reply& description);
-    /// For the update that the log has just taken.
+    /// Appends the update that was just added to the log.
     void add(const std::string& line, const UpdateLog& log);
     /// Replaces the file with the log as it stands.
     void rewrite(const UpdateLog& log);
-    /// Whether the file is whole, and will stay when its supervisor has gone.
+    /// Whether the file is complete, and will remain after its supervisor has ended.
     [[nodiscard]] bool isSafe() const;
     void erase();
 
-    /// Removes the folder, if it is only for records and has none.
+    /// Removes the folder, if it is used only for records and is empty.
     void tidyUp() const;
 
     struct Contents {
@@ -35,7 +34,7 @@ public:
         UpdateLog log{true};
         Update last; ///< Without its cursors if there is none.
     };
-    /// As far as it is sound. Nothing if there is no such record.
+    /// Reads the valid part of the record. Returns nothing if there is no such record.
     [[nodiscard]] std::optional<Contents> read() const;
 
 private:

@@ -1,15 +1,19 @@
 #include "agent/run/supervisor.h"
 
-#include "agent/load/load_set.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
+#include "agent/loads/load_set.h"
 #include "agent/run/conditions.h"
 #include "agent/run/measurement.h"
 #include "agent/run/reporter.h"
 #include "agent/system/clock.h"
 #include "agent/system/descendants.h"
-#include "agent/system/facts.h"
 #include "agent/system/login.h"
-#include "agent/tune/held_trials.h"
+#include "agent/trace/facts.h"
+#include "agent/tune/held_changes.h"
+
+namespace latlab::key {
+constexpr Key<bool> kernelLog{"kernel_log"};
+} // namespace latlab::key
 
 namespace latlab::agent {
 namespace {
@@ -17,8 +21,8 @@ namespace {
 constexpr std::int64_t tickNs = 100 * nsPerMs;
 constexpr int maxMarks = 1000;
 constexpr int maxNotedAttaches = 500;
-/// A detached run of so many loops would otherwise wait for ever for a thread that never runs.
-constexpr std::int64_t longestDroughtNs = std::int64_t{24} * 3600 * nsPerSecond;
+/// Without this limit, a detached run with a loop count could wait forever for a starved thread.
+constexpr std::int64_t longestSilenceNs = std::int64_t{24} * 3600 * nsPerSecond;
 
 /// Conditions are read every second, and every ten once a run is twenty minutes old.
 std::int64_t readingGapNs(std::int64_t elapsedNs) {
@@ -32,12 +36,12 @@ std::vector<pid_t> with(std::vector<pid_t> processes, pid_t more) {
 
 class Supervisor {
 public:
-    Supervisor(Reporter& reporter, BusyLock& lock, const Start& start, Nanoseconds patience)
-        : m_reporter(reporter), m_lock(lock), m_start(start), m_patience(patience),
-          m_trials(start.ticket.detached), m_measurement(start.plan, patience, start.pairing),
-          m_conditions(m_measurement.measuredCpus(), start.plan.settings.flag("sensors")),
-          m_loads({m_measurement.measuredCpus(), m_measurement.realTimeShare(),
-                   with(m_measurement.processes(), m_trials.guard()), patience,
+    Supervisor(Reporter& reporter, BusyLock& lock, const Start& start, Nanoseconds timeout)
+        : m_reporter(reporter), m_lock(lock), m_start(start), m_timeout(timeout),
+          m_heldChanges(start.ticket.detached), m_measurement(start.plan, timeout, start.pairing),
+          m_conditions(m_measurement.measuredCpus(), start.plan.settings.get(key::sensors)),
+          m_loads({m_measurement.measuredCpus(), m_measurement.realTimeFraction(),
+                   with(m_measurement.processes(), m_heldChanges.guard()), timeout,
                    m_measurement.startNs()}) {
         for (const LoadPlan& load : start.plan.loads) {
             m_loads.switchOn(load, 0, m_update);
@@ -46,11 +50,11 @@ public:
 
     [[nodiscard]] RunSetup setup() const {
         RunSetup setup = m_measurement.setup();
-        setup.inForce.values["kernel_log"] = m_conditions.readsKernelLog();
+        setup.effective.set(key::kernelLog, m_conditions.readsKernelLog());
         return setup;
     }
 
-    /// Returns false if the desktop has gone, and nothing waits for it.
+    /// Returns false if the desktop has gone and the run does not wait for it to return.
     bool measure() {
         m_measurement.begin();
         m_loads.startCounting();
@@ -82,16 +86,16 @@ private:
                                  "clears up after a logout.",
                                  "What was measured until then is here.");
         }
-        if (!m_start.ticket.detached && m_reporter.silenceNs() > m_patience.count()) {
+        if (!m_start.ticket.detached && m_reporter.silenceNs() > m_timeout.count()) {
             return brokenFailure("link-silent",
                                  "The agent stopped the run, having heard nothing from this "
                                  "computer for " +
-                                     exactTime(m_patience) + ".",
+                                     exactTime(m_timeout) + ".",
                                  "Keep this computer awake and connected, or let the run go on "
                                  "alone (--detach).");
         }
-        if (m_start.ticket.detached && m_start.plan.settings.nsOf("duration") == 0 &&
-            elapsedNs() - m_sampledAtNs > longestDroughtNs) {
+        if (m_start.ticket.detached && m_start.plan.settings.nsOf(key::duration) == 0 &&
+            elapsedNs() - m_sampledAtNs > longestSilenceNs) {
             return brokenFailure("no-samples", "The run was ended after a day without a sample.",
                                  "Look for a real-time task that never sleeps on its CPUs.");
         }
@@ -102,7 +106,7 @@ private:
         if (std::holds_alternative<Attach>(request.body)) {
             // Logging in is work for the target, and may explain a spike.
             if (++m_attaches <= maxNotedAttaches) {
-                m_update.events.push_back({elapsedNs(), "attached", "", {}});
+                m_update.events.push_back({elapsedNs(), Event::Kind::Attached, "", {}});
             }
             return;
         }
@@ -136,7 +140,7 @@ private:
         if (++m_marks > maxMarks) {
             throw usageFailure("too-many-marks", "A run can have at most 1,000 marks.", "");
         }
-        m_update.events.push_back({elapsedNs(), "mark", printable(text, 200), {}});
+        m_update.events.push_back({elapsedNs(), Event::Kind::Mark, printable(text, 200), {}});
     }
 
     void readConditions(std::int64_t atNs) {
@@ -144,9 +148,9 @@ private:
         m_loads.noteRates(atNs, m_update);
     }
 
-    /// An event is told at once, a pendulum is a film, and an unwatched run spares its target.
+    /// The time between updates: short for events and animation frames, long if nobody is watching.
     [[nodiscard]] std::int64_t gapNs(std::int64_t atNs) const {
-        const bool isUrgent = !m_update.events.empty() || m_start.plan.test == "pendulum";
+        const bool isUrgent = !m_update.events.empty() || m_start.plan.traits().sendsFrames;
         const bool isOld = readingGapNs(atNs) > nsPerSecond;
         return std::max(m_measurement.sliceNs(), isOld && !m_reporter.hasReader()
                                                      ? readingGapNs(atNs)
@@ -180,13 +184,13 @@ private:
         }
         const std::int64_t atNs = elapsedNs(); // ending the test takes a while
         m_conditions.noteSensors(m_readAtNs, atNs, m_update);
-        m_loads.follow(atNs, m_update); // one may have died since the last tick
+        m_loads.follow(atNs, m_update); // a load may have died since the last tick
         m_loads.noteRates(atNs, m_update, true);
         m_measurement.end(ending, m_start.ticket.deadline.has_value(), m_update);
         m_conditions.noteMessages(atNs, m_update);
         m_loads.endAll(atNs, m_update);
-        m_trials.release();
-        m_lock.release(); // before the desktop hears, so that it can start the next run at once
+        m_heldChanges.release();
+        m_lock.release(); // before the desktop is told, so that it can start the next run at once
         publish();
     }
 
@@ -201,12 +205,12 @@ private:
     Reporter& m_reporter;
     BusyLock& m_lock;
     const Start& m_start;
-    Nanoseconds m_patience;
-    HeldTrials m_trials;
+    Nanoseconds m_timeout;
+    HeldChanges m_heldChanges;
     Measurement m_measurement;
     Conditions m_conditions;
     LoadSet m_loads;
-    Update m_update; ///< The one being gathered.
+    Update m_update; ///< The update being collected.
     std::int64_t m_nextTickNs = tickNs;
     std::int64_t m_readAtNs = 0;
     std::int64_t m_sampledAtNs = 0;
@@ -228,10 +232,10 @@ void announce(BusyLock& lock, const Start& start) {
 } // namespace
 
 void supervise(Descriptor socket, BusyLock lock, std::int64_t requestId, const Start& start,
-               Nanoseconds patience) {
+               Nanoseconds timeout) {
     const RunTicket& ticket = start.ticket;
     announce(lock, start);
-    adoptOrphans(); // what a load leaves when its leader is killed
+    adoptOrphans(); // a load leaves orphans when its leader is killed
     std::optional<RunRecord> record;
     std::optional<RunListener> listener;
     Reporter reporter(std::move(socket), UpdateLog(ticket.detached));
@@ -243,7 +247,7 @@ void supervise(Descriptor socket, BusyLock lock, std::int64_t requestId, const S
             listener.emplace(ticket.uuid);
         }
         const Facts facts = ticket.detached ? collectFacts() : Facts();
-        reply.setup = supervisor.emplace(reporter, lock, start, patience).setup();
+        reply.setup = supervisor.emplace(reporter, lock, start, timeout).setup();
         if (record) {
             std::ranges::copy(record->warnings(), std::back_inserter(reply.setup->warnings));
             const Reply description{.facts = facts, .setup = reply.setup, .start = start};
@@ -262,7 +266,7 @@ void supervise(Descriptor socket, BusyLock lock, std::int64_t requestId, const S
     }
     reporter.reply(reply);
     if (supervisor->measure()) {
-        reporter.handOver(patience);
+        reporter.handOver(timeout);
     }
 }
 

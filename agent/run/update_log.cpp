@@ -1,6 +1,6 @@
 #include "agent/run/update_log.h"
 
-#include "agent/protocol/wire.h"
+#include "agent/common/wire/wire.h"
 
 #include <algorithm>
 
@@ -19,7 +19,7 @@ std::string UpdateLog::append(Update update) {
 }
 
 void UpdateLog::thin() {
-    // With an eighth to spare, most passes decode only what is new.
+    // Leave an eighth of the limit free, so that most passes decode only new updates.
     const std::size_t spare = m_limits.bytes / 8;
     while (mergeOnGrid() > m_limits.fewest && m_bytes > m_limits.bytes - spare) {
         m_widthNs *= 2;

@@ -1,18 +1,18 @@
 // A run's updates as they are sent, kept in bounded memory so that they can be sent again.
 #pragma once
 
-#include "agent/protocol/messages.h"
+#include "agent/common/wire/messages.h"
 
 #include <deque>
 
 namespace latlab::agent {
 
 struct LogLimits {
-    /// At most this many updates, and a quarter of the bytes, are out unacknowledged.
+    /// At most this many updates, and a quarter of the bytes, may be unacknowledged.
     std::size_t window = 256;
-    /// Beyond this size, neighbours merge, which loses only time resolution.
+    /// Beyond this size, adjacent updates are merged, which loses only time resolution.
     std::size_t bytes = std::size_t{4} << 20U;
-    /// Merging stops at this many, whatever their size.
+    /// Merging stops at this many updates, whatever their size.
     std::size_t fewest = 64;
 };
 
@@ -58,7 +58,7 @@ private:
     std::size_t m_thinAboveBytes = m_limits.bytes;
     std::int64_t m_widthNs = 125'000'000;
     std::int64_t m_last = 0;
-    /// Nothing merges across the cursors from one to the other: the reader may be at any of them.
+    /// Updates between these two cursors are never merged, since the reader may be at any of them.
     std::int64_t m_stored = 0;
     std::int64_t m_sent = 0;
 };

@@ -1,6 +1,6 @@
 #include "agent/spikes/event_decoder.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/files.h"
 
 #include <array>
@@ -98,7 +98,7 @@ void EventDecoder::addCpusOwn(const TraceInstance& instance) {
     for (const std::string name : {"irq_vectors/local_timer", "irq_vectors/reschedule",
                                    "irq_vectors/call_function", "irq_vectors/call_function_single",
                                    "irq_vectors/irq_work", "irq_vectors/thermal_apic", "ipi/ipi"}) {
-        // Some kernels have an event that they do not let anybody switch on.
+        // Some kernels list an event that cannot be enabled.
         if (instance.has(name + "_entry") &&
             writeText(instance.path() + "/events/" + name + "_exit/enable", "1") == 0) {
             add(instance.format(name + "_exit"), EventKind::IrqExit);

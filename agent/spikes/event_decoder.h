@@ -1,7 +1,7 @@
-// Switches on the events that explain a spike, and turns their records into the protocol's.
+// Enables the trace events that explain a spike, and converts their records to TraceEvents.
 #pragma once
 
-#include "agent/protocol/spike.h"
+#include "agent/common/wire/spike.h"
 #include "agent/trace/instance.h"
 #include "agent/trace/symbols.h"
 
@@ -16,7 +16,7 @@ public:
     void decode(const TraceRecord& record, std::vector<TraceEvent>& events) const;
 
 private:
-    /// It is given the event with its time, its flags and its task.
+    /// The event passed in already has its time, its flags and its task.
     using Reader = std::function<void(const TraceRecord&, TraceEvent, std::vector<TraceEvent>&)>;
     using Filler = std::function<void(const TraceRecord&, TraceEvent&)>;
 

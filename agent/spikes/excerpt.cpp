@@ -11,8 +11,8 @@ auto isA(TraceEvent::Kind kind) {
     return [kind](const TraceEvent& event) { return event.kind == kind; };
 }
 
-/// Takes the calls out. Of those within the stretch, it returns as many as may be sent: the ones
-/// that lasted longest.
+/// Removes the function calls from the events. Returns the longest calls within the time range, as
+/// many as may be sent.
 Events takeCalls(Events& events, std::int64_t fromNs, std::int64_t toNs) {
     Events calls;
     std::ranges::copy_if(events, std::back_inserter(calls), isA(TraceEvent::Kind::Call));
@@ -39,7 +39,7 @@ Events takeCalls(Events& events, std::int64_t fromNs, std::int64_t toNs) {
 Events excerptOf(Events events, std::int64_t fromNs, std::int64_t toNs) {
     constexpr std::ptrdiff_t before = 40;
     constexpr std::ptrdiff_t after = 12;
-    for (std::size_t i = 1; i < events.size(); ++i) { // an NMI can come while one is written
+    for (std::size_t i = 1; i < events.size(); ++i) { // an NMI can interrupt an event's write
         events[i].atNs = std::max(events[i].atNs, events[i - 1].atNs);
     }
     const Events calls = takeCalls(events, fromNs, toNs);
@@ -48,7 +48,7 @@ Events excerptOf(Events events, std::int64_t fromNs, std::int64_t toNs) {
     first -= std::min(first - events.begin(), before);
     last += std::min(events.end() - last, after);
     Events kept;
-    // Only its switch tells the priority with which a task began to run.
+    // Only the switch to a task gives the priority with which it began to run.
     const auto none = std::make_reverse_iterator(events.begin());
     const auto began =
         std::find_if(std::make_reverse_iterator(first), none, [](const TraceEvent& event) {

@@ -1,7 +1,7 @@
-// Cuts the stretch around a spike out of a CPU's events.
+// Extracts the time range around a spike from a CPU's events.
 #pragma once
 
-#include "agent/protocol/spike.h"
+#include "agent/common/wire/spike.h"
 
 namespace latlab::agent {
 

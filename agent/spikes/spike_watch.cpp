@@ -1,13 +1,12 @@
 #include "agent/spikes/spike_watch.h"
 
-#include "agent/protocol/availability.h"
+#include "agent/common/catalog/availability.h"
 #include "agent/system/clock.h"
 #include "agent/system/cpus.h"
-#include "agent/system/facts.h"
+#include "agent/trace/facts.h"
 
 #include <algorithm>
 #include <sched.h>
-#include <sys/resource.h>
 
 namespace latlab::agent {
 namespace {
@@ -23,51 +22,42 @@ std::int64_t automaticThresholdNs(const Histogram& samples) {
     return nsPerMs; // until there is a median
 }
 
-/// Ahead of the loads, or the trace would be overwritten before it is read. Loads must not inherit
-/// that.
-void getAheadOfLoads() {
-    const sched_param ordinary{0};
-    if (sched_setscheduler(0, SCHED_OTHER | SCHED_RESET_ON_FORK, &ordinary) == 0) {
-        setpriority(PRIO_PROCESS, 0, -20);
-    }
-}
-
 } // namespace
 
 SpikeWatch::SpikeWatch(const Settings& settings, TestPlan& plan, const SharedCounters& counters)
-    : m_plan(plan), m_counters(counters), m_automatic(settings.nsOf("explain_above") == 0),
-      m_stops(settings.flag("explain_stop")),
-      m_thresholdNs(m_automatic ? automaticThresholdNs({}) : settings.nsOf("explain_above")) {
-    const CpuList cpus = chosenCpus(settings.text("cpus"));
+    : m_plan(plan), m_counters(counters), m_automatic(settings.nsOf(key::explainAbove) == 0),
+      m_stops(settings.get(key::explainStop)),
+      m_thresholdNs(m_automatic ? automaticThresholdNs({}) : settings.nsOf(key::explainAbove)) {
+    const CpuList cpus = chosenCpus(settings.get(key::cpus));
     const auto own = plan.series.front().task;
     try {
-        if (const auto reason = whyUnavailable("wakeup", collectFacts())) {
+        if (const auto reason = whyNoEventTracing(collectFacts())) {
             throw Failure(*reason);
         }
         m_tracing = plan.tracing ? plan.tracing : std::make_shared<Tracing>();
-        m_witness = traceWitness(*m_tracing, cpus, settings,
-                                 own ? "comm == \"" + std::string(plan.tasks[*own].name) + '"'
-                                     : plan.waiters);
+        m_source = traceSource(*m_tracing, cpus, settings,
+                               own ? "comm == \"" + std::string(plan.tasks[*own].name) + '"'
+                                   : plan.waiters);
         plan.warnings.push_back(
-            {"traced", settings.flag("explain_functions")
+            {"traced", settings.get(key::explainFunctions)
                            ? "Every kernel function was traced, which multiplies all latencies."
                            : "The kernel was traced, which adds to every sample. For figures to "
                              "quote, measure again without explaining spikes."});
     } catch (const Failure& failure) {
-        if (settings.flag("explain_functions")) {
+        if (settings.get(key::explainFunctions)) {
             throw;
         }
         m_tracing.reset();
-        m_witness = counterWitness(cpus);
+        m_source = counterSource(cpus);
         plan.warnings.push_back({"hints-only", "Spikes have only hints from counters, and no "
                                                "cause. " +
                                                    failure.message + ' ' + failure.fix});
     }
-    plan.inForce.values["explained_by"] = m_tracing ? "trace" : "counters";
+    plan.effective.set(key::explainedBy, m_tracing ? "trace" : "counters");
 }
 
-std::int64_t SpikeWatch::patienceNs() const {
-    return m_witness->isHasty() ? 20 * nsPerMs : INT64_MAX;
+std::int64_t SpikeWatch::timeoutNs() const {
+    return m_source->isShortLived() ? 20 * nsPerMs : INT64_MAX;
 }
 
 std::optional<std::int64_t> SpikeWatch::stoppedByNs() const {
@@ -79,7 +69,7 @@ void SpikeWatch::arm(const RunSetup& setup) {
         if (series.quantity == setup.series.front().quantity) {
             SpikeNotes& notes = m_counters.series()[m_cpus.size()].spikes;
             notes.stop = m_stops ? &m_counters.control().stop : nullptr;
-            notes.switches = m_witness->switches();
+            notes.switches = m_source->switches();
             m_cpus.push_back(series.cpu);
         }
     }
@@ -87,9 +77,10 @@ void SpikeWatch::arm(const RunSetup& setup) {
 }
 
 void SpikeWatch::begin(const std::vector<pid_t>& workers) {
-    m_witness->begin(m_counters.control().startNs, workers);
-    if (m_witness->isHasty()) {
-        getAheadOfLoads();
+    m_source->begin(m_counters.control().startNs, workers);
+    // The trace must be read before it is overwritten. Loads must not inherit this priority.
+    if (m_source->isShortLived() && applyScheduling({SCHED_OTHER | SCHED_RESET_ON_FORK}) == 0) {
+        runAheadOfLoads();
     }
 }
 
@@ -116,13 +107,13 @@ void SpikeWatch::consider(std::size_t series, const SpikeNote& note) {
     if (m_keptNs.size() > maxSpikes) {
         m_keptNs.erase(m_keptNs.begin());
     }
-    // A thread of the agent knows best where it ran, since it may be moved during the run.
+    // For the agent's own thread, use the CPU that it noted, since it may move during the run.
     const auto own = m_plan.series[series].task;
     Spike spike{series,    own && note.cpu >= 0 ? note.cpu : m_cpus[series].value_or(-1),
                 note.atNs, note.latencyNs,
                 below,     note.task};
-    m_witness->fillIn(spike, own ? m_plan.tasks[*own].name : "");
-    // A task that has ended no longer tells its CPUs.
+    m_source->fillIn(spike, own ? m_plan.tasks[*own].name : "");
+    // The affinity of a task that has ended can no longer be read.
     const CpuList allowed = spike.task != 0 ? affinity(spike.task) : CpuList();
     spike.pinned = allowed.empty() ? own && m_cpus[series] : allowed.size() == 1;
     keepWorst(m_unsent, {spike});
@@ -135,14 +126,14 @@ void SpikeWatch::gather() {
             notes.insert({note.latencyNs, {i, note}});
         }
     }
-    for (const auto& [latencyNs, noted] : notes) { // the worst first, which spares work on the rest
+    for (const auto& [latencyNs, noted] : notes) { // worst first, which saves work on the rest
         consider(noted.first, noted.second);
     }
     setGates();
 }
 
 void SpikeWatch::poll() {
-    if (m_witness->isHasty()) {
+    if (m_source->isShortLived()) {
         gather();
     }
 }
@@ -152,7 +143,7 @@ void SpikeWatch::report(Update& update) {
         m_samples.merge(update.slices[i].histogram);
     }
     m_thresholdNs = m_automatic ? automaticThresholdNs(m_samples) : m_thresholdNs;
-    m_witness->closeSlice();
+    m_source->closeSlice();
     gather();
     // A maximum has no note if there was no room for one, or if its thread never woke.
     for (std::size_t i = 0; i < m_cpus.size(); ++i) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agent/measure/test_plan.h"
-#include "agent/spikes/witness.h"
+#include "agent/spikes/spike_source.h"
 
 #include <set>
 
@@ -10,20 +10,20 @@ namespace latlab::agent {
 
 class SpikeWatch {
 public:
-    /// Make it before the workers, which need its files. It adds its warning to the plan.
+    /// Create it before the workers, which need its files. It adds its warning to the plan.
     SpikeWatch(const Settings& settings, TestPlan& plan, const SharedCounters& counters);
 
-    /// Those that the workers must keep open.
-    [[nodiscard]] std::array<int, 2> descriptors() const { return m_witness->switches(); }
-    /// Zero if it needs none beside the plan's.
+    /// The descriptors that the workers must keep open.
+    [[nodiscard]] std::array<int, 2> descriptors() const { return m_source->switches(); }
+    /// The pid of its own tracing guard, or zero if it needs none besides the plan's.
     [[nodiscard]] pid_t guard() const { return m_tracing ? m_tracing->guard() : 0; }
     /// How long the supervisor may go without calling poll.
-    [[nodiscard]] std::int64_t patienceNs() const;
+    [[nodiscard]] std::int64_t timeoutNs() const;
     /// The spike that has ended the run, if the run was to end at its first.
     [[nodiscard]] std::optional<std::int64_t> stoppedByNs() const;
 
     void arm(const RunSetup& setup);
-    /// Once the start time is set.
+    /// Call it once the start time is set.
     void begin(const std::vector<pid_t>& workers);
     void poll();
     /// Adds the new spikes and the threshold to an update that has its slices.
@@ -37,7 +37,7 @@ private:
     const TestPlan& m_plan;
     const SharedCounters& m_counters;
     std::shared_ptr<Tracing> m_tracing;
-    std::unique_ptr<Witness> m_witness;
+    std::unique_ptr<SpikeSource> m_source;
     bool m_automatic;
     bool m_stops;
     std::int64_t m_thresholdNs;

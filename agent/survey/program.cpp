@@ -1,6 +1,5 @@
-#include "agent/survey/program.h"
-
-#include "agent/protocol/text.h"
+// What limits the user's program.
+#include "agent/common/util/text.h"
 #include "agent/survey/sources.h"
 #include "agent/system/files.h"
 #include "agent/system/mounts.h"
@@ -10,7 +9,7 @@
 namespace latlab::agent {
 namespace {
 
-/// These also bind every group below theirs.
+/// These limits also apply to every cgroup below the one that sets them.
 constexpr std::array inheritedLimits{
     "cpu.max",     "cpu.cfs_quota_us", "cpu.cfs_period_us",     "memory.max",
     "memory.high", "memory.current",   "memory.limit_in_bytes", "memory.usage_in_bytes"};
@@ -46,7 +45,7 @@ void readProgramLimits(int pid, Snapshot& snapshot) {
         mounts.push_back({"/sys/fs/cgroup", "cgroup2", {}});
     }
     // Each line is "ID:CONTROLLERS:PATH", with no controllers under version 2.
-    for (const std::string& line : split(readText(folder + "cgroup").value_or(""), '\n')) {
+    for (const std::string& line : readLines(folder + "cgroup")) {
         const auto fields = split(line, ':');
         if (fields.size() < 3 || !fields[2].starts_with('/')) {
             continue;

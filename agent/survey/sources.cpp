@@ -1,8 +1,8 @@
 #include "agent/survey/sources.h"
 
-#include "agent/protocol/descriptor.h"
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/descriptor.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/clock.h"
 #include "agent/system/cpusets.h"
 #include "agent/system/files.h"
@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstring>
 #include <fcntl.h>
 #include <sys/klog.h>
 
@@ -37,7 +36,7 @@ constexpr auto settingFiles = std::to_array<std::pair<const char*, const char*>>
     {"/sys/devices/system/cpu/cpu[0-9]*/cpuidle/state*/", "name latency disable"},
     {"/sys/devices/virtual/workqueue/", "cpumask"},
     {"/sys/devices/virtual/evl/control/", "cpus"},
-    // A Raspberry Pi's get_throttled is left alone: reading it puts a WARN into the kernel's log.
+    // Do not read a Raspberry Pi's get_throttled: that puts a WARN into the kernel's log.
     {"/sys/class/hwmon/hwmon*/", "in0_lcrit_alarm"},
     {"/sys/class/thermal/thermal_zone*/", "type temp"},
     {"/sys/class/thermal/thermal_zone*/trip_point_*", ""},
@@ -51,7 +50,7 @@ constexpr auto settingFiles = std::to_array<std::pair<const char*, const char*>>
     {"/", ".dockerenv run/.containerenv"},
 });
 
-/// Only their being there matters, and some are huge.
+/// Only the existence of these files matters, and some are huge.
 constexpr std::array signs{"/proc/lockdep",
                            "/proc/lock_stat",
                            "/proc/rtai",
@@ -89,7 +88,7 @@ void readKernelLog(Snapshot& snapshot) {
     constexpr const char* path = "/dev/kmsg";
     constexpr int readAll = 3;
     constexpr std::size_t keptBytes = 32U << 10U;
-    if (systemIsMadeUp()) {
+    if (isFakeSystem()) {
         noteFile(path, snapshot);
         return;
     }
@@ -130,27 +129,27 @@ void readKernelConfig(Snapshot& snapshot) {
     }
 }
 
-/// On 6.12, merely reading these rebuilds the scheduling domains, after which the kernel refuses to
-/// lower the fair server. From that release on they matter only with group scheduling. So where the
-/// fair server may have settings, they are read only if something shows that.
+/// On 6.12, just reading these files rebuilds the scheduling domains, after which the kernel
+/// refuses to lower the fair server. From 6.12 on they matter only with group scheduling. So if the
+/// fair server may have settings, they are read only if there is a sign of group scheduling.
 void readThrottling(Snapshot& snapshot) {
     const bool groups = exists("/sys/fs/cgroup/cpu/cpu.rt_runtime_us") ||
                         std::ranges::any_of(snapshot.files, [](const auto& file) {
                             return contains(file.second, "CONFIG_RT_GROUP_SCHED=y");
                         });
-    // Only root can see them.
+    // Only root can see the fair server's settings.
     const bool hasSettings =
-        exists("/sys/kernel/debug/sched/fair_server") || (geteuid() != 0 && !systemIsMadeUp());
+        exists("/sys/kernel/debug/sched/fair_server") || (geteuid() != 0 && !isFakeSystem());
     if (!releaseIsAtLeast(snapshot.facts["kernel_release"], 6, 12) || groups || !hasSettings) {
         noteFile("/proc/sys/kernel/sched_rt_runtime_us", snapshot);
         noteFile("/proc/sys/kernel/sched_rt_period_us", snapshot);
     }
 }
 
-/// The kernel asks whether an interrupt may be moved before it reads the mask. So text that is no
-/// mask gets the answer, and changes nothing.
+/// The kernel checks whether an interrupt may be moved before it parses the mask. So writing an
+/// invalid mask shows whether it can move, and changes nothing.
 void askWhichIrqsMove(Snapshot& snapshot) {
-    if (geteuid() != 0 || systemIsMadeUp()) {
+    if (geteuid() != 0 || isFakeSystem()) {
         return;
     }
     for (const std::string& folder : pathsMatching("/proc/irq/[0-9]*")) {

@@ -1,17 +1,19 @@
 // Reads the files and devices of a snapshot.
 #pragma once
 
-#include "agent/protocol/snapshot.h"
+#include "agent/common/wire/snapshot.h"
 
 namespace latlab::agent {
 
-/// Notes the text, or why a file that exists gave none.
+/// Stores the file's text, or the reason why an existing file could not be read.
 void noteFile(const std::string& path, Snapshot& snapshot);
 
-/// Those that are read at both ends of the window.
+/// Reads the files that are sampled at both ends of the window.
 void readCounters(Snapshot& snapshot);
 void readIrqAffinities(Snapshot& snapshot);
-/// All the rest. It needs the facts.
+/// Reads all other files. The snapshot's facts must already be filled in.
 void readSettings(Snapshot& snapshot);
+/// Reads what limits the user's program: its resource limits, its capabilities and its cgroups.
+void readProgramLimits(int pid, Snapshot& snapshot);
 
 } // namespace latlab::agent

@@ -1,13 +1,12 @@
 #include "agent/survey/survey.h"
 
-#include "agent/protocol/failure.h"
-#include "agent/protocol/text.h"
-#include "agent/survey/program.h"
+#include "agent/common/util/failure.h"
+#include "agent/common/util/text.h"
+#include "agent/survey/capabilities.h"
 #include "agent/survey/sources.h"
-#include "agent/survey/trials.h"
 #include "agent/system/clock.h"
-#include "agent/system/facts.h"
 #include "agent/system/threads.h"
+#include "agent/trace/facts.h"
 
 #include <algorithm>
 #include <utility>
@@ -78,7 +77,7 @@ Snapshot takeSnapshot(const Survey& survey) {
         return snapshot;
     }
     snapshot.facts = collectFacts();
-    tryLockingMemory(snapshot.facts); // while we are still small
+    tryLockingMemory(snapshot.facts); // while this process is still small
     tryRealTimePriority(survey.priority, snapshot.facts);
     timeTheClock(snapshot.facts);
     snapshot.threads = allThreads();
@@ -87,7 +86,7 @@ Snapshot takeSnapshot(const Survey& survey) {
     }
     readSettings(snapshot);
 
-    if (survey.window.count() > 0) { // we sleep through it, so as not to be what is counted
+    if (survey.window.count() > 0) { // sleep, so that our own activity is not counted
         Snapshot start;
         readCounters(start);
         snapshot.earlier = std::move(start.files);

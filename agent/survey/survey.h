@@ -1,7 +1,7 @@
 // Takes the snapshot that the checklist judges.
 #pragma once
 
-#include "agent/protocol/snapshot.h"
+#include "agent/common/wire/snapshot.h"
 
 namespace latlab::agent {
 

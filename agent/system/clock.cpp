@@ -1,17 +1,17 @@
 #include "agent/system/clock.h"
 
-#include "agent/protocol/kernel_text.h"
-#include "agent/system/facts.h"
+#include "agent/system/kernel.h"
 
 #include <algorithm>
 #include <link.h>
 #include <span>
+#include <string_view>
 #include <sys/auxv.h>
 
 namespace latlab::agent {
 namespace {
 
-/// On a board whose timer cannot be read from user space, the kernel takes the symbol's name away.
+/// If the board's timer cannot be read from user space, the kernel hides the vDSO symbol's name.
 bool vdsoReadsClock() {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number
     const auto* image = reinterpret_cast<const char*>(getauxval(AT_SYSINFO_EHDR));

@@ -54,7 +54,7 @@ inline void sleepNs(std::int64_t ns) {
     while (syscall(SYS_clock_nanosleep, clock, TIMER_ABSTIME, &due, nullptr) != 0 &&
            errno == EINTR) {
     }
-#else // only the library knows which size of time this kernel takes
+#else // only the C library knows which size of time_t this kernel takes
     while (clock_nanosleep(clock, TIMER_ABSTIME, &due, nullptr) == EINTR) {
     }
 #endif

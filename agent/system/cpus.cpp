@@ -1,8 +1,8 @@
 #include "agent/system/cpus.h"
 
-#include "agent/protocol/descriptor.h"
-#include "agent/protocol/failure.h"
-#include "agent/protocol/kernel_text.h"
+#include "agent/common/util/descriptor.h"
+#include "agent/common/util/failure.h"
+#include "agent/common/util/kernel_text.h"
 #include "agent/system/cpusets.h"
 #include "agent/system/files.h"
 
@@ -57,7 +57,7 @@ CpuList measurableCpus() {
 
 CpuList housekeepingCpus() {
     const CpuList usable = usableCpus();
-    CpuList cpus = common(usable, affinity(1)); // which every new program inherits
+    CpuList cpus = common(usable, affinity(1)); // every new program inherits init's affinity
     for (const std::string list : {"isolated", "nohz_full"}) {
         const auto text = readText("/sys/devices/system/cpu/" + list);
         cpus = without(cpus, cpusInList(text.value_or("")).value_or(CpuList()));

@@ -1,7 +1,7 @@
 // Which CPUs there are, and which of them the calling thread runs on.
 #pragma once
 
-#include "agent/protocol/units.h"
+#include "agent/common/util/units.h"
 
 #include <optional>
 
@@ -17,21 +17,21 @@ void moveTo(const CpuList& cpus);
 /// affinity leaves out.
 CpuList usableCpus();
 
-/// Those, and the shielded ones if we may join them.
+/// The usable CPUs, plus the shielded ones if we may join them.
 CpuList measurableCpus();
 
-/// The usable CPUs on which ordinary programs run: not those in isolcpus or nohz_full, nor those
-/// that the first process has been kept off. If that leaves none, it is all usable ones.
+/// The usable CPUs on which normal programs run: not those in isolcpus or nohz_full, nor those
+/// outside the affinity of process 1. If that leaves none, returns all usable CPUs.
 CpuList housekeepingCpus();
 
-/// The CPUs in a "cpus" setting, or all measurable ones if it is empty. Throws for any other.
+/// The CPUs in a "cpus" setting (empty means all measurable). Throws if one is not measurable.
 CpuList chosenCpus(std::string_view setting);
 
 /// Moves the calling thread off the measured CPUs if any others are left, to housekeeping ones
 /// first.
 void keepOff(const CpuList& measured);
 
-/// An SMI stops every CPU, so one CPU's count will do. Only Intel's have the register.
+/// An SMI stops every CPU, so one CPU's count is enough. Only Intel CPUs have the register.
 std::optional<std::int64_t> smisSoFar(int cpu);
 
 } // namespace latlab::agent

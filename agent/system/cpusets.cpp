@@ -1,7 +1,7 @@
 #include "agent/system/cpusets.h"
 
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/cpus.h"
 #include "agent/system/files.h"
 #include "agent/system/mounts.h"
@@ -59,7 +59,7 @@ CpuList Cpusets::shieldedCpus() const {
 }
 
 std::string Cpusets::groupOf(int pid, int tid) const {
-    for (const auto& line : split(readText(threadFolder(pid, tid) + "cgroup").value_or(""), '\n')) {
+    for (const auto& line : readLines(threadFolder(pid, tid) + "cgroup")) {
         const auto fields = split(line, ':');
         if (fields.size() >= 3 &&
             (version == 2 ? fields[0] == "0" : contains(fields[1], "cpuset"))) {
@@ -87,7 +87,7 @@ void Cpusets::returnHome(int pid, int tid, const std::string& group) const {
 }
 
 CpuList openShieldedCpus() {
-    const auto sets = systemIsMadeUp() ? std::nullopt : Cpusets::mounted();
+    const auto sets = isFakeSystem() ? std::nullopt : Cpusets::mounted();
     return sets && access(sets->threadsFile(sets->shield()).c_str(), W_OK) == 0
                ? sets->shieldedCpus()
                : CpuList();

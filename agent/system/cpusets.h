@@ -1,7 +1,7 @@
-// The cpuset hierarchy, in either version, and the way into and out of the lab's shield.
+// The cpuset hierarchy (cgroup version 1 or 2), and moving threads into and out of the shield.
 #pragma once
 
-#include "agent/protocol/units.h"
+#include "agent/common/util/units.h"
 
 #include <optional>
 
@@ -24,7 +24,7 @@ struct Cpusets {
     [[nodiscard]] CpuList shieldedCpus() const;
     /// The folder of a thread's group.
     [[nodiscard]] std::string groupOf(int pid, int tid) const;
-    /// Under version 2 the whole process goes, once none of its threads is shielded.
+    /// Under version 2 the whole process moves back, once none of its threads is shielded.
     void returnHome(int pid, int tid, const std::string& group) const;
 };
 

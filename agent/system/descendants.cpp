@@ -1,8 +1,8 @@
 #include "agent/system/descendants.h"
 
-#include "agent/protocol/text.h"
 #include "agent/system/clock.h"
 #include "agent/system/files.h"
+#include "agent/system/threads.h"
 
 #include <algorithm>
 #include <csignal>
@@ -18,20 +18,16 @@ void adoptOrphans() {
 }
 
 std::vector<Descendant> descendants(const std::vector<pid_t>& spared) {
-    const std::string realProc = "/proc/self/../"; // even in a made-up system
+    const std::string realProc = "/proc/self/../"; // even with LATLAB_SYSTEM_ROOT
     const std::int64_t tickNs = nsPerSecond / sysconf(_SC_CLK_TCK);
     std::multimap<pid_t, Descendant> byParent;
-    for (const std::string& name : namesIn(realProc)) {
-        const auto pid = static_cast<pid_t>(parseInteger(name).value_or(0));
-        const std::string stat = pid > 0 ? readText(realProc + name + "/stat").value_or("") : "";
-        const auto fields = split(stat.substr(stat.rfind(')') + 1), ' ');
-        if (fields.size() > 15 && std::ranges::count(spared, pid) == 0) {
-            const auto field = [&](std::size_t number) { // as proc(5) counts them
-                return parseInteger(fields[number - 2]).value_or(0);
-            };
-            const auto parent = static_cast<pid_t>(field(4));
-            byParent.insert(
-                {parent, {pid, parent, (field(14) + field(15) + field(16) + field(17)) * tickNs}});
+    for (const pid_t pid : idsIn(realProc)) {
+        const StatLine stat(realProc + std::to_string(pid) + '/');
+        if (stat.has(17) && std::ranges::count(spared, pid) == 0) {
+            const auto parent = static_cast<pid_t>(stat.field(4));
+            const std::int64_t ticks =
+                stat.field(14) + stat.field(15) + stat.field(16) + stat.field(17);
+            byParent.insert({parent, {pid, parent, ticks * tickNs}});
         }
     }
     std::vector<Descendant> found;
@@ -57,8 +53,8 @@ std::vector<pid_t> endDescendants(const std::vector<pid_t>& spared) {
                 immune.push_back(process.pid);
             }
         }
-        if (left.empty() ||
-            nowNs() > limitNs) { // one that waits for a disk or a CPU dies when it gets it
+        // A process that waits for a disk or a CPU dies later.
+        if (left.empty() || nowNs() > limitNs) {
             return immune;
         }
     }

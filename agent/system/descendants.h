@@ -1,5 +1,5 @@
-// All the processes below the calling one. A caller that adopts orphans loses none from sight,
-// even one that makes itself a daemon.
+// All descendants of the calling process. A caller that adopts orphans finds them all, even those
+// that become daemons.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@ struct Descendant {
     std::int64_t cpuNs = 0; ///< Its own, and that of the children that it has waited for.
 };
 
-/// Leaves out the spared children, and all below them.
+/// Leaves out the children in `spared`, and all their descendants.
 std::vector<Descendant> descendants(const std::vector<pid_t>& spared = {});
 
 /// Kills and reaps them until none is left, or for half a second at most. Returns those that it

@@ -1,7 +1,8 @@
 #include "agent/system/files.h"
 
-#include "agent/protocol/descriptor.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/descriptor.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/mounts.h"
 
 #include <algorithm>
@@ -18,13 +19,13 @@ int writeLine(const std::string& path, const std::string& text, int mode) {
     const Descriptor file(open(systemPath(path).c_str(), O_WRONLY | O_CLOEXEC | mode));
     const std::string line = text + '\n';
     const ssize_t written = file ? write(file.get(), line.data(), line.size()) : -1;
-    // The rest of a short write is not sent after it: the kernel would take it for another value.
+    // Do not retry the rest of a short write: the kernel would read it as another value.
     return written < 0 ? errno : written < std::ssize(text) ? EIO : 0;
 }
 
 } // namespace
 
-bool systemIsMadeUp() {
+bool isFakeSystem() {
     return std::getenv("LATLAB_SYSTEM_ROOT") != nullptr;
 }
 
@@ -61,6 +62,18 @@ std::optional<std::string> readText(const std::string& path, std::size_t maxByte
     return bytes ? std::optional<std::string>(trimmed(*bytes)) : std::nullopt;
 }
 
+std::vector<std::string> readLines(const std::string& path, std::size_t maxBytes) {
+    return split(readText(path, maxBytes).value_or(""), '\n');
+}
+
+std::optional<std::int64_t> readInteger(const std::string& path) {
+    return parseInteger(readText(path).value_or(""));
+}
+
+std::optional<std::string> readField(const std::string& path, std::string_view name) {
+    return fieldIn(readText(path).value_or(""), name);
+}
+
 int writeText(const std::string& path, const std::string& text) {
     return writeLine(path, text, O_TRUNC);
 }
@@ -86,8 +99,18 @@ std::vector<std::string> namesIn(const std::string& folder) {
     return names;
 }
 
+std::vector<int> idsIn(const std::string& folder) {
+    std::vector<int> ids;
+    for (const std::string& name : namesIn(folder)) {
+        if (const auto id = parseInteger(name)) {
+            ids.push_back(static_cast<int>(*id));
+        }
+    }
+    return ids;
+}
+
 std::vector<std::string> pathsMatching(const std::string& pattern) {
-    // glob() would do, but it drags the name service into a static program.
+    // glob() would work, but it links the name service into a static program.
     const auto star = pattern.find_first_of("*[");
     if (star == std::string::npos) {
         return {pattern};

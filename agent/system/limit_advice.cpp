@@ -1,6 +1,6 @@
 #include "agent/system/limit_advice.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/files.h"
 #include "agent/system/login.h"
 
@@ -15,7 +15,7 @@ bool loginHadPam() {
     if (!exists("/etc/pam.d")) {
         return false;
     }
-    // These are what pam_systemd and pam_loginuid leave.
+    // pam_systemd and pam_loginuid leave these traces.
     return std::getenv("SSH_CONNECTION") == nullptr || std::getenv("XDG_SESSION_ID") != nullptr ||
            readText("/proc/self/loginuid") == std::to_string(getuid());
 }

@@ -1,7 +1,7 @@
 #include "agent/system/login.h"
 
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/files.h"
 
 #include <algorithm>
@@ -15,8 +15,8 @@ namespace {
 
 using UnitSettings = std::map<std::string, std::string>;
 
-/// A file of systemd's and its drop-ins, as "system/sshd@.service". The commented lines of
-/// logind.conf show the defaults that it was built with, and go under their key with its '#'.
+/// Reads a systemd file, such as "system/sshd@.service", and its drop-ins. The commented lines of
+/// logind.conf show the built-in defaults, and are stored under their key with its '#'.
 UnitSettings systemdSettings(const std::string& name) {
     std::map<std::string, std::string> files; // the main one sorts first
     for (const std::string root : {"/lib", "/usr/lib", "/run", "/etc"}) {
@@ -30,7 +30,7 @@ UnitSettings systemdSettings(const std::string& name) {
     }
     UnitSettings settings;
     for (const auto& [order, path] : files) {
-        for (const std::string& line : split(readText(path).value_or(""), '\n')) {
+        for (const std::string& line : readLines(path)) {
             if (const auto equals = line.find('='); equals != std::string::npos) {
                 const std::string key(trimmed(line.substr(0, equals)));
                 const std::string value(trimmed(line.substr(equals + 1)));
@@ -61,10 +61,10 @@ bool logindKills(const std::string& user) {
     return !contains(" no n false f off 0 ", ' ' + kills + ' ');
 }
 
-/// The units around this process, the outermost first.
+/// The systemd units that contain this process, the outermost first.
 std::vector<std::string> ownUnits() {
     std::string path;
-    for (const std::string& line : split(readText("/proc/thread-self/cgroup").value_or(""), '\n')) {
+    for (const std::string& line : readLines("/proc/thread-self/cgroup")) {
         if (contains(line, ":name=systemd:") || (line.starts_with("0::") && path.empty())) {
             path = line;
         }
@@ -87,7 +87,7 @@ void noteTermination(int number) {
 } // namespace
 
 std::string userName(uid_t uid) {
-    for (const std::string& line : split(readText("/etc/passwd", 1U << 20U).value_or(""), '\n')) {
+    for (const std::string& line : readLines("/etc/passwd", 1U << 20U)) {
         if (const auto fields = split(line, ':');
             fields.size() > 2 && fields[2] == std::to_string(uid)) {
             return printable(fields[0], 32);

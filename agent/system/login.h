@@ -1,4 +1,4 @@
-// The login that the agent runs under, and what its end does to the processes that it leaves.
+// The login session that the agent runs in, and what happens to its processes at logout.
 #pragma once
 
 #include <string>
@@ -9,15 +9,15 @@ namespace latlab::agent {
 /// From /etc/passwd, or else "user 1000".
 std::string userName(uid_t uid);
 
-/// What systemd would end with the login: "session" if logind kills sessions, "user" for a user's
+/// What systemd would end at logout: "session" if logind kills sessions, "user" for a user's
 /// services that do not linger, or the name of the service of one SSH connection. Empty if nothing.
 std::string endedAtLogout();
 
-/// Makes SIGTERM, SIGINT and SIGHUP, which logind sends too, set a flag in this process. Children
-/// that it forks still die of them.
+/// Makes SIGTERM, SIGINT and SIGHUP (which logind also sends) set a flag in this process. These
+/// signals still kill the children that it forks.
 void catchTermination();
 bool toldToEnd();
-/// The signal that did, or zero.
+/// The signal that set the flag, or zero.
 int endingSignal();
 
 } // namespace latlab::agent

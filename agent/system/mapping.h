@@ -1,7 +1,7 @@
 // Private memory straight from the kernel, none of it touched yet.
 #pragma once
 
-#include "agent/protocol/failure.h"
+#include "agent/common/util/failure.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -25,7 +25,7 @@ public:
     Mapping& operator=(const Mapping&) = delete;
     ~Mapping() { munmap(m_start, m_bytes); }
 
-    /// Writes one byte in every so many.
+    /// Writes one byte every `stride` bytes.
     void touchEvery(std::size_t stride) const {
         auto* bytes = static_cast<volatile char*>(m_start);
         for (std::size_t offset = 0; offset < m_bytes; offset += stride) {

@@ -1,10 +1,10 @@
-// A child process mounts each file system in a namespace that ends at once, and leaves an open
-// folder behind. So the agent itself stays in the system's namespace: it sees what the user mounts
-// later, and a detached run keeps no unmounted disk busy.
+// A child process mounts each file system in a short-lived namespace, and passes back an open
+// folder. So the agent itself stays in the system's namespace: it sees what the user mounts later,
+// and a detached run keeps no unmounted disk busy.
 #include "agent/system/mounts.h"
 
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/files.h"
 
 #include <algorithm>
@@ -25,7 +25,7 @@ struct KernelFileSystem {
     int descriptor = -1;
 };
 
-/// An inner folder comes before the one around it.
+/// A nested folder is listed before its parent.
 std::array<KernelFileSystem, 3> fileSystems{{
     {"tracefs", "/sys/kernel/tracing"},
     {"debugfs", "/sys/kernel/debug"},
@@ -34,7 +34,7 @@ std::array<KernelFileSystem, 3> fileSystems{{
 
 bool hasOwnProc = false;
 
-/// It covers /proc, the one folder that is sure to be a mount point.
+/// Mounts over /proc, the only folder that is sure to be a mount point.
 int mountAndOpen(void* argument) {
     const auto& wanted = *static_cast<const KernelFileSystem*>(argument);
     if (mount(nullptr, "/proc", nullptr, MS_PRIVATE, nullptr) != 0 ||
@@ -49,7 +49,7 @@ int mountAndOpen(void* argument) {
 
 void mountPrivately(KernelFileSystem& wanted) {
     alignas(16) std::array<char, 16384> stack{};
-    wanted.descriptor = open("/", O_PATH | O_CLOEXEC); // a number for the child to fill
+    wanted.descriptor = open("/", O_PATH | O_CLOEXEC); // reserves a number for the child to use
     const pid_t child = clone(mountAndOpen, stack.data() + stack.size(),
                               CLONE_NEWNS | CLONE_FILES | SIGCHLD, &wanted);
     int status = 1;
@@ -63,7 +63,7 @@ void mountPrivately(KernelFileSystem& wanted) {
 
 std::vector<Mount> allMounts() {
     std::vector<Mount> mounts;
-    for (const auto& line : split(readText("/proc/mounts", 4U << 20U).value_or(""), '\n')) {
+    for (const auto& line : readLines("/proc/mounts", 4U << 20U)) {
         if (const auto words = wordsOf(line); words.size() >= 4) {
             mounts.push_back({words[1], words[2], split(words[3], ',')});
         }
@@ -72,10 +72,10 @@ std::vector<Mount> allMounts() {
 }
 
 void mountWhatIsMissing() {
-    if (geteuid() != 0 || systemIsMadeUp()) {
+    if (geteuid() != 0 || isFakeSystem()) {
         return;
     }
-    // Open folders are reached through /proc, so this one does need a namespace that lasts.
+    // Open folders are reached through /proc, so /proc itself needs a permanent namespace.
     hasOwnProc = !exists("/proc/self") && unshare(CLONE_NEWNS) == 0 &&
                  mount(nullptr, "/", nullptr, MS_REC | MS_SLAVE, nullptr) == 0 &&
                  mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, nullptr) == 0;

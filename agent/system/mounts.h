@@ -17,7 +17,7 @@ std::vector<Mount> allMounts();
 /// No other program sees these mounts, and they end with the agent. Call it first of all.
 void mountWhatIsMissing();
 
-/// The usual paths of those that only the agent has.
+/// The usual paths of the file systems that are mounted only for the agent.
 std::vector<std::string> privateMounts();
 
 /// The path by which the agent reaches a file.

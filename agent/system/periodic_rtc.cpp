@@ -1,6 +1,6 @@
 #include "agent/system/periodic_rtc.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 
 #include <algorithm>
 #include <cerrno>

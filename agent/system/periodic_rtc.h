@@ -2,7 +2,7 @@
 //
 // Switching the interrupt off, as the last close does, spins in the kernel until its timer's
 // callback has returned. PREEMPT_RT runs that callback at priority 1, so a real-time thread that it
-// has just woken would spin for ever and hang the board. The device is therefore opened at ordinary
+// has just woken would spin forever and hang the board. The device is therefore opened at normal
 // priority, and a guard holds it and switches it off, whichever process ends first.
 #pragma once
 

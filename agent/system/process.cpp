@@ -1,16 +1,14 @@
 #include "agent/system/process.h"
 
-#include "agent/protocol/failure.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/clock.h"
 #include "agent/system/files.h"
 #include "agent/system/mounts.h"
+#include "agent/system/threads.h"
 
 #include <algorithm>
 #include <array>
 #include <csignal>
-#include <cstring>
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -23,9 +21,8 @@ namespace {
 
 /// "PID START", or empty text if the process has ended.
 std::string identityOf(const std::string& pid) {
-    const std::string stat = readText("/proc/self/../" + pid + "/stat").value_or("");
-    const auto fields = split(stat.substr(stat.rfind(')') + 1), ' ');
-    return fields.size() > 20 && fields[1] != "Z" ? pid + ' ' + fields[20] : "";
+    const StatLine stat("/proc/self/../" + pid + '/');
+    return stat.has(22) && stat.state() != 'Z' ? pid + ' ' + std::to_string(stat.field(22)) : "";
 }
 
 } // namespace
@@ -59,19 +56,13 @@ std::pair<Descriptor, Descriptor> makePipe() {
     return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-pid_t forkBound(const char* name, const std::function<void()>& body) {
-    const pid_t parent = getpid();
+pid_t forkChild(const std::function<void()>& body) {
     const pid_t child = fork();
     if (child < 0) {
         throw noProcess(errno);
     }
     if (child > 0) {
         return child;
-    }
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    prctl(PR_SET_NAME, name);
-    if (getppid() != parent) { // it died before the signal was armed
-        _exit(1);
     }
     try {
         body();
@@ -81,15 +72,19 @@ pid_t forkBound(const char* name, const std::function<void()>& body) {
     _exit(0);
 }
 
-void keepOnly(const std::vector<int>& descriptors) {
-    std::vector<int> inherited;
-    if (DIR* folder = opendir("/proc/self/fd")) {
-        while (const dirent* entry = readdir(folder)) {
-            inherited.push_back(static_cast<int>(parseInteger(entry->d_name).value_or(0)));
+pid_t forkBound(const char* name, const std::function<void()>& body) {
+    return forkChild([&, parent = getpid()] {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        prctl(PR_SET_NAME, name);
+        if (getppid() != parent) { // the parent died before the signal was armed
+            _exit(1);
         }
-        closedir(folder);
-    }
-    for (const int fd : inherited) {
+        body();
+    });
+}
+
+void keepOnly(const std::vector<int>& descriptors) {
+    for (const int fd : idsIn("/proc/self/fd")) {
         if (fd > STDERR_FILENO && std::ranges::count(descriptors, fd) == 0 &&
             !holdsPrivateMount(fd)) {
             close(fd);
@@ -104,27 +99,18 @@ void keepOnly(const std::vector<int>& descriptors) {
 
 Guard forkGuard(const std::function<void()>& tidy, int keep) {
     auto [watched, held] = makePipe();
-    const pid_t guard = fork();
-    if (guard < 0) {
-        throw noProcess(errno);
-    }
-    if (guard > 0) {
-        return {guard, std::move(held)};
-    }
-    setsid();
-    prctl(PR_SET_NAME, "latlab-guard");
-    for (const int number : {SIGHUP, SIGINT, SIGTERM}) { // the end of a login session sends these
-        std::signal(number, SIG_IGN);
-    }
-    keepOnly({watched.get(), keep});
-    for (char byte = 0; read(watched.get(), &byte, 1) < 0 && errno == EINTR;) {
-    }
-    try {
-        tidy();
-    } catch (...) {
-        _exit(1); // the next connection tries again
-    }
-    _exit(0);
+    const pid_t guard = forkChild([&, watched = watched.get()] {
+        setsid();
+        prctl(PR_SET_NAME, "latlab-guard");
+        for (const int number : {SIGHUP, SIGINT, SIGTERM}) { // sent when a login session ends
+            std::signal(number, SIG_IGN);
+        }
+        keepOnly({watched, keep});
+        for (char byte = 0; read(watched, &byte, 1) < 0 && errno == EINTR;) {
+        }
+        tidy(); // if this throws, the next connection tries again
+    });
+    return {guard, std::move(held)};
 }
 
 ProcessTree::ProcessTree(const char* name, const std::vector<int>& keep,
@@ -142,7 +128,7 @@ std::optional<int> ProcessTree::exitStatus() {
     if (!m_status &&
         waitid(P_PID, static_cast<id_t>(m_leader), &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
         info.si_pid != 0) {
-        // Until the leader is reaped, its number cannot name anyone else's group.
+        // Until the leader is reaped, its pid cannot be reused for another process group.
         ::kill(-m_leader, SIGKILL);
         int status = 0;
         waitpid(m_leader, &status, 0);

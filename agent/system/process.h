@@ -1,8 +1,8 @@
 // Child processes that cannot outlive their parent.
 #pragma once
 
-#include "agent/protocol/descriptor.h"
-#include "agent/protocol/failure.h"
+#include "agent/common/util/descriptor.h"
+#include "agent/common/util/failure.h"
 
 #include <functional>
 #include <optional>
@@ -12,7 +12,7 @@
 
 namespace latlab::agent {
 
-/// For the errno value of a fork.
+/// The failure for a fork that failed with this errno value.
 Failure noProcess(int error);
 
 /// Makes a socket pair: keeps one end in `ours` and returns the other.
@@ -21,14 +21,16 @@ Descriptor pairWith(Descriptor& ours);
 /// The reading end and the writing end. Neither survives exec.
 std::pair<Descriptor, Descriptor> makePipe();
 
-/// Runs a function in a forked child, which the kernel kills when the caller dies. The child
-/// exits with 0 if the function returns and with 1 if it throws. The caller must have one thread.
+/// Runs a function in a forked child, which exits with 0 if the function returns and with 1 if it
+/// throws. The caller must have one thread.
+pid_t forkChild(const std::function<void()>& body);
+/// The same, but the kernel kills the child when the caller dies.
 pid_t forkBound(const char* name, const std::function<void()>& body);
 
 /// Closes every descriptor but these, and points the standard three at /dev/null.
 void keepOnly(const std::vector<int>& descriptors);
 
-/// A process that outlives its parent, to tidy up after it.
+/// A process that outlives its parent, to clean up after it.
 struct Guard {
     pid_t pid = 0;
     Descriptor lifeline;
@@ -38,11 +40,11 @@ struct Guard {
 /// caller ends. It holds on to the descriptor `keep` until then.
 Guard forkGuard(const std::function<void()>& tidy, int keep = -1);
 
-/// Names the calling process, in a way that no later one can be mistaken for it.
+/// An id for the calling process that no later process can have.
 std::string ownIdentity();
 bool stillLives(const std::string& identity);
 
-/// A bound child that leads a process group. The whole group ends with this object.
+/// A child from forkBound that leads a process group. The whole group ends with this object.
 class ProcessTree {
 public:
     ProcessTree(const char* name, const std::vector<int>& keep, const std::function<void()>& body);

@@ -1,7 +1,7 @@
 #include "agent/system/residency.h"
 
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/files.h"
 #include "agent/system/limit_advice.h"
 
@@ -19,15 +19,13 @@ std::int64_t memoryWithinLimits(const char* name) {
     const std::string field =
         fieldIn(info, name).value_or(fieldIn(info, "MemFree").value_or("65536 kB"));
     std::int64_t bytes = parseInteger(split(field, ' ').front()).value_or(0) * 1024;
-    for (const std::string& line : split(readText("/proc/self/cgroup").value_or(""), '\n')) {
+    for (const std::string& line : readLines("/proc/self/cgroup")) {
         const std::string group = line.substr(line.rfind(':') + 1);
         // A container sees its own group at the top of the mount.
         for (const std::string& path :
              {group + "/memory.max", "/memory" + group + "/memory.limit_in_bytes",
               std::string("/memory.max"), std::string("/memory/memory.limit_in_bytes")}) {
-            bytes = std::min(
-                bytes,
-                parseInteger(readText("/sys/fs/cgroup" + path).value_or("")).value_or(bytes));
+            bytes = std::min(bytes, readInteger("/sys/fs/cgroup" + path).value_or(bytes));
         }
     }
     return bytes;
@@ -52,7 +50,7 @@ bool lockMemory(std::vector<Warning>& warnings) {
     }
     rlimit limit{};
     getrlimit(RLIMIT_MEMLOCK, &limit);
-    const auto size = fieldIn(readText("/proc/self/status").value_or(""), "VmSize").value_or("");
+    const auto size = readField("/proc/self/status", "VmSize").value_or("");
     const auto neededKib = parseInteger(split(size, ' ').front());
     std::string message = "Memory is not locked, so page faults may add to the figures: ";
     if (neededKib && (error == ENOMEM || error == EPERM) && limit.rlim_cur != RLIM_INFINITY) {

@@ -1,20 +1,19 @@
-// Keeps a worker's memory in RAM and its CPUs awake. What cannot be had becomes a warning.
+// Keeps a worker's memory in RAM and its CPUs awake. Anything that is refused becomes a warning.
 #pragma once
 
-#include "agent/protocol/descriptor.h"
-#include "agent/protocol/failure.h"
+#include "agent/common/util/descriptor.h"
+#include "agent/common/util/failure.h"
 
 #include <cstdint>
 #include <vector>
 
 namespace latlab::agent {
 
-/// Call once all threads exist, so that the limit is met here and not by a thread's creation.
+/// Call it once all threads exist, so that the limit fails this call and not a thread's creation.
 bool lockMemory(std::vector<Warning>& warnings);
-/// The same, with zero or an errno value for an answer.
+/// The same, but returns zero or an errno value.
 int lockAllMemory();
 
-/// The calling thread's page faults so far.
 std::int64_t threadFaults();
 
 /// What can be used without swapping, within the limit of our cgroup.

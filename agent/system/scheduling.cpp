@@ -1,7 +1,6 @@
 #include "agent/system/scheduling.h"
 
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/files.h"
 #include "agent/system/limit_advice.h"
 
@@ -38,7 +37,7 @@ constexpr std::array<NamedPolicy, 6> policies{{{"other", SCHED_OTHER},
                                                {"idle", SCHED_IDLE}}};
 
 std::string findEmptyBudget() {
-    for (const auto& line : split(readText("/proc/self/cgroup").value_or(""), '\n')) {
+    for (const auto& line : readLines("/proc/self/cgroup")) {
         const auto fields = split(line, ':');
         if (fields.size() < 3 || std::ranges::count(split(fields[1], ','), "cpu") == 0) {
             continue;
@@ -85,6 +84,10 @@ int tryScheduling(const Scheduling& scheduling) {
     return error;
 }
 
+void runAheadOfLoads(int tid) {
+    setpriority(PRIO_PROCESS, static_cast<id_t>(tid), -20);
+}
+
 void armSpinGuard() {
     const rlimit spinMicroseconds{500'000, 1'000'000};
     setrlimit(RLIMIT_RTTIME, &spinMicroseconds);
@@ -107,8 +110,8 @@ Scheduling currentScheduling(int tid) {
 }
 
 bool hasCapability(int capability) {
-    const auto mask = fieldIn(readText("/proc/self/status").value_or(""), "CapEff").value_or("0");
-    // The root of a user namespace shows every capability, but they count for nothing here.
+    const auto mask = readField("/proc/self/status", "CapEff").value_or("0");
+    // Root in a user namespace shows every capability, but they have no effect here.
     const bool initialNamespace =
         contains(readText("/proc/self/uid_map").value_or("4294967295"), "4294967295");
     return initialNamespace && (std::stoull(mask, nullptr, 16) >> capability & 1U) != 0;

@@ -1,7 +1,7 @@
 // Sets and reads back a thread's scheduling, and explains the kernel's refusals.
 #pragma once
 
-#include "agent/protocol/failure.h"
+#include "agent/common/util/failure.h"
 
 #include <cstdint>
 #include <string>
@@ -20,9 +20,11 @@ std::string policyName(int policy);
 
 /// Returns zero or an errno value. Thread zero is the calling one.
 int applyScheduling(const Scheduling& scheduling, int tid = 0);
-/// The same for a moment only. The caller must be an ordinary thread.
+/// The same, but only for a moment. The caller must be a normal (non-real-time) thread.
 int tryScheduling(const Scheduling& scheduling);
 Scheduling currentScheduling(int tid = 0);
+/// Gives a normal thread the lowest nice value, if it may have it.
+void runAheadOfLoads(int tid = 0);
 
 /// Has the kernel end a process with SIGXCPU if a real-time thread of it runs for half a second
 /// without sleeping. This works even when the thread starves the supervisor.
@@ -40,7 +42,7 @@ struct RealTimeRights {
 
 RealTimeRights currentRights();
 
-/// Names the reason for an error from applyScheduling, and the cure.
+/// Gives the reason for an error from applyScheduling, and the fix.
 Failure explainRefusal(const Scheduling& asked, int error, const RealTimeRights& rights);
 
 } // namespace latlab::agent

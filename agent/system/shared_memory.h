@@ -1,7 +1,7 @@
 // An array in memory that stays shared across fork.
 #pragma once
 
-#include "agent/protocol/failure.h"
+#include "agent/common/util/failure.h"
 
 #include <memory>
 #include <span>

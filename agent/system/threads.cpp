@@ -1,56 +1,26 @@
 #include "agent/system/threads.h"
 
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/clock.h"
 #include "agent/system/files.h"
 #include "agent/system/scheduling.h"
 
 namespace latlab::agent {
-namespace {
 
-/// A line of /proc/PID/stat. The name in it may hold spaces and brackets.
-class StatLine {
-public:
-    StatLine(int pid, int tid) {
-        const std::string text = readText(threadFolder(pid, tid) + "stat").value_or("");
-        const auto open = text.find('(');
-        const auto close = text.rfind(')');
-        if (close != std::string::npos && open < close) {
-            name = text.substr(open + 1, close - open - 1);
-            m_fields = wordsOf(text.substr(close + 1));
-        }
+StatLine::StatLine(const std::string& folder) {
+    const std::string text = readText(folder + "stat").value_or("");
+    const auto open = text.find('(');
+    const auto close = text.rfind(')');
+    if (close != std::string::npos && open < close) {
+        name = text.substr(open + 1, close - open - 1);
+        m_fields = wordsOf(text.substr(close + 1));
     }
-
-    [[nodiscard]] bool alive() const {
-        return m_fields.size() >= 39 && m_fields[0] != "Z" && m_fields[0] != "X";
-    }
-    /// Numbered as in proc(5).
-    [[nodiscard]] std::int64_t field(std::size_t number) const {
-        return parseInteger(m_fields.at(number - 3)).value_or(0);
-    }
-
-    std::string name;
-
-private:
-    std::vector<std::string> m_fields;
-};
-
-std::vector<int> numbersIn(const std::string& folder) {
-    std::vector<int> numbers;
-    for (const std::string& name : namesIn(folder)) {
-        if (const auto number = parseInteger(name)) {
-            numbers.push_back(static_cast<int>(*number));
-        }
-    }
-    return numbers;
 }
 
-std::optional<std::string> fieldOfFile(const std::string& path, std::string_view name) {
-    return fieldIn(readText(path).value_or(""), name);
+std::int64_t StatLine::field(std::size_t number) const {
+    return has(number) ? parseInteger(m_fields[number - 3]).value_or(0) : 0;
 }
-
-} // namespace
 
 std::string threadFolder(int pid, int tid) {
     return "/proc/" + std::to_string(pid) + "/task/" + std::to_string(tid) + '/';
@@ -59,9 +29,9 @@ std::string threadFolder(int pid, int tid) {
 std::optional<ThreadFacts> readThread(int pid, int tid) {
     constexpr std::int64_t kernelThreadFlag = 0x0020'0000;  // PF_KTHREAD
     constexpr std::int64_t fixedAffinityFlag = 0x0400'0000; // PF_NO_SETAFFINITY
-    const StatLine stat(pid, tid);
-    const auto cpus = fieldOfFile(threadFolder(pid, tid) + "status", "Cpus_allowed_list");
-    if (!stat.alive() || !cpus) {
+    const StatLine stat(threadFolder(pid, tid));
+    const auto cpus = readField(threadFolder(pid, tid) + "status", "Cpus_allowed_list");
+    if (!stat.has(41) || stat.hasEnded() || !cpus) {
         return std::nullopt;
     }
     return ThreadFacts{tid,
@@ -77,14 +47,14 @@ std::optional<ThreadFacts> readThread(int pid, int tid) {
 
 std::optional<ThreadFacts> findThread(int tid, std::int64_t startTicks) {
     const auto pid =
-        parseInteger(fieldOfFile(threadFolder(tid, tid) + "status", "Tgid").value_or(""));
+        parseInteger(readField(threadFolder(tid, tid) + "status", "Tgid").value_or(""));
     auto thread = pid ? readThread(static_cast<int>(*pid), tid) : std::nullopt;
     return thread && thread->startTicks == startTicks ? thread : std::nullopt;
 }
 
 std::vector<ThreadFacts> threadsOf(int pid) {
     std::vector<ThreadFacts> threads;
-    for (const int tid : numbersIn("/proc/" + std::to_string(pid) + "/task")) {
+    for (const int tid : idsIn("/proc/" + std::to_string(pid) + "/task")) {
         if (auto thread = readThread(pid, tid)) {
             threads.push_back(std::move(*thread));
         }
@@ -94,10 +64,8 @@ std::vector<ThreadFacts> threadsOf(int pid) {
 
 std::vector<ThreadFacts> allThreads() {
     std::vector<ThreadFacts> threads;
-    for (const int pid : numbersIn("/proc")) {
-        for (ThreadFacts& thread : threadsOf(pid)) {
-            threads.push_back(std::move(thread));
-        }
+    for (const int pid : idsIn("/proc")) {
+        std::ranges::move(threadsOf(pid), std::back_inserter(threads));
     }
     return threads;
 }
@@ -117,16 +85,14 @@ bool neverSleeps(const ThreadFacts& thread) {
 }
 
 std::optional<ThreadActivity> readActivity(int pid, int tid) {
-    const StatLine stat(pid, tid);
-    if (!stat.alive()) {
+    const StatLine stat(threadFolder(pid, tid));
+    if (!stat.has(41) || stat.hasEnded()) {
         return std::nullopt;
     }
     return ThreadActivity{
         tid, stat.field(10) + stat.field(12),
-        parseInteger(
-            fieldOfFile(threadFolder(pid, tid) + "sched", "se.nr_migrations").value_or("")),
-        parseInteger(readText("/proc/" + std::to_string(tid) + "/timerslack_ns").value_or("")),
-        stat.field(39)};
+        parseInteger(readField(threadFolder(pid, tid) + "sched", "se.nr_migrations").value_or("")),
+        readInteger("/proc/" + std::to_string(tid) + "/timerslack_ns"), stat.field(39)};
 }
 
 } // namespace latlab::agent

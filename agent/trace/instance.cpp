@@ -1,11 +1,11 @@
 #include "agent/trace/instance.h"
 
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/clock.h"
 #include "agent/system/cpus.h"
-#include "agent/system/facts.h"
 #include "agent/system/files.h"
+#include "agent/system/kernel.h"
 #include "agent/system/residency.h"
 
 #include <algorithm>
@@ -92,7 +92,7 @@ std::int64_t sleepingStatesIn(std::string_view trace) {
 }
 
 std::int64_t sleepingStates(const TraceInstance& instance) {
-    // Vendors have taken over both the fault and its fix, so the release alone does not tell.
+    // Vendors have backported both the bug and its fix, so the release alone is not enough.
     const bool suspect = kernelIsAtLeast(4, 14) && !kernelIsAtLeast(4, 20);
     return sleepingStatesIn(suspect ? traceOfSleep(instance) : "");
 }

@@ -1,15 +1,15 @@
 // One tracefs instance: its files, its buffers and its events.
 #pragma once
 
-#include "agent/protocol/failure.h"
-#include "agent/protocol/units.h"
+#include "agent/common/util/failure.h"
+#include "agent/common/util/units.h"
 #include "agent/trace/records.h"
 
 namespace latlab::agent {
 
 Failure tracerRefused(const std::string& what, int error);
 
-/// Only a name: the Tracing that made the instance removes it. Events are named
+/// Does not own the instance: the Tracing that made it removes it. Events are named like
 /// "sched/sched_switch".
 class TraceInstance {
 public:
@@ -22,10 +22,10 @@ public:
     void set(const std::string& file, const std::string& value) const;
     [[nodiscard]] EventFormat format(const std::string& event) const;
     EventFormat enable(const std::string& event, const std::string& filter = {}) const;
-    /// Passes over those that an old kernel lacks.
+    /// Skips the options that an old kernel lacks.
     void setOptions(std::initializer_list<const char*> options) const;
 
-    /// Readies it for reading pages from these CPUs only, with tracing still off. Each gets a
+    /// Prepares it for reading pages from these CPUs only, with tracing still off. Each CPU gets a
     /// buffer of the wanted size, or less on a small board. Returns that size.
     std::size_t prepareBuffers(const CpuList& cpus, std::size_t wantedKib) const;
 
@@ -41,7 +41,7 @@ inline std::string wakingEventOf(const TraceInstance& instance) {
 /// The bits of sched_switch's prev_state that say that a task went to sleep or ended. Linux 4.14.64
 /// to 4.19 may have them all one place too high, with 1 for a task that is still runnable.
 std::int64_t sleepingStates(const TraceInstance& instance);
-/// The same, from the printed trace of a thread that has slept in a way that a signal can end.
+/// The same, found from the printed trace of a thread that had an interruptible sleep.
 std::int64_t sleepingStatesIn(std::string_view trace);
 /// Sleeps once under this instance, which must be empty, and returns the printed trace.
 std::string traceOfSleep(const TraceInstance& instance);

@@ -1,8 +1,8 @@
 #include "agent/trace/records.h"
 
-#include "agent/protocol/failure.h"
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/failure.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 
 namespace latlab::agent {
 

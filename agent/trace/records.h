@@ -27,7 +27,7 @@ struct TraceField {
     std::size_t offset = 0;
     std::size_t size = 0;
     bool isSigned = false;
-    bool isLocator = false; ///< It says where in the record a text is.
+    bool isLocator = false; ///< The field holds the position of a string in the record.
 };
 
 struct TraceRecord {
@@ -56,7 +56,7 @@ struct TraceRecord {
 
 class EventFormat {
 public:
-    /// That of an event which no record has.
+    /// A format that matches no record.
     EventFormat() = default;
     explicit EventFormat(std::string_view text);
 

@@ -1,7 +1,7 @@
 #include "agent/trace/ring.h"
 
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/clock.h"
 #include "agent/system/files.h"
 

@@ -1,7 +1,7 @@
 // One CPU's buffer in an instance. Reading a page takes it out of the kernel.
 #pragma once
 
-#include "agent/protocol/descriptor.h"
+#include "agent/common/util/descriptor.h"
 #include "agent/trace/instance.h"
 
 #include <deque>
@@ -16,7 +16,7 @@ public:
     [[nodiscard]] std::size_t longBytes() const { return m_longBytes; }
     [[nodiscard]] std::size_t pageBytes() const { return m_page.size(); }
 
-    /// Hands over the pages that were begun before this time, so that a busy CPU cannot keep us.
+    /// Passes on only the pages begun before this time, so that it returns even on a busy CPU.
     void drain(std::int64_t untilNs, const std::function<void(std::string_view page)>& take);
     /// The events that the kernel has overwritten or dropped so far.
     [[nodiscard]] std::int64_t lostEvents() const;
@@ -29,14 +29,14 @@ private:
     Descriptor m_pipe;
 };
 
-/// A ring that is left to overwrite itself, and is read only when a stretch of it is wanted.
+/// A ring buffer that overwrites itself, and is read only when a time range of it is needed.
 class TraceMemory {
 public:
     TraceMemory(const TraceInstance& instance, int cpu, std::size_t kib)
         : m_ring(instance, cpu), m_maxPages(kib * 1024 / m_ring.pageBytes() + 2) {}
 
-    /// The records of the pages that cover a stretch, and of so many before. A record with no bytes
-    /// stands where events were lost. They are valid until the next call.
+    /// The records of the pages that cover a time range, and of some pages before it. A record with
+    /// no bytes marks lost events. The records are valid until the next call.
     std::vector<TraceRecord> recall(std::int64_t fromNs, std::int64_t toNs,
                                     std::ptrdiff_t pagesBefore = 4);
     [[nodiscard]] std::size_t longBytes() const { return m_ring.longBytes(); }
@@ -44,7 +44,7 @@ public:
 private:
     TraceRing m_ring;
     std::size_t m_maxPages;
-    std::deque<std::string> m_pages; ///< A later stretch may begin in what was read for an earlier.
+    std::deque<std::string> m_pages; ///< Kept, since a later time range may begin in these pages.
     std::int64_t m_readUntilNs = 0;
 };
 

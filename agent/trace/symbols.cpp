@@ -1,7 +1,6 @@
 #include "agent/trace/symbols.h"
 
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/files.h"
 
 #include <algorithm>
@@ -10,10 +9,10 @@
 namespace latlab::agent {
 namespace {
 
-/// Their names and addresses, without the counts of their users, which change all the time.
+/// The modules' names and addresses, without their use counts, which change all the time.
 std::string loadedModules() {
     std::string modules;
-    for (const std::string& line : split(readText("/proc/modules", 1U << 20U).value_or(""), '\n')) {
+    for (const std::string& line : readLines("/proc/modules", 1U << 20U)) {
         modules +=
             line.substr(0, line.find(' ')) + line.substr(std::min(line.find(" 0x"), line.size()));
     }
@@ -47,7 +46,7 @@ void KernelSymbols::read() {
         }
     }
     std::ranges::replace(m_names, '\t', ' ');
-    // The kernel's own are in order already, and only those of modules are not.
+    // The kernel's own symbols are already sorted. Only those of modules are not.
     const auto unsorted = std::ranges::is_sorted_until(m_symbols, {}, &Symbol::address);
     std::ranges::sort(unsorted, m_symbols.end(), {}, &Symbol::address);
     std::ranges::inplace_merge(m_symbols, unsorted, {}, &Symbol::address);

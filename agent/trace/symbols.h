@@ -11,10 +11,10 @@ class KernelSymbols {
 public:
     KernelSymbols() { read(); }
 
-    /// Reads them again if a module has come or gone.
+    /// Reads the symbols again if a module was loaded or unloaded.
     void refresh();
 
-    /// The function around an address, with its module in brackets; empty if there is none.
+    /// The function that contains an address, with its module in brackets; empty if there is none.
     [[nodiscard]] std::string nameAt(std::uint64_t address) const;
     /// Zero if there is no such function.
     [[nodiscard]] std::uint64_t addressOf(std::string_view name) const;

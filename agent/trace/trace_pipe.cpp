@@ -1,7 +1,7 @@
 #include "agent/trace/trace_pipe.h"
 
-#include "agent/protocol/failure.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/failure.h"
+#include "agent/common/util/text.h"
 #include "agent/system/clock.h"
 #include "agent/system/files.h"
 

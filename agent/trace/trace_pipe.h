@@ -1,8 +1,8 @@
 // The lines that a tracefs instance prints.
 #pragma once
 
-#include "agent/protocol/descriptor.h"
-#include "agent/protocol/line_buffer.h"
+#include "agent/common/util/descriptor.h"
+#include "agent/common/util/line_buffer.h"
 
 #include <cstdint>
 #include <functional>
@@ -16,7 +16,7 @@ struct TraceLine {
 
     /// What follows a label such as "now=" and any spaces, up to the next space.
     [[nodiscard]] std::string_view wordAfter(std::string_view label) const;
-    /// The digits there.
+    /// The number that follows such a label.
     [[nodiscard]] std::optional<std::int64_t> numberAfter(std::string_view label) const;
 };
 

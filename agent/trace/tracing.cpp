@@ -1,13 +1,12 @@
 #include "agent/trace/tracing.h"
 
-#include "agent/protocol/json.h"
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
-#include "agent/run/state_folder.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
+#include "agent/common/wire/json.h"
 #include "agent/system/clock.h"
 #include "agent/system/files.h"
+#include "agent/system/state_folder.h"
 
-#include <fcntl.h>
 #include <ranges>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -34,7 +33,7 @@ void refuseOtherTracers(const std::string& root) {
     }
 }
 
-/// Removing an instance stops its tracer. It is busy until its reader, who is dying, has gone.
+/// Removing an instance stops its tracer. The instance is busy until its dying reader has exited.
 bool removeInstance(const std::string& instance) {
     for (const std::int64_t limitNs = nowNs() + 3 * nsPerSecond;
          rmdir(systemPath(instance).c_str()) != 0; sleepNs(10 * nsPerMs)) {
@@ -67,7 +66,7 @@ TraceInstance Tracing::addInstance(const std::string& role) {
         throw tracerRefused("a tracing instance", errno);
     }
     instance.set("trace_clock", "mono");
-    // An instance inherits the options of whoever else traces.
+    // A new instance inherits the options that other users of tracing have set.
     instance.setOptions({"overwrite", "nostacktrace", "nouserstacktrace"});
     return instance;
 }
@@ -145,7 +144,7 @@ void undoAbandonedTracing(const std::string& ended) {
         if (owner != ended && stillLives(owner)) {
             return;
         }
-        // Backwards, since each write was allowed beside those before it.
+        // Undo in reverse order, since each write was valid together with the earlier ones.
         const auto undo = [&](const char* kind, auto write) {
             const auto list =
                 record.value(kind, std::vector<std::pair<std::string, std::string>>());

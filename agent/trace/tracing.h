@@ -21,13 +21,13 @@ public:
     Tracing& operator=(const Tracing&) = delete;
     ~Tracing();
 
-    /// An instance on the monotonic clock. The role ends its name.
+    /// Adds an instance on the monotonic clock. Its name ends with the role.
     TraceInstance addInstance(const std::string& role);
-    /// One whose lines are read. It is refused while somebody else's latency tracer runs, since
-    /// the settings of those are shared.
+    /// Adds an instance that is read as text. It is refused while another latency tracer runs,
+    /// since those tracers share their settings.
     TraceInstance addTextInstance();
 
-    /// These take a path inside tracefs. A missing file is passed over only if it is optional.
+    /// These take a path inside tracefs. A missing file is skipped only if it is optional.
     void setGlobal(const std::string& file, const std::string& value, bool optional = false);
     /// Defines a synthetic event, whose name all instances share.
     void addSynthetic(const std::string& definition);

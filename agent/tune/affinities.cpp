@@ -1,6 +1,6 @@
 #include "agent/tune/affinities.h"
 
-#include "agent/protocol/kernel_text.h"
+#include "agent/common/util/kernel_text.h"
 #include "agent/system/cpus.h"
 #include "agent/system/files.h"
 #include "agent/system/threads.h"
@@ -59,7 +59,7 @@ std::string cpusAfterUndo(const JournalEntry& entry, const ThreadFacts& thread) 
     const CpuList reserved = parseCpuList(entry.change.value);
     const CpuList online = cpusInMemo(entry, "online");
     const CpuList lost = cpusInMemo(entry, "offline");
-    // The kernel adds and drops the CPUs that are offline as it likes, so those say nothing.
+    // The kernel may add or drop offline CPUs in an affinity, so the comparison ignores them.
     const auto has = [known = without(online, lost), now = parseCpuList(thread.cpus)](
                          const CpuList& cpus) { return common(now, known) == common(cpus, known); };
     const auto old = std::ranges::lower_bound(entry.threads, thread.tid, {}, &ThreadFacts::tid);
@@ -70,7 +70,7 @@ std::string cpusAfterUndo(const JournalEntry& entry, const ThreadFacts& thread) 
     } else if (!entry.threads.empty() && entry.threads.front().tid == 1) {
         was.cpus = entry.threads.front().cpus; // it began later, so it would have inherited these
     }
-    // An affinity that neither we nor a cpuset gave the thread is somebody's choice, and stays.
+    // Keep an affinity that neither we nor a cpuset gave the thread: somebody chose it.
     const bool reset = entry.change.kind == Change::Kind::Shield &&
                        (has(without(online, reserved)) || has(online));
     const bool ours = has(cpusWhileReserved(was, reserved)) || has(parseCpuList(was.cpus));

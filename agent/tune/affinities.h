@@ -6,14 +6,14 @@
 namespace latlab::agent {
 
 CpuList onlineCpus();
-/// Those that the entry's memo has as online, and that no longer are.
+/// The CPUs that the entry's memo lists as online, and that are now offline.
 CpuList cpusGoneOffline(const JournalEntry& entry);
 Failure offlineRefusal(const CpuList& offline);
 
 /// All threads but those that the kernel binds, by their ids.
 std::vector<ThreadFacts> movableThreads();
 
-/// Notes every thread's affinity in the entry. Refuses unless its CPUs are some of those online.
+/// Saves every thread's affinity in the entry. Its CPUs must be some, not all, of those online.
 void rememberAffinities(JournalEntry& entry);
 
 /// A thread's affinity while the CPUs are reserved. One that was pinned there stays, unless it is

@@ -1,6 +1,6 @@
 // Settings that are one value in one file.
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/files.h"
 #include "agent/system/threads.h"
 #include "agent/tune/knobs.h"
@@ -42,9 +42,9 @@ const std::string& tunablePath(const JournalEntry& entry) {
     return path;
 }
 
-/// In the form that can be written back.
+/// Reads the value in a form that can be written back.
 std::string valueIn(const std::string& path) {
-    // An isolated partition narrows the workqueues' mask, and this file then has what was asked.
+    // An isolated partition narrows the workqueue mask. The "_requested" file has the original.
     const auto text = readText(exists(path + "_requested") ? path + "_requested" : path);
     if (!text) {
         demand(errno);

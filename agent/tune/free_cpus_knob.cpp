@@ -1,13 +1,11 @@
 // Frees some CPUs by taking them out of the affinity of every task that is not pinned there. New
 // tasks inherit that. Unlike a cpuset, it leaves any program free to pin itself to those CPUs.
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/cpus.h"
 #include "agent/system/threads.h"
 #include "agent/tune/affinities.h"
 #include "agent/tune/knobs.h"
 
-#include <algorithm>
 #include <cerrno>
 
 namespace latlab::agent {
@@ -34,7 +32,7 @@ bool rememberFreeCpus(JournalEntry& entry) {
 void applyFreeCpus(JournalEntry& entry) {
     const CpuList freed = parseCpuList(entry.change.value);
     std::vector<std::string> stayed;
-    for (int pass = 0; pass < 3; ++pass) { // a later one catches those born during the last
+    for (int pass = 0; pass < 3; ++pass) { // later passes catch newly created threads
         stayed.clear();
         for (const ThreadFacts& thread : threadsToMove()) {
             // A real-time thread that never sleeps would starve the rest of the system.

@@ -1,6 +1,6 @@
-// An interrupt's affinity. It has a mask that was asked for, and the CPUs that it is really on.
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+// An interrupt's affinity. It has a requested mask, and the effective CPUs that it really uses.
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/clock.h"
 #include "agent/system/files.h"
 #include "agent/tune/affinities.h"

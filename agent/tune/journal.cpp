@@ -1,9 +1,9 @@
 #include "agent/tune/journal.h"
 
-#include "agent/protocol/text.h"
-#include "agent/protocol/tuning_json.h"
-#include "agent/run/state_folder.h"
+#include "agent/common/util/text.h"
+#include "agent/common/wire/tuning_json.h"
 #include "agent/system/files.h"
+#include "agent/system/state_folder.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -1,22 +1,22 @@
 // The list of changes on the target, with what undoes each. It is written before they are made.
 #pragma once
 
-#include "agent/protocol/descriptor.h"
-#include "agent/protocol/snapshot.h"
+#include "agent/common/util/descriptor.h"
+#include "agent/common/wire/snapshot.h"
 
 namespace latlab::agent {
 
 struct JournalEntry : ChangeRecord {
-    std::string connection{};           ///< The one whose trial it is; empty once it is kept.
-    Facts memo{};                       ///< What else undoing needs.
+    std::string connection{};           ///< The owner of a temporary change; empty once it is kept.
+    Facts memo{};                       ///< Other data that the undo needs.
     std::vector<ThreadFacts> threads{}; ///< As they were before a shield.
-    std::string run{}; ///< The supervisor of a detached run, for which a trial lasts too.
+    std::string run{}; ///< A detached run's supervisor, which also holds a temporary change.
 };
 
 /// Holds the journal's lock for as long as it lives.
 class Journal {
 public:
-    /// Entries from an earlier boot are dropped, since their changes went with it.
+    /// Entries from an earlier boot are dropped, since the reboot undid their changes.
     Journal();
 
     /// Replaces the file in one step. Throws if it cannot.

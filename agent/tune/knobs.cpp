@@ -1,6 +1,6 @@
 #include "agent/tune/knobs.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/files.h"
 #include "agent/system/threads.h"
 
@@ -29,7 +29,7 @@ void refuseLockUp(const ThreadFacts& thread, const std::string& cpus) {
 }
 
 void requireRealSystem() {
-    if (systemIsMadeUp()) {
+    if (isFakeSystem()) {
         throw refusal("Only the files of a made-up system can be changed");
     }
 }

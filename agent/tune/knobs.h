@@ -1,7 +1,7 @@
 // The kinds of setting that the agent can change. Each function throws a refusal, with the reason.
 #pragma once
 
-#include "agent/protocol/failure.h"
+#include "agent/common/util/failure.h"
 #include "agent/tune/journal.h"
 
 #include <span>
@@ -9,7 +9,7 @@
 namespace latlab::agent {
 
 struct Knob {
-    /// Fills in what undoing needs, and changes nothing. Returns false if the value is in force.
+    /// Saves what the undo needs, and changes nothing. Returns false if the value is already set.
     bool (*remember)(JournalEntry&);
     /// Makes the change, and reads it back.
     void (*apply)(JournalEntry&);
@@ -25,7 +25,7 @@ extern const Knob threadCpusKnob;
 extern const Knob shieldKnob;
 extern const Knob freeCpusKnob;
 
-/// An x86 interrupt moves only when it next fires. These give a batch of them one short wait.
+/// An x86 interrupt moves only when it next fires. These wait briefly, once for a whole batch.
 void settleAppliedIrqs(std::span<JournalEntry> entries);
 void settleUndoneIrqs(std::span<JournalEntry> entries);
 /// Notices that a pending interrupt has moved since.
@@ -34,10 +34,10 @@ void refreshIrq(JournalEntry& entry);
 Failure refusal(const std::string& reason);
 /// Throws for an errno value other than zero.
 void demand(int error, const std::string& what = {});
-/// Refuses if the thread is real-time, never sleeps, and these CPUs include the first one, which
-/// the rest of the system counts on.
+/// Refuses if the thread is real-time, never sleeps, and these CPUs include CPU 0, which the rest
+/// of the system depends on.
 void refuseLockUp(const ThreadFacts& thread, const std::string& cpus);
-/// Threads and mounts are real even where the files are made up.
+/// Refuses on a fake system, where the files are fake but threads and mounts are real.
 void requireRealSystem();
 
 } // namespace latlab::agent

@@ -1,12 +1,11 @@
-// The shield: a cpuset that keeps ordinary threads off some CPUs. The kernel resets affinities
-// when cpusets change, so every thread's is noted first and put right afterwards.
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+// The shield: a cpuset that keeps normal threads off some CPUs. The kernel resets affinities when
+// cpusets change, so every thread's affinity is saved first and restored afterwards.
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/clock.h"
-#include "agent/system/cpus.h"
 #include "agent/system/cpusets.h"
-#include "agent/system/facts.h"
 #include "agent/system/files.h"
+#include "agent/system/kernel.h"
 #include "agent/system/mounts.h"
 #include "agent/system/threads.h"
 #include "agent/tune/affinities.h"
@@ -50,7 +49,7 @@ Cpusets mountCpusets() {
 
 /// Threads that the kernel binds stay behind.
 void moveAllThreads(const Cpusets& sets, const std::string& from, const std::string& to) {
-    for (int pass = 0; pass < 2; ++pass) { // the second catches those born during the first
+    for (int pass = 0; pass < 2; ++pass) { // the second pass catches newly created threads
         for (const auto& tid : wordsOf(readText(sets.threadsFile(from), 8U << 20U).value_or(""))) {
             writeText(sets.threadsFile(to), tid);
         }

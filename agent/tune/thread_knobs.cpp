@@ -1,6 +1,6 @@
 // A thread's policy and priority, and its affinity.
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/cpusets.h"
 #include "agent/system/scheduling.h"
 #include "agent/system/threads.h"
@@ -64,7 +64,7 @@ bool rememberSchedule(JournalEntry& entry) {
     return entry.before != value;
 }
 
-/// What a raised thread starts must not inherit the policy, since no undo would find it.
+/// Children of a promoted thread must not inherit the policy, since no undo would find them.
 void applySchedule(JournalEntry& entry) {
     setSchedule(entry, entry.change.value,
                 entry.memo.contains("reset_on_fork") || entry.before.ends_with(" 0"));

@@ -1,6 +1,6 @@
 #include "agent/tune/tuner.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/process.h"
 #include "agent/tune/affinities.h"
 #include "agent/tune/knobs.h"
@@ -49,7 +49,7 @@ bool isAmong(const JournalEntry& entry, const std::vector<std::string>& checks) 
     return checks.empty() || std::ranges::count(checks, entry.change.check) > 0;
 }
 
-/// The later changes must not bring back the affinities that this one had forced.
+/// Undoing a later change must not bring back the affinities that this change had forced.
 void widenInLater(const JournalEntry& reserving, std::span<JournalEntry> later) {
     for (JournalEntry& entry : later) {
         for (ThreadFacts& thread : entry.threads) {
@@ -64,7 +64,7 @@ void widenInLater(const JournalEntry& reserving, std::span<JournalEntry> later) 
     }
 }
 
-/// Nor may they bring back one thread's affinity that has been undone.
+/// Undoing a later change must not bring back a thread's affinity that was already undone.
 void forgetInLater(const JournalEntry& pinning, std::span<JournalEntry> later) {
     for (JournalEntry& entry : later) {
         for (ThreadFacts& thread : entry.threads) {
@@ -110,7 +110,7 @@ Entries undoWhere(Entries& entries, const std::function<bool(const JournalEntry&
         }
         undone.push_back(std::move(entry));
     }
-    for (JournalEntry& entry : undone) { // an older change may have stood in its way
+    for (JournalEntry& entry : undone) { // retry: an older change may have blocked the undo
         if (entry.state == State::UndoRefused) {
             entry.state = State::Undone;
             entry.note.clear();
@@ -118,7 +118,7 @@ Entries undoWhere(Entries& entries, const std::function<bool(const JournalEntry&
         }
     }
     if (std::ranges::any_of(undone, [](const auto& one) { return one.change.movesAllTasks(); })) {
-        for (JournalEntry& entry : entries) { // the tasks that this one moved have just come back
+        for (JournalEntry& entry : entries) { // the undo moved these changes' tasks back too
             if (entry.change.kind == Change::Kind::FreeCpus && entry.holds()) {
                 attempt(entry, State::InForce, freeCpusKnob.apply);
             }
@@ -143,7 +143,7 @@ Outcomes applyChanges(const Apply& request, const std::string& connection) {
     Journal journal;
     Entries& entries = journal.entries;
     Entries batch;
-    Entries inForce;
+    Entries effective;
     for (const Change& change : request.changes) {
         std::erase_if(entries, [&](const JournalEntry& old) {
             return old.wasRefused() && old.change.sameSetting(change);
@@ -151,9 +151,9 @@ Outcomes applyChanges(const Apply& request, const std::string& connection) {
         JournalEntry entry{{change}, connection};
         bool needed = true;
         attempt(entry, State::Refused, [&](auto& own) { needed = knobFor(own).remember(own); });
-        (needed ? batch : inForce).push_back(std::move(entry));
+        (needed ? batch : effective).push_back(std::move(entry));
     }
-    // Until all are made they are a trial, so that a crash leaves no half of a tuning.
+    // The changes stay temporary until all are made, so that a crash leaves no partial tuning.
     const std::size_t first = entries.size();
     std::ranges::move(batch, std::back_inserter(entries));
     journal.save();
@@ -169,14 +169,14 @@ Outcomes applyChanges(const Apply& request, const std::string& connection) {
         }
     }
     settleAppliedIrqs(added);
-    for (const auto part : {added, std::span(inForce)}) {
+    for (const auto part : {added, std::span(effective)}) {
         for (JournalEntry& entry : part) {
             entry.connection = request.keep ? "" : connection;
         }
     }
     journal.save();
-    inForce.insert(inForce.begin(), added.begin(), added.end());
-    return outcomesOf(inForce, connection);
+    effective.insert(effective.begin(), added.begin(), added.end());
+    return outcomesOf(effective, connection);
 }
 
 Outcomes keepChanges(const Keep& request, const std::string& connection) {
@@ -197,14 +197,14 @@ Outcomes undoChanges(const Undo& request, const std::string& connection) {
     Journal journal;
     const Entries undone = undoWhere(journal.entries, [&](const JournalEntry& entry) {
         return isAmong(entry, request.checks) &&
-               (!request.ownTrialsOnly || entry.connection == connection);
+               (!request.ownTemporaryOnly || entry.connection == connection);
     });
     putBack(journal.entries, undone, {State::UndoRefused});
     journal.save();
     return outcomesOf(undone, connection);
 }
 
-void undoAbandonedTrials(const std::string& ended) {
+void undoAbandonedChanges(const std::string& ended) {
     Journal journal;
     const std::size_t count = journal.entries.size();
     const Entries undone = undoWhere(journal.entries, [&](const JournalEntry& entry) {

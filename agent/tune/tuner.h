@@ -1,7 +1,7 @@
 // Applies, keeps and undoes changes through the journal, on behalf of one connection.
 #pragma once
 
-#include "agent/protocol/tuning.h"
+#include "agent/common/wire/tuning.h"
 
 namespace latlab::agent {
 
@@ -13,9 +13,9 @@ Outcomes keepChanges(const Keep& request, const std::string& connection);
 /// Newest first.
 Outcomes undoChanges(const Undo& request, const std::string& connection);
 
-/// Undoes the trials whose connection and run have ended; the one given counts as ended. What
+/// Undoes the temporary changes whose connection and run have ended; `ended` counts as ended. What
 /// cannot be undone stays in the journal, for the next undo to try and to report.
-void undoAbandonedTrials(const std::string& ended = {});
+void undoAbandonedChanges(const std::string& ended = {});
 
 Outcomes journalledChanges(const std::string& connection);
 

@@ -1,20 +1,20 @@
 // latlab attach, and latlab stop
 #include "app/cli/commands.h"
 #include "app/cli/following.h"
+#include "core/store/detached_run_store.h"
+#include "core/store/run_reader.h"
 
 #include <iostream>
 
 namespace latlab::cli {
 namespace {
 
-/// Nothing for a UUID that only the named target may know.
+/// Returns nullopt for a UUID that is not stored here, but that the named target may know.
 std::optional<Run> storedRun(const Options& options) {
     const bool mayBeUnknown = options.targetGiven && isUuid(options.run);
     try {
-        Library library(mayBeUnknown ? options.database : existingDatabase(options));
-        return await(library, [&](Store& store) {
-            return store.loadRun(store.findRun(options.run), Store::Detail::Totals);
-        });
+        return loadNamedRun(mayBeUnknown ? options.database : existingDatabase(options),
+                            options.run);
     } catch (Failure& failure) {
         if (failure.id == "no-such-run" && mayBeUnknown) {
             return std::nullopt;
@@ -26,12 +26,13 @@ std::optional<Run> storedRun(const Options& options) {
     }
 }
 
-/// For a run that another program is storing. False if that one has let go of it.
+/// Waits while another program stores the run. Returns false if it detaches before the run ends.
 bool awaitOtherWriter(Session& session, std::int64_t id) {
     for (;;) {
-        const auto [isGoing, isWaiting] = await(session.library, [id](Store& store) {
-            const std::vector<Run> waiting = store.waitingRuns();
-            return std::pair(store.loadRun(id, Store::Detail::Figures).state == RunState::Running,
+        const auto [isGoing, isWaiting] = await(session.database, [id](Database& database) {
+            const std::vector<Run> waiting = DetachedRunStore(database).waitingRuns();
+            return std::pair(RunReader(database).loadRun(id, RunReader::Detail::Statistics).state ==
+                                 RunState::Running,
                              std::ranges::count(waiting, id, &Run::id) > 0);
         });
         if (!isGoing || isWaiting) {
@@ -49,20 +50,13 @@ bool awaitOtherWriter(Session& session, std::int64_t id) {
 void stopBehindWriter(Session& session, const Run& run) {
     QEventLoop loop;
     std::optional<Failure> failure;
-    int signal = 0;
     callAgent(
         session.connection, &loop, Stop{run.uuid}, [&](const Reply& /*reply*/) { loop.quit(); },
         [&](const Failure& reason) {
             failure = reason;
             loop.quit();
         });
-    session.interrupts.onEach([&](int number) {
-        signal = number;
-        loop.quit();
-    });
-    loop.exec();
-    session.interrupts.onEach(nullptr);
-    if (signal != 0) {
+    if (const int signal = session.interrupts.runLoop(loop, [&] { loop.quit(); }); signal != 0) {
         throw Interrupted{signal};
     }
     if (failure) {
@@ -72,37 +66,38 @@ void stopBehindWriter(Session& session, const Run& run) {
 }
 
 int concludeStored(Session& session, std::int64_t id, bool json) {
-    const Run run = await(session.library,
-                          [id](Store& store) { return store.loadRun(id, Store::Detail::Totals); });
+    const Run run = await(session.database, [id](RunReader store) {
+        return store.loadRun(id, RunReader::Detail::Totals);
+    });
     return concludeRun(run, run.failure, 0, json);
 }
 
-/// Nothing if another program is storing the run.
+/// Returns the exit status, or nullopt if another program is storing the run.
 std::optional<int> takeUp(Session& session, LiveBlock& live, const Options& options,
                           std::int64_t id) {
     RunTicket ticket;
     ticket.uuid = options.run;
     ticket.folder = options.recordFolder;
-    RunController controller(session.connection, session.library, id, ticket);
-    if (options.command == Options::Command::Stop) {
+    RunController controller(session.connection, session.database, id, ticket);
+    if (options.stops) {
         controller.stop();
     }
     bool wasReached = false;
     QObject::connect(&controller, &RunController::changed, [&] {
-        if (!wasReached && controller.linkFailure()) { // a script should hear of it at once
-            controller.leave();
+        if (!wasReached && controller.linkFailure()) { // a script needs the failure at once
+            controller.detach();
         }
     });
     QObject::connect(&session.connection, &Connection::changed, &controller, [&] {
         wasReached = wasReached || session.connection.state() == Connection::State::Ready;
     });
-    const int signal = follow(controller, session, live, [&] { controller.leave(); });
+    const int signal = follow(controller, session, live, [&] { controller.detach(); });
     if (controller.failure() && controller.failure()->id == "followed-elsewhere") {
         return std::nullopt;
     }
     if (const auto run = controller.run();
         options.giveUp && signal == 0 && run && run->state == RunState::Running) {
-        await(session.library, [&](Store& store) {
+        await(session.database, [&](DetachedRunStore store) {
             store.giveUpRun(run->id);
             return true;
         });
@@ -115,11 +110,10 @@ std::optional<int> takeUp(Session& session, LiveBlock& live, const Options& opti
 
 int attachCommand(Options options) {
     const std::optional<Run> run = storedRun(options);
-    const bool stops = options.command == Options::Command::Stop;
     if (run && run->state != RunState::Running && !run->wasGivenUp()) {
         return concludeRun(*run, run->failure, 0, options.json);
     }
-    if (run && !run->detached && stops) {
+    if (run && !run->detached && options.stops) {
         throw usageFailure("not-detached", "Run " + std::to_string(run->id) + " is not detached.",
                            "Stop it in the program that is measuring it.");
     }
@@ -134,7 +128,7 @@ int attachCommand(Options options) {
         if (const auto exit = takeUp(session, live, options, run ? run->id : 0)) {
             return *exit;
         }
-        if (stops) {
+        if (options.stops) {
             stopBehindWriter(session, *run);
         }
         std::cerr << "Another program is storing run " << run->id << ". Waiting for its end.\n";

@@ -3,13 +3,14 @@
 #include "app/cli/report_printing.h"
 #include "app/cli/session.h"
 #include "app/cli/terminal.h"
-#include "core/checks/check_texts.h"
-#include "core/checks/target_facts.h"
-#include "core/formats/report_json.h"
-#include "core/formats/tuning_export.h"
-#include "core/lab/checklist.h"
-#include "core/lab/run_request.h"
-#include "core/lab/run_survey.h"
+#include "core/model/check_texts.h"
+#include "core/model/target_facts.h"
+#include "core/session/checklist.h"
+#include "core/session/run_survey.h"
+#include "core/store/check_store.h"
+#include "core/store/run_reader.h"
+#include "core/text/report_json.h"
+#include "core/text/tuning_export.h"
 
 #include <csignal>
 #include <iostream>
@@ -19,14 +20,14 @@ namespace {
 
 constexpr int jsonIndent = 2;
 
-/// A checklist that can be waited for.
+/// Runs the checklist with blocking calls.
 class Checker {
 public:
     explicit Checker(const Options& options)
-        : m_session(options), m_checklist(m_session.connection, m_session.library) {
+        : m_session(options), m_checklist(m_session.connection, m_session.database) {
         m_session.interrupts.onEach([this](int number) {
             m_signal = number;
-            m_session.connection.close(); // which undoes half of a tuning
+            m_session.connection.close(); // this undoes a partly applied tuning
             m_loop.quit();
         });
         QObject::connect(&m_checklist, &Checklist::changed, &m_loop, &QEventLoop::quit);
@@ -38,7 +39,7 @@ public:
         return *m_checklist.report();
     }
 
-    /// The outcomes matter more than the check that follows them.
+    /// Returns the outcomes of the changes, even if the check that follows them fails.
     std::vector<ChangeRecord> change(std::vector<Request::Body> requests) {
         m_checklist.change(std::move(requests));
         try {
@@ -63,7 +64,7 @@ private:
             throw Interrupted{m_signal};
         }
         if (auto failure = m_checklist.failure()) {
-            if (failure->kind == Failure::Kind::Broken) { // there was no run to break off
+            if (failure->kind == Failure::Kind::Broken) { // Broken only applies to a run
                 failure->kind = Failure::Kind::Target;
             }
             throw Failure(*failure);
@@ -100,11 +101,11 @@ int printReport(const Report& report, const Run* runToRepeat, const Options& opt
 }
 
 Report judgeStoredRun(const Options& options, Intent intent) {
-    Library library(existingDatabase(options));
-    const auto [run, snapshot] = await(library, [&](Store& store) {
-        const std::int64_t id = store.findRun(options.run);
-        return std::pair(store.loadRun(id, Store::Detail::Totals),
-                         std::make_shared<const Snapshot>(store.loadSnapshot(id)));
+    DatabaseThread database(existingDatabase(options));
+    const auto [run, snapshot] = await(database, [&](Database& database) {
+        const std::int64_t id = RunReader(database).findRun(options.run);
+        return std::pair(RunReader(database).loadRun(id, RunReader::Detail::Totals),
+                         std::make_shared<const Snapshot>(CheckStore(database).loadSnapshot(id)));
     });
     if (options.cpus.empty()) {
         intent.cpus = intentOf(run).cpus;
@@ -170,14 +171,14 @@ int printOutcomes(const std::vector<ChangeRecord>& outcomes, const Checker& chec
                record.state == ChangeRecord::State::UndoRefused;
     });
     if (refused > 0) {
-        const bool root = report && fact(report->snapshot->facts, "uid") == "0";
+        const bool root = report && runsAsRoot(report->snapshot->facts);
         std::cerr << "latlab: The target refused " << counted(refused, "change") << ".\n"
                   << (root ? "" : "Most need root: pass --sudo.\n");
     }
     return refused > 0 ? status::target : status::done;
 }
 
-/// A tuning for other CPUs has to go before the fixes for these can be worked out.
+/// A tuning made for other CPUs must be undone before the fixes for these CPUs can be computed.
 std::vector<ChangeRecord> undoOtherTuning(const std::vector<std::string>& checks,
                                           const Options& options, Checker& checker) {
     const auto report = checker.checklist().report();
@@ -196,7 +197,7 @@ std::vector<ChangeRecord> undoOtherTuning(const std::vector<std::string>& checks
     return outcomes;
 }
 
-/// Names the fixes that were left out because nobody named them.
+/// Lists the risky fixes that were not applied because the user did not name them.
 std::string leftOutText(const Report& report, const Options& options) {
     std::string text;
     for (const Finding* finding : report.nextSteps()) {
@@ -235,10 +236,10 @@ int applyCommand(const Options& options) {
     const Report report = *checker.checklist().report();
     std::vector<Change> changes = report.changesFor(checks);
     std::ranges::copy(askedOfThread(options, report), std::back_inserter(changes));
-    // A window's trial would otherwise take with it what this command found in force.
+    // Include a window's temporary changes, or they would be undone when it disconnects.
     std::vector<Change> shown = changes;
     for (const ChangeRecord& record : report.tuningFor(checks)) {
-        if (record.owner != ChangeRecord::Owner::Kept) {
+        if (record.isTemporary()) {
             shown.push_back(record.change);
         }
     }
@@ -264,7 +265,7 @@ int undoCommand(const Options& options) {
     intentFrom(options);
     Checker checker(options);
     const auto outcomes = checker.change({Undo{options.checks}});
-    const bool root = fact(checker.session().connection.facts(), "uid") == "0";
+    const bool root = runsAsRoot(checker.session().connection.facts());
     return printOutcomes(outcomes, checker, options,
                          root
                              ? "There is nothing to undo.\n"

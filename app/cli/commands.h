@@ -1,9 +1,10 @@
 // The subcommands. Each returns the exit status, or throws a failure.
 #pragma once
 
-#include "agent/protocol/verdict.h"
+#include "agent/common/verdict/verdict.h"
 #include "app/cli/options.h"
-#include "core/store/library.h"
+#include "core/model/presets.h"
+#include "core/store/database_thread.h"
 
 #include <QEventLoop>
 
@@ -18,47 +19,49 @@ inline constexpr int brokeOff = static_cast<int>(RunStatus::BrokeOff);
 inline constexpr int signalBase = 128;
 } // namespace status
 
-/// Thrown when a signal ends a command that has nothing to keep.
+/// Thrown when a signal ends a command that has no results to save.
 struct Interrupted {
     int signal = 0;
 };
 
 int runCommand(Options options);
-/// Also "stop", which attaches to collect the rest.
+/// Also handles "stop", which attaches to collect the remaining samples.
 int attachCommand(Options options);
 int runsCommand(const Options& options);
 int showCommand(const Options& options);
 int compareCommand(const Options& options);
 int importCommand(const Options& options);
-/// It needs a QApplication, on any platform.
+/// Needs a QApplication; any Qt platform plugin will do.
 int exportRunsCommand(const Options& options);
-/// Also "tune find". To write a file, "experiment" needs a QApplication.
+/// Also handles "tune find". To write a file, "experiment" needs a QApplication.
 int experimentCommand(const Options& options);
 int checkCommand(const Options& options);
 int applyCommand(const Options& options);
 int undoCommand(const Options& options);
 int exportCommand(const Options& options);
 
-/// The preset with the test options on top. Its settings are as typed, and unchecked.
+/// Overrides the preset with the test options. The settings stay as typed, and are not checked.
 Preset withTestOptions(Preset preset, const Options& options);
-/// The one that --preset names, or else the bare test.
+/// The preset that --preset names, or else the test with its defaults.
 Preset chosenPreset(const Options& options);
 
-/// The database, for a command that reads the runs in the options. It is never created.
+/// The database path, for a command that reads the runs in the options. Never creates the file.
 std::string existingDatabase(const Options& options);
+/// Loads the run's totals, without its timeline.
+Run loadNamedRun(const std::string& databasePath, const std::string& idOrUuid);
 
 void printRun(const Run& run, bool json);
-/// Labels and values, after an empty line.
+/// Prints an empty line, and then the labels and values.
 void printLines(const std::vector<std::pair<std::string, std::string>>& lines);
 /// Prints the failure and returns its exit status.
 int report(const Failure& failure, bool json);
 
-/// Waits for a job in the library, and returns its result or throws its failure.
-template <typename Job> auto await(Library& library, Job job) {
+/// Waits for a job on the database thread, and returns its result or throws its failure.
+template <typename Job> auto await(DatabaseThread& database, Job job) {
     QEventLoop loop;
-    std::invoke_result_t<Job, Store&> result;
+    std::invoke_result_t<Job, Database&> result;
     std::optional<Failure> failure;
-    library.ask(
+    database.ask(
         &loop, std::move(job),
         [&](auto value) {
             result = std::move(value);

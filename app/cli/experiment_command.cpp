@@ -1,14 +1,16 @@
 // latlab experiment and latlab tune find
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "app/cli/commands.h"
 #include "app/cli/experiment_session.h"
 #include "app/cli/report_printing.h"
-#include "app/experiment/experiment_export.h"
-#include "core/checks/check_texts.h"
+#include "app/figures/experiment_export.h"
+#include "core/experiment/experiment_data.h"
+#include "core/experiment/experiment_store.h"
 #include "core/experiment/experiment_text.h"
 #include "core/experiment/search.h"
-#include "core/export/experiment_data.h"
-#include "core/formats/run_json.h"
+#include "core/model/check_texts.h"
+#include "core/text/run_json.h"
+#include "core/util/save_file.h"
 
 #include <QFileInfo>
 #include <iostream>
@@ -18,21 +20,20 @@ namespace {
 
 ExperimentPlan planFrom(const Options& options) {
     const ExperimentOptions& own = options.experiment;
-    const bool search = options.command == Options::Command::Find;
     const auto preset = std::ranges::find_if(experimentPresets(), [&](const ExperimentPlan& one) {
         return QString::fromStdString(one.name).compare(QString::fromStdString(options.preset),
                                                         Qt::CaseInsensitive) == 0;
     });
     ExperimentPlan plan =
-        !search && preset != experimentPresets().end()
+        !own.search && preset != experimentPresets().end()
             ? *preset
             : ExperimentPlan{.base = chosenPreset(options),
-                             .figure = search ? TailFigure::Max : TailFigure::P99};
+                             .statistic = own.search ? searchStatistic : TailStatistic::P99};
     plan.base = withTestOptions(plan.base, options);
     plan.name = options.name.empty() ? plan.name : options.name;
     plan.target = options.target;
     const std::size_t presetFactors = plan.factors.size();
-    for (const std::string& text : own.factors) { // it may take the place of one of the preset's
+    for (const std::string& text : own.factors) { // may replace a factor of the preset
         const Factor factor = parseFactor(text);
         const auto same = std::ranges::find(plan.factors, factor.key, &Factor::key);
         (same < plan.factors.begin() + static_cast<std::ptrdiff_t>(presetFactors)
@@ -55,8 +56,8 @@ ExperimentPlan planFrom(const Options& options) {
         std::cerr << risksText({factor.key});
     }
     plan.rounds = own.rounds.empty() ? plan.rounds : parseRounds(own.rounds);
-    plan.figure = own.figure.empty() ? plan.figure : tailFigureNamed(own.figure);
-    plan.budget = search ? parseBudget(own.budget) : Nanoseconds(0);
+    plan.statistic = own.statistic.empty() ? plan.statistic : tailStatisticNamed(own.statistic);
+    plan.budget = own.search ? parseBudget(own.budget) : Nanoseconds(0);
     return checkedPlan(plan);
 }
 
@@ -69,14 +70,15 @@ Experiment storedExperiment(const Options& options) {
                               : inQuotes(typed) + " is not the id of an experiment.",
                            id ? "Leave --target out." : "See \"latlab experiment --list\".");
     }
-    if (!QFileInfo::exists(QString::fromStdString(options.database))) { // and is not to be created
+    if (!QFileInfo::exists(QString::fromStdString(options.database))) { // do not create it
         throw usageFailure("no-such-experiment",
                            "There is no experiment " + std::to_string(*id) + ".",
                            "There is no database at " + printable(options.database) + ".");
     }
-    Library library(options.database);
-    Experiment experiment = await(library, [&](Store& store) { return store.loadExperiment(*id); });
-    if (options.command == Options::Command::Find && !experiment.plan.isSearch()) {
+    DatabaseThread database(options.database);
+    Experiment experiment =
+        await(database, [&](ExperimentStore store) { return store.loadExperiment(*id); });
+    if (options.experiment.search && !experiment.plan.isSearch()) {
         throw usageFailure("usage", "Experiment " + typed + " is not a search for a tuning.",
                            "Use \"latlab experiment\".");
     }
@@ -86,12 +88,12 @@ Experiment storedExperiment(const Options& options) {
 int listExperiments(const Options& options) {
     std::vector<ExperimentSummary> list;
     if (QFileInfo::exists(QString::fromStdString(options.database))) {
-        Library library(options.database);
-        list = await(library, [](Store& store) { return store.listExperiments(); });
+        DatabaseThread database(options.database);
+        list = await(database, [](ExperimentStore store) { return store.listExperiments(); });
     }
     TextTable table{{"Id", "Started", "State", "Trials", "Name"}};
     for (const ExperimentSummary& one : list) {
-        table.push_back({std::to_string(one.id), localTime(one.startedAt), one.state,
+        table.push_back({std::to_string(one.id), localTime(one.startedAt), stateName(one.state),
                          std::to_string(one.trials), one.name});
     }
     std::cout << (options.json   ? dumped(toJson(list), 2) + '\n'
@@ -130,11 +132,11 @@ std::string resultText(const Experiment& experiment) {
     return text;
 }
 
-/// Returns whether it was kept.
+/// Returns whether the tuning was kept.
 bool offerTuning(ExperimentSession& session, const Options& options, bool mayAsk) {
     const Experiment& search = session.experiment();
-    const bool finding = options.command == Options::Command::Find;
-    if (confirmation(search) == nullptr || chosenFixes(search).empty()) {
+    const bool finding = options.experiment.search;
+    if (!hasFoundTuning(search)) {
         if (finding && (options.experiment.keep || !options.output.empty())) {
             std::cerr << "There is no tuning to keep or export.\n";
         }
@@ -165,9 +167,9 @@ void writeExperiment(const Experiment& experiment, const Options& options, Expor
     }
 }
 
-/// Known beforehand, so that hours of trials do not end in a wrong name.
+/// Called before the experiment, so that a wrong file name does not fail after hours of trials.
 std::optional<ExportFormat> experimentFormatFrom(const Options& options) {
-    if (options.command == Options::Command::Find || options.output.empty()) {
+    if (options.experiment.search || options.output.empty()) {
         return std::nullopt;
     }
     if (options.output == "-" && options.json) {
@@ -207,7 +209,7 @@ int concludeExperiment(ExperimentSession& session, const Options& options,
         std::cout << dumped(json, 2) << '\n';
     }
     const int failed = failure ? report(*failure, false) : status::done;
-    if (!experiment.running && experiment.next()) {
+    if (experiment.state() == ExperimentState::Stopped) {
         std::cerr << "\"latlab " << (experiment.plan.isSearch() ? "tune find" : "experiment")
                   << " --resume " << experiment.id << "\" goes on with it.\n";
     }

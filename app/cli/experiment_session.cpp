@@ -1,19 +1,20 @@
 #include "app/cli/experiment_session.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "app/cli/commands.h"
 #include "core/experiment/experiment_text.h"
 #include "core/experiment/experimenter.h"
 #include "core/experiment/search.h"
-#include "core/formats/tuning_export.h"
+#include "core/store/target_store.h"
+#include "core/text/tuning_export.h"
 
 #include <iostream>
 
 namespace latlab::cli {
 
 ExperimentSession::ExperimentSession(const Options& options, Experiment experiment)
-    : m_options(options), m_experiment(std::move(experiment)), m_library(options.database) {
-    const auto saved = await(m_library, [](Store& store) { return store.targets(); });
+    : m_options(options), m_experiment(std::move(experiment)), m_database(options.database) {
+    const auto saved = await(m_database, [](TargetStore store) { return store.targets(); });
     for (const std::string& name : m_experiment.plan.targets()) {
         Options named = options;
         named.target = name;
@@ -25,7 +26,8 @@ ExperimentSession::ExperimentSession(const Options& options, Experiment experime
 }
 
 std::optional<Failure> ExperimentSession::carryOut() {
-    Experimenter experimenter(m_connections, m_library, m_experiment);
+    TargetAccess access;
+    Experimenter experimenter(m_connections, access, m_database, m_experiment);
     QEventLoop loop;
     bool announced = false;
     QObject::connect(&experimenter, &Experimenter::changed, &loop, [&] {
@@ -43,19 +45,14 @@ std::optional<Failure> ExperimentSession::carryOut() {
         }
     });
     QObject::connect(&experimenter, &Experimenter::ended, &loop, &QEventLoop::quit);
-    m_interrupts.onEach([&](int number) {
-        m_signal = number;
-        experimenter.stop();
-    });
-    loop.exec();
-    m_interrupts.onEach(nullptr);
+    m_signal = m_interrupts.runLoop(loop, [&] { access.stopAll(); });
     m_live.clear();
     m_experiment = experimenter.experiment();
     std::optional<Failure> failure = experimenter.failure();
     if (failure && failure->kind == Failure::Kind::Broken && m_experiment.id == 0 &&
         std::ranges::any_of(m_connections,
                             [](const auto& one) { return one->failure().has_value(); })) {
-        failure->kind = Failure::Kind::Target; // there was nothing to break off
+        failure->kind = Failure::Kind::Target; // Broken only applies to a run
     }
     return failure;
 }
@@ -77,12 +74,8 @@ std::string ExperimentSession::adoptTuning(bool keep) {
         loop.quit();
     };
     const auto wait = [&] {
-        m_interrupts.onEach([&](int number) {
-            m_signal = number;
-            connection.close(); // which undoes half of a tuning
-        });
-        loop.exec();
-        m_interrupts.onEach(nullptr);
+        // Closing the connection undoes a partly applied tuning.
+        m_signal = m_interrupts.runLoop(loop, [&] { connection.close(); });
         if (m_signal != 0) {
             throw Interrupted{m_signal};
         }

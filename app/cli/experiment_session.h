@@ -9,15 +9,15 @@ namespace latlab::cli {
 
 class ExperimentSession {
 public:
-    /// The options must outlive it. It connects only when it has to.
+    /// `options` must outlive the session, which connects only when it has to.
     ExperimentSession(const Options& options, Experiment experiment);
 
-    /// Returns why it broke off, if it did.
+    /// Returns the failure if the experiment was aborted.
     std::optional<Failure> carryOut();
-    /// Whether the user wants the tuning kept. Only a terminal is asked.
+    /// Asks whether to keep the tuning, but only on a terminal.
     bool asksToKeep();
-    /// Keeps the search's tuning if so told, and exports it if the options name a folder. Returns
-    /// what it did, in lines.
+    /// Keeps the search's tuning if `keep` is set, and exports it if the options name a folder.
+    /// Returns lines of text that say what was done.
     std::string adoptTuning(bool keep);
 
     [[nodiscard]] const Experiment& experiment() const { return m_experiment; }
@@ -27,7 +27,7 @@ private:
     const Options& m_options;
     Experiment m_experiment;
     Interrupts m_interrupts;
-    Library m_library;
+    DatabaseThread m_database;
     LiveBlock m_live;
     std::vector<std::shared_ptr<Connection>> m_connections;
     int m_signal = 0;

@@ -19,7 +19,7 @@ std::string liveText(const RunController& controller, const Connection& connecti
     if (!run) {
         const bool connecting = connection.state() == Connection::State::Connecting;
         return displayName(connection.target().name) + ": " +
-               (!connection.prelude().text.empty() ? connection.prelude().text
+               (!connection.preparation().text.empty() ? connection.preparation().text
                 : connecting ? stepNames.at(static_cast<std::size_t>(connection.step()))
                              : "Start") +
                "…\n";
@@ -44,10 +44,10 @@ std::string liveText(const RunController& controller, const Connection& connecti
         text += conditionLabel(condition.name) + ": " +
                 conditionText(condition.name, condition.last) + '\n';
     }
-    if (run->plan.test == "probe") { // its program may be missing, or hang
+    if (run->plan.traits().sampling == Sampling::Probed) { // the program may be missing or hung
         text += wrapped(verdictSentence(*run), 0);
     }
-    return text + '\n' + tableText(figuresTable(*run), 1);
+    return text + '\n' + tableText(statisticsTable(*run), 1);
 }
 
 /// Progress where there is no terminal: a line for the start, each warning and each lost link.
@@ -82,13 +82,15 @@ private:
 int follow(RunController& controller, Session& session, LiveBlock& live,
            const std::function<void()>& onSignal) {
     Connection& connection = session.connection;
+    const auto claim =
+        session.access.claim({connection.target().name}, TargetAccess::Use::Foreground, onSignal);
     RunLog log;
-    QTimer patience;
-    patience.setSingleShot(true);
-    patience.setInterval(std::chrono::minutes(10));
+    QTimer retryLimit;
+    retryLimit.setSingleShot(true);
+    retryLimit.setInterval(std::chrono::minutes(10));
     const auto redraw = [&] {
-        if (patience.isActive() != controller.isReconnecting()) {
-            controller.isReconnecting() ? patience.start() : patience.stop();
+        if (retryLimit.isActive() != controller.isReconnecting()) {
+            controller.isReconnecting() ? retryLimit.start() : retryLimit.stop();
         }
         live.active() ? live.show(liveText(controller, connection)) : log.follow(controller);
     };
@@ -96,15 +98,9 @@ int follow(RunController& controller, Session& session, LiveBlock& live,
     QObject::connect(&controller, &RunController::changed, &loop, redraw);
     QObject::connect(&connection, &Connection::changed, &loop, redraw);
     QObject::connect(&controller, &RunController::ended, &loop, &QEventLoop::quit);
-    QObject::connect(&patience, &QTimer::timeout, &loop,
-                     [&] { controller.run() ? controller.leave() : connection.close(); });
-    int signal = 0;
-    session.interrupts.onEach([&](int number) {
-        signal = number;
-        onSignal();
-    });
-    loop.exec();
-    session.interrupts.onEach(nullptr);
+    QObject::connect(&retryLimit, &QTimer::timeout, &loop,
+                     [&] { controller.run() ? controller.detach() : connection.close(); });
+    const int signal = session.interrupts.runLoop(loop, [&] { session.access.stopAll(); });
     live.clear();
     return signal;
 }

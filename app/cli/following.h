@@ -3,12 +3,12 @@
 
 #include "app/cli/session.h"
 #include "app/cli/terminal.h"
-#include "core/lab/run_controller.h"
+#include "core/session/run_controller.h"
 
 namespace latlab::cli {
 
-/// Returns when the controller has ended, with the number of the last signal or zero. It leaves a
-/// detached run whose target has been out of reach for ten minutes.
+/// Waits for the controller to end, and returns the number of the last signal, or zero. Stops
+/// following a detached run whose target has been unreachable for ten minutes.
 int follow(RunController& controller, Session& session, LiveBlock& live,
            const std::function<void()>& onSignal);
 

@@ -1,14 +1,14 @@
 // latlab import
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "app/cli/commands.h"
 #include "app/cli/interrupts.h"
 #include "app/cli/terminal.h"
-#include "core/analysis/figures.h"
 #include "core/analysis/verdict.h"
-#include "core/formats/run_json.h"
 #include "core/import/fields.h"
 #include "core/import/import_request.h"
-#include "core/lab/run_request.h"
+#include "core/store/run_reader.h"
+#include "core/store/run_writer.h"
+#include "core/text/run_json.h"
 
 #include <QElapsedTimer>
 #include <iostream>
@@ -61,7 +61,7 @@ std::vector<WholeRun> readWithProgress(const ImportRequest& request, Interrupts&
     });
 }
 
-/// A miss in any run outranks the rest. Runs without a deadline have nothing to report.
+/// A deadline miss in any run decides the status. Runs without a deadline are ignored.
 RunStatus statusOfAll(const std::vector<Run>& runs) {
     RunStatus status = RunStatus::Done;
     for (const Run& run : runs) {
@@ -81,20 +81,21 @@ RunStatus statusOfAll(const std::vector<Run>& runs) {
 int importCommand(const Options& options) {
     Interrupts interrupts;
     const ImportRequest request = importRequestFrom(options);
-    Library library(options.database);
-    if (access(options.database.c_str(), F_OK) ==
-        0) { // before a long read, or one that cannot be repeated
-        await(library, [](Store& store) {
-            store.requireWritable();
+    DatabaseThread database(options.database);
+    // Fail before reading the input, which may take long or be readable only once.
+    if (access(options.database.c_str(), F_OK) == 0) {
+        await(database, [](Database& database) {
+            database.requireWritable();
             return true;
         });
     }
     const std::vector<WholeRun> whole = readWithProgress(request, interrupts);
     std::vector<Run> runs;
     for (const auto& [id, wasHere] :
-         await(library, [&](Store& store) { return store.addRuns(whole); })) {
-        runs.push_back(await(
-            library, [id = id](Store& store) { return store.loadRun(id, Store::Detail::Totals); }));
+         await(database, [&](RunWriter store) { return store.addRuns(whole); })) {
+        runs.push_back(await(database, [id = id](RunReader store) {
+            return store.loadRun(id, RunReader::Detail::Totals);
+        }));
         if (wasHere) {
             runs.back().deadline =
                 request.options.deadline ? request.options.deadline : runs.back().deadline;

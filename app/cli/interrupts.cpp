@@ -38,4 +38,15 @@ void Interrupts::onEach(std::function<void(int)> handler) {
                      });
 }
 
+int Interrupts::runLoop(QEventLoop& loop, const std::function<void()>& onSignal) {
+    int signal = 0;
+    onEach([&](int number) {
+        signal = number;
+        onSignal();
+    });
+    loop.exec();
+    onEach(nullptr);
+    return signal;
+}
+
 } // namespace latlab::cli

@@ -1,13 +1,10 @@
 #include "app/cli/options.h"
 
-#include "agent/protocol/text.h"
-#include "app/cli/result_options.h"
-#include "app/cli/run_options.h"
+#include "agent/common/util/text.h"
+#include "app/cli/commands.h"
+#include "app/cli/option_definitions.h"
 #include "app/cli/self_description.h"
-#include "core/practice/practice_spec.h"
-#include "core/store/library.h"
-
-#include <CLI/CLI.hpp>
+#include "core/model/practice_spec.h"
 
 namespace latlab::cli {
 namespace {
@@ -15,7 +12,7 @@ namespace {
 void addTargetOptions(CLI::App& app, Options& options) {
     const auto text = [&](const char* flag, std::string& value, const char* type,
                           const char* help) {
-        app.add_option(flag, value, help)->type_name(type)->group("Target");
+        addValue(app, flag, value, type, help)->group("Target");
     };
     const auto flag = [&](const char* name, bool& value, const char* help) {
         app.add_flag(name, value, help)->group("Target");
@@ -37,123 +34,103 @@ void addTargetOptions(CLI::App& app, Options& options) {
 }
 
 void addIntentOptions(CLI::App& app, Options& options) {
-    app.add_option("--cpus", options.cpus, "The CPUs for real-time work (default: a suggestion)")
-        ->type_name("LIST");
-    app.add_option("--priority", options.priority, "That work's priority (default: 80)")
-        ->type_name("N");
-    app.add_option("--process", options.process, "Judge your own program too")
-        ->type_name("NAME|PID");
-    app.add_option("--keep-irq", options.keptIrqs,
-                   "An interrupt that the work needs; may be repeated")
-        ->type_name("NAME")
-        ->allow_extra_args(false);
+    addValue(app, "--cpus", options.cpus, "LIST",
+             "The CPUs for real-time work (default: a suggestion)");
+    addValue(app, "--priority", options.priority, "N", "That work's priority (default: 80)");
+    addValue(app, "--process", options.process, "NAME|PID", "Judge your own program too");
+    addRepeated(app, "--keep-irq", options.keptIrqs, "NAME",
+                "An interrupt that the work needs; may be repeated");
 }
 
 void addCheckOptions(CLI::App& check, Options& options) {
     addIntentOptions(check, options);
-    CLI::Option* config = check
-                              .add_option("--kernel-config", options.kernelConfig,
-                                          "Judge a .config or config.gz, with no target")
-                              ->type_name("FILE")
+    CLI::Option* config = addValue(check, "--kernel-config", options.kernelConfig, "FILE",
+                                   "Judge a .config or config.gz, with no target")
                               ->excludes("--process");
-    check.add_option("--run", options.run, "Judge the target as a stored run found it")
-        ->type_name("RUN")
+    addValue(check, "--run", options.run, "RUN", "Judge the target as a stored run found it")
         ->excludes("--process", "--priority")
         ->excludes(config);
 }
 
 void addTuneOptions(CLI::App& action, Options& options) {
     addIntentOptions(action, options);
-    action
-        .add_option("CHECK", options.checks,
-                    action.get_name() == "undo"
-                        ? "Ids from \"latlab check\" (default: all)"
-                        : "Ids from \"latlab check\" (default: all but rt-throttling, watchdogs "
-                          "and cpuset, which have a risk)")
-        ->type_name("");
+    addValue(action, "CHECK", options.checks, "",
+             action.get_name() == "undo"
+                 ? "Ids from \"latlab check\" (default: all)"
+                 : "Ids from \"latlab check\" (default: all but rt-throttling, watchdogs "
+                   "and cpuset, which have a risk)");
     action.add_flag("--yes", options.yes, "Do not ask first");
     if (action.get_name() == "undo") {
         return;
     }
-    CLI::Option* thread =
-        action
-            .add_option("--thread", options.thread, "Change one thread, and only the checks named")
-            ->type_name("NAME|TID");
+    CLI::Option* thread = addValue(action, "--thread", options.thread, "NAME|TID",
+                                   "Change one thread, and only the checks named");
     thread->needs(
         addSetOption(action, options, "policy, priority or cpus of that thread; may be repeated")
             ->needs(thread));
     if (action.get_name() == "export") {
-        action
-            .add_option("-o,--output", options.output,
-                        "Write separate files here, not one to standard output")
-            ->type_name("FOLDER");
-        action
-            .add_option("--format", options.format,
-                        "A shell script with a systemd unit (default), or a tuned profile")
-            ->check(CLI::IsMember({"script", "tuned"}));
+        addTuningExportOptions(action, options,
+                               "Write separate files here, not one to standard output");
     }
 }
 
-CLI::App* addDetachedCommand(CLI::App& app, const char* name, const char* help, Options& options) {
-    CLI::App* command = app.add_subcommand(name, help);
-    command->add_option("RUN", options.run, "Its id or UUID")->required();
-    command
-        ->add_option("--record-in", options.recordFolder,
-                     "Its folder on the target, for a run that is not in this database")
-        ->type_name("FOLDER");
-    return command;
+void addShowOptions(CLI::App& command, Options& options) {
+    command.add_option("RUN", options.run, "Its id or UUID")->required();
+}
+
+void addAttachOptions(CLI::App& command, Options& options) {
+    command.add_option("RUN", options.run, "Its id or UUID")->required();
+    addValue(command, "--record-in", options.recordFolder, "FOLDER",
+             "Its folder on the target, for a run that is not in this database");
+}
+
+void addStopOptions(CLI::App& command, Options& options) {
+    addAttachOptions(command, options);
+    command.add_flag("--give-up", options.giveUp,
+                     "If its target is out of reach, close it with what has arrived");
+    command.callback([&options] { options.stops = true; });
 }
 
 using Commands = std::vector<std::pair<CLI::App*, Options::Command>>;
 
 Commands addCommands(CLI::App& app, Options& options) {
-    using Command = Options::Command;
-    CLI::App* run = app.add_subcommand("run", "Measure, store the run and print it");
-    CLI::App* attach = addDetachedCommand(
-        app, "attach", "Follow a detached run to its end, or collect it afterwards", options);
-    CLI::App* stop = addDetachedCommand(app, "stop", "End a detached run, and collect it", options);
-    stop->add_flag("--give-up", options.giveUp,
-                   "If its target is out of reach, close it with what has arrived");
-    CLI::App* runs = app.add_subcommand("runs", "List the stored runs, newest first");
-    CLI::App* show = app.add_subcommand("show", "Print a stored run");
-    CLI::App* compare = app.add_subcommand("compare", "Set runs side by side, with what differed");
-    CLI::App* imports =
-        app.add_subcommand("import", "Store other tools' results, or a .latlab file, as runs");
-    CLI::App* exports = app.add_subcommand("export", "Write runs as a plot, a report or data");
-    CLI::App* check = app.add_subcommand("check", "Find what keeps a target from being real-time");
-    CLI::App* tune =
-        app.add_subcommand("tune", "Find, apply, undo or export the fixes")->require_subcommand(1);
-    addRunOptions(*run, options);
-    show->add_option("RUN", options.run, "Its id or UUID")->required();
-    addListOptions(*runs, options);
-    addCompareOptions(*compare, options);
-    addImportOptions(*imports, options);
-    addExportOptions(*exports, options);
-    addCheckOptions(*check, options);
-    Commands commands{
-        {run, Command::Run},         {runs, Command::Runs},      {show, Command::Show},
-        {compare, Command::Compare}, {imports, Command::Import}, {exports, Command::ExportRuns},
-        {check, Command::Check},     {attach, Command::Attach},  {stop, Command::Stop}};
-    for (const auto& [name, help, command] :
-         {std::tuple("apply", "Make the fixes, until \"tune undo\" or a reboot", Command::Apply),
-          {"undo", "Put back what the lab changed", Command::Undo},
-          {"export", "Write the fixes as files that make them permanent", Command::Export}}) {
-        commands.emplace_back(tune->add_subcommand(name, help), command);
-        addTuneOptions(*commands.back().first, options);
-    }
-    commands.emplace_back(tune->add_subcommand("find", "Try the fixes, and find the few that help"),
-                          Command::Find);
-    addFindOptions(*commands.back().first, options);
-    commands.emplace_back(
-        app.add_subcommand("experiment", "Prove which change helps, by repeated trials"),
-        Command::Experiment);
-    addExperimentOptions(*commands.back().first, options);
+    Commands commands;
+    const auto add = [&](CLI::App& parent, const char* name, const Options::Command& action,
+                         void (*addOptions)(CLI::App&, Options&), const char* help) {
+        commands.emplace_back(parent.add_subcommand(name, help), action);
+        addOptions(*commands.back().first, options);
+    };
+    add(app, "run", runCommand, addRunOptions, "Measure, store the run and print it");
+    add(app, "attach", attachCommand, addAttachOptions,
+        "Follow a detached run to its end, or collect it afterwards");
+    add(app, "stop", attachCommand, addStopOptions, "End a detached run, and collect it");
+    add(app, "runs", runsCommand, addListOptions, "List the stored runs, newest first");
+    add(app, "show", showCommand, addShowOptions, "Print a stored run");
+    add(app, "compare", compareCommand, addCompareOptions,
+        "Set runs side by side, with what differed");
+    add(app, "import", importCommand, addImportOptions,
+        "Store other tools' results, or a .latlab file, as runs");
+    add(app, "export", exportRunsCommand, addExportOptions,
+        "Write runs as a plot, a report or data");
+    add(app, "check", checkCommand, addCheckOptions,
+        "Find what keeps a target from being real-time");
+    CLI::App& tune =
+        *app.add_subcommand("tune", "Find, apply, undo or export the fixes")->require_subcommand(1);
+    add(tune, "apply", applyCommand, addTuneOptions,
+        "Make the fixes, until \"tune undo\" or a reboot");
+    add(tune, "undo", undoCommand, addTuneOptions, "Put back what the lab changed");
+    add(tune, "export", exportCommand, addTuneOptions,
+        "Write the fixes as files that make them permanent");
+    add(tune, "find", experimentCommand, addFindOptions,
+        "Try the fixes, and find the few that help");
+    add(app, "experiment", experimentCommand, addExperimentOptions,
+        "Prove which change helps, by repeated trials");
     return commands;
 }
 
 void addCommonOptions(CLI::App& command, Options& options) {
-    command.add_option("--db", options.database, "The database of runs and targets")
-        ->type_name("FILE");
+    addValue(command, "--db", options.database, "FILE", "The database of runs and targets");
+    command.add_flag("--verbose", options.verbose, "Write the log to standard error");
     if (command.get_parent() == nullptr) {
         return;
     }
@@ -168,7 +145,7 @@ void addCommonOptions(CLI::App& command, Options& options) {
     }
 }
 
-/// These two are for the build and for shells, and so are not in the help.
+/// Handles --man-page and --complete. The help omits them: they are for the build and for shells.
 bool describesItself(const CLI::App& app, const std::vector<std::string>& words) {
     if (words == std::vector<std::string>{"--man-page"}) {
         std::cout << manPage(app);
@@ -192,8 +169,8 @@ Options parseOptions(int argc, const char* const* argv) {
         "the window.",
         "latlab");
     app.set_version_flag("--version", "latlab " LATLAB_VERSION);
-    app.add_option("--open", options.opened, "Import these files into the window that opens")
-        ->type_name("FILE...")
+    addValue(app, "--open", options.opened, "FILE...",
+             "Import these files into the window that opens")
         ->expected(0, -1);
     app.require_subcommand(0, 1);
     app.footer("Exit status: 0 done; 1 missed the deadline or failed a check; 2 wrong usage or\n"
@@ -201,18 +178,19 @@ Options parseOptions(int argc, const char* const* argv) {
                "off; 5 no verdict on the deadline; 130 Ctrl-C.");
     const Commands commands = addCommands(app, options);
     addCommonOptions(app, options);
-    for (const auto& [command, kind] : commands) {
+    for (const auto& [command, action] : commands) {
         addCommonOptions(*command, options);
     }
+    const auto doNothing = [](const Options& /*options*/) { return status::done; };
     if (describesItself(app, {argv + 1, argv + argc})) {
-        options.command = Options::Command::Done;
+        options.command = doNothing;
         return options;
     }
     try {
         app.parse(argc, argv);
     } catch (const CLI::Success& request) {
         app.exit(request);
-        options.command = Options::Command::Done;
+        options.command = doNothing;
         return options;
     } catch (const CLI::ParseError& error) {
         throw usageFailure(
@@ -223,14 +201,14 @@ Options parseOptions(int argc, const char* const* argv) {
         throw usageFailure("usage", "--db needs the name of a file.",
                            "Leave it out for the default.");
     }
-    for (const auto& [command, kind] : commands) {
+    for (const auto& [command, action] : commands) {
         if (command->parsed()) {
-            options.command = kind;
+            options.command = action;
             options.targetGiven = command->count("--target") > 0;
         }
     }
-    std::erase(options.opened, ""); // which stands for none
-    if (!options.opened.empty() && options.command != Options::Command::Window) {
+    std::erase(options.opened, ""); // an empty name means no file
+    if (!options.opened.empty() && options.command) {
         throw usageFailure("usage", "--open is for the window.",
                            "Use \"latlab import\" without it.");
     }
@@ -253,8 +231,8 @@ Target chosenTarget(const Options& options, const std::vector<Target>& saved,
         target = *own;
         target.rootAccess =
             own->rootAccess == RootAccess::None ? RootAccess::None : RootAccess::Sudo;
-    } else if (options.target !=
-               localTargetName) { // how the window becomes root is not for scripts
+    } else if (options.target != localTargetName) {
+        // Scripts do not use the window's saved way of becoming root on this computer.
         const auto found = std::ranges::find(saved, options.target, &Target::name);
         const auto practice = knownPracticeAt(options.target);
         target = found != saved.end() ? *found
@@ -280,7 +258,7 @@ Target chosenTarget(const Options& options, const std::vector<Target>& saved,
         target.rootAccess = RootAccess::Sudo;
     }
     if (!options.timeout.empty()) {
-        target.patience = parsePatience(options.timeout);
+        target.timeout = parseTimeout(options.timeout);
     }
     return target;
 }

@@ -1,16 +1,17 @@
-// The command line, parsed.
 #pragma once
 
-#include "agent/protocol/failure.h"
-#include "core/lab/run_list.h"
-#include "core/link/target.h"
+#include "agent/common/catalog/catalog.h"
+#include "core/model/run.h"
+#include "core/model/run_list.h"
+#include "core/model/target.h"
 
+#include <functional>
 #include <optional>
 #include <vector>
 
 namespace latlab::cli {
 
-/// What "runs", "compare", "import" and "export" take.
+/// The options of "runs", "compare", "import" and "export".
 struct ResultOptions {
     std::vector<std::string> inputs; ///< Runs, or files to import.
     std::vector<std::string> columns;
@@ -30,49 +31,36 @@ struct ResultOptions {
     bool dark = false;
 };
 
-/// What "experiment" and "tune find" take.
+/// The options of "experiment" and "tune find".
 struct ExperimentOptions {
     std::vector<std::string> factors;
     std::string rounds;
-    std::string figure;
+    std::string statistic;
     std::string budget = "10min";
     std::string resume;
     std::string show;
     std::string plot = "histograms";
+    bool search = false; ///< For "tune find".
     bool list = false;
     bool dryRun = false;
     bool keep = false;
 };
 
 struct Options {
-    enum class Command {
-        Window,
-        Run,
-        Attach,
-        Stop,
-        Runs,
-        Show,
-        Compare,
-        Import,
-        ExportRuns,
-        Check,
-        Apply,
-        Undo,
-        Export,
-        Experiment,
-        Find,
-        Done
-    };
+    /// Returns the exit status.
+    using Command = std::function<int(const Options&)>;
 
-    Command command = Command::Window;
+    Command command;    ///< Empty for the window.
+    bool draws = false; ///< The command draws plots, and so needs a QApplication.
     std::string database;
     bool json = false;
+    bool verbose = false;
     std::vector<std::string> opened; ///< Files for the window.
 
     std::string target{localTargetName};
     bool targetGiven = false;
     std::string via;     ///< As an address.
-    std::string viaName; ///< The target that it is for.
+    std::string viaName; ///< The name of the target that `via` applies to.
     std::string identity;
     std::string knownHosts;
     std::string sshConfig;
@@ -83,7 +71,7 @@ struct Options {
     bool allowSshRsa = false;
     bool sudo = false;
 
-    std::string test = "timer";
+    std::string test = defaultTest().name;
     std::string preset;
     std::vector<std::string> settings; ///< As key=value, from --set and from the named flags.
     std::vector<std::string> loads;
@@ -91,9 +79,10 @@ struct Options {
     std::string name;
     bool detach = false;
     std::string recordFolder;
+    bool stops = false; ///< For "stop", and not for "attach".
     bool giveUp = false;
 
-    std::string run; ///< The stored one to show, repeat, check, attach to or stop.
+    std::string run; ///< The stored run to show, repeat, check, attach to or stop.
 
     std::string cpus;
     std::string priority;
@@ -110,11 +99,11 @@ struct Options {
     ExperimentOptions experiment;
 };
 
-/// Throws a usage failure. After printing the help or the version, the command is Done.
+/// Throws a usage failure. After printing the help or the version, the command does nothing.
 Options parseOptions(int argc, const char* const* argv);
 
-/// The saved or typed target that the options name, with their overrides. A detached run's own
-/// target stands in for a saved one of its name.
+/// The saved or typed target that the options name, with their overrides. `own` is the target of a
+/// detached run, and replaces a saved target of the same name.
 Target chosenTarget(const Options& options, const std::vector<Target>& saved,
                     const std::optional<Target>& own = {});
 

@@ -1,13 +1,15 @@
-// The subcommands that only print, and the printing that all share.
-#include "agent/protocol/text.h"
+// The subcommands that only print, and the printing helpers that all subcommands use.
+#include "agent/common/util/text.h"
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
 #include "core/analysis/claim.h"
-#include "core/analysis/test_figures.h"
+#include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
-#include "core/checks/check_texts.h"
-#include "core/formats/run_json.h"
-#include "core/spikes/spike_text.h"
+#include "core/model/check_texts.h"
+#include "core/store/run_list_store.h"
+#include "core/store/run_reader.h"
+#include "core/text/run_json.h"
+#include "core/text/spike_text.h"
 
 #include <iostream>
 
@@ -15,7 +17,7 @@ namespace latlab::cli {
 
 namespace {
 
-/// Only looking should not create a file.
+/// A command that only reads must not create the database file.
 bool isAbsent(const std::string& path) {
     return access(path.c_str(), F_OK) != 0 && errno == ENOENT;
 }
@@ -48,14 +50,14 @@ void printSpikes(const Run& run) {
     }
 }
 
-int printRunsJson(Library& library, const std::vector<RunSummary>& list) {
+int printRunsJson(DatabaseThread& database, const std::vector<RunSummary>& list) {
     RunsJsonWriter writer(std::cout);
     std::size_t printed = 0;
     int exit = status::done;
     try {
-        await(library, [&](Store& store) {
+        await(database, [&](RunReader store) {
             for (; printed < list.size(); ++printed) {
-                writer.add(store.loadRun(list[printed].id, Store::Detail::Totals));
+                writer.add(store.loadRun(list[printed].id, RunReader::Detail::Totals));
             }
             return true;
         });
@@ -63,7 +65,7 @@ int printRunsJson(Library& library, const std::vector<RunSummary>& list) {
         if (printed == 0) {
             throw;
         }
-        exit = report(failure, false); // the output is an array by now, and must stay one document
+        exit = report(failure, false); // as text: stdout must stay one JSON array
     }
     writer.finish();
     return exit;
@@ -90,7 +92,7 @@ void printRun(const Run& run, bool json) {
     std::cout << (run.id > 0 ? "Run " + std::to_string(run.id) : "Not stored") << ": " << run.name
               << " (" << targetLabel(run) << ", "
               << (run.isImported() ? "imported" : stateName(run.state)) << ")\n\n"
-              << tableText(figuresTable(run), 1) << '\n'
+              << tableText(statisticsTable(run), 1) << '\n'
               << wrapped(verdictSentence(run) + ' ' + testSentence(run), 0);
     if (const Claim claim = claimOf(run); !claim.evidence.empty()) {
         std::cout << wrapped(claim.evidence + ' ' + claim.supports + ' ' + claim.doesNotSupport, 0);
@@ -128,12 +130,12 @@ int runsCommand(const Options& options) {
                   << '\n';
         return status::done;
     }
-    Library library(options.database);
-    auto list = await(library, [](Store& store) { return store.listRuns(); });
+    DatabaseThread database(options.database);
+    auto list = await(database, [](RunListStore store) { return store.listRuns(); });
     const bool any = !list.empty();
     std::erase_if(list, [&](const RunSummary& run) { return !options.results.filter.passes(run); });
     if (options.json) {
-        return printRunsJson(library, list);
+        return printRunsJson(database, list);
     }
     TextTable table{summaryTitles()};
     std::ranges::transform(list, std::back_inserter(table), summaryRow);
@@ -156,11 +158,15 @@ std::string existingDatabase(const Options& options) {
     return options.database;
 }
 
-int showCommand(const Options& options) {
-    Library library(existingDatabase(options));
-    const Run run = await(library, [&](Store& store) {
-        return store.loadRun(store.findRun(options.run), Store::Detail::Totals);
+Run loadNamedRun(const std::string& databasePath, const std::string& idOrUuid) {
+    DatabaseThread database(databasePath);
+    return await(database, [&](RunReader store) {
+        return store.loadRun(store.findRun(idOrUuid), RunReader::Detail::Totals);
     });
+}
+
+int showCommand(const Options& options) {
+    const Run run = loadNamedRun(existingDatabase(options), options.run);
     printRun(run, options.json);
     if (!options.json) {
         if (run.failure) {

@@ -1,10 +1,10 @@
 #include "app/cli/report_printing.h"
 
 #include "app/cli/terminal.h"
-#include "core/checks/check_texts.h"
-#include "core/checks/target_facts.h"
-#include "core/formats/change_text.h"
-#include "core/formats/run_line.h"
+#include "core/model/change_text.h"
+#include "core/model/check_texts.h"
+#include "core/model/target_facts.h"
+#include "core/text/run_line.h"
 
 #include <QString>
 
@@ -46,12 +46,12 @@ std::string processTable(const Report& report) {
     };
     TextTable table{
         {"Thread", "Policy", "CPUs", "Priority", "Id", "On CPU", "Page faults", "Migrations"}};
-    for (const Rung& rung : report.ladder) {
-        if (const ThreadFacts& thread = rung.thread; rung.watched) {
+    for (const RankedThread& ranked : report.ranking) {
+        if (const ThreadFacts& thread = ranked.thread; ranked.watched) {
             table.push_back({thread.name, thread.policy, thread.cpus,
                              std::to_string(thread.priority), std::to_string(thread.tid),
-                             rung.lastCpu ? std::to_string(*rung.lastCpu) : "–",
-                             rate(rung.faultsPerSecond), rate(rung.migrationsPerSecond)});
+                             ranked.lastCpu ? std::to_string(*ranked.lastCpu) : "–",
+                             rate(ranked.faultsPerSecond), rate(ranked.migrationsPerSecond)});
         }
     }
     return table.size() > 1 ? "\nYour program\n" + tableText(table, 3) : "";
@@ -122,7 +122,7 @@ std::string reportText(const Report& report, const Options& options) {
                            ". --cpus and --priority change these.",
                        0);
     }
-    for (const auto& [step, title] : checklistSteps) {
+    for (const auto& [step, id, title] : checklistSteps) {
         std::string items;
         for (const Finding& finding : report.findings) {
             items += textOfCheck(finding.id).step == step ? findingText(finding) : "";

@@ -6,8 +6,8 @@
 
 namespace latlab::cli {
 
-/// "latlab tune ACTION", with the options that aim it at the same target. Without them, a line that
-/// is pasted would change this computer.
+/// "latlab tune ACTION", with the options that select the same target. Without them, pasting the
+/// line would change this computer.
 std::string tuneLine(const Options& options, const std::string& action);
 
 std::string reportText(const Report& report, const Options& options);

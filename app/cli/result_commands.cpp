@@ -1,21 +1,23 @@
 // latlab compare and latlab export
-#include "agent/protocol/json.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
+#include "agent/common/wire/json.h"
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
-#include "app/export/exporting.h"
+#include "app/figures/exporting.h"
 #include "core/analysis/claim.h"
 #include "core/analysis/verdict.h"
-#include "core/formats/archive.h"
-#include "core/formats/comparison_text.h"
+#include "core/export/archive.h"
+#include "core/store/run_reader.h"
+#include "core/text/comparison_text.h"
+#include "core/util/save_file.h"
 
 #include <iostream>
 
 namespace latlab::cli {
 namespace {
 
-std::vector<std::int64_t> namedIds(Library& library, const Options& options) {
-    return await(library, [&](Store& store) {
+std::vector<std::int64_t> namedIds(DatabaseThread& database, const Options& options) {
+    return await(database, [&](RunReader store) {
         std::vector<std::int64_t> ids;
         ids.reserve(options.results.inputs.size());
         for (const std::string& reference : options.results.inputs) {
@@ -26,11 +28,11 @@ std::vector<std::int64_t> namedIds(Library& library, const Options& options) {
 }
 
 template <typename Load>
-auto loadEach(Library& library, const std::vector<std::int64_t>& ids, Load load) {
-    return await(library, [&](Store& store) {
-        std::vector<decltype(load(store, 0))> runs;
+auto loadEach(DatabaseThread& database, const std::vector<std::int64_t>& ids, Load load) {
+    return await(database, [&](Database& database) {
+        std::vector<decltype(load(database, 0))> runs;
         std::ranges::transform(ids, std::back_inserter(runs),
-                               [&](std::int64_t id) { return load(store, id); });
+                               [&](std::int64_t id) { return load(database, id); });
         return runs;
     });
 }
@@ -58,10 +60,10 @@ int compareCommand(const Options& options) {
                            "Try: latlab compare 1 2");
     }
     requireComparableCount(options.results.inputs.size());
-    Library library(existingDatabase(options));
+    DatabaseThread database(existingDatabase(options));
     const std::vector<Run> runs =
-        loadEach(library, namedIds(library, options), [](Store& store, std::int64_t id) {
-            return store.loadRun(id, Store::Detail::Totals);
+        loadEach(database, namedIds(database, options), [](RunReader store, std::int64_t id) {
+            return store.loadRun(id, RunReader::Detail::Totals);
         });
     if (options.json) {
         std::cout << comparisonJson(runs) << '\n';
@@ -96,23 +98,24 @@ int exportRunsCommand(const Options& options) {
         throw usageFailure("usage", "Standard output cannot hold both the export and --json.",
                            "Leave one out.");
     }
-    Library library(existingDatabase(options));
-    std::vector<std::int64_t> ids = namedIds(library, options);
+    DatabaseThread database(existingDatabase(options));
+    std::vector<std::int64_t> ids = namedIds(database, options);
     std::erase_if(ids, [seen = std::make_shared<std::set<std::int64_t>>()](std::int64_t id) {
         return !seen->insert(id).second;
     });
     const auto detail = isPicture(format.format) || isReport(format.format)
-                            ? Store::Detail::WithTimeline
-                            : Store::Detail::Totals;
+                            ? RunReader::Detail::WithTimeline
+                            : RunReader::Detail::Totals;
     const std::string bytes =
         format.format == ExportFormat::Archive
-            ? archiveOf(loadEach(library, ids,
-                                 [](Store& store, std::int64_t id) { return store.loadWhole(id); }))
+            ? archiveOf(
+                  loadEach(database, ids,
+                           [](RunReader store, std::int64_t id) { return store.loadWhole(id); }))
             : app::prepareExport(
                   std::make_shared<std::vector<Run>>(loadEach(
-                      library, ids,
-                      [&](Store& store, std::int64_t id) { return store.loadRun(id, detail); })),
-                  format.format, sheet, size)();
+                      database, ids,
+                      [&](RunReader store, std::int64_t id) { return store.loadRun(id, detail); })),
+                  format, sheet, size)();
     if (options.output == "-") {
         std::cout << bytes;
         return status::done;

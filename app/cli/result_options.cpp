@@ -1,6 +1,6 @@
-#include "app/cli/result_options.h"
-
-#include "agent/protocol/text.h"
+// The options of the subcommands that list, compare, import and export runs.
+#include "agent/common/util/text.h"
+#include "app/cli/option_definitions.h"
 #include "app/cli/terminal.h"
 #include "core/analysis/references.h"
 #include "core/export/export_format.h"
@@ -10,51 +10,36 @@ namespace latlab::cli {
 
 void addListOptions(CLI::App& runs, Options& options) {
     RunFilter& filter = options.results.filter;
-    runs.add_option("--search", filter.search,
-                    "Only runs with all these words in their line or notes")
-        ->type_name("TEXT");
-    runs.add_option("--on", filter.target, "Only runs on this target")->type_name("TARGET");
-    runs.add_option("--test", filter.test, "Only runs of this test")->type_name("NAME");
-    runs.add_option("--kernel", filter.kernel, "Only runs on this kernel release")
-        ->type_name("RELEASE");
-    runs.add_option("--tag", filter.tag, "Only runs with this tag")->type_name("TAG");
+    addValue(runs, "--search", filter.search, "TEXT",
+             "Only runs with all these words in their line or notes");
+    addValue(runs, "--on", filter.target, "TARGET", "Only runs on this target");
+    addValue(runs, "--test", filter.test, "NAME", "Only runs of this test");
+    addValue(runs, "--kernel", filter.kernel, "RELEASE", "Only runs on this kernel release");
+    addValue(runs, "--tag", filter.tag, "TAG", "Only runs with this tag");
 }
 
 void addCompareOptions(CLI::App& compare, Options& options) {
-    compare
-        .add_option("RUN", options.results.inputs,
-                    "Two to 16 ids or UUIDs; the first is the baseline")
-        ->type_name("")
+    addValue(compare, "RUN", options.results.inputs, "",
+             "Two to 16 ids or UUIDs; the first is the baseline")
         ->required();
 }
 
 void addImportOptions(CLI::App& command, Options& options) {
     ResultOptions& results = options.results;
-    command.add_option("FILE", results.inputs, "Files; - or none for standard input")
-        ->type_name("");
-    command.add_option("--unit", results.unit, "ns, us, ms or s, for a file that does not tell")
-        ->type_name("UNIT");
-    command
-        .add_option("--format", results.format, "For a table of bare numbers that could be either")
-        ->check(CLI::IsMember({"samples", "bins", "latency-box"}));
-    command
-        .add_option("--decimal", results.decimalMark,
-                    "A table's decimal mark, if 1.250 or 1,250 could be either number")
-        ->check(CLI::IsMember({"point", "comma"}));
-    command
-        .add_option(
-            "--column", results.columns,
-            "A table's column of latencies, by its title or its number from 1; may be repeated")
-        ->type_name("COLUMN")
-        ->allow_extra_args(false);
-    command.add_option("--name", options.name, "In place of the file's name")->type_name("TEXT");
-    command.add_option("--tag", results.tags, "A tag for the runs; may be repeated")
-        ->type_name("TAG")
-        ->allow_extra_args(false);
-    command
-        .add_option("--deadline", options.deadline,
-                    "Judge the runs, and exit with 1 if a sample is later")
-        ->type_name("TIME");
+    addValue(command, "FILE", results.inputs, "", "Files; - or none for standard input");
+    addValue(command, "--unit", results.unit, "UNIT",
+             "ns, us, ms or s, for a file that does not tell");
+    addChoice(command, "--format", results.format, {"samples", "bins", "latency-box"},
+              "For a table of bare numbers that could be either");
+    addChoice(command, "--decimal", results.decimalMark, {"point", "comma"},
+              "A table's decimal mark, if 1.250 or 1,250 could be either number");
+    addRepeated(
+        command, "--column", results.columns, "COLUMN",
+        "A table's column of latencies, by its title or its number from 1; may be repeated");
+    addValue(command, "--name", options.name, "TEXT", "In place of the file's name");
+    addRepeated(command, "--tag", results.tags, "TAG", "A tag for the runs; may be repeated");
+    addValue(command, "--deadline", options.deadline, "TIME",
+             "Judge the runs, and exit with 1 if a sample is later");
     command.footer(wrapped("The content tells the format: " + join(importFormatNames(), "; ") +
                                "; and tables of samples or of bins, such as CSV. Any may be "
                                "gzipped. If one file is refused, none is imported.",
@@ -63,21 +48,16 @@ void addImportOptions(CLI::App& command, Options& options) {
 
 void addExportOptions(CLI::App& command, Options& options) {
     ResultOptions& results = options.results;
-    command
-        .add_option("RUN", results.inputs,
-                    "Ids or UUIDs; a plot or a report of several compares them")
-        ->type_name("")
+    addValue(command, "RUN", results.inputs, "",
+             "Ids or UUIDs; a plot or a report of several compares them")
         ->required();
-    command.add_option("-o,--output", options.output, "The file; - for standard output")
-        ->type_name("FILE")
+    addValue(command, "-o,--output", options.output, "FILE", "The file; - for standard output")
         ->required();
-    command
-        .add_option("--format", results.format,
-                    "One of those below (default: by the file's extension)")
-        ->type_name("NAME");
+    addValue(command, "--format", results.format, "NAME",
+             "One of those below (default: by the file's extension)");
     const auto text = [&](const char* name, std::string& value, const char* type,
                           const char* help) {
-        return command.add_option(name, value, help)->type_name(type)->group("Plots");
+        return addValue(command, name, value, type, help)->group("Plots");
     };
     text("--plot", results.plot, "", "What to draw (default: histogram)")
         ->check(CLI::IsMember({"histogram", "tail", "timeline", "osadl", "spike"}));
@@ -85,13 +65,14 @@ void addExportOptions(CLI::App& command, Options& options) {
     text("--dpi", results.dpi, "N", "Pixels to the inch, which sets the size on paper");
     text("--title", results.title, "TEXT", "In place of the run's name");
     text("--reference", results.reference, "ID", "Mark published figures, from those below");
-    command.add_flag("--linear", results.linear, "A linear latency axis for the histogram")
-        ->group("Plots");
-    command.add_flag("--normalised,--normalized", results.normalised, "Shares in place of counts")
-        ->group("Plots");
-    command.add_flag("--stacked", results.stacked, "Each run's histogram above the next")
-        ->group("Plots");
-    command.add_flag("--dark", results.dark, "For a dark slide")->group("Plots");
+    const auto flag = [&](const char* name, bool& value, const char* help) {
+        command.add_flag(name, value, help)->group("Plots");
+    };
+    flag("--linear", results.linear, "A linear latency axis for the histogram");
+    flag("--normalised,--normalized", results.normalised, "Shares in place of counts");
+    flag("--stacked", results.stacked, "Each run's histogram above the next");
+    flag("--dark", results.dark, "For a dark slide");
+    command.callback([&options] { options.draws = true; });
     command.footer([] {
         TextTable formats{{"Formats:", "", ""}};
         for (const ExportFormatInfo& info : exportFormats) {

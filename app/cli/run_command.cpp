@@ -1,24 +1,22 @@
 // latlab run
-#include "agent/protocol/catalog_outside.h"
 #include "app/cli/commands.h"
 #include "app/cli/following.h"
-#include "core/formats/run_line.h"
+#include "core/store/preset_store.h"
+#include "core/text/run_line.h"
 
 namespace latlab::cli {
 namespace {
 
-/// The run goes to its own target, unless another is named.
+/// Repeats a run on its original target, unless the options name another.
 RunRequest repeatFrom(Options& options) {
-    Library library(existingDatabase(options));
-    const Run run = await(library, [&](Store& store) {
-        return store.loadRun(store.findRun(options.run), Store::Detail::Totals);
-    });
+    const Run run = loadNamedRun(existingDatabase(options), options.run);
     RunRequest request = repeatOf(run);
-    const char* risk = std::ranges::count(request.plan.loads, "command", &LoadPlan::name) > 0
+    const char* risk = loadWith(request.plan.loads, &LoadTraits::runsCommand) != nullptr
                            ? "run its command unseen."
-                       : isPaired(request.plan.settings) ? "trust its peer, address and devices."
+                       : request.plan.traits().needsPeer ? "trust its peer, address and devices."
                                                          : nullptr;
-    if (run.received && (!options.targetGiven || risk != nullptr)) { // a file must not decide these
+    // A run from a file must not choose the target, a command or a peer.
+    if (run.received && (!options.targetGiven || risk != nullptr)) {
         throw usageFailure(
             "not-repeatable",
             "Run " + std::to_string(run.id) + " came from a file, so the lab does not " +
@@ -40,9 +38,9 @@ Preset chosenPreset(const Options& options) {
     if (options.preset.empty()) {
         return {.test = options.test};
     }
-    Library library(options.database);
-    return await(library,
-                 [&](Store& store) { return findPreset(store.presets(), options.preset); });
+    DatabaseThread database(options.database);
+    return await(database,
+                 [&](PresetStore store) { return findPreset(store.presets(), options.preset); });
 }
 
 Preset withTestOptions(Preset preset, const Options& options) {
@@ -65,9 +63,9 @@ int runCommand(Options options) {
     request.recordFolder = options.recordFolder;
     LiveBlock live;
     Session session(options, [&] { live.clear(); });
-    RunController controller(session.connection, session.library, std::move(request));
+    RunController controller(session.connection, session.database, request);
     if (options.detach) {
-        controller.leave();
+        controller.detach();
     }
     const int signal = follow(controller, session, live, [&] { controller.stop(); });
     return conclude(controller, session.connection, signal, options.json);

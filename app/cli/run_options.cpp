@@ -1,9 +1,9 @@
-#include "app/cli/run_options.h"
-
-#include "agent/protocol/catalog.h"
-#include "agent/protocol/text.h"
+// The options of the subcommands that measure.
+#include "agent/common/catalog/catalog.h"
+#include "agent/common/util/text.h"
+#include "app/cli/option_definitions.h"
 #include "app/cli/terminal.h"
-#include "core/analysis/test_figures.h"
+#include "core/analysis/test_summary.h"
 #include "core/experiment/plan.h"
 
 #include <set>
@@ -36,13 +36,13 @@ std::string defaultOf(const Parameter& parameter) {
            (parameter.whenEmpty.empty() ? valueText(parameter.initial) : parameter.whenEmpty);
 }
 
-/// A setting that an earlier activity has explained in the same words is only named.
-std::string describe(const Activity& activity, const std::string& heading,
+/// Omits a setting's help text if an earlier description has printed the same text.
+std::string describe(const Description& description, const std::string& heading,
                      std::set<std::string>& explained) {
-    const std::string stretch = stretchText(activity.name);
+    const std::string range = timedText(description.name);
     std::string text =
-        heading + '\n' + wrapped(activity.help + (stretch.empty() ? "" : ' ' + stretch + '.'), 2);
-    for (const Parameter& parameter : activity.parameters) {
+        heading + '\n' + wrapped(description.help + (range.empty() ? "" : ' ' + range + '.'), 2);
+    for (const Parameter& parameter : description.parameters) {
         text += "  " + parameter.name + '=' + typeName(parameter) + " (" + defaultOf(parameter) +
                 ")\n" + (explained.insert(parameter.help).second ? wrapped(parameter.help, 6) : "");
     }
@@ -52,10 +52,10 @@ std::string describe(const Activity& activity, const std::string& heading,
 std::string runFooter() {
     std::string text;
     std::set<std::string> explained;
-    for (const Activity& test : allTests()) {
+    for (const TestDescription& test : allTests()) {
         text += describe(test, "Settings of --test " + test.name + ", for --set:", explained);
     }
-    for (const Activity& load : allLoads()) {
+    for (const LoadDescription& load : allLoads()) {
         text += describe(load, "Settings of --load " + load.name + ":", explained);
     }
     text += "Presets, beside those that you have saved in the window:\n";
@@ -66,38 +66,30 @@ std::string runFooter() {
                   "--load, put it in brackets: --load cpu:cpus=[0,2-3],percent=50";
 }
 
-/// Returns them.
 std::vector<CLI::Option*> addTestOptions(CLI::App& run, Options& options, const char* presetHelp,
                                          const char* deadlineHelp) {
-    CLI::Option* test = run.add_option("--test", options.test, "The test to run (default: timer)")
-                            ->type_name("NAME");
-    run.add_option("--preset", options.preset, presetHelp)->type_name("NAME")->excludes(test);
-    for (const char* name : {"cpus", "policy", "priority", "interval", "duration", "loops"}) {
-        const Parameter& parameter = findTest("timer").parameter(name);
+    CLI::Option* test =
+        addValue(run, "--test", options.test, "NAME", "The test to run (default: timer)");
+    addValue(run, "--preset", options.preset, "NAME", presetHelp)->excludes(test);
+    const auto addSetting = [&](const std::string& flag, const std::string& name,
+                                const std::string& type, const std::string& help) {
         const auto assign = [&options, name](const std::string& value) {
-            options.settings.push_back(name + ('=' + value));
+            options.settings.push_back(name + '=' + value);
         };
-        run.add_option_function<std::string>("--" + parameter.name, assign,
-                                             parameter.label + " (the timer test's " +
-                                                 defaultOf(parameter) + ")")
-            ->type_name(typeName(parameter));
+        run.add_option_function<std::string>(flag, assign, help)->type_name(type);
+    };
+    for (const char* name : {"cpus", "policy", "priority", "interval", "duration", "loops"}) {
+        const Parameter& parameter = defaultTest().parameter(name);
+        addSetting("--" + parameter.name, name, typeName(parameter),
+                   parameter.label + " (the timer test's " + defaultOf(parameter) + ")");
     }
-    run.add_option("--load", options.loads, "A load to run meanwhile; may be repeated")
-        ->type_name("NAME[:key=value,...]")
-        ->allow_extra_args(false);
-    run.add_option("--deadline", options.deadline, deadlineHelp)->type_name("TIME");
-    run.add_option_function<std::string>(
-           "--explain-above",
-           [&options](const std::string& value) {
-               options.settings.push_back("explain_above=" + value);
-           },
-           "Trace the kernel, and explain the worst samples above this")
-        ->type_name("TIME|auto");
-    run.add_option_function<std::string>(
-           "--peer",
-           [&options](const std::string& value) { options.settings.push_back("peer=" + value); },
-           "The second machine of external and stream (default: local)")
-        ->type_name("TARGET");
+    addRepeated(run, "--load", options.loads, "NAME[:key=value,...]",
+                "A load to run meanwhile; may be repeated");
+    addValue(run, "--deadline", options.deadline, "TIME", deadlineHelp);
+    addSetting("--explain-above", "explain_above", "TIME|auto",
+               "Trace the kernel, and explain the worst samples above this");
+    addSetting("--peer", "peer", "TARGET",
+               "The second machine of external and stream (default: local)");
     addSetOption(run, options, "Any setting of the test; may be repeated");
     return run.get_options([&](const CLI::Option* o) { return o != run.get_help_ptr(); });
 }
@@ -120,23 +112,20 @@ std::string experimentFooter() {
     return text;
 }
 
-/// Adds --resume and --show, which rule out the options that the command has so far.
-void addStoredOptions(CLI::App& command, Options& options, const char* figureHelp) {
+/// Adds --resume and --show, which cannot be combined with the options added so far.
+void addStoredOptions(CLI::App& command, Options& options, const char* statisticHelp) {
     ExperimentOptions& own = options.experiment;
-    command.add_option("--figure", own.figure, figureHelp)
-        ->check(CLI::IsMember({"p99", "p999", "max"}));
-    command.add_option("--name", options.name, "Its name in lists")->type_name("TEXT");
+    addChoice(command, "--figure", own.statistic, {"p99", "p999", "max"}, statisticHelp);
+    addValue(command, "--name", options.name, "TEXT", "Its name in lists");
     command.add_flag("--dry-run", own.dryRun, "Only say how long it would take");
     const auto planning =
         command.get_options([&](const CLI::Option* o) { return o != command.get_help_ptr(); });
     CLI::Option* resume =
-        command.add_option("--resume", own.resume, "Go on with one that was stopped")
-            ->type_name("ID");
-    CLI::Option* show =
-        command.add_option("--show", own.show, "Take a stored one as it is")->type_name("ID");
+        addValue(command, "--resume", own.resume, "ID", "Go on with one that was stopped");
+    CLI::Option* show = addValue(command, "--show", own.show, "ID", "Take a stored one as it is");
     show->excludes(resume);
     for (CLI::Option* option : planning) {
-        // Not excludes(), which would repeat them all in the help.
+        // excludes() would list all these options again in the help.
         option->each([resume, show](const std::string& /*value*/) {
             if (resume->count() + show->count() > 0) {
                 throw CLI::ValidationError("a stored experiment cannot be changed");
@@ -146,6 +135,12 @@ void addStoredOptions(CLI::App& command, Options& options, const char* figureHel
 }
 
 } // namespace
+
+void addTuningExportOptions(CLI::App& command, Options& options, const char* folderHelp) {
+    addValue(command, "-o,--output", options.output, "FOLDER", folderHelp);
+    addChoice(command, "--format", options.format, {"script", "tuned"},
+              "A shell script with a systemd unit (default), or a tuned profile");
+}
 
 CLI::Option* addSetOption(CLI::App& app, Options& options, const std::string& help) {
     return app.add_option("--set", help)
@@ -158,65 +153,52 @@ void addRunOptions(CLI::App& run, Options& options) {
     const auto settings =
         addTestOptions(run, options, runPresetHelp, "Exit with 1 if a sample is later than this");
     CLI::Option* again =
-        run.add_option("--again", options.run, "Repeat a stored run, on its own target")
-            ->type_name("RUN");
+        addValue(run, "--again", options.run, "RUN", "Repeat a stored run, on its own target");
     for (CLI::Option* setting : settings) {
         again->excludes(setting);
     }
-    run.add_option("--name", options.name, "The run's name in lists")->type_name("TEXT");
+    addValue(run, "--name", options.name, "TEXT", "The run's name in lists");
     CLI::Option* detach = run.add_flag(
         "--detach", options.detach,
         "Return at once, and let the target go on alone (for 24 h, unless given a length)");
-    run.add_option("--record-in", options.recordFolder,
-                   "Keep its record in this folder on the target, where it survives a reboot")
-        ->type_name("FOLDER")
+    addValue(run, "--record-in", options.recordFolder, "FOLDER",
+             "Keep its record in this folder on the target, where it survives a reboot")
         ->needs(detach);
     run.footer(runFooter);
 }
 
 void addExperimentOptions(CLI::App& command, Options& options) {
     ExperimentOptions& own = options.experiment;
-    command.add_option("--vary", own.factors, "What to vary, and its values; may be repeated")
-        ->type_name("KEY=A,B")
-        ->allow_extra_args(false);
-    command.add_option("--rounds", own.rounds, "How often to try each combination (default: 10)")
-        ->type_name("N");
+    addRepeated(command, "--vary", own.factors, "KEY=A,B",
+                "What to vary, and its values; may be repeated");
+    addValue(command, "--rounds", own.rounds, "N",
+             "How often to try each combination (default: 10)");
     addTestOptions(command, options, "An experiment, or a test, to start from",
                    "The deadline of each trial's run");
     addStoredOptions(command, options, "The figure of a trial to compare (default: p99)");
     command.add_flag("--list", own.list, "List the stored experiments, newest first");
-    command
-        .add_option("-o,--output", options.output, "Also write it to a file; - for standard output")
-        ->type_name("FILE");
-    command
-        .add_option("--format", options.results.format,
-                    "png, svg, pdf, html, report-pdf, csv or json (default: by the extension)")
-        ->type_name("NAME");
-    command.add_option("--plot", own.plot, "What a picture shows (default: histograms)")
-        ->check(CLI::IsMember({"histograms", "effects"}));
+    addValue(command, "-o,--output", options.output, "FILE",
+             "Also write it to a file; - for standard output");
+    addValue(command, "--format", options.results.format, "NAME",
+             "png, svg, pdf, html, report-pdf, csv or json (default: by the extension)");
+    addChoice(command, "--plot", own.plot, {"histograms", "effects"},
+              "What a picture shows (default: histograms)");
     command.add_flag("--dark", options.results.dark, "A picture for a dark slide");
     command.footer(experimentFooter);
+    command.callback([&options] { options.draws = !options.output.empty(); });
 }
 
 void addFindOptions(CLI::App& command, Options& options) {
-    command
-        .add_option("CHECK", options.checks,
-                    "Fixes with a risk to try as well: rt-throttling, watchdogs or cpuset")
-        ->type_name("");
-    command
-        .add_option("--budget", options.experiment.budget, "How long it may take (default: 10min)")
-        ->type_name("TIME");
+    addValue(command, "CHECK", options.checks, "",
+             "Fixes with a risk to try as well: rt-throttling, watchdogs or cpuset");
+    addValue(command, "--budget", options.experiment.budget, "TIME",
+             "How long it may take (default: 10min)");
     addTestOptions(command, options, runPresetHelp,
                    "The deadline to meet; it exits with 1 if no tuning does");
     addStoredOptions(command, options, "The figure of a trial to compare (default: max)");
     command.add_flag("--keep", options.experiment.keep, "Leave the chosen fixes in force, unasked");
-    command
-        .add_option("-o,--output", options.output, "Write the files that make them permanent here")
-        ->type_name("FOLDER");
-    command
-        .add_option("--format", options.format,
-                    "A shell script with a systemd unit (default), or a tuned profile")
-        ->check(CLI::IsMember({"script", "tuned"}));
+    addTuningExportOptions(command, options, "Write the files that make them permanent here");
+    command.callback([&options] { options.experiment.search = true; });
 }
 
 } // namespace latlab::cli

@@ -1,7 +1,7 @@
 #include "app/cli/self_description.h"
 
-#include "agent/protocol/catalog.h"
-#include "agent/protocol/text.h"
+#include "agent/common/catalog/catalog.h"
+#include "agent/common/util/text.h"
 
 #include <CLI/CLI.hpp>
 
@@ -68,12 +68,12 @@ template <typename Things> Texts namesOf(const Things& things, const std::string
 
 Texts valuesOf(const CLI::Option& option, const Texts& words) {
     if (option.check_lname("test") || option.check_lname("load")) {
-        return namesOf(option.check_lname("test") ? allTests() : allLoads());
+        return option.check_lname("test") ? namesOf(allTests()) : namesOf(allLoads());
     }
     if (option.check_lname("set")) {
         const auto flag = std::ranges::find(words, "--test");
-        const Activity* test =
-            activityNamed(allTests(), words.end() - flag > 1 ? flag[1] : "timer");
+        const TestDescription* test =
+            testNamed(words.end() - flag > 1 ? flag[1] : defaultTest().name);
         return test != nullptr ? namesOf(test->parameters, "=") : Texts();
     }
     // The help shows choices as "fifo|rr" or as "TEXT:{script,tuned}".

@@ -1,5 +1,4 @@
-// The man page and the shells' completions, made from the parser so that they cannot fall behind
-// it.
+// The man page and shell completions, generated from the parser so that they stay up to date.
 #pragma once
 
 #include <string>
@@ -14,7 +13,7 @@ namespace latlab::cli {
 /// In roff.
 std::string manPage(const CLI::App& app);
 
-/// What the last of the words after "latlab" could become. None if it may be a file or anything.
+/// Completes the last word after "latlab". The result is empty for a file name or free text.
 std::vector<std::string> completions(const CLI::App& app, const std::vector<std::string>& words);
 
 } // namespace latlab::cli

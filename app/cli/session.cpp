@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
+#include "core/store/target_store.h"
 
 namespace latlab::cli {
 namespace {
@@ -12,16 +13,16 @@ Answer answerTo(const Question& question, const Options& options, int interruptF
         (question.kind == Question::Kind::NewHostKey && options.acceptNewHostKey)) {
         return "yes";
     }
-    // Replacing a key takes more than a reflex at a prompt.
+    // Never prompt for a changed host key: it is too easy to answer yes without thinking.
     return question.kind == Question::Kind::ChangedHostKey ? std::nullopt
                                                            : askOnTerminal(question, interruptFd);
 }
 
-/// This computer needs no saved target, so a broken database cannot keep a tuning from its undo.
-std::vector<Target> savedTargets(const Options& options, Library& library) {
+/// Skips the database for this computer, so that a broken database cannot block "tune undo".
+std::vector<Target> savedTargets(const Options& options, DatabaseThread& database) {
     return options.target == localTargetName
                ? std::vector<Target>()
-               : await(library, [](Store& store) { return store.targets(); });
+               : await(database, [](TargetStore store) { return store.targets(); });
 }
 
 } // namespace
@@ -37,8 +38,8 @@ void answerQuestions(Connection& connection, const Options& options, const Inter
 
 Session::Session(const Options& options, const std::function<void()>& beforeAsking,
                  const std::optional<Target>& own)
-    : library(options.database),
-      connection(chosenTarget(options, savedTargets(options, library), own)) {
+    : database(options.database),
+      connection(chosenTarget(options, savedTargets(options, database), own)) {
     answerQuestions(connection, options, interrupts, beforeAsking);
 }
 

@@ -1,14 +1,15 @@
-// What the subcommands that reach a target share: the library, the connection and Ctrl-C.
+// Shared by subcommands that use a target: the database thread, the connection and Ctrl-C.
 #pragma once
 
 #include "app/cli/interrupts.h"
 #include "app/cli/options.h"
-#include "core/lab/connection.h"
-#include "core/store/library.h"
+#include "core/session/connection.h"
+#include "core/session/target_access.h"
+#include "core/store/database_thread.h"
 
 namespace latlab::cli {
 
-/// Has the options, or else the user, answer the connection's questions.
+/// Answers the connection's questions from the options, or else asks the user.
 void answerQuestions(Connection& connection, const Options& options, const Interrupts& interrupts,
                      const std::function<void()>& beforeAsking);
 
@@ -19,7 +20,8 @@ struct Session {
         const std::optional<Target>& own = {});
 
     Interrupts interrupts;
-    Library library;
+    TargetAccess access;
+    DatabaseThread database;
     Connection connection;
 };
 

@@ -1,6 +1,7 @@
 #include "app/cli/terminal.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
+#include "core/util/log.h"
 
 #include <QString>
 #include <iostream>
@@ -74,7 +75,8 @@ std::string wrapped(const std::string& paragraph, std::size_t indent) {
 }
 
 LiveBlock::LiveBlock()
-    : m_active(isatty(STDERR_FILENO) != 0 && qEnvironmentVariable("TERM") != "dumb") {}
+    : m_active(isatty(STDERR_FILENO) != 0 && qEnvironmentVariable("TERM") != "dumb" &&
+               !isLogVerbose()) {}
 
 void LiveBlock::show(const std::string& text) {
     if (!m_active || (text.empty() && m_lines == 0)) {

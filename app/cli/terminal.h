@@ -1,8 +1,8 @@
 // Text on a terminal: tables, paragraphs, a block that redraws itself, and questions.
 #pragma once
 
-#include "core/formats/run_text.h"
-#include "core/link/dialogue.h"
+#include "core/text/run_text.h"
+#include "core/util/dialogue.h"
 
 namespace latlab::cli {
 
@@ -12,7 +12,8 @@ std::string tableText(const TextTable& table, std::size_t leftColumns);
 /// Indented lines of at most 80 characters.
 std::string wrapped(const std::string& paragraph, std::size_t indent);
 
-/// Lines on standard error that each call replaces. Shows nothing unless that is a terminal.
+/// Lines on standard error, replaced by each call. Shows nothing if standard error is not a
+/// terminal, or if the log is written there.
 class LiveBlock {
 public:
     LiveBlock();
@@ -26,7 +27,7 @@ private:
     std::size_t m_lines = 0;
 };
 
-/// Declines if standard input is not a terminal, or once `interruptFd` can be read.
+/// Gives no answer if standard input is not a terminal, or once `interruptFd` is readable.
 Answer askOnTerminal(const Question& question, int interruptFd);
 
 } // namespace latlab::cli

@@ -1,6 +1,6 @@
 #include "app/plots/condition_lanes.h"
 
-#include "app/window/widgets.h"
+#include "app/widgets/widgets.h"
 #include "core/analysis/conditions.h"
 
 namespace latlab::app {
@@ -46,8 +46,7 @@ int ConditionLanes::arrange(const Run& run, const Theme& theme) {
         if (condition == conditions.end()) {
             continue;
         }
-        // A lane spans at least a tenth of its values, so that a sensor's last digit is no
-        // mountain.
+        // Span at least a tenth of the values, so that a sensor's last digit looks small.
         const double spread =
             std::max({condition->max - condition->min, std::abs(condition->max) / 10, 1.0});
         const double top = -shown++;

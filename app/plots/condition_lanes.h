@@ -1,8 +1,8 @@
-// Temperature and CPU frequency as narrow lanes under a timeline, each on a scale of its own.
+// Temperature and CPU frequency as narrow traces under a timeline, each with its own scale.
 #pragma once
 
-#include "app/window/theme.h"
-#include "core/lab/run.h"
+#include "app/widgets/theme.h"
+#include "core/model/run.h"
 
 #include <qcustomplot.h>
 
@@ -13,7 +13,7 @@ public:
     /// Adds itself to the plot, which owns all its parts.
     explicit ConditionLanes(QCustomPlot* plot);
 
-    /// Returns the height that it takes, which is none if the run has no such readings.
+    /// Returns the height that it needs, which is zero if the run has no such readings.
     int arrange(const Run& run, const Theme& theme);
 
 private:

@@ -1,9 +1,9 @@
 #include "app/plots/histogram_plot.h"
 
-#include "app/window/widgets.h"
-#include "core/analysis/figures.h"
+#include "app/widgets/widgets.h"
 #include "core/analysis/rebin.h"
-#include "core/analysis/test_figures.h"
+#include "core/analysis/statistics.h"
+#include "core/analysis/test_summary.h"
 
 namespace latlab::app {
 
@@ -18,17 +18,17 @@ void HistogramPlot::useOsadlStyle() {
 }
 
 QString HistogramPlot::axisTitle(const Run& run) const {
-    const Figures figures = m_osadl ? figuresOf(run.total()) : Figures();
-    return figures.maxNs ? capitalised(quantityOf(run)) + ", max " +
-                               qs(latlab::maximumText(figures.maxNs, run.maxIsLowerBound()))
-                         : LatencyPlot::axisTitle(run);
+    const Statistics statistics = m_osadl ? statisticsOf(run.total()) : Statistics();
+    return statistics.maxNs ? capitalised(quantityOf(run)) + ", max " +
+                                  qs(latlab::maximumText(statistics.maxNs, run.maxIsLowerBound()))
+                            : LatencyPlot::axisTitle(run);
 }
 
 std::vector<LatencyPlot::Landmark> HistogramPlot::landmarks(const Run& run) const {
     std::vector<Landmark> marks = LatencyPlot::landmarks(run);
     const auto addBeyond = [&](const Tally& tally, const QString& name, const QColor& colour) {
         const auto [count, exact] = countAbove(tally, 399'999);
-        if (count > 0 && tally.doubts.scaleEndNs > 400'000) {
+        if (count > 0 && tally.unknown.scaleEndNs > 400'000) {
             marks.push_back(
                 {name + qs((exact ? "" : "at least ") + grouped(count) + " beyond the axis"), 1e18,
                  colour});
@@ -55,16 +55,14 @@ double HistogramPlot::placeOverflows(double floor) {
         if (!m_bands[i]->visible()) {
             continue;
         }
-        const auto& [moments, histogram, doubts] = all[i].tally;
+        const auto& [moments, histogram, unknown] = all[i].tally;
         const double height = static_cast<double>(histogram.overflow) /
                               (plotStyle().normalised ? static_cast<double>(moments.samples) : 1);
-        QColor wash = all[i].colour;
-        m_bands[i]->setPen(QPen(wash, 0, Qt::DotLine));
-        wash.setAlpha(30);
-        m_bands[i]->setBrush(wash);
-        m_bands[i]->topLeft->setCoords(withinAxis(doubts.scaleEndNs), height);
+        m_bands[i]->setPen(QPen(all[i].colour, 0, Qt::DotLine));
+        m_bands[i]->setBrush(withAlpha(all[i].colour, 30));
+        m_bands[i]->topLeft->setCoords(withinAxis(unknown.scaleEndNs), height);
         m_bands[i]->bottomRight->setCoords(
-            withinAxis(doubts.about(Doubts::Maximum) ? INT64_MAX : moments.maxNs), floor);
+            withinAxis(unknown.has(UnknownFields::Maximum) ? INT64_MAX : moments.maxNs), floor);
         tallest = std::max(tallest, height);
     }
     return tallest;
@@ -72,7 +70,7 @@ double HistogramPlot::placeOverflows(double floor) {
 
 void HistogramPlot::fill(double headroom) {
     const bool normalised = plotStyle().normalised;
-    // Curves share their bars, so that their heights compare, unless one is far coarser.
+    // Curves use the same bar edges, so that heights are comparable, unless one is far coarser.
     std::int64_t gridNs = 1;
     double mostSamples =
         plotStyle().stacked ? std::max(static_cast<double>(plotStyle().frame.samples), 1.0) : 1;
@@ -90,8 +88,7 @@ void HistogramPlot::fill(double headroom) {
     };
     m_edges = edgesOn(gridNs);
     m_counts.assign(graphCount(), {});
-    // A logarithmic axis has no zero: an empty bar lies at its foot, and a single sample stands
-    // out.
+    // A logarithmic axis has no zero. Empty bars lie at half a sample, so one sample is visible.
     const double floor = 0.5 / (normalised ? mostSamples : 1);
     const double emptyBar = floor * (isForExport() ? 1 : 0.8);
     const int shown = visibleCurves();
@@ -101,8 +98,8 @@ void HistogramPlot::fill(double headroom) {
             continue;
         }
         const Tally& tally = curve(i).tally;
-        const bool shares = gridOf(tally) <= gridNs;
-        const auto edges = shares ? m_edges : edgesOn(gridOf(tally));
+        const bool fractions = gridOf(tally) <= gridNs;
+        const auto edges = fractions ? m_edges : edgesOn(gridOf(tally));
         const auto counts = barCounts(tally, edges);
         const double whole =
             normalised ? std::max(static_cast<double>(tally.moments.samples), 1.0) : 1;
@@ -112,11 +109,10 @@ void HistogramPlot::fill(double headroom) {
             points.append({withinAxis(edges[bar]), std::max(count, emptyBar)});
             tallest = std::max(tallest, count);
         }
-        m_counts[i] = shares ? counts : m_counts[i];
+        m_counts[i] = fractions ? counts : m_counts[i];
         graph(i)->data()->set(points, true);
-        QColor fill = graph(i)->pen().color();
-        fill.setAlpha(shown > 2 ? 28 : 56);
-        graph(i)->setBrush(shown <= 4 && !m_osadl ? QBrush(fill) : QBrush()); // more would be mud
+        const QColor fill = withAlpha(graph(i)->pen().color(), shown > 2 ? 28 : 56);
+        graph(i)->setBrush(shown <= 4 && !m_osadl ? QBrush(fill) : QBrush()); // more would blur
     }
     yAxis->setLabel(isNarrow()                              ? ""
                     : height() < 190 || plotStyle().stacked ? (normalised ? "Share" : "Samples")

@@ -1,9 +1,9 @@
 #include "app/plots/latency_plot.h"
 
-#include "app/window/widgets.h"
-#include "core/analysis/figures.h"
+#include "app/widgets/widgets.h"
 #include "core/analysis/rebin.h"
-#include "core/analysis/test_figures.h"
+#include "core/analysis/statistics.h"
+#include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
 
 namespace latlab::app {
@@ -11,12 +11,13 @@ namespace {
 
 class PowerTicker : public QCPAxisTicker {
 public:
-    PowerTicker(bool shares, int room) : m_shares(shares), m_room(std::max(room, 2)) {}
+    PowerTicker(bool fractions, int room) : m_fractions(fractions), m_room(std::max(room, 2)) {}
 
 protected:
     QVector<double> createTickVector(double /*step*/, const QCPRange& range) override {
         const int lowest = static_cast<int>(std::ceil(std::log10(range.lower)));
-        const int highest = std::min(static_cast<int>(std::log10(range.upper)), m_shares ? 0 : 18);
+        const int highest =
+            std::min(static_cast<int>(std::log10(range.upper)), m_fractions ? 0 : 18);
         const int stride = (highest - lowest) / m_room + 1;
         QVector<double> ticks;
         for (int power = lowest; power <= highest; ++power) {
@@ -42,7 +43,7 @@ protected:
     }
 
 private:
-    bool m_shares;
+    bool m_fractions;
     int m_room;
 };
 
@@ -102,8 +103,8 @@ void LatencyPlot::keyPressEvent(QKeyEvent* event) {
 }
 
 QCPRange LatencyPlot::fullRange(const Run& run) const {
-    Moments all = m_style.frame; // of every quantity
-    double firstEdge = 1e18;     // that a logarithmic axis can show
+    Moments all = m_style.frame; // covers all quantities
+    double firstEdge = 1e18;     // the first bin edge above zero, for a logarithmic axis
     std::int64_t gridNs = 1;
     for (const Series& series : run.series) {
         all.merge(series.tally.moments);
@@ -119,7 +120,7 @@ QCPRange LatencyPlot::fullRange(const Run& run) const {
     if (m_logarithmic && lower <= 0) {
         lower = std::max(std::min(firstEdge, upper / 10) / 2, isSigned(run) ? upper / 1e3 : 1);
     }
-    if (run.deadline) { // a distant one is pointed to, so that it does not squeeze the data
+    if (run.deadline) { // a distant deadline only gets a pointer, so the data is not squeezed
         const auto deadline = static_cast<double>(run.deadline->count());
         const double reach = m_logarithmic ? 100 : 3;
         upper = deadline < upper * reach ? std::max(upper, deadline) : upper;
@@ -142,9 +143,9 @@ QCPRange LatencyPlot::fullRange(const Run& run) const {
 }
 
 QString LatencyPlot::axisTitle(const Run& run) const {
-    const QString stretch = qs(stretchText(run.plan.test));
+    const QString range = qs(timedText(run.plan.test));
     const QString whole =
-        capitalised(quantityOf(run)) + (stretch.isEmpty() ? "" : ", f" + stretch.mid(1));
+        capitalised(quantityOf(run)) + (range.isEmpty() ? "" : ", f" + range.mid(1));
     return fontMetrics().horizontalAdvance(whole) < width() - 110 ? whole
                                                                   : capitalised(quantityOf(run));
 }
@@ -153,9 +154,9 @@ std::vector<LatencyPlot::Overflow> LatencyPlot::overflows() const {
     std::vector<Overflow> found;
     const auto add = [&](const Tally& tally, const QString& name, const QColor& colour) {
         if (tally.moments.samples > 0 &&
-            (figuresOf(tally).overflows > 0U || tally.doubts.about(Doubts::Overflows))) {
+            (statisticsOf(tally).overflows > 0U || tally.unknown.has(UnknownFields::Overflows))) {
             found.push_back(
-                {{tally.moments, {{}, 0, tally.histogram.overflow}, tally.doubts}, name, colour});
+                {{tally.moments, {{}, 0, tally.histogram.overflow}, tally.unknown}, name, colour});
         }
     };
     if (!plotStyle().compared) {
@@ -173,18 +174,18 @@ std::vector<LatencyPlot::Landmark> LatencyPlot::landmarks(const Run& run) const 
     std::vector<Landmark> marks;
     const auto addExtremes = [&](const QString& name, const Tally& tally, bool lowerBound,
                                  const QColor& colour) {
-        const Figures figures = figuresOf(tally);
-        if (figures.maxNs) {
+        const Statistics statistics = statisticsOf(tally);
+        if (statistics.maxNs) {
             const QString text =
                 name + "max " +
-                qs(latlab::maximumText(figures.maxNs, lowerBound || figures.maxIsLowerBound));
-            // Many labels would crowd the curves out, and the legend has the figures.
+                qs(latlab::maximumText(statistics.maxNs, lowerBound || statistics.maxIsLowerBound));
+            // Many labels would hide the curves, and the legend has the values.
             marks.push_back({m_style.compared && visibleCurves() > 4 ? name.left(1) : text,
-                             static_cast<double>(*figures.maxNs), colour});
+                             static_cast<double>(*statistics.maxNs), colour});
         }
-        if (figures.minNs && !m_style.compared &&
-            (isSigned(run) ? !m_logarithmic : tally.doubts.about(Doubts::Shape))) {
-            const auto minNs = static_cast<double>(*figures.minNs);
+        if (statistics.minNs && !m_style.compared &&
+            (isSigned(run) ? !m_logarithmic : tally.unknown.has(UnknownFields::Shape))) {
+            const auto minNs = static_cast<double>(*statistics.minNs);
             marks.push_back({"min " + qs(roundedTime(minNs)), minNs, colour});
         }
     };
@@ -212,7 +213,7 @@ std::vector<LatencyPlot::Landmark> LatencyPlot::landmarks(const Run& run) const 
     }
     for (const auto& [tally, name, colour] : overflows()) {
         const std::uint64_t count = tally.histogram.overflow;
-        const auto endNs = static_cast<double>(tally.doubts.scaleEndNs);
+        const auto endNs = static_cast<double>(tally.unknown.scaleEndNs);
         if (visibleCurves() <= 4 || !m_style.compared) {
             marks.push_back({name + qs((count == 0 ? "not counted"
                                                    : grouped(count) + (count == 1 ? " overflow"
@@ -242,7 +243,7 @@ void LatencyPlot::arrange(const Run& run) {
     xAxis->setRange(range);
     m_arranging = false;
     const bool anyBins = std::ranges::any_of(run.series, [](const Series& one) {
-        return one.tally.moments.samples > 0 && !one.tally.doubts.about(Doubts::Shape);
+        return one.tally.moments.samples > 0 && !one.tally.unknown.has(UnknownFields::Shape);
     });
     m_nothing->setVisible(!anyBins && run.state != RunState::Running);
     m_nothing->setText(run.totalMoments().samples > 0 ? "No histogram in the file" : "No samples");
@@ -314,9 +315,9 @@ double LatencyPlot::withinAxis(std::int64_t ns) const {
     return std::clamp(static_cast<double>(ns), xAxis->range().lower, xAxis->range().upper);
 }
 
-void LatencyPlot::scaleVertically(bool shares, double floor, double top, double headroom) {
-    yAxis->setTicker(QSharedPointer<PowerTicker>::create(shares, (height() - 60) * 2 /
-                                                                     (fontMetrics().height() * 3)));
+void LatencyPlot::scaleVertically(bool fractions, double floor, double top, double headroom) {
+    yAxis->setTicker(QSharedPointer<PowerTicker>::create(
+        fractions, (height() - 60) * 2 / (fontMetrics().height() * 3)));
     yAxis->setRange(floor, top * std::pow(top / floor, headroom / (1 - headroom)));
 }
 

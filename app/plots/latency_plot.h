@@ -12,7 +12,7 @@ class LatencyPlot : public RunPlot {
 public:
     struct Style {
         bool compared = false;   ///< Each curve is a run, and gets a maximum of its own.
-        bool normalised = false; ///< Shares in place of counts.
+        bool normalised = false; ///< Shows fractions instead of counts.
         bool stacked = false;    ///< It shares its scales with the plots above and below.
         bool titled = true;      ///< Of plots in a stack, only the last names the axis.
         const Reference* reference = nullptr;
@@ -29,7 +29,7 @@ public:
         return m_zoomed ? std::optional(xAxis->range()) : std::nullopt;
     }
 
-    /// Where the maximum is out of view, this points to it.
+    /// If the maximum is out of view, this label points to it.
     [[nodiscard]] QString maximumText() const {
         return m_marks.empty() ? QString() : m_marks.front().label->text();
     }
@@ -46,7 +46,7 @@ protected:
         bool along = false; ///< The label runs along its line, and takes no row.
     };
 
-    /// Samples beyond the scale, of which at most the number is known.
+    /// Samples beyond the scale. Their values are unknown, and their count may be too.
     struct Overflow {
         Tally tally;
         QString name;
@@ -57,7 +57,7 @@ protected:
 
     [[nodiscard]] std::vector<Overflow> overflows() const;
 
-    /// Fills the graphs, and leaves this share of the height free for the marks' labels.
+    /// Fills the graphs, and leaves this fraction of the height free for the marks' labels.
     virtual void fill(double headroom) = 0;
     [[nodiscard]] virtual std::vector<Landmark> landmarks(const Run& run) const;
     [[nodiscard]] virtual QString axisTitle(const Run& run) const;
@@ -66,8 +66,8 @@ protected:
     [[nodiscard]] bool isLogarithmic() const { return m_logarithmic; }
     /// SVG does not clip, so a curve must stay within the axes by itself.
     [[nodiscard]] double withinAxis(std::int64_t ns) const;
-    /// Sets the vertical axis to powers of ten, as counts or as shares.
-    void scaleVertically(bool shares, double floor, double top, double headroom);
+    /// Sets the vertical axis to powers of ten, as counts or as fractions.
+    void scaleVertically(bool fractions, double floor, double top, double headroom);
 
     void arrange(const Run& run) final;
     void keyPressEvent(QKeyEvent* event) override;

@@ -1,7 +1,7 @@
 #include "app/plots/run_plot.h"
 
-#include "agent/protocol/catalog.h"
-#include "app/window/widgets.h"
+#include "agent/common/catalog/catalog.h"
+#include "app/widgets/widgets.h"
 
 namespace latlab::app {
 
@@ -61,9 +61,9 @@ std::set<std::size_t> hiddenAtFirst(const Run& run) {
     const auto primaries =
         std::ranges::count_if(run.series, [&](const Series& one) { return run.isPrimary(one); });
     const bool many = std::cmp_greater(primaries, distinctColours);
-    // A recording's parts would bury its sums.
+    // For a recording, the curves of the parts would hide the curves of the totals.
     const bool hasRoomForAll =
-        run.series.size() <= distinctColours && samplingOf(run.plan.test) != Sampling::Recorded;
+        run.series.size() <= distinctColours && run.plan.traits().sampling != Sampling::Recorded;
     const auto isShown = [&](const Series& series) {
         return hasRoomForAll || run.isPrimary(series);
     };
@@ -88,9 +88,7 @@ void RunPlot::Mark::style(const QColor& colour, const QColor& backdrop,
                           Qt::PenStyle pattern) const {
     line->setPen(QPen(colour, 0, pattern));
     label->setColor(colour);
-    QColor veil = backdrop;
-    veil.setAlpha(210);
-    label->setBrush(veil);
+    label->setBrush(withAlpha(backdrop, 210));
 }
 
 RunPlot::RunPlot(const char* name)
@@ -109,7 +107,7 @@ RunPlot::RunPlot(const char* name)
     }
     setMargins();
     legend->setVisible(false);
-    setAutoAddPlottableToLegend(false); // filling it takes the cube of the number of curves
+    setAutoAddPlottableToLegend(false); // filling the legend is cubic in the number of curves
     m_cursor->setVisible(false);
     m_readOut->setVisible(false);
     applyTheme();
@@ -189,7 +187,7 @@ void RunPlot::redraw() {
     if (!m_run) {
         return;
     }
-    // A few curves can afford lines that scale with a dense screen.
+    // Wider lines for a high-DPI screen are slow to draw, so use them only for a few curves.
     const bool bold = devicePixelRatioF() > 1 && visibleCurves() <= 4;
     for (int i = 0; i < graphCount(); ++i) {
         QPen pen = i + 1 < graphCount() ? m_theme.seriesPen(i) : m_theme.totalPen();
@@ -225,7 +223,7 @@ void RunPlot::paintForExport(QCPPainter& painter, const QRect& area, const Theme
     setAntialiasedElements(QCP::aeAll);
     setMargins();
     setViewport({{}, area.size()});
-    for (int pass = 0; pass < 2; ++pass) { // the labels are placed by the first one's layout
+    for (int pass = 0; pass < 2; ++pass) { // the second pass places labels by the first layout
         setFixedSize(area.size());
         redraw();
     }

@@ -1,8 +1,8 @@
 // What all plots share: the look, the series, marks and the hover read-out.
 #pragma once
 
-#include "app/window/theme.h"
-#include "core/lab/run.h"
+#include "app/widgets/theme.h"
+#include "core/model/run.h"
 
 #include <qcustomplot.h>
 #include <set>
@@ -12,7 +12,7 @@ namespace latlab::app {
 /// A tick's latency, with its unit and no more digits than it needs.
 QString latencyLabel(double ns);
 
-/// The curves that a run starts without: a few series are shown each, and many as one curve.
+/// The curves that are hidden at first. A few series get a curve each; many are shown as one.
 std::set<std::size_t> hiddenAtFirst(const Run& run);
 
 class RunPlot : public QCustomPlot {
@@ -21,7 +21,7 @@ public:
     /// after the last series is that of all series together.
     void showRun(std::shared_ptr<const Run> run, const std::set<std::size_t>& hidden);
 
-    /// For a small plot: the vertical axis goes without its title.
+    /// For a small plot: removes the title of the vertical axis.
     void setNarrow();
 
     /// For a plot that is never shown: draws it as vectors, with the bolder lines of a slide.
@@ -58,7 +58,7 @@ protected:
     [[nodiscard]] const Theme& theme() const { return m_theme; }
     [[nodiscard]] bool isForExport() const { return m_forExport; }
     [[nodiscard]] bool isNarrow() const { return m_narrow; }
-    /// Zero, which is one device pixel, except in an export.
+    /// Zero means one device pixel. Exports use wider lines.
     [[nodiscard]] double lineWidth() const { return m_forExport ? 1.8 : 0; }
     /// Ticks in ns, µs, ms or s.
     static void scaleAsLatency(QCPAxis* axis, bool logarithmic);

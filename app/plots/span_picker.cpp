@@ -1,7 +1,7 @@
 #include "app/plots/span_picker.h"
 
-#include "app/window/widgets.h"
-#include "core/analysis/figures.h"
+#include "app/widgets/widgets.h"
+#include "core/analysis/statistics.h"
 
 namespace latlab::app {
 namespace {
@@ -9,7 +9,8 @@ namespace {
 /// A recording reports only once a second.
 std::int64_t sliceOf(const Run& run) {
     return std::max<std::int64_t>(sliceWidthNs(run.elapsedNs),
-                                  run.plan.test == "wakeup" ? 1'000'000'000 : 0);
+                                  run.plan.traits().sampling == Sampling::Recorded ? 1'000'000'000
+                                                                                   : 0);
 }
 
 } // namespace
@@ -53,7 +54,7 @@ void SpanPicker::show(std::optional<TimeSpan> span) {
     const double end = span ? static_cast<double>(span->endNs) / 1e9 : 0;
     // A notch for each slice, where they are wide enough to be told apart.
     const double width = static_cast<double>(m_run ? sliceOf(*m_run) : sliceWidthNs(0)) / 1e9;
-    // A target that was left alone may have merged its slices further.
+    // During a detached run, the target may have merged slices into wider ones.
     const bool even =
         !span || std::ranges::none_of(m_run->series.front().timeline, [&](const auto& point) {
             return m_run->detached && point.startNs >= span->startNs &&
@@ -77,10 +78,8 @@ void SpanPicker::show(std::optional<TimeSpan> span) {
         m_notches[i]->end->setCoords(at, 1);
     }
     if (span) {
-        QColor wash = theme.accent;
-        m_band->setPen(QPen(wash, 0));
-        wash.setAlpha(36);
-        m_band->setBrush(wash);
+        m_band->setPen(QPen(theme.accent, 0));
+        m_band->setBrush(withAlpha(theme.accent, 36));
         m_band->topLeft->setCoords(start, 0);
         m_band->bottomRight->setCoords(end, 1);
         const bool before = (start + end) / 2 > m_plot->xAxis->range().center();
@@ -98,7 +97,7 @@ void SpanPicker::show(std::optional<TimeSpan> span) {
 bool SpanPicker::takeKey(const QKeyEvent& key) {
     if (key.key() == Qt::Key_Home) {
         clear();
-        return false; // it resets the zoom too
+        return false; // pass the key on: it also resets the zoom
     }
     if (key.key() != Qt::Key_Left && key.key() != Qt::Key_Right) {
         return false;
@@ -151,7 +150,7 @@ bool SpanPicker::eventFilter(QObject* /*watched*/, QEvent* event) {
         m_dragging ? m_chosen(m_span) : clear();
         return false;
     }
-    return m_dragging; // the read-out would cover the stretch
+    return m_dragging; // the read-out would cover the time range
 }
 
 } // namespace latlab::app

@@ -1,8 +1,8 @@
-// Lets the user drag over a timeline, or use its keys, to choose a stretch of whole slices.
+// Lets the user choose a time range of whole slices on a timeline, by dragging or with keys.
 #pragma once
 
-#include "app/window/theme.h"
-#include "core/analysis/stretch.h"
+#include "app/widgets/theme.h"
+#include "core/model/time_range.h"
 
 #include <qcustomplot.h>
 
@@ -10,10 +10,10 @@ namespace latlab::app {
 
 class SpanPicker : public QObject {
 public:
-    /// `chosen` hears of each choice once it is made.
+    /// `chosen` is called each time the user completes a choice.
     SpanPicker(QCustomPlot* timeline, std::function<void(std::optional<TimeSpan>)> chosen);
 
-    /// The run that the timeline shows. Another run starts with no stretch.
+    /// Sets the run that the timeline shows. A different run clears the time range.
     void follow(std::shared_ptr<const Run> run);
     void clear();
     [[nodiscard]] const std::optional<TimeSpan>& span() const { return m_span; }

@@ -1,7 +1,7 @@
 #include "app/plots/tail_plot.h"
 
-#include "app/window/widgets.h"
-#include "core/analysis/figures.h"
+#include "app/widgets/widgets.h"
+#include "core/analysis/statistics.h"
 
 namespace latlab::app {
 
@@ -10,7 +10,7 @@ TailPlot::TailPlot() : LatencyPlot("tail") {
     axisRect()->setMinimumMargins(axisRect()->minimumMargins() - QMargins(24, 0, 4, 0));
 }
 
-/// On screen, of the steps within one pixel only the last is drawn. That includes the maximum.
+/// On screen, only the last step within each pixel is drawn, so the maximum is always kept.
 QVector<QCPGraphData> TailPlot::pointsOf(const std::vector<TailPoint>& tail, double samples) const {
     const QCPRange range = xAxis->range();
     const double pixels = width() * devicePixelRatioF();
@@ -18,7 +18,7 @@ QVector<QCPGraphData> TailPlot::pointsOf(const std::vector<TailPoint>& tail, dou
     const double step = isLogarithmic() ? 0 : range.size() / pixels;
     QVector<QCPGraphData> points;
     double nextPixel = 0;
-    for (const auto& [ns, above] : tail) { // zero has no place on the axis
+    for (const auto& [ns, above] : tail) { // a logarithmic axis cannot show zero
         const QCPGraphData point(withinAxis(ns),
                                  static_cast<double>(std::max<std::uint64_t>(above, 1)) / samples);
         if (points.size() > 1 && point.key < nextPixel && !isForExport()) {
@@ -41,7 +41,7 @@ void TailPlot::fill(double headroom) {
     m_tails.assign(graphCount(), {});
     double mostSamples = 10;
     for (int i = 0; i < graphCount(); ++i) {
-        const auto& [moments, histogram, doubts] = curve(i).tally;
+        const auto& [moments, histogram, unknown] = curve(i).tally;
         if (!graph(i)->visible() || moments.samples == 0) {
             graph(i)->data()->clear();
             continue;
@@ -53,12 +53,12 @@ void TailPlot::fill(double headroom) {
         const bool hasGap = !points.isEmpty() && m_tails[i].back().ns < moments.maxNs;
         if (hasGap && histogram.overflow > 0) {
             points.append(
-                {withinAxis(std::min(doubts.scaleEndNs, moments.maxNs)), points.back().value});
+                {withinAxis(std::min(unknown.scaleEndNs, moments.maxNs)), points.back().value});
         }
         graph(i)->data()->set(points, true);
         QPen pen = graph(i)->pen();
         m_ends[i]->setScatterStyle({xAxis->range().contains(static_cast<double>(moments.maxNs)) &&
-                                            !doubts.about(Doubts::Maximum)
+                                            !unknown.has(UnknownFields::Maximum)
                                         ? QCPScatterStyle::ssDisc
                                         : QCPScatterStyle::ssNone,
                                     pen.color(), isForExport() ? 8.0 : 5.0});
@@ -82,13 +82,13 @@ QStringList TailPlot::describe(double key) const {
         }
         const std::uint64_t samples = curve(i).tally.moments.samples;
         const auto [count, exact] = countAbove(curve(i).tally, std::llround(key));
-        const std::string share =
+        const std::string fraction =
             count == 0 ? (exact ? "none" : "not known")
             : samples / count >= 10
                 ? "1 in " + roughCount(samples / count)
                 : fixedText(100 * static_cast<double>(count) / static_cast<double>(samples), 0) +
                       '%';
-        lines << qs(curve(i).info.name + ": " + share);
+        lines << qs(curve(i).info.name + ": " + fraction);
     }
     return lines.size() > 1 ? lines : QStringList();
 }

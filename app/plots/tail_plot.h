@@ -1,4 +1,4 @@
-// The share of the samples above each latency, on logarithmic axes, out to the last sample.
+// The fraction of samples above each latency (CCDF), on logarithmic axes, up to the last sample.
 #pragma once
 
 #include "app/plots/latency_plot.h"

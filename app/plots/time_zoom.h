@@ -1,4 +1,4 @@
-// Lets the user zoom and pan a timeline. The left button and the arrows are left to its stretch.
+// Lets the user zoom and pan a timeline. SpanPicker handles the left button and the arrow keys.
 #pragma once
 
 #include <qcustomplot.h>
@@ -11,7 +11,7 @@ class TimeZoom : public QObject {
 public:
     explicit TimeZoom(QCustomPlot* plot);
 
-    /// The seconds to show of a run that has so many.
+    /// The range to show, in seconds, of a run that is `whole` seconds long.
     QCPRange within(double whole, double least);
     [[nodiscard]] bool isZoomed() const { return m_view.has_value(); }
     void reset();

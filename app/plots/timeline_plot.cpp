@@ -1,10 +1,10 @@
 #include "app/plots/timeline_plot.h"
 
-#include "agent/protocol/text.h"
-#include "app/window/widgets.h"
+#include "agent/common/util/text.h"
+#include "app/widgets/widgets.h"
 #include "core/analysis/conditions.h"
-#include "core/analysis/figures.h"
-#include "core/analysis/test_figures.h"
+#include "core/analysis/statistics.h"
+#include "core/analysis/test_summary.h"
 
 namespace latlab::app {
 namespace {
@@ -34,22 +34,23 @@ protected:
 constexpr int plainHeight = 104;
 
 bool isNote(const Event& event) {
-    return event.kind == "mark" || event.kind == "kernel" || event.kind == "load-died" ||
-           event.kind == "fall" || event.kind == "setting" || event.kind == "attached" ||
-           event.kind == "program" || event.kind == "unanswered";
+    return event.kind == Event::Kind::Mark || event.kind == Event::Kind::Kernel ||
+           event.kind == Event::Kind::LoadDied || event.kind == Event::Kind::Fall ||
+           event.kind == Event::Kind::Setting || event.kind == Event::Kind::Attached ||
+           event.kind == Event::Kind::Program || event.kind == Event::Kind::Unanswered;
 }
 
 std::string noteText(const Event& event) {
-    if (event.kind != "fall" && event.kind != "setting") {
+    if (event.kind != Event::Kind::Fall && event.kind != Event::Kind::Setting) {
         return eventText(event);
     }
     // Pendulums fall often, so there is room only for a letter.
     const std::string letter = event.subject.substr(event.subject.rfind(' ') + 1);
-    return event.kind == "fall" ? letter + " fell"
-                                : letter + eventText(event).substr(event.subject.size());
+    return event.kind == Event::Kind::Fall ? letter + " fell"
+                                           : letter + eventText(event).substr(event.subject.size());
 }
 
-/// Loads that were on for the same stretch share a band.
+/// Loads that were on for the same time range share a band.
 std::vector<LoadSpan> bandsOf(const Run& run) {
     std::vector<LoadSpan> bands;
     for (const LoadSpan& span : loadSpans(run)) {
@@ -84,7 +85,7 @@ void TimelinePlot::arrange(const Run& run) {
         std::max(seconds(run.elapsedNs), run.state == RunState::Running ? 10.0 : 1.0);
     xAxis->setRange(m_zoom.within(whole, 10 * seconds(sliceWidthNs(run.elapsedNs))));
     const double span = xAxis->range().size();
-    // Doubling keeps the cells, and so the picture, still while the run grows.
+    // Cell widths only double, so that the picture stays still while the run grows.
     std::int64_t widthNs = sliceWidthNs(run.elapsedNs);
     while (span / seconds(widthNs) > std::clamp(width() / 3, 50, 400)) {
         widthNs *= 2;
@@ -149,7 +150,8 @@ void TimelinePlot::pointToMaximum(const Run& run) {
 }
 
 QCPRange TimelinePlot::fillCurves(const Run& run, std::int64_t widthNs) {
-    const bool sparse = run.plan.test == "hardware"; // a line would claim gaps where none was seen
+    const bool sparse = run.plan.traits().sampling ==
+                        Sampling::GapsOnly; // a line would suggest gaps where none was seen
     std::optional<QCPRange> values;
     const auto plotted = [&](std::int64_t ns) {
         const double value =
@@ -222,8 +224,9 @@ bool TimelinePlot::placeNotes(const Run& run) {
         label->position->setCoords(seconds(notes[i]->atNs), 0.99);
         line->point1->setCoords(seconds(notes[i]->atNs), 1);
         line->point2->setCoords(seconds(notes[i]->atNs), 10);
-        m_notes[i].style(notes[i]->kind == "mark" ? theme().text
-                         : notes[i]->kind == "attached" || notes[i]->kind == "program"
+        m_notes[i].style(notes[i]->kind == Event::Kind::Mark ? theme().text
+                         : notes[i]->kind == Event::Kind::Attached ||
+                                 notes[i]->kind == Event::Kind::Program
                              ? theme().muted
                              : theme().caution,
                          theme().card, Qt::DashLine);

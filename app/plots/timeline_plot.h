@@ -1,5 +1,4 @@
-// The worst sample of each moment, with what went on then: loads, marks, the kernel's messages,
-// heat and frequency.
+// The worst sample over time, with loads, marks, kernel messages, temperature and frequency.
 #pragma once
 
 #include "app/plots/condition_lanes.h"
@@ -13,7 +12,7 @@ public:
     TimelinePlot();
 
     [[nodiscard]] TimeZoom& zoom() { return m_zoom; }
-    /// Where the maximum is out of view, this points to it.
+    /// If the maximum is out of view, this label points to it.
     [[nodiscard]] QString maximumText() const {
         return m_maximum->visible() ? m_maximum->text() : "";
     }
@@ -32,7 +31,7 @@ private:
     QCPRange fillCurves(const Run& run, std::int64_t widthNs);
     /// Returns the number of rows of labels.
     int placeLoads(const Run& run);
-    /// Returns whether there are any.
+    /// Returns whether there are any notes.
     bool placeNotes(const Run& run);
     void pointToMaximum(const Run& run);
 

@@ -1,27 +1,24 @@
 #include "core/analysis/claim.h"
 
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
-#include "core/analysis/figures.h"
-#include "core/analysis/test_figures.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
+#include "core/analysis/statistics.h"
+#include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
-#include "core/checks/target_facts.h"
+#include "core/model/target_facts.h"
 
 #include <algorithm>
 
 namespace latlab {
 namespace {
 
-/// Below this, a run is short for a claim (docs/runs.md gives the source).
+/// A run with fewer samples is too short for a claim (docs/runs.md gives the source).
 constexpr std::uint64_t samplesForAClaim = 100'000'000;
 
-bool isPeriodic(const Run& run) {
-    return run.plan.test == "timer" || run.plan.test == "jitter" || run.plan.test == "irq";
-}
-
-/// Such a test takes a sample only when something goes wrong, so its count is no measure of trials.
+/// Such a test takes a sample only when something goes wrong, so its count is not a sample size.
 bool countsOnlyGaps(const Run& run) {
-    return run.plan.test == "hardware" || (run.plan.test == "noise" && !run.isImported());
+    const TestTraits traits = run.plan.traits();
+    return traits.sampling == Sampling::GapsOnly || (traits.spins && !run.isImported());
 }
 
 std::string supportedBound(const Run& run, std::uint64_t samples, const std::string& what) {
@@ -48,6 +45,17 @@ std::string limitsOf(const Run& run, std::uint64_t samples) {
     return text;
 }
 
+/// " on CPU 0" if the loads ran on only some of the target's CPUs.
+std::string placeOfLoads(const Run& run) {
+    CpuList loaded;
+    for (const LoadSpan& span : loadSpans(run)) {
+        const auto cpus = cpusInList(span.load.settings.valueOr(key::ranOn, ""));
+        loaded = together(loaded, cpus.value_or(CpuList()));
+    }
+    return loaded.empty() || within(usableCpusOf(run.facts), loaded) ? ""
+                                                                     : " on " + cpusText(loaded);
+}
+
 } // namespace
 
 std::map<std::string, bool> loadsThroughout(const Run& run) {
@@ -65,22 +73,6 @@ std::map<std::string, bool> loadsThroughout(const Run& run) {
     return loads;
 }
 
-namespace {
-
-/// " on CPU 0" if the loads kept to some of the target's CPUs.
-std::string placeOfLoads(const Run& run) {
-    CpuList loaded;
-    for (const LoadSpan& span : loadSpans(run)) {
-        const auto cpus = cpusInList(span.load.settings.valueOr<std::string>("ran_on", ""));
-        loaded = together(loaded, cpus.value_or(CpuList()));
-    }
-    return loaded.empty() || within(usableCpusOf(run.facts), loaded)
-               ? ""
-               : (loaded.size() == 1 ? " on CPU " : " on CPUs ") + formatCpuList(loaded);
-}
-
-} // namespace
-
 std::string loadsPhrase(const Run& run) {
     if (run.isImported()) {
         return "under unknown load";
@@ -94,7 +86,7 @@ std::string loadsPhrase(const Run& run) {
             }
         }
         if (!names.empty()) {
-            phrases.push_back("under the " + inWords(names) +
+            phrases.push_back("under the " + fullList(names) +
                               (names.size() > 1 ? " loads" : " load") +
                               (throughout ? "" : " for part of the time"));
         }
@@ -114,23 +106,24 @@ Claim claimOf(const Run& run) {
                                '.',
                            supportedBound(run, 0, "a miss"), limitsOf(run, 0)};
     }
-    const std::uint64_t skipped = isPeriodic(run) ? total.moments.missedPeriods : 0;
-    // Streams flow for longer than they count.
+    const std::uint64_t skipped = run.plan.traits().timesPeriods ? total.moments.missedPeriods : 0;
+    // Streams run for longer than the time that is measured.
     const std::int64_t lengthNs =
-        std::min(run.lengthNs(), run.plan.test == "stream" && run.plan.settings.nsOf("duration") > 0
-                                     ? run.plan.settings.nsOf("duration")
-                                     : INT64_MAX);
+        std::min(run.lengthNs(),
+                 run.plan.settings.has(key::trim) && run.plan.settings.nsOf(key::duration) > 0
+                     ? run.plan.settings.nsOf(key::duration)
+                     : INT64_MAX);
     const std::string basis =
         roughCount(samples + unansweredCount(run)) +
-        (isPeriodic(run)       ? " period"
-         : countsOnlyGaps(run) ? " gap"
-                               : " sample") +
+        (run.plan.traits().timesPeriods ? " period"
+         : countsOnlyGaps(run)          ? " gap"
+                                        : " sample") +
         (samples == 1 ? "" : "s") + (lengthNs > 0 ? " over " + roughLength(lengthNs) : "") + ", " +
         loadsPhrase(run) + '.' +
         (skipped == 0 ? ""
                       : " Another " + roughCount(skipped) + (skipped == 1 ? " was" : " were") +
                             " skipped while a thread was late.");
-    const std::string worst = roundedTime(static_cast<double>(total.moments.maxNs));
+    const std::string worst = roundedNs(total.moments.maxNs);
     if (judgement.verdict == Verdict::Missed) {
         auto [count, exact] = countLate(run);
         if (run.hasUnanswered()) {

@@ -1,7 +1,7 @@
-// The evidence behind a verdict, and how far it carries.
+// The evidence behind a verdict, and the limits of what it proves.
 #pragma once
 
-#include "core/lab/run.h"
+#include "core/model/run.h"
 
 namespace latlab {
 
@@ -11,7 +11,7 @@ struct Claim {
     std::string doesNotSupport;
 };
 
-/// All empty for a run that has no samples, unless that is a result.
+/// All fields are empty for a run without samples, unless having none is itself a result.
 Claim claimOf(const Run& run);
 
 /// "under the memory and disk loads", "with no load from the lab" or "under unknown load".

@@ -1,27 +1,28 @@
 #include "core/analysis/comparison.h"
 
-#include "agent/protocol/text.h"
-#include "core/analysis/figures.h"
+#include "agent/common/util/text.h"
 #include "core/analysis/rebin.h"
-#include "core/analysis/test_figures.h"
+#include "core/analysis/statistics.h"
+#include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 namespace latlab {
 namespace {
 
-/// Beyond this ratio, the longer run's maximum is likely to be higher for that reason alone.
+/// Above this ratio, the longer run's maximum is likely to be higher only because it is longer.
 constexpr double unequalRatio = 3;
 
-/// Loads of one name that ran with different sizes, whether those were asked for or chosen.
+/// Warns if loads with the same name ran with different sizes, whether requested or automatic.
 std::optional<Warning> unequalLoads(std::span<const Run> runs) {
     std::map<std::string, std::set<std::set<std::int64_t>>> sizesByLoad;
     for (const Run& run : runs) {
         std::map<std::string, std::set<std::int64_t>> own;
         for (const LoadSpan& span : loadSpans(run)) {
-            own[span.load.name].insert(span.load.settings.numberOr("size", 0));
+            own[span.load.name].insert(span.load.settings.valueOr(key::size, 0));
         }
         for (const auto& [name, sizes] : own) {
             sizesByLoad[name].insert(sizes);
@@ -42,11 +43,11 @@ std::optional<Warning> unequalLoads(std::span<const Run> runs) {
 template <typename Test> std::string lettersWhere(std::span<const Run> runs, Test passes) {
     std::vector<std::string> letters;
     for (std::size_t i = 0; i < runs.size(); ++i) {
-        if (passes(runs[i])) {
+        if (std::invoke(passes, runs[i])) {
             letters.push_back(letterOf(i));
         }
     }
-    return inWords(letters);
+    return fullList(letters);
 }
 
 /// The positions of the runs with the smallest and the largest measure, among those that have one.
@@ -67,9 +68,7 @@ std::optional<std::pair<std::size_t, std::size_t>> extremesBy(std::span<const Ru
 
 std::optional<Warning> unequalLengths(std::span<const Run> runs) {
     const auto samplesOf = [](const Run& run) {
-        return run.plan.test == "hardware" || run.plan.test == "noise" // these count only gaps
-                   ? 0
-                   : static_cast<std::int64_t>(run.totalMoments().samples);
+        return run.plan.traits().spins ? 0 : static_cast<std::int64_t>(run.totalMoments().samples);
     };
     for (const bool byTime : {true, false}) {
         const auto size = [&](const Run& run) { return byTime ? run.lengthNs() : samplesOf(run); };
@@ -97,14 +96,15 @@ bool ofOneTest(std::span<const Run> runs) {
                                [&](const Run& run) { return run.plan.test == runs[0].plan.test; });
 }
 
-/// Whether it missed its deadline by a series that its total leaves out, such as the hold-up.
+/// Whether the run missed its deadline in a series that is not in its total, such as the hold-up.
 bool missedBesideTotal(const Run& run) {
     const Judgement judgement = judgementOf(run);
-    return judgement.verdict == Verdict::Missed && judgement.maxNs > figuresOf(run.total()).maxNs;
+    return judgement.verdict == Verdict::Missed &&
+           judgement.maxNs > statisticsOf(run.total()).maxNs;
 }
 
 std::string maximaSentence(std::span<const Run> runs) {
-    const auto maxOf = [](const Run& run) { return figuresOf(run.total()).maxNs; };
+    const auto maxOf = [](const Run& run) { return statisticsOf(run.total()).maxNs; };
     const auto ends = extremesBy(runs, maxOf);
     if (!ends) {
         return "Too few of the runs have samples to compare their maxima.";
@@ -124,14 +124,14 @@ std::string maximaSentence(std::span<const Run> runs) {
         }
     }
     if (!beside.empty() || runs[low].mayLackWorstSample() || text(low) == text(high) ||
-        !ofOneTest(runs)) { // none is known to be best
+        !ofOneTest(runs)) { // no run is known to be best
         std::vector<std::string> each;
         for (std::size_t i = 0; i < runs.size(); ++i) {
             if (maxOf(runs[i]) && (runs.size() <= 4 || i == low || i == high)) {
                 each.push_back(text(i) + " in " + letterOf(i));
             }
         }
-        return (runs.size() <= 4 ? "The maximum is " : "The maxima lie between ") + inWords(each) +
+        return (runs.size() <= 4 ? "The maximum is " : "The maxima lie between ") + fullList(each) +
                '.' + beside;
     }
     return letterOf(low) + (runs.size() > 2 ? " has the lowest" : " has the lower") +
@@ -139,7 +139,7 @@ std::string maximaSentence(std::span<const Run> runs) {
            text(high) + " in " + letterOf(high) + '.';
 }
 
-/// Empty unless the runs that have a deadline share it.
+/// Empty unless all runs that have a deadline have the same one.
 std::string deadlineSentence(std::span<const Run> runs) {
     std::set<Nanoseconds> deadlines;
     for (const Run& run : runs) {
@@ -167,7 +167,7 @@ std::string deadlineSentence(std::span<const Run> runs) {
                 letters + verb +
                 (text.empty() ? "the " + exactTime(*deadlines.begin()) + " deadline" : "it") +
                 (quantities == named ? ""
-                                     : " for " + inWords({quantities.begin(), quantities.end()})) +
+                                     : " for " + fullList({quantities.begin(), quantities.end()})) +
                 ". ";
             named = quantities;
         }
@@ -211,9 +211,8 @@ std::vector<Warning> comparisonWarnings(std::span<const Run> runs) {
             warnings.push_back({id, before + letters + after});
         }
     };
-    add(
-        "max-unknown", false, [](const Run& run) { return run.maxIsLowerBound(); },
-        "The true maximum of ", " is not known, and may be higher.");
+    add("max-unknown", false, &Run::maxIsLowerBound, "The true maximum of ",
+        " is not known, and may be higher.");
     add(
         "broke-off", false, [](const Run& run) { return brokeOff(run.state); }, "",
         " broke off, and may lack the worst sample.");
@@ -223,16 +222,14 @@ std::vector<Warning> comparisonWarnings(std::span<const Run> runs) {
             return std::ranges::count(run.warnings, "not-realtime", &Warning::id) > 0;
         },
         "", " ran without a real-time priority.");
-    add(
-        "emulated", true, [](const Run& run) { return run.wasEmulated(); }, "",
+    add("emulated", true, &Run::wasEmulated, "",
         " ran on an emulator, whose figures describe no hardware.");
     add(
         "no-histogram", false,
-        [](const Run& run) { return run.total().doubts.about(Doubts::Shape); },
+        [](const Run& run) { return run.total().unknown.has(UnknownFields::Shape); },
         "There is no histogram of ", ", so the plots show only the maximum.");
-    add(
-        "conditions-unknown", false, [](const Run& run) { return run.isImported(); },
-        "The loads and the tuning of ", " are not on record, so more may have differed.");
+    add("conditions-unknown", false, &Run::isImported, "The loads and the tuning of ",
+        " are not on record, so more may have differed.");
     add(
         "different-resolution", true, [](const Run& run) { return gridOf(run.total()) > 1; },
         "The bins of ", " are coarser, so small differences in the percentiles mean nothing.");
@@ -253,7 +250,7 @@ std::string comparisonSentence(std::span<const Run> runs) {
                                    : " Too little is on record to tell what differed.");
     }
     return outcome + (allKnown ? " The runs differed in " : " The runs differed at least in ") +
-           inWords(topics) + '.';
+           fullList(topics) + '.';
 }
 
 Run overlayOf(std::span<const Run> runs) {
@@ -264,11 +261,11 @@ Run overlayOf(std::span<const Run> runs) {
     for (const Run& run : runs) {
         Series series = run.totalSeries();
         series.info = {run.uuid, letterOf(overlay.series.size()), quantity, std::nullopt, {}};
-        series.tally.doubts.flags |= run.mayLackWorstSample() ? Doubts::Maximum : 0U;
+        series.tally.unknown.flags |= run.mayLackWorstSample() ? UnknownFields::Maximum : 0U;
         overlay.series.push_back(std::move(series));
         overlay.uuid += run.uuid;
         overlay.elapsedNs = std::max(overlay.elapsedNs, run.elapsedNs);
-        overlay.plan.test = run.plan.test == overlay.plan.test ? run.plan.test : "unknown";
+        overlay.plan.test = run.plan.test == overlay.plan.test ? run.plan.test : unknownTest;
         overlay.deadline = overlay.deadline ? overlay.deadline : run.deadline;
     }
     if (std::ranges::any_of(runs, [&](const Run& run) {

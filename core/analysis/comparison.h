@@ -1,4 +1,4 @@
-// Runs side by side. The first is the baseline, and each goes by a letter.
+// Compares runs. The first is the baseline, and each run is labelled with a letter.
 #pragma once
 
 #include "core/analysis/differences.h"
@@ -6,16 +6,16 @@
 namespace latlab {
 
 inline constexpr std::size_t maxCompared = 16;
-/// Throws for more runs than a comparison takes.
+/// Throws if there are too many runs to compare.
 void requireComparableCount(std::size_t count);
 
 /// "A", "B" and so on.
 std::string letterOf(std::size_t position);
 
-/// Why the figures of these runs may not be set beside each other as they are.
+/// Reasons why the statistics of these runs may not be directly comparable.
 std::vector<Warning> comparisonWarnings(std::span<const Run> runs);
 
-/// Who met the deadline, how the maxima stand to each other, and in what the runs differed.
+/// Says which runs met the deadline, how their maxima compare, and how the runs differed.
 std::string comparisonSentence(std::span<const Run> runs);
 
 /// One run with a series for each of these, so that a run's plots can draw them together.

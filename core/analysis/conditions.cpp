@@ -1,7 +1,7 @@
 #include "core/analysis/conditions.h"
 
-#include "agent/protocol/catalog.h"
-#include "core/analysis/figures.h"
+#include "agent/common/catalog/catalog.h"
+#include "core/util/wording.h"
 
 #include <algorithm>
 #include <array>
@@ -49,7 +49,7 @@ std::string conditionLabel(const std::string& name) {
 
 std::string conditionUnit(const std::string& name) {
     if (name.starts_with(loadReadingPrefix)) {
-        const Activity* load = activityNamed(allLoads(), name.substr(loadReadingPrefix.size()));
+        const LoadDescription* load = loadNamed(name.substr(loadReadingPrefix.size()));
         return load != nullptr ? load->rateUnit : "";
     }
     return name == "temperature" ? "°C" : name == "frequency" ? "Hz" : "";

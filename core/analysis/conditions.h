@@ -1,19 +1,19 @@
 // A run's readings: temperature, frequency, and the rates that its loads achieved.
 #pragma once
 
-#include "core/lab/run.h"
+#include "core/model/run.h"
 
 namespace latlab {
 
 struct Condition {
-    std::string name; ///< That of its readings.
+    std::string name; ///< The name of its readings.
     double min = 0;
     double mean = 0; ///< Over the time for which it was read.
     double max = 0;
     double last = 0;
 };
 
-/// In the order of their names.
+/// Sorted by name.
 std::vector<Condition> conditionsOf(const Run& run);
 
 /// "Temperature", "memory load" and so on.

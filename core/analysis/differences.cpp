@@ -1,13 +1,13 @@
 #include "core/analysis/differences.h"
 
-#include "agent/protocol/catalog.h"
-#include "agent/protocol/catalog_tracing.h"
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/catalog/catalog.h"
+#include "agent/common/catalog/explain_parameters.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "core/analysis/claim.h"
-#include "core/checks/check_texts.h"
-#include "core/checks/target_facts.h"
-#include "core/formats/change_text.h"
+#include "core/model/change_text.h"
+#include "core/model/check_texts.h"
+#include "core/model/target_facts.h"
 
 #include <set>
 
@@ -17,7 +17,7 @@ namespace {
 /// What a run records of one aspect.
 struct Aspect {
     std::map<std::string, std::string> values{};
-    /// What it means that a name is missing. Without this, such a value is not known.
+    /// The value to assume for a missing name. If this is absent, the value is unknown.
     std::optional<std::string> otherwise{};
 };
 
@@ -73,7 +73,7 @@ Aspect changesAspect(const Run& run) {
             }
             continue;
         }
-        std::set<std::string> values; // hundreds of interrupts or threads make one line
+        std::set<std::string> values; // hundreds of interrupts or threads are shown as one line
         for (const Change* change : changes) {
             values.insert(valueText(*change, change->value));
         }
@@ -101,15 +101,15 @@ Aspect checklistAspect(const Run& run) {
 
 Aspect settingsAspect(const Run& run) {
     Aspect aspect;
-    const Activity* test = activityNamed(allTests(), run.plan.test);
+    const TestDescription* test = testNamed(run.plan.test);
     if (run.facts.contains("source_command")) {
         aspect.values["command"] = run.facts.at("source_command");
     }
-    if (run.plan.test != "unknown") {
+    if (run.plan.test != unknownTest) {
         aspect.values["test"] = run.plan.test;
     }
     for (const auto& [name, value] : run.plan.settings.values) {
-        if (isExplainSetting(name) && !run.plan.settings.valueOr("explain", false)) {
+        if (isExplainSetting(name) && !run.plan.settings.valueOr(key::explain, false)) {
             continue;
         }
         const std::string text = valueText(value);
@@ -117,7 +117,7 @@ Aspect settingsAspect(const Run& run) {
                               !test->parameter(name).whenEmpty.empty();
         aspect.values[name] = standsIn ? test->parameter(name).whenEmpty : text;
     }
-    if (!run.isImported()) { // also for a run from before there was such a setting
+    if (!run.isImported()) { // also for a run that is older than this setting
         aspect.values.emplace("explain", "off");
     }
     if (!run.isImported() || run.deadline) {
@@ -127,18 +127,18 @@ Aspect settingsAspect(const Run& run) {
 }
 
 /// What the kernel granted, which need not be what was asked for.
-Aspect inForceAspect(const Run& run) {
+Aspect effectiveAspect(const Run& run) {
     std::map<std::string, std::set<std::string>> granted;
     for (const Series& series : run.series) {
-        for (const char* name : {"policy", "priority", "cpus"}) {
-            if (series.info.inForce.has(name)) {
-                granted[name].insert(valueText(series.info.inForce.values.at(name)));
+        for (const char* name : {key::policy.name, key::priority.name, key::cpus.name}) {
+            if (series.info.effective.has(name)) {
+                granted[name].insert(valueText(series.info.effective.values.at(name)));
             }
         }
     }
-    for (const char* name : {"mlockall", "dma_latency", "source"}) {
-        if (run.inForce.has(name)) {
-            granted[name].insert(valueText(run.inForce.values.at(name)));
+    for (const char* name : {key::mlockall.name, key::dmaLatency.name, key::source.name}) {
+        if (run.effective.has(name)) {
+            granted[name].insert(valueText(run.effective.values.at(name)));
         }
     }
     Aspect aspect;
@@ -154,7 +154,7 @@ Aspect loadsAspect(const Run& run) {
     }
     std::map<std::string, std::set<std::string>> details;
     for (const LoadSpan& span : loadSpans(run)) {
-        const Activity* known = activityNamed(allLoads(), span.load.name);
+        const LoadDescription* known = loadNamed(span.load.name);
         for (const auto& [name, value] : span.load.settings.values) {
             if (known != nullptr && known->has(name) && name != "token" &&
                 value != known->parameter(name).initial) {
@@ -162,8 +162,9 @@ Aspect loadsAspect(const Run& run) {
             }
         }
         const Settings& settings = span.load.settings;
-        if (const auto cpus = settings.valueOr<std::string>("ran_on", "");
-            !cpus.empty() && cpus != fact(run.facts, "cpus_usable") && span.load.name != "stall") {
+        if (const auto cpus = settings.valueOr(key::ranOn, "");
+            !cpus.empty() && cpus != fact(run.facts, "cpus_usable") &&
+            !span.load.traits().holdsMeasuredCpus) {
             details[span.load.name].insert(", cpus=" + cpus);
         }
     }
@@ -221,7 +222,7 @@ std::vector<Difference> differencesOf(std::span<const Run> runs) {
                                           {"tuning", &stateAspect},
                                           {"checklist", &checklistAspect},
                                           {"settings", &settingsAspect},
-                                          {"settings", &inForceAspect},
+                                          {"settings", &effectiveAspect},
                                           {"loads", &loadsAspect},
                                           {"target", &targetAspect}}) {
         std::vector<Aspect> aspects;

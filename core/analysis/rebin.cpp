@@ -1,6 +1,6 @@
 #include "core/analysis/rebin.h"
 
-#include "agent/protocol/buckets.h"
+#include "agent/common/stats/buckets.h"
 
 #include <algorithm>
 #include <cmath>
@@ -30,7 +30,7 @@ double roundStep(double atLeast) {
 std::int64_t gridOf(const Tally& tally) {
     std::int64_t gridNs = 0;
     bool coarse = false;
-    if (tally.doubts != Doubts()) {
+    if (tally.unknown != UnknownFields()) {
         for (const Bin& bin : tally.histogram.bins) {
             gridNs = std::gcd(gridNs, std::gcd(bin.lowerNs, bin.upperNs));
             coarse = coarse || bin.upperNs > bucketAround(static_cast<double>(bin.lowerNs)).upperNs;
@@ -42,7 +42,7 @@ std::int64_t gridOf(const Tally& tally) {
 std::vector<std::int64_t> barEdges(double lowerNs, double upperNs, bool logarithmic, int bars,
                                    std::int64_t gridNs) {
     const auto onGrid = [gridNs](std::int64_t ns) { return ns - (ns % gridNs + gridNs) % gridNs; };
-    // The grid does not depend on where the range starts, so bars keep still while it is dragged.
+    // The grid does not depend on where the range starts, so dragging does not shift the bars.
     const double lower = logarithmic ? std::log10(std::max(lowerNs, 1.0)) : lowerNs;
     const double upper = logarithmic ? std::log10(std::max(upperNs, 2.0)) : upperNs;
     const double step = logarithmic ? roundStep((upper - lower) / bars * 1000) / 1000
@@ -75,10 +75,10 @@ std::vector<std::uint64_t> barCounts(const Tally& tally, const std::vector<std::
     for (const Bin& bin : tally.histogram.bins) {
         add(bin.lowerNs, bin.count);
     }
-    if (!tally.doubts.about(Doubts::Shape)) {
+    if (!tally.unknown.has(UnknownFields::Shape)) {
         add(tally.moments.minNs, tally.histogram.underflow > 0 ? 1 : 0);
         add(tally.moments.maxNs,
-            tally.histogram.overflow > 0 && !tally.doubts.about(Doubts::Maximum) ? 1 : 0);
+            tally.histogram.overflow > 0 && !tally.unknown.has(UnknownFields::Maximum) ? 1 : 0);
     }
     return counts;
 }

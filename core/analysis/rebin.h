@@ -1,11 +1,11 @@
 // Gathers a histogram's fine buckets into bars that look even on an axis.
 #pragma once
 
-#include "agent/protocol/tally.h"
+#include "agent/common/stats/tally.h"
 
 namespace latlab {
 
-/// What the edges of a histogram that is coarser than the lab's are all multiples of; otherwise 1.
+/// The common divisor of the bin edges if the histogram is coarser than the lab's; otherwise 1.
 std::int64_t gridOf(const Tally& tally);
 
 /// Rising edges that cover the range with at most about `bars` bars. Each is a bucket edge and on

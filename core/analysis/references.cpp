@@ -1,8 +1,8 @@
 #include "core/analysis/references.h"
 
-#include "agent/protocol/json.h"
-#include "agent/protocol/text.h"
-#include "core/checks/check_texts.h"
+#include "agent/common/util/text.h"
+#include "agent/common/wire/json.h"
+#include "core/util/resources.h"
 
 namespace latlab {
 

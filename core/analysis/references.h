@@ -11,11 +11,11 @@ namespace latlab {
 struct Reference {
     std::string id;
     std::string title;
-    std::string credit; ///< Who measured what, and how. It goes wherever the marks go.
+    std::string credit; ///< Who measured what, and how. It is shown with the marks.
     std::map<std::string, std::int64_t> maximaNs;
-    std::vector<std::string> tests; ///< Those of the lab that time the same.
+    std::vector<std::string> tests; ///< The lab's tests that measure the same thing.
 
-    /// For under a plot of this test.
+    /// The footnote to show under a plot of this test.
     [[nodiscard]] std::string footnote(const std::string& test) const;
 };
 

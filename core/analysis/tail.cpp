@@ -5,15 +5,15 @@
 namespace latlab {
 
 std::vector<TailPoint> tailOf(const Tally& tally) {
-    const auto& [moments, histogram, doubts] = tally;
-    if (moments.samples == 0 || doubts.about(Doubts::Shape)) {
+    const auto& [moments, histogram, unknown] = tally;
+    if (moments.samples == 0 || unknown.has(UnknownFields::Shape)) {
         return {};
     }
     std::vector<TailPoint> points{{moments.minNs, moments.samples}};
     std::uint64_t above = moments.samples - histogram.underflow;
     for (const Bin& bin : histogram.bins) {
         above -= bin.count;
-        const std::int64_t topNs = std::min(bin.upperNs - doubts.stepNs, moments.maxNs);
+        const std::int64_t topNs = std::min(bin.upperNs - unknown.stepNs, moments.maxNs);
         points.push_back({std::max(topNs, points.back().ns), above});
     }
     return points;

@@ -1,7 +1,7 @@
-// The tail of a distribution: the share of the samples that lie above each latency.
+// The tail of a distribution (CCDF): the fraction of the samples that lie above each latency.
 #pragma once
 
-#include "agent/protocol/tally.h"
+#include "agent/common/stats/tally.h"
 
 namespace latlab {
 

@@ -1,25 +1,19 @@
 #include "core/analysis/verdict.h"
 
-#include "agent/protocol/catalog.h"
-#include "agent/protocol/catalog_outside.h"
-#include "agent/protocol/text.h"
-#include "core/analysis/test_figures.h"
+#include "agent/common/catalog/catalog.h"
+#include "core/analysis/test_summary.h"
 
 #include <algorithm>
 
 namespace latlab {
 namespace {
 
-std::string nsText(std::int64_t ns) {
-    return roundedTime(static_cast<double>(ns));
-}
-
-/// " on CPU 0 at 1.2 s", or as much of that as the run tells.
+/// " on CPU 0 at 1.2 s", or as much of that as the run recorded.
 std::string placeOf(const Run& run, const Series& worst) {
     std::string when = run.hasTimeline() ? " at " + lengthText(worst.tally.moments.maxAtNs) : "";
     const std::string& name = worst.info.name;
     if ((run.isImported() && run.series.size() == 1) ||
-        (isPaired(run.plan.settings) && run.hasTimeline())) {
+        (run.plan.traits().needsPeer && run.hasTimeline())) {
         return when;
     }
     if (name.starts_with("CPU ") || name.starts_with("Thread ")) {
@@ -41,13 +35,12 @@ std::string worstClause(const Run& run, const Series& worst) {
         std::string(run.isImported() && run.maxIsLowerBound() ? "the worst known " : "the worst ") +
         quantityName(run.series.front().info.quantity, run.plan.test);
     if (run.isPrimary(worst)) {
-        return primary + " in " + grouped(total.samples) +
-               (total.samples == 1 ? " sample" : " samples") +
-               (place.empty() ? " was " + nsText(total.maxNs) : " came" + place);
+        return primary + " in " + counted(total.samples, "sample") +
+               (place.empty() ? " was " + roundedNs(total.maxNs) : " came" + place);
     }
     return "the worst " + quantityName(worst.info.quantity, run.plan.test) + " was " +
-           nsText(worst.tally.moments.maxNs) + place +
-           (total.samples > 0 ? ", and " + primary + ' ' + nsText(total.maxNs) : "");
+           roundedNs(worst.tally.moments.maxNs) + place +
+           (total.samples > 0 ? ", and " + primary + ' ' + roundedNs(total.maxNs) : "");
 }
 
 const Series& worstPrimarySeries(const Run& run) {
@@ -70,20 +63,20 @@ std::string noVerdictClause(const Run& run, const Judgement& judgement) {
         }
     }
     return "No verdict on " + deadlineText(run) + (mayCome ? " yet" : "") + ", because " +
-           inWords(causes);
+           fullList(causes);
 }
 
-/// The tracer is silent about a spin that finds nothing, so a whole run without samples is the
-/// best result.
+/// The tracer reports nothing for a spin that finds no gap, so a complete run without samples is
+/// the best result.
 std::optional<std::string> withoutGaps(const Run& run, const Judgement& judgement) {
     const std::vector<std::string> gaps = gapIdsOf(run);
     const bool running = run.state == RunState::Running;
-    if (samplingOf(run.plan.test) != Sampling::GapsOnly || gaps.size() > (running ? 1 : 0) ||
+    if (run.plan.traits().sampling != Sampling::GapsOnly || gaps.size() > (running ? 1 : 0) ||
         (run.deadline && judgement.verdict != Verdict::Met && !judgement.isMetSoFar())) {
         return std::nullopt;
     }
     const std::string found = " gap above " +
-                              exactTime(Nanoseconds(run.plan.settings.nsOf("threshold"))) +
+                              exactTime(Nanoseconds(run.plan.settings.nsOf(key::threshold))) +
                               (running ? " so far." : " in " + roughLength(run.elapsedNs) + '.');
     return !run.deadline
                ? "No" + found
@@ -94,7 +87,7 @@ std::string withoutSamples(const Run& run, const Judgement& judgement) {
     if (auto sentence = withoutGaps(run, judgement)) {
         return *sentence;
     }
-    const Sampling sampling = samplingOf(run.plan.test);
+    const Sampling sampling = run.plan.traits().sampling;
     if (run.state != RunState::Running) {
         return run.deadline ? noVerdictClause(run, judgement) + '.'
                : sampling == Sampling::Recorded && !brokeOff(run.state)
@@ -103,7 +96,7 @@ std::string withoutSamples(const Run& run, const Judgement& judgement) {
                                   : "The run ended before its first sample.";
     }
     if (sampling == Sampling::Probed) {
-        return std::ranges::count(run.events, "program", &Event::kind) > 0
+        return std::ranges::count(run.events, Event::Kind::Program, &Event::kind) > 0
                    ? "Waiting for the program's first sound cycle."
                    : "Waiting for a program to open its probe.";
     }
@@ -111,7 +104,7 @@ std::string withoutSamples(const Run& run, const Judgement& judgement) {
                                           : "Waiting for the first sample.";
 }
 
-/// Zero unless a loop hangs right now, for longer than the deadline or else a second.
+/// Zero unless a loop is hanging now, for longer than the deadline (or a second, if there is none).
 std::int64_t hangingNs(const Run& run) {
     const auto overdue = run.metrics.find(overdueMetric);
     return run.state == RunState::Running && overdue != run.metrics.end() &&
@@ -138,7 +131,7 @@ std::string withDeadline(const Run& run, const Judgement& judgement) {
         return "Missed " + deadlineText(run) +
                (worstNs <= run.deadline->count()
                     ? ": the " + quantityName(judgement.quantity, run.plan.test) +
-                          " was at least " + nsText(judgement.maxNs.value_or(0)) + '.'
+                          " was at least " + roundedNs(judgement.maxNs.value_or(0)) + '.'
                     : (run.maxIsLowerBound() ? " by at least " : " by ") + margin + detail);
     }
     if (judgement.verdict == Verdict::None && !judgement.isMetSoFar()) {
@@ -149,11 +142,12 @@ std::string withDeadline(const Run& run, const Judgement& judgement) {
            ", with " + margin + " to spare" + detail;
 }
 
-/// Absent until the pace is known.
+/// Absent until the sample rate is known.
 std::optional<double> timeLeftNs(const Run& run, const Series& series, std::int64_t loops) {
     const auto samples = static_cast<double>(series.tally.moments.samples);
     const auto intervalNs = static_cast<double>(
-        series.info.inForce.valueOr("interval", Nanoseconds(run.plan.settings.nsOf("interval")))
+        series.info.effective
+            .valueOr(key::interval, Nanoseconds(run.plan.settings.nsOf(key::interval)))
             .count());
     if (intervalNs <= 0 && samples == 0) {
         return std::nullopt;
@@ -194,7 +188,7 @@ std::vector<std::string> gapIdsOf(const Run& run) {
 
 std::string verdictSentence(const Run& run) {
     if (const std::int64_t ns = hangingNs(run); ns > 0) {
-        return "The loop hangs: its cycle has been due for " + nsText(ns) + '.';
+        return "The loop hangs: its cycle has been due for " + roundedNs(ns) + '.';
     }
     if (run.hasUnanswered()) {
         return withUnanswered(run);
@@ -224,11 +218,11 @@ Progress progressOf(const Run& run) {
     const auto elapsedNs = static_cast<double>(run.elapsedNs);
     const std::string done = clockTime(run.elapsedNs) + " done";
     double leftNs = 0;
-    if (settings.nsOf("duration") > 0) {
-        leftNs = static_cast<double>(settings.nsOf("duration")) +
-                 2 * static_cast<double>(settings.nsOf("trim")) - elapsedNs;
-    } else if (const std::int64_t loops = settings.numberOr("loops", 0); loops > 0) {
-        for (const Series& series : run.series) { // the slowest decides
+    if (settings.nsOf(key::duration) > 0) {
+        leftNs = static_cast<double>(settings.nsOf(key::duration)) +
+                 2 * static_cast<double>(settings.nsOf(key::trim)) - elapsedNs;
+    } else if (const std::int64_t loops = settings.valueOr(key::loops, 0); loops > 0) {
+        for (const Series& series : run.series) { // the slowest series decides
             const auto own = timeLeftNs(run, series, loops);
             if (!own) {
                 return {0, done};

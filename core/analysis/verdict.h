@@ -1,9 +1,9 @@
-// What a run says about its deadline, and how far along it is.
+// Whether a run met its deadline, and how far the run has progressed.
 #pragma once
 
-#include "agent/protocol/verdict.h"
-#include "core/analysis/figures.h"
-#include "core/lab/run.h"
+#include "agent/common/verdict/verdict.h"
+#include "core/analysis/statistics.h"
+#include "core/model/run.h"
 
 namespace latlab {
 
@@ -13,17 +13,17 @@ Verdict verdictOf(const Run& run);
 /// The samples beyond the deadline, of the quantity that the verdict is about. It needs a deadline.
 CountAbove countLate(const Run& run);
 
-/// The warnings that are not among the reasons for having no verdict, which repeat them.
+/// The run's warnings, except those that the reasons for having no verdict already repeat.
 std::vector<Warning> otherWarnings(const Run& run, const Judgement& judgement);
 
-/// The ids of what would keep the run from meeting any deadline. An export carries these as
-/// warnings, since it drops the facts behind them.
+/// The ids of the gaps in the evidence that would keep the run from meeting any deadline. An export
+/// stores these as warnings, since it drops the facts that they come from.
 std::vector<std::string> gapIdsOf(const Run& run);
 
 /// The run in one sentence.
 std::string verdictSentence(const Run& run);
 
-/// The same after the maximum, for where that does not stand beside it.
+/// The same sentence after the maximum, for places that do not already show the maximum.
 std::string verdictWithMaximum(const Run& run);
 
 struct Progress {

@@ -1,4 +1,5 @@
 // Step one: the clock source and the timers.
+#include "core/analysis/statistics.h"
 #include "core/checks/checks.h"
 
 #include <algorithm>
@@ -56,10 +57,8 @@ void checkClockSource(const Evidence& evidence, Finding& finding) {
     const auto readNs = parseInteger(evidence.fact("clock_read_ns"));
     if (stepNs) {
         finding.cite("timed calls of clock_gettime");
-        finding.also(
-            "It moves in steps of " + roundedTime(static_cast<double>(*stepNs)) + " or less" +
-            (readNs ? ", and a read costs " + roundedTime(static_cast<double>(*readNs)) : "") +
-            ".");
+        finding.also("It moves in steps of " + roundedNs(*stepNs) + " or less" +
+                     (readNs ? ", and a read costs " + roundedNs(*readNs) : "") + ".");
     }
     constexpr std::int64_t slowNs = 2000;
     if (slowness(*current) < 2 && stepNs.value_or(0) < slowNs) {
@@ -78,13 +77,19 @@ void checkClockSource(const Evidence& evidence, Finding& finding) {
     }
 }
 
+const RegisteredCheck clocksourceCheck(
+    "clocksource", "Clock source", CheckStep::Clock, 10, 80, checkClockSource,
+    "Every timestamp and every timer rests on the clock source. A slow one adds its cost to each "
+    "wake-up, and a coarse one hides what happened in between its steps.",
+    {.canChange = true});
+
 void checkHighResolutionTimers(const Evidence& evidence, Finding& finding) {
     finding.cite("clock_getres(CLOCK_MONOTONIC)");
     const auto resolutionNs = parseInteger(evidence.fact("timer_resolution_ns"));
     if (!resolutionNs) {
         return finding.is(Status::Unknown, "The agent did not report the timers' resolution.");
     }
-    const std::string resolution = roundedTime(static_cast<double>(*resolutionNs));
+    const std::string resolution = roundedNs(*resolutionNs);
     if (*resolutionNs <= 1000) {
         return finding.is(Status::Pass, "They are on, with a resolution of " + resolution + ".");
     }
@@ -96,10 +101,10 @@ void checkHighResolutionTimers(const Evidence& evidence, Finding& finding) {
                      "device that can fire once, and a clock source better than jiffies.");
 }
 
+const RegisteredCheck hrtimersCheck(
+    "hrtimers", "High-resolution timers", CheckStep::Clock, 20, 95, checkHighResolutionTimers,
+    "Without them a sleep can end only on a scheduler tick, every 1 to 10 ms. No other tuning "
+    "can make up for that.");
+
 } // namespace
-
-Checks clockChecks() {
-    return {{"clocksource", checkClockSource}, {"hrtimers", checkHighResolutionTimers}};
-}
-
 } // namespace latlab

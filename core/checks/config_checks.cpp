@@ -1,4 +1,4 @@
-// What a kernel's build options say, with or without a target.
+// Checks of a kernel's build options, with or without a target.
 #include "core/checks/checks.h"
 #include "core/checks/report.h"
 
@@ -47,13 +47,10 @@ void judgePreemption(const KernelConfig& config, Finding& finding) {
             finding.also("The mode can be switched at boot, with preempt=full.");
         }
     }
-    if (const std::string name = coKernelIn(config); !name.empty()) {
-        finding.also(coKernelSentence(name));
-        finding.status = finding.status == Status::Fail ? Status::Warn : finding.status;
-    }
+    noteCoKernel(coKernelIn(config), finding);
 }
 
-/// A check that one option settles.
+/// A check that depends on only one option.
 struct OptionRule {
     const char* id;
     const char* option;
@@ -111,10 +108,13 @@ std::string coKernelIn(const KernelConfig& config) {
                : "";
 }
 
-std::string coKernelSentence(const std::string& name) {
-    return "It has the " + name +
-           " co-kernel. Threads on that run ahead of all of Linux; the lab measures only the "
-           "Linux side.";
+void noteCoKernel(const std::string& name, Finding& finding) {
+    if (!name.empty()) {
+        finding.also("It has the " + name +
+                     " co-kernel. Threads on that run ahead of all of Linux; the lab measures only "
+                     "the Linux side.");
+        finding.status = finding.status == Status::Fail ? Status::Warn : finding.status;
+    }
 }
 
 void judgeDebugOptions(const KernelConfig& config, Finding& finding) {

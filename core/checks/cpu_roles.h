@@ -1,7 +1,7 @@
 // Where a run's threads and loads would go on a checked target.
 #pragma once
 
-#include "agent/protocol/messages.h"
+#include "agent/common/wire/messages.h"
 #include "core/checks/report.h"
 
 namespace latlab {

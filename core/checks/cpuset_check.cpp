@@ -1,4 +1,4 @@
-// The cpuset shield, which is on offer as a stronger way to isolate a CPU.
+// The cpuset shield, which the lab offers as a stronger way to isolate a CPU.
 #include "core/checks/checks.h"
 
 namespace latlab {
@@ -74,5 +74,14 @@ void checkCpuset(const Evidence& evidence, Finding& finding) {
         finding.commands = shieldCommands(evidence, version);
     }
 }
+
+const RegisteredCheck cpusetCheck(
+    "cpuset", "Cpuset shield", CheckStep::Affinity, 20, 5, checkCpuset,
+    "A cpuset is stronger than moving the other tasks away: the kernel enforces it, so no "
+    "program can pin itself to your CPUs by mistake. Few systems need it.",
+    {.risk = "Your own program cannot pin itself there either: taskset and sched_setaffinity fail "
+             "until the thread has joined the cpuset, which takes root.",
+     .canChange = true,
+     .forCpus = true});
 
 } // namespace latlab

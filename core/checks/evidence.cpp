@@ -1,11 +1,8 @@
 #include "core/checks/evidence.h"
 
-#include "core/analysis/figures.h"
 #include "core/checks/interrupts.h"
-#include "core/checks/target_facts.h"
 
 #include <QByteArray>
-#include <QString>
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -90,7 +87,7 @@ void Evidence::findSlowCores() {
 CpuList Evidence::cpusOfProgram() const {
     std::map<bool, CpuList> byRealTime;
     for (const ThreadFacts& thread : snapshot.threads) {
-        if (snapshot.watchedPid != 0 && thread.pid == snapshot.watchedPid) {
+        if (isWatched(thread)) {
             CpuList& cpus = byRealTime[thread.isRealTime()];
             cpus = together(cpus, cpusOf(thread));
         }
@@ -101,7 +98,7 @@ CpuList Evidence::cpusOfProgram() const {
 
 void Evidence::findWork() {
     for (const ThreadFacts& thread : snapshot.threads) {
-        if (snapshot.watchedPid != 0 && thread.pid == snapshot.watchedPid && thread.isRealTime()) {
+        if (isWatched(thread) && thread.isRealTime()) {
             work.push_back({&thread, thread.rank(), cpusOf(thread)});
         }
     }
@@ -130,7 +127,7 @@ void Evidence::chooseCpus() {
             tuned = cpusInList(record.change.forCpus).value_or(CpuList());
         }
     }
-    // The last core, since the first carries the most that cannot be moved.
+    // Choose the last core, since the first has the most work that cannot be moved.
     const CpuList fast = without(online, together(slowCores, {online.front()}));
     const int last = fast.empty() ? online.back() : fast.back();
     const char* plain = slowCores.empty() ? "suggested"
@@ -214,7 +211,7 @@ void Evidence::markKeptIrqs() {
                                "Give a number, or one of: " + listText(names, 20) + ".");
         }
     }
-    for (const ChangeRecord& record : snapshot.journal) { // as an earlier tuning decided
+    for (const ChangeRecord& record : snapshot.journal) { // keep an earlier tuning's choice
         if (record.change.kind == Change::Kind::Irq && record.holds() && record.change.needed) {
             wanted.push_back(record.change.subject);
         }
@@ -256,6 +253,10 @@ std::optional<std::string> Evidence::read(Finding& finding, const std::string& p
         text = printable(*text, 1000);
     }
     return text;
+}
+
+std::optional<std::int64_t> Evidence::readNumber(Finding& finding, const std::string& path) const {
+    return parseInteger(read(finding, path).value_or(""));
 }
 
 std::optional<std::string> Evidence::peek(const std::string& path) const {
@@ -358,8 +359,12 @@ double Evidence::perSecond(double count) const {
     return count * 1e9 / static_cast<double>(std::max<std::int64_t>(snapshot.windowNs, 1'000'000));
 }
 
+bool Evidence::isWatched(const ThreadFacts& thread) const {
+    return snapshot.watchedPid != 0 && thread.pid == snapshot.watchedPid;
+}
+
 const ProtectedWork* Evidence::workDelayedBy(const ThreadFacts& thread) const {
-    if (!thread.isRealTime() || (snapshot.watchedPid != 0 && thread.pid == snapshot.watchedPid)) {
+    if (!thread.isRealTime() || isWatched(thread)) {
         return nullptr;
     }
     const auto found = std::ranges::find_if(work, [&](const ProtectedWork& one) {
@@ -389,34 +394,6 @@ void requireOnline(const CpuList& cpus, const CpuList& online) {
         throw usageFailure("no-such-cpu", "The target has no online " + cpusText(unknown) + ".",
                            "Choose from " + cpusText(online) + ".");
     }
-}
-
-std::string cpusText(const CpuList& cpus) {
-    return (cpus.size() == 1 ? "CPU " : "CPUs ") + formatCpuList(cpus);
-}
-
-std::string listText(std::vector<std::string> items, std::size_t limit) {
-    if (items.size() > limit + 1) {
-        const std::size_t more = items.size() - limit;
-        items.resize(limit);
-        items.push_back(grouped(more) + " more");
-    }
-    if (items.size() < 2) {
-        return join(items, "");
-    }
-    const std::string last = items.back();
-    items.pop_back();
-    return join(items, ", ") + " and " + last;
-}
-
-std::string counted(std::size_t count, const std::string& noun) {
-    return grouped(count) + ' ' + noun + (count == 1 ? "" : "s");
-}
-
-std::string rateText(double perSecond) {
-    return (perSecond >= 9.95 ? grouped(static_cast<std::uint64_t>(std::min(perSecond + 0.5, 1e18)))
-                              : QString::number(perSecond, 'g', 2).toStdString()) +
-           "/s";
 }
 
 } // namespace latlab

@@ -1,11 +1,12 @@
-// A snapshot made ready for judging: the chosen CPUs, the interrupts' rates, the kernel's options.
+// A snapshot prepared for the checks: the chosen CPUs, interrupt rates and kernel options.
 #pragma once
 
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/snapshot.h"
-#include "agent/protocol/text.h"
-#include "core/checks/finding.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
+#include "agent/common/wire/snapshot.h"
 #include "core/checks/kernel_config.h"
+#include "core/model/finding.h"
+#include "core/util/wording.h"
 
 namespace latlab {
 
@@ -28,9 +29,9 @@ struct Irq {
 /// The number of the interrupt that a kernel thread serves.
 std::optional<int> irqOfThread(const ThreadFacts& thread);
 
-/// Real-time work that nothing else should get ahead of.
+/// Real-time work that nothing else should delay.
 struct ProtectedWork {
-    const ThreadFacts* thread = nullptr; ///< One of the user's program, or null if it is planned.
+    const ThreadFacts* thread = nullptr; ///< Of the user's program; null if only planned.
     int priority = 0;
     CpuList cpus;
 };
@@ -40,23 +41,25 @@ public:
     /// Throws if the intent names a CPU or an interrupt that the target does not have.
     Evidence(const Snapshot& snapshot, Intent asked);
 
-    /// The file's text. The finding cites it.
+    /// Returns the file's text, and adds the file to the finding's sources.
     std::optional<std::string> read(Finding& finding, const std::string& path) const;
+    /// The same for a file that holds a whole number.
+    std::optional<std::int64_t> readNumber(Finding& finding, const std::string& path) const;
     [[nodiscard]] std::optional<std::string> peek(const std::string& path) const;
     [[nodiscard]] std::optional<std::int64_t> number(const std::string& path) const;
     [[nodiscard]] CpuList cpusIn(const std::string& path) const;
     [[nodiscard]] std::string fact(const std::string& name) const;
-    /// The files that were read whose paths begin and end so.
+    /// The paths of the files that were read and that have this prefix and suffix.
     [[nodiscard]] std::vector<std::string> paths(const std::string& start,
                                                  const std::string& end) const;
 
-    /// For a file that gave nothing: not applicable, with this meaning, if the kernel evidently
-    /// has no such file, and otherwise unknown, with the reason.
+    /// For a file that could not be read. Marks the finding as not applicable, with this meaning,
+    /// if the kernel clearly has no such file, and otherwise as unknown, with the reason.
     void explainAbsence(Finding& finding, const std::string& path,
                         const std::string& meaning) const;
-    /// Settles a finding about isolation where there is no CPU to keep anything on.
+    /// If no CPU is left for other work, marks the finding as not applicable and returns true.
     bool hasNothingToIsolate(Finding& finding) const;
-    /// Settles a finding about the kernel's threads where they cannot be seen.
+    /// If the kernel's threads cannot be seen, says so in the finding and returns true.
     bool cannotSeeThreads(Finding& finding) const;
 
     /// The lines of the kernel's log that hold this text, without their times.
@@ -64,10 +67,12 @@ public:
     /// Whether the lab has changed this file, so that the value will not outlive a reboot.
     [[nodiscard]] bool isTuned(const std::string& path) const;
     [[nodiscard]] bool kernelIsAtLeast(int major, int minor) const;
-    /// The same object for the same text, since thousands of threads share a few lists.
+    /// Returns the same object for the same text, since thousands of threads share a few lists.
     [[nodiscard]] const CpuList& cpusOf(const ThreadFacts& thread) const;
     [[nodiscard]] double perSecond(double count) const;
-    /// The lowest of the user's work that this other thread can keep waiting, or null.
+    /// Whether the thread belongs to the user's program.
+    [[nodiscard]] bool isWatched(const ThreadFacts& thread) const;
+    /// The user's lowest-priority work that this other thread can delay, or null.
     [[nodiscard]] const ProtectedWork* workDelayedBy(const ThreadFacts& thread) const;
     /// The word on the kernel's command line that sets this parameter, or empty text.
     [[nodiscard]] std::string bootWord(const std::string& parameter) const;
@@ -79,11 +84,11 @@ public:
     CpuList online;
     CpuList isolated;
     CpuList shielded;
-    CpuList inherited; ///< The first process's, which every new program starts with.
+    CpuList inherited; ///< The first process's CPUs, which every new program starts with.
     CpuList slowCores; ///< The efficiency cores of a processor that has two kinds.
     CpuList suggested;
     std::string suggestionReason;    ///< "isolated", "as last time" and so on.
-    std::vector<ProtectedWork> work; ///< Lowest first.
+    std::vector<ProtectedWork> work; ///< Lowest priority first.
     CpuList others;                  ///< The online CPUs that are not for real-time work.
     std::vector<Irq> irqs;
     bool ratesKnown = false;
@@ -109,14 +114,5 @@ std::string cpuFile(int cpu, const std::string& name);
 
 /// Throws if any of the CPUs is not online.
 void requireOnline(const CpuList& cpus, const CpuList& online);
-
-/// "CPU 1" or "CPUs 2-3".
-std::string cpusText(const CpuList& cpus);
-/// "a, b and c", or "a, b, c and 4 more".
-std::string listText(std::vector<std::string> items, std::size_t limit = 6);
-/// "1 thread" or "2 threads".
-std::string counted(std::size_t count, const std::string& noun);
-/// "12/s" or "0.3/s".
-std::string rateText(double perSecond);
 
 } // namespace latlab

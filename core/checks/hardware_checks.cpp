@@ -1,7 +1,6 @@
 // The processor's speed and sleep, the firmware, and what the kernel runs on.
-#include "core/analysis/figures.h"
 #include "core/checks/checks.h"
-#include "core/checks/target_facts.h"
+#include "core/model/target_facts.h"
 
 #include <algorithm>
 
@@ -14,9 +13,9 @@ std::string megahertz(std::int64_t kilohertz) {
 
 struct Speed {
     std::string text = "The real speed cannot be read.";
-    bool fixed = false;   ///< The governor has no room to move in.
-    bool held = false;    ///< Something keeps it below the top.
-    bool unknown = false; ///< The hardware could say, but not to us.
+    bool fixed = false;   ///< The governor cannot change the speed.
+    bool held = false;    ///< Something keeps the speed below the maximum.
+    bool unknown = false; ///< The hardware reports its speed, but we cannot read it.
 };
 
 /// The highest speed that the driver may choose. cpuinfo_max_freq can be a boost frequency that
@@ -39,11 +38,9 @@ Speed speedOf(const Evidence& evidence, Finding& finding, int cpu, bool shouldBe
     const auto path = [cpu](const char* name) {
         return cpuFile(cpu, std::string("cpufreq/") + name);
     };
-    const auto read = [&](const char* name) {
-        return parseInteger(evidence.read(finding, path(name)).value_or(""));
-    };
-    // Only the first asks the hardware. The other is the governor's wish, or on x86 a stale
-    // average.
+    const auto read = [&](const char* name) { return evidence.readNumber(finding, path(name)); };
+    // Only cpuinfo_cur_freq asks the hardware. The other file has the governor's request, or on x86
+    // an outdated average.
     const auto real = read("cpuinfo_cur_freq");
     const auto shown = real ? real : read("scaling_cur_freq");
     const auto cap = read("scaling_max_freq");
@@ -53,7 +50,7 @@ Speed speedOf(const Evidence& evidence, Finding& finding, int cpu, bool shouldBe
     speed.unknown = !shown || evidence.snapshot.unreadable.contains(path("cpuinfo_cur_freq"));
     if (shown && cap && top) {
         const bool capped = *cap < *top / 10 * 9;
-        // A user may fix a lower speed on purpose, but it is heat that leaves only the lowest.
+        // A user may fix a lower speed on purpose, but a cap at the lowest speed points to heat.
         const bool isLowest = cap == evidence.number(path("cpuinfo_min_freq"));
         speed.held = (capped && (!speed.fixed || isLowest)) ||
                      (shouldBeAtTop && real && *real < *cap / 10 * 9);
@@ -118,14 +115,19 @@ void checkGovernor(const Evidence& evidence, Finding& finding) {
     }
 }
 
+const RegisteredCheck governorCheck(
+    "governor", "CPU frequency", CheckStep::System, 40, 62, checkGovernor,
+    "A governor that saves power runs a mostly idle CPU slowly, and changing speed takes time. "
+    "The performance governor holds the top speed.",
+    {.canChange = true, .forCpus = true});
+
 void checkIdleStates(const Evidence& evidence, Finding& finding) {
     constexpr std::int64_t tolerableUs = 10;
     std::vector<std::string> states;
     for (const int cpu : evidence.intent.cpus) {
         for (int index = 0;; ++index) {
             const std::string folder = cpuFile(cpu, "cpuidle/state" + std::to_string(index) + '/');
-            const auto exitUs =
-                parseInteger(evidence.read(finding, folder + "latency").value_or(""));
+            const auto exitUs = evidence.readNumber(finding, folder + "latency");
             if (!exitUs) {
                 break;
             }
@@ -155,11 +157,18 @@ void checkIdleStates(const Evidence& evidence, Finding& finding) {
                      " µs, but only while it runs.");
     }
     if (!finding.changes.empty()) {
-        finding.status = Status::Warn;
-        finding.fix = "Switch off those that take over 10 µs, or hold /dev/cpu_dma_latency at zero "
-                      "in your program. Either costs power.";
+        advise(finding,
+               "Switch off those that take over 10 µs, or hold /dev/cpu_dma_latency at zero "
+               "in your program. Either costs power.");
     }
 }
+
+const RegisteredCheck idleStatesCheck(
+    "idle-states", "Idle states", CheckStep::System, 50, 65, checkIdleStates,
+    "A CPU in a deep idle state needs up to hundreds of microseconds to wake. cyclictest and "
+    "this lab forbid such states while they measure, so your program may do worse alone than "
+    "they show.",
+    {.canChange = true, .forCpus = true});
 
 void checkFirmwareInterrupts(const Evidence& evidence, Finding& finding) {
     const std::string machine = evidence.fact("machine");
@@ -168,7 +177,7 @@ void checkFirmwareInterrupts(const Evidence& evidence, Finding& finding) {
         finding.cite("uname -m");
         return finding.is(Status::NotApplicable, "Only x86 processors count them.");
     }
-    const auto total = parseInteger(evidence.read(finding, path).value_or(""));
+    const auto total = evidence.readNumber(finding, path);
     const auto before = parseInteger(fact(evidence.snapshot.earlier, path));
     if (total && *total >= 0) {
         finding.is(Status::Pass, "The processor has counted " + counted(*total, "SMI") +
@@ -191,11 +200,15 @@ void checkFirmwareInterrupts(const Evidence& evidence, Finding& finding) {
                                                 : "."));
     }
     if ((total && before && total != before) || evidence.nmiPerSecond > 0) {
-        finding.status = Status::Warn;
-        finding.fix = "For SMIs, switch off legacy USB and power or memory monitoring in the "
-                      "firmware's set-up. For NMIs, stop perf and the NMI watchdog.";
+        advise(finding, "For SMIs, switch off legacy USB and power or memory monitoring in the "
+                        "firmware's set-up. For NMIs, stop perf and the NMI watchdog.");
     }
 }
+
+const RegisteredCheck smiCheck(
+    "smi", "Firmware interrupts", CheckStep::System, 70, 48, checkFirmwareInterrupts,
+    "System management interrupts stop every CPU, unseen by the kernel, and non-maskable ones "
+    "interrupt even its most protected code. No priority or isolation keeps them out.");
 
 void checkVirtualization(const Evidence& evidence, Finding& finding) {
     finding.cite("the processor's and the board's names");
@@ -204,15 +217,13 @@ void checkVirtualization(const Evidence& evidence, Finding& finding) {
     for (const char* path : {"/.dockerenv", "/run/.containerenv", "/run/systemd/container"}) {
         container = evidence.read(finding, path) || container;
     }
-    if (hypervisor.empty() && !container && !evidence.peek(cpuFolder + std::string("online"))) {
-        return finding.is(Status::Unknown,
-                          "/sys is not mounted, so the board's name cannot be read.");
-    }
-    if (hypervisor.empty() && !container && evidence.cannotSeeThreads(finding)) {
-        return;
-    }
     if (hypervisor.empty() && !container) {
-        return finding.is(Status::Pass, "There is no sign of a virtual machine or a container.");
+        if (!evidence.peek(cpuFolder + std::string("online"))) {
+            finding.is(Status::Unknown, "/sys is not mounted, so the board's name cannot be read.");
+        } else if (!evidence.cannotSeeThreads(finding)) {
+            finding.is(Status::Pass, "There is no sign of a virtual machine or a container.");
+        }
+        return;
     }
     finding.is(Status::Warn, "", "Measure and tune on the hardware that you will ship.");
     if (!hypervisor.empty()) {
@@ -225,13 +236,11 @@ void checkVirtualization(const Evidence& evidence, Finding& finding) {
     }
 }
 
+const RegisteredCheck virtualizationCheck(
+    "virtualization", "Virtual machine or container", CheckStep::System, 100, 52,
+    checkVirtualization,
+    "A host can stop a virtual CPU at any moment, and nothing inside can prevent it. A container "
+    "shares its host's kernel, so most tuning has to be done outside.");
+
 } // namespace
-
-Checks hardwareChecks() {
-    return {{"governor", checkGovernor},
-            {"idle-states", checkIdleStates},
-            {"smi", checkFirmwareInterrupts},
-            {"virtualization", checkVirtualization}};
-}
-
 } // namespace latlab

@@ -1,6 +1,7 @@
 // Step four, continued: which interrupts land on the real-time CPUs.
+#include "core/analysis/statistics.h"
 #include "core/checks/checks.h"
-#include "core/checks/ladder.h"
+#include "core/checks/thread_priorities.h"
 
 #include <algorithm>
 #include <set>
@@ -16,7 +17,7 @@ Change irqChange(const Irq& irq, const CpuList& cpus) {
             .needed = irq.kept};
 }
 
-/// Those that the kernel will not move.
+/// The interrupts that the kernel refuses to move.
 std::set<std::string> unmovableIrqs(const Evidence& evidence) {
     std::set<std::string> numbers;
     for (const ChangeRecord& record : evidence.snapshot.journal) {
@@ -32,7 +33,7 @@ std::set<std::string> unmovableIrqs(const Evidence& evidence) {
     return numbers;
 }
 
-/// Unless the kernel says otherwise, one without a handler is taken for an IPI, which ARM hides so.
+/// Unless the kernel says otherwise, a row without a handler counts as an IPI: ARM lists them so.
 bool canMove(const Irq& irq) {
     return !irq.isLocalTimer() && irq.movable.value_or(!irq.name.empty());
 }
@@ -63,7 +64,7 @@ void judgeKeptIrq(const Evidence& evidence, const Irq& irq, Finding& finding) {
     if (!within(irq.mask, evidence.intent.cpus) && !irq.mask.empty() && canMove(irq)) {
         finding.offer(irqChange(irq, evidence.intent.cpus));
     }
-    // Above the work that waits for it, or the two would take turns.
+    // Higher than the work that waits for the interrupt, or the two threads would take turns.
     const int raised = std::min(std::max(evidence.intent.priority, 50) + 5, 99);
     std::string priority = ", with no thread whose priority could be raised";
     for (const ThreadFacts& thread : evidence.snapshot.threads) {
@@ -95,7 +96,7 @@ void judgeFiring(const Evidence& evidence, Finding& finding) {
         }
         const bool allowed = overlap(irq.mask, cpus);
         const bool stuck = unmovable.contains(std::to_string(irq.number));
-        // One that was pending fires there one last time as it leaves.
+        // An interrupt whose move is pending fires once more on its old CPU.
         const double excused = allowed || irq.mask.empty() ? 0 : evidence.perSecond(1.5);
         if (const double rate = irq.rateOn(cpus); rate > excused) {
             firing.emplace(rate,
@@ -107,7 +108,7 @@ void judgeFiring(const Evidence& evidence, Finding& finding) {
             ++idle;
         }
     }
-    const std::string window = roundedTime(static_cast<double>(evidence.snapshot.windowNs));
+    const std::string window = roundedNs(evidence.snapshot.windowNs);
     std::vector<std::string> names;
     names.reserve(firing.size());
     for (const auto& [rate, text] : firing) {
@@ -132,8 +133,7 @@ void judgeFiring(const Evidence& evidence, Finding& finding) {
 }
 
 void checkIrqAffinity(const Evidence& evidence, Finding& finding) {
-    if (evidence.online.size() == 1) {
-        evidence.hasNothingToIsolate(finding);
+    if (evidence.online.size() == 1 && evidence.hasNothingToIsolate(finding)) {
         return;
     }
     if (evidence.irqs.empty() || !evidence.peek("/proc/interrupts")) {
@@ -160,6 +160,12 @@ void checkIrqAffinity(const Evidence& evidence, Finding& finding) {
     }
 }
 
+const RegisteredCheck irqAffinityCheck(
+    "irq-affinity", "Interrupt affinity", CheckStep::Affinity, 40, 72, checkIrqAffinity,
+    "Each interrupt takes the CPU away from whatever runs there. Only those that your work waits "
+    "for belong on its CPUs.",
+    {.canChange = true, .forCpus = true});
+
 void checkIrqBalance(const Evidence& evidence, Finding& finding) {
     if (evidence.hasNothingToIsolate(finding)) {
         return;
@@ -179,10 +185,10 @@ void checkIrqBalance(const Evidence& evidence, Finding& finding) {
     finding.commands = {"systemctl disable --now irqbalance"};
 }
 
+const RegisteredCheck irqbalanceCheck(
+    "irqbalance", "irqbalance", CheckStep::Affinity, 50, 60, checkIrqBalance,
+    "This daemon spreads interrupts over the CPUs every few seconds. It can undo your interrupt "
+    "affinities without a word.");
+
 } // namespace
-
-Checks interruptChecks() {
-    return {{"irq-affinity", checkIrqAffinity}, {"irqbalance", checkIrqBalance}};
-}
-
 } // namespace latlab

@@ -1,9 +1,8 @@
 #include "core/checks/interrupts.h"
 
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace latlab {
@@ -26,7 +25,7 @@ std::vector<std::uint64_t> takeCounts(std::string_view& text, std::size_t limit)
     return counts;
 }
 
-/// The handlers follow the last wide gap. Before it stand the chip and the trigger, if at all.
+/// The handlers follow the last wide gap. The chip and the trigger, if any, come before it.
 std::string handlersIn(std::string_view text) {
     const auto gap = text.rfind("  ");
     const std::string_view last = gap == std::string_view::npos ? text : text.substr(gap + 2);

@@ -1,7 +1,7 @@
 // Reads /proc/interrupts, in the forms that kernels since 2.6 have given it.
 #pragma once
 
-#include "agent/protocol/units.h"
+#include "agent/common/util/units.h"
 
 #include <optional>
 
@@ -20,7 +20,7 @@ struct InterruptTable {
     std::vector<InterruptRow> rows;
 };
 
-/// Text that is no such table gives one without CPUs.
+/// Returns a table without CPUs if the text is not in this format.
 InterruptTable parseInterrupts(std::string_view text);
 
 /// The kernel's counters are 32 bits wide.

@@ -1,4 +1,4 @@
-// Step four: keeping other threads and the kernel's chores off the real-time CPUs.
+// Step four: keeping other threads and the kernel's housekeeping off the real-time CPUs.
 #include "core/checks/checks.h"
 
 #include <algorithm>
@@ -7,7 +7,7 @@
 namespace latlab {
 namespace {
 
-/// Says so if the kernel was booted with a parameter that should have settled this finding.
+/// Notes in the finding if the kernel was booted with a parameter that should have fixed it.
 bool noteIgnored(const Evidence& evidence, Finding& finding, const std::string& parameter) {
     const std::string word = evidence.bootWord(parameter);
     // The list comes last, after any flags.
@@ -28,7 +28,7 @@ std::vector<const ThreadFacts*> roamingThreads(const Evidence& evidence) {
     std::vector<const ThreadFacts*> roaming;
     for (const ThreadFacts& thread : evidence.snapshot.threads) {
         const CpuList& own = evidence.cpusOf(thread);
-        // Every program inherits the first process's CPUs, so having those is not being pinned.
+        // Every program inherits the first process's CPUs, so that set does not count as pinned.
         const bool pinned = within(own, evidence.intent.cpus) && own != evidence.inherited;
         if (!thread.kernel && !thread.name.starts_with("latlab-") &&
             thread.pid != evidence.snapshot.watchedPid && overlap(own, open) && !pinned) {
@@ -62,8 +62,7 @@ void offerToFree(const Evidence& evidence, Finding& finding, bool anyCanMove) {
 void checkAffinity(const Evidence& evidence, Finding& finding) {
     if (evidence.hasNothingToIsolate(finding)) {
         if (evidence.online.size() > 1) {
-            finding.status = Status::Warn;
-            finding.fix = "Leave at least one CPU, best the first, to the rest of the system.";
+            advise(finding, "Leave at least one CPU, best the first, to the rest of the system.");
         }
         return;
     }
@@ -98,6 +97,12 @@ void checkAffinity(const Evidence& evidence, Finding& finding) {
                 }));
 }
 
+const RegisteredCheck affinityCheck(
+    "affinity", "CPU isolation", CheckStep::Affinity, 10, 70, checkAffinity,
+    "Other threads on your CPU empty its caches, and enter parts of the kernel that cannot be "
+    "preempted. Keeping them off leaves the CPU to the work that has a deadline.",
+    {.canChange = true, .forCpus = true});
+
 void checkWorkqueues(const Evidence& evidence, Finding& finding) {
     const std::string path = "/sys/devices/virtual/workqueue/cpumask";
     if (evidence.hasNothingToIsolate(finding)) {
@@ -111,11 +116,16 @@ void checkWorkqueues(const Evidence& evidence, Finding& finding) {
     finding.is(Status::Pass, "Unbound kernel work runs on " + cpusText(allowed) + ".");
     if (overlap(allowed, evidence.intent.cpus)) {
         const CpuList rest = without(allowed, evidence.intent.cpus);
-        finding.status = Status::Warn;
-        finding.fix = "Keep it off " + cpusText(evidence.intent.cpus) + ".";
+        advise(finding, "Keep it off " + cpusText(evidence.intent.cpus) + ".");
         finding.offerWrite(path, formatCpuMask(rest.empty() ? evidence.others : rest));
     }
 }
+
+const RegisteredCheck workqueuesCheck(
+    "workqueues", "Workqueues", CheckStep::Affinity, 60, 42, checkWorkqueues,
+    "Drivers and file systems hand work to kernel threads that may run on any CPU. A mask keeps "
+    "the unbound ones off yours.",
+    {.canChange = true, .forCpus = true});
 
 void checkTick(const Evidence& evidence, Finding& finding) {
     const std::string path = cpuFolder + std::string("nohz_full");
@@ -126,8 +136,8 @@ void checkTick(const Evidence& evidence, Finding& finding) {
         evidence.explainAbsence(finding, path, "The kernel is built without CONFIG_NO_HZ_FULL.");
         if (finding.status == Status::NotApplicable &&
             noteIgnored(evidence, finding, "nohz_full")) {
-            finding.status = Status::Warn;
-            finding.fix = "Build the kernel with CONFIG_NO_HZ_FULL=y, or take the parameter out.";
+            advise(finding,
+                   "Build the kernel with CONFIG_NO_HZ_FULL=y, or take the parameter out.");
         }
         return;
     }
@@ -148,6 +158,11 @@ void checkTick(const Evidence& evidence, Finding& finding) {
         finding.bootParameters = {"nohz_full=" + formatCpuList(wanted)};
     }
 }
+
+const RegisteredCheck nohzFullCheck(
+    "nohz-full", "Scheduler tick", CheckStep::Affinity, 70, 10, checkTick,
+    "The tick interrupts a busy CPU 100 to 1,000 times a second. Stopping it helps a thread that "
+    "polls, but makes each system call dearer, so a periodic loop may do better with it.");
 
 void checkRcuOffload(const Evidence& evidence, Finding& finding) {
     if (evidence.hasNothingToIsolate(finding) || evidence.cannotSeeThreads(finding)) {
@@ -174,9 +189,13 @@ void checkRcuOffload(const Evidence& evidence, Finding& finding) {
     }
 }
 
+const RegisteredCheck rcuOffloadCheck(
+    "rcu-offload", "RCU callbacks", CheckStep::Affinity, 80, 25, checkRcuOffload,
+    "The kernel frees memory later, in batches, on the CPU that used it. Offloading hands those "
+    "batches to threads that can run elsewhere.");
+
 void checkSiblings(const Evidence& evidence, Finding& finding) {
-    if (evidence.online.size() == 1) {
-        evidence.hasNothingToIsolate(finding);
+    if (evidence.online.size() == 1 && evidence.hasNothingToIsolate(finding)) {
         return;
     }
     CpuList cores;
@@ -200,16 +219,21 @@ void checkSiblings(const Evidence& evidence, Finding& finding) {
     finding.commands = {"echo off > " + std::string(cpuFolder) + "smt/control"};
 }
 
+const RegisteredCheck smtCheck(
+    "smt", "Hyper-threads", CheckStep::Affinity, 90, 44, checkSiblings,
+    "Two CPUs on one core share its execution units and caches. Work on the sibling slows your "
+    "thread, whatever its priority.");
+
 void checkWatchdogs(const Evidence& evidence, Finding& finding) {
     const std::string folder = "/proc/sys/kernel/";
-    const auto enabled = parseInteger(evidence.read(finding, folder + "watchdog").value_or(""));
+    const auto enabled = evidence.readNumber(finding, folder + "watchdog");
     if (!enabled) {
         return evidence.explainAbsence(finding, folder + "watchdog",
                                        "The kernel is built without lockup detectors.");
     }
     const auto mask = evidence.read(finding, folder + "watchdog_cpumask");
     const CpuList watched = cpusInList(mask.value_or("?")).value_or(evidence.online);
-    // The mask steers only the soft detector for certain.
+    // Only the soft lockup detector is certain to obey the mask.
     const bool hard = evidence.read(finding, folder + "nmi_watchdog") == "1";
     if (*enabled == 0 || (!overlap(watched, evidence.intent.cpus) && !hard)) {
         return finding.is(Status::Pass,
@@ -234,10 +258,19 @@ void checkWatchdogs(const Evidence& evidence, Finding& finding) {
     }
 }
 
+const RegisteredCheck watchdogsCheck(
+    "watchdogs", "Lockup watchdogs", CheckStep::System, 80, 15, checkWatchdogs,
+    "The lockup detectors wake each CPU every few seconds, one of them with a non-maskable "
+    "interrupt. They are brief, but they land in your worst case.",
+    {.risk = "A CPU that locks up is then not reported, and a board that should reboot on a "
+             "lock-up hangs instead.",
+     .canChange = true,
+     .forCpus = true});
+
 void checkHousekeeping(const Evidence& evidence, Finding& finding) {
     const std::string statistics = "/proc/sys/vm/stat_interval";
     const std::string migration = "/proc/sys/kernel/timer_migration";
-    const auto seconds = parseInteger(evidence.read(finding, statistics).value_or(""));
+    const auto seconds = evidence.readNumber(finding, statistics);
     if (!seconds) {
         return evidence.explainAbsence(finding, statistics,
                                        "A kernel for one CPU gathers no such statistics.");
@@ -252,18 +285,15 @@ void checkHousekeeping(const Evidence& evidence, Finding& finding) {
         finding.offerWrite(migration, "1");
     }
     if (!finding.changes.empty()) {
-        finding.status = Status::Warn;
-        finding.fix = "Gather them every 10 s, and let timers migrate.";
+        advise(finding, "Gather them every 10 s, and let timers migrate.");
     }
 }
 
+const RegisteredCheck housekeepingCheck(
+    "housekeeping", "Background timers", CheckStep::System, 90, 12, checkHousekeeping,
+    "The kernel gathers memory statistics on each busy CPU every second. Timer migration lets it "
+    "move other timers off an idle CPU.",
+    {.canChange = true});
+
 } // namespace
-
-Checks isolationChecks() {
-    return {{"affinity", checkAffinity},      {"cpuset", checkCpuset},
-            {"workqueues", checkWorkqueues},  {"nohz-full", checkTick},
-            {"rcu-offload", checkRcuOffload}, {"smt", checkSiblings},
-            {"watchdogs", checkWatchdogs},    {"housekeeping", checkHousekeeping}};
-}
-
 } // namespace latlab

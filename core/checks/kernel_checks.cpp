@@ -1,7 +1,6 @@
 // How the running kernel was built and booted.
 #include "core/checks/checks.h"
-#include "core/checks/target_facts.h"
-#include "core/formats/change_text.h"
+#include "core/model/target_facts.h"
 
 #include <algorithm>
 
@@ -21,7 +20,7 @@ std::string coKernelOf(const Evidence& evidence, Finding& finding) {
     return evidence.config ? coKernelIn(*evidence.config) : "";
 }
 
-/// "none", "voluntary", "full" or "lazy"; empty if nothing says.
+/// "none", "voluntary", "full" or "lazy"; empty if unknown.
 std::string preemptionMode(const Evidence& evidence, Finding& finding, bool dynamic) {
     if (const auto modes = evidence.read(finding, preemptFile)) {
         return chosenWord(*modes);
@@ -86,11 +85,14 @@ void checkPreemption(const Evidence& evidence, Finding& finding) {
     } else {
         judgeOrdinaryKernel(evidence, finding);
     }
-    if (const std::string name = coKernelOf(evidence, finding); !name.empty()) {
-        finding.also(coKernelSentence(name));
-        finding.status = finding.status == Status::Fail ? Status::Warn : finding.status;
-    }
+    noteCoKernel(coKernelOf(evidence, finding), finding);
 }
+
+const RegisteredCheck preemptionCheck(
+    "preemption", "Preemption model", CheckStep::System, 10, 98, checkPreemption,
+    "Your thread cannot run until the kernel reaches a point where it may be interrupted. "
+    "PREEMPT_RT allows that nearly everywhere, and so bounds the worst case.",
+    {.canChange = true});
 
 void checkDebugOptions(const Evidence& evidence, Finding& finding) {
     if (evidence.config) {
@@ -116,6 +118,11 @@ void checkDebugOptions(const Evidence& evidence, Finding& finding) {
     finding.is(Status::Fail, "The kernel has files that come with " + listText(options) + ".",
                "Build the kernel without these options.");
 }
+
+const RegisteredCheck debugOptionsCheck(
+    "debug-options", "Debugging options", CheckStep::System, 20, 85, checkDebugOptions,
+    "Lock and memory debugging add work to nearly everything that the kernel does, often with "
+    "interrupts off. They belong in a test kernel, never in the one that you measure or ship.");
 
 void checkTracers(const Evidence& evidence, Finding& finding) {
     const std::string file = "current_tracer";
@@ -154,6 +161,11 @@ void checkTracers(const Evidence& evidence, Finding& finding) {
                "the trace.");
 }
 
+const RegisteredCheck tracersCheck(
+    "tracers", "Tracing", CheckStep::System, 30, 58, checkTracers,
+    "An active tracer records events in the kernel's busiest paths, and some spin with "
+    "interrupts off. One that was left on after a debugging session costs time in every run.");
+
 } // namespace
 
 void checkBootParameters(const Evidence& evidence, const std::vector<std::string>& suggested,
@@ -167,7 +179,7 @@ void checkBootParameters(const Evidence& evidence, const std::vector<std::string
                                             : "The lab remembers the ones that it suggests, and "
                                               "verifies them here after the next boot.");
     }
-    if (evidence.cannotSeeThreads(finding)) { // which are the proof of several
+    if (evidence.cannotSeeThreads(finding)) { // threads verify several of the parameters
         return;
     }
     const auto booted = wordsOf(evidence.fact("cmdline"));
@@ -192,16 +204,14 @@ void checkBootParameters(const Evidence& evidence, const std::vector<std::string
     for (const auto& [outcome, parameters] : outcomes) {
         finding.also(outcome + ": " + join(parameters, " ") + ".");
         if (outcome.starts_with("On the")) {
-            finding.status = Status::Warn;
-            finding.fix = "The kernel's log says why it ignored one.";
+            advise(finding, "The kernel's log says why it ignored one.");
         }
     }
 }
 
-Checks kernelChecks() {
-    return {{"preemption", checkPreemption},
-            {"debug-options", checkDebugOptions},
-            {"tracers", checkTracers}};
-}
+const RegisteredCheck bootParametersCheck(
+    "boot-parameters", "Boot parameters", CheckStep::System, 110, 57, nullptr,
+    "Some isolation can be set only when the kernel starts. A parameter that is mistyped, or "
+    "that the kernel was not built for, is ignored.");
 
 } // namespace latlab

@@ -1,8 +1,8 @@
 #include "core/checks/kernel_config.h"
 
-#include "agent/protocol/failure.h"
-#include "agent/protocol/text.h"
-#include "core/import/source.h"
+#include "agent/common/util/failure.h"
+#include "agent/common/util/text.h"
+#include "core/util/source.h"
 
 #include <QFile>
 #include <array>
@@ -61,7 +61,7 @@ KernelConfig::KernelConfig(std::string_view bytes, std::string source)
     if (m_options.empty()) {
         throw badConfig(m_source, "has no CONFIG_ options in it");
     }
-    // These are in the last section, with the debugging options: without them it was cut short.
+    // These are in the last section, with the debug options. A file without them is truncated.
     m_complete = m_complete && (m_options.contains("TRACING_SUPPORT") ||
                                 m_options.contains("HAVE_FUNCTION_TRACER"));
 }

@@ -9,7 +9,7 @@ namespace latlab {
 
 class KernelConfig {
 public:
-    /// Takes plain or gzipped bytes. Throws if they are damaged or no configuration.
+    /// Takes plain or gzipped bytes. Throws if they are damaged or not a kernel configuration.
     KernelConfig(std::string_view bytes, std::string source);
     static KernelConfig fromFile(const std::string& path);
 

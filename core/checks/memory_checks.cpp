@@ -40,6 +40,11 @@ void checkMemoryLock(const Evidence& evidence, Finding& finding) {
     }
 }
 
+const RegisteredCheck memoryLockCheck(
+    "memory-lock", "Memory locking", CheckStep::Memory, 10, 90, checkMemoryLock,
+    "Touching a page that is not in RAM stops a thread for microseconds, or for milliseconds if "
+    "a disk is involved. mlockall loads all of a program's pages and keeps them there.");
+
 void checkSwap(const Evidence& evidence, Finding& finding) {
     const auto table = evidence.peek("/proc/swaps");
     if (!table) {
@@ -60,6 +65,11 @@ void checkSwap(const Evidence& evidence, Finding& finding) {
                "leaves that to you, since it can end in an out-of-memory kill.");
     finding.commands = {"swapoff -a"};
 }
+
+const RegisteredCheck swapCheck(
+    "swap", "Swap", CheckStep::Memory, 30, 20, checkSwap,
+    "With swap, memory that is not locked can end up on a disk. Locked memory is safe, but any "
+    "program that yours waits for is not.");
 
 /// A feature with one file, which passes with any value but those given.
 struct Feature {
@@ -82,9 +92,8 @@ void checkFeature(const Evidence& evidence, Finding& finding, const Feature& fea
                                                      : "off";
     finding.is(Status::Pass, "The kernel has " + name + ' ' + setting + ".");
     if (harmful) {
-        finding.status = Status::Warn;
-        finding.fix =
-            parseInteger(value) ? "Switch it off." : "Use them only in programs that ask for them.";
+        advise(finding, parseInteger(value) ? "Switch it off."
+                                            : "Use them only in programs that ask for them.");
         finding.offerWrite(feature.path, feature.cure);
     }
 }
@@ -97,23 +106,32 @@ void checkHugePages(const Evidence& evidence, Finding& finding) {
                   "madvise"});
 }
 
+const RegisteredCheck hugePagesCheck(
+    "huge-pages", "Transparent huge pages", CheckStep::Memory, 40, 35, checkHugePages,
+    "The kernel merges small pages into huge ones in the background, and stalls threads that "
+    "touch them meanwhile. Locking memory does not prevent it.",
+    {.canChange = true});
+
 void checkKsm(const Evidence& evidence, Finding& finding) {
     checkFeature(evidence, finding, {"/sys/kernel/mm/ksm/run", "same-page merging", {"1"}, "0"});
 }
+
+const RegisteredCheck ksmCheck(
+    "ksm", "Same-page merging", CheckStep::Memory, 50, 30, checkKsm,
+    "KSM shares identical pages between programs that allow it. The next write to such a page "
+    "faults and copies it.",
+    {.canChange = true});
 
 void checkNumaBalancing(const Evidence& evidence, Finding& finding) {
     checkFeature(evidence, finding,
                  {"/proc/sys/kernel/numa_balancing", "NUMA balancing", {"1", "2", "3"}, "0"});
 }
 
+const RegisteredCheck numaBalancingCheck(
+    "numa-balancing", "NUMA balancing", CheckStep::Memory, 60, 35, checkNumaBalancing,
+    "To learn where memory is used, the kernel unmaps pages on purpose. The next access faults, "
+    "even if the memory is locked.",
+    {.canChange = true});
+
 } // namespace
-
-Checks memoryChecks() {
-    return {{"memory-lock", checkMemoryLock},
-            {"swap", checkSwap},
-            {"huge-pages", checkHugePages},
-            {"ksm", checkKsm},
-            {"numa-balancing", checkNumaBalancing}};
-}
-
 } // namespace latlab

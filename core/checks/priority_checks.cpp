@@ -1,8 +1,9 @@
-// Step two: the right to a real-time priority, and what can still get ahead of it.
+// Step two: the permission to use a real-time priority, and what can still preempt such a thread.
+#include "core/analysis/statistics.h"
 #include "core/checks/checks.h"
-#include "core/checks/ladder.h"
-#include "core/checks/target_facts.h"
-#include "core/formats/change_text.h"
+#include "core/checks/thread_priorities.h"
+#include "core/model/change_text.h"
+#include "core/model/target_facts.h"
 
 #include <QString>
 #include <algorithm>
@@ -37,6 +38,11 @@ void checkPriority(const Evidence& evidence, Finding& finding) {
         finding.is(Status::Unknown, "The agent did not try it.");
     }
 }
+
+const RegisteredCheck priorityCheck(
+    "priority", "Real-time priority", CheckStep::Priority, 10, 100, checkPriority,
+    "An ordinary thread takes turns with all the others, and can wait for milliseconds. Under "
+    "SCHED_FIFO it runs as soon as it is ready, ahead of everything with a lower priority.");
 
 /// These have the top priority on every kernel, and run only briefly and on demand.
 bool isKernelFixture(const ThreadFacts& thread) {
@@ -116,6 +122,11 @@ void checkCompetingTasks(const Evidence& evidence, Finding& finding) {
     }
 }
 
+const RegisteredCheck competingTasksCheck(
+    "competing-tasks", "Competing threads", CheckStep::Priority, 40, 75, checkCompetingTasks,
+    "A thread at the same or a higher priority runs for as long as it likes while yours waits. "
+    "Its run time then shows up as regular peaks in your latency.");
+
 void explainHiddenFairServer(const Evidence& evidence, Finding& finding) {
     const bool hasDebugfs = evidence.peek("/sys/kernel/debug/bdi").has_value();
     if (hasDebugfs && !evidence.peek("/sys/kernel/debug/sched")) {
@@ -134,28 +145,26 @@ void explainHiddenFairServer(const Evidence& evidence, Finding& finding) {
                       : "Connect with root access, or pass --sudo.";
 }
 
-/// Returns false if there is one that cannot be seen.
+/// Returns false if the kernel has a fair server whose settings cannot be read.
 bool judgeFairServer(const Evidence& evidence, Finding& finding) {
     CpuList serving;
-    std::string share;
+    std::string fraction;
     bool seen = false;
     for (const int cpu : evidence.intent.cpus) {
         const std::string folder = "/sys/kernel/debug/sched/fair_server/cpu" + std::to_string(cpu);
-        const auto runtimeNs =
-            parseInteger(evidence.read(finding, folder + "/runtime").value_or(""));
+        const auto runtimeNs = evidence.readNumber(finding, folder + "/runtime");
         seen = seen || runtimeNs;
         if (runtimeNs > 0) {
             serving.push_back(cpu);
-            share = roundedTime(static_cast<double>(*runtimeNs)) + " of every " +
-                    roundedTime(static_cast<double>(
-                        evidence.number(folder + "/period").value_or(1'000'000'000)));
+            fraction = roundedNs(*runtimeNs) + " of every " +
+                       roundedNs(evidence.number(folder + "/period").value_or(1'000'000'000));
             finding.offerWrite(folder + "/runtime", "0");
         }
     }
     if (!serving.empty()) {
         finding.status = Status::Warn;
         finding.also("On " + cpusText(serving) +
-                     ", the fair server gives starved ordinary threads " + share +
+                     ", the fair server gives starved ordinary threads " + fraction +
                      ", ahead of real-time ones.");
     } else if (seen) {
         finding.also("The fair server is off on " + cpusText(evidence.intent.cpus) + ".");
@@ -165,7 +174,7 @@ bool judgeFairServer(const Evidence& evidence, Finding& finding) {
 
 void checkThrottling(const Evidence& evidence, Finding& finding) {
     const std::string path = "/proc/sys/kernel/sched_rt_runtime_us";
-    const auto runtimeUs = parseInteger(evidence.read(finding, path).value_or(""));
+    const auto runtimeUs = evidence.readNumber(finding, path);
     const auto periodUs = evidence.number("/proc/sys/kernel/sched_rt_period_us");
     finding.is(Status::Pass, "Real-time threads may use a whole CPU.");
     // From 6.12 the limit throttles only with group scheduling.
@@ -204,6 +213,15 @@ void checkThrottling(const Evidence& evidence, Finding& finding) {
         }
     }
 }
+
+const RegisteredCheck rtThrottlingCheck(
+    "rt-throttling", "Real-time throttling", CheckStep::Priority, 50, 50, checkThrottling,
+    "When real-time threads keep a CPU busy, the kernel stops them for about 50 ms a second so "
+    "that others can run. That saves a board from a runaway thread, but it is a gap that no "
+    "priority closes.",
+    {.risk = "Without throttling, a real-time thread that never sleeps locks its CPU up.",
+     .canChange = true,
+     .forCpus = true});
 
 void checkIrqThreading(const Evidence& evidence, Finding& finding) {
     if (evidence.cannotSeeThreads(finding)) {
@@ -256,6 +274,12 @@ void checkIrqThreading(const Evidence& evidence, Finding& finding) {
     }
 }
 
+const RegisteredCheck irqThreadingCheck(
+    "irq-threading", "Interrupt threads", CheckStep::Priority, 60, 55, checkIrqThreading,
+    "A handler that is not a thread interrupts even the highest priority. As threads, handlers "
+    "have priorities, so your work can be put ahead of those that it does not need.",
+    {.canChange = true, .forCpus = true});
+
 void checkTimerSlack(const Evidence& evidence, Finding& finding) {
     if (evidence.snapshot.watchedPid != 0) {
         finding.cite(evidence.programFile("timerslack_ns"));
@@ -267,8 +291,7 @@ void checkTimerSlack(const Evidence& evidence, Finding& finding) {
     if (!slackNs || *slackNs < 0) {
         return finding.is(Status::Unknown, "The agent could not read it.");
     }
-    finding.is(Status::Pass, "Ordinary threads have " + roundedTime(static_cast<double>(*slackNs)) +
-                                 " of slack.");
+    finding.is(Status::Pass, "Ordinary threads have " + roundedNs(*slackNs) + " of slack.");
     if (evidence.fact("fifo") == "granted") {
         finding.also("Real-time threads have none, and you may use them.");
     } else if (*slackNs > 1000) {
@@ -279,6 +302,12 @@ void checkTimerSlack(const Evidence& evidence, Finding& finding) {
     }
 }
 
+const RegisteredCheck timerSlackCheck(
+    "timer-slack", "Timer slack", CheckStep::Priority, 70, 40, checkTimerSlack,
+    "The kernel may wake an ordinary thread up to 50 µs late, to batch wake-ups. That constant "
+    "offset disappears under a real-time policy, and is easily mistaken for the effect of the "
+    "priority.");
+
 } // namespace
 
 std::string threadText(const ThreadFacts& thread) {
@@ -286,14 +315,6 @@ std::string threadText(const ThreadFacts& thread) {
     return thread.name + " (" + policy +
            (thread.priority > 0 ? ' ' + std::to_string(thread.priority) : "") + ", id " +
            std::to_string(thread.tid) + ')';
-}
-
-Checks priorityChecks() {
-    return {{"priority", checkPriority},
-            {"competing-tasks", checkCompetingTasks},
-            {"rt-throttling", checkThrottling},
-            {"irq-threading", checkIrqThreading},
-            {"timer-slack", checkTimerSlack}};
 }
 
 } // namespace latlab

@@ -1,6 +1,7 @@
 // The user's own program, judged by the same four steps.
+#include "core/analysis/statistics.h"
 #include "core/checks/checks.h"
-#include "core/checks/ladder.h"
+#include "core/checks/thread_priorities.h"
 
 #include <algorithm>
 
@@ -8,12 +9,14 @@ namespace latlab {
 namespace {
 
 /// The threads with a deadline: the real-time ones, or all of them if there is none.
-std::vector<Rung> criticalThreads(const Evidence& evidence, Finding& finding, const char* file) {
-    finding.cite("/proc/" + std::to_string(evidence.snapshot.watchedPid) + "/task/*/" + file);
-    std::vector<Rung> threads = ladderOf(evidence);
-    std::erase_if(threads, [](const Rung& rung) { return !rung.watched; });
-    if (std::ranges::any_of(threads, [](const Rung& rung) { return rung.thread.isRealTime(); })) {
-        std::erase_if(threads, [](const Rung& rung) { return !rung.thread.isRealTime(); });
+std::vector<RankedThread> criticalThreads(const Evidence& evidence, Finding& finding,
+                                          const char* file) {
+    finding.cite(evidence.programFile("task/*/") + file);
+    std::vector<RankedThread> threads = rankThreads(evidence);
+    std::erase_if(threads, [](const RankedThread& ranked) { return !ranked.watched; });
+    const auto isNormal = [](const RankedThread& ranked) { return !ranked.thread.isRealTime(); };
+    if (!std::ranges::all_of(threads, isNormal)) {
+        std::erase_if(threads, isNormal);
     }
     if (threads.empty()) {
         finding.is(Status::Unknown, "The program ended during the check.");
@@ -29,22 +32,25 @@ void checkProcessClock(const Evidence& evidence, Finding& finding) {
     if (threads.front().thread.isRealTime()) {
         return finding.is(Status::Pass, "Its real-time threads wake without timer slack.");
     }
-    const std::string path =
-        "/proc/" + std::to_string(evidence.snapshot.watchedPid) + "/timerslack_ns";
+    const std::string path = evidence.programFile("timerslack_ns");
     finding.cite(path);
-    const auto slackNs = std::ranges::max(threads, {}, &Rung::timerSlackNs).timerSlackNs;
+    const auto slackNs = std::ranges::max(threads, {}, &RankedThread::timerSlackNs).timerSlackNs;
     if (!slackNs) {
         return finding.is(Status::Unknown, "Its timer slack cannot be read without root.");
     }
-    finding.is(Status::Pass, "Its threads may be woken up to " +
-                                 roundedTime(static_cast<double>(*slackNs)) +
-                                 " late, as timer slack.");
+    finding.is(Status::Pass,
+               "Its threads may be woken up to " + roundedNs(*slackNs) + " late, as timer slack.");
     if (*slackNs > 1000) {
-        finding.status = Status::Warn;
-        finding.fix = "Use a real-time policy, and sleep to absolute times on CLOCK_MONOTONIC.";
+        advise(finding, "Use a real-time policy, and sleep to absolute times on CLOCK_MONOTONIC.");
         finding.commands = {"echo 1 > " + path};
     }
 }
+
+const RegisteredCheck processClockCheck(
+    "process-clock", "Your program's timers", CheckStep::Clock, 30, 45, checkProcessClock,
+    "The kernel may wake an ordinary thread late by its timer slack, to save power. Real-time "
+    "threads have no slack.",
+    {.needsProgram = true});
 
 void checkProcessPriority(const Evidence& evidence, Finding& finding) {
     const auto threads = criticalThreads(evidence, finding, "stat");
@@ -53,8 +59,8 @@ void checkProcessPriority(const Evidence& evidence, Finding& finding) {
     }
     std::vector<std::string> names;
     names.reserve(threads.size());
-    for (const Rung& rung : threads) {
-        names.push_back(threadText(rung.thread));
+    for (const RankedThread& ranked : threads) {
+        names.push_back(threadText(ranked.thread));
     }
     if (threads.front().thread.isRealTime()) {
         return finding.is(Status::Pass, "Real-time: " + listText(names) + ".");
@@ -67,18 +73,25 @@ void checkProcessPriority(const Evidence& evidence, Finding& finding) {
     }
 }
 
+const RegisteredCheck processPriorityCheck(
+    "process-priority", "Your program's priority", CheckStep::Priority, 20, 99,
+    checkProcessPriority,
+    "A program is real-time only if its threads ask for it. A new thread ignores the policy in "
+    "its attributes unless explicit scheduling is set too.",
+    {.needsProgram = true});
+
 void checkProcessMemory(const Evidence& evidence, Finding& finding) {
     const auto threads = criticalThreads(evidence, finding, "stat");
-    finding.cite("/proc/" + std::to_string(evidence.snapshot.watchedPid) + "/status");
+    finding.cite(evidence.programFile("status"));
     const auto lockedKib = memoryKib(evidence.snapshot, "VmLck");
     const auto residentKib = memoryKib(evidence.snapshot, "VmRSS");
     if (threads.empty() || !lockedKib || !residentKib) {
         return finding.is(Status::Unknown, "The kernel reports no memory for it.");
     }
     std::vector<std::string> faulting;
-    for (const Rung& rung : threads) {
-        if (rung.faultsPerSecond > 0) {
-            faulting.push_back(rung.thread.name + " at " + rateText(*rung.faultsPerSecond));
+    for (const RankedThread& ranked : threads) {
+        if (ranked.faultsPerSecond > 0) {
+            faulting.push_back(ranked.thread.name + " at " + rateText(*ranked.faultsPerSecond));
         }
     }
     // A few pages, such as the vDSO's, are resident and can never be locked.
@@ -97,21 +110,28 @@ void checkProcessMemory(const Evidence& evidence, Finding& finding) {
                             : "";
 }
 
+const RegisteredCheck processMemoryCheck(
+    "process-memory", "Your program's memory", CheckStep::Memory, 20, 89, checkProcessMemory,
+    "Each page fault in a real-time loop is a delay that its priority cannot prevent. Memory has "
+    "to be locked, and allocated before the loop begins.",
+    {.needsProgram = true});
+
 /// The kernel does not balance isolated CPUs, so threads stay wherever they were started.
-void judgeCrowding(const Evidence& evidence, const std::vector<Rung>& threads, Finding& finding) {
+void judgeCrowding(const Evidence& evidence, const std::vector<RankedThread>& threads,
+                   Finding& finding) {
     const CpuList unbalanced = together(evidence.isolated, evidence.shielded);
-    std::map<int, std::vector<const Rung*>> byCpu;
-    for (const Rung& rung : threads) {
-        if (rung.lastCpu && *rung.lastCpu < maxCpus) {
-            byCpu[static_cast<int>(*rung.lastCpu)].push_back(&rung);
+    std::map<int, std::vector<const RankedThread*>> byCpu;
+    for (const RankedThread& ranked : threads) {
+        if (ranked.lastCpu && *ranked.lastCpu < maxCpus) {
+            byCpu[static_cast<int>(*ranked.lastCpu)].push_back(&ranked);
         }
     }
     CpuList unused = evidence.online;
     std::erase_if(unused, [&](int cpu) { return byCpu.contains(cpu); });
     for (const auto& [cpu, there] : byCpu) {
         CpuList idle;
-        for (const Rung* rung : there) {
-            idle = together(idle, common(evidence.cpusOf(rung->thread), unused));
+        for (const RankedThread* ranked : there) {
+            idle = together(idle, common(evidence.cpusOf(ranked->thread), unused));
         }
         if (there.size() > 1 && !idle.empty() && within({cpu}, unbalanced)) {
             finding.status = Status::Warn;
@@ -124,8 +144,7 @@ void judgeCrowding(const Evidence& evidence, const std::vector<Rung>& threads, F
 }
 
 void checkProcessAffinity(const Evidence& evidence, Finding& finding) {
-    if (evidence.online.size() == 1) {
-        evidence.hasNothingToIsolate(finding);
+    if (evidence.online.size() == 1 && evidence.hasNothingToIsolate(finding)) {
         return;
     }
     const auto threads = criticalThreads(evidence, finding, "status");
@@ -133,15 +152,15 @@ void checkProcessAffinity(const Evidence& evidence, Finding& finding) {
         return;
     }
     std::vector<std::string> loose;
-    for (const Rung& rung : threads) {
-        const ThreadFacts& thread = rung.thread;
+    for (const RankedThread& ranked : threads) {
+        const ThreadFacts& thread = ranked.thread;
         const bool inside = within(evidence.cpusOf(thread), evidence.intent.cpus);
-        const bool moves = rung.migrationsPerSecond > 0;
+        const bool moves = ranked.migrationsPerSecond > 0;
         if (!inside || moves) {
             loose.push_back(
                 thread.name + " (" + std::to_string(thread.tid) + ") may run on " +
                 cpusText(evidence.cpusOf(thread)) +
-                (moves ? " (migrating " + rateText(*rung.migrationsPerSecond) + ")" : ""));
+                (moves ? " (migrating " + rateText(*ranked.migrationsPerSecond) + ")" : ""));
         }
         if (!inside && thread.policy != "deadline" && closedToProgram(evidence).empty() &&
             (thread.isRealTime() || threads.size() == 1)) {
@@ -165,14 +184,12 @@ void checkProcessAffinity(const Evidence& evidence, Finding& finding) {
     judgeCrowding(evidence, threads, finding);
 }
 
+const RegisteredCheck processAffinityCheck(
+    "process-affinity", "Your program's affinity", CheckStep::Affinity, 30, 69,
+    checkProcessAffinity,
+    "A thread that moves to another CPU arrives with cold caches. Isolated CPUs are used only by "
+    "threads that are pinned to them.",
+    {.forCpus = true, .needsProgram = true});
+
 } // namespace
-
-Checks processChecks() {
-    return {{"process-clock", checkProcessClock},
-            {"process-priority", checkProcessPriority},
-            {"process-limits", checkProgramLimits},
-            {"process-memory", checkProcessMemory},
-            {"process-affinity", checkProcessAffinity}};
-}
-
 } // namespace latlab

@@ -1,8 +1,7 @@
 // The resource limits, capabilities and cgroups of the user's program.
 #include "core/checks/checks.h"
-#include "core/checks/ladder.h"
+#include "core/checks/thread_priorities.h"
 
-#include <algorithm>
 #include <charconv>
 #include <linux/capability.h>
 
@@ -38,7 +37,7 @@ std::string besidePath(const std::string& path, const char* name) {
     return path.substr(0, path.rfind('/') + 1) + name;
 }
 
-std::string shareText(std::int64_t runtimeUs, std::int64_t periodUs) {
+std::string fractionText(std::int64_t runtimeUs, std::int64_t periodUs) {
     return roundedTime(static_cast<double>(runtimeUs) * 1e3) + " of every " +
            roundedTime(static_cast<double>(periodUs) * 1e3);
 }
@@ -58,7 +57,7 @@ void judgeCpuLimits(const Evidence& evidence, Finding& finding) {
         if (quotaUs && periodUs && *quotaUs > 0) {
             warnOfLimit(finding,
                         "Its cgroup stops its normal threads once they have run for " +
-                            shareText(*quotaUs, *periodUs) + ".",
+                            fractionText(*quotaUs, *periodUs) + ".",
                         "Remove the CPU quota (CPUQuota= in a service).");
         }
     };
@@ -78,7 +77,7 @@ void judgeCpuLimits(const Evidence& evidence, Finding& finding) {
         if (runtimeUs > 0 && runtimeUs < periodUs / 20 * 19) { // the system's own limit is 95%
             warnOfLimit(finding,
                         "Its cgroup stops its real-time threads once they have run for " +
-                            shareText(runtimeUs, periodUs) + ".",
+                            fractionText(runtimeUs, periodUs) + ".",
                         "Raise cpu.rt_runtime_us, or run it in the root cgroup.");
         }
     }
@@ -127,6 +126,12 @@ void checkProgramLimits(const Evidence& evidence, Finding& finding) {
                           : "Its resource limits cannot be read.");
     }
 }
+
+const RegisteredCheck processLimitsCheck(
+    "process-limits", "Your program's limits", CheckStep::Priority, 30, 88, checkProgramLimits,
+    "A resource limit or a cgroup can stop or kill a program whatever its priority. A service "
+    "often gets them from its unit file, so they differ from those of a login.",
+    {.needsProgram = true});
 
 void judgeProgramRights(const Evidence& evidence, Finding& finding) {
     const auto limit = softLimit(evidence, finding, "Max realtime priority");
@@ -178,7 +183,7 @@ void judgeProgramLockLimit(const Evidence& evidence, Finding& finding) {
 
 CpuList closedToProgram(const Evidence& evidence) {
     const auto allowed = cpusInList(evidence.fact("process_cpuset"));
-    // The lab can take a thread into its own shield.
+    // The lab can move a thread into its own shield.
     return !allowed || allowed->empty()
                ? CpuList()
                : without(evidence.intent.cpus, together(*allowed, evidence.shielded));

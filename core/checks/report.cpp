@@ -1,9 +1,8 @@
 #include "core/checks/report.h"
 
-#include "core/checks/check_texts.h"
 #include "core/checks/checks.h"
-#include "core/checks/target_facts.h"
-#include "core/formats/change_text.h"
+#include "core/model/change_text.h"
+#include "core/model/check_texts.h"
 
 #include <algorithm>
 #include <functional>
@@ -12,11 +11,17 @@
 namespace latlab {
 namespace {
 
+/// The checks by id. The boot parameter check is null here, since it needs the other findings.
+std::map<std::string, Judge>& judges() {
+    static std::map<std::string, Judge> byId;
+    return byId;
+}
+
 bool isChosen(const std::vector<std::string>& checks, const std::string& id) {
     return checks.empty() || std::ranges::count(checks, id) > 0;
 }
 
-/// Names what the kernel refused. A finding that passes anyway does not offer that again.
+/// Notes the changes that the kernel refused. A finding that passes does not offer them again.
 void noteRefusals(const Snapshot& snapshot, Finding& finding) {
     std::map<std::string, std::vector<std::string>> byReason;
     for (const ChangeRecord& record : snapshot.journal) {
@@ -51,7 +56,7 @@ void addMountCommands(const Evidence& evidence, Finding& finding) {
     }
 }
 
-/// A journal of release 0.1 does not name the CPUs, but these two kinds of change show them.
+/// A journal of release 0.1 does not name the CPUs, but these two kinds of change reveal them.
 bool wasMadeForOthers(const Change& change, const CpuList& cpus) {
     const auto listed = [](const std::string& list) {
         return cpusInList(list).value_or(CpuList());
@@ -63,7 +68,7 @@ bool wasMadeForOthers(const Change& change, const CpuList& cpus) {
                      overlap(listed(change.value), cpus);
 }
 
-/// What is on offer would build on masks that the other tuning has narrowed.
+/// The offered changes would be based on masks that the other tuning has narrowed.
 void withdrawOffers(Finding& finding) {
     if (textOfCheck(finding.id).forCpus && (finding.needsWork() || !finding.changes.empty())) {
         finding.changes.clear();
@@ -73,7 +78,7 @@ void withdrawOffers(Finding& finding) {
     }
 }
 
-/// For each CPU in /proc/stat, its ticks in all and those spent idle.
+/// For each CPU in /proc/stat, its total ticks and its idle ticks.
 std::map<int, std::pair<double, double>> ticksIn(const std::string& stat) {
     std::map<int, std::pair<double, double>> ticks;
     for (const std::string& line : split(stat, '\n')) {
@@ -114,7 +119,7 @@ std::vector<CpuState> cpuStates(const Evidence& evidence) {
         state.freed = !state.isolated && !state.shielded && !within({cpu}, evidence.inherited);
         if (const double all = now[cpu].first - before[cpu].first;
             before[cpu].first > 0 && all > 0) {
-            state.busyShare =
+            state.busyFraction =
                 std::clamp(1 - (now[cpu].second - before[cpu].second) / all, 0.0, 1.0);
         }
         double total = 0;
@@ -132,6 +137,14 @@ std::vector<CpuState> cpuStates(const Evidence& evidence) {
 
 } // namespace
 
+RegisteredCheck::RegisteredCheck(const char* id, const char* title, CheckStep step, int position,
+                                 int weight, Judge judge, const char* why,
+                                 const CheckOptions& options) {
+    judges()[id] = judge;
+    addCheckText({id, step, position, title, weight, why, options.risk, options.canChange,
+                  options.forCpus, options.needsProgram});
+}
+
 Report judge(const std::shared_ptr<const Snapshot>& snapshot, const Intent& intent) {
     Evidence evidence(*snapshot, intent);
     Report report{snapshot,
@@ -141,29 +154,25 @@ Report judge(const std::shared_ptr<const Snapshot>& snapshot, const Intent& inte
                   evidence.suggestionReason,
                   {},
                   cpuStates(evidence),
-                  ladderOf(evidence),
+                  rankThreads(evidence),
                   evidence.irqs};
     const bool isMistuned = !report.tunedForOtherCpus().empty();
-    for (const Checks& group :
-         {clockChecks(), priorityChecks(), memoryChecks(), isolationChecks(), interruptChecks(),
-          kernelChecks(), hardwareChecks(), thermalChecks(),
-          snapshot->watchedPid != 0 ? processChecks() : Checks()}) {
-        for (const Check& check : group) {
-            Finding& finding = report.findings.emplace_back(Finding{check.id});
-            check.judge(evidence, finding);
-            const std::string cpus =
-                textOfCheck(check.id).forCpus ? formatCpuList(report.intent.cpus) : "";
-            for (Change& change : finding.changes) {
-                change.forCpus = cpus;
-            }
-            noteRefusals(*snapshot, finding);
-            addMountCommands(evidence, finding);
-            if (isMistuned) {
-                withdrawOffers(finding);
-            }
+    for (const CheckText& check : allCheckTexts()) {
+        const Judge judgeOne = judges().at(check.id);
+        if (judgeOne == nullptr || (check.needsProgram && snapshot->watchedPid == 0)) {
+            continue;
+        }
+        Finding& finding = report.findings.emplace_back(Finding{check.id});
+        judgeOne(evidence, finding);
+        for (Change& change : finding.changes) {
+            change.forCpus = check.forCpus ? formatCpuList(report.intent.cpus) : "";
+        }
+        noteRefusals(*snapshot, finding);
+        addMountCommands(evidence, finding);
+        if (isMistuned) {
+            withdrawOffers(finding);
         }
     }
-    sortByStep(report.findings);
     Finding boot{"boot-parameters"};
     checkBootParameters(evidence, report.bootParameters(), boot);
     report.findings.push_back(std::move(boot));

@@ -1,7 +1,7 @@
-// The checklist's result: a snapshot or a kernel configuration, judged.
+// The checklist's result for a snapshot or a kernel configuration.
 #pragma once
 
-#include "core/checks/ladder.h"
+#include "core/checks/thread_priorities.h"
 
 #include <memory>
 
@@ -13,10 +13,10 @@ struct CpuState {
     bool isolated = false;
     bool shielded = false;
     bool freed = false; ///< No program starts here, though it is neither of those.
-    std::optional<double> busyShare{};
+    std::optional<double> busyFraction{};
     std::optional<double> irqsPerSecond{}; ///< From devices.
-    bool disturbed = false;                ///< One fires here that the user's work does not need.
-    std::vector<std::string> irqs{};       ///< Those that fire or sit here, busiest first.
+    bool disturbed = false;                ///< An IRQ not needed by the user's work fires here.
+    std::vector<std::string> irqs{};       ///< Those that fire or are routed here, busiest first.
 };
 
 struct Report {
@@ -27,7 +27,7 @@ struct Report {
     std::string suggestionReason;  ///< "isolated", "as last time" and so on.
     std::vector<Finding> findings; ///< In the order of the steps.
     std::vector<CpuState> cpus;
-    std::vector<Rung> ladder;
+    std::vector<RankedThread> ranking;
     std::vector<Irq> irqs;
 
     /// The findings that need work, most important first.
@@ -36,18 +36,18 @@ struct Report {
     [[nodiscard]] std::string summary() const;
     [[nodiscard]] std::vector<std::string>
     bootParameters(const std::vector<std::string>& checks = {}) const;
-    /// The changes that these checks offer, in the order to make them in. No checks stands for all
-    /// whose fix has no risk.
+    /// The changes that these checks offer, in the order to apply them. An empty list means all
+    /// checks whose fix has no risk.
     [[nodiscard]] std::vector<Change> changesFor(const std::vector<std::string>& checks) const;
-    /// Those that the journal says are in force.
+    /// The changes of these checks that are in effect, according to the journal.
     [[nodiscard]] std::vector<ChangeRecord> tuningFor(const std::vector<std::string>& checks) const;
     /// The checks whose changes were made for other CPUs. They have to be undone before these
     /// checks, or all, can be tuned.
     [[nodiscard]] std::vector<std::string>
     tunedForOtherCpus(const std::vector<std::string>& checks = {}) const;
-    /// Throws if there are any.
+    /// Throws if any of these checks has changes that were made for other CPUs.
     void requireSameCpus(const std::vector<std::string>& checks) const;
-    /// What the setting that a change aims at is now, or empty text.
+    /// The current value of the setting that a change would modify, or empty text.
     [[nodiscard]] std::string valueBefore(const Change& change) const;
     [[nodiscard]] bool fails() const;
 };
@@ -57,8 +57,8 @@ Report judge(const std::shared_ptr<const Snapshot>& snapshot, const Intent& inte
 Report judgeConfig(const KernelConfig& config);
 
 void sortByStep(std::vector<Finding>& findings);
-/// Throttling goes first, since 6.12 refuses to change an isolated CPU's fair server. Then the
-/// changes to all affinities. A thread is pinned before it is raised.
+/// Throttling goes first, since Linux 6.12 refuses to change an isolated CPU's fair server. Then
+/// come the changes to all affinities. A thread is pinned before its priority is raised.
 void sortForApplying(std::vector<Change>& changes);
 
 /// "2 fail, 5 warn, 20 pass".

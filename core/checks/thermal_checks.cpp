@@ -10,7 +10,7 @@ struct Throttling {
     std::vector<std::string> now;
     std::vector<std::string> earlier;
     std::vector<std::string> near;
-    bool heatIsKnown = false; ///< Something would show it if heat slowed the processor.
+    bool heatIsKnown = false; ///< Thermal throttling would be visible if it happened.
     std::optional<std::int64_t> hottest;
 };
 
@@ -18,9 +18,9 @@ std::string celsius(std::int64_t thousandths) {
     return std::to_string(thousandths / 1000) + " °C";
 }
 
-/// The temperature from which the processor is slowed.
+/// The temperature at which the processor starts to be throttled.
 std::optional<std::int64_t> throttlesAt(const Evidence& evidence, const std::string& zone) {
-    // Its firmware does that, unseen by the kernel.
+    // A Raspberry Pi's firmware throttles it without telling the kernel.
     std::optional<std::int64_t> lowest;
     if (evidence.fact("board_model").starts_with("Raspberry Pi")) {
         lowest = 80'000;
@@ -76,8 +76,7 @@ Throttling readThrottling(const Evidence& evidence, Finding& finding) {
     std::int64_t events = 0;
     for (const std::string& path : evidence.paths(cpuFolder, "_throttle_count")) {
         signs.heatIsKnown = true;
-        events =
-            std::max(events, parseInteger(evidence.read(finding, path).value_or("")).value_or(0));
+        events = std::max(events, evidence.readNumber(finding, path).value_or(0));
     }
     if (events > 0) {
         signs.earlier.push_back(counted(events, "thermal throttling event"));
@@ -116,10 +115,10 @@ void checkThermal(const Evidence& evidence, Finding& finding) {
     }
 }
 
+const RegisteredCheck thermalCheck(
+    "thermal", "Heat and power", CheckStep::System, 60, 68, checkThermal,
+    "A processor that is too hot or short of voltage slows itself, whatever the governor says. "
+    "Figures taken then describe a slower board.");
+
 } // namespace
-
-Checks thermalChecks() {
-    return {{"thermal", checkThermal}};
-}
-
 } // namespace latlab

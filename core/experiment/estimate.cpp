@@ -8,7 +8,7 @@ namespace latlab {
 namespace {
 
 constexpr double familyLevel = 0.05;
-/// A percentile is known to a bucket. Trials that agree more closely than that prove no more.
+/// A percentile is only as precise as a bucket. Closer agreement between trials proves no more.
 constexpr double bucketWidth = 0.01;
 
 /// The chance that |t| stays below sqrt(degrees) * tan(angle): Abramowitz and Stegun, 26.7.3 and 4.

@@ -27,7 +27,7 @@ struct Estimate {
     [[nodiscard]] Conclusion conclusion() const;
 };
 
-/// The intervals of all the comparisons hold together in 95% of experiments.
+/// The confidence intervals of all the comparisons hold at the same time in 95% of experiments.
 Estimate estimateOf(std::span<const double> logDifferences, std::size_t comparisons);
 
 /// The value whose magnitude Student's t exceeds with this probability.

@@ -1,11 +1,12 @@
 #include "core/experiment/experiment.h"
 
-#include "core/analysis/figures.h"
+#include "core/analysis/statistics.h"
 #include "core/analysis/verdict.h"
-#include "core/checks/target_facts.h"
 #include "core/experiment/search.h"
-#include "core/lab/run_request.h"
-#include "core/spikes/spike_text.h"
+#include "core/model/run_request.h"
+#include "core/model/target_facts.h"
+#include "core/text/spike_text.h"
+#include "core/util/lists.h"
 
 #include <cmath>
 #include <numeric>
@@ -20,19 +21,18 @@ void Trial::measuredBy(const Run& finished) {
     loadsAsked = finished.plan.loads;
     loadsRun = loadsAsRun(finished);
     total = finished.total();
-    total.doubts.flags |= finished.maxIsLowerBound() ? Doubts::Maximum : 0U;
+    total.unknown.flags |= finished.maxIsLowerBound() ? UnknownFields::Maximum : 0U;
     quantity = finished.series.empty() ? quantity : finished.series.front().info.quantity;
-    thresholdNs = settings.nsOf("threshold");
+    thresholdNs = settings.nsOf(key::threshold);
     kernel = fact(finished.facts, "kernel_release");
     warnings = finished.warnings;
-    std::erase_if(warnings, [&](const Warning& warning) { // these were asked for
+    std::erase_if(warnings, [&](const Warning& warning) { // the plan asked for these
         return (warning.id == "not-realtime" &&
-                settings.valueOr("policy", std::string()) == "other") ||
-               (warning.id == "memory-not-locked" && !settings.valueOr("mlockall", true));
+                settings.valueOr(key::policy, std::string()) == "other") ||
+               (warning.id == "memory-not-locked" && !settings.valueOr(key::mlockall, true));
     });
     if (stage == Stage::Confirm) {
-        std::ranges::transform(finished.checks.tuning, std::back_inserter(tuning),
-                               &ChangeRecord::change);
+        tuning = transformed(finished.checks.tuning, &ChangeRecord::change);
     }
     if (stage == Stage::Trace) {
         const std::vector<Explanation> explanations = explainAll(finished.spikes);
@@ -48,13 +48,13 @@ void Trial::measuredBy(const Run& finished) {
     }
 }
 
-double Trial::figureNs(TailFigure figure) const {
+double Trial::statisticNs(TailStatistic statistic) const {
     const Moments& moments = total.moments;
     const std::int64_t worstNs =
         moments.samples == 0 ? thresholdNs : std::max(moments.maxNs, -moments.minNs);
-    const auto tailNs = figure == TailFigure::Max
+    const auto tailNs = statistic == TailStatistic::Max
                             ? std::nullopt
-                            : percentile(total, figure == TailFigure::P99 ? 100 : 1000);
+                            : percentile(total, statistic == TailStatistic::P99 ? 100 : 1000);
     return static_cast<double>(std::max<std::int64_t>(tailNs.value_or(worstNs), 1));
 }
 
@@ -71,8 +71,14 @@ std::optional<Trial> Experiment::next() const {
     return std::nullopt;
 }
 
-const char* Experiment::state() const {
-    return running ? "running" : next() ? "stopped" : "finished";
+std::string stateName(ExperimentState state) {
+    return nameIn(std::array{"running", "stopped", "finished"}, state);
+}
+
+ExperimentState Experiment::state() const {
+    return running  ? ExperimentState::Running
+           : next() ? ExperimentState::Stopped
+                    : ExperimentState::Finished;
 }
 
 Nanoseconds Experiment::timeSpent() const {
@@ -93,7 +99,7 @@ void Experiment::keepLoadSizes(std::vector<LoadPlan>& loads) const {
 }
 
 std::vector<std::size_t> Experiment::shuffled(std::size_t count, int purpose) const {
-    // The standard fixes what the engine gives, and not what std::shuffle does with it.
+    // The standard specifies the engine's output, but not what std::shuffle does with it.
     std::seed_seq seeds{seed, static_cast<std::uint32_t>(purpose)};
     std::mt19937_64 random(seeds);
     std::vector<std::uint64_t> keys(count);
@@ -133,7 +139,7 @@ std::vector<double> Experiment::differences(Trial::Stage stage, std::size_t tria
             int count = 0;
             for (const Trial* trial : round.second) {
                 if (picks(trial->levels)) {
-                    sum += std::log(trial->figureNs(plan.figure));
+                    sum += std::log(trial->statisticNs(plan.statistic));
                     ++count;
                 }
             }

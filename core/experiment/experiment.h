@@ -1,8 +1,8 @@
-// An experiment with the trials that it has so far. What comes next follows from these alone,
-// which is why it can be resumed.
+// An experiment with the trials that it has so far. The next trial depends only on these, which is
+// why an experiment can be resumed.
 #pragma once
 
-#include "agent/protocol/verdict.h"
+#include "agent/common/verdict/verdict.h"
 #include "core/experiment/plan.h"
 
 namespace latlab {
@@ -10,11 +10,11 @@ namespace latlab {
 /// One of the causes of a traced trial's spikes.
 struct Lead {
     std::string sentence;
-    std::string check; ///< The one that would help, or empty text.
+    std::string check; ///< The check that would help, or empty text.
 };
 
 struct Trial {
-    /// An ordinary experiment has only the first, and a search the others, in this order.
+    /// A normal experiment has only Compare. A search has the other stages, in this order.
     enum class Stage { Compare, Screen, Weigh, Confirm, Trace };
 
     Stage stage = Stage::Compare;
@@ -26,10 +26,10 @@ struct Trial {
     Nanoseconds took{0}; ///< By the desktop's clock, with the switching before and after.
     Tally total{};
     std::string quantity = "latency";
-    std::int64_t thresholdNs = 0; ///< A test for gaps does not see those below.
+    std::int64_t thresholdNs = 0; ///< A test for gaps does not see shorter ones.
     std::string kernel{};
     std::vector<Warning> warnings{};
-    std::vector<Change> tuning{}; ///< In force during a confirming trial.
+    std::vector<Change> tuning{}; ///< In effect during a confirming trial.
     std::vector<Lead> leads{};
     Judgement judgement{};
     std::vector<LoadPlan> loadsAsked{};
@@ -37,12 +37,15 @@ struct Trial {
 
     /// Takes what an experiment needs from the finished run.
     void measuredBy(const Run& finished);
-    /// With too few samples for a percentile, it is the maximum.
-    [[nodiscard]] double figureNs(TailFigure figure) const;
+    /// Returns the maximum if there are too few samples for a percentile.
+    [[nodiscard]] double statisticNs(TailStatistic statistic) const;
 };
 
 inline constexpr std::array<const char*, 5> stageNames{"compare", "screen", "weigh", "confirm",
                                                        "trace"};
+
+enum class ExperimentState { Running, Stopped, Finished };
+std::string stateName(ExperimentState state);
 
 struct Experiment {
     std::int64_t id = 0; ///< Zero until it is stored.
@@ -53,14 +56,12 @@ struct Experiment {
     std::vector<Trial> trials{};
     bool running = false;
 
-    /// There is none once it is finished.
+    /// Absent once the experiment is finished.
     [[nodiscard]] std::optional<Trial> next() const;
-    /// "running", "finished" or "stopped".
-    [[nodiscard]] const char* state() const;
+    [[nodiscard]] ExperimentState state() const;
     [[nodiscard]] Nanoseconds timeSpent() const;
 
-    /// Gives each load the size that it got in its first trial, so that all trials do the same
-    /// work.
+    /// Gives each load the size that it had in its first trial, so all trials do the same work.
     void keepLoadSizes(std::vector<LoadPlan>& loads) const;
 
     /// The first of these that the round lacks, in the round's own shuffled order.
@@ -70,8 +71,8 @@ struct Experiment {
     [[nodiscard]] std::vector<std::size_t> shuffled(std::size_t count, int purpose) const;
 
     using Choice = std::function<bool(const Levels&)>;
-    /// For each round of the stage that has all its trials: the mean logarithm of the figure in
-    /// the trials that `to` picks, less that in those that `from` picks.
+    /// For each complete round of the stage: the mean logarithm of the statistic in the trials that
+    /// `to` picks, minus that in the trials that `from` picks.
     [[nodiscard]] std::vector<double> differences(Trial::Stage stage, std::size_t trialsInRound,
                                                   const Choice& from, const Choice& to) const;
 };
@@ -81,7 +82,7 @@ struct ExperimentSummary {
     std::int64_t id = 0;
     std::string name;
     std::string startedAt;
-    std::string state;
+    ExperimentState state = ExperimentState::Stopped;
     std::int64_t trials = 0;
 };
 

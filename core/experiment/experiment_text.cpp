@@ -1,12 +1,12 @@
 #include "core/experiment/experiment_text.h"
 
-#include "agent/protocol/text.h"
-#include "core/analysis/figures.h"
-#include "core/checks/check_texts.h"
-#include "core/checks/evidence.h"
+#include "agent/common/util/text.h"
+#include "core/analysis/statistics.h"
 #include "core/experiment/search.h"
-#include "core/formats/change_text.h"
-#include "core/formats/run_line.h"
+#include "core/model/change_text.h"
+#include "core/model/check_texts.h"
+#include "core/text/run_line.h"
+#include "core/util/lists.h"
 
 namespace latlab {
 namespace {
@@ -33,7 +33,7 @@ std::string effectVerdict(const ExperimentPlan& plan, const Effect& effect) {
 
 std::string comparisonConclusion(const Experiment& experiment) {
     std::vector<Effect> effects = effectsOf(experiment);
-    if (experiment.plan.factors.size() > 1) { // that one test takes longer than another is no news
+    if (experiment.plan.factors.size() > 1) { // different tests are expected to differ
         std::erase_if(effects, [](const Effect& effect) { return effect.key == "test"; });
     }
     const std::size_t rounds = effects.front().estimate.rounds;
@@ -51,24 +51,23 @@ std::string comparisonConclusion(const Experiment& experiment) {
             }
         }
         if (!parts.empty()) {
-            sentences.push_back("The " + std::string(experiment.plan.figureWords()) + " is " +
-                                conclusionName(conclusion) + " with " + inWords(parts) + ".");
+            sentences.push_back("The " + std::string(experiment.plan.statisticWords()) + " is " +
+                                conclusionName(conclusion) + " with " + fullList(parts) + ".");
         }
     }
     if (sentences.empty()) {
-        std::vector<std::string> keys;
-        std::ranges::transform(effects, std::back_inserter(keys), &Effect::key);
+        auto keys = transformed(effects, &Effect::key);
         keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
-        sentences.push_back("Varying " + inWords(keys) + " made no clear difference to the " +
-                            experiment.plan.figureWords() + " in " + counted(rounds, "round") +
+        sentences.push_back("Varying " + fullList(keys) + " made no clear difference to the " +
+                            experiment.plan.statisticWords() + " in " + counted(rounds, "round") +
                             ". More rounds could find a smaller one.");
     }
     return (experiment.next() ? "So far: " : "") + join(sentences, " ");
 }
 
 std::string worstText(const Tally& total) {
-    const Figures figures = figuresOf(total);
-    return maximumText(figures.maxNs, figures.maxIsLowerBound);
+    const Statistics statistics = statisticsOf(total);
+    return maximumText(statistics.maxNs, statistics.maxIsLowerBound);
 }
 
 std::string searchConclusion(const Experiment& search) {
@@ -79,15 +78,13 @@ std::string searchConclusion(const Experiment& search) {
                               : "The search was stopped before it had confirmed a tuning.";
     }
     const std::vector<Effect> effects = fixEffects(search);
-    std::vector<std::string> titles;
-    for (const std::string& id : chosenFixes(search)) {
-        titles.push_back(textOfCheck(id).title);
-    }
+    const auto titles =
+        transformed(chosenFixes(search), [](const auto& id) { return textOfCheck(id).title; });
     const bool hurried = std::ranges::any_of(
         effects, [](const Effect& effect) { return !effect.estimate.interval; });
     const Judgement& judgement = confirmed->judgement;
     const bool gained = cells.back().total.moments.maxNs < cells.front().total.moments.maxNs;
-    return (!titles.empty()   ? "What helps: " + inWords(titles) + ". "
+    return (!titles.empty()   ? "What helps: " + fullList(titles) + ". "
             : effects.empty() ? "The lab has no fix to try here. "
             : hurried ? "No fix was proved to help, and the budget left too few rounds for some. "
                       : "No fix made a clear and worthwhile difference. ") +
@@ -102,7 +99,7 @@ std::string searchConclusion(const Experiment& search) {
                                                 : " was not met.");
 }
 
-/// What a fix changed, or empty text if that is not on record.
+/// What a fix changed, or empty text if that was not recorded.
 std::string fixText(const std::string& id, const std::vector<Change>& tuning) {
     std::vector<std::string> changes;
     for (const Change& change : tuning) {
@@ -161,7 +158,7 @@ std::string trialText(const ExperimentPlan& plan, const Trial& trial) {
 }
 
 std::string trialName(const Experiment& experiment, const Trial& trial) {
-    const std::string stage = stageNames.at(static_cast<std::size_t>(trial.stage));
+    const std::string stage = nameIn(stageNames, trial.stage);
     return printable(experiment.plan.label(trial.levels), 140) + " (experiment " +
            std::to_string(experiment.id) + ", " +
            (trial.stage == Trial::Stage::Compare ? "round" : stage) + ' ' +
@@ -188,14 +185,12 @@ Progress progressOf(const Experiment& experiment) {
 
 std::string experimentTitle(const Experiment& experiment) {
     return "Experiment " + std::to_string(experiment.id) + " · " + experiment.plan.name + " · " +
-           experiment.state();
+           stateName(experiment.state());
 }
 
 std::string setUpText(const Experiment& experiment) {
     const ExperimentPlan& plan = experiment.plan;
-    std::vector<std::string> parts;
-    std::ranges::transform(plan.targets(), std::back_inserter(parts), displayName);
-    parts = {inWords(parts)};
+    std::vector<std::string> parts{fullList(transformed(plan.targets(), displayName))};
     std::vector<std::string> settings;
     if (!plan.varies("test")) {
         settings.push_back(plan.base.test + " test");
@@ -206,7 +201,7 @@ std::string setUpText(const Experiment& experiment) {
         }
     }
     parts.push_back(join(settings, ", "));
-    parts.push_back(!plan.base.loads.empty() ? inWords(plan.base.loads) + " load"
+    parts.push_back(!plan.base.loads.empty() ? fullList(plan.base.loads) + " load"
                     : plan.varies("load")    ? ""
                                              : "no load");
     parts.push_back(counted(experiment.trials.size(), "trial"));
@@ -228,11 +223,11 @@ std::string experimentLine(const ExperimentPlan& plan) {
         }
         addOption(line, "rounds", std::to_string(plan.rounds));
     }
-    addOption(line, "figure", tailFigures.at(static_cast<std::size_t>(plan.figure)).name);
+    addOption(line, "figure", tailStatistics.at(static_cast<std::size_t>(plan.statistic)).name);
     if (plan.target != localTargetName && !plan.varies("target")) {
         addOption(line, "target", plan.target);
     }
-    if (plan.base.test != "timer") {
+    if (!traitsOfTest(plan.base.test).isDefault) {
         addOption(line, "test", plan.base.test);
     }
     for (const auto& [key, value] : plan.base.settings) {
@@ -288,7 +283,7 @@ std::vector<std::string> remarksOn(const Experiment& search) {
 }
 
 std::string methodText(const ExperimentPlan& plan) {
-    return std::string("Each ratio is of a trial's ") + plan.figureWords() +
+    return std::string("Each ratio is of a trial's ") + plan.statisticWords() +
            (plan.isSearch() ? " with the fix to that without. A fix is chosen if fresh trials show "
                               "that it takes off a tenth or more."
                             : ", within the same rounds. All intervals hold together with 95% "
@@ -314,9 +309,9 @@ TextTable cellsTable(std::span<const Cell> cells) {
     };
     TextTable table{{"Combination", "Trials", "Samples", "Mean", "99%", "99.9%", "Worst"}};
     for (const Cell& cell : cells) {
-        const Figures figures = figuresOf(cell.total);
-        table.push_back({cell.label, std::to_string(cell.runs.size()), grouped(figures.samples),
-                         time(figures.meanNs), time(figures.p99Ns), time(figures.p999Ns),
+        const Statistics statistics = statisticsOf(cell.total);
+        table.push_back({cell.label, std::to_string(cell.runs.size()), grouped(statistics.samples),
+                         time(statistics.meanNs), time(statistics.p99Ns), time(statistics.p999Ns),
                          worstText(cell.total)});
     }
     return table;

@@ -3,7 +3,7 @@
 
 #include "core/analysis/verdict.h"
 #include "core/experiment/results.h"
-#include "core/formats/run_text.h"
+#include "core/text/run_text.h"
 
 namespace latlab {
 
@@ -11,7 +11,7 @@ namespace latlab {
 std::string effortText(const ExperimentPlan& plan);
 /// "Round 2 of 10: policy=fifo".
 std::string trialText(const ExperimentPlan& plan, const Trial& trial);
-/// Of its run: "policy=fifo (experiment 3, round 2)".
+/// The name of the trial's run: "policy=fifo (experiment 3, round 2)".
 std::string trialName(const Experiment& experiment, const Trial& trial);
 /// The trials done and the time left.
 Progress progressOf(const Experiment& experiment);
@@ -25,16 +25,16 @@ std::string experimentLine(const ExperimentPlan& plan);
 /// The "latlab tune" command that applies or exports what a search has chosen.
 std::string tuningLine(const Experiment& search, const std::string& action);
 
-/// What it shows, in a few sentences.
+/// What the experiment shows, in a few sentences.
 std::string conclusionText(const Experiment& experiment);
 /// For a search: what it changed, what the spikes point to, and the fixes that could not be tried.
 std::vector<std::string> remarksOn(const Experiment& search);
-/// What the ratios and their intervals mean.
+/// What the ratios and their confidence intervals mean.
 std::string methodText(const ExperimentPlan& plan);
 
 /// "0.081×", with two or three digits.
 std::string ratioText(double ratio);
-/// The titles, and for each effect its name, ratio, interval and conclusion.
+/// The titles, and for each effect its name, ratio, confidence interval and conclusion.
 TextTable effectsTable(const ExperimentPlan& plan, std::span<const Effect> effects);
 TextTable cellsTable(std::span<const Cell> cells);
 

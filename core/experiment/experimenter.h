@@ -1,9 +1,10 @@
-// Carries an experiment out, one stored run after another, and leaves its targets as they were.
+// Runs an experiment, one stored run after another, and then restores its targets.
 #pragma once
 
 #include "core/experiment/experiment.h"
-#include "core/experiment/rig.h"
-#include "core/lab/run_controller.h"
+#include "core/experiment/experiment_target.h"
+#include "core/session/run_controller.h"
+#include "core/session/target_access.h"
 
 namespace latlab {
 
@@ -11,16 +12,16 @@ class Experimenter : public QObject {
     Q_OBJECT
 
 public:
-    /// Begins at once, or resumes one that has an id. It needs a connection to each of the plan's
-    /// targets. The library must outlive it.
-    Experimenter(const std::vector<std::shared_ptr<Connection>>& connections, Library& library,
-                 Experiment experiment);
+    /// Begins at once, or resumes an experiment that has an id. It needs a connection to each of
+    /// the plan's targets, and throws if one is in use. The database thread must outlive it.
+    Experimenter(const std::vector<std::shared_ptr<Connection>>& connections, TargetAccess& access,
+                 DatabaseThread& database, Experiment experiment);
     ~Experimenter() override;
 
-    /// Ends the trial under way, which is kept as a run and made again on resuming.
+    /// Ends the current trial, which is kept as a run and is repeated on resuming.
     void stop();
 
-    /// It has no id until the targets have accepted it.
+    /// The experiment has no id until the targets have accepted it.
     [[nodiscard]] const Experiment& experiment() const { return m_experiment; }
     [[nodiscard]] bool hasEnded() const { return m_ended; }
     [[nodiscard]] const std::optional<Failure>& failure() const { return m_failure; }
@@ -29,24 +30,25 @@ public:
 
 signals:
     void changed();
-    /// The targets are as they were, and all is stored.
+    /// The targets are restored, and everything is stored.
     void ended();
 
 private:
-    void prepare(std::size_t rig);
+    void prepare(std::size_t subject);
     void store();
     void beginTrial();
-    void measure(Rig& rig, Trial trial);
-    void finishTrial(Rig& rig, Trial trial);
-    void restore(std::size_t rig);
+    void measure(ExperimentTarget& subject, Trial trial);
+    void finishTrial(ExperimentTarget& subject, Trial trial);
+    void restore(std::size_t subject);
     void end();
     void announce(std::string activity);
-    /// Notes the first failure, and goes on with restoring from this rig.
-    OnFailure failing(std::size_t rig = 0);
+    /// Notes the first failure, and continues restoring from the target at this index.
+    OnFailure failing(std::size_t subject = 0);
 
-    Library& m_library;
+    DatabaseThread& m_database;
     Experiment m_experiment;
-    std::deque<Rig> m_rigs;
+    TargetAccess::Claim m_targets;
+    std::deque<ExperimentTarget> m_subjects;
     std::unique_ptr<RunController> m_controller;
     QElapsedTimer m_trialClock;
     std::string m_activity = "Looking at the target";

@@ -1,13 +1,14 @@
 #include "core/experiment/plan.h"
 
-#include "agent/protocol/catalog.h"
-#include "agent/protocol/text.h"
-#include "core/checks/check_texts.h"
+#include "agent/common/catalog/catalog.h"
+#include "agent/common/util/text.h"
+#include "core/model/check_texts.h"
+#include "core/util/lists.h"
 
 namespace latlab {
 namespace {
 
-/// "idle", "scheduler" or "memory+disk". A command may have a plus of its own.
+/// "idle", "scheduler" or "memory+disk". A command may itself contain a plus sign.
 void addLoads(std::vector<std::string>& loads, const std::string& level) {
     if (level == "idle" || level == "none") {
         return;
@@ -69,12 +70,10 @@ Factor parseFactor(std::string_view text) {
 }
 
 std::string levelsText(const Factor& factor) {
-    std::vector<std::string> parts;
-    parts.reserve(factor.levels.size());
-    for (const std::string& level : factor.levels) {
-        parts.push_back(level.find_first_of(",[") == std::string::npos ? level : '[' + level + ']');
-    }
-    return join(parts, ",");
+    const auto bracketed = [](const std::string& level) {
+        return level.find_first_of(",[") == std::string::npos ? level : '[' + level + ']';
+    };
+    return join(transformed(factor.levels, bracketed), ",");
 }
 
 bool ExperimentPlan::varies(const std::string& key) const {
@@ -141,11 +140,11 @@ RunRequest ExperimentPlan::requestAt(const Levels& levels, TypedSettings overrid
             addLoads(preset.loads, level);
         }
     }
-    const Activity& test = findTest(preset.test);
-    if ((varies("idle-states") || varies("governor")) && test.has("dma_latency")) {
-        preset.settings.emplace("dma_latency", "off"); // the hold would hide them
+    const TestDescription& test = findTest(preset.test);
+    if ((varies("idle-states") || varies("governor")) && test.has(key::dmaLatency)) {
+        preset.settings.emplace("dma_latency", "off"); // the request would hide their effect
     }
-    if (!cpus.empty() && test.has("cpus")) {
+    if (!cpus.empty() && test.has(key::cpus)) {
         preset.settings.emplace("cpus", formatCpuList(cpus));
     }
     return preset.request(overrides);
@@ -154,9 +153,9 @@ RunRequest ExperimentPlan::requestAt(const Levels& levels, TypedSettings overrid
 Nanoseconds ExperimentPlan::lengthAt(const Levels& levels) const {
     const Settings settings = requestAt(levels).plan.settings;
     const double cyclesNs =
-        static_cast<double>(settings.numberOr("loops", 0)) *
-        static_cast<double>(settings.nsOf("interval") + settings.nsOf("window"));
-    return Nanoseconds(settings.nsOf("duration") +
+        static_cast<double>(settings.valueOr(key::loops, 0)) *
+        static_cast<double>(settings.nsOf(key::interval) + settings.nsOf(key::window));
+    return Nanoseconds(settings.nsOf(key::duration) +
                        static_cast<std::int64_t>(std::min(cyclesNs, 1e17)));
 }
 

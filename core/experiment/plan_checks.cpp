@@ -1,11 +1,11 @@
 // Reads, checks and writes plans.
-#include "agent/protocol/catalog.h"
-#include "agent/protocol/json.h"
-#include "agent/protocol/text.h"
-#include "core/analysis/figures.h"
-#include "core/checks/check_texts.h"
+#include "agent/common/util/text.h"
+#include "agent/common/wire/json.h"
 #include "core/experiment/plan.h"
-#include "core/lab/run_labels.h"
+#include "core/model/run_labels.h"
+#include "core/util/lists.h"
+#include "core/util/resources.h"
+#include "core/util/wording.h"
 
 #include <set>
 
@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 constexpr std::size_t maxCombinations = 32;
 constexpr int maxRounds = 100;
 constexpr Nanoseconds longestTrial = 24h;
-/// Starting a run, surveying the target for it and storing it.
+/// The time to start a run, survey the target for it and store it.
 constexpr Nanoseconds trialOverhead = 500ms;
 
 void requireAmong(const Factor& factor, const std::vector<std::string>& allowed) {
@@ -30,7 +30,7 @@ void requireAmong(const Factor& factor, const std::vector<std::string>& allowed)
     }
 }
 
-/// Returns what it sets, so that no two factors set the same.
+/// Returns what the factor sets, so that no two factors set the same thing.
 std::string checkFactor(const Factor& factor) {
     if (factor.levels.size() < 2 || std::ranges::count(factor.levels, "") > 0) {
         throw usageFailure("bad-factor",
@@ -121,7 +121,7 @@ ExperimentPlan experimentPlanFrom(const Json& json) {
                         printable(json.value("target", std::string(localTargetName))),
                         listFrom(json.at("factors"), factorFrom, 31),
                         static_cast<int>(integerFrom(json.at("rounds"), 1, maxRounds)),
-                        tailFigureNamed(textFrom(json.at("figure"))),
+                        tailStatisticNamed(textFrom(json.at("figure"))),
                         Nanoseconds(integerFrom(json.value("budget_ns", Json(0)), 0, 1LL << 55)),
                         factsFrom(json.value("left_out", Json::object()))};
     if (!plan.isSearch()) {
@@ -132,10 +132,10 @@ ExperimentPlan experimentPlanFrom(const Json& json) {
 
 } // namespace
 
-TailFigure tailFigureNamed(const std::string& name) {
-    for (std::size_t i = 0; i < tailFigures.size(); ++i) {
-        if (name == tailFigures.at(i).name) {
-            return static_cast<TailFigure>(i);
+TailStatistic tailStatisticNamed(const std::string& name) {
+    for (std::size_t i = 0; i < tailStatistics.size(); ++i) {
+        if (name == tailStatistics.at(i).name) {
+            return static_cast<TailStatistic>(i);
         }
     }
     throw usageFailure("bad-setting", "There is no figure " + inQuotes(name) + " to judge by.",
@@ -192,8 +192,6 @@ ExperimentPlan checkedPlan(ExperimentPlan plan) {
     for (const Levels& levels : plan.combinations()) {
         checkCombination(plan, levels);
     }
-    std::vector<std::string> keys;
-    std::ranges::transform(plan.factors, std::back_inserter(keys), &Factor::key);
     plan.name = checkedName(plan.name);
     if (plan.isSearch()) {
         checkSearch(plan);
@@ -201,7 +199,7 @@ ExperimentPlan checkedPlan(ExperimentPlan plan) {
     if (plan.name.empty()) {
         plan.name = plan.isSearch()
                         ? "A tuning for " + exactTime(*parseDeadline(plan.base.deadline))
-                        : "The effect of " + inWords(keys);
+                        : "The effect of " + fullList(transformed(plan.factors, &Factor::key));
     }
     return plan;
 }
@@ -216,7 +214,7 @@ std::string planJson(const ExperimentPlan& plan) {
                    {"target", plan.target},
                    {"factors", factors},
                    {"rounds", plan.rounds},
-                   {"figure", tailFigures.at(static_cast<std::size_t>(plan.figure)).name},
+                   {"figure", tailStatistics.at(static_cast<std::size_t>(plan.statistic)).name},
                    {"budget_ns", plan.budget.count()},
                    {"left_out", plan.leftOut}});
 }

@@ -2,8 +2,6 @@
 
 #include "core/experiment/search.h"
 
-#include <set>
-
 namespace latlab {
 
 std::vector<Effect> effectsOf(const Experiment& experiment) {

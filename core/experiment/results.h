@@ -1,4 +1,4 @@
-// What an experiment's trials add up to.
+// The results of an experiment, computed from its trials.
 #pragma once
 
 #include "core/experiment/estimate.h"
@@ -27,10 +27,10 @@ struct Cell {
     std::string quantity = "latency";
 };
 
-/// Those of a search are its confirming runs, without and with the tuning.
+/// For a search, the cells are its confirming runs, without and with the tuning.
 std::vector<Cell> cellsOf(const Experiment& experiment);
 
-/// The trials' own, each kind once, and those about comparing them.
+/// The trials' own warnings, each kind once, and the warnings about comparing the trials.
 std::vector<Warning> warningsOf(const Experiment& experiment);
 
 } // namespace latlab

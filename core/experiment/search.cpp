@@ -1,6 +1,7 @@
 #include "core/experiment/search.h"
 
-#include "agent/protocol/catalog.h"
+#include "agent/common/catalog/catalog.h"
+#include "core/util/lists.h"
 
 #include <bit>
 #include <cmath>
@@ -10,10 +11,10 @@ namespace {
 
 using Stage = Trial::Stage;
 
-/// A stage begins no round that would end after this share of the budget.
+/// A stage begins no round that would end after this fraction of the budget.
 struct StageLimit {
     Stage stage;
-    double share;
+    double fraction;
     int rounds;
 };
 constexpr StageLimit screeningLimit{Stage::Screen, 0.35, 6};
@@ -24,8 +25,8 @@ std::size_t screeningSize(const Experiment& search) {
     return std::bit_ceil(search.plan.factors.size() + 1);
 }
 
-/// Rows of a Hadamard matrix: each fix is on in half, and any two in a quarter. Each round deals
-/// the columns and their signs anew, so that no fix keeps the credit for two others together.
+/// Rows of a Hadamard matrix: each fix is on in half of them, and any two in a quarter. Each round
+/// shuffles the columns and signs, so no fix is always confounded with the same two others.
 std::vector<Levels> screeningDesign(const Experiment& search, int round) {
     const std::size_t size = screeningSize(search);
     const auto columns = search.shuffled(size - 1, -round);
@@ -48,7 +49,7 @@ Estimate screened(const Experiment& search, std::size_t fix) {
                       search.plan.factors.size());
 }
 
-/// The fixes that seem to help, the strongest first. It is lenient, since fresh trials judge them.
+/// The fixes that seem to help, strongest first. The test is lenient: new trials check them later.
 std::vector<std::size_t> nominees(const Experiment& search) {
     std::multimap<double, std::size_t> promising;
     for (std::size_t fix = 0; fix < search.plan.factors.size(); ++fix) {
@@ -58,10 +59,7 @@ std::vector<std::size_t> nominees(const Experiment& search) {
             promising.emplace(estimate.ratio, fix);
         }
     }
-    std::vector<std::size_t> fixes;
-    for (const auto& [ratio, fix] : promising) {
-        fixes.push_back(fix);
-    }
+    auto fixes = transformed(promising, [](const auto& entry) { return entry.second; });
     fixes.resize(std::min(fixes.size(), maxWeighed));
     return fixes;
 }
@@ -73,8 +71,8 @@ struct Weighing {
     Levels with;
 };
 
-/// Each nominee on top of the stronger ones, which finds one of two that cure the same, and on top
-/// of all the others, which finds both of two that only help together.
+/// Tries each nominee on top of the stronger ones, to keep only one of two fixes for the same
+/// problem, and on top of all the others, to keep both of two fixes that only help together.
 std::vector<Weighing> weighings(const Experiment& search) {
     const std::vector<std::size_t> fixes = nominees(search);
     std::vector<Weighing> all;
@@ -103,7 +101,7 @@ std::vector<Levels> weighingDesign(const Experiment& search) {
     return design;
 }
 
-/// The time that the trials before the confirming ones took: in all, and each.
+/// The time that the trials before the confirming ones took: in total, and per trial.
 std::pair<double, double> shortTrialsNs(const Experiment& search) {
     double sum = 0;
     int count = 0;
@@ -129,10 +127,10 @@ std::optional<Trial> nextOfStage(const Experiment& search, const StageLimit& lim
     const auto budgetNs = static_cast<double>(search.plan.budget.count());
     const std::vector<Levels> design = designOf(round);
     if (auto trial = search.missing(limit.stage, round, design)) {
-        return spentNs + 7 * eachNs < budgetNs ? trial : std::nullopt; // the last runs need room
+        return spentNs + 7 * eachNs < budgetNs ? trial : std::nullopt; // the last runs need time
     }
     const bool fits =
-        spentNs + static_cast<double>(design.size()) * eachNs < limit.share * budgetNs;
+        spentNs + static_cast<double>(design.size()) * eachNs < limit.fraction * budgetNs;
     return fits && round < limit.rounds
                ? search.missing(limit.stage, round + 1, designOf(round + 1))
                : std::nullopt;
@@ -165,7 +163,7 @@ std::optional<Trial> nextSearchTrial(const Experiment& search) {
     const std::vector<Levels> sets = confirmedSets(search);
     trial = search.missing(Stage::Confirm, 1, sets);
     if (!trial && confirmation(search)->judgement.verdict == Verdict::Missed &&
-        findTest(plan.base.test).has("explain")) {
+        findTest(plan.base.test).has(key::explain)) {
         trial = search.missing(Stage::Trace, 1, {sets.back()});
     }
     if (trial) {

@@ -1,22 +1,21 @@
 #include "core/experiment/switches.h"
 
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
-#include "core/checks/check_texts.h"
-#include "core/checks/target_facts.h"
-#include "core/formats/tuning_export.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
+#include "core/model/check_texts.h"
+#include "core/text/tuning_export.h"
 
 namespace latlab {
 namespace {
 
 constexpr const char* preemptionModes = "/sys/kernel/debug/sched/preempt";
 
-bool isOwnTrial(const ChangeRecord& record) {
+bool isOwnTemporary(const ChangeRecord& record) {
     return record.owner == ChangeRecord::Owner::ThisConnection;
 }
 
 Failure nothingToSwitch(const Report& report, const std::string& id) {
-    const bool root = fact(report.snapshot->facts, "uid") == "0";
+    const bool root = runsAsRoot(report.snapshot->facts);
     if (!report.tuningFor(id == allFixes ? std::vector<std::string>() : std::vector{id}).empty()) {
         return targetFailure(
             "fix-in-force",
@@ -71,8 +70,9 @@ Intent intentOf(const ExperimentPlan& plan) {
         plan.isSearch() ? std::vector<Levels>(1, Levels(plan.factors.size())) : plan.combinations();
     for (const Levels& levels : combinations) {
         const Settings settings = plan.requestAt(levels).plan.settings;
-        intent.cpus = together(intent.cpus, parseCpuList(settings.valueOr("cpus", std::string())));
-        intent.priority = static_cast<int>(settings.numberOr("priority", intent.priority));
+        intent.cpus =
+            together(intent.cpus, parseCpuList(settings.valueOr(key::cpus, std::string())));
+        intent.priority = static_cast<int>(settings.valueOr(key::priority, intent.priority));
     }
     return intent;
 }
@@ -82,7 +82,7 @@ std::vector<std::string> switchableFixes(const Report& report) {
     for (const Finding& finding : report.findings) {
         const auto tuning = report.tuningFor({finding.id});
         // The test does not measure the user's program.
-        if (!finding.id.starts_with("process-") && std::ranges::all_of(tuning, isOwnTrial) &&
+        if (!finding.id.starts_with("process-") && std::ranges::all_of(tuning, isOwnTemporary) &&
             (!tuning.empty() || !finding.changes.empty())) {
             ids.push_back(finding.id);
         }
@@ -119,8 +119,9 @@ TargetSwitches switchesFor(const ExperimentPlan& plan, const Report& report) {
         }
     }
     for (const ChangeRecord& record : report.snapshot->journal) {
-        // An unmovable interrupt is among them, so that the lab still knows of it afterwards.
-        if (isOwnTrial(record) && std::ranges::count(switches.checks, record.change.check) > 0 &&
+        // Unmovable interrupts are included, so that the lab still knows of them afterwards.
+        if (isOwnTemporary(record) &&
+            std::ranges::count(switches.checks, record.change.check) > 0 &&
             (record.holds() || record.state == ChangeRecord::State::Unmovable)) {
             switches.setAside.push_back(record.change);
         }
@@ -139,7 +140,7 @@ std::optional<ExperimentPlan> planEffect(const Report& report, const std::string
     if (!possible) {
         return std::nullopt;
     }
-    const bool light = id == "idle-states" || id == "governor"; // a full load would hide them
+    const bool light = id == "idle-states" || id == "governor"; // full load hides their effect
     return ExperimentPlan{
         .name = "The effect of: " +
                 (id.empty() ? "all fixes that can be switched" : textOfCheck(id).title),
@@ -149,7 +150,7 @@ std::optional<ExperimentPlan> planEffect(const Report& report, const std::string
                  .loads = {light ? "cpu:percent=20" : "scheduler"}},
         .factors = {{id.empty() ? allFixes : id, {"off", "on"}}},
         .rounds = 6,
-        .figure = TailFigure::P999};
+        .statistic = TailStatistic::P999};
 }
 
 } // namespace latlab

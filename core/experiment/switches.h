@@ -7,22 +7,22 @@
 namespace latlab {
 
 struct TargetSwitches {
-    CpuList cpus{};                                     ///< Those that the fixes are for, if any.
+    CpuList cpus{};                                     ///< The CPUs for the fixes, if any.
     std::map<std::string, std::vector<Change>> fixes{}; ///< By the factor's key.
-    std::vector<std::string> checks{};                  ///< All that are switched.
-    /// This connection's own trials of those, which make way until the experiment ends.
+    std::vector<std::string> checks{};                  ///< All checks that are switched.
+    /// This connection's temporary changes for those checks, undone until the experiment ends.
     std::vector<Change> setAside{};
 
     [[nodiscard]] std::vector<Change> changesAt(const ExperimentPlan& plan,
                                                 const Levels& levels) const;
 };
 
-/// What to judge a target for.
+/// The intent with which to check a target for this plan.
 Intent intentOf(const ExperimentPlan& plan);
 
-/// The checks with a fix that can be switched. A kept one is not the lab's to take away.
+/// The checks with a fix that can be switched. The lab must not undo a fix that the user kept.
 std::vector<std::string> switchableFixes(const Report& report);
-/// Those without a risk, which are tried unless the user names others.
+/// The switchable fixes without a risk, which are tried unless the user names others.
 std::vector<std::string> usualFixes(const Report& report);
 
 /// Throws if the target has nothing to switch for one of the factors.

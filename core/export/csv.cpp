@@ -1,6 +1,6 @@
-#include "agent/protocol/json.h"
-#include "agent/protocol/text.h"
-#include "core/analysis/figures.h"
+#include "agent/common/util/text.h"
+#include "agent/common/wire/json.h"
+#include "core/analysis/statistics.h"
 #include "core/analysis/verdict.h"
 #include "core/export/data.h"
 #include "core/import/draft.h"
@@ -16,8 +16,8 @@ template <typename T> std::string numberCell(const std::optional<T>& value) {
 
 /// "lower,upper,count". An open end is an empty cell.
 std::vector<std::string> binCells(const Tally& tally) {
-    const auto& [moments, histogram, doubts] = tally;
-    if (moments.samples == 0 || doubts.about(Doubts::Shape)) {
+    const auto& [moments, histogram, unknown] = tally;
+    if (moments.samples == 0 || unknown.has(UnknownFields::Shape)) {
         return {",," + std::to_string(moments.samples)};
     }
     std::vector<std::string> rows;
@@ -31,7 +31,7 @@ std::vector<std::string> binCells(const Tally& tally) {
             join({std::to_string(lowerNs), std::to_string(upperNs), std::to_string(count)}, ","));
     }
     if (histogram.overflow > 0) {
-        rows.push_back(std::to_string(doubts.scaleEndNs) + ",," +
+        rows.push_back(std::to_string(unknown.scaleEndNs) + ",," +
                        std::to_string(histogram.overflow));
     }
     return rows;
@@ -56,10 +56,10 @@ std::string warningIdsOf(const Run& run) {
     for (const std::string& id : gapIdsOf(run)) {
         ids.insert(id == stillRunningGap ? "broke-off" : id);
     }
-    if (lacksResponseTimes(run.evidence())) { // and the export lacks the setting that implies them
+    if (lacksResponseTimes(run.evidence())) { // the export lacks the setting that implies them
         ids.insert("series-left-out");
     }
-    for (const Warning& warning : doubtWarnings(run)) {
+    for (const Warning& warning : unknownFieldWarnings(run)) {
         ids.erase(warning.id);
     }
     return join({ids.begin(), ids.end()}, " ");
@@ -76,21 +76,22 @@ std::string csvOf(std::span<const Run> runs) {
             samples += series.tally.moments.samples;
         }
         // The run's own warnings may put all its maxima in doubt.
-        const bool allInDoubt = run.maxIsLowerBound() && !run.total().doubts.about(Doubts::Maximum);
+        const bool allUnknown =
+            run.maxIsLowerBound() && !run.total().unknown.has(UnknownFields::Maximum);
         const std::string warnings = textCell(warningIdsOf(run));
         for (const auto& [info, tally, timeline] : run.series) {
-            const Figures figures = figuresOf(tally);
+            const Statistics statistics = statisticsOf(tally);
             const std::string before =
                 join({std::to_string(run.id), textCell(run.name), textCell(run.plan.test),
                       textCell(info.name), textCell(info.quantity), numberCell(info.cpu)},
                      ",");
             const std::string after =
-                join({std::to_string(figures.samples), std::to_string(samples),
-                      numberCell(figures.missedPeriods), numberCell(figures.overflows),
-                      std::to_string(tally.doubts.stepNs), numberCell(figures.minNs),
-                      numberCell(figures.meanNs), numberCell(figures.stddevNs),
-                      numberCell(figures.maxNs), warnings,
-                      figures.maxIsLowerBound || allInDoubt ? "1" : "0"},
+                join({std::to_string(statistics.samples), std::to_string(samples),
+                      numberCell(statistics.missedPeriods), numberCell(statistics.overflows),
+                      std::to_string(tally.unknown.stepNs), numberCell(statistics.minNs),
+                      numberCell(statistics.meanNs), numberCell(statistics.stddevNs),
+                      numberCell(statistics.maxNs), warnings,
+                      statistics.maxIsLowerBound || allUnknown ? "1" : "0"},
                      ",");
             for (const std::string& bin : binCells(tally)) {
                 csv += join({before, bin, after}, ",") + '\n';

@@ -1,12 +1,11 @@
-#include "agent/protocol/catalog.h"
-#include "agent/protocol/json.h"
-#include "agent/protocol/text.h"
-#include "core/analysis/figures.h"
+#include "agent/common/catalog/catalog.h"
+#include "agent/common/util/text.h"
+#include "agent/common/wire/json.h"
+#include "core/analysis/statistics.h"
 #include "core/analysis/verdict.h"
 #include "core/export/data.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace latlab {
 namespace {
@@ -25,13 +24,13 @@ std::int64_t rowCountFor(const Tally& total) {
                             "cyclictest's histogram cannot hold this run: " + reason + '.',
                             "Export it as CSV or JSON.");
     };
-    if (total.doubts.about(Doubts::Shape)) {
+    if (total.unknown.has(UnknownFields::Shape)) {
         throw refuse("it has no histogram");
     }
     if (total.moments.samples > 0 && total.moments.minNs < 0) {
         throw refuse("it has negative samples");
     }
-    std::int64_t limit = std::min<std::int64_t>(total.doubts.scaleEndNs / usNs, 100'000);
+    std::int64_t limit = std::min<std::int64_t>(total.unknown.scaleEndNs / usNs, 100'000);
     std::int64_t needed = 400;
     for (const Bin& bin : total.histogram.bins) {
         const std::int64_t row = bin.lowerNs / usNs;
@@ -46,23 +45,23 @@ std::int64_t rowCountFor(const Tally& total) {
     return std::max<std::int64_t>(std::min(needed, limit), 0);
 }
 
-/// What cyclictest's own lines cannot say. Scripts grep these files, so none of the user's text
-/// goes in.
+/// Adds what cyclictest's format lacks. Scripts grep these files, so no user text is included.
 std::string exactComments(const Run& run, const std::vector<const Tally*>& tallies) {
     const Judgement judgement = judgementOf(run);
     const bool lacksWorst =
         judgement.worstSeries && !run.isPrimary(run.series[*judgement.worstSeries]);
     std::map<std::string, std::string> lines{
-        {"test", activityNamed(allTests(), run.plan.test) != nullptr ? run.plan.test : "unknown"},
+        {"test", testNamed(run.plan.test) != nullptr ? run.plan.test : unknownTest},
         {"warnings", warningIdsOf(run) + (lacksWorst ? " series-left-out" : "")},
         {"maxima are lower bounds", run.maxIsLowerBound() ? "yes" : "no"},
-        {"overflows are counted", run.total().doubts.about(Doubts::Overflows) ? "no" : "yes"}};
+        {"overflows are counted",
+         run.total().unknown.has(UnknownFields::Overflows) ? "no" : "yes"}};
     for (const Tally* tally : tallies) {
-        const Figures figures = figuresOf(*tally);
-        lines["min_ns"] += dumped(orNull(figures.minNs)) + ' ';
-        lines["mean_ns"] += dumped(orNull(figures.meanNs)) + ' ';
-        lines["stddev_ns"] += dumped(orNull(figures.stddevNs)) + ' ';
-        lines["max_ns"] += dumped(orNull(figures.maxNs)) + ' ';
+        const Statistics statistics = statisticsOf(*tally);
+        lines["min_ns"] += dumped(orNull(statistics.minNs)) + ' ';
+        lines["mean_ns"] += dumped(orNull(statistics.meanNs)) + ' ';
+        lines["stddev_ns"] += dumped(orNull(statistics.stddevNs)) + ' ';
+        lines["max_ns"] += dumped(orNull(statistics.maxNs)) + ' ';
     }
     std::string text = "# Written by Latency Lab, in microseconds\n";
     for (const auto& [name, values] : lines) {
@@ -73,7 +72,12 @@ std::string exactComments(const Run& run, const std::vector<const Tally*>& talli
 
 } // namespace
 
-std::string cyclictestHistogramOf(const Run& run) {
+std::string cyclictestHistogramOf(std::span<const Run> runs) {
+    if (runs.size() > 1) {
+        throw usageFailure("cannot-export", "cyclictest's histogram holds one run.",
+                           "Export each to a file of its own.");
+    }
+    const Run& run = runs.front();
     const Tally total = run.total();
     const std::int64_t rows = rowCountFor(total);
     std::vector<const Tally*> tallies;
@@ -93,19 +97,19 @@ std::string cyclictestHistogramOf(const Run& run) {
             inRows += bin.lowerNs / usNs < rows ? bin.count : 0;
             sumUs += static_cast<double>(bin.lowerNs) / usNs * static_cast<double>(bin.count);
         }
-        const Figures figures = figuresOf(*tallies[i]);
+        const Statistics statistics = statisticsOf(*tallies[i]);
         const double meanUs =
-            figures.meanNs
-                ? *figures.meanNs / usNs
-                : sumUs / static_cast<double>(std::max<std::uint64_t>(figures.samples, 1));
+            statistics.meanNs
+                ? *statistics.meanNs / usNs
+                : sumUs / static_cast<double>(std::max<std::uint64_t>(statistics.samples, 1));
         // A thread with no samples keeps the minimum that cyclictest starts with.
         const std::int64_t minUs =
-            figures.samples > 0 ? tallies[i]->moments.minNs / usNs : 1'000'000;
+            statistics.samples > 0 ? tallies[i]->moments.minNs / usNs : 1'000'000;
         footer[0] += ' ' + zeroPadded(inRows, 9);
         footer[1] += ' ' + zeroPadded(minUs, 5);
         footer[2] += ' ' + zeroPadded(static_cast<std::uint64_t>(std::clamp(meanUs, 0.0, 1e15)), 5);
-        footer[3] += ' ' + zeroPadded(figures.maxNs.value_or(0) / usNs, 5);
-        footer[4] += ' ' + zeroPadded(figures.samples - inRows, 5);
+        footer[3] += ' ' + zeroPadded(statistics.maxNs.value_or(0) / usNs, 5);
+        footer[4] += ' ' + zeroPadded(statistics.samples - inRows, 5);
     }
     std::string text = exactComments(run, tallies) + "# Histogram\n";
     for (std::int64_t row = 0; row < rows; ++row) {

@@ -1,6 +1,6 @@
 #include "core/export/html_page.h"
 
-#include "core/checks/check_texts.h"
+#include "core/util/resources.h"
 
 #include <QString>
 

@@ -1,7 +1,7 @@
 // A report's page, in HTML that both a browser and Qt's text layout understand.
 #pragma once
 
-#include "core/formats/run_text.h"
+#include "core/text/run_text.h"
 
 namespace latlab {
 
@@ -9,7 +9,7 @@ class HtmlPage {
 public:
     explicit HtmlPage(const std::string& title);
 
-    /// The only one that does not escape its text.
+    /// The only method that does not escape its text.
     void markup(const std::string& html) { m_html += html + '\n'; }
     void element(const std::string& tag, const std::string& text,
                  const std::string& attributes = {});

@@ -1,5 +1,5 @@
 #include "core/export/data.h"
-#include "core/formats/run_json.h"
+#include "core/text/run_json.h"
 
 namespace latlab {
 
@@ -8,8 +8,8 @@ std::string jsonWithHistograms(std::span<const Run> runs) {
     for (const Run& run : runs) {
         Json json = runObject(run);
         for (std::size_t i = 0; i < run.series.size(); ++i) {
-            const auto& [moments, histogram, doubts] = run.series[i].tally;
-            if (doubts.about(Doubts::Shape)) {
+            const auto& [moments, histogram, unknown] = run.series[i].tally;
+            if (unknown.has(UnknownFields::Shape)) {
                 continue;
             }
             Json bins = Json::array();
@@ -18,8 +18,8 @@ std::string jsonWithHistograms(std::span<const Run> runs) {
             }
             json["series"][i]["histogram"] = {{"bins", std::move(bins)},
                                               {"underflows", histogram.underflow},
-                                              {"end_ns", doubts.scaleEndNs},
-                                              {"resolution_ns", doubts.stepNs}};
+                                              {"end_ns", unknown.scaleEndNs},
+                                              {"resolution_ns", unknown.stepNs}};
         }
         text +=
             (text.empty() ? "[\n" : ",\n") + dumped(json); // indented, a bin would take five lines

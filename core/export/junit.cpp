@@ -1,8 +1,8 @@
 #include "core/analysis/claim.h"
 #include "core/analysis/verdict.h"
 #include "core/export/data.h"
-#include "core/formats/run_json.h"
-#include "core/formats/run_text.h"
+#include "core/text/run_json.h"
+#include "core/text/run_text.h"
 
 #include <QXmlStreamWriter>
 
@@ -52,7 +52,7 @@ public:
         writeAttribute("hostname", QString::fromStdString(targetLabel(run)));
         open("properties");
         const Judgement judgement = judgementOf(run);
-        Json properties = figuresObject(run.total());
+        Json properties = statisticsObject(run.total());
         properties["max_is_lower_bound"] = run.maxIsLowerBound();
         if (run.deadline) {
             properties["deadline_ns"] = run.deadline->count();

@@ -1,9 +1,9 @@
 // Spikes in the JSON form of the Trace Event Format, which Perfetto opens. Each CPU of a run is a
 // process, and each of its lanes a thread.
-#include "agent/protocol/json.h"
+#include "agent/common/wire/json.h"
 #include "core/export/data.h"
 #include "core/spikes/lanes.h"
-#include "core/spikes/spike_text.h"
+#include "core/text/spike_text.h"
 
 #include <algorithm>
 
@@ -12,7 +12,7 @@ namespace {
 
 class SpikeTrace {
 public:
-    /// The spikes are that CPU's, by their ends.
+    /// The spikes are those of this CPU, keyed by their end times.
     void addCpu(const Run& run, int cpu, const std::multimap<std::int64_t, const Spike*>& spikes) {
         ++m_process;
         m_tracks.clear();
@@ -45,7 +45,7 @@ private:
         m_events += (m_events.empty() ? "\n" : ",\n") + dumped(event);
     }
 
-    /// Threads with one name have a track each.
+    /// Threads with the same name get separate tracks.
     int track(const std::string& title, int task = 0) {
         const auto [found, isNew] = m_tracks.try_emplace({title, task}, m_lastTrack + 1);
         if (isNew) {
@@ -69,7 +69,7 @@ private:
         }
     }
 
-    /// Its parts nest under it.
+    /// The spike's parts are nested under it.
     void addSpike(const Run& run, const Spike& spike) {
         const Explanation explanation = explain(spike);
         const int own = track("Spikes of " + run.series.at(spike.series).info.name, spike.task);
@@ -116,7 +116,7 @@ private:
     std::string m_events;
     std::map<std::pair<std::string, int>, int> m_tracks;
     int m_process = 0;
-    int m_lastTrack = 100'000; ///< Apart from the numbers of the processes.
+    int m_lastTrack = 100'000; ///< Starts high, to avoid the numbers of the processes.
 };
 
 } // namespace

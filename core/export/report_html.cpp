@@ -1,16 +1,17 @@
 #include "core/export/report_html.h"
 
-#include "agent/protocol/text.h"
-#include "core/analysis/test_figures.h"
+#include "agent/common/util/text.h"
+#include "core/analysis/statistics.h"
+#include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
-#include "core/checks/check_texts.h"
-#include "core/checks/target_facts.h"
 #include "core/export/html_page.h"
-#include "core/formats/caption.h"
-#include "core/formats/change_text.h"
-#include "core/formats/comparison_text.h"
-#include "core/formats/run_line.h"
-#include "core/spikes/spike_text.h"
+#include "core/model/change_text.h"
+#include "core/model/check_texts.h"
+#include "core/model/target_facts.h"
+#include "core/text/caption.h"
+#include "core/text/comparison_text.h"
+#include "core/text/run_line.h"
+#include "core/text/spike_text.h"
 
 namespace latlab {
 namespace {
@@ -89,7 +90,7 @@ void addSpikeSection(HtmlPage& page, const Run& run) {
         std::vector<std::string> parts;
         parts.reserve(explanation.parts.size());
         for (const SpikePart& part : explanation.parts) {
-            parts.push_back(roundedTime(static_cast<double>(part.ns)) + "  " + partText(part));
+            parts.push_back(roundedNs(part.ns) + "  " + partText(part));
         }
         const auto [title, frames] = furtherEvidence(spike, explanation);
         const std::string check = helpfulCheck(run, explanation);
@@ -108,9 +109,9 @@ void addSpikeSection(HtmlPage& page, const Run& run) {
 void addRunSections(HtmlPage& page, const Run& run, bool alone) {
     const std::string heading = alone ? "h2" : "h3";
     page.element(heading, "Figures");
-    TextTable figures = figuresTable(run);
-    std::ranges::transform(figures.front(), figures.front().begin(), shortTitle);
-    page.table(figures, 1);
+    TextTable statistics = statisticsTable(run);
+    std::ranges::transform(statistics.front(), statistics.front().begin(), shortTitle);
+    page.table(statistics, 1);
     if (run.metrics.contains(spikeThresholdMetric)) {
         page.element(heading, "Spikes");
         addSpikeSection(page, run);
@@ -121,7 +122,7 @@ void addRunSections(HtmlPage& page, const Run& run, bool alone) {
                     : page.box("code", command);
     const std::vector<LoadSpan> spans = loadSpans(run);
     if (spans.size() != run.plan.loads.size() ||
-        std::ranges::count(run.events, "load-off", &Event::kind) > 0) {
+        std::ranges::count(run.events, Event::Kind::LoadOff, &Event::kind) > 0) {
         page.element("p", "Loads were switched during the run, as listed below. The command has "
                           "those that it began with.");
     }
@@ -149,14 +150,14 @@ void addSummary(HtmlPage& page, std::span<const Run> runs, const Caption& captio
         page.element("p", caption.warnings + " Each run's own pages say more.",
                      R"( class="muted")");
     }
-    TextTable figures = comparisonTable(runs).cells;
-    std::vector<std::string> names; // beside ten figures, they would have no room
+    TextTable statistics = comparisonTable(runs).cells;
+    std::vector<std::string> names; // they do not fit beside ten statistics
     for (std::size_t i = 0; i < runs.size(); ++i) {
-        figures.at(i + 1).front() = letterOf(i);
+        statistics.at(i + 1).front() = letterOf(i);
         names.push_back(letteredName(runs, i));
     }
     page.element("p", join(names, " · "));
-    page.table(figures, 1);
+    page.table(statistics, 1);
 }
 
 void addComparison(HtmlPage& page, std::span<const Run> runs) {
@@ -191,7 +192,7 @@ std::string reportHtml(std::span<const Run> runs, const std::vector<std::string>
         page.element("p",
                      targetLabel(first) + (kernel.empty() ? "" : " · " + kernel) +
                          (isDated(first) ? " · " + localTime(first.startedAt) : "") + " · " +
-                         first.origin,
+                         nameIn(originNames, first.origin),
                      R"( class="muted")");
         addVerdict(page, first);
     } else {

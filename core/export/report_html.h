@@ -1,7 +1,7 @@
 // A report on one run, or on a comparison, as a page that needs no other file.
 #pragma once
 
-#include "core/lab/run.h"
+#include "core/model/run.h"
 
 #include <span>
 

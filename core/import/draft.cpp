@@ -1,6 +1,6 @@
 #include "core/import/draft.h"
 
-#include "core/analysis/figures.h"
+#include "core/analysis/statistics.h"
 
 #include <algorithm>
 #include <cmath>
@@ -16,7 +16,7 @@ Wide wideOf(double size) {
     return {static_cast<std::uint64_t>(high), static_cast<std::uint64_t>(size - high * 0x1p64)};
 }
 
-/// Sums from which figuresOf gets this mean and deviation back.
+/// Sets the sums so that statisticsOf returns this mean and standard deviation.
 void setSums(Moments& moments, double mean, double deviation) {
     const auto count = static_cast<double>(moments.samples);
     const Wide samples{0, moments.samples};
@@ -29,7 +29,7 @@ void setSums(Moments& moments, double mean, double deviation) {
 }
 
 void settleAverages(const SeriesDraft& draft, Tally& tally) {
-    auto& [moments, histogram, doubts] = tally;
+    auto& [moments, histogram, unknown] = tally;
     const double reach = std::max(std::abs(static_cast<double>(moments.minNs)),
                                   std::abs(static_cast<double>(moments.maxNs)));
     const double deviation = draft.deviationNs.value_or(0);
@@ -46,29 +46,28 @@ void settleAverages(const SeriesDraft& draft, Tally& tally) {
     if (!binsAreValues || histogram.overflow > 0 || draft.deviationNs) {
         double mean = draft.meanNs.value_or(0);
         if (binsAreValues && !draft.deviationNs && !draft.extremesPrevail) {
-            // cyclictest cuts the decimals off its average, and the bins show that it is at least
-            // this.
+            // cyclictest truncates its average. The bins show that the mean is at least this.
             const double least =
-                (moments.sum + Wide::of(doubts.scaleEndNs) * Wide{0, histogram.overflow})
+                (moments.sum + Wide::of(unknown.scaleEndNs) * Wide{0, histogram.overflow})
                     .toDouble() /
                 static_cast<double>(moments.samples);
             mean = std::clamp(least, mean, mean + static_cast<double>(draft.stepNs - 1));
         }
         setSums(moments, mean, squaresFit ? deviation : 0);
-        doubts.flags |=
-            (draft.meanNs ? 0U : Doubts::Mean) | (draft.deviationNs ? 0U : Doubts::Deviation);
+        unknown.flags |= (draft.meanNs ? 0U : UnknownFields::Mean) |
+                         (draft.deviationNs ? 0U : UnknownFields::Deviation);
     }
-    doubts.flags |= squaresFit ? 0U : Doubts::Deviation;
+    unknown.flags |= squaresFit ? 0U : UnknownFields::Deviation;
 }
 
 void settleExtremes(const SeriesDraft& draft, Tally& tally) {
-    auto& [moments, histogram, doubts] = tally;
+    auto& [moments, histogram, unknown] = tally;
     const std::vector<Bin>& bins = histogram.bins;
     if (!draft.hasHistogram && !draft.maxNs) {
         throw std::invalid_argument("it has neither a histogram nor a maximum");
     }
     const bool overflowed = draft.hasHistogram && histogram.overflow > 0;
-    const std::int64_t top = overflowed      ? doubts.scaleEndNs
+    const std::int64_t top = overflowed      ? unknown.scaleEndNs
                              : !bins.empty() ? bins.back().lowerNs
                                              : draft.maxNs.value_or(0);
     const std::int64_t bottom = bins.empty() ? top : bins.front().lowerNs;
@@ -85,8 +84,8 @@ void settleExtremes(const SeriesDraft& draft, Tally& tally) {
     if (moments.minNs > moments.maxNs) {
         throw std::invalid_argument("its minimum is above its maximum");
     }
-    doubts.flags |= (draft.maxIsLowerBound || !draft.maxNs ? Doubts::Maximum : 0U) |
-                    (draft.minNs || !bins.empty() ? 0U : Doubts::Minimum);
+    unknown.flags |= (draft.maxIsLowerBound || !draft.maxNs ? UnknownFields::Maximum : 0U) |
+                     (draft.minNs || !bins.empty() ? 0U : UnknownFields::Minimum);
 }
 
 } // namespace
@@ -114,19 +113,18 @@ Tally tallyOf(SeriesDraft draft) {
     std::int64_t edgeNs = INT64_MIN;
     for (const Bin& bin : draft.bins) {
         if (bin.lowerNs < edgeNs || bin.upperNs <= bin.lowerNs) {
-            throw std::invalid_argument("its bin at " +
-                                        roundedTime(static_cast<double>(bin.lowerNs)) +
+            throw std::invalid_argument("its bin at " + roundedNs(bin.lowerNs) +
                                         " occurs twice, overlaps another or has no width");
         }
         edgeNs = bin.upperNs;
     }
     Tally tally;
-    auto& [moments, histogram, doubts] = tally;
-    doubts.stepNs = draft.stepNs;
-    doubts.flags =
-        (draft.missedPeriods ? 0U : Doubts::MissedPeriods) | (!draft.hasHistogram ? Doubts::Shape
-                                                              : draft.overflow    ? 0U
-                                                                               : Doubts::Overflows);
+    auto& [moments, histogram, unknown] = tally;
+    unknown.stepNs = draft.stepNs;
+    unknown.flags = (draft.missedPeriods ? 0U : UnknownFields::MissedPeriods) |
+                    (!draft.hasHistogram ? UnknownFields::Shape
+                     : draft.overflow    ? 0U
+                                         : UnknownFields::Overflows);
     moments.missedPeriods = draft.missedPeriods.value_or(0);
     histogram.underflow = draft.underflow;
     histogram.overflow = (draft.hasHistogram ? draft.overflow : draft.samples).value_or(0);
@@ -139,7 +137,7 @@ Tally tallyOf(SeriesDraft draft) {
                                     " samples, but its rows add up to " + grouped(moments.samples));
     }
     if (draft.hasHistogram && (histogram.overflow > 0 || !draft.overflow)) {
-        doubts.scaleEndNs = std::max(draft.scaleEndNs.value_or(0), edgeNs);
+        unknown.scaleEndNs = std::max(draft.scaleEndNs.value_or(0), edgeNs);
     }
     std::ranges::copy_if(draft.bins, std::back_inserter(histogram.bins),
                          [](const Bin& bin) { return bin.count > 0; });
@@ -150,32 +148,30 @@ Tally tallyOf(SeriesDraft draft) {
     return tally;
 }
 
-std::vector<Warning> doubtWarnings(const Run& run) {
-    const auto [moments, histogram, doubts] = run.total();
-    const std::string end = roundedTime(static_cast<double>(doubts.scaleEndNs));
+std::vector<Warning> unknownFieldWarnings(const Run& run) {
+    const auto [moments, histogram, unknown] = run.total();
+    const std::string end = roundedNs(unknown.scaleEndNs);
     std::vector<Warning> warnings;
-    if (doubts.about(Doubts::Maximum)) {
+    if (unknown.has(UnknownFields::Maximum)) {
         warnings.push_back(
             {"max-unknown",
-             doubts.about(Doubts::Overflows)
+             unknown.has(UnknownFields::Overflows)
                  ? "The file cannot show overflows beyond its last bin, so the true maximum is not "
                    "known. The count and all other figures are lower bounds too."
                  : "The file does not tell its true maximum. The one shown is a lower bound."});
-    } else if (doubts.about(Doubts::Overflows)) {
+    } else if (unknown.has(UnknownFields::Overflows)) {
         warnings.push_back(
             {"overflows-unknown",
              "The file does not count the overflows beyond " + end +
                  ". The maximum is known; the count and the other figures are lower bounds."});
     }
-    if (doubts.about(Doubts::Shape)) {
+    if (unknown.has(UnknownFields::Shape)) {
         warnings.push_back({"no-histogram", "The file has a summary and no histogram, so there are "
                                             "no percentiles, and only the maximum to plot."});
     } else if (histogram.overflow > 0) {
-        warnings.push_back(
-            {"overflows", "The file's histogram ends at " + end + ", with " +
-                              grouped(histogram.overflow) +
-                              (histogram.overflow == 1 ? " overflow" : " overflows") +
-                              " beyond it. Overflows count as samples."});
+        warnings.push_back({"overflows", "The file's histogram ends at " + end + ", with " +
+                                             counted(histogram.overflow, "overflow") +
+                                             " beyond it. Overflows count as samples."});
     }
     return warnings;
 }
@@ -192,13 +188,13 @@ void SampleCounter::add(std::int64_t value) {
 }
 
 SeriesDraft SampleCounter::draft(std::int64_t step) const {
-    const Figures figures = figuresOf({m_moments, {}});
+    const Statistics statistics = statisticsOf({m_moments, {}});
     SeriesDraft draft{.stepNs = step,
                       .overflow = 0,
-                      .minNs = figures.minNs,
-                      .maxNs = figures.maxNs,
-                      .meanNs = figures.meanNs,
-                      .deviationNs = figures.stddevNs};
+                      .minNs = statistics.minNs,
+                      .maxNs = statistics.maxNs,
+                      .meanNs = statistics.meanNs,
+                      .deviationNs = statistics.stddevNs};
     for (int index = -static_cast<int>(m_negative.size()); index < std::ssize(m_positive);
          ++index) {
         Bin bin = standardBin(index, index < 0 ? m_negative[-1 - index] : m_positive[index]);

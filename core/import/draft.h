@@ -1,7 +1,7 @@
-// What a file says about a run, and how that becomes one without claiming more.
+// What a file says about a run, and how that becomes a run without claiming more than the file.
 #pragma once
 
-#include "core/lab/run.h"
+#include "core/model/run.h"
 
 namespace latlab {
 
@@ -25,21 +25,21 @@ struct SeriesDraft {
     std::optional<double> meanNs{};
     std::optional<double> deviationNs{};
     bool maxIsLowerBound = false;
-    /// The tool bins its samples otherwise than it reports its extremes, so the two may disagree.
+    /// The tool computes its bins and its extremes differently, so the two may disagree.
     bool extremesPrevail = false;
 
     [[nodiscard]] std::uint64_t binned() const;
     /// The samples that the file states, or else those in the bins and beyond them.
     [[nodiscard]] std::uint64_t count() const;
-    /// For a tool that counts all that is too large in its last bin.
+    /// For a tool whose last bin counts all samples that are too large.
     void takeLastBinAsOverflow();
 };
 
-/// Throws std::invalid_argument, with the cause, if the figures contradict each other.
+/// Throws std::invalid_argument, with the cause, if the numbers contradict each other.
 Tally tallyOf(SeriesDraft draft);
 
-/// What the run's tallies cannot tell, in words.
-std::vector<Warning> doubtWarnings(const Run& run);
+/// Warnings about the fields that are unknown in the run's tallies.
+std::vector<Warning> unknownFieldWarnings(const Run& run);
 
 /// Counts any number of samples in constant memory.
 class SampleCounter {

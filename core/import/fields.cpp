@@ -1,6 +1,6 @@
 #include "core/import/fields.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 
 #include <QRegularExpression>
 #include <algorithm>
@@ -115,9 +115,8 @@ std::optional<std::int64_t> unitNamed(std::string_view word) {
 }
 
 std::optional<std::int64_t> unitInTitle(std::string_view title) {
-    // Not the unit of a number, as in "Run of 10 s", nor the end of "Board's", nor what is left of
-    // a unit whose first letter an encoding has lost, as in "?s", nor a word amid a sentence, as in
-    // "second try".
+    // Ignore the unit of a number ("Run of 10 s"), the end of "Board's", a unit whose first letter
+    // was lost in an encoding ("?s"), and a word inside a sentence ("second try").
     static const QRegularExpression notTheUnit(
         R"((?<![A-Za-z\d])\d+\h*[A-Za-z]+|['?[:^ascii:]]s(ec\w*)?\b|\bS\b|(?<!\bin )(?<!\S)[A-Za-z]+(?=\h+[A-Za-z]))");
     static const QRegularExpression between("[^A-Za-z]+|(?<=[a-z]{2})(?=[A-Z])");

@@ -14,10 +14,10 @@ using Fields = std::vector<std::string_view>;
 /// Far more than a file may have series, so that one long line cannot take much memory.
 inline constexpr std::size_t maxFields = 5000;
 
-/// What separates a tool's numbers, also after a trip through a spreadsheet.
+/// What separates a tool's numbers, also after a spreadsheet has saved the file.
 inline constexpr std::string_view anySeparator = " \t,;\"";
 
-/// What lies between runs of the separators.
+/// Splits the line at each sequence of separators.
 Fields fieldsOf(std::string_view line, std::string_view separators = anySeparator);
 
 /// Whether the line is a row of a histogram as cyclictest pads it.

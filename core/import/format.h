@@ -1,5 +1,4 @@
-// How a format makes itself known. Each file under formats/ ends with its registration, so no other
-// code lists them.
+// How formats are registered. Each file under formats/ registers itself; no other code lists them.
 #pragma once
 
 #include "core/import/job.h"
@@ -22,13 +21,18 @@ struct TextFormat {
     const char* unless = nullptr;
 };
 
+/// The `read` of a format whose reader is a class.
+template <typename Reader> void readWith(ImportJob& job) {
+    Reader(job).read();
+}
+
 struct BinaryFormat {
     std::string_view name;
     bool (*matches)(std::string_view firstBytes);
     void (*read)(ImportJob&);
 };
 
-/// Text that holds no result for the lab, though it may look like a table of numbers.
+/// Text that has no results that the lab can use, though it may look like a table of numbers.
 struct UnreadableFormat {
     std::string_view name;
     const char* signature;

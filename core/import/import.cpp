@@ -1,7 +1,7 @@
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/json_format.h"
 #include "core/import/table.h"
-#include "core/lab/run_labels.h"
+#include "core/model/run_labels.h"
 
 #include <QScopeGuard>
 #include <set>
@@ -17,7 +17,7 @@ std::size_t lineMatching(const Lines& lines, const char* pattern) {
     return found == lines.head().end() ? 0 : found - lines.head().begin() + 1;
 }
 
-/// Those of the earliest rank that the file has, in the order in which they begin.
+/// The file's formats of the earliest rank, in the order in which they begin.
 std::vector<TextFormat> formatsIn(const Lines& lines) {
     std::multimap<std::pair<TextFormat::Rank, std::size_t>, TextFormat> found;
     for (const TextFormat& format : Registered<TextFormat>::all()) {

@@ -1,7 +1,7 @@
 #include "core/import/job.h"
 
-#include "agent/protocol/text.h"
-#include "core/analysis/figures.h"
+#include "agent/common/util/text.h"
+#include "core/util/wording.h"
 
 #include <QDateTime>
 #include <QUuid>
@@ -19,7 +19,7 @@ constexpr std::size_t maxBinsInFile = 8'000'000;
 RunDraft::RunDraft(const std::string& format, const std::string& test) {
     run.uuid = QUuid::createUuid().toString(QUuid::WithoutBraces).toStdString();
     run.startedAt = QDateTime::currentDateTimeUtc().toString(Qt::ISODateWithMs).toStdString();
-    run.origin = "imported";
+    run.origin = Origin::Imported;
     run.state = RunState::Finished;
     run.plan.test = test;
     run.facts["source_format"] = format;
@@ -47,7 +47,7 @@ void RunDraft::noteStart(const std::string& time) {
           QDateTime::fromString(text, Qt::RFC2822Date),
           seconds > 0 && seconds < 1e11 ? QDateTime::fromSecsSinceEpoch(std::llround(seconds))
                                         : QDateTime()}) {
-        // A board with no clock believes in 1970.
+        // A board without a real-time clock starts in 1970.
         if (start.isValid() && start.date().year() >= 2000 && start.date().year() < 3000) {
             run.startedAt = start.toUTC().toString(Qt::ISODateWithMs).toStdString();
             run.facts["source_time"] = printable(time, 60);
@@ -70,7 +70,7 @@ void RunDraft::warnOfCount(bool isDerived) {
 
 void RunDraft::checkForStarvation(bool shareOneInterval) {
     const auto lengthNs = [](const SeriesDraft& one, double delayNs) {
-        const auto intervalNs = static_cast<double>(one.info.inForce.nsOf("interval"));
+        const auto intervalNs = static_cast<double>(one.info.effective.nsOf(key::interval));
         return intervalNs > 0 ? static_cast<double>(one.count()) * (intervalNs + delayNs) : 0;
     };
     double longestNs = 0;
@@ -240,7 +240,7 @@ void ImportJob::add(RunDraft draft) {
                          {}, "bad-file", line);
         }
     }
-    for (Warning& warning : doubtWarnings(run)) {
+    for (Warning& warning : unknownFieldWarnings(run)) {
         draft.warn(std::move(warning.id), std::move(warning.message));
     }
     std::ranges::stable_partition(run.warnings,

@@ -4,14 +4,14 @@
 #include "core/import/draft.h"
 #include "core/import/fields.h"
 #include "core/import/import.h"
-#include "core/import/lines.h"
+#include "core/util/lines.h"
 
 namespace latlab {
 
 inline constexpr std::int64_t microsecondNs = 1000;
 
 struct RunDraft {
-    /// The format's name for people, and the lab's test that times the same.
+    /// Takes the format's display name, and the lab's test that measures the same thing.
     RunDraft(const std::string& format, const std::string& test);
 
     /// Notes the host and the kernel, if the line is the output of "uname -a".
@@ -20,10 +20,10 @@ struct RunDraft {
     void noteStart(const std::string& time);
     void warn(std::string id, std::string message);
     /// For a file that does not count its samples. The count in the series is then derived from the
-    /// length and the period, or else the least that the file proves.
+    /// length and the period, or else is the lowest count that the file proves.
     void warnOfCount(bool isDerived);
-    /// Warns of a thread that has far too few samples beside the others. Without intervals in the
-    /// series, that shows only if the tool gives all threads the same.
+    /// Warns of a thread that has far fewer samples than the others. If the series have no
+    /// intervals, this can be detected only if the tool gives all threads the same interval.
     void checkForStarvation(bool shareOneInterval);
     /// For a file whose header and rows are written while samples still come: the rows count, with
     /// a warning. A large difference stays, and is refused later.
@@ -40,7 +40,7 @@ public:
     ImportJob(ImportSource source, ImportOptions options)
         : lines(std::move(source)), options(std::move(options)) {}
 
-    // These refuse the file, at its current line, for what is no such value or is out of range.
+    // These refuse the file, at its current line, if the value is malformed or out of range.
     [[nodiscard]] double number(std::string_view text) const;
     [[nodiscard]] std::uint64_t count(double value) const;
     [[nodiscard]] std::uint64_t count(std::string_view text) const { return count(number(text)); }

@@ -1,6 +1,6 @@
 #include "core/import/json_format.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 
 namespace latlab {
 

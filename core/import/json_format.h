@@ -1,7 +1,7 @@
 // What the formats that are JSON documents share.
 #pragma once
 
-#include "agent/protocol/json.h"
+#include "agent/common/wire/json.h"
 #include "core/import/format.h"
 
 namespace latlab {
@@ -20,7 +20,7 @@ std::string textAt(const Json& json, const char* pointer);
 void noteFacts(const Json& json, RunDraft& draft,
                std::initializer_list<std::pair<const char*, const char*>> facts);
 
-/// What a JSON reader complained of, in words.
+/// A JSON parser's error, as a message for the user.
 std::string jsonProblem(const std::exception& error);
 
 } // namespace latlab

@@ -1,6 +1,6 @@
 #include "core/import/sample_runs.h"
 
-#include "core/checks/check_texts.h"
+#include "core/util/resources.h"
 
 namespace latlab {
 

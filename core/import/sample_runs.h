@@ -1,5 +1,4 @@
-// A few runs that come with the lab, measured on its practice boards. packaging/make-samples
-// measures them anew.
+// Sample runs, measured on the practice boards. packaging/make-samples measures them again.
 #pragma once
 
 #include "core/import/import_request.h"

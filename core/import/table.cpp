@@ -1,6 +1,6 @@
 #include "core/import/table.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/table_decimals.h"
 #include "core/import/table_rows.h"
 #include "core/import/table_series.h"
@@ -11,7 +11,7 @@
 namespace latlab {
 namespace {
 
-/// A spreadsheet's last row begins so.
+/// Whether the cell is the label of a spreadsheet's row of totals.
 bool isTotalLabel(std::string_view cell) {
     return matches(cell, R"((?i)^\W*(grand )?(total|sum|mean|average|avg|min|max)(imum)?:?$)");
 }
@@ -28,7 +28,7 @@ RunDraft draftOfTable(const TableRoles& roles, const char* formatName, bool isOs
     if (roles.layout == LatencyBox) {
         return {"Latency Box", "external"};
     }
-    return {roles.layout == Bins ? "table of bins" : "table of samples", "unknown"};
+    return {roles.layout == Bins ? "table of bins" : "table of samples", unknownTest};
 }
 
 /// Sorts the lines into rows and remarks. Whatever may hold a sample is counted, refused or named
@@ -88,7 +88,7 @@ private:
         } else if (beginsComment(cells[0])) {
             takeComment(cells);
         } else if (std::ranges::equal(cells, m_shape.heading)) {
-            return; // several files were put together
+            return; // several files were concatenated
         } else if (isTotalLabel(cells[0])) {
             const ColumnRole role = roleOfTitle(m_shape.titles[0]);
             if (!m_shape.numeric[0] && role != ColumnRole::Clock && role != ColumnRole::Index &&
@@ -100,7 +100,7 @@ private:
         } else if (isBins() && isOverflowLabel(cells[0])) {
             takeRow(cells);
         } else {
-            // Between blanks, any sentence may have a number in the right place.
+            // With blanks as the delimiter, any sentence may have a number in the right place.
             const bool couldBeRow = m_shape.delimiter != ' ' || isFailedNumber(cells[0]) ||
                                     cells.size() == m_shape.numeric.size();
             const bool isTorn = m_lines.isOpen() && !m_shape.numeric[0] && cells.size() > 1;
@@ -155,7 +155,7 @@ private:
         }
     }
 
-    /// A prompt or a last word may follow the table, but no row may follow that.
+    /// A prompt or a closing remark may follow the table, but no row may follow that.
     void takeRemark(const Fields& cells) {
         constexpr std::size_t longestPrompt = 1000;
         if (m_remarkLine == 0) {

@@ -1,6 +1,6 @@
 #include "core/import/table_decimals.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/table_titles.h"
 
 #include <algorithm>
@@ -25,7 +25,7 @@ CommaRole roleOfCommas(const TableShape& shape) {
             (row.size() == 2 && !matches(row[1], R"(^\d+$)"))) {
             return CommaRole::Delimiter;
         }
-        // The last row may be one that was cut.
+        // The last row may be truncated.
         hasWhole = hasWhole || (row.size() == 1 && &row != &shape.rows.back());
         hasComma = hasComma || row.size() == 2;
         rising = std::exchange(last, first->value) < first->value && rising;
@@ -72,7 +72,7 @@ void findDecimalMark(const Lines& lines, TableShape& shape) {
         return std::ranges::any_of(
             forms, [&](const auto& column) { return (column.second & form) == form; });
     };
-    // Semicolons are the mark of a country with decimal commas.
+    // Semicolons as delimiters suggest a locale with decimal commas.
     const bool semicolons =
         shape.delimiter == ';' && contains(lines.head()[shape.firstLine - 1], ";");
     if (semicolons ? !any(EitherComma) && any(EitherPoint | Whole)

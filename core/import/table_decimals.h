@@ -10,8 +10,8 @@ enum class CommaRole { Delimiter, InNumber, Either };
 /// For a table that was split at its commas: whether "12,5" is one number after all.
 CommaRole roleOfCommas(const TableShape& shape);
 
-/// Whether "1,234" is a little over one, and "1.234" over a thousand. It sets the mark, or the
-/// doubt, or neither if the first rows show no mark that matters.
+/// Decides whether "1,234" is a little over one, and "1.234" over a thousand. It sets the decimal
+/// mark, or notes an ambiguous number, or neither if the first rows have no mark that matters.
 void findDecimalMark(const Lines& lines, TableShape& shape);
 
 DoubtfulNumber doubtAboutMark(std::string_view cell, std::size_t line);

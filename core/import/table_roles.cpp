@@ -1,8 +1,8 @@
 #include "core/import/table_roles.h"
 
-#include "agent/protocol/text.h"
-#include "core/analysis/figures.h"
+#include "agent/common/util/text.h"
 #include "core/import/table_titles.h"
+#include "core/util/wording.h"
 
 #include <algorithm>
 #include <cmath>
@@ -100,7 +100,7 @@ private:
             names.push_back(m_shape.nameOf(column));
         }
         names.insert(names.end(), columns.size() > most ? 1 : 0, "more");
-        return inWords(names);
+        return fullList(names);
     }
 
     [[nodiscard]] bool isAxisByTitle(std::size_t column) const {
@@ -195,7 +195,7 @@ private:
         }
     }
 
-    /// The counts beside them must not pass for latencies.
+    /// The counts beside ranges such as "10-20" must not be mistaken for latencies.
     void refuseRanges() const {
         const auto isRange = [](const std::string& cell) {
             return matches(cell, R"(^\d[\d.,]*\h*(-|–|\.\.|to)\h*\d[\d.,]*\D{0,4}$)");
@@ -296,7 +296,7 @@ private:
                });
     }
 
-    /// Whether the numbers count the rows or tell their time.
+    /// Whether the numbers are row numbers or timestamps.
     [[nodiscard]] bool isAxis(std::size_t column) const {
         const Values& values = m_shape.values[column];
         return isAxisByTitle(column) || countsUp(values) ||
@@ -304,7 +304,7 @@ private:
                 (values.size() > 9 || values.front() > 1e8));
     }
 
-    /// For columns whose titles do not tell.
+    /// For columns whose titles do not show their roles.
     [[nodiscard]] TableRoles byTheNumbers() const {
         const Values& first = m_shape.values[m_all[0]];
         const Columns rest(m_all.begin() + 1, m_all.end());
@@ -331,7 +331,7 @@ private:
         return samplesIn(candidates.empty() ? m_all : candidates, true);
     }
 
-    /// A count beside samples, such as of overruns, does not make them bins: no bin comes twice.
+    /// A count beside samples, such as of overruns, does not make them bins: bins never repeat.
     [[nodiscard]] bool isTitledAsBins() {
         const Columns& counts = m_by[ColumnRole::Count];
         if (m_all.size() < 2 || !m_by[ColumnRole::Lower].empty()) {
@@ -369,7 +369,7 @@ private:
     const ImportJob& m_job;
     std::vector<ColumnRole> m_roles;
     std::map<ColumnRole, Columns> m_by;
-    Columns m_all;       ///< Those with numbers, but for a group's.
+    Columns m_all;       ///< The numeric columns, except the group column.
     Columns m_latencies; ///< Those of the surest kind that the table has.
 };
 

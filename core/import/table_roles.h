@@ -17,7 +17,7 @@ struct TableRoles {
     bool guessed = false;               ///< The user should be told how it was read.
 };
 
-/// Refuses a table that could as well be read in two ways.
+/// Refuses a table that can be read in two equally likely ways.
 TableRoles rolesOf(const TableShape& shape, const ImportJob& job);
 
 } // namespace latlab

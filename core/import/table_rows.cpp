@@ -1,6 +1,6 @@
 #include "core/import/table_rows.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 
 #include <algorithm>
 #include <csv.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/import/fields.h"
-#include "core/import/lines.h"
+#include "core/util/lines.h"
 
 #include <memory>
 
@@ -18,18 +18,18 @@ public:
 
     /// Returns false while a quoted cell goes on in the next line.
     bool take(std::string_view line, std::size_t number);
-    /// Of the row that has just ended: without their quotes and outer blanks, and without the empty
-    /// ones at the end.
+    /// The cells of the row that has just ended, without quotes, outer blanks or trailing empty
+    /// cells.
     [[nodiscard]] const Fields& cells() const { return m_cells; }
     /// The line on which that row began.
     [[nodiscard]] std::size_t line() const { return m_line; }
-    /// Its lines as they stand in the file, if it has a quoted cell.
+    /// That row's lines as they are in the file, if it has a quoted cell.
     [[nodiscard]] const std::string& quotedText() const { return m_quoted; }
 
     /// Refuses the file if a misplaced quote may have swallowed other rows, or some of the cells
     /// that the row should have. Elsewhere such a quote is text.
     void requireSoundQuotes(std::size_t cellsWanted) const;
-    /// At the end of the file.
+    /// Call this at the end of the file.
     void requireClosed() const;
 
 private:

@@ -1,6 +1,6 @@
 #include "core/import/table_series.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/table_decimals.h"
 #include "core/import/table_titles.h"
 
@@ -27,8 +27,8 @@ CellNumber TableSeries::numberIn(const Fields& cells, std::size_t column) const 
     return *number;
 }
 
-/// Among whole numbers, a rare "1.250" is likely to be the spike of 1,250. It may stand anywhere in
-/// the file, and so may the number that settles it.
+/// Among whole numbers, a rare "1.250" is likely to be a spike of 1,250. It may be anywhere in the
+/// file, and so may the number that resolves the ambiguity.
 void TableSeries::noteDecimalMark(std::string_view cell) {
     const std::size_t point = cell.find('.');
     if (point == std::string_view::npos) {
@@ -93,7 +93,8 @@ std::size_t TableSeries::seriesFor(const Fields& cells) {
             name = (plainNumber(group) ? m_shape.titles[*m_roles.group] + ' ' : "") +
                    std::string(group) + (isOnlyColumn ? "" : ' ' + name);
         }
-        if (name.empty() && m_draft.run.plan.test != "timer") { // whose series are threads
+        if (name.empty() &&
+            !m_draft.run.plan.traits().matchesCyclictest) { // where series are threads
             name = isOnlyColumn ? "Samples" : "Series " + std::to_string(m_columns.size() + 1);
         }
         m_columns.emplace_back().series.info.name = name;
@@ -143,7 +144,7 @@ void TableSeries::takeBins(const Fields& cells, std::size_t first) {
     }
 }
 
-/// A row that sums many samples up has their maximum in a column of its own.
+/// A row that summarizes many samples has their maximum in a separate column.
 void TableSeries::settleSamples(Column& column) const {
     const std::string& title = m_shape.titles[m_roles.data.front()];
     const SeriesInfo info = column.series.info;

@@ -10,7 +10,7 @@ bool isOverflowLabel(std::string_view cell);
 
 class TableSeries {
 public:
-    /// The default unit is that of a format which has one.
+    /// The default unit is for formats that define one.
     TableSeries(ImportJob& job, const TableShape& shape, const TableRoles& roles, RunDraft& draft,
                 std::optional<std::int64_t> defaultUnitNs);
 

@@ -1,6 +1,6 @@
 #include "core/import/table_shape.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/table_decimals.h"
 #include "core/import/table_rows.h"
 #include "core/import/table_titles.h"
@@ -34,7 +34,7 @@ struct HeadRow {
     }
 };
 
-/// The head of the file as one delimiter splits it, without empty rows and rules.
+/// The head of the file as one delimiter splits it, without empty rows and separator lines.
 class HeadGrid {
 public:
     HeadGrid(const Lines& lines, char delimiter, std::size_t maxRows) : m_delimiter(delimiter) {
@@ -55,7 +55,7 @@ public:
         findColumns();
     }
 
-    /// It has a number where the table has numbers, and no text there.
+    /// A row has a number in the table's numeric columns, and no text in them.
     [[nodiscard]] bool isRow(const HeadRow& row) const {
         bool hasNumber = false;
         for (std::size_t i = 0; i < numeric.size(); ++i) {
@@ -168,7 +168,7 @@ char likeliestDelimiter(const Lines& lines) {
     return std::ranges::max(delimiters, {}, [&](char one) { return likelihoods[one]; });
 }
 
-/// Between blanks, a unit in brackets belongs to the word before it.
+/// With blanks as the delimiter, a unit in brackets belongs to the word before it.
 Cells titlesIn(const HeadRow& row, const TableShape& shape) {
     Cells cells = row.cells;
     if (row.isComment && (cells[0] != "#" || shape.delimiter == ' ')) {
@@ -189,7 +189,7 @@ Cells titlesIn(const HeadRow& row, const TableShape& shape) {
     return titles;
 }
 
-/// A first row with a slip in it must not pass for titles, and be lost.
+/// A first row with a typo must not be mistaken for titles, and so be lost.
 bool isDamagedRow(const Cells& cells, const TableShape& shape, bool isUnderTitles) {
     std::vector<double> numbers;
     for (std::size_t i = 0; i < std::min(cells.size(), shape.numeric.size()); ++i) {
@@ -249,7 +249,7 @@ private:
                        {}, "bad-file", row.line);
     }
 
-    /// Rows with a note or with an empty cell may stand above the first full one.
+    /// Rows with a note or with an empty cell may come before the first full row.
     void findFirstRow() {
         for (std::size_t i = m_first; i-- > 0;) {
             if (m_grid.isRow(m_grid.rows[i])) {
@@ -266,7 +266,7 @@ private:
         m_shape.firstLine = m_grid.rows[m_first].line;
     }
 
-    /// A comment may stand between the titles and the first row.
+    /// A comment may come between the titles and the first row.
     [[nodiscard]] std::size_t titleRow() const {
         for (std::size_t i = m_first; i-- > 0;) {
             if (const HeadRow& row = m_grid.rows[i]; !row.isComment) {

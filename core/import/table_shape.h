@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/import/fields.h"
-#include "core/import/lines.h"
+#include "core/util/lines.h"
 
 namespace latlab {
 
@@ -23,7 +23,7 @@ struct TableShape {
     std::vector<bool> numeric; ///< For each column.
     Cells titles;              ///< For each column; all empty if there is no row of titles.
     Cells heading;             ///< The row above the first.
-    std::vector<Cells> rows;   ///< Those in the head.
+    std::vector<Cells> rows;   ///< The rows in the head of the file.
     /// The numbers in these rows, by column.
     std::vector<std::vector<double>> values;
 
@@ -32,10 +32,10 @@ struct TableShape {
     [[nodiscard]] std::string nameOf(std::size_t column) const;
 };
 
-/// Refuses a file that has none.
+/// Refuses a file that has no table.
 TableShape findTable(const Lines& lines, std::optional<bool> decimalComma = {});
 
-/// "NaN", "n/a", "#DIV/0!" and their like.
+/// "NaN", "n/a", "#DIV/0!" and similar.
 bool isFailedNumber(std::string_view cell);
 
 /// Whether a row that begins with this cell is a comment.

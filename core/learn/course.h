@@ -7,11 +7,11 @@ namespace latlab {
 
 struct Course {
     std::vector<Lesson> lessons;
-    std::size_t builtIn = 0;       ///< So many come first.
+    std::size_t builtIn = 0;       ///< The number of the lab's own lessons, which come first.
     std::vector<Failure> problems; ///< One for each file that was left out.
 };
 
-/// With empty text for a folder, only the lab's own. A folder's are in the order of their names.
+/// An empty folder name loads only the lab's own lessons. A folder's lessons are sorted by name.
 Course loadCourse(const std::string& folder);
 
 } // namespace latlab

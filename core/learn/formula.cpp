@@ -1,9 +1,11 @@
 #include "core/learn/formula.h"
 
-#include "agent/protocol/text.h"
-#include "core/analysis/figures.h"
+#include "agent/common/util/text.h"
+#include "core/analysis/statistics.h"
 #include "core/analysis/verdict.h"
-#include "core/checks/target_facts.h"
+#include "core/learn/lesson.h"
+#include "core/model/target_facts.h"
+#include "core/util/lists.h"
 
 #include <QRegularExpression>
 
@@ -17,7 +19,7 @@ template <typename T> Amount amountOf(const std::optional<T>& value) {
 }
 
 template <auto Member> Amount ofTotal(const Run& run) {
-    return amountOf(std::optional(figuresOf(run.total()).*Member));
+    return amountOf(std::optional(statisticsOf(run.total()).*Member));
 }
 
 Amount ofMetric(const Run& run, const char* name) {
@@ -29,34 +31,33 @@ Amount lateSamples(const Run& run) {
     return run.deadline ? amountOf(std::optional(countLate(run).count)) : std::nullopt;
 }
 
-/// Zero for an ordinary thread, and 100 under the deadline policy, which outranks all.
+/// Zero for a normal (non-real-time) thread, and 100 for SCHED_DEADLINE, which outranks all.
 Amount grantedPriority(const Run& run) {
-    if (run.series.empty() || !run.series.front().info.inForce.has("priority")) {
+    if (run.series.empty() || !run.series.front().info.effective.has(key::priority)) {
         return std::nullopt;
     }
-    const Settings& inForce = run.series.front().info.inForce;
-    return inForce.valueOr<std::string>("policy", "") == "deadline"
-               ? 100
-               : inForce.numberOr("priority", 0);
+    const Settings& effective = run.series.front().info.effective;
+    return effective.valueOr(key::policy, "") == "deadline" ? 100
+                                                            : effective.valueOr(key::priority, 0);
 }
 
-struct NamedFigure {
+struct NamedStatistic {
     std::string_view name;
     const char* title;
     bool isTime;
     Amount (*of)(const Run&);
 };
 
-constexpr std::array<NamedFigure, 17> namedFigures{{
-    {"samples", "Samples", false, ofTotal<&Figures::samples>},
-    {"missed", "Missed periods", false, ofTotal<&Figures::missedPeriods>},
-    {"min", "Minimum", true, ofTotal<&Figures::minNs>},
-    {"mean", "Mean", true, ofTotal<&Figures::meanNs>},
-    {"median", "Median", true, ofTotal<&Figures::p50Ns>},
-    {"p99", "99%", true, ofTotal<&Figures::p99Ns>},
-    {"p999", "99.9%", true, ofTotal<&Figures::p999Ns>},
-    {"max", "Maximum", true, ofTotal<&Figures::maxNs>},
-    {"deviation", "Deviation", true, ofTotal<&Figures::stddevNs>},
+constexpr std::array<NamedStatistic, 17> namedStatistics{{
+    {"samples", "Samples", false, ofTotal<&Statistics::samples>},
+    {"missed", "Missed periods", false, ofTotal<&Statistics::missedPeriods>},
+    {"min", "Minimum", true, ofTotal<&Statistics::minNs>},
+    {"mean", "Mean", true, ofTotal<&Statistics::meanNs>},
+    {"median", "Median", true, ofTotal<&Statistics::p50Ns>},
+    {"p99", "99%", true, ofTotal<&Statistics::p99Ns>},
+    {"p999", "99.9%", true, ofTotal<&Statistics::p999Ns>},
+    {"max", "Maximum", true, ofTotal<&Statistics::maxNs>},
+    {"deviation", "Deviation", true, ofTotal<&Statistics::stddevNs>},
     {"spikes", "Spikes kept", false,
      [](const Run& run) { return amountOf(std::optional(run.spikes.size())); }},
     {"late", "Past the deadline", false, lateSamples},
@@ -69,16 +70,13 @@ constexpr std::array<NamedFigure, 17> namedFigures{{
     {"limit", "Stall limit", true, [](const Run& run) { return ofMetric(run, "stall_limit_ns"); }},
 }};
 
-const NamedFigure& figureNamed(const std::string& name) {
-    const auto* found = std::ranges::find(namedFigures, name, &NamedFigure::name);
-    if (found == namedFigures.end()) {
-        std::vector<std::string> known;
-        known.reserve(namedFigures.size());
-        for (const NamedFigure& figure : namedFigures) {
-            known.emplace_back(figure.name);
-        }
-        throw usageFailure("bad-lesson", "There is no figure " + inQuotes(name) + ".",
-                           "Choose from: " + join(known, ", ") + ".");
+const NamedStatistic& statisticNamed(const std::string& name) {
+    const auto* found = std::ranges::find(namedStatistics, name, &NamedStatistic::name);
+    if (found == namedStatistics.end()) {
+        const auto known =
+            transformed(namedStatistics, [](const auto& one) { return std::string(one.name); });
+        throw badLesson("There is no figure " + inQuotes(name) + ".",
+                        "Choose from: " + join(known, ", ") + ".");
     }
     return *found;
 }
@@ -89,9 +87,8 @@ std::pair<const Run&, std::string> referenced(const std::string& reference,
     const auto position =
         static_cast<std::size_t>(reference.empty() ? -1 : reference.front() - 'a');
     if (reference.size() < 3 || reference[1] != '.' || position >= runs.size()) {
-        throw usageFailure("bad-lesson",
-                           inQuotes(reference) + " names no figure of this step's runs.",
-                           "Write the run's letter and a figure, such as a.max.");
+        throw badLesson(inQuotes(reference) + " names no figure of this step's runs.",
+                        "Write the run's letter and a figure, such as a.max.");
     }
     return {runs[position], reference.substr(2)};
 }
@@ -107,9 +104,8 @@ Operand operandOf(const QString& text, std::span<const Run> runs) {
     if (const auto star = text.indexOf('*'); star >= 0 && text.count('*') == 1) {
         const double factor = text.left(star).toDouble(&isNumber);
         if (!isNumber) {
-            throw usageFailure(
-                "bad-lesson", "The factor in " + inQuotes(text.toStdString()) + " is not a number.",
-                "Write it first, as in 2 * a.max.");
+            throw badLesson("The factor in " + inQuotes(text.toStdString()) + " is not a number.",
+                            "Write it first, as in 2 * a.max.");
         }
         const Operand plain = operandOf(text.mid(star + 1).trimmed(), runs);
         return {plain.amount ? Amount(factor * *plain.amount) : Amount(), plain.isTime};
@@ -121,23 +117,22 @@ Operand operandOf(const QString& text, std::span<const Run> runs) {
         return {static_cast<double>(parseTime(text.toStdString()).count()), true};
     }
     const auto [run, name] = referenced(text.toStdString(), runs);
-    return {figureNamed(name).of(run), figureNamed(name).isTime};
+    return {statisticNamed(name).of(run), statisticNamed(name).isTime};
 }
 
 bool comparisonHolds(const QString& text, std::span<const Run> runs) {
     static const QRegularExpression shape("^([^<>=]+)(<=|>=|==|<|>)([^<>=]+)$");
     const auto parts = shape.match(text);
     if (!parts.hasMatch()) {
-        throw usageFailure("bad-lesson", inQuotes(text.toStdString()) + " is not a comparison.",
-                           "Write one such as a.max > 2 * b.max, with <, <=, ==, >= or >, and join "
-                           "several with \"and\".");
+        throw badLesson(inQuotes(text.toStdString()) + " is not a comparison.",
+                        "Write one such as a.max > 2 * b.max, with <, <=, ==, >= or >, and join "
+                        "several with \"and\".");
     }
     const Operand left = operandOf(parts.captured(1).trimmed(), runs);
     const Operand right = operandOf(parts.captured(3).trimmed(), runs);
     if (left.isTime != right.isTime) {
-        throw usageFailure("bad-lesson",
-                           inQuotes(text.toStdString()) + " compares a time with a count.",
-                           "Give a time its unit, such as 50us.");
+        throw badLesson(inQuotes(text.toStdString()) + " compares a time with a count.",
+                        "Give a time its unit, such as 50us.");
     }
     if (!left.amount || !right.amount) {
         return false;
@@ -164,44 +159,32 @@ std::string placeholderText(const QString& inside, std::span<const Run> runs) {
     if (name == "kernel") {
         return kernelType(run.facts);
     }
-    return figureNamed(name).of(run) ? figureText(name, run) : "unknown";
+    return statisticNamed(name).of(run) ? statisticText(name, run) : "unknown";
 }
 
 } // namespace
 
-void checkFigureName(const std::string& name) {
-    figureNamed(name);
+std::string statisticTitle(const std::string& name) {
+    return statisticNamed(name).title;
 }
 
-void checkCondition(const std::string& condition, std::size_t runCount) {
-    holds(condition, std::vector<Run>(runCount));
-}
-
-void checkPlaceholders(const std::string& text, std::size_t runCount) {
-    filledIn(text, std::vector<Run>(runCount));
-}
-
-std::string figureTitle(const std::string& name) {
-    return figureNamed(name).title;
-}
-
-std::string figureText(const std::string& name, const Run& run) {
-    const NamedFigure& figure = figureNamed(name);
-    const Amount amount = figure.of(run);
+std::string statisticText(const std::string& name, const Run& run) {
+    const NamedStatistic& statistic = statisticNamed(name);
+    const Amount amount = statistic.of(run);
     if (!amount) {
         return "–";
     }
     const bool isBound = (name == "max" && run.maxIsLowerBound()) ||
                          (name == "late" && run.deadline && !countLate(run).exact);
     return (isBound ? "≥ " : "") +
-           (figure.isTime ? roundedTime(*amount)
-                          : grouped(static_cast<std::uint64_t>(std::max(*amount, 0.0))));
+           (statistic.isTime ? roundedTime(*amount)
+                             : grouped(static_cast<std::uint64_t>(std::max(*amount, 0.0))));
 }
 
 bool holds(const std::string& condition, std::span<const Run> runs) {
     bool all = true;
     for (const QString& part : QString::fromStdString(condition).simplified().split(" and ")) {
-        all = comparisonHolds(part, runs) && all; // each is looked at, so that each is checked
+        all = comparisonHolds(part, runs) && all; // evaluate every part, so that each is checked
     }
     return all;
 }
@@ -213,7 +196,7 @@ std::string filledIn(const std::string& text, std::span<const Run> runs) {
     qsizetype done = 0;
     for (const auto& match : placeholder.globalMatch(source)) {
         filled += source.mid(done, match.capturedStart() - done).toStdString();
-        // No unit is left alone at the start of a line.
+        // Keep a unit on the same line as its number.
         filled += QString::fromStdString(placeholderText(match.captured(1).trimmed(), runs))
                       .replace(QRegularExpression(" (?=[nµm]?s$)"), "\u00a0")
                       .toStdString();

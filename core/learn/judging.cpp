@@ -1,27 +1,27 @@
 #include "core/learn/judging.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/analysis/comparison.h"
-#include "core/analysis/figures.h"
-#include "core/checks/check_texts.h"
-#include "core/checks/target_facts.h"
 #include "core/learn/formula.h"
+#include "core/model/check_texts.h"
+#include "core/model/target_facts.h"
+#include "core/util/wording.h"
 
 namespace latlab {
 namespace {
 
-/// What the lesson asked for is no news, and the place says that a target is virtual.
-bool isNews(const Warning& warning, const Run& run) {
+/// False if the lesson asked for this condition, or if placeText already says it (virtual machine).
+bool isNew(const Warning& warning, const Run& run) {
     const Settings& asked = run.plan.settings;
-    const auto policy = asked.valueOr<std::string>("policy", "fifo");
+    const auto policy = asked.valueOr(key::policy, "fifo");
     return warning.id == "not-realtime" ? policy != "other"
            : warning.id == "memory-not-locked"
-               ? asked.valueOr("mlockall", true)
+               ? asked.valueOr(key::mlockall, true)
                : warning.id != "virtual-machine" && warning.id != "traced" &&
                      warning.id != "dma-latency-not-held";
 }
 
-/// The run itself keeps the reason and the cure.
+/// A shorter warning. The run itself keeps the full one, with the reason and the fix.
 Warning forLearner(const Warning& warning) {
     return warning.id != "not-realtime"
                ? warning
@@ -46,21 +46,20 @@ Run lessonViewOf(const LessonRun& planned, Run run) {
         }
     }
     if (run.series.empty()) {
-        throw usageFailure("bad-lesson",
-                           "The lesson asks for the series " + inQuotes(planned.series) +
-                               ", which the run does not have.",
-                           "It has " + join(keys, ", ") + ".");
+        throw badLesson("The lesson asks for the series " + inQuotes(planned.series) +
+                            ", which the run does not have.",
+                        "It has " + join(keys, ", ") + ".");
     }
     return run;
 }
 
 TextTable experimentTable(const LessonStep& step, std::span<const Run> views) {
     TextTable table{{"Run"}};
-    std::ranges::transform(step.figures, std::back_inserter(table.front()), figureTitle);
+    std::ranges::transform(step.statistics, std::back_inserter(table.front()), statisticTitle);
     for (std::size_t i = 0; i < step.runs.size(); ++i) {
         auto& row = table.emplace_back(1, letterOf(i) + "  " + step.runs[i].name);
-        for (const std::string& figure : step.figures) {
-            row.push_back(i < views.size() ? figureText(figure, views[i]) : "–");
+        for (const std::string& statistic : step.statistics) {
+            row.push_back(i < views.size() ? statisticText(statistic, views[i]) : "–");
         }
     }
     return table;
@@ -104,13 +103,13 @@ StepRecord judgeExperiment(const LessonStep& step, std::span<const Run> views,
             places.push_back(place);
         }
         for (const Warning& warning : run.warnings) {
-            if (isNews(warning, run) &&
+            if (isNew(warning, run) &&
                 std::ranges::count(record.warnings, warning.id, &Warning::id) == 0) {
                 record.warnings.push_back(forLearner(warning));
             }
         }
     }
-    record.where = inWords(places);
+    record.where = fullList(places);
     return record;
 }
 
@@ -138,9 +137,9 @@ StepRecord judgeCheck(const LessonStep& step, const std::vector<Finding>& findin
     return record;
 }
 
-StepRecord withCulprit(const LessonStep& step, StepRecord record, std::size_t culprit) {
+StepRecord withCause(const LessonStep& step, StepRecord record, std::size_t cause) {
     record.done = false;
-    record.chosen["culprit"] = step.choices.at(culprit);
+    record.chosen["culprit"] = step.choices.at(cause);
     return record;
 }
 

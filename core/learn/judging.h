@@ -1,4 +1,4 @@
-// What a step's measurement or check comes to. These are pure functions.
+// The result of a step's measurement or check. These are pure functions.
 #pragma once
 
 #include "core/learn/lesson.h"
@@ -18,8 +18,8 @@ StepRecord judgeExperiment(const LessonStep& step, std::span<const Run> views,
                            std::optional<std::size_t> prediction);
 StepRecord judgeCheck(const LessonStep& step, const std::vector<Finding>& findings,
                       const std::string& where);
-/// The record of a hunt's runs, which keeps the culprit until the learner names one.
-StepRecord withCulprit(const LessonStep& step, StepRecord record, std::size_t culprit);
+/// The record of a hunt's runs, which holds the hidden cause until the learner names one.
+StepRecord withCause(const LessonStep& step, StepRecord record, std::size_t cause);
 /// Nothing if the runs have not been made.
 std::optional<StepRecord> judgeAccusation(const LessonStep& step, StepRecord record,
                                           std::size_t accused);

@@ -1,12 +1,12 @@
 // A lesson as its file gives it. docs/lesson-format.md has the format.
 #pragma once
 
-#include "core/lab/run_request.h"
-#include "core/practice/practice_spec.h"
+#include "core/model/practice_spec.h"
+#include "core/model/run_request.h"
 
 namespace latlab {
 
-/// A released version is read for ever.
+/// Every released version must stay readable.
 inline constexpr int lessonVersion = 1;
 
 struct LessonRun {
@@ -18,23 +18,23 @@ struct LessonRun {
     std::vector<LoadPlan> loads;
     std::string deadline;
     Place place = Place::Anywhere; ///< Of the test and its loads, on the target's last CPU.
-    std::string series;            ///< The key of the only one that counts; empty for all.
+    std::string series;            ///< The key of the only series that counts; empty for all.
     std::optional<PracticeSpec> board;
-    std::vector<std::string> tune;   ///< The checks whose fixes are in force for the run.
-    std::vector<std::string> choose; ///< The settings that are the learner's to make.
+    std::vector<std::string> tune;   ///< The checks whose fixes are applied for the run.
+    std::vector<std::string> choose; ///< The settings that the learner chooses.
 
-    /// For a target with these CPUs. The duration is multiplied by `stretch`.
+    /// For a target with these CPUs. The duration is multiplied by `durationFactor`.
     [[nodiscard]] RunRequest request(const CpuList& cpus, const TypedSettings& chosen,
-                                     double stretch, const std::string& runName) const;
+                                     double durationFactor, const std::string& runName) const;
 };
 
 struct LessonOutcome {
-    std::string when; ///< Empty in the last, which covers all else.
+    std::string when; ///< Empty in the last outcome, which covers all other cases.
     std::string text;
-    std::optional<std::size_t> answer; ///< The prediction that it bears out.
+    std::optional<std::size_t> answer; ///< The prediction that this outcome confirms.
 };
 
-/// What may be hidden in a hunt.
+/// A cause that may be hidden in a hunt.
 struct LessonSuspect {
     LoadPlan load;
     std::string because;
@@ -53,11 +53,11 @@ struct LessonStep {
     std::size_t answer = 0;
     std::string because;
     std::vector<LessonRun> runs;
-    std::vector<std::string> figures;
+    std::vector<std::string> statistics;
     std::vector<LessonOutcome> outcomes;
     std::vector<std::string> checks;
     std::string goal;
-    /// One for each choice. One of them is at work in the runs, and the question comes afterwards.
+    /// One for each choice. One of them is active in the runs, and the question comes afterwards.
     std::vector<LessonSuspect> suspects;
 
     [[nodiscard]] bool predicts() const { return !runs.empty() && suspects.empty(); }
@@ -70,6 +70,10 @@ struct Lesson {
     int minutes = 0;
     std::vector<LessonStep> steps;
 };
+
+inline Failure badLesson(std::string message, std::string fix = {}) {
+    return usageFailure("bad-lesson", std::move(message), std::move(fix));
+}
 
 /// Gives a picture's bytes by its name, or throws.
 using PictureSource = std::function<std::string(const std::string&)>;

@@ -1,10 +1,10 @@
 // Reads a lesson, and finds all that is wrong with it before a learner would.
-#include "agent/protocol/catalog.h"
-#include "agent/protocol/text.h"
-#include "core/checks/check_texts.h"
+#include "agent/common/catalog/catalog.h"
+#include "agent/common/util/text.h"
 #include "core/learn/formula.h"
 #include "core/learn/lesson.h"
 #include "core/learn/yaml_entry.h"
+#include "core/model/check_texts.h"
 
 namespace latlab {
 namespace {
@@ -35,14 +35,13 @@ void requireKnownCheck(const std::string& id) {
     requireKnownChecks({id});
 }
 
-/// A file that one click runs must not be able to do what it likes on a target.
+/// A lesson runs with one click, so it must not be able to run arbitrary loads on a target.
 LoadPlan harmlessLoad(const std::string& text) {
     LoadPlan load = parseLoad(text);
-    if (load.name == "command" || !load.settings.valueOr<std::string>("folder", "").empty() ||
-        !load.settings.valueOr<std::string>("address", "").empty()) {
-        throw usageFailure("bad-lesson",
-                           "A lesson cannot run a command, or name a folder or an address.",
-                           "Use one of the other loads as it is.");
+    if (load.traits().runsCommand || !load.settings.valueOr(key::folder, "").empty() ||
+        !load.settings.valueOr(key::address, "").empty()) {
+        throw badLesson("A lesson cannot run a command, or name a folder or an address.",
+                        "Use one of the other loads as it is.");
     }
     return load;
 }
@@ -74,18 +73,18 @@ LessonRun readLessonRun(const YamlEntry& entry) {
     entry.allowOnly(
         {"name", "test", "set", "loads", "deadline", "place", "series", "board", "tune", "choose"},
         "a run");
-    const auto lineAt = [&](const char* key, const char* otherwise) {
+    const auto lineAt = [&](const char* key, const std::string& otherwise) {
         const auto value = entry.find(key);
         return value ? value->line() : otherwise;
     };
     LessonRun run;
     run.name = entry.at("name").line(60);
-    run.test = lineAt("test", "timer");
+    run.test = lineAt("test", defaultTest().name);
     run.series = lineAt("series", "");
     run.deadline = lineAt("deadline", "");
-    const Activity& test =
+    const TestDescription& test =
         *entry.find("test").value_or(entry).blaming([&] { return &findTest(run.test); });
-    if (test.has("peer")) { // it would name hosts and drive pins
+    if (test.has(key::peer)) { // it would name hosts and drive pins
         throw entry.at("test").complaint("A lesson cannot use a test that takes a peer.");
     }
     entry.find("deadline").value_or(entry).blaming([&] { parseDeadline(run.deadline); });
@@ -103,7 +102,7 @@ LessonRun readLessonRun(const YamlEntry& entry) {
                  [&](const std::string& text) { run.loads.push_back(harmlessLoad(text)); });
     run.choose = checkedWords(entry, "choose", 6, [&](const std::string& name) {
         if (test.parameter(name).name == "duration") {
-            throw usageFailure("bad-lesson", "The duration cannot be left to the learner.", "");
+            throw badLesson("The duration cannot be left to the learner.");
         }
     });
     readPlacing(entry, run);
@@ -132,9 +131,14 @@ std::size_t answerIn(const YamlEntry& answer, const LessonStep& step) {
     return static_cast<std::size_t>(answer.number(1, std::ssize(step.choices)) - 1);
 }
 
+/// A formula is checked by evaluating it on runs that have measured nothing.
+std::vector<Run> blankRuns(const LessonStep& step) {
+    return std::vector<Run>(step.runs.size());
+}
+
 std::string conditionIn(const YamlEntry& entry, const LessonStep& step) {
     std::string condition = entry.line(400);
-    entry.blaming([&] { checkCondition(condition, step.runs.size()); });
+    entry.blaming([&] { holds(condition, blankRuns(step)); });
     return condition;
 }
 
@@ -144,7 +148,7 @@ void readOutcomes(const YamlEntry& entry, LessonStep& step) {
         item.allowOnly({"when", "answer", "text"}, "an outcome");
         LessonOutcome& outcome = step.outcomes.emplace_back();
         outcome.text = item.at("text").text(1500);
-        item.at("text").blaming([&] { checkPlaceholders(outcome.text, step.runs.size()); });
+        item.at("text").blaming([&] { filledIn(outcome.text, blankRuns(step)); });
         if (&item != &items.back()) {
             outcome.when = conditionIn(item.at("when"), step);
         } else if (const auto when = item.find("when")) {
@@ -169,9 +173,9 @@ void readExperiment(const YamlEntry& entry, LessonStep& step) {
     if (entry.find("predict") || entry.find("choices")) {
         readQuestion(entry.at("predict"), entry, step);
     }
-    step.figures = checkedWords(entry, "figures", 5, checkFigureName);
-    if (step.figures.empty()) {
-        step.figures = {"median", "p99", "max", "missed"};
+    step.statistics = checkedWords(entry, "figures", 5, statisticTitle);
+    if (step.statistics.empty()) {
+        step.statistics = {"median", "p99", "max", "missed"};
     }
     readOutcomes(entry, step);
     if (const auto goal = entry.find("goal")) {

@@ -1,7 +1,7 @@
 #include "core/learn/progress.h"
 
-#include "agent/protocol/json.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
+#include "agent/common/wire/json.h"
 
 namespace latlab {
 

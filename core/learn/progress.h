@@ -1,7 +1,7 @@
-// What a learner has done, in words that still stand when the lesson or the runs are gone.
+// What a learner has done, as text that stays valid when the lesson or the runs are deleted.
 #pragma once
 
-#include "core/formats/run_text.h"
+#include "core/text/run_text.h"
 
 namespace latlab {
 
@@ -27,7 +27,7 @@ std::string recordText(const StepRecord& record);
 /// Throws std::exception for text that recordText did not write.
 StepRecord parseRecord(const std::string& text);
 
-/// What the learner's choice came to, in a sentence; empty if there was none.
+/// The result of the learner's choice, in a sentence; empty if there was no choice.
 std::string choiceSentence(const StepRecord& record, bool wasPrediction);
 
 } // namespace latlab

@@ -1,5 +1,9 @@
 #include "core/learn/tutor.h"
 
+#include "core/learn/lesson_store.h"
+#include "core/store/run_reader.h"
+#include "core/util/background.h"
+
 #include <QDateTime>
 
 namespace latlab {
@@ -7,14 +11,15 @@ namespace {
 
 constexpr const char* folderPreference = "lesson_folder";
 
-/// Nothing if any of them was deleted.
-std::vector<Run> storedViews(Store& store, const LessonStep& step,
+/// Empty if any of the runs was deleted.
+std::vector<Run> storedViews(RunReader store, const LessonStep& step,
                              const std::vector<std::string>& uuids) {
     std::vector<Run> views;
     try {
         for (std::size_t i = 0; uuids.size() == step.runs.size() && i < uuids.size(); ++i) {
-            views.push_back(lessonViewOf(
-                step.runs[i], store.loadRun(store.findRun(uuids[i]), Store::Detail::Figures)));
+            views.push_back(
+                lessonViewOf(step.runs[i], store.loadRun(store.findRun(uuids[i]),
+                                                         RunReader::Detail::Statistics)));
         }
     } catch (const Failure&) {
         return {};
@@ -33,9 +38,9 @@ void Tutor::load() {
         std::tie(m_folder, m_progress) = stored;
         readLessons();
     };
-    m_library.ask(
+    m_database.ask(
         this,
-        [](Store& store) {
+        [](LessonStore store) {
             return std::pair(store.preference(folderPreference), store.lessonProgress());
         },
         adopt, [this](const Failure& failure) { // the lessons can still be read
@@ -57,9 +62,9 @@ void Tutor::readLessons() {
 
 void Tutor::useFolder(const std::string& folder) {
     m_folder = folder;
-    m_library.ask(
-        this, [folder](Store& store) { store.savePreference(folderPreference, folder); }, [] {},
-        failing());
+    m_database.ask(
+        this, [folder](LessonStore store) { store.savePreference(folderPreference, folder); },
+        [] {}, failing());
     readLessons();
 }
 
@@ -78,11 +83,12 @@ std::size_t Tutor::stepsDone(const Lesson& lesson) const {
 
 void Tutor::keep(const std::string& lessonId, const std::string& stepId, StepRecord record) {
     StepRecord& kept = m_progress[{lessonId, stepId}];
-    record.done = record.done || kept.done; // trying something else afterwards costs nothing
+    record.done = record.done || kept.done; // a later attempt never undoes a finished step
     record.at = QDateTime::currentDateTimeUtc().toString(Qt::ISODateWithMs).toStdString();
     kept = record;
-    m_library.ask(
-        this, [=](Store& store) { store.saveStep(lessonId, stepId, record); }, [] {}, failing());
+    m_database.ask(
+        this, [=](LessonStore store) { store.saveStep(lessonId, stepId, record); }, [] {},
+        failing());
     emit changed();
 }
 
@@ -113,17 +119,20 @@ void Tutor::carryOut(const Lesson& lesson, std::size_t step, std::shared_ptr<Con
         throw usageFailure("no-prediction", "Make a prediction first.",
                            "A wrong one costs nothing.");
     }
-    m_trial =
-        std::make_unique<StepTrial>(std::move(target), m_library, lesson, step, std::move(attempt));
-    connect(m_trial.get(), &StepTrial::changed, this, &Tutor::changed);
-    connect(m_trial.get(), &StepTrial::ended, this, [this] {
-        if (const auto& record = m_trial->record()) {
-            keep(m_trial->lessonId(), m_trial->step().id, *record);
+    m_claim = m_access.claim({target->target().name}, TargetAccess::Use::Foreground,
+                             [this] { m_runner->stop(); });
+    m_runner = std::make_unique<StepRunner>(std::move(target), m_database, lesson, step,
+                                            std::move(attempt));
+    connect(m_runner.get(), &StepRunner::changed, this, &Tutor::changed);
+    connect(m_runner.get(), &StepRunner::ended, this, [this] {
+        m_claim.reset();
+        if (const auto& record = m_runner->record()) {
+            keep(m_runner->lessonId(), m_runner->step().id, *record);
         }
-        emit busyChanged(false);
+        emit busyChanged();
         emit changed();
     });
-    emit busyChanged(true);
+    emit busyChanged();
     emit changed();
 }
 
@@ -131,12 +140,12 @@ void Tutor::reset() {
     const auto forget = [this] {
         m_progress.clear();
         if (!isBusy()) {
-            m_trial.reset();
+            m_runner.reset();
         }
         emit loaded();
     };
-    m_library.ask(
-        this, [](Store& store) { store.resetProgress(); }, forget, failing());
+    m_database.ask(
+        this, [](LessonStore store) { store.resetProgress(); }, forget, failing());
 }
 
 void Tutor::fetchRuns(const std::string& lessonId, QObject* asker,
@@ -145,19 +154,19 @@ void Tutor::fetchRuns(const std::string& lessonId, QObject* asker,
     std::ranges::copy_if(m_course.lessons, std::back_inserter(lessons), [&](const Lesson& lesson) {
         return lessonId.empty() || lesson.id == lessonId;
     });
-    const auto fetch = [lessons, progress = m_progress](Store& store) {
+    const auto fetch = [lessons, progress = m_progress](Database& database) {
         LessonRuns runs;
         for (const Lesson& lesson : lessons) {
             for (const LessonStep& step : lesson.steps) {
                 if (const auto record = progress.find({lesson.id, step.id});
                     record != progress.end()) {
-                    runs[record->first] = storedViews(store, step, record->second.runs);
+                    runs[record->first] = storedViews(database, step, record->second.runs);
                 }
             }
         }
         return runs;
     };
-    m_library.ask(asker, fetch, done, failing());
+    m_database.ask(asker, fetch, done, failing());
 }
 
 } // namespace latlab

@@ -1,8 +1,9 @@
-// The course and one learner's way through it. The Learn page does nothing that is not here.
+// The course and one learner's progress through it. All logic of the Learn page is here.
 #pragma once
 
 #include "core/learn/course.h"
-#include "core/learn/step_trial.h"
+#include "core/learn/step_runner.h"
+#include "core/session/target_access.h"
 
 namespace latlab {
 
@@ -13,9 +14,10 @@ class Tutor : public QObject {
     Q_OBJECT
 
 public:
-    explicit Tutor(Library& library) : m_library(library) {}
+    Tutor(TargetAccess& access, DatabaseThread& database)
+        : m_access(access), m_database(database) {}
 
-    /// Reads the lessons and the progress, and again on each call.
+    /// Reads the lessons and the progress. Each call reads them again.
     void load();
     /// Remembers a trainer's folder, or with empty text forgets it.
     void useFolder(const std::string& folder);
@@ -23,32 +25,32 @@ public:
     [[nodiscard]] const Course& course() const { return m_course; }
     [[nodiscard]] const std::string& folder() const { return m_folder; }
     [[nodiscard]] const LessonProgress& progress() const { return m_progress; }
-    /// An empty one for a step that was never tried.
+    /// An empty record for a step that was never tried.
     [[nodiscard]] StepRecord record(const Lesson& lesson, std::size_t step) const;
     [[nodiscard]] std::size_t stepsDone(const Lesson& lesson) const;
 
-    /// Does nothing to a step that takes more than reading.
+    /// Marks a step as read. Does nothing if the step needs more than reading.
     void read(const Lesson& lesson, std::size_t step);
     void answer(const Lesson& lesson, std::size_t step, std::size_t choice);
-    /// An experiment or a check. Throws if a prediction is wanted, or another step is under way.
+    /// Runs an experiment or a check. Throws if a prediction is missing, or the target is in use.
     void carryOut(const Lesson& lesson, std::size_t step, std::shared_ptr<Connection> target,
                   Attempt attempt);
-    /// The latest, or null.
-    [[nodiscard]] StepTrial* trial() const { return m_trial.get(); }
-    [[nodiscard]] bool isBusy() const { return m_trial && !m_trial->hasEnded(); }
+    /// The latest step runner, or null.
+    [[nodiscard]] StepRunner* runner() const { return m_runner.get(); }
+    [[nodiscard]] bool isBusy() const { return m_runner && !m_runner->hasEnded(); }
 
     /// Forgets all progress. The runs stay.
     void reset();
-    /// Of one lesson, or with empty text of all.
+    /// Fetches the runs of one lesson, or of all lessons if the id is empty.
     void fetchRuns(const std::string& lessonId, QObject* asker,
                    const std::function<void(const LessonRuns&)>& done);
 
 signals:
-    /// The lessons have been read, or the progress reset. References to old lessons are void.
+    /// The lessons have been read, or the progress reset. References to old lessons are invalid.
     void loaded();
     void changed();
-    void busyChanged(bool busy);
-    /// The progress could not be read or kept.
+    void busyChanged();
+    /// The progress could not be read or saved.
     void failed(const latlab::Failure& failure);
 
 private:
@@ -56,11 +58,13 @@ private:
     void readLessons();
     OnFailure failing();
 
-    Library& m_library;
+    TargetAccess& m_access;
+    DatabaseThread& m_database;
     Course m_course;
     std::string m_folder;
     LessonProgress m_progress;
-    std::unique_ptr<StepTrial> m_trial;
+    TargetAccess::Claim m_claim;
+    std::unique_ptr<StepRunner> m_runner;
 };
 
 } // namespace latlab

@@ -1,6 +1,6 @@
 #include "core/learn/yaml_entry.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 
 #include <algorithm>
 

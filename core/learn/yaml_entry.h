@@ -1,7 +1,7 @@
-// A value in a YAML file that knows its line, so that every complaint can name it.
+// A value in a YAML file that knows its line, so that every error message can name it.
 #pragma once
 
-#include "agent/protocol/failure.h"
+#include "agent/common/util/failure.h"
 
 #include <optional>
 #include <vector>
@@ -16,7 +16,7 @@ public:
 
     /// A failure with the file's name and this line before the message.
     [[nodiscard]] Failure complaint(const std::string& message, const std::string& fix = {}) const;
-    /// Gives a failure of the work this line.
+    /// Runs the work, and adds this line to any failure that it throws.
     template <typename Work> auto blaming(Work work) const {
         try {
             return work();

@@ -1,7 +1,7 @@
 #include "core/link/agent_files.h"
 
-#include "agent/protocol/failure.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/failure.h"
+#include "agent/common/util/text.h"
 
 #include <elf.h>
 #include <filesystem>

@@ -1,7 +1,7 @@
 // Finds the agent that a target's userland can run.
 #pragma once
 
-#include "core/link/target.h"
+#include "core/model/target.h"
 
 namespace latlab {
 

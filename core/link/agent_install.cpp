@@ -1,6 +1,6 @@
 #include "core/link/agent_install.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/link/agent_files.h"
 
 #include <QCryptographicHash>
@@ -9,7 +9,7 @@ namespace latlab {
 namespace {
 
 // The scripts are single lines with no '!' before a word, so that any login shell passes them to sh
-// unharmed.
+// unchanged.
 constexpr std::string_view answerMarker = "LATLAB-ANSWER\n";
 constexpr const char* identifyScript = "uname -m; dd if=/bin/sh bs=20 count=1 2>/dev/null || "
                                        "dd if=/system/bin/sh bs=20 count=1 2>/dev/null";
@@ -19,8 +19,8 @@ constexpr const char* prepareScript =
     R"([ -O "$d" ] || { echo belongs to another user; exit; }; t="$d/try.$$"; )"
     R"({ chmod 700 "$d" && echo exit 0 >"$t" && chmod 700 "$t"; } 2>/dev/null || )"
     R"({ rm -f "$t"; echo is read-only or full; exit; }; )"
-    // Without /proc, BusyBox runs only a script that names its interpreter. Android may have none
-    // there.
+    // Without /proc, BusyBox runs only a script that names its interpreter. Android may have no
+    // /bin/sh.
     R"(if { "$t" || { printf '\043\041/bin/sh\n' >"$t" && "$t"; }; } 2>/dev/null; )"
     R"(then echo "ready $d"; else echo is mounted noexec; fi; rm -f "$t")";
 constexpr const char* checksumScript =
@@ -30,7 +30,7 @@ constexpr const char* uploadScript =
     R"(umask 077; t="$1.$$"; while sleep 1 >/dev/null; do n=$(ls -l "$t"); )"
     R"([ "$n" = "$o" ] || echo; o=$n; done 2>/dev/null & )"
     R"(cat >"$t" && chmod 700 "$t" && mv -f "$t" "$1"; kill $! 2>/dev/null; rm -f "$t"; )"
-    "cat >/dev/null"; // on a full disk, the rest must still be taken off our hands
+    "cat >/dev/null"; // on a full disk, the rest of the input must still be read
 
 struct Folder {
     const char* label;
@@ -47,15 +47,15 @@ constexpr std::array<Folder, 6> folders{{
 
 class Shell {
 public:
-    Shell(Transport& transport, Nanoseconds patience, const Dialogue& dialogue)
-        : m_transport(transport), m_patience(patience), m_dialogue(dialogue) {}
+    Shell(Transport& transport, Nanoseconds timeout, const Dialogue& dialogue)
+        : m_transport(transport), m_timeout(timeout), m_dialogue(dialogue) {}
 
     /// What the script printed, without whatever the login printed first.
     Received run(const std::string& script, const std::string& argument = {},
                  std::string_view input = {}) {
         Received received =
             m_transport.run({"sh", "-c", "echo LATLAB-ANSWER; " + script, "sh", argument}, input,
-                            m_patience, m_dialogue);
+                            m_timeout, m_dialogue);
         const auto start = received.output.find(answerMarker);
         if (start == std::string::npos) {
             throw targetFailure("no-shell",
@@ -69,7 +69,7 @@ public:
 
 private:
     Transport& m_transport;
-    Nanoseconds m_patience;
+    Nanoseconds m_timeout;
     const Dialogue& m_dialogue;
 };
 
@@ -81,7 +81,7 @@ bool holds(Shell& shell, const std::string& path, const std::string& agent) {
     return answer.starts_with(digest.toHex().toStdString()) || answer == agent;
 }
 
-/// Returns the board's complaints.
+/// Returns the board's error output.
 std::string upload(Shell& shell, const std::string& path, const std::string& agent) {
     try {
         return shell.run(uploadScript, path, agent).errors;
@@ -98,7 +98,7 @@ std::string upload(Shell& shell, const std::string& path, const std::string& age
 } // namespace
 
 std::string installAgent(Transport& transport, const Target& target, const Dialogue& dialogue) {
-    Shell shell(transport, target.patience, dialogue);
+    Shell shell(transport, target.timeout, dialogue);
     const std::string identity = shell.run(identifyScript).output;
     const std::string machine = identity.substr(0, identity.find('\n'));
     const std::string agent =

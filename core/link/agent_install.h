@@ -1,8 +1,8 @@
 // Puts the right agent on a board that has nothing but a shell.
 #pragma once
 
-#include "core/link/channel.h"
-#include "core/link/target.h"
+#include "core/model/target.h"
+#include "core/util/channel.h"
 
 namespace latlab {
 

@@ -1,12 +1,13 @@
 #include "core/link/agent_link.h"
 
-#include "agent/protocol/text.h"
-#include "agent/protocol/wire.h"
+#include "agent/common/util/text.h"
+#include "agent/common/wire/wire.h"
 #include "core/link/agent_files.h"
 #include "core/link/agent_install.h"
-#include "core/link/child_process.h"
 #include "core/link/ssh_transport.h"
 #include "core/link/via_transport.h"
+#include "core/model/target_facts.h"
+#include "core/util/child_process.h"
 
 #include <thread>
 
@@ -16,12 +17,12 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::string_view sudoPrompt = "LATLAB-SUDO-PASSWORD";
-/// Each one costs the target CPU time, so there are no more than its time-out needs.
-Nanoseconds heartbeatPeriod(Nanoseconds patience) {
-    return std::clamp<Nanoseconds>(patience / 10, 250ms, 1s);
+/// Each heartbeat costs the target CPU time, so there are no more than its timeout needs.
+Nanoseconds heartbeatPeriod(Nanoseconds timeout) {
+    return std::clamp<Nanoseconds>(timeout / 10, 250ms, 1s);
 }
-/// pkexec asks in a window of its own, so its wait is for a person.
-constexpr auto pkexecPatience = 5min;
+/// pkexec asks for a password in its own window, so this timeout must allow for a person.
+constexpr auto pkexecTimeout = 5min;
 
 Command agentCommand(const Target& target, const std::string& path) {
     if (target.rootAccess == RootAccess::None) {
@@ -41,7 +42,8 @@ Failure rootRefused(const std::string& reason) {
 
 } // namespace
 
-AgentLink::AgentLink(const Target& target, const Dialogue& dialogue) : m_patience(target.patience) {
+AgentLink::AgentLink(const Target& target, const Dialogue& dialogue)
+    : m_log(target), m_timeout(target.timeout) {
     std::string path;
     if (target.isLocal()) {
         m_transport = std::make_unique<LocalTransport>();
@@ -49,18 +51,25 @@ AgentLink::AgentLink(const Target& target, const Dialogue& dialogue) : m_patienc
     } else {
         dialogue.enter(Step::Reach);
         if (target.isVia()) {
+            m_log.note("Asking the target's command for a shell");
             m_transport = std::make_unique<ViaTransport>(target.viaCommand());
-            m_transport->run({"true"}, {}, m_patience, dialogue); // so that this step can fail
+            m_transport->run({"true"}, {}, m_timeout, dialogue); // so that errors show at this step
         } else {
+            logLibssh(true);
             m_transport = connectBySsh(target, dialogue);
+            logLibssh(false);
         }
         dialogue.enter(Step::Install);
         path = installAgent(*m_transport, target, dialogue);
     }
-    dialogue.enter(Step::Probe);
+    dialogue.enter(Step::Handshake);
+    m_log.note("Starting " + path + (target.rootAccess == RootAccess::None ? "" : " as root"));
     m_channel = m_transport->start(agentCommand(target, path));
     awaitMarker(target, dialogue);
-    probe(target.isLocal() ? m_patience : agentPatience(dialogue), dialogue);
+    shakeHands(target.isLocal() ? m_timeout : agentTimeout(dialogue), dialogue);
+    for (const auto& [label, value] : describeTarget(m_facts)) {
+        m_log.note(label + ": " + value, agentLog);
+    }
 }
 
 void AgentLink::fill(std::chrono::milliseconds wait) {
@@ -68,6 +77,9 @@ void AgentLink::fill(std::chrono::milliseconds wait) {
     const Received received = m_channel->read(wait);
     m_lines.append(received.output);
     m_errors += received.errors;
+    if (!received.errors.empty()) {
+        m_log.note("Standard error: " + received.errors, agentLog);
+    }
     if (m_errors.size() > keptErrorBytes) {
         m_errors.erase(0, m_errors.size() - keptErrorBytes);
     }
@@ -75,9 +87,8 @@ void AgentLink::fill(std::chrono::milliseconds wait) {
 }
 
 void AgentLink::awaitMarker(const Target& target, const Dialogue& dialogue) {
-    const Nanoseconds patience =
-        target.rootAccess == RootAccess::Pkexec ? pkexecPatience : m_patience;
-    auto limit = Clock::now() + patience;
+    const Nanoseconds timeout = target.rootAccess == RootAccess::Pkexec ? pkexecTimeout : m_timeout;
+    auto limit = Clock::now() + timeout;
     int passwordsGiven = 0;
     std::string banner;
     while (!m_ended && Clock::now() < limit) {
@@ -99,11 +110,11 @@ void AgentLink::awaitMarker(const Target& target, const Dialogue& dialogue) {
         }
         if (target.rootAccess == RootAccess::Sudo && contains(m_errors, sudoPrompt)) {
             giveSudoPassword(target, dialogue, passwordsGiven++);
-            limit = Clock::now() + patience;
+            limit = Clock::now() + timeout;
         }
     }
     const std::string how = m_ended ? m_channel->howItEnded().value_or("lost its link")
-                                    : "did not answer within " + exactTime(patience);
+                                    : "did not answer within " + exactTime(timeout);
     const std::string words = lastWords(m_errors.empty() ? banner : m_errors);
     if (target.rootAccess != RootAccess::None) {
         throw rootRefused((target.rootAccess == RootAccess::Sudo ? "sudo " : "pkexec ") + how +
@@ -129,21 +140,21 @@ void AgentLink::giveSudoPassword(const Target& target, const Dialogue& dialogue,
     m_channel->write(*password + '\n');
 }
 
-/// The agent times out by the target's clock. An emulated board's can run hundreds of times too
-/// fast while it is idle, and its agent then has to wait for the connection itself to end.
-Nanoseconds AgentLink::agentPatience(const Dialogue& dialogue) {
+/// The agent times out by the target's clock. An emulated board's clock can run hundreds of times
+/// too fast while it is idle, and its agent then has to wait for the connection itself to end.
+Nanoseconds AgentLink::agentTimeout(const Dialogue& dialogue) {
     constexpr Nanoseconds longest = 24h;
     const auto begin = Clock::now();
-    const Nanoseconds first = probe(longest, dialogue);
+    const Nanoseconds first = shakeHands(longest, dialogue);
     std::this_thread::sleep_for(50ms);
-    const Nanoseconds passed = probe(longest, dialogue) - first;
-    return passed > (Clock::now() - begin) * 3 / 2 ? longest : m_patience;
+    const Nanoseconds passed = shakeHands(longest, dialogue) - first;
+    return passed > (Clock::now() - begin) * 3 / 2 ? longest : m_timeout;
 }
 
-Nanoseconds AgentLink::probe(Nanoseconds patience, const Dialogue& dialogue) {
+Nanoseconds AgentLink::shakeHands(Nanoseconds timeout, const Dialogue& dialogue) {
     m_heardAt = m_beatAt = Clock::now();
-    send({0, Probe{patience}});
-    for (const auto limit = Clock::now() + m_patience * 2; Clock::now() < limit;) {
+    send({0, Handshake{timeout}});
+    for (const auto limit = Clock::now() + m_timeout * 2; Clock::now() < limit;) {
         dialogue.throwIfCancelled();
         const auto message = receive(20ms);
         const auto* reply = message ? std::get_if<Reply>(&*message) : nullptr;
@@ -158,26 +169,29 @@ Nanoseconds AgentLink::probe(Nanoseconds patience, const Dialogue& dialogue) {
 }
 
 void AgentLink::send(const Request& request) {
+    m_log.note(request);
     m_channel->write(encodeRequest(request) + '\n');
 }
 
 std::optional<AgentMessage> AgentLink::receive(std::chrono::milliseconds wait) {
-    if (Clock::now() - m_beatAt >= heartbeatPeriod(m_patience)) {
+    if (Clock::now() - m_beatAt >= heartbeatPeriod(m_timeout)) {
         m_beatAt = Clock::now();
         send({0, Heartbeat{}});
     }
-    // A little early, so that it is noticed within the time-out.
-    const auto silentAt = m_heardAt + m_patience - m_patience / 25;
+    // A little early, so that the silence is noticed within the timeout.
+    const auto silentAt = m_heardAt + m_timeout - m_timeout / 25;
     auto line = m_lines.take();
     if (!line && !m_ended) {
-        const auto dutyAt = std::min(silentAt, m_beatAt + heartbeatPeriod(m_patience));
+        const auto dutyAt = std::min(silentAt, m_beatAt + heartbeatPeriod(m_timeout));
         fill(std::clamp(std::chrono::ceil<std::chrono::milliseconds>(dutyAt - Clock::now()), 0ms,
                         wait));
         line = m_lines.take();
     }
     if (line) {
         m_heardAt = Clock::now();
-        return decodeMessage(*line);
+        AgentMessage message = decodeMessage(*line);
+        m_log.note(message);
+        return message;
     }
     if (m_ended) {
         throw endFailure();
@@ -185,7 +199,7 @@ std::optional<AgentMessage> AgentLink::receive(std::chrono::milliseconds wait) {
     if (Clock::now() > silentAt) {
         throw brokenFailure("link-silent",
                             "The link is cut or the target hangs: nothing has come from it for " +
-                                exactTime(m_patience) + ".",
+                                exactTime(m_timeout) + ".",
                             "Check the cable and the board. If it is only slow under load, "
                             "lengthen the target's time-out (--timeout).");
     }
@@ -198,7 +212,7 @@ Failure AgentLink::endFailure() {
         return brokenFailure(
             "agent-died",
             "The agent ended, because it had heard nothing from this computer for " +
-                exactTime(m_patience) + " by its own clock.",
+                exactTime(m_timeout) + " by its own clock.",
             "Connect again. If the link or this computer is slow, lengthen the "
             "target's time-out (--timeout).");
     }

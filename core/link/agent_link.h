@@ -1,10 +1,11 @@
 // A running agent, from which messages come. It belongs to the thread that opened it.
 #pragma once
 
-#include "agent/protocol/line_buffer.h"
-#include "agent/protocol/messages.h"
-#include "core/link/channel.h"
-#include "core/link/target.h"
+#include "agent/common/util/line_buffer.h"
+#include "agent/common/wire/messages.h"
+#include "core/link/link_log.h"
+#include "core/model/target.h"
+#include "core/util/channel.h"
 
 namespace latlab {
 
@@ -16,7 +17,7 @@ public:
     [[nodiscard]] const Facts& facts() const { return m_facts; }
 
     void send(const Request& request);
-    /// Has receive() stop waiting when this descriptor can be read.
+    /// Makes receive() stop waiting when this descriptor can be read.
     void wakeOn(int descriptor) { m_channel->wakeOn(descriptor); }
 
     /// The next message, if one comes within the wait. It also keeps the heartbeat going. Throws
@@ -28,13 +29,14 @@ private:
 
     void awaitMarker(const Target& target, const Dialogue& dialogue);
     void giveSudoPassword(const Target& target, const Dialogue& dialogue, int attempt);
-    Nanoseconds agentPatience(const Dialogue& dialogue);
-    /// Sets the agent's time-out and takes its facts. Returns the reading of its clock.
-    Nanoseconds probe(Nanoseconds patience, const Dialogue& dialogue);
+    Nanoseconds agentTimeout(const Dialogue& dialogue);
+    /// Sets the agent's timeout and takes its facts. Returns the reading of its clock.
+    Nanoseconds shakeHands(Nanoseconds timeout, const Dialogue& dialogue);
     void fill(std::chrono::milliseconds wait);
     Failure endFailure();
 
-    Nanoseconds m_patience;
+    LinkLog m_log;
+    Nanoseconds m_timeout;
     std::unique_ptr<Transport> m_transport;
     std::unique_ptr<Channel> m_channel;
     LineBuffer m_lines{maxMessageBytes};

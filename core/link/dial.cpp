@@ -1,6 +1,6 @@
 #include "core/link/dial.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 
 #include <future>
 #include <ifaddrs.h>
@@ -20,7 +20,7 @@ struct Lookup {
     std::shared_ptr<addrinfo> addresses;
 };
 
-/// getaddrinfo cannot be interrupted, so it gets a thread that we are free to walk away from.
+/// getaddrinfo cannot be interrupted, so it runs on a thread that we can abandon.
 Lookup lookUp(const std::string& host, int port, int family, Clock::time_point limit,
               const Dialogue& dialogue) {
     std::packaged_task<Lookup()> task([host, port, family] {
@@ -92,9 +92,9 @@ int connectTo(int socket, const addrinfo& address, Clock::time_point limit,
 
 } // namespace
 
-Descriptor dial(const SshHost& host, std::chrono::nanoseconds patience, const Dialogue& dialogue) {
+Descriptor dial(const SshHost& host, std::chrono::nanoseconds timeout, const Dialogue& dialogue) {
     const Lookup lookup =
-        lookUp(host.host, host.port, host.addressFamily, Clock::now() + patience, dialogue);
+        lookUp(host.host, host.port, host.addressFamily, Clock::now() + timeout, dialogue);
     if (lookup.error != 0) {
         throw targetFailure("unreachable",
                             "Cannot find the host " + inQuotes(host.host) + ": " +
@@ -103,7 +103,7 @@ Descriptor dial(const SshHost& host, std::chrono::nanoseconds patience, const Di
     }
     int error = 0;
     for (const addrinfo* at = lookup.addresses.get(); at != nullptr; at = at->ai_next) {
-        const auto limit = Clock::now() + patience;
+        const auto limit = Clock::now() + timeout;
         Descriptor result(socket(at->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
         error = !result ? errno
                 : bindAsConfigured(result.get(), host, at->ai_family, limit, dialogue)

@@ -1,13 +1,13 @@
 // Opens a TCP connection that can be cancelled, and names the reason when it cannot.
 #pragma once
 
-#include "agent/protocol/descriptor.h"
+#include "agent/common/util/descriptor.h"
 #include "core/link/ssh_config.h"
 
 #include <chrono>
 
 namespace latlab {
 
-Descriptor dial(const SshHost& host, std::chrono::nanoseconds patience, const Dialogue& dialogue);
+Descriptor dial(const SshHost& host, std::chrono::nanoseconds timeout, const Dialogue& dialogue);
 
 } // namespace latlab

@@ -1,7 +1,7 @@
 #include "core/link/host_keys.h"
 
-#include "agent/protocol/text.h"
-#include "core/link/child_process.h"
+#include "agent/common/util/text.h"
+#include "core/util/child_process.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -52,7 +52,7 @@ Failure knownHostsTrouble(const std::string& file, std::string_view reason) {
                          "Check the file's contents and permissions.");
 }
 
-constexpr std::chrono::seconds keygenPatience(30);
+constexpr std::chrono::seconds keygenTimeout(30);
 
 } // namespace
 
@@ -73,7 +73,7 @@ void HostKeys::readKeys(const std::string& file) {
         throw knownHostsTrouble(file, errorText(errno));
     }
     ChildProcess keygen({"ssh-keygen", "-F", m_host.knownAs(), "-f", file});
-    for (const auto& line : split(readToEnd(keygen, keygenPatience, m_dialogue).output, '\n')) {
+    for (const auto& line : split(readToEnd(keygen, keygenTimeout, m_dialogue).output, '\n')) {
         std::istringstream words(line);
         std::string marker;
         std::string names;
@@ -108,7 +108,7 @@ void HostKeys::forgetOldKeys(const std::string& file) const {
         return;
     }
     ChildProcess keygen({"ssh-keygen", "-R", m_host.knownAs(), "-f", file});
-    const Received printed = readToEnd(keygen, keygenPatience, m_dialogue);
+    const Received printed = readToEnd(keygen, keygenTimeout, m_dialogue);
     if (!keygen.succeeded()) {
         throw knownHostsTrouble(file, printed.errors);
     }

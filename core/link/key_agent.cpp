@@ -1,8 +1,7 @@
 // The protocol is that of draft-miller-ssh-agent.
 #include "core/link/key_agent.h"
 
-#include "agent/protocol/text.h"
-#include "core/link/child_process.h"
+#include "core/util/child_process.h"
 
 #include <QtEndian>
 #include <cstdlib>
@@ -51,7 +50,7 @@ void sendMessage(const Descriptor& socket, const std::string& message) {
     send(socket.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
 }
 
-/// Empty if the socket ends, or the wait is given up.
+/// Empty if the socket is closed, or the wait is abandoned.
 std::string receiveMessage(const Descriptor& socket, const std::function<bool()>& givesUp) {
     constexpr std::size_t maxBytes = 256U << 10U;
     std::string bytes;
@@ -94,9 +93,9 @@ std::string signRequest(std::string_view request, const std::string& signer) {
 
 } // namespace
 
-KeyAgent::KeyAgent(const std::string& setting, std::chrono::nanoseconds patience,
+KeyAgent::KeyAgent(const std::string& setting, std::chrono::nanoseconds timeout,
                    std::stop_token cancel)
-    : m_patience(patience), m_cancel(std::move(cancel)),
+    : m_timeout(timeout), m_cancel(std::move(cancel)),
       m_agent(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) {
     sockaddr_un address{AF_UNIX, {}};
     if (socketPath(setting).copy(address.sun_path, sizeof address.sun_path - 1) == 0 ||
@@ -112,8 +111,8 @@ std::string KeyAgent::ask(const std::string& request) {
     // To sign, the agent may ask its user to confirm, or to touch a token.
     const auto limit =
         std::chrono::steady_clock::now() +
-        (request.front() == Sign ? std::max<std::chrono::nanoseconds>(m_patience, loginGraceTime)
-                                 : m_patience);
+        (request.front() == Sign ? std::max<std::chrono::nanoseconds>(m_timeout, loginGraceTime)
+                                 : m_timeout);
     sendMessage(m_agent, request);
     return receiveMessage(m_agent, [&] {
         m_timedOut = std::chrono::steady_clock::now() > limit;
@@ -133,20 +132,20 @@ std::vector<std::string> KeyAgent::listKeys() {
 }
 
 int KeyAgent::logIn(ssh_session session, const std::string& offered, const std::string& signer) {
-    if (!m_library) {
+    if (!m_sessionSocket) {
         auto [ours, theirs] = socketPair();
         // The session closes the copy.
         ssh_set_agent_socket(session, fcntl(theirs.get(), F_DUPFD_CLOEXEC, 0));
-        m_library = std::move(ours);
+        m_sessionSocket = std::move(ours);
     }
     const std::jthread server([&](const std::stop_token& done) {
         const auto isDone = [&] { return done.stop_requested(); };
-        for (std::string request; !(request = receiveMessage(m_library, isDone)).empty();) {
+        for (std::string request; !(request = receiveMessage(m_sessionSocket, isDone)).empty();) {
             const std::string answer =
                 request.front() == ListKeys
                     ? char{KeyList} + wireNumber(1) + wireString(offered) + wireString("key")
                     : ask(signRequest(request, signer));
-            sendMessage(m_library, answer.empty() ? std::string{Refusal} : answer);
+            sendMessage(m_sessionSocket, answer.empty() ? std::string{Refusal} : answer);
         }
     });
     return ssh_userauth_agent(session, nullptr);

@@ -4,7 +4,7 @@
 // thread of ours, which shows it one key and passes the request for a signature on.
 #pragma once
 
-#include "agent/protocol/descriptor.h"
+#include "agent/common/util/descriptor.h"
 
 #include <atomic>
 #include <chrono>
@@ -22,9 +22,9 @@ inline constexpr std::chrono::seconds loginGraceTime{120};
 class KeyAgent {
 public:
     /// The setting is ssh_config's IdentityAgent; when it is empty, $SSH_AUTH_SOCK applies.
-    KeyAgent(const std::string& setting, std::chrono::nanoseconds patience, std::stop_token cancel);
+    KeyAgent(const std::string& setting, std::chrono::nanoseconds timeout, std::stop_token cancel);
 
-    /// None if there is no agent.
+    /// Empty if there is no ssh-agent.
     [[nodiscard]] std::vector<std::string> listKeys();
     /// Offers a key or a certificate, and signs with the agent's key. Returns libssh's result.
     int logIn(ssh_session session, const std::string& offered, const std::string& signer);
@@ -34,10 +34,10 @@ private:
     /// The agent's answer, or empty text.
     std::string ask(const std::string& request);
 
-    std::chrono::nanoseconds m_patience;
+    std::chrono::nanoseconds m_timeout;
     std::stop_token m_cancel;
     Descriptor m_agent;
-    Descriptor m_library; ///< Our end of the session's socket.
+    Descriptor m_sessionSocket; ///< Our end of the session's socket.
     std::atomic<bool> m_timedOut = false;
 };
 

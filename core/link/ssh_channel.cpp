@@ -1,6 +1,6 @@
 #include "core/link/ssh_channel.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 
 #include <poll.h>
 

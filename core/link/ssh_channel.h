@@ -1,7 +1,7 @@
 // A command on a board, or a forwarded port, as a channel of an SSH session.
 #pragma once
 
-#include "core/link/channel.h"
+#include "core/util/channel.h"
 
 #include <libssh/callbacks.h>
 

@@ -1,8 +1,8 @@
 #include "core/link/ssh_config.h"
 
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
-#include "core/link/child_process.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
+#include "core/util/child_process.h"
 
 #include <QCryptographicHash>
 #include <QSysInfo>
@@ -40,7 +40,7 @@ std::string fromHome(const std::string& path) {
 
 using Tokens = std::map<char, std::string>;
 
-/// Those of ssh_config(5), which `ssh -G` leaves in place.
+/// The tokens of ssh_config(5), which `ssh -G` does not expand.
 Tokens tokensFor(const SshHost& host, const std::string& alias) {
     const std::string local = QSysInfo::machineHostName().toStdString();
     const std::string port = std::to_string(host.port);
@@ -79,7 +79,7 @@ std::string expanded(const std::string& text, const Tokens& tokens, bool isPath)
     return fromHome(result);
 }
 
-/// `ssh -G` prints them on one line, and does not quote a space in a name.
+/// `ssh -G` prints the files on one line, and does not quote a space in a name.
 std::vector<std::string> filesIn(const std::string& line) {
     std::vector<std::string> files;
     for (const std::string& word : wordsOf(line == "none" ? "" : line)) {
@@ -151,7 +151,7 @@ std::string askOpenSsh(const Address& address, const Target& target, const Dialo
     Command command = openSshFor(address, target);
     command.insert(command.end(), {"-G", "--", address.host});
     ChildProcess ssh(command);
-    const Received printed = readToEnd(ssh, target.patience, dialogue);
+    const Received printed = readToEnd(ssh, target.timeout, dialogue);
     if (!ssh.succeeded()) {
         throw usageFailure("bad-ssh-config",
                            "The SSH configuration cannot be read" + lastWords(printed.errors) + ".",
@@ -219,7 +219,7 @@ SshHost resolveHost(const std::string& address, const Target& target, const Dial
     host.keyExchanges = options["kexalgorithms"];
     host.ciphers = options["ciphers"];
     host.macs = options["macs"];
-    // OpenSSH 8.5 renamed it.
+    // OpenSSH 8.5 renamed this option.
     host.userKeyAlgorithms = options["pubkeyacceptedalgorithms"] +
                              options["pubkeyacceptedkeytypes"] + (consents ? ",ssh-rsa" : "");
     return host;

@@ -1,9 +1,9 @@
-// What ~/.ssh/config makes of an address. OpenSSH itself is asked, so Include and Match work.
+// How ~/.ssh/config resolves an address. OpenSSH itself is asked, so Include and Match work.
 #pragma once
 
-#include "core/link/channel.h"
-#include "core/link/dialogue.h"
-#include "core/link/target.h"
+#include "core/model/target.h"
+#include "core/util/channel.h"
+#include "core/util/dialogue.h"
 
 namespace latlab {
 
@@ -12,7 +12,7 @@ struct SshHost {
     int port = 22;
     std::string user;
     std::string hostKeyAlias;
-    /// The user's own. A new key goes into the first, if there is any.
+    /// The user's own files. A new key goes into the first, if there is any.
     std::vector<std::string> knownHostsFiles;
     std::vector<std::string> globalKnownHostsFiles;
     bool acceptsNewHostKey = false; ///< The configuration says not to ask.
@@ -37,7 +37,7 @@ struct SshHost {
     /// The configuration gives a way to log in that libssh lacks, such as a shared connection.
     bool hasOpenSshFeature = false;
     bool allowsKerberos = false;
-    /// ssh with the options that make it read the same configuration, and the host to give it.
+    /// The ssh command, with the host and the options that make it read the same configuration.
     Command openSsh;
     std::string alias;
 

@@ -1,7 +1,7 @@
 #include "core/link/ssh_keys.h"
 
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 
 #include <QFile>
 #include <QtEndian>
@@ -29,7 +29,7 @@ std::string blobInPublicFile(const std::string& path) {
 
 /// The path may also be that of a public key, to pick one of ssh-agent's.
 std::string publicBlobOf(const std::string& path) {
-    Key key = loadPrivateKey(path, nullptr).key;
+    SshKey key = loadPrivateKey(path, nullptr).key;
     if (ssh_key half = nullptr; !key) { // OpenSSH's own format does not encrypt the public half
         ssh_pki_import_pubkey_file(path.c_str(), &half);
         key.reset(half);
@@ -105,11 +105,11 @@ LoadedKey loadPrivateKey(const std::string& path, const char* passphrase) {
     return loaded;
 }
 
-Key keyFromBlob(const std::string& blob) {
+SshKey keyFromBlob(const std::string& blob) {
     ssh_key key = nullptr;
     ssh_pki_import_pubkey_base64(QByteArray::fromStdString(blob).toBase64().constData(),
                                  ssh_key_type_from_name(typeOfBlob(blob).c_str()), &key);
-    return Key(key);
+    return SshKey(key);
 }
 
 KeyOffers keysToOffer(const SshHost& host, const std::vector<std::string>& agentKeys) {

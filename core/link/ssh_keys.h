@@ -11,15 +11,15 @@ namespace latlab {
 struct KeyDeleter {
     void operator()(ssh_key key) const { ssh_key_free(key); }
 };
-using Key = std::unique_ptr<ssh_key_struct, KeyDeleter>;
+using SshKey = std::unique_ptr<ssh_key_struct, KeyDeleter>;
 
 struct LoadedKey {
-    Key key;
+    SshKey key;
     bool wantedPassphrase = false;
 };
 LoadedKey loadPrivateKey(const std::string& path, const char* passphrase);
 /// A public key or a certificate, from SSH's wire format. Null if libssh does not know its type.
-Key keyFromBlob(const std::string& blob);
+SshKey keyFromBlob(const std::string& blob);
 
 struct KeyOffer {
     std::string file;       ///< The private key. Empty for one that only ssh-agent has.
@@ -28,8 +28,7 @@ struct KeyOffer {
     bool isCertificate = false;
 };
 
-/// Each is there once, since a server allows only a few tries. Throws if the chosen key is
-/// unusable.
+/// Lists each key once, as a server allows only a few tries. Throws if the chosen key is unusable.
 std::vector<KeyOffer> keysToOffer(const SshHost& host, const std::vector<std::string>& agentKeys);
 
 } // namespace latlab

@@ -1,6 +1,6 @@
 #include "core/link/ssh_login.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/link/key_agent.h"
 #include "core/link/ssh_keys.h"
 
@@ -13,17 +13,17 @@ constexpr int attemptsPerSecret = 3;
 
 class Login {
 public:
-    Login(ssh_session session, const SshHost& host, Nanoseconds patience, const Dialogue& dialogue)
-        : m_session(session), m_host(host), m_patience(patience), m_stepLimit(patience),
+    Login(ssh_session session, const SshHost& host, Nanoseconds timeout, const Dialogue& dialogue)
+        : m_session(session), m_host(host), m_timeout(timeout), m_stepLimit(timeout),
           m_dialogue(dialogue), m_who(printable(host.user + '@' + host.host)),
-          m_agent(host.identityAgent, patience, dialogue.cancel) {}
+          m_agent(host.identityAgent, timeout, dialogue.cancel) {}
 
     void run() {
         setTimeout(std::chrono::milliseconds(50));
         if (accepted(await(ssh_userauth_none, nullptr))) {
-            return setTimeout(m_patience);
+            return setTimeout(m_timeout);
         }
-        m_stepLimit = std::max<Nanoseconds>(m_patience, loginGraceTime); // as for a push approval
+        m_stepLimit = std::max<Nanoseconds>(m_timeout, loginGraceTime); // as for a push approval
         // After a partial success, the server asks for another method.
         for (int round = 0; round < 8 && (round == 0 || m_partial); ++round) {
             m_partial = false;
@@ -32,7 +32,7 @@ public:
                 if (*method == "publickey"  ? byKeys()
                     : *method == "password" ? byPassword()
                                             : byKeyboardInteractive()) {
-                    return setTimeout(m_patience);
+                    return setTimeout(m_timeout);
                 }
             }
         }
@@ -139,7 +139,7 @@ private:
             };
             return judgeKey(await(byAgent), offer);
         }
-        const Key shown = keyFromBlob(offer.blob);
+        const SshKey shown = keyFromBlob(offer.blob);
         LoadedKey loaded = loadPrivateKey(offer.file, nullptr);
         // A passphrase is asked for only if the server wants that key.
         if (!loaded.key && loaded.wantedPassphrase &&
@@ -152,7 +152,7 @@ private:
                judgeKey(await(ssh_userauth_publickey, nullptr, loaded.key.get()), offer);
     }
 
-    Key unlock(const std::string& path) {
+    SshKey unlock(const std::string& path) {
         for (int attempt = 0; attempt < attemptsPerSecret; ++attempt) {
             const Answer passphrase = ask("Passphrase for " + inQuotes(path) + ":", attempt);
             if (!passphrase) {
@@ -161,7 +161,7 @@ private:
                 }
                 break;
             }
-            if (Key key = loadPrivateKey(path, passphrase->c_str()).key) {
+            if (SshKey key = loadPrivateKey(path, passphrase->c_str()).key) {
                 return key;
             }
             note("the passphrase for " + inQuotes(path) + " was wrong");
@@ -244,7 +244,7 @@ private:
 
     ssh_session m_session;
     const SshHost& m_host;
-    Nanoseconds m_patience;
+    Nanoseconds m_timeout;
     Nanoseconds m_stepLimit;
     const Dialogue& m_dialogue;
     std::string m_who;
@@ -258,9 +258,9 @@ private:
 
 } // namespace
 
-void logIn(ssh_session session, const SshHost& host, Nanoseconds patience,
+void logIn(ssh_session session, const SshHost& host, Nanoseconds timeout,
            const Dialogue& dialogue) {
-    Login(session, host, patience, dialogue).run();
+    Login(session, host, timeout, dialogue).run();
 }
 
 } // namespace latlab

@@ -7,9 +7,7 @@
 
 namespace latlab {
 
-/// Tries the methods that the configuration allows, as ssh would. Secrets are used at once and not
-/// kept.
-void logIn(ssh_session session, const SshHost& host, Nanoseconds patience,
-           const Dialogue& dialogue);
+/// Tries the methods that the configuration allows, as ssh would. Secrets are not kept after use.
+void logIn(ssh_session session, const SshHost& host, Nanoseconds timeout, const Dialogue& dialogue);
 
 } // namespace latlab

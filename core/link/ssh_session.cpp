@@ -1,8 +1,9 @@
 #include "core/link/ssh_session.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/link/dial.h"
 #include "core/link/ssh_login.h"
+#include "core/util/log.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -52,9 +53,14 @@ void SshSession::Closer::operator()(ssh_session session) const {
 
 SshSession::SshSession(const SshHost& host, const HostKeys& hostKeys, const Target& target,
                        const Dialogue& dialogue, int depth) {
+    logInfo(sshLog, "Connecting to " + host.user + '@' + host.host + " on port " +
+                        std::to_string(host.port) +
+                        (!host.jumps.empty()          ? " through " + host.jumps.back()
+                         : !host.proxyCommand.empty() ? " through its ProxyCommand"
+                                                      : ""));
     reach(host, target, dialogue, depth);
     m_cutOnCancel.emplace(dialogue.cancel, [fd = m_socket.get()] { shutdown(fd, SHUT_RDWR); });
-    shakeHands(host, hostKeys.algorithms(), target.patience);
+    shakeHands(host, hostKeys.algorithms(), target.timeout);
     if (depth == 0) { // jump hosts are part of reaching the target
         dialogue.enter(Step::Identify);
     }
@@ -62,13 +68,13 @@ SshSession::SshSession(const SshHost& host, const HostKeys& hostKeys, const Targ
     if (depth == 0) {
         dialogue.enter(Step::LogIn);
     }
-    logIn(m_session.get(), host, target.patience, dialogue);
+    logIn(m_session.get(), host, target.timeout, dialogue);
 }
 
 void SshSession::reach(const SshHost& host, const Target& target, const Dialogue& dialogue,
                        int depth) {
     if (host.jumps.empty() && host.proxyCommand.empty()) {
-        m_socket = dial(host, target.patience, dialogue);
+        m_socket = dial(host, target.timeout, dialogue);
         return;
     }
     if (host.jumps.empty()) {
@@ -98,7 +104,7 @@ void SshSession::reach(const SshHost& host, const Target& target, const Dialogue
 }
 
 void SshSession::shakeHands(const SshHost& host, const std::string& algorithms,
-                            Nanoseconds patience) {
+                            Nanoseconds timeout) {
     const int lent = fcntl(m_socket.get(), F_DUPFD_CLOEXEC, 0);
     fcntl(lent, F_SETFL, O_NONBLOCK);
     m_session = {ssh_new(), Closer{m_socket.get(), lent}};
@@ -106,10 +112,10 @@ void SshSession::shakeHands(const SshHost& host, const std::string& algorithms,
         ssh_options_set(m_session.get(), option, value);
     };
     const bool processConfig = false; // resolveHost did that
-    const long seconds = std::chrono::ceil<std::chrono::seconds>(patience).count();
+    const long seconds = std::chrono::ceil<std::chrono::seconds>(timeout).count();
     set(SSH_OPTIONS_PROCESS_CONFIG, &processConfig);
     set(SSH_OPTIONS_FD, &lent);
-    set(SSH_OPTIONS_HOST, "target"); // it needs a name, and has no use for the real one
+    set(SSH_OPTIONS_HOST, "target"); // libssh needs a name, but not the real one
     set(SSH_OPTIONS_USER, host.user.c_str());
     set(SSH_OPTIONS_TIMEOUT, &seconds);
     set(SSH_OPTIONS_HOSTKEYS, algorithms.c_str());

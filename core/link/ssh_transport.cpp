@@ -1,8 +1,10 @@
 #include "core/link/ssh_transport.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/link/ssh_session.h"
 #include "core/link/via_transport.h"
+#include "core/util/lists.h"
+#include "core/util/log.h"
 
 #include <QStandardPaths>
 
@@ -15,16 +17,14 @@ bool hasKerberosTicket(const Target& target, const Dialogue& dialogue) {
         return false;
     }
     ChildProcess klist({"klist", "-s"});
-    readToEnd(klist, target.patience, dialogue);
+    readToEnd(klist, target.timeout, dialogue);
     return klist.succeeded();
 }
 
-/// It asks nothing, forwards nothing, and refuses a changed host key as the lab does.
+/// This command asks nothing, forwards nothing, and refuses a changed host key as the lab does.
 Command shellByOpenSsh(const SshHost& host) {
-    std::vector<std::string> files;
-    for (const std::string& file : host.knownHostsFiles) {
-        files.push_back('"' + file + '"');
-    }
+    const auto files =
+        transformed(host.knownHostsFiles, [](const auto& file) { return '"' + file + '"'; });
     Command command = host.openSsh;
     for (const std::string& option : std::initializer_list<std::string>{
              "BatchMode=yes", "RequestTTY=no", "RemoteCommand=none", "ControlMaster=no",
@@ -48,13 +48,15 @@ std::unique_ptr<Transport> connectBySsh(const Target& target, const Dialogue& di
     const HostKeys hostKeys(host, dialogue);
     if (host.hasOpenSshFeature || hostKeys.hasAuthority() ||
         (host.allowsKerberos && hasKerberosTicket(target, dialogue))) {
+        logInfo(sshLog, "The configuration needs OpenSSH itself, so that is tried first");
         auto openSsh = std::make_unique<ViaTransport>("exec " + shellLine(shellByOpenSsh(host)));
         try {
-            openSsh->run({"true"}, {}, target.patience, dialogue);
+            openSsh->run({"true"}, {}, target.timeout, dialogue);
             dialogue.enter(Step::Identify);
             dialogue.enter(Step::LogIn);
             return openSsh;
-        } catch (const Failure&) { // libssh can ask for what is missing, or name the cause
+        } catch (const Failure& failure) { // libssh can ask for what is missing, or name the cause
+            logInfo(sshLog, "OpenSSH did not log in: " + failure.message);
             dialogue.throwIfCancelled();
         }
     }

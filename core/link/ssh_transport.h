@@ -2,8 +2,8 @@
 // itself where the configuration needs something that libssh lacks.
 #pragma once
 
-#include "core/link/channel.h"
-#include "core/link/target.h"
+#include "core/model/target.h"
+#include "core/util/channel.h"
 
 namespace latlab {
 

@@ -1,24 +1,24 @@
 #include "core/link/via_transport.h"
 
-#include "agent/protocol/text.h"
-#include "agent/protocol/units.h"
-#include "core/link/child_process.h"
+#include "agent/common/util/text.h"
+#include "agent/common/util/units.h"
+#include "core/util/child_process.h"
 
 namespace latlab {
 namespace {
 
 using namespace std::chrono_literals;
 
-// The shell is sent these in two halves, so that an echo of our line is not taken for them.
+// These marks are sent in two halves, so that an echo of our line is not mistaken for them.
 constexpr std::string_view shellMark = "LATLAB-SHELL\n";
 constexpr std::string_view terminalMark = "LATLAB-TERMINAL";
 constexpr std::string_view doneMark = "\nLATLAB-DONE\n";
 
 class ViaShell {
 public:
-    ViaShell(const std::string& via, Nanoseconds patience, const Dialogue& dialogue)
+    ViaShell(const std::string& via, Nanoseconds timeout, const Dialogue& dialogue)
         : m_via(via), m_child({"sh", "-c", "--", via}, ChildProcess::Streams::Apart),
-          m_patience(patience), m_dialogue(dialogue) {}
+          m_timeout(timeout), m_dialogue(dialogue) {}
 
     /// A shell reads ahead, so the line's input may be sent only once the line is known to run.
     void begin(const std::string& line) {
@@ -73,8 +73,8 @@ private:
 
     void checkTime(const std::string& when) const {
         m_dialogue.throwIfCancelled();
-        if (Clock::now() - m_heardAt > m_patience) {
-            throw failure("gave no answer for " + exactTime(m_patience) + ' ' + when);
+        if (Clock::now() - m_heardAt > m_timeout) {
+            throw failure("gave no answer for " + exactTime(m_timeout) + ' ' + when);
         }
     }
 
@@ -85,7 +85,7 @@ private:
             throw failure(how + ' ' + when);
         }
         if (m_all.output.size() + m_all.errors.size() > std::size_t{20} << 20U ||
-            Clock::now() - m_startedAt > m_patience * 30) {
+            Clock::now() - m_startedAt > m_timeout * 30) {
             throw failure("prints without end");
         }
         const Received part = m_child.read(20ms);
@@ -96,7 +96,7 @@ private:
 
     std::string m_via;
     ChildProcess m_child;
-    Nanoseconds m_patience;
+    Nanoseconds m_timeout;
     const Dialogue& m_dialogue;
     Clock::time_point m_startedAt = Clock::now();
     Clock::time_point m_heardAt = m_startedAt;
@@ -112,9 +112,9 @@ std::unique_ptr<Channel> ViaTransport::start(const Command& command) {
     return child;
 }
 
-Received ViaTransport::run(const Command& command, std::string_view input, Nanoseconds patience,
+Received ViaTransport::run(const Command& command, std::string_view input, Nanoseconds timeout,
                            const Dialogue& dialogue) {
-    ViaShell shell(m_via, patience, dialogue);
+    ViaShell shell(m_via, timeout, dialogue);
     shell.begin((input.empty() ? "true" : "head -c " + std::to_string(input.size())) + " | " +
                 shellLine(command) + "; echo; echo LATLAB-\"DONE\"");
     shell.feed(input);

@@ -2,7 +2,7 @@
 // standard input and output. Each of our commands gets a shell of its own.
 #pragma once
 
-#include "core/link/channel.h"
+#include "core/util/channel.h"
 
 namespace latlab {
 
@@ -12,7 +12,7 @@ public:
 
     std::unique_ptr<Channel> start(const Command& command) override;
     /// It does not rely on the end of either stream being passed on.
-    Received run(const Command& command, std::string_view input, std::chrono::nanoseconds patience,
+    Received run(const Command& command, std::string_view input, std::chrono::nanoseconds timeout,
                  const Dialogue& dialogue) override;
 
 private:

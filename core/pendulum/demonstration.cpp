@@ -1,20 +1,19 @@
 #include "core/pendulum/demonstration.h"
 
-#include "agent/protocol/catalog.h"
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/catalog/catalog.h"
+#include "agent/common/util/kernel_text.h"
 #include "core/analysis/comparison.h"
-#include "core/analysis/figures.h"
-#include "core/checks/evidence.h"
-#include "core/checks/target_facts.h"
+#include "core/model/target_facts.h"
+#include "core/util/lists.h"
+#include "core/util/wording.h"
 
 #include <algorithm>
 
 namespace latlab {
 namespace {
 
-/// On this computer the window is an ordinary thread too, so it gets a CPU if there are enough.
-/// Empty for all.
+/// On this computer the window is a normal (non-real-time) thread too, so one CPU is left for it if
+/// there are enough. An empty list means all CPUs.
 CpuList stageCpus(const Connection& connection) {
     const CpuList cpus = usableCpusOf(connection.facts());
     return connection.target().isLocal() && cpus.size() > 2 ? without(cpus, {cpus.front()})
@@ -24,7 +23,7 @@ CpuList stageCpus(const Connection& connection) {
 } // namespace
 
 LoadPlan demonstrationLoad(const RunPlan& plan, const std::string& name) {
-    return {name, parseSettings(findLoad(name), {{"cpus", plan.settings.text("cpus")}})};
+    return {name, parseSettings(findLoad(name), {{"cpus", plan.settings.get(key::cpus)}})};
 }
 
 RunRequest demonstrationRequest(const Connection& connection, TypedSettings typed,
@@ -32,23 +31,20 @@ RunRequest demonstrationRequest(const Connection& connection, TypedSettings type
     typed["twin"] = "on";
     typed["cpus"] = formatCpuList(stageCpus(connection));
     const RunPlan bare = makeRunRequest("pendulum", typed, {}, "", "").plan;
-    std::vector<LoadPlan> plans;
-    plans.reserve(loads.size());
-    for (const std::string& name : loads) {
-        plans.push_back(demonstrationLoad(bare, name));
-    }
+    const auto plans =
+        transformed(loads, [&](const auto& name) { return demonstrationLoad(bare, name); });
     RunRequest request = makeRunRequest("pendulum", typed, plans, "", "");
     request.deadline = Nanoseconds(stallLimitOf(request.plan.settings));
     return request;
 }
 
-std::string cureSentence(const PendulumShow& show) {
-    for (std::size_t series = show.film().pendulums(); series-- > 0;) {
-        const auto change = show.priorityChange(series);
-        if (change && change->fallsBefore > 0 && show.switches(series).priority &&
-            show.fallsBy(series, show.knownNs()) <= change->fallsBefore) {
+std::string cureSentence(const PendulumPlayback& playback) {
+    for (std::size_t series = playback.sequence().pendulums(); series-- > 0;) {
+        const auto change = playback.priorityChange(series);
+        if (change && change->fallsBefore > 0 && playback.switches(series).priority &&
+            playback.fallsBy(series, playback.knownNs()) <= change->fallsBefore) {
             const std::int64_t seconds =
-                std::max<std::int64_t>(show.knownNs() - change->atNs, 0) / 1'000'000'000;
+                std::max<std::int64_t>(playback.knownNs() - change->atNs, 0) / 1'000'000'000;
             return letterOf(series) + " had " + counted(change->fallsBefore, "fall") +
                    ", and none in " + std::to_string(seconds) + " s with real-time priority.";
         }
@@ -56,33 +52,34 @@ std::string cureSentence(const PendulumShow& show) {
     return {};
 }
 
-std::string demonstrationHint(const PendulumShow& show, bool loaded) {
-    const auto& falls = show.falls();
+std::string demonstrationHint(const PendulumPlayback& playback, bool loaded) {
+    const auto& falls = playback.falls();
     const auto isRecent = [&](const Fall& fall) {
-        return show.knownNs() - fall.atNs < 6'000'000'000;
+        return playback.knownNs() - fall.atNs < 6'000'000'000;
     };
-    if (std::ranges::any_of(show.run().events, [&](const Event& event) {
-            return event.kind == "load-on" && event.subject == "stall" &&
-                   show.knownNs() - event.atNs < 7'000'000'000;
+    if (std::ranges::any_of(playback.run().events, [&](const Event& event) {
+            return event.kind == Event::Kind::LoadOn &&
+                   traitsOfLoad(event.subject).holdsMeasuredCpus &&
+                   playback.knownNs() - event.atNs < 7'000'000'000;
         })) {
         return "You held the CPUs at the top priority. No tuning helps against that.";
     }
     if (std::ranges::any_of(falls, [&](const Fall& fall) {
             return isRecent(fall) && fall.switches.at(fall.series).priority &&
-                   fall.stallNs > show.limitNs();
+                   fall.stallNs > playback.limitNs();
         })) {
         return "A pole fell despite its priority: something above it, or below the scheduler, held "
                "its CPU.";
     }
     if (!falls.empty() && isRecent(falls.back()) && !falls.back().nudged &&
-        !show.switches(falls.back().series).priority) {
+        !playback.switches(falls.back().series).priority) {
         const std::size_t fallen = falls.back().series;
-        return show.switches(show.film().pendulums() - 1 - fallen).priority
+        return playback.switches(playback.sequence().pendulums() - 1 - fallen).priority
                    ? "Both run the same code. Give " + letterOf(fallen) +
                          " its priority, and see whether it stays up."
                    : "Neither has a real-time priority, so either may fall.";
     }
-    if (std::string cure = cureSentence(show); loaded && !cure.empty()) {
+    if (std::string cure = cureSentence(playback); loaded && !cure.empty()) {
         return cure;
     }
     return loaded ? "Both pendulums are under the same load."

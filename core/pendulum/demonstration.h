@@ -1,9 +1,9 @@
 // The settings and loads of the side-by-side demonstration, fitted to a target.
 #pragma once
 
-#include "core/lab/connection.h"
-#include "core/lab/run_request.h"
-#include "core/pendulum/show.h"
+#include "core/model/run_request.h"
+#include "core/pendulum/playback.h"
+#include "core/session/connection.h"
 
 namespace latlab {
 
@@ -14,13 +14,13 @@ RunRequest demonstrationRequest(const Connection& connection, TypedSettings type
 /// The load of this name, on the pendulums' CPUs.
 LoadPlan demonstrationLoad(const RunPlan& plan, const std::string& name);
 
-/// That a pendulum which used to fall has stood since it got its priority; otherwise empty.
-std::string cureSentence(const PendulumShow& show);
+/// Says that a pendulum which used to fall has stood since it got its priority; otherwise empty.
+std::string cureSentence(const PendulumPlayback& playback);
 
-/// What to make of the last moments, or what to try next.
-std::string demonstrationHint(const PendulumShow& show, bool loaded);
+/// A hint that explains what just happened, or suggests what to try next.
+std::string demonstrationHint(const PendulumPlayback& playback, bool loaded);
 
-/// One stall at the top priority that is well over the limit, as far as a stall may go.
+/// One stall at the top priority that is well over the limit, up to the longest allowed stall.
 LoadPlan topplingStall(std::int64_t limitNs);
 
 } // namespace latlab

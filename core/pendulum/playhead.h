@@ -9,12 +9,12 @@ namespace latlab {
 /// It follows the target's clock, which on an emulated board can run at any pace.
 class Playhead {
 public:
-    /// All is known up to this time of the run, at this time of our own clock.
+    /// Notes that the run's data up to `runNs` had arrived at `ownNs` on our own clock.
     void arrive(std::int64_t runNs, std::int64_t ownNs);
     /// The time of the run to show now. It never goes back, and never past what is known.
     std::int64_t at(std::int64_t ownNs);
 
-    /// The target's seconds in one of ours.
+    /// How many seconds pass on the target in one second here.
     [[nodiscard]] double pace() const { return m_pace; }
 
 private:

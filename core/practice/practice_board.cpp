@@ -1,9 +1,9 @@
 #include "core/practice/practice_board.h"
 
-#include "agent/protocol/descriptor.h"
-#include "agent/protocol/text.h"
-#include "core/export/export_format.h"
-#include "core/link/child_process.h"
+#include "agent/common/util/descriptor.h"
+#include "agent/common/util/text.h"
+#include "core/util/child_process.h"
+#include "core/util/save_file.h"
 
 #include <QElapsedTimer>
 #include <QStandardPaths>
@@ -29,7 +29,7 @@ int freeLoopbackPort() {
 }
 
 /// With restrict=on the board reaches nothing, not even this computer's own services.
-Command qemuCommand(const PracticeSpec& spec, const BoardShelf& shelf, int port) {
+Command qemuCommand(const PracticeSpec& spec, const BoardCache& cache, int port) {
     Command command =
         split(std::string(qemuProgram) +
                   " -nodefaults -no-user-config -no-reboot -m 512 -display none -serial stdio " +
@@ -39,8 +39,8 @@ Command qemuCommand(const PracticeSpec& spec, const BoardShelf& shelf, int port)
     const auto add = [&](const char* option, const std::string& value) {
         command.insert(command.end(), {option, value});
     };
-    add("-kernel", shelf.pathOf(spec.kernel->image, "kernel").toStdString());
-    add("-initrd", shelf.pathOf(spec.kernel->image, "image").toStdString());
+    add("-kernel", cache.pathOf(spec.kernel->image, "kernel").toStdString());
+    add("-initrd", cache.pathOf(spec.kernel->image, "image").toStdString());
     add("-append", std::string("console=ttyS0 quiet panic=-1 ") + spec.kernel->bootWords);
     add("-nic", "user,model=e1000,restrict=on,ipv6=off,hostfwd=tcp:127.0.0.1:" +
                     std::to_string(port) + "-:22");
@@ -50,12 +50,12 @@ Command qemuCommand(const PracticeSpec& spec, const BoardShelf& shelf, int port)
 } // namespace
 
 PracticeBoard::PracticeBoard(const PracticeSpec& spec, const Dialogue& dialogue,
-                             const BoardShelf& shelf) {
+                             const BoardCache& cache) {
     if (QStandardPaths::findExecutable(qemuProgram).isEmpty()) {
         throw targetFailure("no-qemu", "A practice board needs QEMU, which is not installed.",
                             "Install it once, on Debian with: sudo apt install qemu-system-x86");
     }
-    shelf.prepare(spec.kernel->image, dialogue);
+    cache.prepare(spec.kernel->image, dialogue);
     dialogue.tell({"Booting the kernel", 0});
     if (!m_keys.isValid()) {
         throw targetFailure("no-board-key", "Cannot make a temporary folder for the board's key.",
@@ -70,7 +70,7 @@ PracticeBoard::PracticeBoard(const PracticeSpec& spec, const Dialogue& dialogue,
     }
     for (int attempt = 0; attempt < 3; ++attempt) {
         m_port = freeLoopbackPort();
-        if (boot(qemuCommand(spec, shelf, m_port), dialogue)) {
+        if (boot(qemuCommand(spec, cache, m_port), dialogue)) {
             dialogue.tell({});
             return;
         }
@@ -84,7 +84,7 @@ std::string PracticeBoard::keyFile(const char* name) const {
 
 bool PracticeBoard::boot(const Command& qemu, const Dialogue& dialogue) {
     constexpr std::string_view ready = "latlab: ready with ";
-    Tethered& board = m_qemu.emplace(qemu, "/");
+    HelperProcess& board = m_qemu.emplace(qemu, "/");
     QElapsedTimer clock;
     clock.start();
     for (qint64 toldMs = 0; !board.hasEnded() && !clock.hasExpired(300'000);) {
@@ -123,7 +123,7 @@ Target PracticeBoard::reach(const Target& target) const {
             .knownHostsFile = keyFile("known_hosts"),
             .sshConfigFile = keyFile("config"),
             .agentFile = target.agentFile,
-            .patience = target.patience};
+            .timeout = target.timeout};
 }
 
 void PracticeBoard::tend() {

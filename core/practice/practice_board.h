@@ -1,9 +1,9 @@
 // A practice board while it is switched on: QEMU, and the keys for this one boot.
 #pragma once
 
-#include "core/practice/board_shelf.h"
-#include "core/practice/practice_spec.h"
-#include "core/practice/tethered.h"
+#include "core/model/practice_spec.h"
+#include "core/practice/board_cache.h"
+#include "core/practice/helper_process.h"
 
 #include <QTemporaryDir>
 
@@ -13,13 +13,13 @@ namespace latlab {
 class PracticeBoard {
 public:
     /// Prepares the board if need be, and returns once it has booted.
-    PracticeBoard(const PracticeSpec& spec, const Dialogue& dialogue, const BoardShelf& shelf = {});
+    PracticeBoard(const PracticeSpec& spec, const Dialogue& dialogue, const BoardCache& cache = {});
 
-    /// The practice target with the address and the keys that reach this boot.
+    /// The practice target with the address and the keys for this boot.
     [[nodiscard]] Target reach(const Target& target) const;
-    /// Once logged in, nothing else should be able to.
+    /// Call this after logging in, so that nothing else can log in.
     void forgetKeys() { m_keys.remove(); }
-    /// Empties the console, on which the board would otherwise block. Throws if it has gone off.
+    /// Drains the console, or the board would block on it. Throws if the board has powered off.
     void tend();
 
 private:
@@ -29,7 +29,7 @@ private:
 
     QTemporaryDir m_keys;
     int m_port = 0;
-    std::optional<Tethered> m_qemu;
+    std::optional<HelperProcess> m_qemu;
     std::string m_lastLine;
 };
 

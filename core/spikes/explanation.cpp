@@ -10,8 +10,8 @@
 namespace latlab {
 namespace {
 
-/// A silence up to this long is the kernel's own path from one event to the next. Of a longer one
-/// in which nothing should take time, the trace cannot say where the time went.
+/// A gap between events up to this long is the kernel's own path from one to the next. For a longer
+/// gap in which nothing should take time, the trace cannot say where the time went.
 constexpr std::int64_t longestPathNs = 50'000;
 
 /// The same for the interrupts whose work is small and known, such as the tick.
@@ -29,8 +29,8 @@ bool is(const TraceEvent* event, TraceEvent::Kind kind) {
     return event != nullptr && event->kind == kind;
 }
 
-/// A stretch of the spike in which one task had to run: the waiter, or before that the thread that
-/// was to wake it.
+/// A time range of the spike in which one task had to run: the waiting task, or before that the
+/// thread that was to wake it.
 struct WaitLink {
     TracedTask task;
     const TraceEvent* waking = nullptr; ///< Null if this CPU did not wake it during the spike.
@@ -40,7 +40,7 @@ struct WaitLink {
 class SpikeJudge {
 public:
     SpikeJudge(const Spike& spike, Explanation& result)
-        : m_spike(spike), m_moments(momentsOf(spike)), m_result(result) {
+        : m_spike(spike), m_segments(segmentsOf(spike)), m_result(result) {
         findLinks();
         findLimit();
         if (const TraceEvent* waking = m_links.back().waking; has(waking, TraceEvent::InIrq)) {
@@ -51,12 +51,12 @@ public:
     }
 
     void judge() {
-        for (const CpuMoment& moment : m_moments) {
-            follow(moment.opening);
-            const std::int64_t startNs = std::max(moment.startNs, m_spike.startNs());
-            if (const std::int64_t ns = std::min(moment.endNs, m_spike.atNs) - startNs; ns > 0) {
-                m_result.lostEvents = m_result.lostEvents || moment.opening == nullptr;
-                judge(moment, ns);
+        for (const TraceSegment& segment : m_segments) {
+            follow(segment.opening);
+            const std::int64_t startNs = std::max(segment.startNs, m_spike.startNs());
+            if (const std::int64_t ns = std::min(segment.endNs, m_spike.atNs) - startNs; ns > 0) {
+                m_result.lostEvents = m_result.lostEvents || segment.opening == nullptr;
+                judge(segment, ns);
             }
         }
     }
@@ -84,9 +84,9 @@ private:
         }
     }
 
-    /// The timer that ends a spell of throttling tells which limit it was.
+    /// The timer that ends the throttling shows which limit caused it.
     void findLimit() {
-        const bool isOrdinary = m_result.waiter.priority >= firstOrdinaryPriority;
+        const bool isOrdinary = m_result.waiter.priority >= firstNormalPriority;
         for (const TraceEvent& event : m_spike.events) {
             if (event.kind != TraceEvent::Kind::Timer || event.atNs > m_spike.atNs) {
                 continue;
@@ -105,22 +105,22 @@ private:
         }
     }
 
-    /// An interrupt that is held off comes the moment that interrupts are on again. So the long
-    /// silence before it was such a section, if the stack shows it coming at that very place.
+    /// A blocked interrupt fires as soon as interrupts are enabled again. So the long gap before it
+    /// was an interrupts-off section, if the stack shows that it fired at exactly that place.
     void findIrqsOff(const TraceEvent& waking) {
         std::int64_t longestNs = 0;
         std::int64_t sinceNs = 0;
-        for (const CpuMoment& moment : m_moments) {
-            const std::int64_t ns = moment.endNs - std::max(moment.startNs, m_spike.startNs());
-            if (ns <= 0 || moment.endNs > waking.atNs || !moment.irq.empty()) {
+        for (const TraceSegment& segment : m_segments) {
+            const std::int64_t ns = segment.endNs - std::max(segment.startNs, m_spike.startNs());
+            if (ns <= 0 || segment.endNs > waking.atNs || !segment.irq.empty()) {
                 continue;
             }
-            if (ns > longestNs && moment.opening != nullptr && moment.task.id == waking.task &&
-                has(moment.closing, TraceEvent::InIrq) && moment.softirq.empty()) {
-                m_irqsOff = &moment;
+            if (ns > longestNs && segment.opening != nullptr && segment.task.id == waking.task &&
+                has(segment.closing, TraceEvent::InIrq) && segment.softirq.empty()) {
+                m_irqsOff = &segment;
                 longestNs = ns;
                 sinceNs = 0;
-            } else if (moment.softirq.empty()) {
+            } else if (segment.softirq.empty()) {
                 sinceNs += ns;
             }
         }
@@ -129,8 +129,8 @@ private:
         }
     }
 
-    /// A task can raise its priority while it runs, as under a mutex with a ceiling, and no event
-    /// tells. But then the wake-up does not ask it to leave.
+    /// A task can raise its priority while it runs, as under a priority-ceiling mutex, and no event
+    /// shows that. The only sign is that the wake-up does not request a reschedule.
     void followRank(const TraceEvent* event) {
         if (event == nullptr || is(event, TraceEvent::Kind::SwitchIn)) {
             m_wasWoken = false;
@@ -161,70 +161,70 @@ private:
         course.back().ns += ns;
     }
 
-    void judge(const CpuMoment& moment, std::int64_t ns) {
+    void judge(const TraceSegment& segment, std::int64_t ns) {
         const WaitLink& link = *std::ranges::find_if(m_links, [&](const WaitLink& one) {
-            return one.untilNs >= std::min(moment.endNs, m_spike.atNs);
+            return one.untilNs >= std::min(segment.endNs, m_spike.atNs);
         });
-        const TracedTask& task = moment.task;
-        const bool asleep = link.waking != nullptr && moment.endNs <= link.waking->atNs &&
+        const TracedTask& task = segment.task;
+        const bool asleep = link.waking != nullptr && segment.endNs <= link.waking->atNs &&
                             !m_readySinceNs.contains(link.task.id);
-        // A task that is free to move may have waited on another CPU until this one made way.
+        // A task that is not pinned may have waited on another CPU until this one became free.
         const bool mayBeElsewhere = !m_spike.pinned && link.waking == nullptr &&
                                     task.id != link.task.id &&
                                     !m_readySinceNs.contains(link.task.id) &&
-                                    !has(moment.opening, TraceEvent::NeedsResched);
-        if (moment.opening == nullptr || mayBeElsewhere ||
-            (isRoutine(moment.irq) && ns > longestRoutineNs)) {
+                                    !has(segment.opening, TraceEvent::NeedsResched);
+        if (segment.opening == nullptr || mayBeElsewhere ||
+            (isRoutine(segment.irq) && ns > longestRoutineNs)) {
             add({}, ns);
-        } else if (!moment.irq.empty()) {
-            add({Blame::Irq, moment.irq}, ns);
-        } else if (&moment == m_irqsOff) {
+        } else if (!segment.irq.empty()) {
+            add({Blame::Irq, segment.irq}, ns);
+        } else if (&segment == m_irqsOff) {
             add({Blame::IrqsOff, task.name, task}, ns);
-        } else if (!moment.softirq.empty() && (!asleep || ns <= longestPathNs)) {
-            add({Blame::Softirq, moment.softirq}, ns); // a timer's interrupt need not wait for one
+        } else if (!segment.softirq.empty() && (!asleep || ns <= longestPathNs)) {
+            add({Blame::Softirq, segment.softirq}, ns); // a softirq does not delay a timer IRQ
         } else if (task.id == m_spike.task) {
             add({ns <= longestPathNs ? Blame::Own : Blame::Unknown}, ns);
         } else if (task.id == link.task.id) {
             add({task.isIrqThread() ? Blame::Irq : Blame::Task, task.name, task}, ns);
-        } else if (asleep || (moment.sleep != nullptr && link.waking == nullptr)) {
-            judgeBeforeWaking(moment, ns);
+        } else if (asleep || (segment.sleep != nullptr && link.waking == nullptr)) {
+            judgeBeforeWaking(segment, ns);
         } else {
-            judgeWaiting(moment, link, ns);
+            judgeWaiting(segment, link, ns);
         }
     }
 
-    void judgeBeforeWaking(const CpuMoment& moment, std::int64_t ns) {
+    void judgeBeforeWaking(const TraceSegment& segment, std::int64_t ns) {
         const SpikePart late{m_timerFired ? Blame::TimerLate : Blame::Unknown};
-        if (moment.sleep == nullptr) {
+        if (segment.sleep == nullptr) {
             return add(late, ns);
         }
-        // A state is believed up to twice what it claims, since firmware's tables are often kind.
-        const std::int64_t claimedNs = std::int64_t{std::max(moment.sleep->value, 0)} * 1000;
+        // Accept up to twice an idle state's stated latency: firmware tables are often optimistic.
+        const std::int64_t claimedNs = std::int64_t{std::max(segment.sleep->value, 0)} * 1000;
         const std::int64_t wakingNs = ns <= 2 * claimedNs ? ns : claimedNs;
         if (wakingNs < ns) {
             add(late, ns - wakingNs);
         }
         if (wakingNs > 0) {
-            add({Blame::IdleExit, moment.sleep->name}, wakingNs);
+            add({Blame::IdleExit, segment.sleep->name}, wakingNs);
         }
     }
 
-    /// Such a task is preempted on its way back there, so it cannot have held the CPU.
+    /// Such a task is preempted on its return to user space, so it cannot have held the CPU.
     [[nodiscard]] bool wasInUserSpace(const TracedTask& task) const {
         return task.id == m_result.stackOwner.id && interruptedUserSpace(m_spike.stack);
     }
 
-    void judgeWaiting(const CpuMoment& moment, const WaitLink& link, std::int64_t ns) {
-        const TracedTask& task = moment.task;
+    void judgeWaiting(const TraceSegment& segment, const WaitLink& link, std::int64_t ns) {
+        const TracedTask& task = segment.task;
         const auto ready = m_readySinceNs.find(link.task.id);
         const bool isReady = ready != m_readySinceNs.end();
-        const int needed = link.task.priority.value_or(firstOrdinaryPriority);
-        const bool isOrdinary = needed >= firstOrdinaryPriority;
+        const int needed = link.task.priority.value_or(firstNormalPriority);
+        const bool isOrdinary = needed >= firstNormalPriority;
         const bool ranks = task.id != 0 && task.priority && link.task.priority;
-        // The scheduler asks a task to leave by a flag, which stays up until it has been called.
-        const bool toldToLeave = has(moment.opening, TraceEvent::NeedsResched) &&
-                                 (!is(moment.closing, TraceEvent::Kind::IrqEntry) ||
-                                  has(moment.closing, TraceEvent::NeedsResched));
+        // The need-resched flag asks a task to leave the CPU, and stays set until schedule() runs.
+        const bool toldToLeave = has(segment.opening, TraceEvent::NeedsResched) &&
+                                 (!is(segment.closing, TraceEvent::Kind::IrqEntry) ||
+                                  has(segment.closing, TraceEvent::NeedsResched));
         if (!isReady && !toldToLeave && link.waking != nullptr) {
             add({}, ns); // it has gone to sleep again, as for a lock
             return;
@@ -240,7 +240,7 @@ private:
         } else if (toldToLeave && ranks && (ns <= longestPathNs || !wasInUserSpace(task))) {
             add({Blame::KernelSection, task.name, task}, ns);
         } else if (const bool passedOver = m_spike.pinned && isReady &&
-                                           moment.switchedInNs > ready->second && !isOrdinary;
+                                           segment.switchedInNs > ready->second && !isOrdinary;
                    !toldToLeave && isReady && (passedOver || !m_limit.empty())) {
             add({Blame::Throttling, m_limit.empty() ? "a limit on real-time work" : m_limit}, ns);
         } else {
@@ -249,15 +249,15 @@ private:
     }
 
     const Spike& m_spike;
-    std::vector<CpuMoment> m_moments;
+    std::vector<TraceSegment> m_segments;
     Explanation& m_result;
     std::vector<WaitLink> m_links; ///< In the order of time.
     std::map<int, std::int64_t> m_readySinceNs;
-    const CpuMoment* m_irqsOff = nullptr;
+    const TraceSegment* m_irqsOff = nullptr;
     std::string m_limit;
     bool m_timerFired = false;
     bool m_wasWoken = false;
-    bool m_outranks = false; ///< The running task does, whatever its switches say.
+    bool m_outranks = false; ///< The running task outranks the waiter, whatever its events say.
 };
 
 } // namespace
@@ -277,7 +277,7 @@ Explanation explain(const Spike& spike) {
         if (same == result.parts.end()) {
             result.parts.push_back(piece);
         } else {
-            same->task = piece.ns > same->ns ? piece.task : same->task; // of namesakes, the busier
+            same->task = piece.ns > same->ns ? piece.task : same->task; // keep the busier task
             same->ns += piece.ns;
         }
         unknownNs += piece.isCause() ? 0 : piece.ns;
@@ -288,7 +288,7 @@ Explanation explain(const Spike& spike) {
                        ? *largest
                        : SpikePart{.ns = unknownNs};
     const bool wasLate = !result.cause.isCause() && result.parts.front().blame == Blame::TimerLate;
-    if (result.cause.task.id != result.stackOwner.id && !wasLate) { // a bystander's
+    if (result.cause.task.id != result.stackOwner.id && !wasLate) { // an unrelated task's stack
         result.stack.clear();
     }
     return result;

@@ -1,7 +1,7 @@
 // Splits a spike into parts that add up to it. docs/spikes.md gives the rules.
 #pragma once
 
-#include "core/spikes/moments.h"
+#include "core/spikes/trace_segments.h"
 
 #include <span>
 
@@ -34,21 +34,21 @@ struct SpikePart {
 };
 
 struct Explanation {
-    /// One after the other from the spike's start to its end. Each `ns` is a length.
+    /// The parts in time order, from the spike's start to its end. Each `ns` is a length.
     std::vector<SpikePart> course;
     std::vector<SpikePart> parts; ///< The same added up, with the largest first.
     /// The largest part, or if most of the time has no known cause, all of that time.
     SpikePart cause;
     TracedTask waiter;
-    bool lostEvents = false; ///< The trace has a hole within the spike.
-    /// Where the task that is to blame, or that a late timer interrupted, was in the kernel.
+    bool lostEvents = false; ///< The trace has a gap within the spike.
+    /// The kernel stack of the task that is to blame, or that a late timer interrupted.
     std::vector<std::string> stack;
     TracedTask stackOwner;
 };
 
 Explanation explain(const Spike& spike);
 
-/// As JSON has it, such as "kernel-section".
+/// The name in JSON, such as "kernel-section".
 std::string blameName(Blame blame);
 
 struct RankedCause {
@@ -57,8 +57,7 @@ struct RankedCause {
     std::size_t worst = 0; ///< A position among the spikes.
 };
 
-/// By the worst spike of each. The explanations are those of the spikes, which have the worst
-/// first.
+/// Orders the causes by their worst spike. Takes the spikes' explanations, worst spike first.
 std::vector<RankedCause> rankCauses(std::span<const Explanation> explanations);
 std::vector<Explanation> explainAll(std::span<const Spike> spikes);
 

@@ -8,9 +8,9 @@ namespace latlab {
 std::vector<Lane> lanesOf(const Spike& spike, std::int64_t fromNs, std::int64_t toNs) {
     std::map<std::pair<Lane::Kind, int>, Lane> lanes;
     std::map<int, std::int64_t> busyNs;
-    for (const CpuMoment& moment : momentsOf(spike)) {
-        const std::int64_t startNs = std::max(moment.startNs, fromNs);
-        const std::int64_t endNs = std::min(moment.endNs, toNs);
+    for (const TraceSegment& segment : segmentsOf(spike)) {
+        const std::int64_t startNs = std::max(segment.startNs, fromNs);
+        const std::int64_t endNs = std::min(segment.endNs, toNs);
         const auto add = [&](Lane::Kind kind, const std::string& title, const std::string& name,
                              const TracedTask& task = {}) {
             auto& bars =
@@ -21,20 +21,20 @@ std::vector<Lane> lanesOf(const Spike& spike, std::int64_t fromNs, std::int64_t 
                 bars.push_back({startNs, endNs, name});
             }
         };
-        const TracedTask& task = moment.task;
+        const TracedTask& task = segment.task;
         if (endNs <= startNs) {
             continue;
         }
-        if (moment.opening == nullptr) {
+        if (segment.opening == nullptr) {
             add(Lane::Kind::Lost, "Not in the trace", "lost events");
-        } else if (!moment.irq.empty()) {
-            add(Lane::Kind::Irqs, "Interrupts", moment.irq);
-        } else if (!moment.softirq.empty()) {
-            add(Lane::Kind::Softirqs, "Softirqs", moment.softirq);
+        } else if (!segment.irq.empty()) {
+            add(Lane::Kind::Irqs, "Interrupts", segment.irq);
+        } else if (!segment.softirq.empty()) {
+            add(Lane::Kind::Softirqs, "Softirqs", segment.softirq);
         } else if (task.id == 0) {
             add(Lane::Kind::Idle, "Idle",
-                moment.sleep != nullptr && !moment.sleep->name.empty() ? moment.sleep->name
-                                                                       : "idle");
+                segment.sleep != nullptr && !segment.sleep->name.empty() ? segment.sleep->name
+                                                                         : "idle");
         } else {
             add(task.id == spike.task ? Lane::Kind::Waiter : Lane::Kind::Task, task.name, task.name,
                 task);

@@ -1,7 +1,7 @@
 // A spike's CPU as rows of bars: its interrupts, its softirqs and each task that ran.
 #pragma once
 
-#include "core/spikes/moments.h"
+#include "core/spikes/trace_segments.h"
 
 namespace latlab {
 
@@ -20,7 +20,7 @@ struct Lane {
     TracedTask task{};
 };
 
-/// Those with a bar between the two times, in the order of their kinds, and the busiest task first.
+/// The lanes with a bar between the two times, ordered by kind, with the busiest task first.
 std::vector<Lane> lanesOf(const Spike& spike, std::int64_t fromNs, std::int64_t toNs);
 
 } // namespace latlab

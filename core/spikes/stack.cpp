@@ -1,6 +1,6 @@
 #include "core/spikes/stack.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 
 #include <algorithm>
 #include <array>

@@ -6,8 +6,8 @@
 
 namespace latlab {
 
-/// The frames below the interrupt that did the waking: where its victim was. Empty if that was in
-/// user space, or if no frame is known as an interrupt's entry.
+/// The frames below the interrupt that did the wake-up: where the interrupted task was. Empty if
+/// that was in user space, or if no frame is known as an interrupt's entry.
 std::vector<std::string> interruptedFrames(const std::vector<std::string>& stack);
 
 /// False also if that is not known.
@@ -16,7 +16,7 @@ bool interruptedUserSpace(const std::vector<std::string>& stack);
 /// True if the interrupt came in a function whose work is to switch interrupts on again.
 bool endsIrqsOff(const std::vector<std::string>& frames);
 
-/// The innermost frame that says what the task was doing, and not how it locked or told the time.
+/// The innermost frame that shows what the task was doing, skipping lock and clock functions.
 std::string tellingFrame(const std::vector<std::string>& frames);
 
 } // namespace latlab

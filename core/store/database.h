@@ -1,34 +1,52 @@
-// Opens the database without harming one that we do not understand, and explains SQLite's errors.
+// The open database, and what the stores have in common. It belongs to one thread; programs may
+// share the file. Errors leave as SQLite's own exceptions, which currentDatabaseFailure() explains.
 #pragma once
 
-#include "agent/protocol/failure.h"
-#include "core/store/schema.h"
+#include "core/store/open_guard.h"
+#include "core/store/run_locks.h"
 
-#include <SQLiteCpp/SQLiteCpp.h>
+#include <memory>
+
+namespace SQLite {
+class Database;
+}
 
 namespace latlab {
 
-/// Creates or migrates the file as needed. A file that cannot be written is opened for reading.
-SQLite::Database openDatabase(const std::string& path, Migrations steps = schemaSteps());
+std::string sqliteVersion();
 
-/// A transaction that takes the write lock at its start, where waiting for it is safe.
-struct WriteTransaction : SQLite::Transaction {
-    explicit WriteTransaction(SQLite::Database& database)
-        : SQLite::Transaction(database, SQLite::TransactionBehavior::IMMEDIATE) {}
+class Database {
+public:
+    explicit Database(const std::string& path);
+    Database(const Database&) = delete;
+    Database& operator=(const Database&) = delete;
+    ~Database();
+
+    void requireWritable();
+    /// It changes whenever any program writes to the database.
+    std::pair<std::int64_t, std::int64_t> revision();
+
+private:
+    friend class Store;
+
+    OpenGuard m_guard; ///< Its descriptors are closed after the database.
+    std::unique_ptr<SQLite::Database> m_sql;
+    RunLocks m_locks;
 };
 
-/// Binds bytes, and not text.
-inline void bindBlob(SQLite::Statement& statement, const char* parameter,
-                     const std::string& bytes) {
-    statement.bind(parameter, bytes.data(), static_cast<int>(bytes.size()));
-}
+/// A store reads and writes one kind of thing. It is only a view of the database, and converts from
+/// one, so a job for the database's thread can take whichever store it needs.
+class Store {
+public:
+    Store(Database& database) : m_database(database) {}
 
-/// For the exception being handled: the failure that it means for this database.
-Failure currentDatabaseFailure(const std::string& path);
+protected:
+    [[nodiscard]] Database& database() const { return m_database; }
+    [[nodiscard]] SQLite::Database& sql() const { return *m_database.m_sql; }
+    [[nodiscard]] RunLocks& locks() const { return m_database.m_locks; }
 
-bool isReadOnly(SQLite::Database& database);
-
-/// Shrinks the file by the pages that deletions have freed.
-void returnFreeSpace(SQLite::Database& database);
+private:
+    Database& m_database;
+};
 
 } // namespace latlab

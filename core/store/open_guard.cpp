@@ -7,11 +7,8 @@ namespace latlab {
 namespace {
 
 void lockBytes(const Descriptor& file, short type, off_t start, off_t length) {
-    struct flock lock {};
-    lock.l_type = type;
-    lock.l_whence = SEEK_SET;
-    lock.l_start = start;
-    lock.l_len = length;
+    struct flock lock = {
+        .l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = length, .l_pid = 0};
     fcntl(file.get(), F_OFD_SETLK, &lock);
 }
 

@@ -6,7 +6,7 @@
 // own descriptors.
 #pragma once
 
-#include "agent/protocol/descriptor.h"
+#include "agent/common/util/descriptor.h"
 
 #include <string>
 
@@ -14,10 +14,9 @@ namespace latlab {
 
 class OpenGuard {
 public:
-    /// Once the database has been read, and only for one with a log: it would block any other's
-    /// writer.
+    /// Call this after the first read, and only in WAL mode: otherwise it would block writers.
     void hold(const std::string& databasePath);
-    /// Before the database is closed, so that the last to leave can tidy up.
+    /// Call this before the database is closed, so that the last program can clean up the log.
     void release();
 
 private:

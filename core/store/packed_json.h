@@ -1,7 +1,7 @@
 // JSON in a column, compressed with zlib after its length.
 #pragma once
 
-#include "agent/protocol/json.h"
+#include "agent/common/wire/json.h"
 
 #include <QByteArray>
 #include <QtEndian>
@@ -9,8 +9,8 @@
 
 namespace latlab {
 
-inline QByteArray packedJson(const Json& json) {
-    return qCompress(QByteArray::fromStdString(dumped(json)));
+inline std::string packedJson(const Json& json) {
+    return qCompress(QByteArray::fromStdString(dumped(json))).toStdString();
 }
 
 inline Json unpackedJson(const SQLite::Column& column) {

@@ -1,13 +1,10 @@
 // A run's readings in the database. They merge as they do in memory.
 #pragma once
 
-#include "agent/protocol/messages.h"
+#include "agent/common/wire/messages.h"
+#include "core/store/database.h"
 
 #include <span>
-
-namespace SQLite {
-class Database;
-}
 
 namespace latlab {
 
@@ -16,7 +13,7 @@ void insertReadings(SQLite::Database& database, std::int64_t run,
 std::vector<Reading> readReadings(SQLite::Database& database, std::int64_t run,
                                   std::int64_t fromNs = 0);
 
-/// For a run that has grown from one length to the other.
+/// Merges the readings of a run that has grown from the old length to the new one.
 void mergeStoredReadings(SQLite::Database& database, std::int64_t run, std::int64_t oldElapsedNs,
                          std::int64_t elapsedNs);
 

@@ -8,12 +8,7 @@ namespace latlab {
 namespace {
 
 struct flock byteOf(std::int64_t run, short type) {
-    struct flock lock {};
-    lock.l_type = type;
-    lock.l_whence = SEEK_SET;
-    lock.l_start = run;
-    lock.l_len = 1;
-    return lock;
+    return {.l_type = type, .l_whence = SEEK_SET, .l_start = run, .l_len = 1, .l_pid = 0};
 }
 
 } // namespace

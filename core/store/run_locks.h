@@ -4,7 +4,7 @@
 // lock however the writer ends, so no clock or process number has to be trusted.
 #pragma once
 
-#include "agent/protocol/descriptor.h"
+#include "agent/common/util/descriptor.h"
 
 #include <cstdint>
 #include <string>
@@ -17,7 +17,7 @@ public:
 
     void claim(std::int64_t run);
     void release(std::int64_t run);
-    /// By anyone, this object included.
+    /// Whether anyone holds the lock, this object included.
     [[nodiscard]] bool isClaimed(std::int64_t run) const;
 
 private:

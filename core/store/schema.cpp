@@ -5,7 +5,7 @@
 namespace latlab {
 namespace {
 
-constexpr std::array steps{R"sql(
+constexpr const char* tables = R"sql(
 CREATE TABLE runs (
     id          INTEGER PRIMARY KEY AUTOINCREMENT, -- never reused
     uuid        TEXT NOT NULL UNIQUE,
@@ -25,8 +25,18 @@ CREATE TABLE runs (
     elapsed_ns  INTEGER NOT NULL DEFAULT 0,
     samples     INTEGER NOT NULL DEFAULT 0, -- these three repeat the total, for listing
     max_ns      INTEGER,
-    max_is_lower_bound INTEGER NOT NULL DEFAULT 0
+    max_is_lower_bound INTEGER NOT NULL DEFAULT 0,
+    tags        TEXT NOT NULL DEFAULT '', -- with commas between them
+    notes       TEXT NOT NULL DEFAULT '',
+    received    INTEGER NOT NULL DEFAULT 0,
+    deleted_at  INTEGER, -- Unix time; until it is purged, this can be undone
+    -- These two repeat the verdict, for listing. They are NULL until a run with a deadline has
+    -- ended and been judged. A migration that goes with a change of the rules sets them to NULL.
+    verdict     TEXT,
+    verdict_quantity TEXT
 );
+CREATE INDEX unjudged_runs ON runs (id)
+    WHERE verdict IS NULL AND deadline_ns IS NOT NULL AND state != 'running';
 CREATE TABLE run_targets (
     run      INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
     position INTEGER NOT NULL,
@@ -87,30 +97,22 @@ CREATE TABLE targets (
     allow_ssh_rsa INTEGER NOT NULL,
     patience_ns   INTEGER NOT NULL
 );
-)sql",
-                           R"sql(
 CREATE TABLE readings (
     id       INTEGER PRIMARY KEY,
     run      INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
     name     TEXT NOT NULL,
     start_ns INTEGER NOT NULL,
     end_ns   INTEGER NOT NULL,
-    value    REAL NOT NULL
+    value    REAL NOT NULL,
+    lowest   REAL, -- these two only if the value is a mean of several
+    highest  REAL
 );
 CREATE INDEX readings_by_run ON readings (run);
 CREATE TABLE presets (
     name   TEXT PRIMARY KEY COLLATE NOCASE,
     preset TEXT NOT NULL -- JSON
 );
-)sql",
-                           R"sql(
-ALTER TABLE runs ADD COLUMN tags TEXT NOT NULL DEFAULT ''; -- with commas between them
-ALTER TABLE runs ADD COLUMN notes TEXT NOT NULL DEFAULT '';
-ALTER TABLE runs ADD COLUMN received INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE runs ADD COLUMN deleted_at INTEGER; -- Unix time; until it is purged, this can be undone
 CREATE INDEX timelines ON slices (run, series, start_ns, end_ns, min_ns, max_ns, max_at_ns);
-)sql",
-                           R"sql(
 CREATE TABLE lesson_steps (
     lesson TEXT NOT NULL,
     step   TEXT NOT NULL,
@@ -121,8 +123,6 @@ CREATE TABLE preferences (
     name  TEXT PRIMARY KEY,
     value TEXT NOT NULL
 );
-)sql",
-                           R"sql(
 CREATE TABLE spikes (
     id              INTEGER PRIMARY KEY,
     run             INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
@@ -131,8 +131,6 @@ CREATE TABLE spikes (
     spike           BLOB NOT NULL -- compressed JSON
 );
 CREATE INDEX spikes_by_run ON spikes (run, latency_ns);
-)sql",
-                           R"sql(
 CREATE TABLE detached_runs (
     run           INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
     folder        TEXT NOT NULL, -- of its record on the target
@@ -152,15 +150,6 @@ CREATE TABLE peaks (
     max_ns   INTEGER NOT NULL,
     PRIMARY KEY (run, position)
 ) WITHOUT ROWID;
-INSERT INTO peaks
-    SELECT run, max_at_ns / 300000000000, max(max_ns) FROM slices JOIN series own USING (run)
-    WHERE own.position = slices.series AND own.quantity =
-        (SELECT quantity FROM series WHERE run = own.run AND position = 0)
-    GROUP BY 1, 2;
-ALTER TABLE readings ADD COLUMN lowest REAL; -- these two only if the value is a mean of several
-ALTER TABLE readings ADD COLUMN highest REAL;
-)sql",
-                           R"sql(
 CREATE TABLE experiments (
     id           INTEGER PRIMARY KEY AUTOINCREMENT, -- never reused
     started_at   TEXT NOT NULL,
@@ -184,10 +173,9 @@ CREATE TABLE trials (
     took_ns    INTEGER NOT NULL
 );
 CREATE INDEX trials_by_experiment ON trials (experiment);
-)sql",
-                           R"sql(
--- These two repeat the verdict, for listing. They are NULL until a run with a deadline has ended and
--- been judged. A step that goes with a change of the rules sets them to NULL again.
+)sql";
+
+constexpr std::array migrations{R"sql(
 ALTER TABLE runs ADD COLUMN verdict TEXT;
 ALTER TABLE runs ADD COLUMN verdict_quantity TEXT;
 CREATE INDEX unjudged_runs ON runs (id)
@@ -196,8 +184,9 @@ CREATE INDEX unjudged_runs ON runs (id)
 
 } // namespace
 
-Migrations schemaSteps() {
-    return steps;
+const Schema& currentSchema() {
+    static const Schema schema{tables, 7, migrations};
+    return schema;
 }
 
 } // namespace latlab

@@ -1,13 +1,22 @@
-// The database's tables, as the steps that build them.
+// The database's tables, and the migrations from those of earlier releases.
 #pragma once
 
 #include <span>
 
 namespace latlab {
 
-/// A database at version N has had the first N steps. Released steps never change: add one.
-using Migrations = std::span<const char* const>;
-Migrations schemaSteps();
+struct Schema {
+    const char* tables; ///< Makes a new database, at the current version.
+    int oldestVersion;  ///< The first version that a release wrote.
+    /// Each migration leads from one version to the next, oldest first. Never change a released
+    /// one: add a new one, and make the same change to the tables.
+    std::span<const char* const> migrations;
+
+    [[nodiscard]] int version() const {
+        return oldestVersion + static_cast<int>(migrations.size());
+    }
+};
+const Schema& currentSchema();
 
 /// "LATL", in the file's header.
 inline constexpr int applicationId = 0x4c41'544c;

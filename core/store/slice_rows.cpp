@@ -1,10 +1,9 @@
 #include "core/store/slice_rows.h"
 
-#include "core/store/database.h"
-#include "core/store/tally_blob.h"
+#include "core/model/tally_blob.h"
+#include "core/store/query.h"
 
 #include <QByteArray>
-#include <SQLiteCpp/VariadicBind.h>
 
 namespace latlab {
 
@@ -51,40 +50,40 @@ void SliceRows::append(const std::vector<StoredSlice>& slices, std::int64_t oldW
         }
         open = slice;
     };
-    SQLite::Statement old(m_database, "SELECT start_ns, end_ns, tally FROM slices WHERE run = ? "
-                                      "AND series = ? AND start_ns >= ? ORDER BY start_ns");
-    SQLite::bind(old, m_run, m_series, rewriteFromNs);
+    Query old(m_database,
+              "SELECT start_ns, end_ns, tally FROM slices WHERE run = ? "
+              "AND series = ? AND start_ns >= ? ORDER BY start_ns",
+              m_run, m_series, rewriteFromNs);
     while (old.executeStep()) {
-        take({old.getColumn(0).getInt64(), old.getColumn(1).getInt64(),
-              unpackedTally(tallyIn(old.getColumn(2)))});
+        take({old.integer(0), old.integer(1), unpackedTally(tallyIn(old.getColumn(2)))});
     }
     std::ranges::for_each(slices, take);
     if (open) {
         finish();
     }
-    SQLite::Statement remove(m_database,
-                             "DELETE FROM slices WHERE run = ? AND series = ? AND start_ns >= ?");
-    SQLite::bind(remove, m_run, m_series, rewriteFromNs);
-    remove.exec();
+    executeSql(m_database, "DELETE FROM slices WHERE run = ? AND series = ? AND start_ns >= ?",
+               m_run, m_series, rewriteFromNs);
     insertSlices(m_database, m_run, rows);
 }
 
 Timeline SliceRows::timeline() const {
-    SQLite::Statement query(m_database, "SELECT start_ns, end_ns, min_ns, max_ns, max_at_ns FROM "
-                                        "slices WHERE run = ? AND series = ? ORDER BY start_ns");
-    SQLite::bind(query, m_run, m_series);
+    Query query(m_database,
+                "SELECT start_ns, end_ns, min_ns, max_ns, max_at_ns FROM "
+                "slices WHERE run = ? AND series = ? ORDER BY start_ns",
+                m_run, m_series);
     Timeline points;
     while (query.executeStep()) {
-        const auto at = [&](int column) { return query.getColumn(column).getInt64(); };
+        const auto at = [&](int column) { return query.integer(column); };
         points.push_back({at(0), at(1), at(2), at(3), at(4)});
     }
     return points;
 }
 
 Tally SliceRows::total(TimeSpan span) const {
-    SQLite::Statement query(m_database, "SELECT tally FROM slices WHERE run = ? AND series = ? AND "
-                                        "start_ns >= ? AND start_ns < ?");
-    SQLite::bind(query, m_run, m_series, span.startNs, span.endNs);
+    Query query(m_database,
+                "SELECT tally FROM slices WHERE run = ? AND series = ? AND "
+                "start_ns >= ? AND start_ns < ?",
+                m_run, m_series, span.startNs, span.endNs);
     Tally sum;
     while (query.executeStep()) {
         sum.merge(unpackedTally(tallyIn(query.getColumn(0))));
@@ -94,25 +93,22 @@ Tally SliceRows::total(TimeSpan span) const {
 
 void insertSlices(SQLite::Database& database, std::int64_t run,
                   std::span<const PackedSlice> slices) {
-    SQLite::Statement insert(database,
-                             "INSERT INTO slices (run, series, start_ns, end_ns, min_ns, max_ns, "
-                             "max_at_ns, tally) VALUES (?, ?, ?, ?, ?, ?, ?, :tally)");
+    Query insert(database, "INSERT INTO slices (run, series, start_ns, end_ns, min_ns, max_ns, "
+                           "max_at_ns, tally) VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
     for (const auto& [series, point, tally] : slices) {
-        SQLite::bind(insert, run, static_cast<std::int64_t>(series), point.startNs, point.endNs,
-                     point.minNs, point.maxNs, point.maxAtNs);
-        bindBlob(insert, ":tally", squeezed(tally));
-        insert.exec();
-        insert.reset();
+        insert.execWith(run, static_cast<std::int64_t>(series), point.startNs, point.endNs,
+                        point.minNs, point.maxNs, point.maxAtNs, Blob{squeezed(tally)});
     }
 }
 
 std::vector<PackedSlice> packedSlices(SQLite::Database& database, std::int64_t run) {
-    SQLite::Statement query(database, "SELECT series, start_ns, end_ns, min_ns, max_ns, max_at_ns, "
-                                      "tally FROM slices WHERE run = ? ORDER BY series, start_ns");
-    query.bind(1, run);
+    Query query(database,
+                "SELECT series, start_ns, end_ns, min_ns, max_ns, max_at_ns, "
+                "tally FROM slices WHERE run = ? ORDER BY series, start_ns",
+                run);
     std::vector<PackedSlice> slices;
     while (query.executeStep()) {
-        const auto at = [&](int column) { return query.getColumn(column).getInt64(); };
+        const auto at = [&](int column) { return query.integer(column); };
         slices.push_back({static_cast<std::size_t>(at(0)),
                           {at(1), at(2), at(3), at(4), at(5)},
                           tallyIn(query.getColumn(6))});

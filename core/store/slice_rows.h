@@ -1,14 +1,11 @@
 // A series' time slices in the database. They merge exactly as its timeline does in memory.
 #pragma once
 
-#include "core/analysis/stretch.h"
-#include "core/lab/whole_run.h"
+#include "core/model/time_range.h"
+#include "core/model/whole_run.h"
+#include "core/store/database.h"
 
 #include <span>
-
-namespace SQLite {
-class Database;
-}
 
 namespace latlab {
 

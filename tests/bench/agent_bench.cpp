@@ -1,7 +1,7 @@
 // What the agent costs its target: instructions in the measuring thread, the CPU time of the rest,
 // and memory.
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "tests/support/catch.h"
 #include "tests/support/lab.h"
 #include "tests/support/process.h"

@@ -1,14 +1,14 @@
 // The timer test, streaming to the live window, against a silent cyclictest in turn.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/cpus.h"
-#include "core/analysis/figures.h"
+#include "core/analysis/statistics.h"
 #include "tests/support/board.h"
 #include "tests/support/catch.h"
+#include "tests/support/stores.h"
 #include "tests/support/timing.h"
 #include "tests/support/window.h"
 
 #include <QListWidget>
-#include <cmath>
 #include <cstdio>
 
 using namespace latlab;
@@ -23,7 +23,7 @@ constexpr const char* intervalUs = "499";
 
 /// The median and the 99th percentile of each turn.
 using Turns = std::array<std::vector<double>, 2>;
-constexpr std::array<const char*, 2> turnFigures{"median", "99%"};
+constexpr std::array<const char*, 2> turnStatistics{"median", "99%"};
 
 std::string cyclictestOn(int cpu, int histogramNs) {
     return "cyclictest -N -m -q -t1 -p80 -a" + std::to_string(cpu) + " -h " +
@@ -69,7 +69,7 @@ TEST_CASE("the timer test agrees with cyclictest") {
     const Scratch scratch;
     const Board board({"--counted"});
     REQUIRE(board.run({"--loops", "1"}).status == 0); // makes its host key known
-    Store(defaultDatabasePath()).saveTarget(board.target());
+    Stores(defaultDatabasePath()).saveTarget(board.target());
     const Window window;
     REQUIRE(waitUntil([&] { return window.find<QListWidget>("targets")->count() == 2; }));
     window.clickRow("targets", 1);
@@ -85,13 +85,13 @@ TEST_CASE("the timer test agrees with cyclictest") {
             addCyclictestTurn(board.shell(cyclictestOn(0, 20'000)), 20'000, theirs);
             addOwnTurn(window, ours);
         }
-        for (std::size_t figure = 0; figure < 2; ++figure) {
-            const Spread own(ours.at(figure));
-            const Spread peer(theirs.at(figure));
+        for (std::size_t statistic = 0; statistic < 2; ++statistic) {
+            const Spread own(ours.at(statistic));
+            const Spread peer(theirs.at(statistic));
             std::printf("%-9s %-6s latlab %s ns, cyclictest %s ns, ratio %.3f\n", load.c_str(),
-                        turnFigures.at(figure), own.text(0).c_str(), peer.text(0).c_str(),
+                        turnStatistics.at(statistic), own.text(0).c_str(), peer.text(0).c_str(),
                         own.median / peer.median);
-            CHECK(own.median / peer.median == Approx(1).margin(figure == 0 ? 0.05 : 0.10));
+            CHECK(own.median / peer.median == Approx(1).margin(statistic == 0 ? 0.05 : 0.10));
         }
     }
 }
@@ -114,17 +114,17 @@ TEST_CASE("the timer test beside cyclictest on this computer") {
                               theirs);
         }
     }
-    for (std::size_t figure = 0; figure < 2; ++figure) {
+    for (std::size_t statistic = 0; statistic < 2; ++statistic) {
         std::vector<double> ratios;
-        std::ranges::transform(ours.at(figure), theirs.at(figure), std::back_inserter(ratios),
+        std::ranges::transform(ours.at(statistic), theirs.at(statistic), std::back_inserter(ratios),
                                std::divides());
         std::ranges::sort(ratios);
         // By the sign test, the sixth and the fifteenth of twenty hold their median with 96%
         // confidence.
         std::printf("This computer, %-6s: latlab %s ns, cyclictest %s ns, ratio %.2f (96%% "
                     "interval %.2f to %.2f)\n",
-                    turnFigures.at(figure), Spread(ours.at(figure)).text(0).c_str(),
-                    Spread(theirs.at(figure)).text(0).c_str(), Spread(ratios).median, ratios.at(5),
-                    ratios.at(14));
+                    turnStatistics.at(statistic), Spread(ours.at(statistic)).text(0).c_str(),
+                    Spread(theirs.at(statistic)).text(0).c_str(), Spread(ratios).median,
+                    ratios.at(5), ratios.at(14));
     }
 }

@@ -1,13 +1,13 @@
 // Every export, list and page at a usual size and at ten times that. Each size is the other's peer:
 // the larger may take ten times as long, and a little more for sorting and caches.
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "core/experiment/experiment.h"
-#include "core/lab/run_request.h"
-#include "core/store/tally_blob.h"
+#include "core/model/tally_blob.h"
 #include "tests/support/catch.h"
 #include "tests/support/process.h"
 #include "tests/support/samples.h"
+#include "tests/support/stores.h"
 #include "tests/support/timing.h"
 #include "tests/support/window.h"
 
@@ -29,14 +29,14 @@ struct RunSize {
 };
 
 void addEvents(Run& run, int count) {
-    const std::array kinds{"load-on",  "mark",    "kernel",   "output",
-                           "load-off", "load-on", "load-done"};
+    using enum Event::Kind;
+    const std::array kinds{LoadOn, Mark, Kernel, Output, LoadOff, LoadOn, LoadDone};
     for (int i = 0; i < count; ++i) {
-        const std::string kind = kinds.at(i % kinds.size());
-        const bool isLoad = kind.starts_with("load-");
+        const Event::Kind kind = kinds.at(i % kinds.size());
+        const bool isLoad = kind <= LoadDied;
         run.events.push_back({run.elapsedNs / count * i, kind,
                               isLoad ? "stall" : "Line " + std::to_string(i) + " of the run",
-                              kind == "load-on" ? parseLoad("stall").settings : Settings()});
+                              kind == LoadOn ? parseLoad("stall").settings : Settings()});
     }
 }
 
@@ -50,9 +50,9 @@ WholeRun runOfSize(const RunSize& size) {
     run.elapsedNs = size.slices * sliceNs;
     for (std::size_t series = 0; series < size.threads; ++series) {
         const Tally slice = tallyOf(randomSamples(random, 100, 4e3, 2e5));
-        run.series[series].info.inForce.values = {{"cpus", std::to_string(series)},
-                                                  {"policy", "fifo"},
-                                                  {"interval", std::chrono::milliseconds(100)}};
+        run.series[series].info.effective.values = {{"cpus", std::to_string(series)},
+                                                    {"policy", "fifo"},
+                                                    {"interval", std::chrono::milliseconds(100)}};
         for (std::int64_t atNs = 0; atNs < run.elapsedNs; atNs += sliceNs) {
             whole.slices.push_back({series,
                                     {atNs, atNs + sliceNs, 4000, slice.moments.maxNs, atNs},
@@ -153,8 +153,8 @@ TEST_CASE("growth with a run's threads, events and length") {
          {"200 and 2,000 slices", {.slices = 200}, {.slices = 2000}}}));
     const Scratch scratch;
     const std::array databases{scratch.path("usual.db"), scratch.path("large.db")};
-    Store(databases[0]).addRuns(std::vector{runOfSize(usual), runOfSize(usual)});
-    Store(databases[1]).addRuns(std::vector{runOfSize(large), runOfSize(large)});
+    Stores(databases[0]).addRuns(std::vector{runOfSize(usual), runOfSize(usual)});
+    Stores(databases[1]).addRuns(std::vector{runOfSize(large), runOfSize(large)});
     std::printf("%s\n", title);
     std::vector<std::string> commands{"show 1", "show 1 --json", "compare 1 2",
                                       "export 1 2 -o - --format html"};
@@ -170,7 +170,7 @@ TEST_CASE("growth with a run's threads, events and length") {
 TEST_CASE("growth with the number of runs") {
     const Scratch scratch;
     REQUIRE(latlabSays({"run", "--loops", "100", "--deadline", "1s"}).status == 0);
-    const WholeRun real = Store(defaultDatabasePath()).loadWhole(1);
+    const WholeRun real = Stores(defaultDatabasePath()).loadWhole(1);
     const std::array databases{scratch.path("usual.db"), scratch.path("large.db")};
     for (const auto& [database, thousands] : {std::pair(databases[0], 1), {databases[1], 10}}) {
         std::vector<WholeRun> copies(1000, real);
@@ -179,7 +179,7 @@ TEST_CASE("growth with the number of runs") {
                 copy.run.uuid = emptyRun(1).uuid;
                 copy.snapshot = std::make_shared<Snapshot>(); // no list reads it
             }
-            Store(database).addRuns(copies);
+            Stores(database).addRuns(copies);
         }
         REQUIRE(execute({"sqlite3", database, "UPDATE runs SET received = 0"}).status == 0);
     }
@@ -220,7 +220,7 @@ TEST_CASE("growth with an experiment's trials") {
     const Scratch scratch;
     const std::array databases{scratch.path("usual.db"), scratch.path("large.db")};
     for (const auto& [database, rounds] : {std::pair(databases[0], 10), {databases[1], 100}}) {
-        Store store(database);
+        Stores store(database);
         Experiment experiment{.plan =
                                   checkedPlan({.base = {.test = "timer"},
                                                .factors = {parseFactor("priority=10,20,30,40"),
@@ -235,7 +235,7 @@ TEST_CASE("growth with an experiment's trials") {
                 store.addTrial(experiment.id, trial);
             }
         }
-        store.leaveExperiment(experiment.id, true);
+        store.releaseExperiment(experiment.id, true);
     }
     std::printf("160 and 1,600 trials\n");
     std::vector<std::string> commands{"experiment --list", "experiment --show 1",

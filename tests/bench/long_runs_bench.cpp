@@ -1,10 +1,11 @@
 // Days of samples in minutes, 32 targets at once, and a link that falls silent.
-#include "agent/protocol/text.h"
-#include "agent/protocol/wire.h"
+#include "agent/common/util/text.h"
+#include "agent/common/wire/wire.h"
 #include "app/plots/timeline_plot.h"
 #include "tests/support/catch.h"
 #include "tests/support/farm.h"
 #include "tests/support/lab.h"
+#include "tests/support/stores.h"
 #include "tests/support/timing.h"
 #include "tests/support/window.h"
 
@@ -98,9 +99,9 @@ TEST_CASE("ten days on four CPUs") {
     server.makeKnown(server.port());
     Target target = server.target(server.authorizedKey("key"));
     target.agentFile = built("replay_agent");
-    target.patience = 10min;
+    target.timeout = 10min;
     const std::string database = scratch.path("long.db");
-    Store store(database);
+    Stores store(database);
     store.saveTarget(target);
     const Window window(database);
     REQUIRE(waitUntil([&] { return window.find<QListWidget>("targets")->count() == 2; }));
@@ -115,7 +116,7 @@ TEST_CASE("ten days on four CPUs") {
             QEventLoop loop;
             QTimer::singleShot(1s, &loop, &QEventLoop::quit);
             loop.exec();
-            run = store.loadRun(1, Store::Detail::Figures);
+            run = store.loadRun(1, Stores::Detail::Statistics);
             REQUIRE(run.state == RunState::Running);
         }
         auto* plot = window.find<app::TimelinePlot>();
@@ -158,7 +159,7 @@ TEST_CASE("32 targets at once") {
     const auto idle = inputDelayMs();
     window.click("startAll");
     const auto starting = inputDelayMs();
-    Store store(defaultDatabasePath());
+    Stores store(defaultDatabasePath());
     REQUIRE(waitUntil([&] {
         return std::ranges::count_if(store.histories(0),
                                      [](const History& one) { return !one.peaks.empty(); }) == 32;
@@ -178,7 +179,7 @@ TEST_CASE("32 targets at once") {
 
 TEST_CASE("noticing a silent link") {
     const Scratch scratch;
-    RemoteBoard board(scratch, Target().patience);
+    RemoteBoard board(scratch, Target().timeout);
     Lab lab(board.target);
     lab.startDetached({});
     lab.awaitSamples(1000);

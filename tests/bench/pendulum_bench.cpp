@@ -1,5 +1,5 @@
 // Whether the pendulum's contrast shows on this computer, and how smoothly the page draws it.
-#include "app/pendulum/stage.h"
+#include "app/plots/pendulum_stage.h"
 #include "tests/support/catch.h"
 #include "tests/support/process.h"
 #include "tests/support/timing.h"

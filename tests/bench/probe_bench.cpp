@@ -1,5 +1,5 @@
 // What a cycle of the probe costs, beside the two clock readings that any timing needs.
-#include "agent/protocol/kernel_text.h"
+#include "agent/common/util/kernel_text.h"
 #include "tests/support/catch.h"
 #include "tests/support/lab.h"
 #include "tests/support/process.h"

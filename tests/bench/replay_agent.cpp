@@ -1,9 +1,9 @@
 // An agent whose clock races. It replays a real run's slices, in random order, through the real
 // agent's log and record. Each mark from the desktop lets it go on to ten times the age.
-#include "agent/protocol/wire.h"
+#include "agent/common/wire/wire.h"
 #include "agent/run/line_stream.h"
 #include "agent/run/run_record.h"
-#include "agent/system/facts.h"
+#include "agent/trace/facts.h"
 
 #include <cstdlib>
 #include <fstream>
@@ -52,7 +52,7 @@ private:
             m_log.acknowledge(beat->storedCursor);
             return m_desktop.send(encodeMessage(Heartbeat{}));
         }
-        if (std::holds_alternative<Probe>(request.body)) {
+        if (std::holds_alternative<Handshake>(request.body)) {
             reply.facts = collectFacts();
         } else if (const auto* start = std::get_if<Start>(&request.body)) {
             reply.setup = m_setup;

@@ -1,9 +1,10 @@
 // Long lists, long runs and long logs, each beside a plain tool that does the least possible.
-#include "agent/protocol/text.h"
-#include "core/store/tally_blob.h"
+#include "agent/common/util/text.h"
+#include "core/model/tally_blob.h"
 #include "tests/support/catch.h"
 #include "tests/support/process.h"
 #include "tests/support/samples.h"
+#include "tests/support/stores.h"
 #include "tests/support/timing.h"
 #include "tests/support/window.h"
 
@@ -65,7 +66,7 @@ TEST_CASE("listing 10,000 runs") {
     const Scratch scratch;
     REQUIRE(latlabSays({"run", "--loops", "100"}).status == 0);
     {
-        Store store(defaultDatabasePath());
+        Stores store(defaultDatabasePath());
         std::vector<WholeRun> copies(9999, {store.loadRun(1)});
         for (WholeRun& copy : copies) {
             copy.run.uuid = emptyRun(1).uuid;
@@ -88,7 +89,7 @@ TEST_CASE("listing 10,000 runs") {
 
 TEST_CASE("opening a run of a billion samples") {
     const Scratch scratch;
-    Store(defaultDatabasePath()).addRuns(std::vector{billionSamples()});
+    Stores(defaultDatabasePath()).addRuns(std::vector{billionSamples()});
     const double peerMs =
         sqliteMs("SELECT start_ns, end_ns, min_ns, max_ns, max_at_ns FROM slices");
     for (const char* name : {"histogram", "timeline"}) {

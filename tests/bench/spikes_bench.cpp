@@ -1,5 +1,5 @@
 // How often a spike gets its right cause, and what tracing costs.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "tests/support/board.h"
 #include "tests/support/catch.h"
 #include "tests/support/planting.h"
@@ -113,7 +113,7 @@ TEST_CASE("what recording costs at 1,000 wake-ups a second") {
     const double whole = spareIn(board.shell("subject spare"));
     const auto percent = [&](double spare) { return (alone - spare) / whole * 100; };
     std::map<std::string, double> costs;
-    std::map<std::string, double> standing;
+    std::map<std::string, double> status;
     for (const std::string source : {"hist", "tracepoints"}) {
         const auto record = [&](const std::string& command) {
             board.shell("(until pidof latlab-worker; do sleep 0.5; done; sleep 1; (" + command +
@@ -125,11 +125,11 @@ TEST_CASE("what recording costs at 1,000 wake-ups a second") {
             return spareIn(board.shell("cat /tmp/spare; rm /tmp/spare"));
         };
         costs[source] = percent(record(work));
-        standing[source] = (whole - record("subject spare")) / whole * 100;
+        status[source] = (whole - record("subject spare")) / whole * 100;
         std::printf("Recording by %s: %.2f%% of the CPU in all, of which %.2f%% with no wake-up; "
                     "%.1f µs for each\n",
-                    source.c_str(), costs[source], standing[source],
-                    (costs[source] - standing[source]) * 10);
+                    source.c_str(), costs[source], status[source],
+                    (costs[source] - status[source]) * 10);
     }
     board.shell(histRecipes);
     const double recipes = percent(spareIn(board.shell(work)));
@@ -138,6 +138,6 @@ TEST_CASE("what recording costs at 1,000 wake-ups a second") {
         recipes, costs["hist"] / recipes, costs["tracepoints"] / recipes);
     // The recipes report to nobody, and how often the lab's link does depends on this computer's
     // speed.
-    CHECK(costs["hist"] - standing["hist"] < std::min(recipes, 2.7));
+    CHECK(costs["hist"] - status["hist"] < std::min(recipes, 2.7));
     CHECK(costs["tracepoints"] < std::min(recipes, 2.7));
 }

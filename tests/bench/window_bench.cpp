@@ -1,10 +1,11 @@
 // How quickly the window starts and draws, and what it costs. Wall-clock figures depend on the
 // machine, so they are printed and not judged.
-#include "app/pages/run_view.h"
 #include "app/plots/run_plot.h"
+#include "app/views/run_view.h"
 #include "tests/support/catch.h"
 #include "tests/support/samples.h"
 #include "tests/support/ssh_server.h"
+#include "tests/support/stores.h"
 #include "tests/support/timing.h"
 #include "tests/support/window.h"
 
@@ -40,8 +41,8 @@ TEST_CASE("redrawing a run") {
         run->apply(update);
     }
     const Scratch scratch;
-    Library library(defaultDatabasePath());
-    app::RunView view(library);
+    DatabaseThread database(defaultDatabasePath());
+    app::RunView view(database);
     view.resize(1400, 800);
     view.showRun(run);
     view.show();
@@ -111,7 +112,7 @@ TEST_CASE("from Start to the first histogram") {
     const SshServer server(scratch);
     const Target board = server.target(server.authorizedKey("key"));
     server.makeKnown(server.port());
-    Store(defaultDatabasePath()).saveTarget(board);
+    Stores(defaultDatabasePath()).saveTarget(board);
     const auto toHistogram = [](int target) {
         const Window window;
         REQUIRE(waitUntil([&] { return window.find<QListWidget>("targets")->count() == 2; }));

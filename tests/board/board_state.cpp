@@ -1,6 +1,6 @@
 #include "tests/board/board_state.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "tests/support/catch.h"
 
 namespace latlab::test {

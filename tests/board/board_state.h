@@ -1,7 +1,6 @@
 // All that tuning can change on an emulated board, to compare before and after.
 #pragma once
 
-#include "agent/protocol/snapshot.h"
 #include "tests/support/board.h"
 
 namespace latlab::test {

@@ -1,5 +1,5 @@
 // The traps that users fall into, staged on real kernels.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "tests/support/board.h"
 #include "tests/support/catch.h"
 

@@ -1,10 +1,10 @@
 // The course from end to end, and the practice boards that it uses.
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/cpus.h"
 #include "agent/system/scheduling.h"
 #include "core/learn/tutor.h"
-#include "core/practice/board_shelf.h"
+#include "core/practice/board_cache.h"
 #include "core/spikes/explanation.h"
 #include "tests/support/catch.h"
 #include "tests/support/lab.h"
@@ -20,8 +20,8 @@ using namespace latlab::test;
 namespace {
 
 struct Learner {
-    Learner(const Target& where, double stretch)
-        : target(std::make_shared<Connection>(where)), stretch(stretch) {
+    Learner(const Target& where, double durationFactor)
+        : target(std::make_shared<Connection>(where)), durationFactor(durationFactor) {
         tutor.load();
         REQUIRE(waitUntil([&] { return !tutor.course().lessons.empty(); }));
     }
@@ -31,9 +31,9 @@ struct Learner {
         tutor.carryOut(lesson, position, target,
                        {step.choices.empty() ? std::nullopt : std::optional<std::size_t>(0),
                         {{"policy", "fifo"}},
-                        stretch});
+                        durationFactor});
         REQUIRE(waitUntil([&] { return !tutor.isBusy(); }, std::chrono::seconds(500)));
-        const auto& failure = tutor.trial()->failure();
+        const auto& failure = tutor.runner()->failure();
         if (failure) {
             FAIL(failure->message);
         }
@@ -47,7 +47,7 @@ struct Learner {
 
     /// Accuses whom the worst spike's cause points to.
     void hunt(const Lesson& lesson, std::size_t position) {
-        const SpikePart cause = explain(tutor.trial()->views().back().spikes.at(0)).cause;
+        const SpikePart cause = explain(tutor.runner()->views().back().spikes.at(0)).cause;
         const std::array order{Blame::Task, Blame::KernelSection, Blame::Irq, Blame::IrqsOff};
         const auto accused =
             static_cast<std::size_t>(std::ranges::find(order, cause.blame) - order.begin());
@@ -76,10 +76,11 @@ struct Learner {
         }
     }
 
-    Library library{defaultDatabasePath()};
-    Tutor tutor{library};
+    DatabaseThread database{defaultDatabasePath()};
+    TargetAccess access;
+    Tutor tutor{access, database};
     std::shared_ptr<Connection> target;
-    double stretch;
+    double durationFactor;
 };
 
 bool needsBoard(const LessonStep& step) {
@@ -132,13 +133,13 @@ TEST_CASE("a step that is stopped between its runs starts no further one") {
     Learner learner({}, 0.05);
     learner.tutor.carryOut(learner.tutor.course().lessons.front(), 2, learner.target,
                            {0, {}, 0.05});
-    StepTrial* trial = learner.tutor.trial();
-    QObject::connect(trial, &StepTrial::runBegan, [trial](RunController* controller) {
-        QObject::connect(controller, &RunController::ended, trial, &StepTrial::stop);
+    StepRunner* runner = learner.tutor.runner();
+    QObject::connect(runner, &StepRunner::runBegan, [runner](RunController* controller) {
+        QObject::connect(controller, &RunController::ended, runner, &StepRunner::stop);
     });
-    REQUIRE(waitUntil([&] { return trial->hasEnded(); }));
-    CHECK(trial->views().size() == 1);
-    CHECK_FALSE(trial->record());
+    REQUIRE(waitUntil([&] { return runner->hasEnded(); }));
+    CHECK(runner->views().size() == 1);
+    CHECK_FALSE(runner->record());
 }
 
 TEST_CASE("a learner with only a practice board gets through every lesson", "[long]") {
@@ -179,7 +180,7 @@ TEST_CASE("an ordinary user prepares a board that only this computer reaches", "
 
 TEST_CASE("a board file boots where nothing can be downloaded", "[long]") {
     const Scratch scratch;
-    BoardShelf(scratch.path("trainer").c_str()).pack(scratch.path("all.latboards"), {});
+    BoardCache(scratch.path("trainer").c_str()).pack(scratch.path("all.latboards"), {});
     scratch.script("offline/apt-get", "exit 100");
     const auto run = [&](const Words& more) {
         return execute(Words{"env", "PATH=" + scratch.path("offline") + ":/usr/bin:/bin",
@@ -190,11 +191,11 @@ TEST_CASE("a board file boots where nothing can be downloaded", "[long]") {
     const Outcome without = run({});
     CHECK(without.status == 3);
     CHECK_THAT(without.output, has("board-not-prepared") && has("board file"));
-    BoardShelf().unpack(scratch.path("all.latboards"));
+    BoardCache().unpack(scratch.path("all.latboards"));
     Lab lab(PracticeSpec().target());
     lab.startTest("timer", {{"duration", "1s"}, {"policy", "fifo"}});
     const Run measured = lab.finish();
-    CHECK(measured.origin == "emulated");
+    CHECK(measured.origin == Origin::Emulated);
     CHECK(measured.total().moments.samples == 1000);
     lab.startTest("timer", {}, {parseLoad("network")});
     REQUIRE(waitUntil([&] { return lab.controller->failure().has_value(); }));

@@ -1,8 +1,9 @@
 // Detached runs and the monitor on a real kernel, with real users and a real reboot.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "tests/support/board.h"
 #include "tests/support/catch.h"
 #include "tests/support/lab.h"
+#include "tests/support/stores.h"
 
 using namespace latlab;
 using namespace latlab::test;
@@ -43,7 +44,7 @@ TEST_CASE("after a reboot a detached run keeps what had arrived and says what ha
     const Run run = lab.finish();
     CHECK(run.state == RunState::Interrupted);
     CHECK(run.failure.value().id == "rebooted");
-    CHECK(Store(defaultDatabasePath()).loadRun(run.id).total() == before);
+    CHECK(Stores(defaultDatabasePath()).loadRun(run.id).total() == before);
 }
 
 TEST_CASE("the monitor records a real-time task's wake-ups and leaves no tracing", "[long]") {

@@ -71,7 +71,7 @@ TEST_CASE("a command's process that the agent may not kill is reported", "[long]
     Lab lab(board.target("ops"));
     lab.start({{"interval", "10ms"}},
               {parseLoad("command:run=sudo sh -c 'setsid sleep 600 &'; echo begun")});
-    lab.awaitEvent("output");
+    lab.awaitEvent(Event::Kind::Output);
     CHECK(lab.stop().warnings.back().id == "load-survived");
 }
 
@@ -83,10 +83,10 @@ TEST_CASE("a change of clock source and a load that runs out of memory are on th
     lab.start({{"interval", "10ms"}}, {parseLoad("disk")});
     lab.awaitSamples(10);
     board.shell("echo acpi_pm >/sys/devices/system/clocksource/clocksource0/current_clocksource");
-    CHECK_THAT(lab.awaitEvent("kernel").subject, has("clocksource"));
+    CHECK_THAT(lab.awaitEvent(Event::Kind::Kernel).subject, has("clocksource"));
     lab.controller->switchLoad({"disk", {}}, false);
     lab.controller->switchLoad(parseLoad("command:run=exec tail /dev/zero"), true);
-    CHECK(lab.awaitEvent("load-died").subject == "command");
+    CHECK(lab.awaitEvent(Event::Kind::LoadDied).subject == "command");
     lab.awaitSamples(50);
     const Run run = lab.stop();
     CHECK(run.state == RunState::Stopped);

@@ -1,5 +1,5 @@
 // The commands that the README and docs/ show, typed into a shell with a board at hand.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "tests/support/board.h"
 #include "tests/support/catch.h"
 
@@ -126,7 +126,8 @@ TEST_CASE("the commands that the manual shows work", "[long]") {
                             built("latlab-agent"));
                 scratch.write("console.txt", board.shell(block));
                 // The file has its deadline, which an emulated board may well miss.
-                CHECK(latlabSays({"import", scratch.path("console.txt")}).status <= 1);
+                const int status = latlabSays({"import", scratch.path("console.txt")}).status;
+CHECK((status == 0 || status == 1));
             } else {
                 typeIn(scratch, board, page, block);
             }

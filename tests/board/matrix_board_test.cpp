@@ -1,6 +1,6 @@
 // The whole way from measuring to undoing, on each kind of board that users have.
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "tests/board/board_state.h"
 #include "tests/support/catch.h"
 
@@ -57,6 +57,7 @@ void applyAll(const Board& board, const Words& checks) {
     const Outcome outcome = board.latlab(Words{"tune", "apply", "--yes", "--cpus", "1"} + checks);
     CHECK(outcome.status == 0);
     const Json report = outcome.json();
+    REQUIRE_FALSE(report.at("changes").empty());
     for (const Json& change : report["changes"]) {
         CAPTURE(change);
         CHECK((change["state"] == "in-force" || change["state"] == "pending"));

@@ -1,5 +1,5 @@
 // Explaining spikes, and recording other tasks, on real kernels.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "tests/support/board.h"
 #include "tests/support/catch.h"
 #include "tests/support/lab.h"
@@ -126,7 +126,7 @@ TEST_CASE("the lab's tracing leaves that of others alone, and goes after any cra
     lab.startTest("wakeup", settings);
     lab.awaitSamples(5);
     CHECK(tracingState(board) != before);
-    CHECK(lab.stop().inForce.text("explained_by") == "trace");
+    CHECK(lab.stop().effective.get(key::explainedBy) == "trace");
     CHECK(tracingState(board) == before);
 
     lab.startTest("wakeup", settings);

@@ -1,7 +1,7 @@
 // Each test against a planted delay or its peer, on real kernels.
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
-#include "core/formats/cyclictest_line.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
+#include "core/text/cyclictest_line.h"
 #include "tests/support/board.h"
 #include "tests/support/catch.h"
 #include "tests/support/lab.h"
@@ -24,8 +24,8 @@ Json ranWell(const Board& board, const std::string& words) {
     return outcome.json();
 }
 
-double microseconds(const Json& figures, const char* name) {
-    return figures.at(name).get<double>() / 1000;
+double microseconds(const Json& statistics, const char* name) {
+    return statistics.at(name).get<double>() / 1000;
 }
 
 std::string tracerSettings(const Board& board) {
@@ -179,13 +179,11 @@ TEST_CASE("the run times of eight tasks add up on one CPU and halve on two", "[l
     // A busy computer may give the board's two CPUs only one of its own, so the best tries count.
     double onOne = 1e9;
     double onAll = 1e9;
-    CHECK(waitUntil(
-        [&] {
-            onOne = std::min(onOne, lastToRun(board, "Eight on one CPU", "2ms"));
-            onAll = std::min(onAll, lastToRun(board, "Eight on all CPUs", "2ms"));
-            return onAll < 0.8 * onOne;
-        },
-        std::chrono::seconds(240)));
+    for (int round = 0; round < 8; ++round) {
+        onOne = std::min(onOne, lastToRun(board, "Eight on one CPU", "2ms"));
+        onAll = std::min(onAll, lastToRun(board, "Eight on all CPUs", "2ms"));
+    }
+    CHECK(onAll < 0.8 * onOne);
 }
 
 TEST_CASE("the hardware test sees the machine being stopped and overlaps nothing", "[long]") {

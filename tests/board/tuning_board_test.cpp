@@ -1,6 +1,6 @@
 // Tuning real kernels, and getting them back exactly as they were.
-#include "agent/protocol/text.h"
-#include "core/checks/check_texts.h"
+#include "agent/common/util/text.h"
+#include "core/model/check_texts.h"
 #include "tests/board/board_state.h"
 #include "tests/support/board.h"
 #include "tests/support/catch.h"

@@ -1,8 +1,8 @@
 // Every test against every disturbance that applies to it, on real kernels. Each row is also run
 // undisturbed, and must then be met.
-#include "agent/protocol/catalog.h"
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
+#include "agent/common/catalog/catalog.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
 #include "tests/support/board.h"
 #include "tests/support/catch.h"
 
@@ -201,13 +201,13 @@ void goThrough(const Board& board, const VerdictRow& row, const std::vector<Dist
 }
 
 bool needsPeer(const VerdictRow& row) {
-    return findTest(row.test).has("peer");
+    return findTest(row.test).has(key::peer);
 }
 
 } // namespace
 
 TEST_CASE("every test in the catalogue is in the table of verdicts") {
-    for (const Activity& test : allTests()) {
+    for (const TestDescription& test : allTests()) {
         CAPTURE(test.name);
         CHECK(std::ranges::any_of(verdictRows, [&](const VerdictRow& row) {
             return row.test == test.name && (row.disturbances & anyTests) == anyTests;
@@ -216,6 +216,7 @@ TEST_CASE("every test in the catalogue is in the table of verdicts") {
 }
 
 TEST_CASE("a recording of all tasks needs a program to be woken", "[long]") {
+    const Scratch scratch;
     const Board board({"--counted"});
     const Words words = wordsOf("--test wakeup --duration 2s --deadline 30ms");
     // Each tick of this timer wakes one of the kernel's real-time threads.

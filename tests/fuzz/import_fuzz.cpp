@@ -2,12 +2,12 @@
 // survive being stored, described, compared and exported.
 #include "core/analysis/rebin.h"
 #include "core/analysis/tail.h"
+#include "core/export/archive.h"
 #include "core/export/data.h"
-#include "core/formats/archive.h"
-#include "core/formats/caption.h"
-#include "core/formats/comparison_text.h"
 #include "core/import/import.h"
-#include "core/store/tally_blob.h"
+#include "core/model/tally_blob.h"
+#include "core/text/caption.h"
+#include "core/text/comparison_text.h"
 
 #include <cstdlib>
 

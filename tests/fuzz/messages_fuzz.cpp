@@ -1,20 +1,19 @@
 // Feeds arbitrary bytes to all that reads an agent's output or a user's text. Only a Failure may
 // come out.
-#include "agent/protocol/kernel_text.h"
-#include "agent/protocol/text.h"
-#include "agent/protocol/wire.h"
+#include "agent/common/util/kernel_text.h"
+#include "agent/common/util/text.h"
+#include "agent/common/wire/wire.h"
 #include "agent/trace/trace_pipe.h"
 #include "core/analysis/conditions.h"
-#include "core/analysis/figures.h"
 #include "core/analysis/rebin.h"
-#include "core/analysis/test_figures.h"
+#include "core/analysis/statistics.h"
+#include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
 #include "core/checks/interrupts.h"
-#include "core/formats/cyclictest_line.h"
-#include "core/lab/run_request.h"
-#include "core/link/target.h"
+#include "core/model/target.h"
 #include "core/spikes/lanes.h"
-#include "core/spikes/spike_text.h"
+#include "core/text/cyclictest_line.h"
+#include "core/text/spike_text.h"
 
 using namespace latlab;
 
@@ -27,9 +26,9 @@ void takeIn(Run& run, const std::string& line) {
         return;
     }
     const Tally total = run.total();
-    const Figures figures = figuresOf(total);
-    for (const FigureColumn& column : figureColumns()) {
-        column.text(figures);
+    const Statistics statistics = statisticsOf(total);
+    for (const StatisticColumn& column : statisticColumns()) {
+        column.text(statistics);
     }
     verdictSentence(run);
     loadSpans(run);
@@ -46,9 +45,9 @@ void takeIn(Run& run, const std::string& line) {
         spikeRemark(run, spike, explanation);
         lanesOf(spike, spike.startNs(), spike.atNs);
     }
-    if (figures.maxNs && figures.minNs) {
-        barCounts(total, barEdges(static_cast<double>(*figures.minNs),
-                                  static_cast<double>(*figures.maxNs) + 10, false, 50));
+    if (statistics.maxNs && statistics.minNs) {
+        barCounts(total, barEdges(static_cast<double>(*statistics.minNs),
+                                  static_cast<double>(*statistics.maxNs) + 10, false, 50));
     }
 }
 

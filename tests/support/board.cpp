@@ -1,6 +1,6 @@
 #include "tests/support/board.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 
 #include <csignal>
 
@@ -32,7 +32,7 @@ Target Board::target(const std::string& user) const {
     return {.name = "board",
             .address = user + "@127.0.0.1:" + std::to_string(m_port),
             .identityFile = LATLAB_SOURCE_DIR "/build/board/key",
-            .patience = m_counted ? std::chrono::hours(24) : std::chrono::seconds(60)};
+            .timeout = m_counted ? std::chrono::hours(24) : std::chrono::seconds(60)};
 }
 
 Words Board::command(const Words& arguments, const std::string& user) const {
@@ -40,7 +40,7 @@ Words Board::command(const Words& arguments, const std::string& user) const {
     return Words{built("latlab")} + arguments + Words{"--json",        "--target",
                                                       as.address,      "--identity",
                                                       as.identityFile, "--accept-new-host-key",
-                                                      "--timeout",     exactTime(as.patience)};
+                                                      "--timeout",     exactTime(as.timeout)};
 }
 
 Outcome Board::latlab(const Words& arguments, const std::string& user) const {

@@ -1,7 +1,7 @@
 // An emulated board with a real kernel, switched off with this object.
 #pragma once
 
-#include "core/link/target.h"
+#include "core/model/target.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
 

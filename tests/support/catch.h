@@ -1,7 +1,7 @@
 // Catch2, in version 2 or 3, and the checks that many tests share.
 #pragma once
 
-#include "agent/protocol/failure.h"
+#include "agent/common/util/failure.h"
 
 #if __has_include(<catch2/catch_all.hpp>)
 #include <catch2/catch_all.hpp>

@@ -8,7 +8,7 @@ namespace latlab::test {
 
 /// Saved in the database as "board", and reached through a proxy.
 struct RemoteBoard {
-    explicit RemoteBoard(const Scratch& scratch, Nanoseconds patience = std::chrono::seconds(3));
+    explicit RemoteBoard(const Scratch& scratch, Nanoseconds timeout = std::chrono::seconds(3));
 
     SshServer server;
     FaultProxy proxy{server.port()};

@@ -1,7 +1,7 @@
 // A TCP proxy on loopback that breaks its connections to order.
 #pragma once
 
-#include "agent/protocol/descriptor.h"
+#include "agent/common/util/descriptor.h"
 
 #include <list>
 #include <mutex>

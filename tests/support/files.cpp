@@ -3,6 +3,7 @@
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
 
+#include <QString>
 #include <QTemporaryFile>
 
 namespace latlab::test {
@@ -33,6 +34,11 @@ Run imported(const std::string& bytes, const ImportOptions& options) {
 
 bool warns(const Run& run, const std::string& id) {
     return std::ranges::count(run.warnings, id, &Warning::id) > 0;
+}
+
+std::string corpusFolder() {
+    return qEnvironmentVariable("LATLAB_CORPUS", LATLAB_SOURCE_DIR "/../shared/corpus")
+        .toStdString();
 }
 
 } // namespace latlab::test

@@ -1,7 +1,7 @@
 // Files for the importers, and importing from memory.
 #pragma once
 
-#include "core/analysis/figures.h"
+#include "core/analysis/statistics.h"
 #include "core/import/import.h"
 
 namespace latlab::test {
@@ -16,5 +16,8 @@ std::string gzipped(const std::string& bytes);
 Run imported(const std::string& bytes, const ImportOptions& options = {});
 
 bool warns(const Run& run, const std::string& id);
+
+/// The folder of other people's files, which are no part of the project and may be absent.
+std::string corpusFolder();
 
 } // namespace latlab::test

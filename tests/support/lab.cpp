@@ -47,22 +47,22 @@ void Lab::start(const TypedSettings& settings, const std::vector<LoadPlan>& load
 
 void Lab::startTest(const std::string& test, const TypedSettings& settings,
                     const std::vector<LoadPlan>& loads) {
-    controller = std::make_unique<RunController>(connection, library,
+    controller = std::make_unique<RunController>(connection, database,
                                                  makeRunRequest(test, settings, loads, "", ""));
 }
 
 void Lab::startDetached(const TypedSettings& settings, const std::vector<LoadPlan>& loads) {
     RunRequest request = makeRunRequest("timer", settings, loads, "", "");
     request.detached = true;
-    controller = std::make_unique<RunController>(connection, library, request);
+    controller = std::make_unique<RunController>(connection, database, request);
 }
 
 void Lab::takeUp(std::int64_t id) {
-    controller = std::make_unique<RunController>(connection, library, id);
+    controller = std::make_unique<RunController>(connection, database, id);
 }
 
 Run Lab::leave() const {
-    controller->leave();
+    controller->detach();
     return finish();
 }
 
@@ -76,7 +76,7 @@ void Lab::awaitSamples(std::uint64_t more) const {
     demand(count() >= wanted, controller->failure() ? controller->failure()->message : "");
 }
 
-Event Lab::awaitEvent(const std::string& kind) const {
+Event Lab::awaitEvent(Event::Kind kind) const {
     std::optional<Event> found;
     const auto look = [&] {
         for (const Event& event :
@@ -86,7 +86,7 @@ Event Lab::awaitEvent(const std::string& kind) const {
         return found || controller->failure();
     };
     demand(waitUntil(look) && found,
-           "no " + kind + " event came" +
+           std::string("no ") + nameIn(eventKindNames, kind) + " event came" +
                (controller->failure() ? ": " + controller->failure()->message : ""));
     return *found;
 }

@@ -1,7 +1,7 @@
 // A connection and a library, as the window and the command line have them.
 #pragma once
 
-#include "core/lab/run_controller.h"
+#include "core/session/run_controller.h"
 
 #include <deque>
 
@@ -24,13 +24,13 @@ struct Lab {
     /// Waits for this many samples beyond those that are there.
     void awaitSamples(std::uint64_t more) const;
     /// Waits for an event of this kind, and returns the last of them.
-    Event awaitEvent(const std::string& kind) const;
+    Event awaitEvent(Event::Kind kind) const;
     /// Waits for a reading of this name that is above zero.
     double awaitReading(const std::string& name) const;
     Run finish() const;
     Run stop() const;
 
-    Library library{defaultDatabasePath()};
+    DatabaseThread database{defaultDatabasePath()};
     Connection connection;
     std::unique_ptr<RunController> controller;
     std::deque<std::string> answers;

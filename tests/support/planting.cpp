@@ -1,11 +1,13 @@
 #include "tests/support/planting.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "agent/system/mounts.h"
 #include "agent/system/scheduling.h"
 #include "agent/trace/tracing.h"
+#include "tests/support/process.h"
 
 #include <sched.h>
+#include <unistd.h>
 
 namespace latlab::test {
 namespace {
@@ -93,7 +95,8 @@ bool agentCanTrace() {
     if (agent::privateMounts().empty()) {
         agent::mountWhatIsMissing();
     }
-    return agent::tracefsState() == "ready" && agent::tryScheduling({SCHED_FIFO, 99}) == 0;
+    return access("/sys/kernel/tracing/instances", W_OK) == 0 &&
+           execute({"chrt", "-f", "99", "true"}).status == 0;
 }
 
 } // namespace latlab::test

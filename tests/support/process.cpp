@@ -1,6 +1,6 @@
 #include "tests/support/process.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "tests/support/scratch.h"
 
 #include <QCoreApplication>

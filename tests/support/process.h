@@ -1,7 +1,7 @@
 // Programs that tests start: latlab itself, and helpers.
 #pragma once
 
-#include "agent/protocol/json.h"
+#include "agent/common/wire/json.h"
 
 #include <QProcess>
 #include <chrono>

@@ -2,7 +2,7 @@
 // what passes.
 #pragma once
 
-#include "agent/protocol/descriptor.h"
+#include "agent/common/util/descriptor.h"
 
 #include <functional>
 #include <netinet/in.h>

@@ -1,6 +1,6 @@
 #include "tests/support/samples.h"
 
-#include "core/lab/run_request.h"
+#include "core/model/run_request.h"
 
 #include <QUuid>
 
@@ -35,7 +35,7 @@ Run emptyRun(std::size_t seriesCount) {
     run.uuid = QUuid::createUuid().toString(QUuid::WithoutBraces).toStdString();
     run.name = "Made up for a test";
     run.startedAt = "2026-01-02T03:04:05.000Z";
-    run.origin = "measured";
+    run.origin = Origin::Measured;
     run.target = "local";
     run.plan = makeRunRequest("timer", {}, {}, "", "").plan;
     for (std::size_t i = 0; i < seriesCount; ++i) {
@@ -63,8 +63,10 @@ std::vector<Update> randomUpdates(Random& random, std::size_t count, std::size_t
             slice.moments.missedPeriods = random() % 3;
         }
         if (random() % 10 == 0) {
-            update.events.push_back(
-                {update.startNs, random() % 2 ? "load-on" : "load-off", "cpu", {}});
+            update.events.push_back({update.startNs,
+                                     random() % 2 ? Event::Kind::LoadOn : Event::Kind::LoadOff,
+                                     "cpu",
+                                     {}});
             update.readings.push_back({random() % 2 ? "temperature" : "load:cpu", update.startNs,
                                        update.endNs, static_cast<double>(random() % 100'000) / 7});
         }

@@ -1,7 +1,7 @@
 // Seeded samples, and runs made of them.
 #pragma once
 
-#include "core/lab/run.h"
+#include "core/model/run.h"
 
 #include <random>
 
@@ -15,19 +15,6 @@ std::vector<std::int64_t> randomSamples(Random& random, std::size_t count, doubl
 /// Those in the buckets that begin in this range.
 std::uint64_t samplesBetween(const Tally& tally, Nanoseconds from, Nanoseconds to);
 Tally tallyOf(const std::vector<std::int64_t>& samples);
-
-/// SQL that takes a database back to how the first schema had it.
-inline constexpr const char* backToFirstSchema =
-    "DROP INDEX unjudged_runs; ALTER TABLE runs DROP verdict; ALTER TABLE runs DROP "
-    "verdict_quantity; "
-    "DROP TABLE trials; DROP TABLE experiment_targets; DROP TABLE experiments; "
-    "DROP TABLE peaks; DROP TABLE detached_runs; DROP TABLE spikes; DROP TABLE lesson_steps; DROP "
-    "TABLE preferences; DROP TABLE readings; DROP "
-    "TABLE presets; "
-    "DROP INDEX timelines; ALTER TABLE runs DROP tags; "
-    "ALTER TABLE runs DROP notes; ALTER TABLE runs DROP received; ALTER TABLE runs DROP "
-    "deleted_at; "
-    "PRAGMA user_version = 1";
 
 /// A timer run that has just begun.
 Run emptyRun(std::size_t seriesCount);

@@ -1,7 +1,7 @@
 #include "tests/support/scratch.h"
 
-#include "agent/protocol/descriptor.h"
-#include "agent/protocol/text.h"
+#include "agent/common/util/descriptor.h"
+#include "agent/common/util/text.h"
 
 #include <QCoreApplication>
 #include <QFile>

@@ -1,6 +1,6 @@
 #include "tests/support/ssh_server.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 
 #include <QDir>
 #include <crypt.h>

@@ -2,7 +2,7 @@
 // changes nothing outside the scratch folder.
 #pragma once
 
-#include "core/link/target.h"
+#include "core/model/target.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
 

@@ -1,6 +1,6 @@
 #include "tests/support/window.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 
 #include <QLabel>
 #include <QLineEdit>

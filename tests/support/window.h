@@ -1,7 +1,7 @@
 // The real window, driven by mouse clicks and key presses.
 #pragma once
 
-#include "app/window/main_window.h"
+#include "app/shell/main_window.h"
 #include "tests/support/scratch.h"
 
 #include <QAbstractButton>

@@ -1,3 +1,4 @@
+#include "core/util/log.h"
 #include "tests/support/catch_runner.h"
 
 #include <QApplication>
@@ -13,5 +14,6 @@ int main(int argc, char** argv) {
     QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
     const QApplication application(argc, argv);
     QApplication::setStyle("Fusion");
+    latlab::startLog(false);
     return latlab::test::runTests(argc, argv);
 }

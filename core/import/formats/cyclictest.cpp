@@ -1,6 +1,6 @@
 // What cyclictest prints, sorted line by line into the runs that it came from. signaltest and
 // jitterdebugger print the same summary lines.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/format.h"
 #include "core/import/formats/cyclictest_capture.h"
 
@@ -12,7 +12,7 @@ namespace {
 
 using SummaryLine = CyclictestCapture::Summary;
 
-/// The "thread: cycle: value" of -v. It is read by hand, since there may be billions.
+/// The "thread: cycle: value" of -v. It is parsed without a regex, since there may be billions.
 std::optional<std::array<std::int64_t, 3>> sampleLine(std::string_view line) {
     std::array<std::int64_t, 3> values{};
     std::size_t at = 0;
@@ -141,7 +141,7 @@ private:
             m_now.draft.run.facts["source_format"] = "jitterdebugger";
         } else if (summary.contains("P") && !summary.contains("I")) {
             m_now.draft.run.facts["source_format"] = "signaltest";
-            m_now.draft.run.plan.test = "unknown";
+            m_now.draft.run.plan.test = unknownTest;
             m_now.unitNs = microsecondNs;
         }
         m_now.summaries[thread] = std::move(summary);
@@ -240,17 +240,13 @@ private:
     std::size_t m_sampleLineSize = 0;
 };
 
-void readCyclictest(ImportJob& job) {
-    CyclictestReader(job).read();
-}
-
 const Registered<TextFormat> cyclictestLines(
     {"cyclictest",
      R"(# Max Latencies:|T: ?\d+ \( *\d+\).* C: *\d|^ *\d+: +\d+: +-?\d+ *$|^Thread \d+ Interval: )",
-     readCyclictest});
-const Registered<TextFormat> cyclictestHistogram({"cyclictest", R"(# Histogram\W*$)",
-                                                  readCyclictest, TextFormat::Rank::Tool,
-                                                  R"(\d{6}(\W+\d|\W*$)|cpu_dma_latency)"});
+     readWith<CyclictestReader>});
+const Registered<TextFormat>
+    cyclictestHistogram({"cyclictest", R"(# Histogram\W*$)", readWith<CyclictestReader>,
+                         TextFormat::Rank::Tool, R"(\d{6}(\W+\d|\W*$)|cpu_dma_latency)"});
 
 } // namespace
 } // namespace latlab

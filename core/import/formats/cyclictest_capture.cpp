@@ -1,7 +1,7 @@
 #include "core/import/formats/cyclictest_capture.h"
 
-#include "agent/protocol/text.h"
-#include "core/analysis/figures.h"
+#include "agent/common/util/text.h"
+#include "core/util/wording.h"
 
 #include <algorithm>
 #include <set>
@@ -9,8 +9,8 @@
 namespace latlab {
 namespace {
 
-/// No thread wakes within the first of these in nanoseconds; hardly any is always later than the
-/// second in microseconds.
+/// Limits for checking the unit: no thread wakes up within the first value in nanoseconds, and
+/// hardly any is always later than the second in microseconds.
 constexpr std::int64_t tooQuickForNs = 200;
 constexpr std::int64_t tooSlowForUs = 1000;
 
@@ -65,16 +65,16 @@ void describeThread(const ImportJob& job, CyclictestCapture& capture, int thread
     auto& summary = capture.summaries[thread];
     series.info.key = "thread" + std::to_string(thread);
     series.info.name = "Thread " + std::to_string(thread);
-    series.info.quantity = capture.draft.run.plan.test == "timer" ? "latency" : "round_trip";
-    Settings& settings = series.info.inForce;
+    series.info.quantity =
+        capture.draft.run.plan.traits().matchesCyclictest ? "latency" : "round_trip";
+    Settings& settings = series.info.effective;
     if (summary.contains("P")) {
-        settings.values["priority"] =
-            static_cast<std::int64_t>(std::clamp(summary["P"], 0.0, 99.0));
+        settings.set(key::priority, static_cast<std::int64_t>(std::clamp(summary["P"], 0.0, 99.0)));
     }
     const std::int64_t intervalNs =
         summary.contains("I") ? job.time(summary["I"], microsecondNs) : intervalOf(capture, thread);
     if (intervalNs > 0) {
-        settings.values["interval"] = Nanoseconds(intervalNs);
+        settings.set(key::interval, Nanoseconds(intervalNs));
         const double lengthNs =
             static_cast<double>(intervalNs) * static_cast<double>(series.count());
         std::int64_t& elapsedNs = capture.draft.run.elapsedNs;
@@ -85,8 +85,8 @@ void describeThread(const ImportJob& job, CyclictestCapture& capture, int thread
 void checkPriorities(RunDraft& draft) {
     std::int64_t highest = -1;
     for (const SeriesDraft& series : draft.series) {
-        highest = std::max(highest, series.info.inForce.numberOr("priority", -1));
-        if (series.info.inForce.numberOr("priority", 1) == 0) {
+        highest = std::max(highest, series.info.effective.valueOr(key::priority, -1));
+        if (series.info.effective.valueOr(key::priority, 1) == 0) {
             draft.warn("not-realtime", "The threads ran without a real-time priority.");
         }
     }
@@ -98,7 +98,7 @@ void checkPriorities(RunDraft& draft) {
     }
 }
 
-/// Runs after the series are in nanoseconds.
+/// Call this after the series have been converted to nanoseconds.
 void settleSparseEnd(const ImportJob& job, CyclictestCapture& capture, std::int64_t unitNs) {
     std::uint64_t overflows = 0;
     for (SeriesDraft& series : capture.draft.series) {
@@ -109,8 +109,8 @@ void settleSparseEnd(const ImportJob& job, CyclictestCapture& capture, std::int6
         }
     }
     if (overflows > 0 && capture.histogramSize == 0) {
-        capture.draft.warn("overflows", "The file's histogram has " + grouped(overflows) +
-                                            (overflows == 1 ? " overflow" : " overflows") +
+        capture.draft.warn("overflows", "The file's histogram has " +
+                                            counted(overflows, "overflow") +
                                             ". It leaves out empty rows, so it does not show where "
                                             "it ends. Overflows count as samples.");
     }
@@ -213,7 +213,7 @@ void addCapture(ImportJob& job, CyclictestCapture capture) {
     if (capture.breakValue > 0) {
         capture.draft.warn("stopped-early", "cyclictest stopped at a sample above its -b limit.");
     }
-    capture.draft.run.plan.settings = all.front().info.inForce;
+    capture.draft.run.plan.settings = all.front().info.effective;
     job.add(std::move(capture.draft));
 }
 

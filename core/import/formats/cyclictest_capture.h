@@ -1,5 +1,5 @@
 // All that a text says of one cyclictest run: its screens, its -v stream and its histogram. The
-// fullest of these counts, and none is added to another.
+// most complete of these is used, and they are never added together.
 #pragma once
 
 #include "core/import/formats/cyclictest_histogram.h"
@@ -23,15 +23,15 @@ struct CyclictestCapture {
     std::size_t gapLine = 0; ///< The first sign that the streams lack a sample.
     std::map<int, std::int64_t> printedIntervalsNs; ///< By the lines "Thread 0 Interval: 1500".
     CyclictestHistogram histogram;
-    std::int64_t histogramSize = 0; ///< By a command above.
+    std::int64_t histogramSize = 0; ///< From a command line above.
     std::optional<std::int64_t> unitNs;
-    /// By a command above, which may be cut or another run's.
+    /// From a command line above, which may be truncated or belong to another run.
     std::optional<std::int64_t> likelyUnitNs;
     double breakThread = 0;
     double breakValue = 0; ///< The sample that stopped the run, after the last screen.
     /// The lab's own "# latlab name = values".
     std::map<std::string, std::string> comments;
-    std::size_t line = 0; ///< The last that had figures.
+    std::size_t line = 0; ///< The last line that had results.
 };
 
 void addCapture(ImportJob& job, CyclictestCapture capture);

@@ -1,6 +1,6 @@
 #include "core/import/formats/cyclictest_histogram.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 
 #include <algorithm>
 
@@ -16,7 +16,7 @@ struct HistogramRows {
     bool lastIsSum = true;
 };
 
-/// Serial consoles and CI logs put one before each line.
+/// Serial consoles and CI logs put a timestamp before each line.
 std::string_view withoutTimestamp(std::string_view line) {
     const bool mayHaveOne = line.starts_with('[') || line.find('-') == 4;
     const QStringList stamp =
@@ -71,7 +71,7 @@ bool takeFooterLine(ImportJob& job, Footer& footer) {
 
 SeriesDraft threadSeries(ImportJob& job, SeriesDraft series, const Footer& footer, std::size_t i,
                          std::int64_t end) {
-    const auto figure = [&](const char* label) -> std::optional<double> {
+    const auto statistic = [&](const char* label) -> std::optional<double> {
         if (!footer.contains(label)) {
             return std::nullopt;
         }
@@ -82,26 +82,26 @@ SeriesDraft threadSeries(ImportJob& job, SeriesDraft series, const Footer& foote
     };
     series.line = job.lines.number();
     series.scaleEndNs = end;
-    series.maxNs = job.time(*figure("Max"), 1);
-    if (figure("Min") && figure("Avg")) {
-        series.minNs = job.time(*figure("Min"), 1);
-        series.meanNs = job.preciseTime(*figure("Avg"), 1);
+    series.maxNs = job.time(*statistic("Max"), 1);
+    if (statistic("Min") && statistic("Avg")) {
+        series.minNs = job.time(*statistic("Min"), 1);
+        series.meanNs = job.preciseTime(*statistic("Avg"), 1);
     }
     if (end == 0) {                                               // the footer alone
         const double least = series.minNs > series.maxNs ? 0 : 1; // a thread that never ran
-        const double overflows = figure("Histogram").value_or(0);
+        const double overflows = statistic("Histogram").value_or(0);
         series.hasHistogram = false;
-        series.samples = figure("Total") ? job.count(*figure("Total") + overflows)
-                                         : job.count(std::max(least, overflows));
+        series.samples = statistic("Total") ? job.count(*statistic("Total") + overflows)
+                                            : job.count(std::max(least, overflows));
         return series;
     }
     // The oldest releases did not count overflows, which does no harm where there were none.
-    if (!figure("Histogram") && *series.maxNs >= end) {
+    if (!statistic("Histogram") && *series.maxNs >= end) {
         job.lines.refuseCut("the line \"# Histogram Overflows\" is missing");
     }
-    series.overflow = job.count(figure("Histogram").value_or(0));
-    if (figure("Total")) {
-        series.samples = job.count(*figure("Total")) + *series.overflow;
+    series.overflow = job.count(statistic("Histogram").value_or(0));
+    if (statistic("Total")) {
+        series.samples = job.count(*statistic("Total")) + *series.overflow;
     } else if (!series.bins.empty() && series.minNs >= 0 &&
                series.minNs < series.bins.front().lowerNs) {
         job.lines.refuse("the minimum is in no row of the histogram, so rows are missing");

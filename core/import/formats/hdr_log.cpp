@@ -1,6 +1,6 @@
 // HdrHistogram's interval log (.hlog). Each row ends with a whole histogram, compressed and in
 // Base64. The rows of one tag add up to a series, and each tag is a run.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/format.h"
 
 #include <bit>
@@ -126,7 +126,7 @@ void addHdrRun(ImportJob& job, RunDraft draft, const std::string& tag, const Hdr
     for (const auto& [lower, bin] : log.bins) {
         series.bins.push_back(bin);
     }
-    if (!series.bins.empty()) { // as the library itself gives them
+    if (!series.bins.empty()) { // as HdrHistogram itself reports them
         series.minNs = series.bins.front().lowerNs;
         series.maxNs = series.bins.back().upperNs - 1;
     }
@@ -180,7 +180,7 @@ void readHdrLog(ImportJob& job) {
         }
     }
     for (const auto& [tag, series] : tags) {
-        RunDraft draft("HdrHistogram log", "unknown");
+        RunDraft draft("HdrHistogram log", unknownTest);
         draft.noteStart(start);
         addHdrRun(job, std::move(draft), tag, series, statedNs);
     }

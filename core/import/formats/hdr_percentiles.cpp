@@ -1,6 +1,6 @@
 // HdrHistogram's table of percentiles (.hgrm), as text or as CSV. A row gives a value, and how many
 // samples are at most that.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/format.h"
 #include "core/import/table_rows.h"
 
@@ -56,7 +56,7 @@ private:
                                });
     }
 
-    /// Until the table has reached its end, a line with several cells can be nothing else.
+    /// Until the table has ended, any line with several cells must be a row.
     [[nodiscard]] bool isRow(const Fields& cells) const {
         return !m_isWhole && !cells.empty() &&
                (cellNumber(cells[0], true) ? !m_reachesEnd || cells.size() > 2
@@ -111,7 +111,7 @@ private:
         if (!m_reachesEnd) {
             m_job.lines.refuseCut("the table of percentiles does not reach 100%");
         }
-        RunDraft draft("HdrHistogram percentiles", "unknown");
+        RunDraft draft("HdrHistogram percentiles", unknownTest);
         const std::int64_t unitNs = m_job.requiredUnit(
             m_statedNs, draft,
             "HdrHistogram's table does not tell its unit; its largest value is " +
@@ -158,12 +158,8 @@ private:
     bool m_reachesEnd = false;
 };
 
-void readPercentiles(ImportJob& job) {
-    PercentilesReader(job).read();
-}
-
 const Registered<TextFormat> hdrPercentiles({"HdrHistogram's percentiles", percentileTitles,
-                                             readPercentiles});
+                                             readWith<PercentilesReader>});
 
 } // namespace
 } // namespace latlab

@@ -1,5 +1,5 @@
 // hwlatdetect's output, and its --report file. A sample is the larger of its two gaps.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/format.h"
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // Finds the JSON documents in a text, and hands each to the format that it has.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/json_format.h"
 
 namespace latlab {
@@ -21,7 +21,7 @@ void readDocument(ImportJob& job, const Json& json) {
     }
 }
 
-/// From the current line to the bracket that closes its first.
+/// The text from the current line to the bracket that closes its first bracket.
 std::string documentText(Lines& lines) {
     std::string text;
     int depth = 0;

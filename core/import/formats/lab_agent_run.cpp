@@ -1,12 +1,11 @@
-// Reads what "latlab-agent run" wrote, by itself or amid a terminal's log.
-#include "agent/protocol/run_file.h"
-#include "agent/protocol/text.h"
-#include "agent/protocol/wire.h"
-#include "core/checks/target_facts.h"
+// Reads what "latlab-agent run" wrote, by itself or inside a terminal's log.
+#include "agent/common/util/text.h"
+#include "agent/common/wire/run_file.h"
+#include "agent/common/wire/wire.h"
+#include "core/checks/run_findings.h"
 #include "core/import/format.h"
-#include "core/lab/run_findings.h"
-#include "core/lab/run_labels.h"
-#include "core/store/tally_blob.h"
+#include "core/model/run_labels.h"
+#include "core/model/tally_blob.h"
 
 #include <QDateTime>
 
@@ -17,16 +16,16 @@ constexpr const char* copyAgain =
     "Copy it again. On a serial console, run \"dmesg -n 1\" first, and use the terminal's log "
     "rather than its screen.";
 
-/// The number after the mark, if the line ends with the two.
+/// The number after the mark, if the line ends with the mark and a number.
 std::optional<std::int64_t> numberAfter(std::string_view mark, std::string_view line) {
     const std::size_t at = line.rfind(mark);
     return at == std::string_view::npos ? std::nullopt
                                         : parseInteger(trimmed(line.substr(at + mark.size())));
 }
 
-class LoneRunReader {
+class StandaloneRunReader {
 public:
-    explicit LoneRunReader(ImportJob& job) : m_job(job) {}
+    explicit StandaloneRunReader(ImportJob& job) : m_job(job) {}
 
     WholeRun read() {
         Lines& lines = m_job.lines;
@@ -76,7 +75,7 @@ private:
         }
     }
 
-    /// They are the description, the survey at the start, and perhaps that at the end.
+    /// The replies are the description, the survey at the start, and perhaps that at the end.
     void takeReply(const Reply& reply) {
         if (++m_replies > 1) {
             (m_replies == 2 ? m_atStart : m_atEnd) = reply.snapshot;
@@ -160,7 +159,7 @@ private:
     int m_replies = 0;
 };
 
-void readLoneRuns(ImportJob& job) {
+void readStandaloneRuns(ImportJob& job) {
     while (job.lines.next()) {
         const auto version = numberAfter(runFileStart, job.lines.text());
         if (version > runFileVersion) {
@@ -170,7 +169,7 @@ void readLoneRuns(ImportJob& job) {
                              "Update Latency Lab.", "file-newer");
         }
         if (version) {
-            job.add(LoneRunReader(job).read());
+            job.add(StandaloneRunReader(job).read());
         } else if (runFileLine(job.lines.text())) {
             job.lines.refuse("the run is cut short, and lacks its first lines", copyAgain,
                              "truncated-file");
@@ -180,7 +179,7 @@ void readLoneRuns(ImportJob& job) {
 
 const Registered<TextFormat> labAgentRun({"latlab-agent run",
                                           R"(LATLAB-RUN \d+\s*$|LATLAB:[0-9a-f]{8}\{)",
-                                          readLoneRuns, TextFormat::Rank::Own});
+                                          readStandaloneRuns, TextFormat::Rank::Own});
 
 } // namespace
 } // namespace latlab

@@ -1,15 +1,13 @@
-// Reads a .latlab file, which may have come from anywhere.
-#include "agent/protocol/spike_json.h"
-#include "agent/protocol/text.h"
-#include "core/formats/archive.h"
-#include "core/formats/report_json.h"
+// Reads a .latlab file, which is untrusted input.
+#include "agent/common/util/text.h"
+#include "agent/common/wire/spike_json.h"
 #include "core/import/json_format.h"
-#include "core/lab/run_labels.h"
-#include "core/store/tally_blob.h"
+#include "core/model/finding_json.h"
+#include "core/model/run_labels.h"
+#include "core/model/tally_blob.h"
 
 #include <QDateTime>
 #include <QUuid>
-#include <cmath>
 
 namespace latlab {
 namespace {
@@ -36,7 +34,7 @@ Run archivedRun(const Json& json) {
     run.tags = listFrom(json.at("tags"), textFrom);
     run.notes = checkedNotes(json.at("notes").get<std::string>());
     run.startedAt = textFrom(json.at("started_at"));
-    run.origin = textFrom(json.at("origin"));
+    run.origin = originNamed(textFrom(json.at("origin")));
     run.target = textFrom(json.at("target"));
     run.facts = factsFrom(json.at("facts"));
     if (const Json peer = json.value("peer", Json()); !peer.is_null()) {
@@ -44,7 +42,7 @@ Run archivedRun(const Json& json) {
     }
     run.plan = {textFrom(json.at("test")), settingsFrom(json.at("settings")),
                 listFrom(json.at("loads"), loadFrom)};
-    run.inForce = settingsFrom(json.at("in_force"));
+    run.effective = settingsFrom(json.at("in_force"));
     if (!json.at("deadline_ns").is_null()) {
         run.deadline = Nanoseconds(integerFrom(json.at("deadline_ns"), 1));
     }
@@ -86,7 +84,7 @@ void takeSlice(const Json& json, WholeRun& whole) {
          std::move(bytes)});
 }
 
-/// A kind that this release does not know is passed over.
+/// A kind that this release does not know is skipped.
 void takePart(ImportJob& job, const std::string& kind, const Json& json) {
     WholeRun& whole = job.runs.back();
     Run& run = whole.run;

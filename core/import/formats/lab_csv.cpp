@@ -1,5 +1,5 @@
 // The CSV that the lab exports, also after a spreadsheet has saved it again.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/format.h"
 #include "core/import/table_rows.h"
 
@@ -161,13 +161,9 @@ private:
     double m_leftInSeries = 0;
 };
 
-void readOwnCsv(ImportJob& job) {
-    OwnCsvReader(job).read();
-}
-
 const Registered<TextFormat> labCsv({"Latency Lab's CSV",
                                      R"((?i)^(?=.*run.samples)(?=.*max.is.lower.bound).{100})",
-                                     readOwnCsv, TextFormat::Rank::Own});
+                                     readWith<OwnCsvReader>, TextFormat::Rank::Own});
 
 } // namespace
 } // namespace latlab

@@ -1,8 +1,8 @@
 // The JSON that the lab prints and exports.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/analysis/verdict.h"
 #include "core/import/json_format.h"
-#include "core/lab/run_labels.h"
+#include "core/model/run_labels.h"
 
 #include <climits>
 
@@ -45,12 +45,12 @@ SeriesDraft ownSeriesInJson(ImportJob& job, const Json& json) {
     return series;
 }
 
-/// An imported run has no loads, events or metrics. What those showed to be missing from its
-/// evidence stays with it as warnings.
+/// An imported run has no loads, events or metrics. The gaps in the evidence that those showed are
+/// kept as warnings.
 void keepGaps(const Json& json, Run& run) {
     Run whole = run;
     whole.deadline.reset();
-    whole.origin = textFrom(json.at("origin"));
+    whole.origin = originNamed(textFrom(json.at("origin")));
     whole.plan.loads = listFrom(json.value("loads", Json::array()), loadFrom);
     whole.events = listFrom(json.value("events", Json::array()), eventFrom, 2 * maxNotes);
     whole.metrics = metricsFrom(json.value("metrics", Json::object()));
@@ -73,7 +73,7 @@ void readOwnJson(ImportJob& job, const Json& json) {
     run.tags = listFrom(json.value("tags", Json::array()), textFrom);
     run.notes = checkedNotes(json.value("notes", ""));
     run.plan.settings = settingsFrom(json.at("settings"));
-    run.inForce = settingsFrom(json.at("in_force"));
+    run.effective = settingsFrom(json.at("in_force"));
     run.elapsedNs =
         json.at("elapsed_ns").is_null() ? 0 : integerFrom(json.at("elapsed_ns"), 0, INT64_MAX / 4);
     run.warnings = listFrom(json.at("warnings"), warningFrom);

@@ -1,13 +1,14 @@
 // The files under tracing/latency_hist of older PREEMPT_RT kernels: one for each CPU. Several in a
 // row, as "cat CPU*" gives them, are the series of one run.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/format.h"
 
 namespace latlab {
 namespace {
 
 void takeHistComment(ImportJob& job, std::string_view line, SeriesDraft& series) {
-    const QStringList figure = captures(line, R"(#(Minimum|Average|Maximum|Total) \w+: (-?\d+))");
+    const QStringList statistic =
+        captures(line, R"(#(Minimum|Average|Maximum|Total) \w+: (-?\d+))");
     const QStringList outside =
         captures(line, R"(#There are (\d+) samples (lower|greater)\D+?(-?\d+))");
     if (!outside.isEmpty() && outside[2] == "lower") {
@@ -15,15 +16,15 @@ void takeHistComment(ImportJob& job, std::string_view line, SeriesDraft& series)
     } else if (!outside.isEmpty()) {
         series.overflow = job.count(outside[1].toDouble());
         series.scaleEndNs = job.time(outside[3].toDouble(), microsecondNs);
-    } else if (figure.isEmpty()) {
+    } else if (statistic.isEmpty()) {
         return;
-    } else if (figure[1] == "Total") {
-        series.samples = job.count(figure[2].toDouble());
-    } else if (figure[1] == "Average") {
-        series.meanNs = job.preciseTime(figure[2].toDouble(), microsecondNs);
-    } else if (figure[2].size() < 10) { // without samples, the minimum is the largest integer
-        (figure[1] == "Minimum" ? series.minNs : series.maxNs) =
-            job.time(figure[2].toDouble(), microsecondNs);
+    } else if (statistic[1] == "Total") {
+        series.samples = job.count(statistic[2].toDouble());
+    } else if (statistic[1] == "Average") {
+        series.meanNs = job.preciseTime(statistic[2].toDouble(), microsecondNs);
+    } else if (statistic[2].size() < 10) { // without samples, the minimum is the largest integer
+        (statistic[1] == "Minimum" ? series.minNs : series.maxNs) =
+            job.time(statistic[2].toDouble(), microsecondNs);
     }
 }
 

@@ -1,6 +1,5 @@
 // The file that EVL's latmus writes with -g: comments with the results, and a row for each
 // microsecond. Its screen is that of Xenomai's latency.
-#include "agent/protocol/text.h"
 #include "core/import/format.h"
 
 namespace latlab {
@@ -55,8 +54,8 @@ void takeLatmusComment(ImportJob& job, const QString& name, const std::string& t
         plot.draft.warn("left-co-kernel", "The thread switched out of the co-kernel during the "
                                           "run, so latmus itself does not vouch for the results.");
     } else if (name == "sampling period") {
-        plot.draft.run.plan.settings.values["interval"] =
-            Nanoseconds(job.time(number(), microsecondNs));
+        plot.draft.run.plan.settings.set(key::interval,
+                                         Nanoseconds(job.time(number(), microsecondNs)));
     } else if (name.startsWith("duration")) {
         plot.draft.run.elapsedNs = ImportJob::duration(text);
     }

@@ -19,7 +19,7 @@ void readOsadlJson(ImportJob& job, const Json& json) {
     const Json condition = json.value("condition", Json::object());
     if (const std::int64_t intervalNs = job.time(condition.value("interval", 0.0), microsecondNs);
         intervalNs > 0) {
-        draft.run.plan.settings.values["interval"] = Nanoseconds(intervalNs);
+        draft.run.plan.settings.set(key::interval, Nanoseconds(intervalNs));
         draft.run.elapsedNs = std::llround(std::clamp(
             condition.value("cycles", 0.0) * static_cast<double>(intervalNs), 0.0, 1e18));
     }

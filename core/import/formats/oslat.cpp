@@ -1,7 +1,6 @@
 // oslat's table. It labels a bucket with its upper edge.
 #include "core/import/formats/oslat.h"
 
-#include "agent/protocol/text.h"
 #include "core/import/format.h"
 
 #include <algorithm>

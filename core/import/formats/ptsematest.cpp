@@ -1,6 +1,6 @@
 // The screen of ptsematest, pmqtest, svsematest and sigwaittest, which time a wake-up from one task
 // to another. Each screen repeats the whole run so far, so the last one counts.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/format.h"
 
 namespace latlab {
@@ -115,13 +115,9 @@ private:
     std::map<int, Pair> m_pairs;
 };
 
-void readPairs(ImportJob& job) {
-    PairsReader(job).read();
-}
-
 const Registered<TextFormat> ptsematest({"ptsematest, pmqtest, svsematest and sigwaittest",
                                          R"(#\d+: ID\d+\W+P\d+\W+CPU|#\d+ -> #\d+\W+Min )",
-                                         readPairs});
+                                         readWith<PairsReader>});
 
 } // namespace
 } // namespace latlab

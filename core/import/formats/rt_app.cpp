@@ -1,8 +1,8 @@
 // rt-app's logs, which have a row for each loop of a thread. The sample is wu_lat, the latency of
 // the loop's timer.
-#include "agent/protocol/text.h"
-#include "core/analysis/figures.h"
+#include "agent/common/util/text.h"
 #include "core/import/format.h"
+#include "core/util/wording.h"
 
 namespace latlab {
 namespace {
@@ -107,11 +107,8 @@ private:
     std::uint64_t m_untimed = 0;
 };
 
-void readRtApp(ImportJob& job) {
-    RtAppReader(job).read();
-}
-
-const Registered<TextFormat> rtApp({"rt-app", R"(^\W*#idx\W+(perf|period)\W)", readRtApp});
+const Registered<TextFormat> rtApp({"rt-app", R"(^\W*#idx\W+(perf|period)\W)",
+                                    readWith<RtAppReader>});
 
 } // namespace
 } // namespace latlab

@@ -1,5 +1,5 @@
 // The JSON of rt-tests' programs, and that of jitterdebugger, whose threads have the same form.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/formats/oslat.h"
 #include "core/import/json_format.h"
 
@@ -108,14 +108,14 @@ void readRtTestsJson(ImportJob& job, const Json& json) {
                    threadsHave("freq")       ? "noise"
                    : threadsHave("receiver") ? "thread-switch"
                    : isTimer                 ? "timer"
-                                             : "unknown");
+                                             : unknownTest);
     noteSystemInJson(json, draft);
     const std::int64_t unitNs =
         job.unit(json.value("resolution_in_ns", 0.0) != 0 ? 1 : microsecondNs, draft);
     addThreads(job, threads, unitNs, draft, false);
     const QStringList size =
         captures(command, R"(\s(?:-[a-zA-Z]*[hH]|--histo[a-z]+)[ =]*(\d{1,7})\b)");
-    const bool hasHistogram = draft.run.plan.test == "timer" && !size.isEmpty();
+    const bool hasHistogram = draft.run.plan.traits().matchesCyclictest && !size.isEmpty();
     for (SeriesDraft& series : draft.series) {
         if (hasHistogram) {
             series.scaleEndNs = job.time(size[1].toDouble(), unitNs);
@@ -132,7 +132,7 @@ void readRtTestsJson(ImportJob& job, const Json& json) {
 void readJitterdebuggerJson(ImportJob& job, const Json& json) {
     RunDraft draft("jitterdebugger", "timer");
     noteSystemInJson(json, draft);
-    // Releases that do not state it have only microseconds.
+    // Releases that do not state the resolution have only microseconds.
     const Json::json_pointer resolution("/sysinfo/resolution_in_ns");
     const std::int64_t unitNs =
         job.unit(json.contains(resolution) ? integerFrom(json.at(resolution), 1, 1'000'000)

@@ -1,6 +1,6 @@
 // RTAI's latency test. It prints a row for each averaging time, in nanoseconds:
 // "RTD| lat min| ovl min| lat avg| lat max| ovl max| overruns".
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/format.h"
 
 namespace latlab {
@@ -78,7 +78,7 @@ private:
         m_series.info.name = "Task";
         m_draft.warnOfCount(isDerived);
         if (isDerived) {
-            m_draft.run.plan.settings.values["interval"] = Nanoseconds(m_periodNs);
+            m_draft.run.plan.settings.set(key::interval, Nanoseconds(m_periodNs));
             m_draft.run.elapsedNs =
                 static_cast<std::int64_t>(std::min(rows * static_cast<double>(m_rowNs), 1e18));
         }
@@ -99,11 +99,8 @@ private:
     bool m_isLatency = true;
 };
 
-void readRtai(ImportJob& job) {
-    RtaiReader(job).read();
-}
-
-const Registered<TextFormat> rtaiLatency({"RTAI's latency", R"(RTH\|.*ovl min\|)", readRtai});
+const Registered<TextFormat> rtaiLatency({"RTAI's latency", R"(RTH\|.*ovl min\|)",
+                                          readWith<RtaiReader>});
 
 } // namespace
 } // namespace latlab

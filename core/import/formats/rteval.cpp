@@ -1,5 +1,5 @@
 // rteval's report: the summary that it prints, and summary.xml, which has the histograms too.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/format.h"
 
 #include <QRegularExpression>
@@ -165,7 +165,7 @@ void readRtevalSummary(ImportJob& job) {
         } else if (!field.isEmpty()) {
             takeSummaryField(job, field[1], field[2].toStdString(), report);
         }
-        // The first releases have several on a line. One that was cut has no unit.
+        // Early releases print several statistics on a line. A truncated one has no unit.
         static const QRegularExpression statistic(
             R"(\b(Samples|Mean|Min|Max):\W+?(-?\d[\d.]*)(us)?)");
         for (const auto& match : statistic.globalMatch(QString::fromUtf8(line.substr(0, 400)))) {
@@ -206,7 +206,7 @@ public:
 private:
     static constexpr std::size_t maxTokenBytes = 1U << 20U;
 
-    /// Returns whether there were any.
+    /// Returns whether there were any tokens.
     bool takeTokens() {
         bool hadTokens = false;
         while (m_xml.readNext() != QXmlStreamReader::Invalid && !m_xml.isEndDocument()) {
@@ -285,14 +285,10 @@ private:
     RtevalReport m_report;
 };
 
-void readRtevalXml(ImportJob& job) {
-    RtevalXmlReader(job).read();
-}
-
 const Registered<TextFormat> rtevalSummary({"rteval",
                                             R"(rteval \(v[\d.]+\) report|CPU core \d+\W+Priority:)",
                                             readRtevalSummary});
-const Registered<TextFormat> rtevalXml({"rteval's XML", R"(<rteval\s)", readRtevalXml,
+const Registered<TextFormat> rtevalXml({"rteval's XML", R"(<rteval\s)", readWith<RtevalXmlReader>,
                                         TextFormat::Rank::Document});
 
 const Registered<UnreadableFormat>

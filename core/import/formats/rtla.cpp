@@ -1,6 +1,6 @@
 #include "core/import/formats/rtla.h"
 
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 
 #include <algorithm>
 
@@ -36,7 +36,7 @@ SeriesDraft timerlatSeries(int cpu, std::size_t stage) {
 
 void addRtlaRun(ImportJob& job, RunDraft draft, bool isNoise) {
     draft.run.plan.test = isNoise ? "noise" : "irq";
-    draft.run.inForce.values["source"] = isNoise ? "osnoise" : "timerlat";
+    draft.run.effective.set(key::source, isNoise ? "osnoise" : "timerlat");
     const auto sawNoise = [](const SeriesDraft& one) {
         return one.count() > 0 && (one.hasHistogram || one.maxNs > 0);
     };

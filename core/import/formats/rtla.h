@@ -5,7 +5,7 @@
 
 namespace latlab {
 
-/// Of timerlat, by the stage of a wake-up: 0 for the IRQ, 1 for the thread, 2 for user space.
+/// A timerlat series for one stage of a wake-up: 0 for the IRQ, 1 for the thread, 2 for user space.
 SeriesDraft timerlatSeries(int cpu, std::size_t stage);
 
 /// Orders the series, checks them, and adds the run. They are in nanoseconds.

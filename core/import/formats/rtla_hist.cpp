@@ -1,5 +1,5 @@
 // The histograms of "rtla timerlat hist" and "rtla osnoise hist".
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/format.h"
 #include "core/import/formats/rtla.h"
 

@@ -1,6 +1,6 @@
 // The screens of "rtla timerlat top", "rtla osnoise top" and "rtla hwnoise". Each screen repeats
 // the whole run so far, so the last one counts.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/format.h"
 #include "core/import/formats/rtla.h"
 
@@ -138,12 +138,9 @@ private:
     bool m_isNoise = false;
 };
 
-void readRtlaTop(ImportJob& job) {
-    RtlaTopReader(job).read();
-}
-
 const Registered<TextFormat> rtlaTop({"rtla top and hwnoise",
-                                      R"(CPU COUNT\W+cur\b|CPU Period\W+Runtime\b)", readRtlaTop});
+                                      R"(CPU COUNT\W+cur\b|CPU Period\W+Runtime\b)",
+                                      readWith<RtlaTopReader>});
 
 } // namespace
 } // namespace latlab

@@ -1,12 +1,12 @@
 // The report of stress-ng's --cyclic stressor, with or without --cyclic-dist.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/format.h"
 
 namespace latlab {
 namespace {
 
 constexpr const char* cyclicHeading = R"(sched (\w+): (\d+) ns delay\W+(\d+) samples)";
-/// What stress-ng keeps unless it is told otherwise. Older releases drop the rest without a word.
+/// The number of samples that stress-ng keeps by default. Older releases silently drop the rest.
 constexpr std::uint64_t cyclicSamplesKept = 10'000;
 
 struct CyclicReport {
@@ -74,8 +74,8 @@ void readStressNg(ImportJob& job) {
         if (const QStringList heading = captures(line, cyclicHeading); !heading.isEmpty()) {
             finishCyclic(job, report);
             report.series.samples = job.count(heading[3].toDouble());
-            report.draft.run.plan.settings.values["interval"] =
-                Nanoseconds(job.time(heading[2].toDouble(), 1));
+            report.draft.run.plan.settings.set(key::interval,
+                                               Nanoseconds(job.time(heading[2].toDouble(), 1)));
             if (instances > 1) {
                 report.draft.warn("series-left-out", "stress-ng reports only the first of its " +
                                                          std::to_string(instances) + " instances.");

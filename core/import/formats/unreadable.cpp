@@ -1,5 +1,5 @@
-// Output of tools in this field that holds no latencies, or none that add up to a run. Much of it
-// would pass for a table of numbers.
+// Output of related tools that holds no latencies, or none that make a run. Much of it could be
+// mistaken for a table of numbers.
 #include "core/import/format.h"
 
 namespace latlab {
@@ -24,8 +24,8 @@ const Unreadable rtMigrate({"output of rt-migrate-test", R"(^Iter:(\s+\d+)+\s*$|
                             "Save its samples as CSV."});
 const Unreadable rtaiPreempt({"output of RTAI's preempt test", R"(RTH\|.*jit fast)",
                               "Import the output of RTAI's latency test."});
-const Unreadable switchTest({"output of Xenomai's switchtest", R"(RTH\|.*ctx switches)",
-                             "It counts context switches, and measures no latency."});
+const Unreadable xenomaiSwitchTest({"output of Xenomai's switchtest", R"(RTH\|.*ctx switches)",
+                                    "It counts context switches, and measures no latency."});
 const Unreadable rtlaAnalysis({"rtla's analysis of one wake-up", "hit stop tracing",
                                "Include the table that rtla prints above it."});
 const Unreadable ping({"output of ping", R"(^\d+ bytes from .* time=)",

@@ -1,6 +1,6 @@
 // Xenomai's "latency": its screen, with or without -h and -s, and its -g file for gnuplot.
 // EVL's latmus has the same screen.
-#include "agent/protocol/text.h"
+#include "agent/common/util/text.h"
 #include "core/import/format.h"
 
 #include <algorithm>
@@ -88,7 +88,7 @@ void finishXenomai(ImportJob& job, XenomaiLog& log) {
         log.draft.warnOfCount(isDerived);
     }
     if (log.periodNs > 0) {
-        log.draft.run.plan.settings.values["interval"] = Nanoseconds(log.periodNs);
+        log.draft.run.plan.settings.set(key::interval, Nanoseconds(log.periodNs));
     }
     log.draft.run.facts.erase("kernel_version"); // Linux's own preemption does not matter here
     series.extremesPrevail = true;
@@ -100,7 +100,7 @@ void finishXenomai(ImportJob& job, XenomaiLog& log) {
 }
 
 /// "min|avg|max|overruns|...". The oldest releases print whole nanoseconds.
-void takeXenomaiFigures(ImportJob& job, const Fields& cells, XenomaiLog& log, bool isSummary) {
+void takeXenomaiStatistics(ImportJob& job, const Fields& cells, XenomaiLog& log, bool isSummary) {
     if (cells.size() < 6 || (job.lines.isOpen() && !isSummary && cells.back().size() < 11)) {
         job.lines.isOpen()
             ? job.lines.refuseCut("it ends inside a row")
@@ -119,7 +119,7 @@ void takeXenomaiFigures(ImportJob& job, const Fields& cells, XenomaiLog& log, bo
     series.line = job.lines.number();
     series.minNs = job.time(cells[isSummary ? 1 : cells.size() - 2], unitNs);
     series.maxNs = job.time(cells[isSummary ? 3 : cells.size() - 1], unitNs);
-    if (series.maxNs < job.time(cells[3], unitNs)) { // with a cell gone, the best case is last
+    if (series.maxNs < job.time(cells[3], unitNs)) { // if a cell is lost, the best case is last
         job.lines.refuse("the row is not whole; a mail program may have wrapped it");
     }
     series.missedPeriods = job.count(cells[4]);
@@ -133,11 +133,11 @@ void takeXenomaiRow(ImportJob& job, std::string_view line, XenomaiLog& log) {
     const Fields cells = fieldsOf(line, "|");
     const std::string_view kind = cells.empty() ? "" : trimmed(cells[0]);
     const bool ofAll =
-        cells.size() > 3 && trimmed(cells[1]) == "avg"; // the others are of each second
+        cells.size() > 3 && trimmed(cells[1]) == "avg"; // the others cover one second each
     if (kind.ends_with("RTD")) {
-        takeXenomaiFigures(job, cells, log, false);
+        takeXenomaiStatistics(job, cells, log, false);
     } else if (kind.ends_with("RTS")) {
-        takeXenomaiFigures(job, cells, log, true);
+        takeXenomaiStatistics(job, cells, log, true);
         log.draft.run.elapsedNs =
             std::max(ImportJob::duration(cells.back()), log.seconds * 1'000'000'000);
         finishXenomai(job, log);
@@ -147,10 +147,10 @@ void takeXenomaiRow(ImportJob& job, std::string_view line, XenomaiLog& log) {
     } else if (kind.ends_with("HSS") && ofAll) {
         log.series.samples = job.count(cells[2]);
     } else if (kind.starts_with('#') && plainNumber(trimmed(kind.substr(1)))) {
-        Fields figures = cells;
-        figures.insert(figures.begin(), "#");
-        figures[1] = kind.substr(1);
-        takeXenomaiFigures(job, figures, log, true);
+        Fields statistics = cells;
+        statistics.insert(statistics.begin(), "#");
+        statistics[1] = kind.substr(1);
+        takeXenomaiStatistics(job, statistics, log, true);
         log.isPlot = true;
     }
 }

@@ -1,0 +1,133 @@
+#include "agent/common/verdict/verdict.h"
+
+#include "agent/common/catalog/catalog.h"
+#include "agent/common/catalog/pair_settings.h"
+
+#include <algorithm>
+
+namespace latlab {
+namespace {
+
+bool hasSeriesOf(const RunEvidence& run, const char* quantity) {
+    return std::ranges::any_of(
+        run.series, [&](const RunEvidence::Series& one) { return one.info.quantity == quantity; });
+}
+
+/// Sets the judgement's quantity, and its maximum over all series of that quantity.
+void chooseQuantity(const RunEvidence& run, const std::string& quantity, Judgement& judgement) {
+    judgement.quantity = quantity;
+    judgement.maxNs.reset();
+    for (const RunEvidence::Series& series : run.series) {
+        if (series.info.quantity == quantity && series.tally.moments.samples > 0) {
+            judgement.maxNs = std::max(judgement.maxNs, std::optional(series.tally.moments.maxNs));
+        }
+    }
+}
+
+std::optional<std::size_t> worstSeriesOf(const RunEvidence& run) {
+    std::optional<std::size_t> worst;
+    for (std::size_t i = 0; i < run.series.size(); ++i) {
+        const Moments& moments = run.series[i].tally.moments;
+        if (run.isJudged(run.series[i]) && moments.samples > 0 &&
+            (!worst || moments.maxNs > run.series[*worst].tally.moments.maxNs)) {
+            worst = i;
+        }
+    }
+    return worst;
+}
+
+struct Delay {
+    std::string quantity;
+    std::int64_t atLeastNs = 0;
+};
+
+/// A delay that must have happened although no sample shows it. Stored runs may lack the series of
+/// response times or of hold-ups.
+Delay impliedDelay(const RunEvidence& run, const Judgement& judgement) {
+    if (lacksResponseTimes(run) && judgement.maxNs) {
+        constexpr std::int64_t largestNs = INT64_MAX / 2;
+        return {responseTimeQuantity, std::min(*judgement.maxNs, largestNs) +
+                                          std::min(run.plan.settings.nsOf(key::work), largestNs)};
+    }
+    if (run.hasWarning("periods-missed")) {
+        return {holdUpQuantity, run.plan.settings.nsOf(key::interval)};
+    }
+    return {judgement.quantity,
+            run.state == RunState::Running ? run.metric(overdueMetric).value_or(0) : 0};
+}
+
+} // namespace
+
+const char* verdictName(Verdict verdict) {
+    return verdict == Verdict::Met ? "met" : verdict == Verdict::Missed ? "missed" : "none";
+}
+
+Judgement judgeDeadline(const RunEvidence& run) {
+    Judgement judgement{.worstSeries = worstSeriesOf(run)};
+    if (!run.series.empty()) {
+        chooseQuantity(run,
+                       run.deadline && hasSeriesOf(run, responseTimeQuantity)
+                           ? responseTimeQuantity
+                           : run.series.front().info.quantity,
+                       judgement);
+    }
+    if (!run.deadline) {
+        return judgement;
+    }
+    const std::int64_t deadlineNs = run.deadline->count();
+    judgement.verdict = Verdict::Missed;
+    if (judgement.worstSeries) {
+        if (const auto& worst = run.series[*judgement.worstSeries];
+            worst.tally.moments.maxNs > deadlineNs) {
+            chooseQuantity(run, worst.info.quantity, judgement);
+            return judgement;
+        }
+    }
+    if (const Delay delay = impliedDelay(run, judgement); delay.atLeastNs > deadlineNs) {
+        return {Verdict::Missed, {}, delay.quantity, delay.atLeastNs};
+    }
+    if (!run.hasWarning(unansweredWarning)) {
+        judgement.reasons = gapsIn(run);
+        judgement.verdict = judgement.reasons.empty() ? Verdict::Met : Verdict::None;
+    }
+    return judgement;
+}
+
+bool lacksResponseTimes(const RunEvidence& run) {
+    const TestDescription* test = testNamed(run.plan.test);
+    return test != nullptr && test->traits.deadlineCoversWork &&
+           run.plan.settings.nsOf(key::work) > 0 && !hasSeriesOf(run, responseTimeQuantity);
+}
+
+RunStatus statusOf(const Judgement& judgement, RunState state) {
+    if (brokeOff(state)) {
+        return RunStatus::BrokeOff;
+    }
+    if (judgement.verdict == Verdict::Missed) {
+        return RunStatus::Missed;
+    }
+    return judgement.reasons.empty() ? RunStatus::Done : RunStatus::NoVerdict;
+}
+
+std::string quantityName(const std::string& quantity, const std::string& test) {
+    constexpr auto names = std::to_array<std::pair<std::string_view, const char*>>(
+        {{"latency", "wake-up latency"},
+         {"user_latency", "wake-up latency"},
+         {"switch", "switch time"},
+         {"wait", "wait for the mutex"},
+         {"cycle", "cycle time"},
+         {holdUpQuantity, "hold-up"},
+         {preemptedQuantity, "preemption"}});
+    const auto* named =
+        std::ranges::find_if(names, [&](const auto& one) { return one.first == quantity; });
+    // An imported table of numbers does not say what its latencies measure.
+    const TestDescription* known = testNamed(test);
+    if (named != names.end() && known != nullptr && !known->traits.needsPeer) {
+        return named->second;
+    }
+    std::string words = quantity.empty() ? "latency" : quantity;
+    std::ranges::replace(words, '_', ' ');
+    return words;
+}
+
+} // namespace latlab

@@ -1,0 +1,26 @@
+#include "agent/loads/load_parameters.h"
+
+namespace latlab::describe {
+
+Parameter loadCpus() {
+    return cpuList("housekeeping",
+                   "The CPUs that the load may use, such as 0,2-3. By default it stays off those "
+                   "that are isolated or that the tuning has freed, as other programs do.");
+}
+
+Parameter workerCount() {
+    return unset("one per CPU",
+                 number(key::workers, "Workers", 0, 0, maxCpus,
+                        "The number of processes. They are dealt out to the CPUs in turn."));
+}
+
+Parameter busyPercent() {
+    return number(key::percent, "Busy, %", 100, 1, 100,
+                  "The share of the time that a worker works. It sleeps for the rest.");
+}
+
+Parameter sizeInMib(const char* help) {
+    return unset("to suit the target", number(key::size, "Size, MiB", 0, 0, 1 << 20, help));
+}
+
+} // namespace latlab::describe

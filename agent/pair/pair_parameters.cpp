@@ -1,0 +1,39 @@
+#include "agent/pair/pair_parameters.h"
+
+namespace latlab::describe {
+
+Parameter peerChoice(const char* help) {
+    return prominent(line(key::peer, "Peer", "this computer", help));
+}
+
+Parameter oneCpu(const char* help) {
+    Parameter cpu = prominent(cpuList("the first", help));
+    cpu.label = "CPU";
+    return cpu;
+}
+
+Parameter plantedDelay(const char* help) {
+    return unset("none", span(key::delay, "Planted delay", 0ns, 0ns, 500ms, help));
+}
+
+Parameters pairBasics() {
+    Parameter peerCpu =
+        cpuList("the last", "The CPU of the peer's thread, which asks for fifo at priority 90.");
+    peerCpu.name = key::peerCpu.name;
+    peerCpu.label = "Peer's CPU";
+    return Parameters{
+               onlyOver({"udp"},
+                        line(key::address, "Address", "the one used for SSH",
+                             "The target's address on the network to be measured. It listens "
+                             "there alone, and only during the run.")),
+               onlyOver({"udp"}, unset("any free one", number(key::port, "Port", 0, 0, 65535,
+                                                              "The target's UDP port. Choose one "
+                                                              "if a firewall or NAT needs it."))),
+               onlyOver({"udp"}, line(key::listen, "Listen on", "that address",
+                                      "Behind NAT: the target's own address, to which the other "
+                                      "one and the port are forwarded.")),
+               peerCpu} +
+           threadBasics();
+}
+
+} // namespace latlab::describe

@@ -1,0 +1,152 @@
+// The pendulum test: a periodic controller balances a simulated pole, and is timed like the timer
+// test. Each pendulum is a process, because mlockall covers a whole one.
+#include "agent/common/catalog/catalog.h"
+#include "agent/common/catalog/common_parameters.h"
+#include "agent/common/physics/balancer.h"
+#include "agent/measure/metronome.h"
+#include "agent/system/residency.h"
+#include "agent/tests/pendulum_steering.h"
+
+#include <sched.h>
+
+namespace latlab::agent {
+namespace {
+
+using namespace describe;
+
+void balance(Metronome& metronome, Balancer balancer, std::int64_t workNs, SharedPendulum& shared,
+             SeriesCounter& counter) {
+    while (metronome.goesOn()) {
+        const Metronome::Beat beat = metronome.await(counter);
+        balancer.cycleAt(beat.atNs);
+        if (const int nudge = shared.nudge.exchange(0); nudge != 0) {
+            balancer.nudge(nudge > 0);
+        }
+        counter.record(beat.lateNs, beat.atNs, beat.missed);
+        shared.cycles.add({beat.atNs, beat.lateNs, balancer.falls(), balancer.state()});
+        computeFor(workNs);
+    }
+    counter.dueAtNs = SeriesCounter::nothingDue;
+    shared.over = true;
+    shared.requested.post();
+}
+
+void serveMemoryRequests(SharedPendulum& shared) {
+    for (shared.requested.await(); !shared.over; shared.requested.await()) {
+        const MemoryAction action = shared.pendingAction.exchange(MemoryAction::None);
+        if (action != MemoryAction::None) {
+            shared.actionError = action == MemoryAction::Lock ? lockAllMemory() : munlockall();
+        }
+    }
+}
+
+ThreadPlan planController(const Settings& settings, const CpuList& cpus) {
+    ThreadPlan thread = planThreads(settings, {cpus.front()}).front();
+    thread.cpus = cpus;
+    thread.workNs = thread.workNs > 0 ? thread.workNs : thread.intervalNs * 3 / 10;
+    if (thread.scheduling.policy == SCHED_DEADLINE) { // waking is charged to the runtime too
+        thread.scheduling.runtimeNs =
+            static_cast<std::int64_t>(static_cast<double>(thread.intervalNs) * maxRealTimeFraction);
+    }
+    return thread;
+}
+
+void addPendulum(TestPlan& plan, const std::shared_ptr<PendulumSteering>& steering,
+                 const Settings& settings, std::size_t series, const ThreadPlan& thread) {
+    SharedPendulum& shared = steering->shared(series);
+    const auto prepareController = [&settings, &shared, steering, series, thread]() -> Loop {
+        steering->touch();
+        shared.pid = getpid();
+        shared.tid = gettid();
+        const auto metronome = std::make_shared<Metronome>(settings, thread.intervalNs);
+        const Balancer balancer(settings.get(key::pole), static_cast<std::uint32_t>(nowNs()));
+        return [=, &shared](const SharedCounters& counters) {
+            metronome->begin(counters.control());
+            balance(*metronome, balancer, thread.workNs, shared, counters.series()[series]);
+        };
+    };
+    const auto prepareLocker = [&shared]() -> Loop {
+        return [&shared](const SharedCounters& /*counters*/) { serveMemoryRequests(shared); };
+    };
+    plan.addMeasuring("latlab-pendulum", thread, "latency", prepareController);
+    plan.tasks.back().worker = series;
+    plan.tasks.push_back({"latlab-locker", std::nullopt, prepareLocker, series});
+    plan.series.back().info.key = series == 0 ? "a" : "b";
+    plan.series.back().info.name = steering->name(series);
+    plan.series.back().info.effective.set(key::work, Nanoseconds(thread.workNs));
+}
+
+TestPlan planPendulum(const Settings& settings, const CpuList& cpus) {
+    const auto steering = std::make_shared<PendulumSteering>(settings, cpus);
+    TestPlan plan;
+    plan.steering = steering;
+    if (steering->count() > 1) {
+        plan.contrast = settings;
+        plan.contrast->set(key::policy, "other");
+        plan.contrast->set(key::mlockall, false);
+        plan.contrast->set(key::pinned, false);
+        plan.warnings.push_back(
+            {"untuned-twin", "Pendulum B starts as an ordinary thread, for contrast. The total and "
+                             "the verdict cover it too."});
+    }
+    std::vector<ThreadPlan> atWorst; // the user can make either one real-time and pinned
+    for (std::size_t series = 0; series < steering->count(); ++series) {
+        const Settings& own = series == 0 ? settings : *plan.contrast;
+        const ThreadPlan thread =
+            planController(own, steering->cpusOf(series, own.get(key::pinned)));
+        addPendulum(plan, steering, settings, series, thread);
+        atWorst.push_back(planController(own, steering->cpusOf(series, true)));
+    }
+    plan.realTimeFraction = refuseStarvation(atWorst, measureCycleCostNs());
+    return plan;
+}
+
+void checkPendulum(const Settings& settings) {
+    checkCycles(settings);
+    const Nanoseconds longest(longestPeriodNs(settings.get(key::pole)));
+    if (settings.get(key::interval) > longest) {
+        throw settingFailure("A pole of " + std::to_string(settings.get(key::pole)) +
+                                 " mm needs an interval of " +
+                                 roundedTime(static_cast<double>(longest.count())) +
+                                 " or less, or it would fall without any latency.",
+                             "Shorten the interval or lengthen the pole.");
+    }
+}
+
+TestDescription describePendulum() {
+    return {
+        {"pendulum", "Pendulum",
+         "A periodic controller balances a simulated pole. While it is late, the motor keeps its "
+         "last command and the pole goes on falling, so a long enough stall topples it.",
+         Parameters{
+             live(prominent(choice(key::policy, "Policy", {"fifo", "rr", "deadline", "other"},
+                                   "How the kernel schedules the controller. other is an ordinary "
+                                   "thread, which takes turns with the load."))),
+             realTimePriority(), cycleInterval(4ms, 100us, 40ms),
+             prominent(number(key::pole, "Pole, mm", 50, 10, 2000,
+                              "The pole's length. One four times as long falls half as fast.")),
+             runDuration(),
+             cpuList("all", "The CPUs that the controller may use. Pinned, it takes the last."),
+             unset(
+                 "30% of the interval",
+                 span(key::work, "Work", 0ns, 0ns, 30ms,
+                      "How long the controller computes in each cycle, after setting the motor.")),
+             loopCount(),
+             flag(key::twin, "Add an untuned twin", false,
+                  "Runs a second pendulum as an ordinary thread, neither locked nor pinned."),
+             live(flag(key::pinned, "Pin to a CPU", true,
+                       "Keeps the controller on one CPU, where its caches stay warm.")),
+             live(memoryLock()), policyFallback()} +
+             surroundings(),
+         checkPendulum},
+        {"latency",
+         "the cycle's due time",
+         {"the pole moves on under the last command"},
+         "the motor getting a new one"},
+        {.summary = Summary::Falls, .canBeExplained = true, .sendsFrames = true}};
+}
+
+const RegisteredTest pendulumTest(100, describePendulum(), planPendulum);
+
+} // namespace
+} // namespace latlab::agent

@@ -1,0 +1,55 @@
+// The supervisor's side of the pendulum test: its switches, its frames and its falls.
+#pragma once
+
+#include "agent/measure/test_plan.h"
+#include "agent/tests/shared_pendulum.h"
+
+#include <deque>
+
+namespace latlab::agent {
+
+class PendulumSteering final : public Steering {
+public:
+    PendulumSteering(const Settings& settings, CpuList cpus);
+
+    [[nodiscard]] std::size_t count() const { return m_tracks.size(); }
+    [[nodiscard]] SharedPendulum& shared(std::size_t series) const { return m_shared[series]; }
+    [[nodiscard]] std::string name(std::size_t series) const;
+    /// When pinned, each pendulum has its own CPU if there are two.
+    [[nodiscard]] CpuList cpusOf(std::size_t series, bool pinned) const;
+    void touch() const { m_shared.touch(); }
+
+    void adjust(const Adjust& request, std::int64_t atNs, Update& update) override;
+    void nudge(const Nudge& request, std::int64_t atNs, Update& update) override;
+    void report(Update& update) override;
+    void conclude(std::size_t series, std::int64_t stalledUntilNs, Update& update) override;
+
+private:
+    struct Track {
+        std::uint64_t cursor = 0;
+        CycleRing::Cycle last;
+        bool lastWasSent = true;
+        bool lastFollowsSent = true;
+        std::int64_t sentAtNs = 0;
+        std::int64_t unsentLateNs = 0;
+        std::deque<CycleRing::Cycle> stalls; ///< The recent ones, each longer than the next.
+    };
+
+    void admit(std::size_t series);
+    Settings change(std::size_t series, const std::string& name, const Value& value) const;
+    void take(std::size_t series, const CycleRing::Cycle& cycle, Update& update);
+    void sendLast(std::size_t series, Update& update);
+    void noteFall(std::size_t series, const CycleRing::Cycle& cycle, Update& update);
+    void addMetrics(Update& update) const;
+
+    const Settings& m_settings;
+    CpuList m_cpus;
+    CartPole m_pole;
+    std::int64_t m_limitNs;
+    std::vector<Track> m_tracks;
+    SharedArray<SharedPendulum> m_shared;
+    int m_requests = 0;
+    FirstWarnings m_warnings;
+};
+
+} // namespace latlab::agent

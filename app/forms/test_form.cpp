@@ -1,0 +1,123 @@
+#include "app/forms/test_form.h"
+
+#include "agent/common/catalog/availability.h"
+#include "agent/common/catalog/catalog.h"
+#include "app/forms/parameter_form.h"
+
+#include <QAbstractItemView>
+#include <QStandardItemModel>
+
+namespace latlab::app {
+namespace {
+
+void letLengthsReplaceEachOther(QLineEdit* duration, QLineEdit* loops) {
+    QObject::connect(duration, &QLineEdit::textEdited, loops, &QLineEdit::clear);
+    QObject::connect(loops, &QLineEdit::textEdited, duration, &QLineEdit::clear);
+    QObject::connect(loops, &QLineEdit::textChanged, duration,
+                     [duration, usual = duration->placeholderText()](const QString& count) {
+                         duration->setPlaceholderText(count.isEmpty() ? usual : count + " loops");
+                     });
+}
+
+} // namespace
+
+TestForm::TestForm(QLayout* rows) : m_mainPlace(makeLayout<QVBoxLayout>(nullptr, 0, 0)) {
+    m_choice->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    for (const TestDescription& test : allTests()) {
+        m_choice->addItem(qs(test.label));
+    }
+    m_choice->setMaxVisibleItems(m_choice->count());
+    auto* choiceRow = makeLayout<QFormLayout>(nullptr, 0, 6);
+    addField(choiceRow, "Test", m_choice,
+             "What to measure. A test that the target cannot run is greyed out.");
+    makeLayout<QVBoxLayout>(m_folded, 0, 0);
+    makeColumn(this, 0, 6,
+               {choiceRow, m_mainPlace, rows,
+                makeFold("More test settings", "moreSettings", m_folded), m_folded});
+    connect(m_choice, &QComboBox::activated, this, &TestForm::choose);
+    showAvailability({});
+    build(allTests().front());
+}
+
+void TestForm::build(const TestDescription& test) {
+    delete m_main;
+    delete m_more;
+    m_test = &test;
+    m_choice->setCurrentIndex(static_cast<int>(&test - allTests().data()));
+    m_mainPlace->addWidget(m_main = new ParameterForm(test, true));
+    m_folded->layout()->addWidget(m_more = new ParameterForm(test, false));
+    m_main->offerPeers(m_peers);
+    connect(m_main, &ParameterForm::edited, this, &TestForm::showLink);
+    connect(m_main, &ParameterForm::edited, this, &TestForm::edited);
+    connect(m_more, &ParameterForm::edited, this, &TestForm::edited);
+    if (test.has(key::loops)) {
+        letLengthsReplaceEachOther(findChild<QLineEdit*>(qs(test.name + ".duration")),
+                                   findChild<QLineEdit*>(qs(test.name + ".loops")));
+    }
+}
+
+void TestForm::choose(int index) {
+    const TestDescription& chosen = allTests().at(index);
+    if (&chosen != m_test) {
+        // Keep these settings when the test changes, even across a test that lacks one of them.
+        const TypedSettings current = typed();
+        for (const char* name : {"cpus", "priority", "duration", "peer"}) {
+            if (current.contains(name)) {
+                m_kept[name] = current.at(name);
+            }
+        }
+        fill(chosen.name, m_kept);
+        emit edited();
+    }
+    emit testChosen();
+}
+
+TypedSettings TestForm::typed() const {
+    TypedSettings all = m_main->typed();
+    all.merge(m_more->typed());
+    return all;
+}
+
+void TestForm::fill(const std::string& test, const TypedSettings& typed) {
+    if (test != m_test->name) {
+        build(findTest(test));
+    }
+    m_main->fill(typed);
+    m_more->fill(typed);
+    showLink();
+}
+
+void TestForm::showLink() {
+    const std::string link = m_test->has(key::link) ? typed().at("link") : "udp";
+    m_main->showLink(link);
+    m_more->showLink(link);
+    // Links other than UDP have longer labels, and the other rows must line up with them.
+    const int width =
+        fontMetrics().horizontalAdvance(link == "udp" ? "Threshold" : "Peer's device") + 4;
+    for (QLabel* label : findChildren<QLabel*>()) {
+        label->setMinimumWidth(width);
+    }
+}
+
+void TestForm::offerPeers(const QStringList& names) {
+    m_main->offerPeers(m_peers = names);
+}
+
+void TestForm::showAvailability(const Facts& facts) {
+    const auto* model = static_cast<QStandardItemModel*>(m_choice->model());
+    for (int row = 0; row < model->rowCount(); ++row) {
+        const TestDescription& test = allTests().at(row);
+        const auto reason = whyUnavailable(test.name, facts);
+        model->item(row)->setEnabled(!reason);
+        model->item(row)->setToolTip(tip(reason ? reason->message + ' ' + reason->fix : test.help));
+    }
+}
+
+void TestForm::setEditable(bool editable) {
+    for (QWidget* part : findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
+        part->setEnabled(editable ||
+                         part->objectName() == "moreSettings"); // so it can still be unfolded
+    }
+}
+
+} // namespace latlab::app

@@ -1,0 +1,170 @@
+#include "app/pages/experiments/experiment_form.h"
+
+#include "agent/common/catalog/catalog.h"
+#include "app/forms/load_list.h"
+#include "app/forms/parameter_form.h"
+#include "app/forms/test_form.h"
+#include "app/pages/experiments/factor_list.h"
+#include "app/widgets/parts.h"
+
+#include <QTabBar>
+
+namespace latlab::app {
+namespace {
+
+QFormLayout* makeJudgingRows(QLineEdit* deadline, QComboBox* statistic) {
+    statistic->setObjectName("figure");
+    for (const TailStatisticInfo& info : tailStatistics) {
+        statistic->addItem(capitalised(info.words));
+    }
+    auto* rows = makeLayout<QFormLayout>(nullptr, 0, 6);
+    addField(rows, "Deadline", deadline,
+             "The longest delay that your application tolerates, such as 100 us.");
+    addField(rows, "Judge by", statistic,
+             "The figure of each trial that is compared. A percentile is steadier, and so needs "
+             "fewer rounds. Only the maximum shows a fix for a rare stall.");
+    return rows;
+}
+
+} // namespace
+
+ExperimentForm::ExperimentForm(const TargetList& targets, std::function<void()> changed)
+    : m_targets(targets), m_changed(std::move(changed)), m_mode(new QTabBar),
+      m_factors(new FactorList([this] { noteEdit(); })),
+      m_test(new TestForm(makeJudgingRows(m_deadline, m_statistic))), m_loads(new LoadList) {
+    m_budget->setText("10 min");
+    m_mode->setObjectName("experimentMode");
+    m_mode->setDrawBase(false);
+    m_mode->addTab("Compare");
+    m_mode->addTab("Find my tuning");
+    auto* body = named(new QWidget, "settingsBody");
+    makeColumn(body, {14, 0, 14, 10}, 6,
+               {m_mode, m_comparing, m_searching, makeLabel("Each trial", "section"), m_test,
+                makeLabel("Loads in every trial", "section"), m_loads, Stretch{}});
+    scrollVertically(this, body);
+    setFocusPolicy(Qt::NoFocus);
+    m_searching->hide();
+    applyPreset(0);
+    followTargets();
+
+    connect(m_mode, &QTabBar::currentChanged, this, &ExperimentForm::followMode);
+    connect(m_preset, &QComboBox::activated, this, [this](int index) {
+        applyPreset(index);
+        m_changed();
+    });
+    connect(m_test, &TestForm::edited, this, &ExperimentForm::noteEdit);
+    connect(m_loads, &LoadList::edited, this, &ExperimentForm::noteEdit);
+    connect(m_statistic, &QComboBox::activated, this, m_changed);
+    for (const QLineEdit* line : {m_rounds, m_budget, m_deadline}) {
+        connect(line, &QLineEdit::textEdited, this, m_changed);
+    }
+    connect(&targets, &TargetList::changed, this, &ExperimentForm::followTargets);
+    markWhenWrong(m_rounds, parseRounds);
+    markWhenWrong(m_budget, parseBudget);
+    markWhenWrong(m_deadline, parseDeadline);
+}
+
+QWidget* ExperimentForm::buildComparing() {
+    m_preset->setPlaceholderText("Your own");
+    m_preset->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    for (const ExperimentPlan& preset : experimentPresets()) {
+        m_preset->addItem(qs(preset.name));
+        m_preset->setItemData(m_preset->count() - 1, tip(preset.help), Qt::ToolTipRole);
+    }
+    auto* rows = makeLayout<QFormLayout>(nullptr, 0, 6);
+    addField(rows, "Preset", m_preset, "An experiment to start from.");
+    addField(rows, "Rounds", m_rounds,
+             "A round tries every combination once, in shuffled order. It takes three to conclude "
+             "anything, and more find smaller effects.");
+    auto* part = new QWidget;
+    makeColumn(part, 0, 6, {rows, makeLabel("Vary", "section"), m_factors});
+    return part;
+}
+
+QWidget* ExperimentForm::buildSearching() {
+    auto* part = new QWidget;
+    auto* rows = makeLayout<QFormLayout>(part, 0, 6);
+    rows->addRow(
+        makeParagraph("Give the CPUs, the deadline and a load like your product's. The lab "
+                      "tries the checklist's fixes, and finds the few that help.",
+                      "muted"));
+    addField(rows, "Time budget", m_budget, "More time finds smaller and rarer effects.");
+    return part;
+}
+
+void ExperimentForm::applyPreset(int index) {
+    const ExperimentPlan& preset = experimentPresets().at(index);
+    TypedSettings settings = preset.base.settings;
+    if (const TypedSettings typed = m_test->typed(); typed.contains("cpus")) {
+        settings.emplace("cpus", typed.at("cpus")); // the CPUs depend on the board
+    }
+    m_test->fill(preset.base.test, settings);
+    m_loads->fill(preset.base.request().plan.loads);
+    followTargets();
+    m_factors->fill(preset.factors);
+    m_rounds->setText(QString::number(preset.rounds));
+    m_statistic->setCurrentIndex(static_cast<int>(preset.statistic));
+    m_preset->setCurrentIndex(index);
+    greyOutVaried();
+}
+
+void ExperimentForm::followMode() {
+    m_comparing->setVisible(!isSearch());
+    m_searching->setVisible(isSearch());
+    m_statistic->setCurrentIndex(std::exchange(m_otherStatistic, m_statistic->currentIndex()));
+    greyOutVaried();
+    m_changed();
+}
+
+void ExperimentForm::followTargets() {
+    std::vector<std::string> names;
+    for (const auto& connection : m_targets.all()) {
+        names.push_back(connection->target().name);
+    }
+    m_factors->offer(m_test->test(), names);
+    m_test->showAvailability(m_targets.current()->facts());
+}
+
+void ExperimentForm::noteEdit() {
+    m_preset->setCurrentIndex(-1);
+    followTargets();
+    greyOutVaried();
+    m_changed();
+}
+
+void ExperimentForm::greyOutVaried() {
+    const ExperimentPlan varied{.factors =
+                                    isSearch() ? std::vector<Factor>() : m_factors->factors()};
+    const TestDescription& test = m_test->test();
+    for (const Parameter& parameter : test.parameters) {
+        if (auto* editor = m_test->findChild<QWidget*>(qs(test.name + '.' + parameter.name))) {
+            editor->setEnabled(!varied.varies(parameter.name));
+        }
+    }
+}
+
+bool ExperimentForm::isSearch() const {
+    return m_mode->currentIndex() == 1;
+}
+
+ExperimentPlan ExperimentForm::plan() const {
+    const RunRequest trial = makeRunRequest(m_test->test().name, m_test->typed(), m_loads->ticked(),
+                                            m_deadline->text().toStdString(), "");
+    ExperimentPlan plan{.base = presetOf("Trial", trial),
+                        .target = m_targets.current()->target().name,
+                        .statistic = static_cast<TailStatistic>(m_statistic->currentIndex())};
+    if (isSearch()) {
+        plan.budget = parseBudget(m_budget->text().toStdString());
+    } else {
+        plan.name = m_preset->currentText().toStdString();
+        plan.factors = m_factors->factors();
+        plan.rounds = parseRounds(m_rounds->text().toStdString());
+    }
+    // With a fallback to SCHED_OTHER, comparing policies or priorities would prove nothing.
+    if (plan.varies("policy") || plan.varies("priority")) {
+        plan.base.settings.erase("fallback");
+    }
+    return checkedPlan(plan);
+}
+
+} // namespace latlab::app

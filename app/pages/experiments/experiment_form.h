@@ -1,0 +1,53 @@
+// The plan of an experiment, or of a search for a tuning.
+#pragma once
+
+#include "app/widgets/widgets.h"
+#include "core/experiment/plan.h"
+#include "core/experiment/search.h"
+#include "core/session/target_list.h"
+
+#include <QScrollArea>
+
+class QTabBar;
+
+namespace latlab::app {
+
+class FactorList;
+class LoadList;
+class TestForm;
+
+class ExperimentForm : public QScrollArea {
+public:
+    /// `changed` is called whenever the plan may have changed.
+    ExperimentForm(const TargetList& targets, std::function<void()> changed);
+
+    [[nodiscard]] bool isSearch() const;
+    /// The plan for the chosen target. Throws a failure that names what is wrong.
+    [[nodiscard]] ExperimentPlan plan() const;
+
+private:
+    QWidget* buildComparing();
+    QWidget* buildSearching();
+    void applyPreset(int index);
+    void followMode();
+    void followTargets();
+    void noteEdit();
+    void greyOutVaried();
+
+    const TargetList& m_targets;
+    std::function<void()> m_changed;
+    QTabBar* m_mode;
+    QComboBox* m_preset = named(makeComboBox(), "experimentPreset");
+    QLineEdit* m_rounds = makeLine("rounds", "like 10");
+    QLineEdit* m_budget = makeLine("budget", "like 10 min");
+    QLineEdit* m_deadline = makeLine("experimentDeadline", "like 100 us");
+    QComboBox* m_statistic = makeComboBox();
+    FactorList* m_factors;
+    TestForm* m_test;
+    LoadList* m_loads;
+    QWidget* m_comparing = buildComparing();
+    QWidget* m_searching = buildSearching();
+    int m_otherStatistic = static_cast<int>(searchStatistic); ///< Of the mode that is not shown.
+};
+
+} // namespace latlab::app

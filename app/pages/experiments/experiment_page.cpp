@@ -1,0 +1,201 @@
+#include "app/pages/experiments/experiment_page.h"
+
+#include "agent/common/util/text.h"
+#include "app/pages/experiments/experiment_form.h"
+#include "app/pages/experiments/result_actions.h"
+#include "app/views/experiment_view.h"
+#include "app/widgets/questions.h"
+#include "core/experiment/experiment_store.h"
+#include "core/experiment/experiment_text.h"
+
+namespace latlab::app {
+
+ExperimentPage::ExperimentPage(TargetList& targets, DatabaseThread& database)
+    : m_targets(targets), m_database(database),
+      m_form(new ExperimentForm(targets, [this] { refreshControls(); })),
+      m_view(new ExperimentView),
+      m_offer(new TuningOffer([this](const Experiment& search) { return reach(search).at(0); },
+                              m_failure->onFailure())),
+      m_intro(makeInvitation(
+          "Which change really helps?",
+          "One run before and one after mostly compares noise. An experiment tries each "
+          "combination many times in shuffled order, and says which differences are real. Or let "
+          "the lab find your tuning. Either way, the target ends as it began.")) {
+    setObjectName("page");
+    m_view->offers->addWidget(m_offer);
+    auto* results =
+        makeColumn(nullptr, 14, 8, {m_storedBar, m_saved, m_failure, {m_view, 1}, {m_intro, 1}});
+    makeRow(this, 0, 0, {buildControls(), {results, 1}});
+
+    bindKey(m_start, Qt::Key_F5);
+    connect(m_start, &QPushButton::clicked, this, [this] {
+        isMeasuring() ? m_experimenter->stop()
+                      : start([this] { return Experiment{.plan = m_form->plan()}; });
+    });
+    connect(m_resume, &QPushButton::clicked, this,
+            [this] { start([this] { return m_shown.value_or(Experiment()); }); });
+    connect(m_stored, &QComboBox::activated, this, [this] {
+        m_failure->hide();
+        load(m_stored->currentData().toLongLong());
+    });
+    connect(m_export, &QPushButton::clicked, this, [this] {
+        const auto saved = [this](const QString& text) {
+            m_saved->setText(text);
+            m_saved->show();
+        };
+        askToExport(this, m_shown.value_or(Experiment()), saved, m_failure->onFailure());
+    });
+    connect(m_delete, &QPushButton::clicked, this, &ExperimentPage::deleteShown);
+    connect(&targets, &TargetList::changed, this, &ExperimentPage::refreshControls);
+    connect(&targets, &TargetList::busyChanged, this, &ExperimentPage::refreshControls);
+    display(std::nullopt);
+}
+
+QWidget* ExperimentPage::buildControls() {
+    m_start->setMinimumHeight(42);
+    m_status->setAlignment(Qt::AlignHCenter | Qt::AlignTop);
+    m_status->setFixedHeight(3 * fontMetrics().lineSpacing()); // so the form does not move
+    auto* top = makeColumn(nullptr, {14, 14, 14, 0}, 8, {m_start, m_progress, m_status});
+    QFrame* panel = makeSettingsPanel();
+    makeColumn(panel, {0, 0, 1, 0}, 0, {top, {m_form, 1}});
+    return panel;
+}
+
+QWidget* ExperimentPage::buildStoredBar() {
+    m_stored->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_stored->setToolTip(tip("The experiments and searches that you have made."));
+    m_resume->setToolTip(tip("Makes the trials that it lacks, on its own targets."));
+    auto* bar = new QWidget;
+    makeRow(bar, 0, 6, {{m_stored, 1}, m_resume, m_export, m_delete});
+    return bar;
+}
+
+std::vector<std::shared_ptr<Connection>> ExperimentPage::reach(const Experiment& experiment) {
+    std::vector<std::shared_ptr<Connection>> connections;
+    for (const std::string& name : experiment.plan.targets()) {
+        const auto listed = m_targets.indexOf(name);
+        const auto stored = std::ranges::find(experiment.targets, name, &Target::name);
+        if (!listed && stored == experiment.targets.end()) {
+            throw usageFailure("unknown-target", "There is no target named " + inQuotes(name) + ".",
+                               "Use the names in the sidebar, and \"local\" for this computer.");
+        }
+        connections.push_back(listed ? m_targets.all()[*listed] : m_targets.admit(*stored));
+    }
+    return connections;
+}
+
+void ExperimentPage::start(const std::function<Experiment()>& make) {
+    try {
+        const Experiment experiment = make();
+        m_experimenter = std::make_unique<Experimenter>(reach(experiment), m_targets.access(),
+                                                        m_database, experiment);
+    } catch (const Failure& failure) {
+        return m_failure->showFailure(failure);
+    }
+    m_failure->hide();
+    connect(m_experimenter.get(), &Experimenter::changed, this, &ExperimentPage::follow);
+    connect(m_experimenter.get(), &Experimenter::ended, this, [this] {
+        m_failure->showFailure(m_experimenter->failure());
+        relist(m_experimenter->experiment().id);
+    });
+    refreshControls();
+}
+
+void ExperimentPage::follow() {
+    const Experiment& experiment = m_experimenter->experiment();
+    if (experiment.id == 0) {
+        return refreshControls();
+    }
+    const bool isNew = !m_shown || m_shown->id != experiment.id || !m_shown->running;
+    display(experiment);
+    if (isNew) {
+        relist(experiment.id);
+    }
+}
+
+void ExperimentPage::showEvent(QShowEvent* /*event*/) {
+    relist(m_shown ? m_shown->id : 0);
+}
+
+void ExperimentPage::relist(std::int64_t wanted) {
+    const auto fill = [this, wanted](const std::vector<ExperimentSummary>& list) {
+        m_stored->clear();
+        for (const ExperimentSummary& one : list) {
+            m_stored->addItem(
+                qs(std::to_string(one.id) + " · " + one.name + " · " + stateName(one.state)),
+                qlonglong{one.id});
+        }
+        m_stored->setCurrentIndex(std::max(m_stored->findData(qlonglong{wanted}), 0));
+        if (!isMeasuring()) {
+            list.empty() ? display(std::nullopt) : load(m_stored->currentData().toLongLong());
+        }
+    };
+    m_database.ask(
+        this, [](ExperimentStore store) { return store.listExperiments(); }, fill,
+        m_failure->onFailure());
+}
+
+void ExperimentPage::load(std::int64_t id) {
+    m_database.ask(
+        this, [id](ExperimentStore store) { return store.loadExperiment(id); },
+        [this](Experiment experiment) {
+            if (!isMeasuring()) {
+                display(std::move(experiment));
+            }
+        },
+        m_failure->onFailure());
+}
+
+void ExperimentPage::display(std::optional<Experiment> experiment) {
+    m_shown = std::move(experiment);
+    m_saved->hide();
+    m_storedBar->setVisible(m_shown.has_value());
+    m_view->setVisible(m_shown.has_value());
+    m_intro->setVisible(!m_shown);
+    m_resume->setVisible(m_shown && m_shown->state() == ExperimentState::Stopped);
+    if (m_shown) {
+        m_view->showExperiment(*m_shown);
+        m_offer->offer(*m_shown);
+    }
+    refreshControls();
+}
+
+void ExperimentPage::deleteShown() {
+    const std::int64_t id = m_stored->currentData().toLongLong();
+    confirmDeletion(this, QString("Delete experiment %1? Its runs stay.").arg(id), [this, id] {
+        m_database.ask(
+            this, [id](ExperimentStore store) { store.deleteExperiment(id); },
+            [this] { relist(0); }, m_failure->onFailure());
+    });
+}
+
+void ExperimentPage::refreshControls() {
+    const bool measuring = isMeasuring();
+    m_start->setText(measuring            ? "Stop"
+                     : m_form->isSearch() ? "Find my tuning"
+                                          : "Start the experiment");
+    setRole(m_start, measuring ? "stop" : "primary");
+    m_start->setEnabled(!isLocked());
+    for (QWidget* part : std::initializer_list<QWidget*>{m_form->widget(), m_stored, m_delete}) {
+        part->setEnabled(!measuring);
+    }
+    m_resume->setEnabled(!measuring && !isLocked());
+    m_progress->setValue(0);
+    if (measuring) {
+        const Progress progress = progressOf(m_experimenter->experiment());
+        m_progress->setValue(static_cast<int>(progress.fraction.value_or(0) * 1000));
+        return m_status->setText(qs(progress.text + '\n' + m_experimenter->activity()));
+    }
+    try {
+        const ExperimentPlan plan = m_form->plan();
+        m_status->setText(isLocked() ? "Another run is going on."
+                                     : qs(effortText(plan) + " on " +
+                                          (plan.varies("target")            ? "each target in turn"
+                                           : plan.target == localTargetName ? "this computer"
+                                                                            : plan.target)));
+    } catch (const Failure& failure) {
+        m_status->setText(qs(failure.message));
+    }
+}
+
+} // namespace latlab::app

@@ -1,0 +1,40 @@
+// What can be done with an experiment's result: exporting it, and keeping a search's tuning.
+#pragma once
+
+#include "app/widgets/widgets.h"
+#include "core/experiment/experiment.h"
+#include "core/session/connection.h"
+#include "core/text/tuning_export.h"
+
+namespace latlab::app {
+
+/// Asks for a file name and exports. `saved` receives a message for the user.
+void askToExport(QWidget* parent, const Experiment& experiment,
+                 const std::function<void(const QString&)>& saved, const OnFailure& failed);
+
+class TuningOffer : public QWidget {
+public:
+    /// Gives the connection to the search's target, or throws if that is busy.
+    using Reach = std::function<std::shared_ptr<Connection>(const Experiment&)>;
+    TuningOffer(Reach reach, OnFailure failed);
+
+    /// It hides itself unless this is a search that has confirmed a tuning.
+    void offer(const Experiment& experiment);
+
+private:
+    using Action = std::function<void(Connection&, const Report&, const std::vector<std::string>&)>;
+    /// Checks the target again first, because it may have rebooted.
+    void withReport(const Action& action);
+    void keep();
+    void chooseFolder(TuningFormat format);
+    void say(const QString& text);
+    OnFailure failing();
+
+    Reach m_reach;
+    OnFailure m_failed;
+    Experiment m_search;
+    std::shared_ptr<Connection> m_connection;
+    QLabel* m_status = named(makeParagraph({}, "muted"), "tuningStatus");
+};
+
+} // namespace latlab::app

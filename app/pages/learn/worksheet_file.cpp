@@ -1,0 +1,60 @@
+#include "app/pages/learn/worksheet_file.h"
+
+#include "app/figures/sheet.h"
+#include "app/pages/learn/result_view.h"
+#include "app/plots/histogram_plot.h"
+#include "core/learn/worksheet.h"
+
+#include <QPdfWriter>
+
+namespace latlab::app {
+namespace {
+
+std::string plotPicture(std::span<const Run> views) {
+    const QRect area(0, 0, 800, 240);
+    QImage image(area.size() * 2, QImage::Format_RGB32);
+    image.fill(Qt::white);
+    {
+        QCPPainter painter(&image);
+        painter.scale(2, 2);
+        painter.setFont(sheetFont(13));
+        HistogramPlot plot;
+        plotTogether(plot, views);
+        plot.paintForExport(painter, area, Theme::forExport(false));
+    }
+    QBuffer buffer;
+    image.save(&buffer, "PNG");
+    return buffer.data().toStdString();
+}
+
+} // namespace
+
+std::string worksheetFile(const Tutor& tutor, const LessonRuns& runs, bool asPdf) {
+    WorksheetPlots plots;
+    for (const auto& [key, views] : runs) {
+        if (!views.empty()) {
+            plots[key] = plotPicture(views);
+        }
+    }
+    std::string html = worksheetHtml(tutor.course(), tutor.progress(), plots);
+    if (!asPdf) {
+        return html;
+    }
+    QBuffer buffer;
+    buffer.open(QIODevice::WriteOnly);
+    {
+        QPdfWriter pdf(&buffer);
+        pdf.setTitle("Latency Lab worksheet");
+        pdf.setPageSize(QPageSize(QPageSize::A4));
+        pdf.setPageMargins({16, 16, 16, 16}, QPageLayout::Millimeter);
+        pdf.setResolution(96);
+        QTextDocument document;
+        document.setDefaultFont(sheetFont(11));
+        document.setHtml(QString::fromStdString(html));
+        document.setPageSize(QSizeF(pdf.width(), pdf.height()));
+        document.print(&pdf);
+    }
+    return buffer.data().toStdString();
+}
+
+} // namespace latlab::app

@@ -1,0 +1,198 @@
+#include "app/pages/runs/compare_view.h"
+
+#include "app/plots/histogram_plot.h"
+#include "app/plots/tail_plot.h"
+#include "app/views/export_dialog.h"
+#include "app/widgets/fact_list.h"
+#include "app/widgets/parts.h"
+#include "core/analysis/claim.h"
+#include "core/analysis/test_summary.h"
+#include "core/analysis/verdict.h"
+#include "core/text/comparison_text.h"
+
+namespace latlab::app {
+
+CompareView::CompareView(DatabaseThread& database)
+    : m_database(database), m_reference(makeReferenceBox()), m_tail(new TailPlot),
+      m_statistics(new TextTableView("comparedFigures", 0)),
+      m_differences(new TextTableView("differences", 1)), m_evidence(new FactList) {
+    m_summary->setFont(scaledFont(font(), 1.25));
+    QWidget* plots = buildPlots();
+    QSplitter* splitter = makeSplitter(plots, buildTables(), 0);
+    splitter->setSizes({1, 1});
+
+    makeColumn(this, 0, 8, {m_summary, m_warnings, {splitter, 1}});
+}
+
+QLayout* CompareView::buildToolbar() {
+    auto* bar = makeLayout<QHBoxLayout>(nullptr, 2, 4);
+    for (const auto& [first, name, second, help] :
+         {std::tuple("Overlaid", "overlaid", m_stacked,
+                     "All runs in one plot, or each in its own."),
+          {"Counts", "counts", m_fractions,
+           "As shares of each run's samples, runs of different lengths are alike in height."},
+          {"Log", "compareLog", m_linear, "The scale of the histogram's latency axis."}}) {
+        auto* pair = new QButtonGroup(this);
+        for (QPushButton* button : {makeButton(first, name), second}) {
+            button->setCheckable(true);
+            button->setChecked((button == second) == (second == m_fractions));
+            button->setToolTip(tip(help));
+            pair->addButton(button);
+            bar->addWidget(button);
+        }
+        bar->addSpacing(8);
+        connect(second, &QPushButton::toggled, this, &CompareView::drawPlots);
+    }
+    QPushButton* save = makeButton("Export…", "export");
+    bindKey(save, QKeySequence::Save);
+    connect(save, &QPushButton::clicked, this,
+            [this] { new ExportDialog(this, m_database, m_runs, sheetOptions()); });
+    connect(m_reference, &QComboBox::currentIndexChanged, this, &CompareView::drawPlots);
+    addItems(bar, {m_reference, Stretch{}, save});
+    return bar;
+}
+
+QWidget* CompareView::buildPlots() {
+    auto* stacked = new QWidget;
+    m_stack = makeLayout<QVBoxLayout>(stacked, 0, 0);
+    auto* scroller = new QScrollArea; // for a tall stack
+    scroller->setWidget(stacked);
+    scroller->setFocusPolicy(Qt::NoFocus); // it scrolls to the focused plot by itself
+    scroller->setWidgetResizable(true);
+    stacked->setAutoFillBackground(false); // as with the plots themselves
+    scroller->viewport()->setAutoFillBackground(false);
+    auto* beside = makeRow(nullptr, 0, 0, {{scroller, 4}, {m_tail, 3}});
+    return makeCard(6, 4, {buildToolbar(), {beside, 1}, m_credit});
+}
+
+QWidget* CompareView::buildTables() {
+    auto* evidence = new QScrollArea;
+    evidence->setAccessibleName("Evidence");
+    evidence->setWidget(m_evidence);
+    evidence->setWidgetResizable(true);
+    evidence->setBackgroundRole(QPalette::Base);
+    m_evidence->setObjectName("evidence");
+    m_evidence->setContentsMargins(6, 6, 6, 6);
+    auto* pages = new QStackedWidget;
+    for (QWidget* page : std::initializer_list<QWidget*>{m_statistics, m_differences, evidence}) {
+        pages->addWidget(page);
+    }
+    for (const char* title : {"Figures", "What differed", "Evidence"}) {
+        m_tabs->addTab(title);
+    }
+    m_tabs->setDrawBase(false);
+    m_tabs->setUsesScrollButtons(false);
+    m_baseline->setToolTip(tip("The run that becomes A, and that the others are set against."));
+    m_baseline->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_baseline->setMinimumContentsLength(28);
+    connect(m_tabs, &QTabBar::currentChanged, pages, &QStackedWidget::setCurrentIndex);
+    connect(m_baseline, &QComboBox::activated, this, [this](int position) {
+        std::rotate(m_runs.begin(), m_runs.begin() + position, m_runs.begin() + position + 1);
+        showRuns();
+    });
+    auto* top =
+        makeRow(nullptr, 0, 6, {m_tabs, Stretch{}, makeLabel("Baseline", "muted"), m_baseline});
+    return makeCard(6, 2, {top, {pages, 1}});
+}
+
+void CompareView::addHistogram() {
+    HistogramPlot* plot = m_histograms.emplace_back(new HistogramPlot);
+    m_stack->addWidget(plot, 1);
+    connect(plot, &LatencyPlot::zoomChanged, this, [this, plot](bool zoomed) {
+        if (std::exchange(m_following, true)) {
+            return;
+        }
+        for (HistogramPlot* other : m_histograms) {
+            if (other != plot) {
+                zoomed ? other->zoomTo(plot->xAxis->range()) : other->resetZoom();
+            }
+        }
+        m_following = false;
+    });
+}
+
+void CompareView::compare(std::vector<Run> runs) {
+    m_runs = std::move(runs);
+    m_tabs->setCurrentIndex(0);
+    m_tail->resetZoom();
+    showRuns();
+}
+
+void CompareView::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::StyleChange && m_overlay) {
+        QTimer::singleShot(0, this, &CompareView::showRuns);
+    }
+}
+
+void CompareView::showRuns() {
+    m_overlay = std::make_shared<Run>(overlayOf(m_runs));
+    m_summary->setText(qs(comparisonSentence(m_runs)));
+    m_warnings->showWarnings(comparisonWarnings(m_runs));
+    auto [cells, runOfRow] = comparisonTable(m_runs);
+    std::vector<TextTableView::RowLook> looks;
+    looks.reserve(runOfRow.size());
+    for (const auto& position : runOfRow) {
+        looks.push_back(
+            {position ? Theme::current().seriesPen(*position).color() : QColor(Qt::transparent),
+             false});
+    }
+    m_statistics->showTable(std::move(cells), std::move(looks));
+    m_statistics->parentWidget()->setMinimumHeight(
+        m_statistics->heightForRows(m_runs.size() > 2 ? 7 : 5));
+    TextTable differences = differencesTable(m_runs);
+    m_tabs->setTabText(1, QString("What differed (%1)").arg(differences.size() - 1));
+    const int columns = static_cast<int>(differences.front().size());
+    m_differences->showTable(std::move(differences));
+    for (int column = 1; column < columns; ++column) {
+        m_differences->horizontalHeader()->setSectionResizeMode(
+            column, columns <= 7 ? QHeaderView::Stretch : QHeaderView::Interactive);
+    }
+    FactList::Lines evidence;
+    m_baseline->clear();
+    for (std::size_t i = 0; i < m_runs.size(); ++i) {
+        const Claim claim = claimOf(m_runs[i]);
+        evidence.emplace_back(letterOf(i), runTitle(m_runs[i]) + '\n' + verdictSentence(m_runs[i]) +
+                                               ' ' + claim.evidence + '\n' + claim.supports + ' ' +
+                                               claim.doesNotSupport);
+        m_baseline->addItem(qs("Run " + std::to_string(m_runs[i].id) + ": " + m_runs[i].name));
+    }
+    m_evidence->showLines(evidence);
+    drawPlots();
+}
+
+SheetOptions CompareView::sheetOptions() const {
+    return {.linear = m_linear->isChecked() || isSigned(*m_overlay),
+            .normalised = m_fractions->isChecked(),
+            .stacked = m_stacked->isChecked(),
+            .reference = chosenReference(m_reference),
+            .zoom = m_histograms.empty() ? std::nullopt : m_histograms.front()->zoom()};
+}
+
+void CompareView::drawPlots() {
+    const SheetOptions options = sheetOptions();
+    const std::size_t runs = m_runs.size();
+    const std::size_t plots = options.stacked ? runs : 1;
+    while (m_histograms.size() < plots) {
+        addHistogram();
+    }
+    for (std::size_t i = 0; i < m_histograms.size(); ++i) {
+        HistogramPlot* plot = m_histograms[i];
+        std::set<std::size_t> hidden{runs};
+        for (std::size_t other = 0; options.stacked && other < runs; ++other) {
+            hidden.insert(other == i ? runs : other);
+        }
+        plot->setVisible(i < plots);
+        plot->setMinimumHeight(96);
+        plot->setPlotStyle(
+            {true, options.normalised, options.stacked, !options.stacked, options.reference});
+        plot->setLogarithmic(!options.linear);
+        plot->showRun(m_overlay, hidden);
+    }
+    m_tail->setPlotStyle({.compared = true, .reference = options.reference});
+    m_tail->showRun(m_overlay, {runs});
+    m_credit->setText(
+        options.reference != nullptr ? qs(options.reference->footnote(m_overlay->plan.test)) : "");
+    m_credit->setVisible(options.reference != nullptr);
+}
+
+} // namespace latlab::app

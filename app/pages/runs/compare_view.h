@@ -1,0 +1,54 @@
+// Runs side by side: their plots, their statistics, what differed, and the evidence of each.
+#pragma once
+
+#include "app/figures/sheet.h"
+#include "app/widgets/banner.h"
+#include "core/store/database_thread.h"
+
+namespace latlab::app {
+
+class FactList;
+class HistogramPlot;
+class TailPlot;
+class TextTableView;
+
+class CompareView : public QWidget {
+public:
+    explicit CompareView(DatabaseThread& database);
+
+    void compare(std::vector<Run> runs);
+
+protected:
+    void changeEvent(QEvent* event) override;
+
+private:
+    QWidget* buildPlots();
+    QLayout* buildToolbar();
+    QWidget* buildTables();
+    void addHistogram();
+    void showRuns();
+    void drawPlots();
+    [[nodiscard]] SheetOptions sheetOptions() const;
+
+    DatabaseThread& m_database;
+    std::vector<Run> m_runs; ///< The baseline first.
+    std::shared_ptr<const Run> m_overlay;
+    QLabel* m_summary = named(makeParagraph({}), "comparisonSummary");
+    QLabel* m_credit = named(makeParagraph({}, "muted"), "credit");
+    Banner* m_warnings = new Banner("comparisonWarnings");
+    QPushButton* m_stacked = makeButton("Stacked", "stacked");
+    QPushButton* m_fractions = makeButton("Shares", "shares");
+    QPushButton* m_linear = makeButton("Linear", "compareLinear");
+    QComboBox* m_reference;
+    QComboBox* m_baseline = named(makeComboBox(), "baseline", "Baseline");
+    QVBoxLayout* m_stack = nullptr;
+    std::vector<HistogramPlot*> m_histograms;
+    bool m_following = false;
+    TailPlot* m_tail;
+    QTabBar* m_tabs = new QTabBar;
+    TextTableView* m_statistics;
+    TextTableView* m_differences;
+    FactList* m_evidence;
+};
+
+} // namespace latlab::app

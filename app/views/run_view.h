@@ -1,0 +1,88 @@
+// A run, live or stored: its verdict, warnings, plots and statistics.
+#pragma once
+
+#include "app/widgets/banner.h"
+#include "core/model/run.h"
+#include "core/model/time_range.h"
+#include "core/store/database_thread.h"
+
+#include <QElapsedTimer>
+#include <QTimer>
+
+class QStackedWidget;
+
+namespace latlab::app {
+
+class FactList;
+class StatisticsTable;
+class HistogramPlot;
+class SpanPicker;
+class SpikeMarks;
+class SpikeView;
+class TailPlot;
+class TimelinePlot;
+
+class RunView : public QWidget {
+public:
+    explicit RunView(DatabaseThread& database);
+
+    /// Call it again whenever the run has changed; calls in quick succession share one redraw.
+    void showRun(std::shared_ptr<const Run> run);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+    void changeEvent(QEvent* event) override;
+
+private:
+    QLayout* buildHeader();
+    QWidget* buildPlots();
+    QLayout* buildToolbar();
+    void connectSpikes();
+    void redraw();
+    void drawSpikes(const Run& run);
+    void drawHeader(const Run& run);
+    void showHint();
+    void showRange(std::optional<TimeSpan> span);
+    void openExport();
+
+    DatabaseThread& m_database;
+    std::shared_ptr<const Run> m_run;
+    std::shared_ptr<const Run> m_range; ///< The time range shown instead of the whole run.
+    std::string m_drawnUuid;
+    QTimer m_redrawTimer;
+    QElapsedTimer m_sinceDrawn;
+    std::pair<std::int64_t, std::size_t>
+        m_drawnChanges; ///< The maximum, and the number of events and warnings.
+    QLabel* m_maximum = named(makeHeading({}, 2.7), "maximum");
+    QLabel* m_quantity = makeLabel({}, "muted");
+    QLabel* m_title = makeParagraph({}, "muted");
+    QLabel* m_verdict = named(makeParagraph({}), "verdict");
+    QLabel* m_findings = named(makeParagraph({}), "findings");
+    QPushButton* m_logarithmic = makeButton("Log", "logAxis");
+    QPushButton* m_linear = makeButton("Linear", "linearAxis");
+    QPushButton* m_wholeRun = makeButton("Whole run", "wholeRun", "link");
+    QLabel* m_hint = makeLabel({}, "muted");
+    QPushButton* m_resetZoom = makeButton("Reset zoom", "resetZoom", "link");
+    QPushButton* m_showDetails = makeButton("Details", "details");
+    QPushButton* m_showSpikes = makeButton("Spikes", "showSpikes");
+    QWidget* m_axisButtons = new QWidget;
+    Banner* m_failure = new Banner("runFailure");
+    Banner* m_reasons = new Banner("verdictReasons");
+    Banner* m_warnings = new Banner("warnings");
+    Banner* m_rangeFailure = new Banner("stretchFailure");
+    HistogramPlot* m_histogram;
+    TailPlot* m_tail;
+    TimelinePlot* m_timeline;
+    SpanPicker* m_picker;
+    SpikeView* m_spikes;
+    SpikeMarks* m_timelineMarks = nullptr;
+    SpikeMarks* m_tailMarks = nullptr;
+    QWidget* m_distributions = new QWidget;
+    QWidget* m_causes;
+    StatisticsTable* m_statistics;
+    FactList* m_details;
+    QStackedWidget* m_plotsOrDetails;
+    QSplitter* m_splitter;
+};
+
+} // namespace latlab::app

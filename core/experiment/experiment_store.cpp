@@ -1,0 +1,142 @@
+#include "core/experiment/experiment_store.h"
+
+#include "agent/common/util/enum_names.h"
+#include "agent/common/util/text.h"
+#include "agent/common/wire/json.h"
+#include "core/store/query.h"
+#include "core/store/run_reader.h"
+#include "core/store/sqlite_file.h"
+#include "core/store/target_store.h"
+
+namespace latlab {
+namespace {
+
+/// The experiment's byte in the lock file, far beyond the bytes of the runs.
+std::int64_t experimentLock(std::int64_t id) {
+    return (std::int64_t{1} << 40) + id % (std::int64_t{1} << 40);
+}
+
+Failure experimentBusy(std::int64_t id) {
+    return usageFailure("experiment-running", "Experiment " + std::to_string(id) + " is going on.",
+                        "Stop it first, in the program that is carrying it out.");
+}
+
+Trial trialIn(Query& row, const ExperimentPlan& plan) {
+    const auto stage = enumNamed<Trial::Stage>(stageNames, row.text("stage"));
+    const Json levels = parseBounded(row.text("levels"));
+    if (!stage || levels.size() != plan.factors.size()) {
+        throw std::invalid_argument("a trial does not belong to its experiment");
+    }
+    Trial trial{*stage, std::clamp(row.getColumn("round").getInt(), 1, 999)};
+    for (std::size_t i = 0; i < levels.size(); ++i) {
+        trial.levels.push_back(static_cast<std::size_t>(
+            integerFrom(levels.at(i), 0, std::ssize(plan.factors[i].levels) - 1)));
+    }
+    trial.took =
+        std::clamp<Nanoseconds>(Nanoseconds(row.integer("took_ns")), {}, std::chrono::days(7));
+    return trial;
+}
+
+} // namespace
+
+std::int64_t ExperimentStore::createExperiment(const Experiment& experiment) {
+    WriteTransaction transaction(sql());
+    executeSql(sql(), "INSERT INTO experiments (started_at, seed, plan) VALUES (?, ?, ?)",
+               experiment.startedAt, std::int64_t{experiment.seed}, planJson(experiment.plan));
+    const std::int64_t id = sql().getLastInsertRowid();
+    TargetStore(database()).writeExperimentTargets(id, experiment.targets);
+    transaction.commit();
+    locks().claim(experimentLock(id));
+    return id;
+}
+
+Experiment ExperimentStore::takeUpExperiment(std::int64_t id) {
+    const WriteTransaction oneTaker(sql());
+    Experiment experiment = loadExperiment(id);
+    if (std::exchange(experiment.running, true)) {
+        throw experimentBusy(id);
+    }
+    locks().claim(experimentLock(id));
+    return experiment;
+}
+
+void ExperimentStore::releaseExperiment(std::int64_t id, bool finished) {
+    locks().release(experimentLock(id));
+    if (finished) {
+        executeSql(sql(),
+                   "UPDATE experiments SET final_trials = (SELECT count(*) FROM trials JOIN "
+                   "runs ON runs.id = run WHERE experiment = ?1 AND deleted_at IS NULL) "
+                   "WHERE id = ?1",
+                   id);
+    }
+}
+
+void ExperimentStore::addTrial(std::int64_t experiment, const Trial& trial) {
+    WriteTransaction transaction(sql());
+    const std::string stage = nameIn(stageNames, trial.stage);
+    // The trial may replace one whose run was deleted, and that run may still be restored.
+    executeSql(sql(),
+               "DELETE FROM trials WHERE experiment = ? AND stage = ? AND round = ? AND levels = ?",
+               experiment, stage, trial.round, dumped(trial.levels));
+    executeSql(sql(),
+               "INSERT INTO trials (experiment, stage, round, levels, "
+               "run, took_ns) VALUES (?, ?, ?, ?, ?, ?)",
+               experiment, stage, trial.round, dumped(trial.levels), trial.run, trial.took);
+    executeSql(sql(), "UPDATE runs SET tags = ? WHERE id = ? AND tags = ''",
+               "experiment-" + std::to_string(experiment), trial.run);
+    transaction.commit();
+}
+
+Experiment ExperimentStore::loadExperiment(std::int64_t id) {
+    Query row(sql(), "SELECT * FROM experiments WHERE id = ?", id);
+    if (!row.executeStep()) {
+        throw usageFailure("no-such-experiment",
+                           "There is no experiment " + std::to_string(id) + ".",
+                           "\"latlab experiment --list\" shows those that there are.");
+    }
+    Experiment experiment{id, parsePlan(row.text("plan")),
+                          TargetStore(database()).readExperimentTargets(id),
+                          printable(row.text("started_at")), row.getColumn("seed").getUInt()};
+    experiment.running = locks().isClaimed(experimentLock(id));
+    Query trial(sql(),
+                "SELECT trials.* FROM trials JOIN runs ON id = run WHERE "
+                "experiment = ? AND deleted_at IS NULL ORDER BY run",
+                id);
+    while (trial.executeStep()) {
+        Trial& added = experiment.trials.emplace_back(trialIn(trial, experiment.plan));
+        added.measuredBy(
+            RunReader(database()).loadRun(trial.integer("run"), RunReader::Detail::Statistics));
+    }
+    return experiment;
+}
+
+std::vector<ExperimentSummary> ExperimentStore::listExperiments() {
+    Query row(
+        sql(),
+        "SELECT id, json_extract(plan, '$.name'), started_at, final_trials, (SELECT count(*) FROM "
+        "trials JOIN runs ON runs.id = run WHERE experiment = experiments.id AND deleted_at IS "
+        "NULL) FROM experiments ORDER BY id DESC");
+    std::vector<ExperimentSummary> list;
+    while (row.executeStep()) {
+        const std::int64_t id = row.integer(0);
+        const std::int64_t trials = row.integer(4);
+        const bool finished = !row.isColumnNull(3) && row.integer(3) <= trials;
+        list.push_back({id, printable(row.text(1)), printable(row.text(2)),
+                        locks().isClaimed(experimentLock(id)) ? ExperimentState::Running
+                        : finished                            ? ExperimentState::Finished
+                                                              : ExperimentState::Stopped,
+                        trials});
+    }
+    return list;
+}
+
+void ExperimentStore::deleteExperiment(std::int64_t id) {
+    WriteTransaction transaction(sql());
+    if (locks().isClaimed(experimentLock(id))) {
+        throw experimentBusy(id);
+    }
+    executeSql(sql(), "DELETE FROM experiments WHERE id = ?", id);
+    transaction.commit();
+}
+
+} // namespace latlab

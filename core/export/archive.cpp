@@ -1,0 +1,123 @@
+#include "core/export/archive.h"
+
+#include "agent/common/wire/spike_json.h"
+#include "core/model/finding_json.h"
+#include "core/model/tally_blob.h"
+#include "core/text/run_json.h"
+#include "core/util/lines.h"
+
+#include <QByteArray>
+#include <array>
+#include <zlib.h>
+
+namespace latlab {
+namespace {
+
+class ArchiveWriter {
+public:
+    ArchiveWriter() {
+        deflateInit2(&m_stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, 16 + MAX_WBITS, 8,
+                     Z_DEFAULT_STRATEGY);
+    }
+    ArchiveWriter(const ArchiveWriter&) = delete;
+    ArchiveWriter& operator=(const ArchiveWriter&) = delete;
+    ~ArchiveWriter() { deflateEnd(&m_stream); }
+
+    void add(const Json& json) {
+        std::string line = dumped(json) + '\n';
+        if (line.size() > maxLineBytes || m_stream.total_in + line.size() > maxArchiveBytes) {
+            throw usageFailure("export-too-large", "A .latlab file holds at most 2 GiB, unpacked.",
+                               "Export fewer runs at a time, or copy the database.");
+        }
+        pack(line, Z_NO_FLUSH);
+    }
+
+    std::string finish() {
+        pack({}, Z_FINISH);
+        return std::move(m_packed);
+    }
+
+private:
+    void pack(std::span<char> bytes, int flush) {
+        m_stream.next_in = reinterpret_cast<Bytef*>(bytes.data());
+        m_stream.avail_in = static_cast<uInt>(bytes.size());
+        do {
+            m_stream.next_out = reinterpret_cast<Bytef*>(m_buffer.data());
+            m_stream.avail_out = static_cast<uInt>(m_buffer.size());
+            deflate(&m_stream, flush);
+            m_packed.append(m_buffer.data(), m_buffer.size() - m_stream.avail_out);
+        } while (m_stream.avail_out == 0);
+    }
+
+    z_stream m_stream{};
+    std::array<char, 16384> m_buffer{};
+    std::string m_packed;
+};
+
+std::string base64(const std::string& bytes) {
+    return QByteArray::fromStdString(bytes).toBase64().toStdString();
+}
+
+Json archivedHead(const Run& run) {
+    return {{"uuid", run.uuid},
+            {"name", run.name},
+            {"tags", run.tags},
+            {"notes", run.notes},
+            {"started_at", run.startedAt},
+            {"origin", nameIn(originNames, run.origin)},
+            {"target", run.target},
+            {"facts", run.facts},
+            {"peer", peerObject(run)},
+            {"test", run.plan.test},
+            {"settings", toJson(run.plan.settings)},
+            {"loads", toJson(run.plan.loads)},
+            {"in_force", toJson(run.effective)},
+            {"deadline_ns", run.deadline ? Json(run.deadline->count()) : Json()},
+            {"state", stateName(run.state)},
+            {"failure", run.failure ? toJson(*run.failure) : Json()},
+            {"cursor", run.cursor},
+            {"elapsed_ns", run.elapsedNs},
+            {"warnings", toJson(run.warnings)},
+            {"metrics", run.metrics}};
+}
+
+} // namespace
+
+std::string archiveOf(std::span<const WholeRun> runs) {
+    ArchiveWriter writer;
+    writer.add({{"format", "latlab"}, {"version", archiveVersion}});
+    for (const auto& [run, slices, snapshot] : runs) {
+        writer.add({{"run", archivedHead(run)}});
+        for (const auto& [info, tally, timeline] : run.series) {
+            writer.add({{"series",
+                         {{"key", info.key},
+                          {"name", info.name},
+                          {"quantity", info.quantity},
+                          {"cpu", orNull(info.cpu)},
+                          {"in_force", toJson(info.effective)},
+                          {"tally", base64(packedTally(tally))}}}});
+        }
+        for (const auto& [series, point, tally] : slices) {
+            writer.add({{"slice", {series, point.startNs, point.endNs, base64(tally)}}});
+        }
+        for (const Event& event : run.events) {
+            writer.add({{"event", toJson(event)}});
+        }
+        for (const Reading& reading : run.readings) {
+            writer.add({{"reading", toJson(reading)}});
+        }
+        for (const Spike& spike : run.spikes) {
+            writer.add({{"spike", toJson(spike)}});
+        }
+        if (snapshot) {
+            writer.add({{"checks",
+                         {{"findings", toJson(run.checks.findings)},
+                          {"tuning", toJson(run.checks.tuning)},
+                          {"snapshot", toJson(*snapshot)}}}});
+        }
+    }
+    writer.add({{"end", runs.size()}});
+    return writer.finish();
+}
+
+} // namespace latlab

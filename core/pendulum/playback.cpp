@@ -1,0 +1,154 @@
+#include "core/pendulum/playback.h"
+
+#include "agent/common/physics/balancer.h"
+
+#include <algorithm>
+
+namespace latlab {
+namespace {
+
+constexpr std::int64_t sequenceLengthNs = 20'000'000'000;
+constexpr std::size_t maxReplayable = 40;
+
+/// A replay must not begin with the pole still lying down from the previous fall.
+std::int64_t firstUpright(const FrameSequence& sequence, const Fall& fall) {
+    const std::int64_t stepNs = std::max<std::int64_t>((fall.atNs - fall.fromNs) / 200, 1);
+    for (std::int64_t atNs = fall.fromNs; atNs < std::min(fall.atNs, fall.toNs); atNs += stepNs) {
+        if (!sequence.poseAt(fall.series, atNs).state.isDown()) {
+            return atNs;
+        }
+    }
+    return fall.fromNs;
+}
+
+} // namespace
+
+std::string Switches::label() const {
+    return priority && mlockall && affinity   ? "Tuned"
+           : priority || mlockall || affinity ? "Partly tuned"
+                                              : "Not tuned";
+}
+
+std::string Fall::cause(std::int64_t limitNs) const {
+    const std::string stall = roundedTime(static_cast<double>(stallNs));
+    if (stallNs > limitNs) {
+        return "fell after a stall of " + stall;
+    }
+    if (nudged) {
+        return stallNs > limitNs / 4 ? "fell from a nudge and a stall of " + stall
+                                     : "fell from too many nudges";
+    }
+    return "fell from stalls in a row, of up to " + stall;
+}
+
+std::int64_t stallLimitOf(const Settings& settings) {
+    return stallLimitNs(settings.get(key::pole), settings.nsOf(key::interval));
+}
+
+PendulumPlayback::PendulumPlayback(std::shared_ptr<const Run> run)
+    : m_run(std::move(run)), m_sequence(m_run->series.size(), m_run->plan.settings.get(key::pole),
+                                        m_run->plan.settings.nsOf(key::interval)),
+      m_limitNs(stallLimitOf(m_run->plan.settings)), m_nudgedAtNs(m_run->series.size()),
+      m_fallsSeen(m_run->series.size()), m_priorityChanges(m_run->series.size()) {
+    for (const Series& series : m_run->series) {
+        Settings& effective = m_effective.emplace_back()[0] = series.info.effective;
+        effective.set(key::pinned, m_effective.size() == 1 &&
+                                       m_run->plan.settings.get(key::pinned) && series.info.cpu);
+    }
+}
+
+void PendulumPlayback::takeEvent(const Event& event) {
+    const auto found = std::ranges::find(m_run->series, event.subject,
+                                         [](const Series& one) { return one.info.name; });
+    if (found == m_run->series.end()) {
+        return;
+    }
+    const auto series = static_cast<std::size_t>(found - m_run->series.begin());
+    if (event.kind == Event::Kind::Setting) {
+        Settings now = event.settings;
+        const Settings& before = m_effective[series].rbegin()->second;
+        now.values.insert(before.values.begin(), before.values.end());
+        const bool hadPriority = switches(series).priority;
+        m_effective[series][event.atNs] = std::move(now);
+        if (switches(series).priority != hadPriority) {
+            m_priorityChanges[series] = {event.atNs, m_fallsSeen[series]};
+        }
+    } else if (event.kind == Event::Kind::Nudge) {
+        m_nudgedAtNs[series] = event.atNs;
+    } else if (event.kind == Event::Kind::Fall) {
+        const auto constantNs = static_cast<std::int64_t>(m_sequence.pole().timeConstantNs());
+        const std::int64_t endNs =
+            std::clamp<std::int64_t>(event.settings.nsOf(key::stallEnd), 0, m_run->elapsedNs);
+        const std::int64_t stallNs =
+            std::clamp<std::int64_t>(event.settings.nsOf(key::stall), 0, endNs);
+        ++m_fallsSeen[series];
+        if (auto& change = m_priorityChanges[series]; change && endNs - stallNs < change->atNs) {
+            ++change->fallsBefore;
+        }
+        const auto nudgedAtNs = m_nudgedAtNs[series];
+        m_falls.push_back({series, event.atNs, stallNs, endNs,
+                           nudgedAtNs && event.atNs - *nudgedAtNs < 15 * constantNs,
+                           std::min(endNs - stallNs, event.atNs) - 2 * constantNs,
+                           event.atNs + constantNs});
+        for (std::size_t i = 0; i < m_effective.size(); ++i) {
+            m_falls.back().switches.push_back(switches(i, endNs - stallNs));
+        }
+    }
+}
+
+void PendulumPlayback::take(const Update& update, std::int64_t ownNs) {
+    for (const PoleFrame& frame : update.frames) {
+        m_sequence.add(frame);
+    }
+    for (const Event& event : update.events) {
+        takeEvent(event);
+    }
+    // A controller that has finished does not count as stalled.
+    const std::int64_t durationNs = m_run->plan.settings.nsOf(key::duration);
+    std::int64_t knownNs = durationNs > 0 ? std::min(update.endNs, durationNs) : update.endNs;
+    for (std::size_t i = 0; update.ending && i < m_sequence.pendulums(); ++i) {
+        knownNs =
+            std::min(knownNs, m_sequence.frames(i).empty() ? 0 : m_sequence.frames(i).back().atNs);
+    }
+    m_knownNs = std::max(m_knownNs, knownNs);
+    m_playhead.arrive(m_knownNs, ownNs);
+    for (Fall& fall : m_falls) {
+        if (!fall.clip && (update.ending || m_knownNs >= fall.toNs)) {
+            fall.toNs = std::min(fall.toNs, m_knownNs);
+            fall.fromNs = firstUpright(m_sequence, fall);
+            fall.clip = std::make_shared<FrameSequence>(m_sequence.clip(fall.fromNs, fall.toNs));
+        }
+    }
+    while (m_falls.size() > maxReplayable) {
+        m_falls.pop_front();
+    }
+    m_sequence.forgetBefore(m_knownNs - sequenceLengthNs);
+}
+
+Switches PendulumPlayback::switches(std::size_t series, std::int64_t atNs) const {
+    const Settings& effective = std::prev(m_effective.at(series).upper_bound(atNs))->second;
+    const auto policy = effective.valueOr(key::policy, "other");
+    const auto cpus = effective.valueOr(key::cpus, "");
+    Switches switches{policy != "other", effective.valueOr(key::mlockall, false),
+                      effective.valueOr(key::pinned, false)};
+    switches.detail = (policy == "deadline" ? "deadline policy"
+                       : switches.priority  ? "real-time priority " +
+                                                 std::to_string(effective.valueOr(key::priority, 0))
+                                           : "ordinary thread") +
+                      (switches.mlockall ? ", locked memory, " : ", unlocked, ") +
+                      (cpus.find_first_of(",-") == std::string::npos ? "CPU " : "CPUs ") + cpus;
+    return switches;
+}
+
+std::int64_t PendulumPlayback::fallsBy(std::size_t series, std::int64_t atNs) const {
+    const auto total = m_run->metrics.find(m_sequence.pendulums() == 1 ? "falls"
+                                           : series == 0               ? "falls_a"
+                                                                       : "falls_b");
+    const bool allShown = m_run->state != RunState::Running && atNs >= m_knownNs;
+    const auto later = std::ranges::count_if(m_falls, [&](const Fall& fall) {
+        return fall.series == series && fall.atNs > atNs && !allShown;
+    });
+    return total == m_run->metrics.end() ? 0 : std::max<std::int64_t>(total->second, later) - later;
+}
+
+} // namespace latlab

@@ -1,0 +1,103 @@
+#include "core/session/target_list.h"
+
+#include "core/store/target_store.h"
+
+#include <algorithm>
+
+namespace latlab {
+
+TargetList::TargetList(DatabaseThread& database) : m_database(database) {
+    place({}, {});
+    const auto announceBusy = [this] {
+        const std::pair busy(isCurrentBusy(), m_access.hasForegroundJob());
+        if (std::exchange(m_announcedBusy, busy) != busy) {
+            emit busyChanged();
+        }
+    };
+    connect(&m_access, &TargetAccess::changed, this, announceBusy);
+    connect(this, &TargetList::changed, this, announceBusy, Qt::QueuedConnection);
+    const auto takeSaved = [this](const std::vector<Target>& saved) {
+        for (const Target& target : saved) {
+            place(target, target.name);
+        }
+        if (m_all.front()->target().rootAccess == RootAccess::None) { // then it asks no password
+            m_all.front()->open();
+        }
+        emit changed();
+    };
+    m_database.ask(
+        this, [](TargetStore store) { return store.targets(); }, takeSaved,
+        [this](const Failure& failure) { emit unreadable(failure); });
+}
+
+std::size_t TargetList::place(const Target& target, const std::string& oldName) {
+    const std::size_t index = indexOf(oldName).value_or(m_all.size());
+    auto& slot = index < m_all.size() ? m_all[index] : m_all.emplace_back();
+    if (!slot || slot->target() != target) {
+        slot = std::make_shared<Connection>(target);
+        Connection* connection = slot.get();
+        connect(connection, &Connection::changed, this, &TargetList::changed);
+        connect(connection, &Connection::asked, this,
+                [this, connection](const Question& question) { emit asked(connection, question); });
+    }
+    return index;
+}
+
+bool TargetList::isCurrentBusy() const {
+    return m_access.hasForegroundJob() || m_access.isInUse(current()->target().name);
+}
+
+std::optional<std::size_t> TargetList::indexOf(const std::string& name) const {
+    const auto found =
+        std::ranges::find(m_all, name, [](const auto& one) { return one->target().name; });
+    return found == m_all.end() ? std::nullopt : std::optional<std::size_t>(found - m_all.begin());
+}
+
+void TargetList::choose(std::size_t index) {
+    m_current = std::min(index, m_all.size() - 1);
+    emit changed();
+}
+
+void TargetList::saveAndConnect(const Target& target, bool isNew, const OnFailure& failed) {
+    const std::string oldName = isNew ? "" : current()->target().name;
+    const auto save = [target, oldName](TargetStore store) {
+        if (oldName != localTargetName) {
+            checkBoard(target);
+        }
+        store.saveTarget(target, oldName);
+    };
+    const auto adopt = [this, target, oldName] {
+        choose(place(target, oldName));
+        current()->open();
+    };
+    m_database.ask(this, save, adopt, failed);
+}
+
+std::shared_ptr<Connection> TargetList::admit(const Target& target) {
+    for (const auto& known : m_all) {
+        const Target& saved = known->target();
+        // The agent must run as the same user, and the run may have had a key of its own.
+        if (saved.name == target.name &&
+            (saved.rootAccess == RootAccess::None) == (target.rootAccess == RootAccess::None) &&
+            (!saved.identityFile.empty() || target.identityFile.empty())) {
+            return known;
+        }
+    }
+    std::shared_ptr<Connection> connection = m_all.at(place(target, target.name));
+    emit changed();
+    return connection;
+}
+
+void TargetList::removeCurrent(const OnFailure& failed) {
+    const std::string name = current()->target().name;
+    const auto forget = [this, name] {
+        std::erase_if(m_all, [&](const auto& known) {
+            return known != m_all.front() && known->target().name == name;
+        });
+        choose(0);
+    };
+    m_database.ask(
+        this, [name](TargetStore store) { store.deleteTarget(name); }, forget, failed);
+}
+
+} // namespace latlab

@@ -1,0 +1,52 @@
+// The targets that the user knows, each with its connection, and which one is chosen.
+#pragma once
+
+#include "core/session/connection.h"
+#include "core/session/target_access.h"
+#include "core/store/database_thread.h"
+
+namespace latlab {
+
+class TargetList : public QObject {
+    Q_OBJECT
+
+public:
+    /// This computer is there at once, and always first. The saved boards follow when read.
+    explicit TargetList(DatabaseThread& database);
+
+    [[nodiscard]] const std::vector<std::shared_ptr<Connection>>& all() const { return m_all; }
+    [[nodiscard]] const std::shared_ptr<Connection>& current() const { return m_all.at(m_current); }
+    [[nodiscard]] std::size_t currentIndex() const { return m_current; }
+    void choose(std::size_t index);
+    [[nodiscard]] std::optional<std::size_t> indexOf(const std::string& name) const;
+
+    [[nodiscard]] TargetAccess& access() { return m_access; }
+    /// Whether a job has the current target, or keeps the user from starting another.
+    [[nodiscard]] bool isCurrentBusy() const;
+
+    /// Stores a new board, or changes the current target. Then it chooses it and connects.
+    void saveAndConnect(const Target& target, bool isNew, const OnFailure& failed);
+    /// The connection for reattaching to a run. An unsaved target is listed until the program ends.
+    std::shared_ptr<Connection> admit(const Target& target);
+    void removeCurrent(const OnFailure& failed);
+
+signals:
+    /// The list, the current target or a connection's state has changed.
+    void changed();
+    /// isCurrentBusy() has changed, or a job in the foreground has begun or ended.
+    void busyChanged();
+    void asked(latlab::Connection* connection, const latlab::Question& question);
+    void unreadable(const latlab::Failure& failure);
+
+private:
+    /// Replaces the target of that name, or adds one. Returns its index.
+    std::size_t place(const Target& target, const std::string& oldName);
+
+    DatabaseThread& m_database;
+    TargetAccess m_access;
+    std::pair<bool, bool> m_announcedBusy;
+    std::vector<std::shared_ptr<Connection>> m_all;
+    std::size_t m_current = 0;
+};
+
+} // namespace latlab

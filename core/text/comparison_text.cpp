@@ -1,0 +1,148 @@
+#include "core/text/comparison_text.h"
+
+#include "core/analysis/statistics.h"
+#include "core/text/run_json.h"
+
+#include <array>
+#include <cmath>
+
+namespace latlab {
+namespace {
+
+struct ComparedStatistic {
+    const char* title;
+    const char* key;
+    std::optional<double> (*of)(const Statistics&);
+};
+
+template <auto Member> std::optional<double> asDouble(const Statistics& statistics) {
+    return statistics.*Member ? std::optional(static_cast<double>(*(statistics.*Member)))
+                              : std::nullopt;
+}
+
+constexpr std::array<ComparedStatistic, 7> comparedStatistics{
+    {{"Min", "min_ns", asDouble<&Statistics::minNs>},
+     {"Mean", "mean_ns", asDouble<&Statistics::meanNs>},
+     {"Deviation", "stddev_ns", asDouble<&Statistics::stddevNs>},
+     {"Median", "p50_ns", asDouble<&Statistics::p50Ns>},
+     {"99%", "p99_ns", asDouble<&Statistics::p99Ns>},
+     {"99.9%", "p999_ns", asDouble<&Statistics::p999Ns>},
+     {"Max", "max_ns", asDouble<&Statistics::maxNs>}}};
+
+/// A maximum that is only a lower bound cannot be compared with another.
+Statistics knownStatistics(const Run& run) {
+    Statistics statistics = statisticsOf(run.total());
+    statistics.maxNs = run.mayLackWorstSample() ? std::nullopt : statistics.maxNs;
+    return statistics;
+}
+
+struct Departure {
+    std::optional<double> differenceNs;
+    std::optional<double> ratio;
+};
+
+Departure departureOf(const ComparedStatistic& statistic, const Statistics& base,
+                      const Statistics& other) {
+    const auto from = statistic.of(base);
+    const auto to = statistic.of(other);
+    if (!from || !to) {
+        return {};
+    }
+    return {*to - *from, *from > 0 && *to > 0 ? std::optional(*to / *from) : std::nullopt};
+}
+
+std::string signedTime(double ns) {
+    return std::abs(ns) < 0.5 ? "0" : (ns > 0 ? "+" : "−") + roundedTime(std::abs(ns));
+}
+
+std::string ratioText(double ratio) {
+    const int power = static_cast<int>(std::floor(std::log10(ratio)));
+    return "×" + fixedText(ratio, std::clamp((ratio < 1 ? 1 : 2) - power, 0, 9));
+}
+
+std::vector<std::string> comparedRow(std::span<const Run> runs, std::size_t position) {
+    const Run& run = runs[position];
+    const Statistics statistics = statisticsOf(run.total());
+    std::vector<std::string> row{letteredName(runs, position), roughCount(statistics.samples),
+                                 run.lengthNs() > 0 ? roughLength(run.lengthNs()) : "–"};
+    for (const ComparedStatistic& statistic : comparedStatistics) {
+        row.push_back(statistic.of(statistics) ? roundedTime(*statistic.of(statistics)) : "–");
+    }
+    row.back() = maximumText(statistics.maxNs, run.mayLackWorstSample());
+    return row;
+}
+
+} // namespace
+
+std::string letteredName(std::span<const Run> runs, std::size_t position) {
+    return letterOf(position) + ": " + runs[position].name;
+}
+
+ComparisonTable comparisonTable(std::span<const Run> runs) {
+    ComparisonTable table{{{"Run", "Samples", "Length"}}, {}};
+    for (const ComparedStatistic& statistic : comparedStatistics) {
+        table.cells.front().emplace_back(statistic.title);
+    }
+    const Statistics base = knownStatistics(runs.front());
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        table.cells.push_back(comparedRow(runs, i));
+        table.runOfRow.emplace_back(i);
+    }
+    for (std::size_t i = 1; i < runs.size(); ++i) {
+        std::vector<std::string> differences{letterOf(i) + " − A", "", ""};
+        std::vector<std::string> ratios{letterOf(i) + " ÷ A", "", ""};
+        const Statistics own = knownStatistics(runs[i]);
+        for (const ComparedStatistic& statistic : comparedStatistics) {
+            const auto [differenceNs, ratio] = departureOf(statistic, base, own);
+            differences.push_back(differenceNs ? signedTime(*differenceNs) : "–");
+            ratios.push_back(ratio ? ratioText(*ratio) : "–");
+        }
+        table.cells.insert(table.cells.end(), {differences, ratios});
+        table.runOfRow.resize(table.runOfRow.size() + 2);
+    }
+    return table;
+}
+
+TextTable differencesTable(std::span<const Run> runs) {
+    TextTable table{{"In", "What"}};
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        table.front().push_back(letterOf(i));
+    }
+    for (const auto& [topic, name, values] : differencesOf(runs)) {
+        table.push_back({topic, name});
+        for (const auto& value : values) {
+            table.back().push_back(value.value_or("not on record"));
+        }
+    }
+    return table;
+}
+
+std::string comparisonJson(std::span<const Run> runs) {
+    Json json{{"runs", Json::array()},
+              {"against_first", Json::array()},
+              {"differences", Json::array()},
+              {"warnings", toJson(comparisonWarnings(runs))},
+              {"summary", comparisonSentence(runs)}};
+    const Statistics base = knownStatistics(runs.front());
+    for (const Run& run : runs) {
+        json["runs"].push_back(runObject(run));
+    }
+    for (const Run& run : runs.subspan(1)) {
+        Json against{{"id", run.id}};
+        const Statistics own = knownStatistics(run);
+        for (const ComparedStatistic& statistic : comparedStatistics) {
+            const auto [differenceNs, ratio] = departureOf(statistic, base, own);
+            against["difference"][statistic.key] = orNull(differenceNs);
+            against["ratio"][statistic.key] = orNull(ratio);
+        }
+        json["against_first"].push_back(against);
+    }
+    for (const auto& [topic, name, values] : differencesOf(runs)) {
+        Json list = Json::array();
+        std::ranges::transform(values, std::back_inserter(list), orNull<std::string>);
+        json["differences"].push_back({{"topic", topic}, {"name", name}, {"values", list}});
+    }
+    return dumped(json, 2);
+}
+
+} // namespace latlab

@@ -1,0 +1,38 @@
+#include "core/util/save_file.h"
+
+#include "agent/common/util/failure.h"
+#include "agent/common/util/text.h"
+
+#include <QFileInfo>
+#include <QSaveFile>
+
+namespace latlab {
+
+void saveFile(const std::string& path, std::string_view bytes) {
+    const auto failure = [&](const QString& reason) {
+        return usageFailure("cannot-save",
+                            "Cannot save " + inQuotes(path) + ": " + reason.toStdString() + ".",
+                            "Choose a file that you can write, on a disk with room.");
+    };
+    const QFileInfo existing(QString::fromStdString(path));
+    if (QFile old(existing.filePath());
+        existing.isFile() && old.open(QIODevice::ReadOnly) && old.read(15) == "SQLite format 3") {
+        throw failure("it is a database, and may be the one with your runs");
+    }
+    // A device or a pipe is written to, never replaced. Unbuffered, a full disk shows at once.
+    QSaveFile whole(existing.filePath());
+    QFile direct(existing.filePath());
+    const bool isSpecial = existing.exists() && !existing.isFile();
+    QFileDevice& file = isSpecial ? static_cast<QFileDevice&>(direct) : whole;
+    bool sound = file.open(QIODevice::WriteOnly | QIODevice::Unbuffered);
+    while (sound && !bytes.empty()) { // only the write after a partial one tells the reason
+        const qint64 written = file.write(bytes.data(), std::ssize(bytes));
+        sound = written > 0;
+        bytes.remove_prefix(sound ? written : 0);
+    }
+    if (!sound || (!isSpecial && !whole.commit())) {
+        throw failure(file.errorString());
+    }
+}
+
+} // namespace latlab
