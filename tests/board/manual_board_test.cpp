@@ -127,7 +127,7 @@ TEST_CASE("the commands that the manual shows work", "[long]") {
                 scratch.write("console.txt", board.shell(block));
                 // The file has its deadline, which an emulated board may well miss.
                 const int status = latlabSays({"import", scratch.path("console.txt")}).status;
-CHECK((status == 0 || status == 1));
+                CHECK((status == 0 || status == 1));
             } else {
                 typeIn(scratch, board, page, block);
             }

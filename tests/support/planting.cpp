@@ -2,12 +2,9 @@
 
 #include "agent/common/util/text.h"
 #include "agent/system/mounts.h"
-#include "agent/system/scheduling.h"
-#include "agent/trace/tracing.h"
 #include "tests/support/process.h"
 
 #include <sched.h>
-#include <unistd.h>
 
 namespace latlab::test {
 namespace {
@@ -95,8 +92,10 @@ bool agentCanTrace() {
     if (agent::privateMounts().empty()) {
         agent::mountWhatIsMissing();
     }
-    return access("/sys/kernel/tracing/instances", W_OK) == 0 &&
-           execute({"chrt", "-f", "99", "true"}).status == 0;
+    // Other programs answer, so that a fault in the agent cannot pass for a lack of rights.
+    const std::string script = "cd /sys/kernel && { [ -w tracing/instances ] || unshare -m mount "
+                               "-t tracefs tracefs tracing; } && chrt -f 99 true";
+    return execute({"sh", "-c", script}).status == 0;
 }
 
 } // namespace latlab::test

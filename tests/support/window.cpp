@@ -17,6 +17,7 @@ Window::Window(const std::string& database) : main(database) {
 }
 
 void Window::click(const QString& name) const {
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::MetaCall); // as before any real click
     // A button that has just appeared has no size until its layout has run.
     QAbstractButton* button = nullptr;
     if (!waitUntil([&] {

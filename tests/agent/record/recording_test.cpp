@@ -78,7 +78,10 @@ TEST_CASE("no page of noise is read beyond its end") {
         std::ranges::generate(
             page, [&] { return static_cast<char>(random() % 3 == 0 ? random() : random() % 4); });
         PageCursor cursor(page, 8);
-        const auto isInPage = [&](std::string_view part) { return part.empty() || (part.data() >= page.data() && part.data() + part.size() <= page.data() + page.size()); };
+        const auto isInPage = [&](std::string_view part) {
+            return part.empty() || (part.data() >= page.data() &&
+                                    part.data() + part.size() <= page.data() + page.size());
+        };
         while (const auto record = cursor.next()) {
             ++records;
             REQUIRE(isInPage(record->bytes));

@@ -89,7 +89,11 @@ TEST_CASE("a new database has the tables of a migrated one, and an older one is 
     const Scratch scratch;
     const auto tablesOf = [](const std::string& db) {
         REQUIRE(latlabSays({"import", dataPath("cyclictest.json"), "--db", db}).status == 0);
-        return execute({"sqlite3", db, "SELECT m.name, c.* FROM sqlite_master m, pragma_table_info(m.name) c UNION ALL SELECT m.name, c.*, 0, 0, 0 FROM sqlite_master m, pragma_index_info(m.name) c ORDER BY 1, 2"}).output;
+        return execute({"sqlite3", db,
+                        "SELECT m.name, c.* FROM sqlite_master m, pragma_table_info(m.name) c "
+                        "UNION ALL SELECT m.name, c.*, 0, 0, 0 FROM sqlite_master m, "
+                        "pragma_index_info(m.name) c ORDER BY 1, 2"})
+            .output;
     };
     const std::string migrated = scratch.write("old.db", releasedFile("runs.db.gz"));
     const std::string tables = tablesOf(scratch.path("new.db"));
@@ -98,7 +102,8 @@ TEST_CASE("a new database has the tables of a migrated one, and an older one is 
 
     REQUIRE(execute({"sqlite3", migrated, "PRAGMA user_version = 6"}).status == 0);
     const std::string before = readFile(migrated);
-    CHECK(latlabSays({"runs", "--json", "--db", migrated}).json()["error"]["id"] == "database-older");
+    CHECK(latlabSays({"runs", "--json", "--db", migrated}).json()["error"]["id"] ==
+          "database-older");
     CHECK(readFile(migrated) == before);
 }
 

@@ -8,7 +8,7 @@
 using namespace latlab;
 using namespace latlab::test;
 
-TEST_CASE("--verbose shows each step up to a failure") {
+TEST_CASE("the verbose log shows each step up to a failure") {
     const Scratch scratch;
     const Outcome outcome = latlabSays({"run", "--via", "false", "--loops", "10", "--verbose"});
     CHECK(outcome.status == 3);
@@ -23,7 +23,7 @@ TEST_CASE("--verbose shows each step up to a failure") {
     CHECK_THAT(latlabSays({"run", "--via", "false", "--loops", "10"}).errors, !has("latlab."));
 }
 
-TEST_CASE("every subcommand takes --verbose, which leaves standard output alone") {
+TEST_CASE("every subcommand can be verbose, which leaves standard output alone") {
     const Scratch scratch;
     const Outcome run = latlabSays({"run", "--loops", "10", "--json", "--verbose"});
     CHECK(run.json()["state"] == "finished");
