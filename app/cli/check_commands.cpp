@@ -12,6 +12,7 @@
 #include "core/text/report_json.h"
 #include "core/text/tuning_export.h"
 
+#include <QCoreApplication>
 #include <csignal>
 #include <iostream>
 

@@ -83,7 +83,7 @@ private:
     }
 
     void take(const Fields& cells) {
-        if (startsAsNumber(cells[0])) {
+        if (startsAsNumber(cells[0]) || (isBins() && isOverflowLabel(cells[0]))) {
             takeRow(cells);
         } else if (beginsComment(cells[0])) {
             takeComment(cells);
@@ -97,8 +97,6 @@ private:
                                "Remove it if it is a summary, and otherwise change its label.");
             }
             takeRemark(cells);
-        } else if (isBins() && isOverflowLabel(cells[0])) {
-            takeRow(cells);
         } else {
             // With blanks as the delimiter, any sentence may have a number in the right place.
             const bool couldBeRow = m_shape.delimiter != ' ' || isFailedNumber(cells[0]) ||

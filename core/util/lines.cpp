@@ -5,6 +5,7 @@
 
 #include <QByteArray>
 #include <algorithm>
+#include <cstring>
 
 namespace latlab {
 namespace {
@@ -15,6 +16,22 @@ constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
 
 bool isTerminalControl(char c) {
     return static_cast<unsigned char>(c) < ' ' && c != '\t';
+}
+
+/// The position of the next terminal control, or the size of the text.
+std::size_t findControl(std::string_view text, std::size_t at) {
+    // Eight bytes at a time, while none of them is below a space.
+    constexpr std::uint64_t ones = 0x0101'0101'0101'0101;
+    for (std::uint64_t word = 0; at + sizeof word <= text.size(); at += sizeof word) {
+        std::memcpy(&word, &text[at], sizeof word);
+        if (((word - ones * ' ') & ~word & ones * 0x80) != 0) {
+            break;
+        }
+    }
+    while (at < text.size() && !isTerminalControl(text[at])) {
+        ++at;
+    }
+    return at;
 }
 
 /// The length of the escape sequence at the start of the text, by ECMA-48.
@@ -100,23 +117,21 @@ bool Lines::readLine(std::string& line) {
             m_openLine = m_linesRead + 1;
             break;
         }
-        const auto start = m_buffer.begin() + static_cast<std::ptrdiff_t>(m_at);
-        const auto end =
-            std::find_if(start, m_buffer.end(), [](char c) { return isTerminalControl(c); });
-        line.append(m_buffer, m_at, static_cast<std::size_t>(end - start));
-        m_at += static_cast<std::size_t>(end - start);
+        const std::size_t start = std::exchange(m_at, findControl(m_buffer, m_at));
+        line.append(m_buffer, start, m_at - start);
         if (line.size() > maxLineBytes) {
             refuse("the line is longer than 32 MiB", {}, "file-too-large", m_linesRead + 1);
         }
-        if (end == m_buffer.end()) {
+        if (m_at == m_buffer.size()) {
             continue;
         }
-        ++m_at;
-        const bool ends = *end == '\n' || *end == '\r';
+        const char control = m_buffer[m_at++];
+        const bool ends = control == '\n' || control == '\r';
         if (!ends) {
-            line += *end;
+            line += control;
             needsStripping = true;
-        } else if (!std::exchange(m_afterReturn, *end == '\r') || !line.empty() || *end != '\n') {
+        } else if (!std::exchange(m_afterReturn, control == '\r') || !line.empty() ||
+                   control != '\n') {
             break;
         }
     }

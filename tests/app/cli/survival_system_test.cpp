@@ -37,7 +37,11 @@ public:
                 strike(m_random() % 4);
             }
         }
-        REQUIRE(waitUntil([&] { return follow().state != RunState::Running; }));
+        if (!waitUntil([&] { return follow().state != RunState::Running; })) {
+            m_desktop->signal(SIGKILL);
+            FAIL("The run's end did not arrive. The desktop's log:\n"
+                 << m_desktop->finish().errors);
+        }
         m_desktop.reset();
         judge(loops, plant);
         return faults;
@@ -47,7 +51,7 @@ private:
     /// Starts the desktop's program again if it has gone, and returns what is stored.
     Run follow() {
         if (!m_desktop || !m_desktop->isRunning()) {
-            m_desktop.emplace(Words{built("latlab"), "attach", std::to_string(m_id)});
+            m_desktop.emplace(Words{built("latlab"), "attach", std::to_string(m_id), "--verbose"});
         }
         return m_store.loadRun(m_id, Stores::Detail::Statistics);
     }

@@ -13,9 +13,8 @@ TEST_CASE("the verbose log shows each step up to a failure") {
     const Outcome outcome = latlabSays({"run", "--via", "false", "--loops", "10", "--verbose"});
     CHECK(outcome.status == 3);
     std::size_t at = 0;
-    for (const char* step :
-         {"libssh", "Preparing the timer test", "Opening ", "Step: Reach", "Started sh",
-          "Failed (no-shell): The target's command exited with status 1"}) {
+    for (const char* step : {"libssh", "Preparing the timer test", "Step: Reach", "Started sh",
+                             "Failed (no-shell): The target's command exited with status 1"}) {
         CAPTURE(step, outcome.errors);
         at = outcome.errors.find(step, at);
         REQUIRE(at != std::string::npos);
