@@ -5,6 +5,7 @@
 #include "core/util/child_process.h"
 
 #include <QCryptographicHash>
+#include <QString>
 #include <QSysInfo>
 #include <algorithm>
 #include <cstdlib>

@@ -23,12 +23,12 @@ public:
         if (accepted(await(ssh_userauth_none, nullptr))) {
             return setTimeout(m_timeout);
         }
-        m_stepLimit = std::max<Nanoseconds>(m_timeout, loginGraceTime); // as for a push approval
         // After a partial success, the server asks for another method.
         for (int round = 0; round < 8 && (round == 0 || m_partial); ++round) {
             m_partial = false;
             for (auto method = m_host.methods.begin(); method != m_host.methods.end() && !m_partial;
                  ++method) {
+                allowForPerson(*method != "publickey");
                 if (*method == "publickey"  ? byKeys()
                     : *method == "password" ? byPassword()
                                             : byKeyboardInteractive()) {
@@ -40,6 +40,12 @@ public:
     }
 
 private:
+    /// A password or a prompt may lead to a push approval, and ssh-agent may ask before it signs.
+    /// In any other step, silence means that the link is lost.
+    void allowForPerson(bool mayBeAsked) {
+        m_stepLimit = mayBeAsked ? std::max<Nanoseconds>(m_timeout, loginGraceTime) : m_timeout;
+    }
+
     void setTimeout(Nanoseconds limit) const {
         const long seconds = std::chrono::floor<std::chrono::seconds>(limit).count();
         const long microseconds = limit / std::chrono::microseconds(1) % 1'000'000;
@@ -95,7 +101,8 @@ private:
         m_partial = result == SSH_AUTH_PARTIAL;
         if (result == SSH_AUTH_AGAIN) {
             note("the server stopped answering");
-            throw refusal();
+            throw refusal("Check the link. If the board is only slow, lengthen the target's "
+                          "time-out (--timeout).");
         }
         return result == SSH_AUTH_SUCCESS;
     }
@@ -133,6 +140,7 @@ private:
     }
 
     bool byKey(const KeyOffer& offer) {
+        allowForPerson(!offer.agentKey.empty());
         if (!offer.agentKey.empty()) {
             const auto byAgent = [&](ssh_session session) {
                 return m_agent.logIn(session, offer.blob, offer.agentKey);

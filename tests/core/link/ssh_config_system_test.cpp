@@ -248,6 +248,16 @@ TEST_CASE("a login step may wait for a person for longer than the time-out") {
     CHECK(Lab(target, {SshServer::password}).connect() == "ready");
 }
 
+TEST_CASE("a server that falls silent after a key is given up at the time-out") {
+    const Scratch scratch;
+    const SshServer server(scratch, "UsePAM yes");
+    scratch.write("server/pam/sshd", readFile(server.path("pam/sshd")) +
+                                         "account required pam_exec.so /bin/sleep 25\n");
+    Target target = server.target(server.authorizedKey("key"));
+    target.timeout = 5s;
+    CHECK_THAT(Lab(target).connect(), has("stopped answering"));
+}
+
 TEST_CASE("the advice on limits names the user, and limits.conf only where PAM reads it") {
     const Scratch scratch;
     const SshServer server(scratch);
