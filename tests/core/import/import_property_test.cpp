@@ -30,6 +30,7 @@ public:
         text += m_hasTitles ? rowOf(columns) : "";
         for (std::size_t i = 0; i < samples.size(); ++i) {
             std::vector<std::string> cells;
+            cells.reserve(columns.size());
             for (const std::string& column : columns) {
                 cells.push_back(column == "note"   ? note()
                                 : column == "cpu"  ? std::to_string(i % 2)
