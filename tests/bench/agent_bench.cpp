@@ -11,6 +11,7 @@
 #include <QRegularExpression>
 #include <cstdio>
 #include <filesystem>
+#include <unistd.h>
 
 using namespace latlab;
 using namespace latlab::test;
@@ -36,8 +37,13 @@ double allocationsIn(const std::string& profile) {
 /// programs, only the measuring thread is a second one.
 double counted(const Words& command, Counter counter, const std::string& thread) {
     const Scratch scratch;
+    // As root, the agent mounts what is missing through a clone() that valgrind cannot follow.
+    const std::string script = "mount -t tracefs none /sys/kernel/tracing; "
+                               "mount -t debugfs none /sys/kernel/debug; exec \"$@\"";
+    const Words mounted{"unshare", "-m", "sh", "-c", script, "sh"};
     const Outcome outcome =
-        execute(Words{"valgrind", "--tool=callgrind", "--separate-threads=yes",
+        execute((geteuid() == 0 ? mounted : Words()) +
+                Words{"valgrind", "--tool=callgrind", "--separate-threads=yes",
                       "--compress-strings=no", "--callgrind-out-file=" + scratch.path("calls.%p")} +
                 command);
     REQUIRE(outcome.status == 0);
