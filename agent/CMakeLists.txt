@@ -11,7 +11,8 @@ find_package(Threads REQUIRED)
 
 function(agent_options target level)
     target_compile_options(${target} PRIVATE
-        -ffunction-sections -fdata-sections -fno-math-errno $<$<CONFIG:Release>:${level}>)
+        -ffunction-sections -fdata-sections -fno-math-errno $<$<CONFIG:Release>:${level}>
+        $<$<CONFIG:None>:-O1>)
 endfunction()
 
 latlab_precompiled(agent_headers ${LATLAB_STANDARD_HEADERS})

@@ -28,6 +28,7 @@ function(latlab_cross_agent name group files folder)
         PREFIX "${PROJECT_BINARY_DIR}/cross/${name}"
         CMAKE_ARGS
             "-DCMAKE_TOOLCHAIN_FILE=${toolchain}"
+            "-DCMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE}"
             "-DLATLAB_WERROR=${LATLAB_WERROR}"
         BUILD_ALWAYS ON
         EXCLUDE_FROM_ALL ${is_rare}

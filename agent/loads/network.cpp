@@ -4,7 +4,6 @@
 #include "agent/loads/workers.h"
 #include "agent/pair/udp_end.h"
 
-#include <netinet/in.h>
 #include <poll.h>
 #include <random>
 #include <sys/socket.h>

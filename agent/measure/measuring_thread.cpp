@@ -5,7 +5,6 @@
 #include "agent/system/cpus.h"
 #include "agent/system/residency.h"
 
-#include <cerrno>
 #include <sys/prctl.h>
 
 namespace latlab::agent {

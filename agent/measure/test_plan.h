@@ -47,7 +47,7 @@ public:
     /// Adds to an update whose end time and metrics are already set.
     virtual void report(Update& update) = 0;
     /// Called for the last update. If the series' thread was stalled, this gives until when.
-    virtual void conclude(std::size_t series, std::int64_t stalledUntilNs, Update& update) = 0;
+    virtual void finish(std::size_t series, std::int64_t stalledUntilNs, Update& update) = 0;
 };
 
 /// Adds each warning to the updates of a run only once.

@@ -24,7 +24,7 @@ void addTraceReader(TestPlan& plan, const TraceInstance& instance,
                     }
                 });
             }
-            reader->conclude(counters);
+            reader->finish(counters);
         };
     };
     plan.tasks.push_back({"latlab-trace", std::nullopt, prepare, worker});

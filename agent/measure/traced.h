@@ -14,7 +14,7 @@ public:
     virtual void take(const TraceLine& line, const SharedCounters& counters) = 0;
     /// Called before each pass over the trace. After it returns true, one last pass follows.
     virtual bool finished(const SharedCounters& counters) = 0;
-    virtual void conclude(const SharedCounters& /*counters*/) {}
+    virtual void finish(const SharedCounters& /*counters*/) {}
 };
 
 /// Adds the task that feeds the instance's lines to the reader, and takes the first metric for the

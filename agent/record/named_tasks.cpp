@@ -77,7 +77,7 @@ int NamedTasks::unrecordedThreadOf(const TaskChoice::Named& named,
     return found == threads.end() ? 0 : found->tid;
 }
 
-void NamedTasks::conclude() const {
+void NamedTasks::finish() const {
     const std::vector<ThreadFacts> threads = m_tasks.empty() ? decltype(threads)() : allThreads();
     for (std::size_t i = 0; i < m_tasks.size(); ++i) {
         const Followed& task = m_tasks[i];

@@ -18,7 +18,7 @@ public:
     /// The reader calls this from time to time.
     void noteStopped() const;
     /// For the reader, at the end of the run.
-    void conclude() const;
+    void finish() const;
 
     /// For the supervisor: adds the metric and the warnings.
     void report(Update& update);

@@ -15,7 +15,6 @@
 #include "agent/trace/tracing.h"
 #include "agent/tune/tuner.h"
 
-#include <cerrno>
 #include <deque>
 #include <sys/prctl.h>
 #include <sys/socket.h>

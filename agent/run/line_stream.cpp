@@ -4,10 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <fcntl.h>
 #include <poll.h>
-#include <unistd.h>
 #include <vector>
 
 namespace latlab::agent {

@@ -381,7 +381,7 @@ void Measurement::collectRest(std::int64_t stopAtNs, std::int64_t killedAtNs, Up
             }
             stalled.push_back(m_setup.series.at(i).name);
             if (m_plan.steering) {
-                m_plan.steering->conclude(i, killedAtNs, update);
+                m_plan.steering->finish(i, killedAtNs, update);
             }
         }
         placeMaximum(slice, update);

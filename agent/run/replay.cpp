@@ -14,7 +14,7 @@ bool hasRebooted(const RunRecord::Contents& contents) {
 }
 
 /// Completes the log. Throws if it cannot serve a reader at this cursor.
-void conclude(RunRecord& record, RunRecord::Contents& contents, std::int64_t cursor) {
+void closeRecord(RunRecord& record, RunRecord::Contents& contents, std::int64_t cursor) {
     if (contents.last.ending) {
         return;
     }
@@ -51,7 +51,7 @@ void replayRecord(Descriptor socket, std::int64_t requestId, const Attach& attac
             throw targetFailure("no-record", "The target has no record of this run for this user.",
                                 "");
         }
-        conclude(record, *contents, attach.cursor);
+        closeRecord(record, *contents, attach.cursor);
     } catch (const Failure& failure) {
         Reporter(std::move(socket), UpdateLog(false)).reply({requestId, failure});
         return;

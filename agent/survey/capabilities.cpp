@@ -7,7 +7,6 @@
 #include "agent/system/scheduling.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <linux/capability.h>
 #include <sched.h>
 #include <sys/mman.h>

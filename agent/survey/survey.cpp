@@ -9,7 +9,6 @@
 #include "agent/trace/facts.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace latlab::agent {
 namespace {

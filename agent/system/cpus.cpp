@@ -10,7 +10,6 @@
 #include <fcntl.h>
 #include <numeric>
 #include <sched.h>
-#include <unistd.h>
 
 namespace latlab::agent {
 

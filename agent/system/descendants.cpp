@@ -9,7 +9,6 @@
 #include <map>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 namespace latlab::agent {
 

@@ -74,12 +74,12 @@ public:
         watchSampler(counters);
         if (nowNs() >= m_nextCountNs) {
             m_nextCountNs = nowNs() + nsPerSecond;
-            conclude(counters);
+            finish(counters);
         }
         return timeIsUp(counters.control(), m_durationNs);
     }
 
-    void conclude(const SharedCounters& counters) override {
+    void finish(const SharedCounters& counters) override {
         const auto since = [](auto now, auto before) { return now && before ? *now - *before : 0; };
         counters.control().metrics[CpusUnsampled] = std::ssize(m_unsampled);
         counters.control().metrics[SmiCount] = since(smisSoFar(m_cpus.front()), m_smisBefore);

@@ -66,7 +66,7 @@ public:
     }
 
     /// Only at the end: until the whole trace is read, a late reader looks like a stalled thread.
-    void conclude(const SharedCounters& counters) override {
+    void finish(const SharedCounters& counters) override {
         for (std::size_t i = 0; i < m_tracks.size(); ++i) {
             if (awaits(m_tracks[i])) {
                 counters.series()[i].dueAtNs = m_tracks[i].dueNs;

@@ -213,7 +213,7 @@ void PendulumSteering::report(Update& update) {
 }
 
 /// The pole keeps moving even if its controller never woke again.
-void PendulumSteering::conclude(std::size_t series, std::int64_t stalledUntilNs, Update& update) {
+void PendulumSteering::finish(std::size_t series, std::int64_t stalledUntilNs, Update& update) {
     CycleRing::Cycle end = m_tracks[series].last;
     const bool wasDown = end.state.isDown();
     const std::int64_t heldNs = std::max<std::int64_t>(stalledUntilNs - end.atNs, 0);

@@ -22,7 +22,7 @@ public:
     void adjust(const Adjust& request, std::int64_t atNs, Update& update) override;
     void nudge(const Nudge& request, std::int64_t atNs, Update& update) override;
     void report(Update& update) override;
-    void conclude(std::size_t series, std::int64_t stalledUntilNs, Update& update) override;
+    void finish(std::size_t series, std::int64_t stalledUntilNs, Update& update) override;
 
 private:
     struct Track {

@@ -67,7 +67,7 @@ public:
             m_control.metrics[Overdue] = overdueNs;
             sleepNs(last ? 0 : 20 * nsPerMs);
         }
-        conclude();
+        finish();
     }
 
 private:
@@ -179,7 +179,7 @@ private:
     }
 
     /// A loop that hangs is the worst case of all. One that is only slow gets a moment to finish.
-    void conclude() {
+    void finish() {
         std::map<FollowedProbe*, std::int64_t> overdue;
         for (FollowedProbe& probe : m_probes) {
             if (const auto cycle = overdueAt(nowNs(), probe)) {

@@ -93,7 +93,7 @@ public:
             sleepNs(m_early.any() ? nsPerMs : std::clamp(m_endNs - untilNs, unsettledNs, pollNs));
             m_endNs = counters.control().stopped() ? std::min(m_endNs, nowNs()) : m_endNs;
         }
-        m_news.named.conclude();
+        m_news.named.finish();
         noteStarved(counters);
         // Read once more, or a wait that began in the run and has just ended would be missed.
         sleepNs(unsettledNs);

@@ -7,7 +7,6 @@
 #include "agent/tune/knobs.h"
 
 #include <algorithm>
-#include <cerrno>
 
 namespace latlab::agent {
 namespace {
@@ -91,7 +90,7 @@ const Knob irqKnob{rememberIrq, applyIrq, undoIrq};
 void refreshIrq(JournalEntry& entry) {
     if (entry.state == State::Pending) {
         const bool arrived = hasArrived(entry);
-        entry.state = arrived ? State::InForce : State::Pending;
+        entry.state = arrived ? State::Applied : State::Pending;
         entry.note = arrived ? "" : "It leaves CPU " + effectiveCpus(entry) + " when it next fires";
     }
 }

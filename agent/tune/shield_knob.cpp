@@ -12,7 +12,6 @@
 #include "agent/tune/knobs.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <sys/mount.h>
 #include <sys/stat.h>
 

@@ -120,7 +120,7 @@ Entries undoWhere(Entries& entries, const std::function<bool(const JournalEntry&
     if (std::ranges::any_of(undone, [](const auto& one) { return one.change.movesAllTasks(); })) {
         for (JournalEntry& entry : entries) { // the undo moved these changes' tasks back too
             if (entry.change.kind == Change::Kind::FreeCpus && entry.holds()) {
-                attempt(entry, State::InForce, freeCpusKnob.apply);
+                attempt(entry, State::Applied, freeCpusKnob.apply);
             }
         }
     }

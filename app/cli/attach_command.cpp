@@ -103,7 +103,7 @@ std::optional<int> takeUp(Session& session, LiveBlock& live, const Options& opti
         });
         return concludeStored(session, run->id, options.json);
     }
-    return conclude(controller, session.connection, signal, options.json);
+    return printEnding(controller, session.connection, signal, options.json);
 }
 
 } // namespace

@@ -10,7 +10,7 @@
 #include "core/store/check_store.h"
 #include "core/store/run_reader.h"
 #include "core/text/report_json.h"
-#include "core/text/tuning_export.h"
+#include "core/util/lists.h"
 
 #include <QCoreApplication>
 #include <csignal>
@@ -64,10 +64,7 @@ private:
         if (m_signal != 0) {
             throw Interrupted{m_signal};
         }
-        if (auto failure = m_checklist.failure()) {
-            if (failure->kind == Failure::Kind::Broken) { // Broken only applies to a run
-                failure->kind = Failure::Kind::Target;
-            }
+        if (const auto& failure = m_checklist.failure()) {
             throw Failure(*failure);
         }
     }
@@ -245,8 +242,7 @@ int applyCommand(const Options& options) {
         }
     }
     if (!shown.empty()) {
-        std::vector<std::string> ids;
-        std::ranges::transform(shown, std::back_inserter(ids), &Change::check);
+        auto ids = transformed(shown, &Change::check);
         const std::string risks = risksText(ids);
         confirm(plannedText(report, shown) + risks, "Make " + counted(shown.size(), "change"),
                 outcomes.empty() ? "Nothing was changed."
@@ -280,9 +276,7 @@ int exportCommand(const Options& options) {
     const auto checks = checksFrom(options);
     std::vector<Change> changes = chosenTuning(report, checks);
     std::ranges::copy(askedOfThread(options, report), std::back_inserter(changes));
-    const auto files =
-        exportTuning(report, changes, checks,
-                     options.format == "tuned" ? TuningFormat::Tuned : TuningFormat::Script);
+    const auto files = exportTuning(report, changes, checks, options.tuningFormat());
     std::cerr << risksText(checks);
     if (!options.output.empty()) {
         const std::string note = writeExport(files, options.output);

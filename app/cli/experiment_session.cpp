@@ -4,9 +4,7 @@
 #include "app/cli/commands.h"
 #include "core/experiment/experiment_text.h"
 #include "core/experiment/experimenter.h"
-#include "core/experiment/search.h"
 #include "core/store/target_store.h"
-#include "core/text/tuning_export.h"
 
 #include <iostream>
 
@@ -48,13 +46,7 @@ std::optional<Failure> ExperimentSession::carryOut() {
     m_signal = m_interrupts.runLoop(loop, [&] { access.stopAll(); });
     m_live.clear();
     m_experiment = experimenter.experiment();
-    std::optional<Failure> failure = experimenter.failure();
-    if (failure && failure->kind == Failure::Kind::Broken && m_experiment.id == 0 &&
-        std::ranges::any_of(m_connections,
-                            [](const auto& one) { return one->failure().has_value(); })) {
-        failure->kind = Failure::Kind::Target; // Broken only applies to a run
-    }
-    return failure;
+    return experimenter.failure();
 }
 
 bool ExperimentSession::asksToKeep() {
@@ -69,45 +61,26 @@ std::string ExperimentSession::adoptTuning(bool keep) {
     Connection& connection = *m_connections.at(0);
     QEventLoop loop;
     std::optional<Failure> failure;
-    const auto failed = [&](const Failure& reason) {
-        failure = reason;
-        loop.quit();
-    };
-    const auto wait = [&] {
-        // Closing the connection undoes a partly applied tuning.
-        m_signal = m_interrupts.runLoop(loop, [&] { connection.close(); });
-        if (m_signal != 0) {
-            throw Interrupted{m_signal};
-        }
-        if (failure) {
-            throw Failure(*failure);
-        }
-    };
-    Report report;
-    const auto take = [&](const Report& judged) {
-        report = judged;
-        loop.quit();
-    };
-    judgeTarget(connection, &loop, intentOf(m_experiment.plan), take, failed);
-    wait();
-    const std::vector<std::string> fixes = chosenFixes(m_experiment);
     std::string done;
-    if (!m_options.output.empty()) {
-        const auto files =
-            exportTuning(report, chosenTuning(report, fixes), fixes,
-                         m_options.format == "tuned" ? TuningFormat::Tuned : TuningFormat::Script);
-        done =
-            wrapped("Wrote " + files.front().name + " and what goes with it to " +
-                        printable(m_options.output) + ". " + writeExport(files, m_options.output),
-                    0);
+    latlab::adoptTuning(
+        connection, &loop, m_experiment, {keep, m_options.output, m_options.tuningFormat()},
+        [&](const std::string& text) {
+            done = text;
+            loop.quit();
+        },
+        [&](const Failure& reason) {
+            failure = reason;
+            loop.quit();
+        });
+    // Closing the connection undoes a partly applied tuning.
+    m_signal = m_interrupts.runLoop(loop, [&] { connection.close(); });
+    if (m_signal != 0) {
+        throw Interrupted{m_signal};
     }
-    if (keep) {
-        keepFixes(
-            connection, &loop, report, fixes, [&] { loop.quit(); }, failed);
-        wait();
-        done += "The tuning is in force, until you undo it or the target reboots.\n";
+    if (failure) {
+        throw Failure(*failure);
     }
-    return done;
+    return wrapped(done, 0);
 }
 
 } // namespace latlab::cli

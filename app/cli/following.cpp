@@ -122,7 +122,8 @@ int concludeRun(const Run& run, const std::optional<Failure>& failure, int signa
     return static_cast<int>(statusOf(judgementOf(run), run.state));
 }
 
-int conclude(const RunController& controller, const Connection& connection, int signal, bool json) {
+int printEnding(const RunController& controller, const Connection& connection, int signal,
+                bool json) {
     const auto run = controller.run();
     const auto& failure = controller.failure() ? controller.failure() : controller.linkFailure();
     if (!run && (signal != 0 || !failure)) {

@@ -13,7 +13,8 @@ int follow(RunController& controller, Session& session, LiveBlock& live,
            const std::function<void()>& onSignal);
 
 /// These print the outcome, and return the exit status.
-int conclude(const RunController& controller, const Connection& connection, int signal, bool json);
+int printEnding(const RunController& controller, const Connection& connection, int signal,
+                bool json);
 int concludeRun(const Run& run, const std::optional<Failure>& failure, int signal, bool json);
 
 } // namespace latlab::cli

@@ -4,6 +4,7 @@
 #include "core/model/run.h"
 #include "core/model/run_list.h"
 #include "core/model/target.h"
+#include "core/text/tuning_export.h"
 
 #include <functional>
 #include <optional>
@@ -97,6 +98,10 @@ struct Options {
 
     ResultOptions results;
     ExperimentOptions experiment;
+
+    [[nodiscard]] TuningFormat tuningFormat() const {
+        return format == "tuned" ? TuningFormat::Tuned : TuningFormat::Script;
+    }
 };
 
 /// Throws a usage failure. After printing the help or the version, the command does nothing.

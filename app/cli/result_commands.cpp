@@ -9,6 +9,7 @@
 #include "core/export/archive.h"
 #include "core/store/run_reader.h"
 #include "core/text/comparison_text.h"
+#include "core/util/lists.h"
 #include "core/util/save_file.h"
 
 #include <iostream>
@@ -18,22 +19,15 @@ namespace {
 
 std::vector<std::int64_t> namedIds(DatabaseThread& database, const Options& options) {
     return await(database, [&](RunReader store) {
-        std::vector<std::int64_t> ids;
-        ids.reserve(options.results.inputs.size());
-        for (const std::string& reference : options.results.inputs) {
-            ids.push_back(store.findRun(reference));
-        }
-        return ids;
+        return transformed(options.results.inputs,
+                           [&](const std::string& reference) { return store.findRun(reference); });
     });
 }
 
 template <typename Load>
 auto loadEach(DatabaseThread& database, const std::vector<std::int64_t>& ids, Load load) {
     return await(database, [&](Database& database) {
-        std::vector<decltype(load(database, 0))> runs;
-        std::ranges::transform(ids, std::back_inserter(runs),
-                               [&](std::int64_t id) { return load(database, id); });
-        return runs;
+        return transformed(ids, [&](std::int64_t id) { return load(database, id); });
     });
 }
 

@@ -68,7 +68,7 @@ int runCommand(Options options) {
         controller.detach();
     }
     const int signal = follow(controller, session, live, [&] { controller.stop(); });
-    return conclude(controller, session.connection, signal, options.json);
+    return printEnding(controller, session.connection, signal, options.json);
 }
 
 } // namespace latlab::cli

@@ -2,6 +2,7 @@
 
 #include "agent/common/catalog/catalog.h"
 #include "agent/common/util/text.h"
+#include "core/util/lists.h"
 
 #include <CLI/CLI.hpp>
 
@@ -60,10 +61,7 @@ std::string commandsText(const CLI::App& parent, const std::string& before) {
 }
 
 template <typename Things> Texts namesOf(const Things& things, const std::string& suffix = {}) {
-    Texts names;
-    std::ranges::transform(things, std::back_inserter(names),
-                           [&](const auto& thing) { return thing.name + suffix; });
-    return names;
+    return transformed(things, [&](const auto& thing) { return thing.name + suffix; });
 }
 
 Texts valuesOf(const CLI::Option& option, const Texts& words) {

@@ -7,6 +7,7 @@
 #include "app/plots/effects_chart.h"
 #include "app/plots/histogram_grid.h"
 #include "core/experiment/experiment_data.h"
+#include "core/util/lists.h"
 
 namespace latlab::app {
 namespace {
@@ -47,8 +48,7 @@ Drawing effectsDrawing(const Experiment& experiment, const Theme& theme) {
 /// Adds the experiment's name and conclusion above the plot, and its conditions below.
 Drawing captioned(const Drawing& plot, const Experiment& experiment, const std::string& legend,
                   const Theme& theme) {
-    std::vector<std::string> warnings;
-    std::ranges::transform(warningsOf(experiment), std::back_inserter(warnings), &Warning::message);
+    auto warnings = transformed(warningsOf(experiment), &Warning::message);
     const Paragraph title(experiment.plan.name, sheetFont(27, true), experimentWidth, 2);
     const Paragraph conclusion(conclusionText(experiment), sheetFont(16), experimentWidth, 4);
     const Paragraph caution(join(warnings, " "), sheetFont(13), experimentWidth, 4);

@@ -5,6 +5,7 @@
 #include "app/widgets/parts.h"
 #include "core/model/check_texts.h"
 #include "core/text/spike_text.h"
+#include "core/util/lists.h"
 
 #include <QEvent>
 #include <QGridLayout>
@@ -129,12 +130,10 @@ void SpikeView::setConcealed(bool concealed) {
 }
 
 void SpikeView::showCauses() {
-    std::vector<TextTableView::RowLook> looks;
-    looks.reserve(m_ranking.size());
-    for (const RankedCause& ranked : m_ranking) {
-        looks.push_back({blameColour(ranked.cause.blame, Theme::current()),
-                         ranked.cause.isSameAs(m_explanations[m_position].cause)});
-    }
+    const auto looks = transformed(m_ranking, [&](const RankedCause& ranked) {
+        return TextTableView::RowLook{blameColour(ranked.cause.blame, Theme::current()),
+                                      ranked.cause.isSameAs(m_explanations[m_position].cause)};
+    });
     m_causes->showTable(causesTable(*m_run, m_ranking), std::move(looks));
     m_causes->setMinimumHeight(
         m_causes->heightForRows(static_cast<int>(std::min<std::size_t>(m_ranking.size(), 4))));

@@ -1,5 +1,7 @@
 #include "app/widgets/banner.h"
 
+#include "core/util/lists.h"
+
 namespace latlab::app {
 
 Banner::Banner(const char* name) {
@@ -37,8 +39,7 @@ void Banner::showWarnings(std::vector<Warning> warnings) {
     std::ranges::stable_sort(warnings, {}, [](const Warning& warning) {
         return warning.id == "load-died" ? 0 : warning.id == "virtual-machine" ? 2 : 1;
     });
-    std::vector<std::string> messages;
-    std::ranges::transform(warnings, std::back_inserter(messages), &Warning::message);
+    auto messages = transformed(warnings, &Warning::message);
     showMessages(messages, "warning");
 }
 

@@ -3,7 +3,6 @@
 #include "agent/common/catalog/catalog.h"
 #include "core/util/wording.h"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 

@@ -8,6 +8,7 @@
 #include "core/model/change_text.h"
 #include "core/model/check_texts.h"
 #include "core/model/target_facts.h"
+#include "core/util/lists.h"
 
 #include <set>
 
@@ -225,8 +226,7 @@ std::vector<Difference> differencesOf(std::span<const Run> runs) {
                                           {"settings", &effectiveAspect},
                                           {"loads", &loadsAspect},
                                           {"target", &targetAspect}}) {
-        std::vector<Aspect> aspects;
-        std::ranges::transform(runs, std::back_inserter(aspects), aspectOf);
+        auto aspects = transformed(runs, aspectOf);
         addDifferences(topic, aspects, differences);
     }
     return differences;

@@ -2,6 +2,7 @@
 
 #include "agent/common/catalog/catalog.h"
 #include "core/analysis/test_summary.h"
+#include "core/util/lists.h"
 
 #include <algorithm>
 
@@ -181,9 +182,7 @@ std::vector<Warning> otherWarnings(const Run& run, const Judgement& judgement) {
 std::vector<std::string> gapIdsOf(const Run& run) {
     RunEvidence evidence = run.evidence();
     evidence.deadline.reset();
-    std::vector<std::string> ids;
-    std::ranges::transform(gapsIn(evidence), std::back_inserter(ids), &EvidenceGap::id);
-    return ids;
+    return transformed(gapsIn(evidence), &EvidenceGap::id);
 }
 
 std::string verdictSentence(const Run& run) {

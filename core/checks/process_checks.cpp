@@ -2,6 +2,7 @@
 #include "core/analysis/statistics.h"
 #include "core/checks/checks.h"
 #include "core/checks/thread_priorities.h"
+#include "core/util/lists.h"
 
 #include <algorithm>
 
@@ -57,11 +58,8 @@ void checkProcessPriority(const Evidence& evidence, Finding& finding) {
     if (threads.empty()) {
         return;
     }
-    std::vector<std::string> names;
-    names.reserve(threads.size());
-    for (const RankedThread& ranked : threads) {
-        names.push_back(threadText(ranked.thread));
-    }
+    const auto names =
+        transformed(threads, [&](const RankedThread& ranked) { return threadText(ranked.thread); });
     if (threads.front().thread.isRealTime()) {
         return finding.is(Status::Pass, "Real-time: " + listText(names) + ".");
     }

@@ -148,8 +148,7 @@ std::string reportHtml(const Experiment& experiment, const std::vector<std::stri
     page.element("p", methodText(plan));
     page.element("h2", "To repeat it");
     page.box("code", experimentLine(plan));
-    if (plan.isSearch() && confirmation(experiment) != nullptr &&
-        !chosenFixes(experiment).empty()) {
+    if (hasFoundTuning(experiment)) {
         page.element("h2", "To apply the tuning");
         page.box("code", tuningLine(experiment, "apply"));
     }

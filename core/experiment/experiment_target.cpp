@@ -1,9 +1,8 @@
 #include "core/experiment/experiment_target.h"
 
 #include "agent/common/catalog/availability.h"
+#include "core/experiment/search.h"
 #include "core/model/change_text.h"
-#include "core/text/tuning_export.h"
-#include "core/util/background.h"
 
 namespace latlab {
 namespace {
@@ -44,31 +43,30 @@ void requireTests(const ExperimentPlan& plan, const Connection& connection) {
 
 } // namespace
 
-void judgeTarget(Connection& connection, QObject* asker, const Intent& intent,
-                 const std::function<void(const Report&)>& done, const OnFailure& failed) {
-    const auto judgeReply = [asker, intent, done, failed](const Reply& reply) {
-        const auto job = [intent, snapshot = reply.snapshot] {
-            if (!snapshot) {
-                throw protocolError("The agent did not describe its target.");
+void adoptTuning(Connection& connection, QObject* asker, const Experiment& experiment,
+                 const Adoption& wanted, const std::function<void(const std::string&)>& done,
+                 const OnFailure& failed) {
+    const auto adopt = [=, &connection, fixes = chosenFixes(experiment)](const Report& report) {
+        std::string text;
+        try {
+            if (!wanted.folder.empty()) {
+                text = saveTuning(report, chosenTuning(report, fixes), fixes, wanted.format,
+                                  wanted.folder);
             }
-            return judge(snapshot, intent);
+        } catch (const Failure& failure) {
+            return failed(failure);
+        }
+        if (!wanted.keep || fixes.empty()) { // an empty list would mean all checks
+            return done(text);
+        }
+        text += "The tuning is in force, until you undo it or the target reboots.";
+        const auto keep = [=, &connection] {
+            switchOver(
+                connection, asker, Keep{fixes}, [=] { done(text); }, failed);
         };
-        inBackground(asker, job, done, failed);
+        switchOver(connection, asker, Apply{chosenTuning(report, fixes)}, keep, failed);
     };
-    callAgent(connection, asker, Survey{intent.priority, std::chrono::milliseconds(500)},
-              judgeReply, failed);
-}
-
-void keepFixes(Connection& connection, QObject* asker, const Report& report,
-               const std::vector<std::string>& checks, const ExperimentTarget::Done& done,
-               const OnFailure& failed) {
-    if (checks.empty()) { // an empty list would mean all checks
-        return done();
-    }
-    const auto keep = [&connection, asker, checks, done, failed] {
-        switchOver(connection, asker, Keep{checks}, done, failed);
-    };
-    switchOver(connection, asker, Apply{chosenTuning(report, checks)}, keep, failed);
+    judgeTarget(connection, asker, intentOf(experiment.plan), adopt, failed);
 }
 
 ExperimentTarget::ExperimentTarget(std::shared_ptr<Connection> connection)

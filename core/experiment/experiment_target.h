@@ -1,14 +1,12 @@
 // One target during an experiment: configures it for each trial, and restores it afterwards.
 #pragma once
 
+#include "core/experiment/experiment.h"
 #include "core/experiment/switches.h"
-#include "core/session/agent_call.h"
+#include "core/session/checklist.h"
+#include "core/text/tuning_export.h"
 
 namespace latlab {
-
-/// Surveys a target and runs the checks, without regard to earlier advice.
-void judgeTarget(Connection& connection, QObject* asker, const Intent& intent,
-                 const std::function<void(const Report&)>& done, const OnFailure& failed);
 
 /// All its changes are temporary: the agent undoes them by itself if the program is killed.
 class ExperimentTarget : public QObject {
@@ -38,9 +36,16 @@ private:
     bool m_lost = false;
 };
 
-/// Applies the fixes of these checks and keeps them until they are undone or the target reboots.
-void keepFixes(Connection& connection, QObject* asker, const Report& report,
-               const std::vector<std::string>& checks, const ExperimentTarget::Done& done,
-               const OnFailure& failed);
+/// What the user wants done with the tuning that an experiment has chosen.
+struct Adoption {
+    bool keep = false;    ///< Until it is undone or the target reboots.
+    std::string folder{}; ///< For the files that make it permanent.
+    TuningFormat format = TuningFormat::Script;
+};
+
+/// Passes on what was done, in sentences.
+void adoptTuning(Connection& connection, QObject* asker, const Experiment& experiment,
+                 const Adoption& wanted, const std::function<void(const std::string&)>& done,
+                 const OnFailure& failed);
 
 } // namespace latlab

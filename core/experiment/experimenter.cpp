@@ -78,7 +78,9 @@ void Experimenter::prepare(std::size_t subject) {
     try {
         m_subjects[subject].prepare(
             m_experiment.plan, m_experiment.id == 0, [this, subject] { prepare(subject + 1); },
-            failing());
+            [this](const Failure& failure) {
+                failing()(m_experiment.id == 0 ? outsideRun(failure) : failure);
+            });
     } catch (const Failure& failure) { // a stored plan that is not valid
         failing()(failure);
     }

@@ -12,6 +12,7 @@
 #include "core/text/comparison_text.h"
 #include "core/text/run_line.h"
 #include "core/text/spike_text.h"
+#include "core/util/lists.h"
 
 namespace latlab {
 namespace {
@@ -87,11 +88,9 @@ void addSpikeSection(HtmlPage& page, const Run& run) {
          std::span(ranking).first(std::min<std::size_t>(ranking.size(), 5))) {
         const Spike& spike = run.spikes[ranked.worst];
         const Explanation& explanation = explanations[ranked.worst];
-        std::vector<std::string> parts;
-        parts.reserve(explanation.parts.size());
-        for (const SpikePart& part : explanation.parts) {
-            parts.push_back(roundedNs(part.ns) + "  " + partText(part));
-        }
+        const auto parts = transformed(explanation.parts, [&](const SpikePart& part) {
+            return roundedNs(part.ns) + "  " + partText(part);
+        });
         const auto [title, frames] = furtherEvidence(spike, explanation);
         const std::string check = helpfulCheck(run, explanation);
         std::vector<std::pair<std::string, std::string>> lines{

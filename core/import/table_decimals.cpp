@@ -88,11 +88,11 @@ void findDecimalMark(const Lines& lines, TableShape& shape) {
     shape.knowsDecimalMark = any(EitherComma);
 }
 
-DoubtfulNumber doubtAboutMark(std::string_view cell, std::size_t line) {
+AmbiguousNumber doubtAboutMark(std::string_view cell, std::size_t line) {
     return {"the mark inside " + inQuotes(cell) + " could group thousands or begin decimals", line};
 }
 
-void refuseDoubt(const Lines& lines, const DoubtfulNumber& doubt) {
+void refuseDoubt(const Lines& lines, const AmbiguousNumber& doubt) {
     lines.refuse(doubt.cause,
                  "Choose the decimal mark (on the command line, --decimal point or comma).",
                  "ambiguous-file", doubt.line);

@@ -14,7 +14,7 @@ CommaRole roleOfCommas(const TableShape& shape);
 /// mark, or notes an ambiguous number, or neither if the first rows have no mark that matters.
 void findDecimalMark(const Lines& lines, TableShape& shape);
 
-DoubtfulNumber doubtAboutMark(std::string_view cell, std::size_t line);
-[[noreturn]] void refuseDoubt(const Lines& lines, const DoubtfulNumber& doubt);
+AmbiguousNumber doubtAboutMark(std::string_view cell, std::size_t line);
+[[noreturn]] void refuseDoubt(const Lines& lines, const AmbiguousNumber& doubt);
 
 } // namespace latlab

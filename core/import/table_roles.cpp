@@ -4,7 +4,6 @@
 #include "core/import/table_titles.h"
 #include "core/util/wording.h"
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <set>

@@ -46,7 +46,7 @@ private:
     std::int64_t m_stepNs = INT64_MAX;   ///< The largest power of ten that divides every time.
     bool m_knowsDecimalMark = m_shape.knowsDecimalMark;
     bool m_hasWholeTimes = false;
-    std::optional<DoubtfulNumber> m_doubt;
+    std::optional<AmbiguousNumber> m_doubt;
     bool m_lastIsSum = true;
     bool m_labelsAreTops = false; ///< As in a spreadsheet's histogram, which ends with "More".
 };

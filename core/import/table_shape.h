@@ -8,7 +8,7 @@ namespace latlab {
 
 using Cells = std::vector<std::string>;
 
-struct DoubtfulNumber {
+struct AmbiguousNumber {
     std::string cause;
     std::size_t line = 0;
 };
@@ -18,7 +18,7 @@ struct TableShape {
     bool decimalComma = false;
     bool knowsDecimalMark = false; ///< From the user, or from a number that allows only one.
     /// A number that could be read in two ways, which leaves the table unreadable.
-    std::optional<DoubtfulNumber> doubt;
+    std::optional<AmbiguousNumber> doubt;
     std::size_t firstLine = 0;
     std::vector<bool> numeric; ///< For each column.
     Cells titles;              ///< For each column; all empty if there is no row of titles.

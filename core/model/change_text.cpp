@@ -4,7 +4,6 @@
 #include "agent/common/util/text.h"
 #include "core/util/wording.h"
 
-#include <algorithm>
 #include <array>
 
 namespace latlab {

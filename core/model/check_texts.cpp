@@ -5,8 +5,6 @@
 #include "core/model/finding.h"
 #include "core/util/lists.h"
 
-#include <algorithm>
-
 namespace latlab {
 namespace {
 

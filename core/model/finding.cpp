@@ -5,7 +5,6 @@
 #include "agent/common/util/text.h"
 #include "core/model/change_text.h"
 
-#include <algorithm>
 #include <array>
 
 namespace latlab {

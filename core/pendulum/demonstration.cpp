@@ -7,8 +7,6 @@
 #include "core/util/lists.h"
 #include "core/util/wording.h"
 
-#include <algorithm>
-
 namespace latlab {
 namespace {
 

@@ -6,12 +6,23 @@
 #include "core/util/background.h"
 
 namespace latlab {
-namespace {
 
-/// Long enough to catch an interrupt that fires twice a second.
-constexpr std::chrono::milliseconds countingWindow{500};
-
-} // namespace
+void judgeTarget(Connection& connection, QObject* asker, const Intent& intent,
+                 const std::function<void(const Report&)>& done, const OnFailure& failed) {
+    const auto judgeReply = [asker, intent, done, failed](const Reply& reply) {
+        const auto job = [intent, snapshot = reply.snapshot] {
+            if (!snapshot) {
+                throw protocolError("The agent did not describe its target.");
+            }
+            return judge(snapshot, intent);
+        };
+        inBackground(asker, job, done, failed);
+    };
+    // Long enough to catch an interrupt that fires twice a second.
+    constexpr std::chrono::milliseconds countingWindow{500};
+    callAgent(connection, asker, Survey{intent.priority, countingWindow, intent.process},
+              judgeReply, failed);
+}
 
 Checklist::Checklist(Connection& connection, DatabaseThread& database)
     : m_connection(connection), m_database(database) {}
@@ -30,7 +41,7 @@ void Checklist::settle() {
 
 OnFailure Checklist::failing() {
     return [this](const Failure& failure) {
-        m_failure = failure;
+        m_failure = outsideRun(failure);
         settle();
     };
 }
@@ -87,15 +98,8 @@ void Checklist::recall() {
 }
 
 void Checklist::survey(const Intent& intent, const std::shared_ptr<const Run>& lastRun) {
-    const auto judgeReply = [this, intent, lastRun](const Reply& reply) {
-        const auto job = [intent, snapshot = reply.snapshot] {
-            if (!snapshot) {
-                throw protocolError("The agent did not describe its target.");
-            }
-            return std::make_shared<const Report>(judge(snapshot, intent));
-        };
-        inBackground(
-            this, job, [this, lastRun](const auto& report) { adopt(report, lastRun); }, failing());
+    const auto judged = [this, lastRun](const Report& report) {
+        adopt(std::make_shared<const Report>(report), lastRun);
     };
     const auto failed = [this, intent, lastRun](const Failure& failure) {
         if (failure.kind != Failure::Kind::Usage || intent.process.empty() || !m_outcomes) {
@@ -107,8 +111,7 @@ void Checklist::survey(const Intent& intent, const std::shared_ptr<const Run>& l
         rest.process.clear();
         survey(rest, lastRun);
     };
-    callAgent(m_connection, this, Survey{intent.priority, countingWindow, intent.process},
-              judgeReply, failed);
+    judgeTarget(m_connection, this, intent, judged, failed);
 }
 
 void Checklist::adopt(const std::shared_ptr<const Report>& report,

@@ -8,6 +8,10 @@
 
 namespace latlab {
 
+/// Surveys a target and runs the checks.
+void judgeTarget(Connection& connection, QObject* asker, const Intent& intent,
+                 const std::function<void(const Report&)>& done, const OnFailure& failed);
+
 class Checklist : public QObject {
     Q_OBJECT
 

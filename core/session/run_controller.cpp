@@ -273,9 +273,7 @@ void RunController::takeUpdate(const Update& update) {
         m_connection.send(Heartbeat{m_run->cursor});
     }
     if (update.ending) {
-        m_failure = update.ending->failure;
-        enter(Phase::Saving);
-        m_saver.finish();
+        saveAndEnd(update.ending->failure);
     } else {
         emit changed();
     }
@@ -415,10 +413,8 @@ void RunController::handleSaveFailure(const Failure& failure) {
     } else if (isDetached() && m_run->id > 0) { // the target keeps what cannot be stored here
         m_saver.discardUnsaved();
         m_run->state = RunState::Running;
-        m_failure = failure;
         m_detaching = true;
-        enter(Phase::Saving);
-        m_saver.finish();
+        saveAndEnd(failure);
     } else {
         m_saver.suspend(failure);
         m_connection.send(Heartbeat{m_run->cursor});
@@ -437,10 +433,13 @@ void RunController::detach() {
 }
 
 void RunController::stopFollowing(const std::optional<Failure>& failure) {
-    if (m_phase >= Phase::Saving) {
-        return;
+    if (m_phase < Phase::Saving) {
+        m_detaching = true;
+        saveAndEnd(failure);
     }
-    m_detaching = true;
+}
+
+void RunController::saveAndEnd(const std::optional<Failure>& failure) {
     m_failure = failure;
     if (!m_run) {
         return enter(Phase::Ended);
@@ -470,26 +469,22 @@ void RunController::abort(RunState state, const Failure& failure) {
     if (m_phase >= Phase::Saving) {
         return;
     }
-    m_failure = failure;
-    if (!m_run) {
-        enter(Phase::Ended);
-        return;
+    if (m_run) {
+        m_run->state = state;
+        m_run->failure = failure;
     }
-    m_run->state = state;
-    m_run->failure = failure;
-    enter(Phase::Saving);
-    m_saver.finish();
+    saveAndEnd(failure);
 }
 
 void RunController::surveyAndEnd() {
     const auto end = [this] { enter(Phase::Ended); };
     if (!isDetached() || m_connection.state() != Connection::State::Ready) {
-        return m_survey ? m_survey->conclude(m_run, end) : end();
+        return m_survey ? m_survey->finish(m_run, end) : end();
     }
     // Any answer shows that the agent knows the run is stored, and so erases its record.
     callAgent(
         m_connection, this, Handshake{m_connection.target().timeout},
-        [this, end](const Reply& /*reply*/) { m_survey ? m_survey->conclude(m_run, end) : end(); },
+        [this, end](const Reply& /*reply*/) { m_survey ? m_survey->finish(m_run, end) : end(); },
         [end](const Failure& /*theRunIsWhole*/) { end(); });
 }
 

@@ -95,6 +95,7 @@ private:
     void abort(RunState state, const Failure& failure);
     /// Stops following a detached run, which continues on its target.
     void stopFollowing(const std::optional<Failure>& failure);
+    void saveAndEnd(const std::optional<Failure>& failure);
     void closeRecord();
     void surveyAndEnd();
 

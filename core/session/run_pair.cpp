@@ -46,9 +46,7 @@ void RunPair::reachPeer(const Target& peer) {
 void RunPair::followPeer() {
     if (const auto& failure = m_peer.connection->failure(); failure && !m_peer.isOver) {
         m_peer.isOver = true;
-        Failure own = *failure;
-        own.kind = !m_begun && own.kind == Failure::Kind::Broken ? Failure::Kind::Target : own.kind;
-        noteEnding(&m_peer, {RunState::Interrupted, own});
+        noteEnding(&m_peer, {RunState::Interrupted, m_begun ? *failure : outsideRun(*failure)});
     } else if (m_peer.connection->state() == Connection::State::Ready && !m_address) {
         m_address.emplace();
         inBackground(

@@ -16,7 +16,7 @@ void RunSurvey::record(const std::shared_ptr<Run>& run) {
     store(run, nullptr, [] {});
 }
 
-void RunSurvey::conclude(const std::shared_ptr<Run>& run, const std::function<void()>& done) {
+void RunSurvey::finish(const std::shared_ptr<Run>& run, const std::function<void()>& done) {
     if (!m_atStart || run->failure || m_connection.state() != Connection::State::Ready) {
         return done();
     }

@@ -16,7 +16,7 @@ public:
     /// Call this once the run has its id, so that it has findings even if it is interrupted.
     void record(const std::shared_ptr<Run>& run);
     /// Reads the interrupts again, and warns if they or the tuning changed meanwhile.
-    void conclude(const std::shared_ptr<Run>& run, const std::function<void()>& done);
+    void finish(const std::shared_ptr<Run>& run, const std::function<void()>& done);
 
 private:
     void store(const std::shared_ptr<Run>& run, const std::shared_ptr<const Snapshot>& atEnd,

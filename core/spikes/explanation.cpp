@@ -1,6 +1,7 @@
 #include "core/spikes/explanation.h"
 
 #include "core/spikes/stack.h"
+#include "core/util/lists.h"
 
 #include <algorithm>
 #include <array>
@@ -301,9 +302,7 @@ std::string blameName(Blame blame) {
 }
 
 std::vector<Explanation> explainAll(std::span<const Spike> spikes) {
-    std::vector<Explanation> explanations;
-    std::ranges::transform(spikes, std::back_inserter(explanations), explain);
-    return explanations;
+    return transformed(spikes, explain);
 }
 
 std::vector<RankedCause> rankCauses(std::span<const Explanation> explanations) {

@@ -5,7 +5,6 @@
 #include "core/store/query.h"
 #include "core/store/sqlite_file.h"
 
-#include <algorithm>
 #include <array>
 #include <filesystem>
 

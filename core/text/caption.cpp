@@ -7,6 +7,7 @@
 #include "core/analysis/verdict.h"
 #include "core/model/target_facts.h"
 #include "core/text/comparison_text.h"
+#include "core/util/lists.h"
 
 namespace latlab {
 namespace {
@@ -119,8 +120,7 @@ Caption captionOf(std::span<const Run> runs) {
     if (runs.size() == 1) {
         return singleCaption(runs.front());
     }
-    std::vector<std::vector<std::string>> parts;
-    std::ranges::transform(runs, std::back_inserter(parts), conditionParts);
+    auto parts = transformed(runs, conditionParts);
     std::vector<std::string> shared = parts.front();
     for (std::size_t i = 0; i < shared.size(); ++i) {
         const bool same =

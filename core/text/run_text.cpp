@@ -13,6 +13,7 @@
 #include "core/model/change_text.h"
 #include "core/model/check_texts.h"
 #include "core/model/target_facts.h"
+#include "core/util/lists.h"
 
 #include <QDateTime>
 
@@ -58,11 +59,9 @@ void addChecks(const RunChecks& checks, bool withFindings,
     if (checks.findings.empty()) {
         return;
     }
-    std::vector<std::string> changes;
-    changes.reserve(checks.tuning.size());
-    for (const ChangeRecord& record : checks.tuning) {
-        changes.push_back(subjectText(record.change) + " = " + record.change.value);
-    }
+    const auto changes = transformed(checks.tuning, [&](const ChangeRecord& record) {
+        return subjectText(record.change) + " = " + record.change.value;
+    });
     lines.emplace_back("Tuning", changes.empty() ? "None by the lab" : listText(changes, 12));
     lines.emplace_back("Checklist", statusCounts(checks.findings));
     for (const Finding& finding : checks.findings) {

@@ -2,6 +2,7 @@
 
 #include "core/model/change_text.h"
 #include "core/model/check_texts.h"
+#include "core/util/lists.h"
 #include "core/util/resources.h"
 
 #include <QDir>
@@ -165,15 +166,12 @@ std::vector<Change> lastOfEach(const std::vector<Change>& changes) {
     return last;
 }
 
-std::vector<Change> changesInForce(const Report& report, const std::vector<std::string>& checks) {
-    std::vector<Change> changes;
-    std::ranges::transform(report.tuningFor(checks), std::back_inserter(changes),
-                           &ChangeRecord::change);
-    return lastOfEach(changes);
+std::vector<Change> appliedChanges(const Report& report, const std::vector<std::string>& checks) {
+    return lastOfEach(transformed(report.tuningFor(checks), &ChangeRecord::change));
 }
 
 std::vector<Change> chosenTuning(const Report& report, const std::vector<std::string>& checks) {
-    std::vector<Change> changes = changesInForce(report, checks);
+    std::vector<Change> changes = appliedChanges(report, checks);
     std::ranges::copy(report.changesFor(checks), std::back_inserter(changes));
     return lastOfEach(changes);
 }
@@ -243,6 +241,15 @@ std::string writeExport(const std::vector<ExportedFile>& files, const std::strin
         }
     }
     return backups.empty() ? "" : "What was there is kept as " + listText(backups) + ".";
+}
+
+std::string saveTuning(const Report& report, const std::vector<Change>& changes,
+                       const std::vector<std::string>& checks, TuningFormat format,
+                       const std::string& folder) {
+    const auto files = exportTuning(report, changes, checks, format);
+    const std::string note = writeExport(files, folder);
+    return "Wrote " + files.front().name + " and what goes with it to " + printable(folder) + ". " +
+           note + (note.empty() ? "" : " ");
 }
 
 } // namespace latlab

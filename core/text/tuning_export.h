@@ -16,7 +16,7 @@ struct ExportedFile {
 /// One change for each setting, in the order to make them in.
 std::vector<Change> lastOfEach(const std::vector<Change>& changes);
 /// The changes in effect for these checks, or for all checks.
-std::vector<Change> changesInForce(const Report& report, const std::vector<std::string>& checks);
+std::vector<Change> appliedChanges(const Report& report, const std::vector<std::string>& checks);
 /// The same, and also the changes that are offered but not applied yet.
 std::vector<Change> chosenTuning(const Report& report, const std::vector<std::string>& checks);
 
@@ -30,5 +30,10 @@ std::string asOneFile(const std::vector<ExportedFile>& files);
 /// Makes the folder if need be. A different file of the same name is renamed, never overwritten.
 /// Returns a sentence that says so, or empty text.
 std::string writeExport(const std::vector<ExportedFile>& files, const std::string& folder);
+
+/// Does both, and says what was written.
+std::string saveTuning(const Report& report, const std::vector<Change>& changes,
+                       const std::vector<std::string>& checks, TuningFormat format,
+                       const std::string& folder);
 
 } // namespace latlab

@@ -46,6 +46,12 @@ inline Failure brokenFailure(std::string id, std::string message, std::string fi
     return {Failure::Kind::Broken, std::move(id), std::move(message), std::move(fix)};
 }
 
+/// Before a run has begun there is nothing to break off, so a lost link is the target's failure.
+inline Failure outsideRun(Failure failure) {
+    failure.kind = failure.kind == Failure::Kind::Broken ? Failure::Kind::Target : failure.kind;
+    return failure;
+}
+
 /// The other end of the link sent an invalid message.
 inline Failure protocolError(const std::string& what) {
     return brokenFailure("protocol-error", what,

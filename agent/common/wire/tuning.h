@@ -38,7 +38,7 @@ struct Change {
 
 struct ChangeRecord {
     enum class State {
-        InForce,
+        Applied,
         Pending, ///< An interrupt that will move when it next fires.
         Unmovable,
         Refused,
@@ -50,11 +50,11 @@ struct ChangeRecord {
 
     Change change;
     std::string before{};
-    State state = State::InForce;
+    State state = State::Applied;
     Owner owner = Owner::ThisConnection;
-    std::string note{}; ///< The reason for any state but InForce and Undone.
+    std::string note{}; ///< The reason for any state but Applied and Undone.
 
-    [[nodiscard]] bool holds() const { return state == State::InForce || state == State::Pending; }
+    [[nodiscard]] bool holds() const { return state == State::Applied || state == State::Pending; }
     [[nodiscard]] bool isTemporary() const { return holds() && owner != Owner::Kept; }
     [[nodiscard]] bool wasRefused() const {
         return state == State::Unmovable || state == State::Refused;

@@ -88,7 +88,7 @@ void ChangesView::showState(const ChecklistState& state) {
                          valueText(record.change, record.before),
                          valueText(record.change, record.change.value), stateText(record),
                          ownerText(record)});
-        looks.push_back({record.state == ChangeRecord::State::InForce   ? theme.good
+        looks.push_back({record.state == ChangeRecord::State::Applied   ? theme.good
                          : record.state == ChangeRecord::State::Refused ? theme.bad
                                                                         : theme.caution});
     }
@@ -116,12 +116,9 @@ void ChangesView::chooseFolder(TuningFormat format) {
 
 void ChangesView::exportTo(const QString& folder, TuningFormat format) {
     const auto write = [report = m_report, folder, format] {
-        const auto changes = changesInForce(*report, {});
-        const auto files = exportTuning(
-            *report, changes.empty() ? chosenTuning(*report, {}) : changes, {}, format);
-        const std::string note = writeExport(files, folder.toStdString());
-        return "Wrote " + qs(files.front().name) + " and what goes with it to " + folder + ". " +
-               qs(note);
+        const auto changes = appliedChanges(*report, {});
+        return qs(saveTuning(*report, changes.empty() ? chosenTuning(*report, {}) : changes, {},
+                             format, folder.toStdString()));
     };
     m_failure->hide();
     inBackground(

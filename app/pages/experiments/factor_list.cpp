@@ -2,6 +2,7 @@
 
 #include "agent/common/catalog/catalog.h"
 #include "core/model/check_texts.h"
+#include "core/util/lists.h"
 
 namespace latlab::app {
 namespace {
@@ -128,13 +129,10 @@ void FactorList::renumber() {
 }
 
 std::vector<Factor> FactorList::factors() const {
-    std::vector<Factor> list;
-    list.reserve(m_rows.size());
-    for (const Row& row : m_rows) {
-        list.push_back(parseFactor(
-            (row.key->currentData().toString() + '=' + row.values->text()).toStdString()));
-    }
-    return list;
+    return transformed(m_rows, [&](const Row& row) {
+        return parseFactor(
+            (row.key->currentData().toString() + '=' + row.values->text()).toStdString());
+    });
 }
 
 void FactorList::fill(const std::vector<Factor>& factors) {

@@ -2,7 +2,6 @@
 
 #include "app/figures/experiment_export.h"
 #include "app/widgets/questions.h"
-#include "core/experiment/experiment_target.h"
 #include "core/experiment/search.h"
 #include "core/util/save_file.h"
 
@@ -66,13 +65,17 @@ TuningOffer::TuningOffer(Reach reach, OnFailure failed)
     QPushButton* keeping = makeButton("Keep this tuning", "keepTuning", "action");
     keeping->setToolTip(tip("Makes these fixes, until you undo them in the checklist or the target "
                             "reboots."));
-    connect(keeping, &QPushButton::clicked, this, &TuningOffer::keep);
+    connect(keeping, &QPushButton::clicked, this, [this] { adopt({.keep = true}); });
     auto* row = makeRow(this, 0, 6, {keeping});
     for (const auto& [text, name, format] :
          {std::tuple("Export a script…", "exportTuningScript", TuningFormat::Script),
           {"Export for tuned…", "exportTuningProfile", TuningFormat::Tuned}}) {
         QPushButton* button = makeButton(text, name);
-        connect(button, &QPushButton::clicked, this, [this, own = format] { chooseFolder(own); });
+        connect(button, &QPushButton::clicked, this, [this, own = format] {
+            askForFolder(this, "Export the tuning to a folder", [this, own](const QString& folder) {
+                adopt({false, folder.toStdString(), own});
+            });
+        });
         row->addWidget(button);
     }
     row->addWidget(m_status, 1);
@@ -88,53 +91,23 @@ void TuningOffer::offer(const Experiment& experiment) {
     setVisible(ready);
 }
 
-void TuningOffer::say(const QString& text) {
-    m_status->setText(text);
-    setEnabled(true);
-}
-
-OnFailure TuningOffer::failing() {
-    return [this](const Failure& failure) {
+void TuningOffer::adopt(const Adoption& wanted) {
+    const auto say = [this](const std::string& text) {
+        m_status->setText(qs(text));
+        setEnabled(true);
+    };
+    const auto fail = [this, say](const Failure& failure) {
         say({});
         m_failed(failure);
     };
-}
-
-void TuningOffer::withReport(const Action& action) {
     try {
         m_connection = m_reach(m_search);
-        const auto act = [this, action, fixes = chosenFixes(m_search)](const Report& report) {
-            try {
-                action(*m_connection, report, fixes);
-            } catch (const Failure& failure) {
-                failing()(failure);
-            }
-        };
-        judgeTarget(*m_connection, this, intentOf(m_search.plan), act, failing());
+        adoptTuning(*m_connection, this, m_search, wanted, say, fail);
         m_status->setText("Working…");
         setEnabled(false);
     } catch (const Failure& failure) {
-        failing()(failure);
+        fail(failure);
     }
-}
-
-void TuningOffer::keep() {
-    withReport([this](Connection& connection, const Report& report, const auto& fixes) {
-        keepFixes(
-            connection, this, report, fixes,
-            [this] { say("It is in force until a reboot. The checklist can undo it."); },
-            failing());
-    });
-}
-
-void TuningOffer::chooseFolder(TuningFormat format) {
-    askForFolder(this, "Export the tuning to a folder", [this, format](const QString& folder) {
-        withReport([this, format, folder](Connection&, const Report& report, const auto& fixes) {
-            const auto files = exportTuning(report, chosenTuning(report, fixes), fixes, format);
-            const std::string note = writeExport(files, folder.toStdString());
-            say("Wrote " + qs(files.front().name) + " to " + folder + ". " + qs(note));
-        });
-    });
 }
 
 } // namespace latlab::app

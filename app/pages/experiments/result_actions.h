@@ -2,9 +2,7 @@
 #pragma once
 
 #include "app/widgets/widgets.h"
-#include "core/experiment/experiment.h"
-#include "core/session/connection.h"
-#include "core/text/tuning_export.h"
+#include "core/experiment/experiment_target.h"
 
 namespace latlab::app {
 
@@ -22,13 +20,7 @@ public:
     void offer(const Experiment& experiment);
 
 private:
-    using Action = std::function<void(Connection&, const Report&, const std::vector<std::string>&)>;
-    /// Checks the target again first, because it may have rebooted.
-    void withReport(const Action& action);
-    void keep();
-    void chooseFolder(TuningFormat format);
-    void say(const QString& text);
-    OnFailure failing();
+    void adopt(const Adoption& wanted);
 
     Reach m_reach;
     OnFailure m_failed;

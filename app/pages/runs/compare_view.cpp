@@ -9,6 +9,7 @@
 #include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
 #include "core/text/comparison_text.h"
+#include "core/util/lists.h"
 
 namespace latlab::app {
 
@@ -129,13 +130,11 @@ void CompareView::showRuns() {
     m_summary->setText(qs(comparisonSentence(m_runs)));
     m_warnings->showWarnings(comparisonWarnings(m_runs));
     auto [cells, runOfRow] = comparisonTable(m_runs);
-    std::vector<TextTableView::RowLook> looks;
-    looks.reserve(runOfRow.size());
-    for (const auto& position : runOfRow) {
-        looks.push_back(
-            {position ? Theme::current().seriesPen(*position).color() : QColor(Qt::transparent),
-             false});
-    }
+    const auto looks = transformed(runOfRow, [&](const auto& position) {
+        return TextTableView::RowLook{position ? Theme::current().seriesPen(*position).color()
+                                               : QColor(Qt::transparent),
+                                      false};
+    });
     m_statistics->showTable(std::move(cells), std::move(looks));
     m_statistics->parentWidget()->setMinimumHeight(
         m_statistics->heightForRows(m_runs.size() > 2 ? 7 : 5));

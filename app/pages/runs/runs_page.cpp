@@ -11,6 +11,7 @@
 #include "core/analysis/statistics.h"
 #include "core/store/run_list_store.h"
 #include "core/store/run_reader.h"
+#include "core/util/lists.h"
 
 #include <QShortcut>
 
@@ -177,9 +178,7 @@ RunsPage::Ids RunsPage::chosenIds() const {
     if (m_shown == View::Run) {
         return {m_opened->id};
     }
-    Ids ids;
-    std::ranges::transform(m_table->selectedRuns(), std::back_inserter(ids), &RunSummary::id);
-    return ids;
+    return transformed(m_table->selectedRuns(), &RunSummary::id);
 }
 
 void RunsPage::load(const Ids& ids, std::function<void(std::vector<Run>)> use) {

@@ -2,6 +2,7 @@
 
 #include "app/widgets/parts.h"
 #include "app/widgets/theme.h"
+#include "core/util/lists.h"
 
 #include <QHeaderView>
 #include <QPainter>
@@ -85,10 +86,7 @@ std::vector<const RunSummary*> RunsTable::selectedRuns() const {
             byId[m_model->runAt(row).id] = &m_model->runAt(row);
         }
     }
-    std::vector<const RunSummary*> runs;
-    std::ranges::transform(byId, std::back_inserter(runs),
-                           [](const auto& entry) { return entry.second; });
-    return runs;
+    return transformed(byId, [](const auto& entry) { return entry.second; });
 }
 
 void RunsTable::selectRuns(const std::vector<std::int64_t>& ids) {

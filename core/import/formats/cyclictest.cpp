@@ -4,7 +4,6 @@
 #include "core/import/format.h"
 #include "core/import/formats/cyclictest_capture.h"
 
-#include <algorithm>
 #include <array>
 
 namespace latlab {

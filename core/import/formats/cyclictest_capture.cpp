@@ -3,7 +3,6 @@
 #include "agent/common/util/text.h"
 #include "core/util/wording.h"
 
-#include <algorithm>
 #include <set>
 
 namespace latlab {

@@ -2,8 +2,6 @@
 #include "agent/common/util/text.h"
 #include "core/import/format.h"
 
-#include <algorithm>
-
 namespace latlab {
 namespace {
 

@@ -3,7 +3,6 @@
 #include "core/import/format.h"
 #include "core/import/table_rows.h"
 
-#include <algorithm>
 #include <climits>
 
 namespace latlab {

@@ -3,7 +3,6 @@
 
 #include "core/import/format.h"
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 

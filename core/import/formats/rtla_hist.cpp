@@ -3,7 +3,6 @@
 #include "core/import/format.h"
 #include "core/import/formats/rtla.h"
 
-#include <algorithm>
 #include <numeric>
 
 namespace latlab {

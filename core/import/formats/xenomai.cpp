@@ -3,7 +3,6 @@
 #include "agent/common/util/text.h"
 #include "core/import/format.h"
 
-#include <algorithm>
 #include <cmath>
 
 namespace latlab {
