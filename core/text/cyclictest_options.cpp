@@ -2,7 +2,6 @@
 #include "agent/common/util/kernel_text.h"
 #include "agent/common/util/text.h"
 #include "core/text/cyclictest_line.h"
-#include "core/util/lists.h"
 
 #include <QRegularExpression>
 #include <algorithm>
@@ -335,7 +334,9 @@ private:
 
 PastedLine parseCyclictestLine(const std::string& line, const CpuList& targetCpus) {
     auto [before, words] = commandWords(line);
-    auto arguments = transformed(words, [](std::string& word) { return word.data(); });
+    std::vector<char*> arguments;
+    std::ranges::transform(words, std::back_inserter(arguments),
+                           [](std::string& word) { return word.data(); });
     const int count = static_cast<int>(arguments.size());
     arguments.push_back(nullptr);
     std::vector<option> options(longOptions.begin(), longOptions.end());
