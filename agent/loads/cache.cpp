@@ -47,15 +47,14 @@ LoadJob prepareCache(const LoadOrder& order) {
 }
 
 LoadDescription describeCacheLoad() {
-    return {
-        {"cache",
-         "Cache",
-         "Writes all over a buffer larger than the last cache, so that the test finds its own code "
-         "and data gone. It reaches across CPUs, isolated ones too.",
-         {loadCpus(), workerCount(), busyPercent(),
-          sizeInMib("Each worker's buffer in MiB: by default twice the largest cache, within a "
-                    "sixth of the memory. More than half of what is available is refused.")}},
-        "B/s"};
+    return {{"cache",
+             "Cache",
+             "Writes to a buffer larger than the last-level cache, which evicts the test's code "
+             "and data. It also affects other CPUs, including isolated ones.",
+             {loadCpus(), workerCount(), busyPercent(),
+              sizeInMib("Each worker's buffer in MiB: by default twice the largest cache, within a "
+                        "sixth of the memory. More than half of what is available is refused.")}},
+            "B/s"};
 }
 
 const RegisteredLoad cacheLoad(50, describeCacheLoad(), prepareCache);

@@ -184,8 +184,8 @@ LoadDescription describeCommandLoad() {
          "Your own command on the target, such as stress-ng, iperf3 or one that exercises USB or "
          "graphics. Its output is kept, and all that it starts is ended with it.",
          {loadCpus(), line(key::run, "Run", "a shell command",
-                           "Runs under /bin/sh in the home folder, with the agent's rights. Inside "
-                           "--load it comes last, and takes the rest of the text.")},
+                           "Runs under /bin/sh in the home folder, with the agent's privileges. "
+                           "Inside --load it comes last, and takes the rest of the text.")},
          checkCommand},
         "% CPU",
         {.runsCommand = true}};

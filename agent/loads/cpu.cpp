@@ -30,8 +30,8 @@ LoadJob prepareCpu(const LoadOrder& order) {
 LoadDescription describeCpuLoad() {
     return {{"cpu",
              "CPU",
-             "Keeps CPUs busy with arithmetic at ordinary priority. It often lowers "
-             "latency, because a busy CPU never has to wake from sleep.",
+             "Keeps CPUs busy with arithmetic at normal priority. It often lowers latency, because "
+             "a busy CPU never has to wake from sleep.",
              {loadCpus(), workerCount(), busyPercent()}},
             "% CPU"};
 }

@@ -65,7 +65,7 @@ Descriptor openScratchFile(const std::string& folder) {
     }
     if (!file) {
         throw loadError("The disk load cannot make its scratch file in " + inQuotes(folder),
-                        "Set its folder to one that can be written. It takes no device.");
+                        "Set its folder to a writable one. The load cannot use a raw device.");
     }
     return file;
 }
@@ -116,8 +116,8 @@ LoadDescription describeDiskLoad() {
     return {
         {"disk",
          "Disk",
-         "Writes a scratch file, syncs it and reads it back. The file has no name, so it is gone "
-         "however the run ends. Long runs wear flash memory.",
+         "Writes a scratch file, syncs it and reads it back. The file has no name, so it is "
+         "removed even if the run crashes. Long runs wear flash memory.",
          {loadCpus(), busyPercent(),
           line(key::folder, "Folder", "one on a disk",
                "Where the file goes. By default the first of /var/tmp, the home folder and /tmp "

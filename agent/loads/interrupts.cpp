@@ -25,7 +25,7 @@ LoadJob prepareInterrupts(const LoadOrder& order) {
 LoadDescription describeInterruptsLoad() {
     return {{"interrupts",
              "Interrupts",
-             "A storm of timer interrupts, from processes that sleep for moments.",
+             "Causes a high rate of timer interrupts, from processes that sleep very briefly.",
              {loadCpus(), workerCount(),
               number(key::rate, "Per second", 20'000, 1, 200'000,
                      "The timers that each worker sets in a second.")}},

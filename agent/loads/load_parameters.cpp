@@ -11,12 +11,12 @@ Parameter loadCpus() {
 Parameter workerCount() {
     return unset("one per CPU",
                  number(key::workers, "Workers", 0, 0, maxCpus,
-                        "The number of processes. They are dealt out to the CPUs in turn."));
+                        "The number of processes. They are assigned to the CPUs round-robin."));
 }
 
 Parameter busyPercent() {
     return number(key::percent, "Busy, %", 100, 1, 100,
-                  "The share of the time that a worker works. It sleeps for the rest.");
+                  "The fraction of the time that a worker works. It sleeps for the rest.");
 }
 
 Parameter sizeInMib(const char* help) {

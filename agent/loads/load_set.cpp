@@ -155,7 +155,7 @@ void LoadSet::follow(std::int64_t atNs, Update& update) {
             update.events.push_back({atNs, Event::Kind::LoadDied, load.name, {}});
             update.warn("load-died", "The " + load.name + " load ended by itself after " +
                                          roundedTime(static_cast<double>(atNs)) +
-                                         ", and the run went on without it. " +
+                                         ", and the run continued without it. " +
                                          causeOfDeath(*status, load.gauge[0]));
         }
         return status.has_value();

@@ -48,7 +48,7 @@ LoadDescription describeMemoryLoad() {
               "The MiB that each worker maps: by default 64, or less where all together would "
               "take over a sixth of the memory. More than half of what is available is refused."),
           flag(key::fork, "Fork while it is mapped", true,
-               "Has the kernel copy the page tables too, as it does when a large program starts "
+               "Makes the kernel copy the page tables too, as it does when a large program starts "
                "another.")}},
         "B/s"};
 }

@@ -126,7 +126,7 @@ LoadDescription describeNetworkLoad() {
          {loadCpus(),
           number(key::rate, "Mbit/s", 100, 1, 10'000, "The payload's Mbit/s in each direction."),
           choice(key::direction, "Direction", {"in", "out", "both"},
-                 "in is to the target, and out is from it."),
+                 "in sends to the target, and out sends from the target."),
           number(key::bytes, "Bytes", 1400, 16, 8192,
                  "The size of a datagram. Small ones make more interrupts for the same rate."),
           unset("automatic",
@@ -136,8 +136,8 @@ LoadDescription describeNetworkLoad() {
           line(key::address, "Address", "as for SSH",
                "Where this computer sends to, such as another of the target's interfaces."),
           flag(key::loopback, "Listen on loopback only", false,
-               "Keeps the port closed to other machines. It is always so when the target is this "
-               "computer.")}},
+               "Keeps the port closed to other machines. This always applies when the target is "
+               "this computer.")}},
         "bit/s",
         {.needsDesktop = true}};
 }

@@ -137,8 +137,8 @@ LoadDescription describeStallLoad() {
         {"stall",
          "Stall",
          "Holds CPUs for a known time, to calibrate and to teach. A test sees a stall only if it "
-         "falls within a sample. It needs real-time rights.",
-         {cpuList("the measured", "The CPUs to hold, such as 0,2-3."),
+         "falls within a sample. It needs permission to use real-time priorities.",
+         {cpuList("the measured CPUs", "The CPUs to hold, such as 0,2-3."),
           span(key::length, "Length", 5ms, 10us, 100ms, "How long a stall lasts."),
           span(key::period, "Period", 1s, 1ms, 24h, "The time from one stall to the next."),
           unset("no limit",
@@ -148,10 +148,9 @@ LoadDescription describeStallLoad() {
                  "task spins with interrupts on. The others need a practice board's kernel module: "
                  "a section with preemption off, one with interrupts off, or a slow interrupt "
                  "handler."),
-          unset(
-              "99, or 50 for a handler",
-              number(key::priority, "Priority", 0, 0, 99,
-                     "That of the task, or of the handler's thread if the kernel gives it one."))},
+          unset("99, or 50 for a handler", number(key::priority, "Priority", 0, 0, 99,
+                                                  "The priority of the task, or of the handler's "
+                                                  "thread if the handler is threaded."))},
          checkStall},
         "stalls/s",
         {.holdsMeasuredCpus = true}};

@@ -86,8 +86,8 @@ LoadSize fittingSize(const LoadOrder& order, std::int64_t usualMib, std::int64_t
         throw usageFailure("too-large",
                            "The load needs " + std::to_string(size.mib * count) +
                                " MiB, which is more than half of " + inRoom + ".",
-                           asked > 0 ? "Make room, or give the load a smaller size."
-                                     : "Make room, or use fewer workers.");
+                           asked > 0 ? "Free some space, or give the load a smaller size."
+                                     : "Free some space, or use fewer workers.");
     }
     return size;
 }

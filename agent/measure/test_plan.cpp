@@ -62,10 +62,9 @@ TestPlan planTest(const std::string& test, const Settings& settings,
                   const std::optional<Pairing>& pairing) {
     const CpuList cpus = chosenCpus(settings.get(key::cpus));
     if (traitsOfTest(test).needsPeer && !pairing) {
-        throw usageFailure("needs-peer",
-                           "The " + test +
-                               " test takes two agents, and the lab to bring them together.",
-                           "Run it with \"latlab run\".");
+        throw usageFailure(
+            "needs-peer", "The " + test + " test needs two agents, and the lab to coordinate them.",
+            "Run it with \"latlab run\".");
     }
     return planners().at(test)(settings, cpus, pairing.value_or(Pairing()));
 }

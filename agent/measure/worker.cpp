@@ -64,20 +64,23 @@ void review(const MeasuringThread::Granted& granted, const ThreadPlan& plan, boo
             throw Failure(refusal);
         }
         warnOnce(setup, "not-realtime",
-                 "These are the figures of an ordinary thread. " + refusal.message + " " +
-                     refusal.fix);
+                 "These are the results of a normal thread (SCHED_OTHER). " + refusal.message +
+                     " " + refusal.fix);
     } else if (granted.scheduling.policy == SCHED_OTHER) {
         warnOnce(setup, "not-realtime",
-                 "These are the figures of an ordinary thread, as asked. They include up to " +
+                 "These are the results of a normal thread (SCHED_OTHER), as requested. They "
+                 "include up to " +
                      exactTime(Nanoseconds(granted.timerSlackNs)) +
-                     " of timer slack. Choose the fifo policy to measure real-time latency.");
+                     " of timer slack. Choose the policy fifo (SCHED_FIFO) to measure real-time "
+                     "latency.");
     }
     if (granted.cpus != plan.cpus) {
-        warnOnce(setup, "not-pinned",
-                 "The threads may run on any of CPUs " + formatCpuList(granted.cpus) +
-                     (granted.scheduling.policy == SCHED_DEADLINE
-                          ? ": the kernel pins deadline threads only inside a cpuset partition."
-                          : ": the kernel refused the affinity."));
+        warnOnce(
+            setup, "not-pinned",
+            "The threads may run on any of CPUs " + formatCpuList(granted.cpus) +
+                (granted.scheduling.policy == SCHED_DEADLINE
+                     ? ": the kernel pins SCHED_DEADLINE threads only inside a cpuset partition."
+                     : ": the kernel refused the affinity."));
     }
 }
 
@@ -97,7 +100,7 @@ void settleMemory(const Settings& settings, RunSetup& setup) {
     setup.effective.set(key::mlockall, settings.get(key::mlockall) && lockMemory(setup.warnings));
     if (!settings.get(key::mlockall)) {
         warnOnce(setup, "memory-not-locked",
-                 "Memory is not locked, as asked, so page faults may add to the figures.");
+                 "Memory is not locked, as requested, so page faults may add to the latencies.");
     }
 }
 

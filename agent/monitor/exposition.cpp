@@ -170,16 +170,16 @@ std::string Exposition::text() const {
                   lines["window"]) +
            family("latency_max_seconds", "gauge", "The worst sample since the monitor began.",
                   lines["max"]) +
-           family("missed_periods_total", "counter", "Periods that passed without a wake-up.",
-                  lines["missed"]) +
+           family("missed_periods_total", "counter",
+                  "Overruns: periods that passed without a wake-up.", lines["missed"]) +
            family("lost_events_total", "counter", "Trace events that were not read in time.",
                   lines["lost"]) +
            verdictFamilies(run) +
            family("window_seconds", "gauge", "The length of the window.",
                   {' ' + inSeconds(m_options.window.count())}) +
-           family("warning", "gauge", "A reason why the figures could mislead.",
+           family("warning", "gauge", "A reason why the results could mislead.",
                   {warnings.begin(), warnings.end()}) +
-           family("monitor_running", "gauge", "1 until the monitor has ended in good order.",
+           family("monitor_running", "gauge", "1 until the monitor has exited normally.",
                   {ended ? " 0" : " 1"}) +
            family("monitor_written_timestamp_seconds", "gauge",
                   "When this was written, by the target's clock.",

@@ -61,7 +61,7 @@ MonitorOptions parseMonitorOptions(const std::vector<std::string>& words) {
                      inQuotes(test) + ".");
     }
     if (options.window < options.every) {
-        throw misuse("--window is shorter than --every, so a spike could go unseen.");
+        throw misuse("--window is shorter than --every, so a spike might not be detected.");
     }
     if (given.typed.contains("policy") && findTest(test).has(key::fallback)) {
         given.typed.emplace("fallback", "off");

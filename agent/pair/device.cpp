@@ -38,8 +38,8 @@ Descriptor openDevice(const std::string& path, const std::string& subsystem) {
         throw deviceFailure(path, "cannot be found: " + errorText(errno), listing);
     }
     if (!S_ISCHR(status.st_mode) || subsystemOf(status.st_rdev) != subsystem) {
-        throw deviceFailure(path, subsystem == "tty" ? "is no serial port" : "is no GPIO chip",
-                            listing);
+        throw deviceFailure(
+            path, subsystem == "tty" ? "is not a serial port" : "is not a GPIO chip", listing);
     }
     Descriptor device(open(path.c_str(), O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC));
     if (!device) {

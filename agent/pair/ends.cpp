@@ -78,9 +78,9 @@ TestPlan planEnd(const char* threadName, const ThreadPlan& thread, const SeriesI
 void warnOfPlantedDelay(const Settings& settings, TestPlan& plan) {
     if (settings.nsOf(key::delay) > 0) {
         plan.warnings.push_back(
-            {"delay-planted", "A delay of " + exactTime(settings.get(key::delay)) +
-                                  " was planted, as asked. The figures test the "
-                                  "set-up, and not the target."});
+            {"delay-planted",
+             "A delay of " + exactTime(settings.get(key::delay)) +
+                 " was injected, as requested. The results test the set-up, and not the target."});
     }
 }
 

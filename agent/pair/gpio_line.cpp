@@ -40,9 +40,10 @@ public:
             throw deviceFailure(device,
                                 "refuses lines " + std::to_string(input) + " and " +
                                     std::to_string(output) + ": " + errorText(error),
-                                error == EBUSY ? "Choose free ones; gpioinfo tells who uses each."
-                                               : "The input must be able to interrupt, and the "
-                                                 "kernel must be 5.10 or later.");
+                                error == EBUSY
+                                    ? "Choose free lines; gpioinfo shows what uses each line."
+                                    : "The input must be able to interrupt, and the "
+                                      "kernel must be 5.10 or later.");
         }
         m_lines = Descriptor(request.fd);
         fcntl(request.fd, F_SETFL, O_NONBLOCK);

@@ -13,19 +13,19 @@ Parameter oneCpu(const char* help) {
 }
 
 Parameter plantedDelay(const char* help) {
-    return unset("none", span(key::delay, "Planted delay", 0ns, 0ns, 500ms, help));
+    return unset("none", span(key::delay, "Injected delay", 0ns, 0ns, 500ms, help));
 }
 
 Parameters pairBasics() {
-    Parameter peerCpu =
-        cpuList("the last", "The CPU of the peer's thread, which asks for fifo at priority 90.");
+    Parameter peerCpu = cpuList(
+        "the last", "The CPU of the peer's thread, which requests SCHED_FIFO at priority 90.");
     peerCpu.name = key::peerCpu.name;
     peerCpu.label = "Peer's CPU";
     return Parameters{
                onlyOver({"udp"},
                         line(key::address, "Address", "the one used for SSH",
-                             "The target's address on the network to be measured. It listens "
-                             "there alone, and only during the run.")),
+                             "The target's address on the network to be measured. The target "
+                             "listens only on that address, and only during the run.")),
                onlyOver({"udp"}, unset("any free one", number(key::port, "Port", 0, 0, 65535,
                                                               "The target's UDP port. Choose one "
                                                               "if a firewall or NAT needs it."))),

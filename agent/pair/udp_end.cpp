@@ -23,7 +23,7 @@ SocketAddress socketAddressOf(const Pairing& pairing) {
         address.six.sin6_family = AF_INET6;
     } else {
         throw settingFailure(inQuotes(pairing.address) + " is not an IP address.",
-                             "Write it in figures, and without a zone.");
+                             "Write a numeric address, without a zone index.");
     }
     address.four.sin_port = htons(static_cast<std::uint16_t>(pairing.port));
     return address;
@@ -53,7 +53,7 @@ UdpEnd::UdpEnd(const Pairing& pairing)
         const int error = errno;
         throw targetFailure(
             "bad-address",
-            (pairing.isPeer ? "There is no way to " : "The target cannot listen on ") +
+            (pairing.isPeer ? "There is no route to " : "The target cannot listen on ") +
                 placeText(pairing) + ": " + errorText(error) + ".",
             pairing.isPeer ? "Set address to one of the target's that the peer can reach."
             : error == EADDRNOTAVAIL

@@ -27,7 +27,7 @@ std::optional<Failure> silentProbes(const std::vector<std::string>& names,
     const std::string& name = names.at(static_cast<std::size_t>(silent - news.begin()));
     const std::string probe = name.empty() ? "a probe" : "the probe " + inQuotes(name);
     if (silent->opened > 0) {
-        return brokenFailure("probe-silent", "No sound cycle came from " + probe + ".",
+        return brokenFailure("probe-silent", "No valid cycle came from " + probe + ".",
                              "Each cycle needs latlab_probe_begin, with a due time that has "
                              "passed, and latlab_probe_end.");
     }
@@ -51,8 +51,8 @@ void ProbeReporter::operator()(Update& update) {
     if (update.metrics[impossibleCyclesMetric] > 0) {
         m_warnings.add(update, "probe-garbled",
                        "Cycles with impossible times were left out, so the true maximum may be "
-                       "higher. A due time must be on CLOCK_MONOTONIC and have passed, and one "
-                       "thread alone may use a probe.");
+                       "higher. A due time must be on CLOCK_MONOTONIC and have passed, and only "
+                       "one thread may use a probe.");
     }
 }
 
@@ -85,7 +85,7 @@ void ProbeReporter::tell(std::size_t probe, Update& update) {
                 m_warnings.add(
                     update, "not-realtime",
                     "The thread that opened " + name +
-                        " is an ordinary one. Give it a real-time policy, as with chrt.");
+                        " is a normal thread. Give it a real-time policy, as with chrt.");
             }
         } else if (++told.ended; told.vanished < news.vanished) {
             ++told.vanished;

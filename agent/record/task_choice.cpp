@@ -42,7 +42,7 @@ TaskChoice::TaskChoice(const Settings& settings) : m_withOrdinary(settings.get(k
             m_warnings.push_back(
                 {"task-not-found",
                  "When the run began, " + inQuotes(word) +
-                     (any ? " had no real-time thread. To record its ordinary ones, turn on the "
+                     (any ? " had no real-time thread. To record its normal threads, turn on the "
                             "setting ordinary."
                           : " was not running. Start it before the run, or with it.")});
         }

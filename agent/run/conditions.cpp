@@ -81,9 +81,8 @@ void Conditions::noteMessages(std::int64_t atNs, Update& update) {
             }
         }
         if (m_messages >= maxKernelMessages) {
-            update.warn("kernel-log-cut",
-                        "The kernel kept logging trouble. Only its first 200 messages "
-                        "are on the timeline.");
+            update.warn("kernel-log-cut", "The kernel logged many problems. Only its first 200 "
+                                          "messages are on the timeline.");
         }
     }
 }

@@ -161,7 +161,7 @@ private:
                 m_desktop.send(encodeMessage(Heartbeat{}));
                 return;
             } else {
-                throw usageFailure("no-run", "No run is going on.", "Start one first.");
+                throw usageFailure("no-run", "No run is in progress.", "Start one first.");
             }
         } catch (const Failure& failure) {
             reply.failure = failure;
@@ -220,7 +220,7 @@ private:
         }
         const bool detached = start.ticket.detached;
         if (detached && !hasEnd(plan)) {
-            throw protocolError("A detached run was asked for without an end.");
+            throw protocolError("A detached run was requested without a duration or a loop count.");
         }
         BusyLock lock =
             start.pairing && start.pairing->sharesMachine ? BusyLock() : BusyLock(timeout);

@@ -26,9 +26,10 @@ constexpr std::int64_t leadPerTaskNs = 200'000;
 
 Failure workerDied(int status) {
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGXCPU) {
-        return brokenFailure("interval-too-short",
-                             "The test was ended because it left the target no time to breathe.",
-                             "Use a longer interval.");
+        return brokenFailure(
+            "interval-too-short",
+            "The test was ended because it left almost no CPU time for the rest of the target.",
+            "Use a longer interval.");
     }
     return brokenFailure("worker-died",
                          "The agent's measuring process " + describeExit(status) + ".",
@@ -137,7 +138,8 @@ RunSetup Measurement::awaitSetup(Worker& worker, std::int64_t limitNs) {
     if (const auto status = worker.process.exitStatus()) {
         throw workerDied(*status);
     }
-    throw targetFailure("worker-starved", "The measuring threads got no CPU time to start in.",
+    throw targetFailure("worker-starved",
+                        "The measuring threads could not start, because they got no CPU time.",
                         "Look for a real-time task that never sleeps on the chosen CPUs.");
 }
 
@@ -270,8 +272,8 @@ void Measurement::concludeSpikes(Ending& ending, Update& update) {
     if (const auto spikeNs = m_watch->stoppedByNs();
         spikeNs && ending.state == RunState::Finished) {
         ending.state = RunState::Stopped;
-        update.warn("stopped-at-spike", "The run stopped at its first spike, as "
-                                        "asked. A longer one may find a worse.");
+        update.warn("stopped-at-spike", "The run stopped at its first spike, as requested. A "
+                                        "longer run may find a worse spike.");
     }
     m_watch.reset();
 }

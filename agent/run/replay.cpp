@@ -20,7 +20,7 @@ void closeRecord(RunRecord& record, RunRecord::Contents& contents, std::int64_t 
     }
     if (!hasRebooted(contents) && stillLives(contents.supervisor)) {
         throw targetFailure("run-unreachable",
-                            "The run goes on, but its supervisor does not answer.",
+                            "The run is in progress, but its supervisor does not answer.",
                             "Try again. Its record can be collected once it has ended.");
     }
     const Failure cause =

@@ -77,7 +77,7 @@ std::optional<std::string> RequestProcess::reply() {
         m_requestId,
         brokenFailure("agent-died",
                       "The agent's helper " + describeExit(m_child.exitStatus().value_or(0)) + ".",
-                      "Changes that it made are a trial: undo them, or disconnect.")});
+                      "Changes that it made are temporary: undo them, or disconnect.")});
 }
 
 } // namespace latlab::agent

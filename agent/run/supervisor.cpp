@@ -83,16 +83,15 @@ private:
         if (toldToEnd()) {
             return brokenFailure("terminated",
                                  "The target told the run to end, as it does when it shuts down or "
-                                 "clears up after a logout.",
+                                 "cleans up after a logout.",
                                  "What was measured until then is here.");
         }
         if (!m_start.ticket.detached && m_reporter.silenceNs() > m_timeout.count()) {
-            return brokenFailure("link-silent",
-                                 "The agent stopped the run, having heard nothing from this "
-                                 "computer for " +
-                                     exactTime(m_timeout) + ".",
-                                 "Keep this computer awake and connected, or let the run go on "
-                                 "alone (--detach).");
+            return brokenFailure(
+                "link-silent",
+                "The agent stopped the run, because it received nothing from this computer for " +
+                    exactTime(m_timeout) + ".",
+                "Keep this computer awake and connected, or detach the run (--detach).");
         }
         if (m_start.ticket.detached && m_start.plan.settings.nsOf(key::duration) == 0 &&
             elapsedNs() - m_sampledAtNs > longestSilenceNs) {

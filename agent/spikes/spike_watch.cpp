@@ -41,8 +41,8 @@ SpikeWatch::SpikeWatch(const Settings& settings, TestPlan& plan, const SharedCou
         plan.warnings.push_back(
             {"traced", settings.get(key::explainFunctions)
                            ? "Every kernel function was traced, which multiplies all latencies."
-                           : "The kernel was traced, which adds to every sample. For figures to "
-                             "quote, measure again without explaining spikes."});
+                           : "The kernel was traced, which adds to every sample. For results that "
+                             "you will publish, measure again without explaining spikes."});
     } catch (const Failure& failure) {
         if (settings.get(key::explainFunctions)) {
             throw;

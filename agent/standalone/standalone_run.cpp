@@ -53,11 +53,11 @@ Start startOf(PlanOptions options) {
         throw usageFailure(
             "needs-lab",
             (test.traits.needsPeer ? "The " + test.name + " test" : "The " + load->name + " load") +
-                " takes a second machine, so the agent cannot do it alone.",
+                " needs a second machine, so the agent cannot do it alone.",
             "Reach the board from the lab, over SSH or with --via.");
     }
     if (options.output.empty()) {
-        throw usageFailure("usage", "The run needs a file to go into.",
+        throw usageFailure("usage", "The run needs an output file.",
                            "Give -o FILE, or -o - for standard output.");
     }
     ticket.uuid = randomUuid();

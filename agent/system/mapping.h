@@ -16,9 +16,9 @@ public:
         : m_start(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)),
           m_bytes(bytes) {
         if (m_start == MAP_FAILED) {
-            throw targetFailure("no-memory",
-                                "The target cannot spare " + std::to_string(bytes >> 10U) + " KiB.",
-                                "Ask for less.");
+            throw targetFailure(
+                "no-memory", "The target cannot allocate " + std::to_string(bytes >> 10U) + " KiB.",
+                "Ask for less.");
         }
     }
     Mapping(const Mapping&) = delete;

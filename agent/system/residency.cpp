@@ -52,7 +52,7 @@ bool lockMemory(std::vector<Warning>& warnings) {
     getrlimit(RLIMIT_MEMLOCK, &limit);
     const auto size = readField("/proc/self/status", "VmSize").value_or("");
     const auto neededKib = parseInteger(split(size, ' ').front());
-    std::string message = "Memory is not locked, so page faults may add to the figures: ";
+    std::string message = "Memory is not locked, so page faults may add to the latencies: ";
     if (neededKib && (error == ENOMEM || error == EPERM) && limit.rlim_cur != RLIM_INFINITY) {
         message += "the test needs " + std::to_string(*neededKib) + " KiB and RLIMIT_MEMLOCK is " +
                    std::to_string(limit.rlim_cur / 1024) +

@@ -17,7 +17,7 @@ public:
             mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
         if (memory == MAP_FAILED) {
             throw targetFailure("no-memory",
-                                "The target cannot spare " + std::to_string(bytes >> 10U) +
+                                "The target cannot allocate " + std::to_string(bytes >> 10U) +
                                     " KiB for the run's counters.",
                                 "Use fewer threads.");
         }

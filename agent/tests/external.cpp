@@ -163,7 +163,8 @@ void watchDevice(const std::weak_ptr<Line>& watched, const std::string& name, Te
                        warnings = FirstWarnings()](Update& update) mutable {
         const auto line = watched.lock();
         if (pollfd state{line ? line->descriptor() : -1, 0, 0}; poll(&state, 1, 0) > 0) {
-            warnings.add(update, "device-gone", name + " has gone, as if it was unplugged.");
+            warnings.add(update, "device-gone",
+                         name + " has disappeared. It may have been unplugged.");
         }
         if (others) {
             others(update);
@@ -256,7 +257,7 @@ void checkExternal(const Settings& settings) {
                 subject + " must be the full path of the " + (isPeer ? "peer's " : "target's ") +
                     (link == "gpio" ? "GPIO chip." : "serial port."),
                 link == "gpio" ? "gpiodetect lists the chips, such as /dev/gpiochip0."
-                               : "It is one such as /dev/ttyS1 or /dev/ttyUSB0.");
+                               : "Examples are /dev/ttyS1 and /dev/ttyUSB0.");
         }
         if (link == "udp" && !settings.get(device).empty()) {
             throw settingFailure(subject + " has no meaning over UDP.",
@@ -282,7 +283,7 @@ Parameters wireParameters() {
                                            "The peer's serial port or GPIO chip.")),
             wired({"gpio"}, line(key::peerLines, "Peer's lines", "input,output",
                                  "Two lines of the peer's chip: the one that gets the answer, and "
-                                 "the one that it drives to stimulate.")),
+                                 "the one that it drives to send the stimulus.")),
             wired({"serial"},
                   choice(key::baud, "Baud",
                          {"115200", "9600", "19200", "38400", "57600", "230400", "460800", "921600",
@@ -294,22 +295,22 @@ Parameters wireParameters() {
 TestDescription describeExternal() {
     return {
         {"external", "External response",
-         "A second machine, the peer, stimulates a responder on the target and times the answer "
-         "on its own clock. That covers what the target cannot see of itself: hardware, "
-         "firmware and drivers. An answer that never comes is a miss.",
-         Parameters{peerChoice("The measuring box: a saved target, or an address as for "
-                               "--target. Loads and the checklist stay with the target."),
+         "A second machine, the peer, sends a stimulus to a responder on the target and times the "
+         "answer on its own clock. That covers what the target cannot measure itself: hardware, "
+         "firmware and drivers. An answer that never arrives is a deadline miss.",
+         Parameters{peerChoice("The machine that measures: a saved target, or an address as for "
+                               "--target. Loads and the checklist still apply to the target."),
                     prominent(choice(key::link, "Link", {"udp", "serial", "gpio"},
-                                     "What joins the two: the network, a serial line, or two "
-                                     "wires between GPIO pins."))} +
+                                     "The connection between the peer and the target: the network, "
+                                     "a serial line, or two wires between GPIO pins."))} +
              wireParameters() +
              Parameters{oneCpu("The one CPU of the target's responder."), realTimePriority(),
                         cycleInterval(2ms, 100us), runDuration(),
                         span(key::timeout, "Time-out", 500ms, 1ms, 10s,
-                             "An answer that takes longer is given up, and is a miss. No "
-                             "further stimulus is sent while one is awaited."),
-                        plantedDelay("Holds back every answer by this long, to prove that the "
-                                     "set-up shows a delay at its size.")} +
+                             "An answer that takes longer counts as lost, and as a deadline miss. "
+                             "No further stimulus is sent while one is awaited."),
+                        plantedDelay("Delays every answer by this time, to verify that the set-up "
+                                     "measures a known delay correctly.")} +
              pairBasics(),
          checkExternal},
         {"round trip",

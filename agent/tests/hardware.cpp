@@ -162,7 +162,7 @@ void checkHardware(const Settings& settings) {
     for (const auto time : {key::threshold, key::window, key::width}) {
         if (settings.get(time) % 1us != 0ns) {
             throw settingFailure(std::string("The ") + time.name + " must be whole microseconds.",
-                                 "The kernel's detector counts no finer.");
+                                 "The kernel's detector has a resolution of 1 µs.");
         }
     }
 }
@@ -173,10 +173,10 @@ std::optional<Failure> whyNoHwlat(const Facts& facts, const Settings& /*settings
 
 TestDescription describeHardware() {
     return {
-        {"hardware", "Hardware gaps",
+        {"hardware", "Hardware latency",
          "The kernel's hwlat tracer reads the clock in a loop with interrupts off, on one CPU "
-         "after another. Only firmware, hardware or a hypervisor can make a gap. Each spin's "
-         "longest is a sample, if it passes the threshold.",
+         "after another. Only firmware, hardware or a hypervisor can make a gap. The longest gap "
+         "of each spin is a sample, if it exceeds the threshold.",
          Parameters{measuredCpus()} + spinParameters(10us, 1us) + surroundings(), checkHardware},
         {"gap", "one clock reading", {"firmware takes the CPU"}, "the next, with interrupts off"},
         {.sampling = Sampling::GapsOnly,

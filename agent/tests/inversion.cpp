@@ -178,27 +178,28 @@ std::optional<Failure> whyNoPriorities(const Facts& facts, const Settings& /*set
 TestDescription describeInversion() {
     return {
         {"inversion", "Priority inversion",
-         "Three tasks share a CPU. The high one needs a mutex that the low one holds, and the "
-         "middle one only computes. With a plain mutex, the high one waits for the middle one "
-         "too. Inheritance and a ceiling bound its wait.",
-         Parameters{prominent(cpuList("the first", "The one CPU that the three tasks share.")),
-                    prominent(choice(
-                        key::mutex, "Mutex", {"all", "plain", "inherit", "ceiling"},
-                        "inherit lends the holder its waiter's priority, and ceiling gives it "
-                        "the top one at once. all takes the three in turn, as three series.")),
-                    prominent(span(key::hold, "Hold", 200us, 1us, 100ms,
-                                   "How long the low task works while it holds the mutex.")),
-                    prominent(span(key::hog, "Hog", 3ms, 1us, 100ms,
-                                   "How long the middle task computes in each cycle.")),
-                    cycleInterval(10ms), runDuration(),
-                    number(key::priority, "Priority", 80, 3, 99,
-                           "The high task's priority. The other two are one and two below it."),
-                    loopCount(), memoryLock()} +
+         "Three tasks share a CPU. The high-priority task needs a mutex that the low-priority task "
+         "holds, and the middle task only computes. With a plain mutex, the high task also waits "
+         "for the middle task. Priority inheritance or a priority ceiling bounds that wait.",
+         Parameters{
+             prominent(cpuList("the first", "The one CPU that the three tasks share.")),
+             prominent(choice(key::mutex, "Mutex", {"all", "plain", "inherit", "ceiling"},
+                              "inherit raises the mutex owner to the waiter's priority, and "
+                              "ceiling raises it to the highest of the three priorities when it "
+                              "locks. all tests the three kinds in turn, as three series.")),
+             prominent(span(key::hold, "Hold", 200us, 1us, 100ms,
+                            "How long the low task works while it holds the mutex.")),
+             prominent(span(key::hog, "Hog", 3ms, 1us, 100ms,
+                            "How long the middle task computes in each cycle.")),
+             cycleInterval(10ms), runDuration(),
+             number(key::priority, "Priority", 80, 3, 99,
+                    "The high task's priority. The other two are one and two below it."),
+             loopCount(), memoryLock()} +
              surroundings(),
          checkCycles},
         {"wait",
          "the high task being woken",
-         {"the middle task cuts in, if it can", "the low task unlocks"},
+         {"the middle task preempts, if it can", "the low task unlocks"},
          "the high task holding the mutex"},
         {.summary = Summary::MutexWaits, .usesOneCpu = true, .whyUnavailable = whyNoPriorities}};
 }

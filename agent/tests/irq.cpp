@@ -236,7 +236,7 @@ void checkIrq(const Settings& settings) {
     checkCycles(settings);
     if (settings.get(key::interval) % 1us != 0ns) {
         throw settingFailure("The interval must be whole microseconds.",
-                             "The kernel's timerlat tracer counts no finer.");
+                             "The kernel's timerlat tracer has a resolution of 1 µs.");
     }
 }
 
@@ -256,13 +256,13 @@ std::optional<Failure> whyNoIrqTest(const Facts& facts, const Settings& settings
 TestDescription describeIrq() {
     return {
         {"irq", "Interrupt latency",
-         "The kernel's tracer times each timer event twice: at the interrupt handler, and at "
-         "the thread. A late handler means that interrupts were off; a late thread alone, that "
-         "preemption was. The deadline applies to the thread.",
+         "The kernel's tracer times each timer event twice: at the interrupt handler, and at the "
+         "thread. A late handler means that interrupts were off. If only the thread is late, "
+         "preemption was off. The deadline applies to the thread.",
          Parameters{measuredCpus(), realTimePriority(), cycleInterval(1ms, 100us, 1s),
                     runDuration(),
                     choice(key::source, "Source", {"auto", "timerlat", "tracepoints"},
-                           "auto takes the timerlat tracer if the kernel has it. Otherwise it "
+                           "auto uses the timerlat tracer if the kernel has it. Otherwise it "
                            "follows a thread of the agent through the timer tracepoints."),
                     loopCount(), memoryLock()} +
              surroundings(),

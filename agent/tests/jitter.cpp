@@ -106,8 +106,8 @@ void checkJitter(const Settings& settings) {
     if (settings.get(key::source) == "rtc" &&
         std::chrono::abs(nearest - interval) > interval / 1000) {
         throw settingFailure(
-            "The RTC runs at a whole frequency from 1 to 8,192 Hz, and an interval of " +
-                exactTime(interval) + " is none.",
+            "The RTC runs at an integer frequency from 1 to 8,192 Hz, and an interval of " +
+                exactTime(interval) + " does not match one.",
             "The nearest is " + exactTime(nearest) + " (" + std::to_string(hertz) + " Hz).");
     }
 }
@@ -127,8 +127,8 @@ std::optional<Failure> whyNoRtc(const Facts& facts, const Settings& settings) {
 
 TestDescription describeJitter() {
     return {{"jitter", "Jitter",
-             "A periodic task measures each of its periods, less the nominal one: a long period is "
-             "positive and a short one negative. The deadline applies to the long ones.",
+             "A periodic task measures each of its periods, minus the nominal period: a long "
+             "period is positive and a short one negative. The deadline applies to the long ones.",
              Parameters{measuredCpus(),
                         prominent(choice(key::source, "Source", {"timer", "rtc"},
                                          "What wakes the task. rtc reads /dev/rtc0, on one CPU. "
@@ -140,7 +140,7 @@ TestDescription describeJitter() {
             {"period error",
              "one wake-up",
              {"the nominal period ends: this is zero"},
-             "the next, less the nominal period"},
+             "the next, minus the nominal period"},
             {.summary = Summary::Periods,
              .timesPeriods = true,
              .canBeExplained = true,

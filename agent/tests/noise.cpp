@@ -91,7 +91,7 @@ TestDescription describeNoise() {
     return {{"noise", "Noise",
              "A thread on each CPU reads the clock in a loop, on any kernel. Its gaps include the "
              "operating system's noise, not only the firmware's. Each gap above the threshold is a "
-             "sample; a spin with none gives its longest.",
+             "sample; if a spin has no such gap, its longest gap is the sample.",
              Parameters{measuredCpus(), realTimePriority()} + spinParameters(5us, 100ns) +
                  threadBasics(),
              checkSpin},

@@ -98,8 +98,9 @@ TestPlan planPageFault(const Settings& settings, const CpuList& cpus) {
 TestDescription describePageFault() {
     return {
         {"page-fault", "Page faults",
-         "Each cycle writes to fresh memory and then hands it back. Unlocked, every page "
-         "faults. With mlockall the pages were there from the start, and the kernel keeps them.",
+         "Each cycle writes to newly allocated memory and then frees it. If memory is not locked, "
+         "every page faults. With mlockall the pages were there from the start, and the kernel "
+         "keeps them.",
          Parameters{measuredCpus(), realTimePriority(), cycleInterval(10ms), runDuration(),
                     prominent(number(key::pages, "Pages", 64, 1, 4096,
                                      "The pages of memory that each cycle touches.")),

@@ -86,7 +86,7 @@ TestPlan planPendulum(const Settings& settings, const CpuList& cpus) {
         plan.contrast->set(key::mlockall, false);
         plan.contrast->set(key::pinned, false);
         plan.warnings.push_back(
-            {"untuned-twin", "Pendulum B starts as an ordinary thread, for contrast. The total and "
+            {"untuned-twin", "Pendulum B starts as a normal thread, for comparison. The total and "
                              "the verdict cover it too."});
     }
     std::vector<ThreadPlan> atWorst; // the user can make either one real-time and pinned
@@ -117,23 +117,24 @@ TestDescription describePendulum() {
     return {
         {"pendulum", "Pendulum",
          "A periodic controller balances a simulated pole. While it is late, the motor keeps its "
-         "last command and the pole goes on falling, so a long enough stall topples it.",
+         "last command and the pole continues to fall, so it falls over if a stall is long enough.",
          Parameters{
              live(prominent(choice(key::policy, "Policy", {"fifo", "rr", "deadline", "other"},
-                                   "How the kernel schedules the controller. other is an ordinary "
-                                   "thread, which takes turns with the load."))),
+                                   "How the kernel schedules the controller. other (SCHED_OTHER) "
+                                   "is a normal thread, which shares the CPU with the load."))),
              realTimePriority(), cycleInterval(4ms, 100us, 40ms),
              prominent(number(key::pole, "Pole, mm", 50, 10, 2000,
-                              "The pole's length. One four times as long falls half as fast.")),
+                              "The pole's length. A pole four times as long falls half as fast.")),
              runDuration(),
-             cpuList("all", "The CPUs that the controller may use. Pinned, it takes the last."),
+             cpuList("all", "The CPUs that the controller may use. If it is pinned, it runs on the "
+                            "last of them."),
              unset(
                  "30% of the interval",
                  span(key::work, "Work", 0ns, 0ns, 30ms,
                       "How long the controller computes in each cycle, after setting the motor.")),
              loopCount(),
              flag(key::twin, "Add an untuned twin", false,
-                  "Runs a second pendulum as an ordinary thread, neither locked nor pinned."),
+                  "Runs a second pendulum as a normal thread, neither locked nor pinned."),
              live(flag(key::pinned, "Pin to a CPU", true,
                        "Keeps the controller on one CPU, where its caches stay warm.")),
              live(memoryLock()), policyFallback()} +

@@ -39,12 +39,12 @@ void switchMemory(SharedPendulum& shared, bool locked) {
         await(3 * nsPerSecond);
     }
     if (const int error = shared.actionError; error != 0) {
-        throw targetFailure("memory-not-locked",
-                            error < 0 ? "The worker got no CPU time to change mlockall in."
-                                      : "The target refused mlockall: " + errorText(error) + ".",
-                            error < 0
-                                ? "Try again."
-                                : "As root, the agent has no limit. " + lockLimitAdvice().sentence);
+        throw targetFailure(
+            "memory-not-locked",
+            error < 0 ? "The worker could not change mlockall, because it got no CPU time."
+                      : "The target refused mlockall: " + errorText(error) + ".",
+            error < 0 ? "Try again."
+                      : "As root, the agent has no limit. " + lockLimitAdvice().sentence);
     }
 }
 
@@ -92,7 +92,7 @@ Settings PendulumSteering::change(std::size_t series, const std::string& name,
     }
     Scheduling asked{policyNamed(std::get<std::string>(value))};
     if (asked.policy == SCHED_DEADLINE) {
-        throw usageFailure("not-live", "The deadline policy can be chosen only at the start.", "");
+        throw usageFailure("not-live", "SCHED_DEADLINE can be chosen only at the start.", "");
     }
     asked.priority =
         asked.policy == SCHED_OTHER ? 0 : static_cast<int>(m_settings.get(key::priority));
@@ -118,9 +118,9 @@ void PendulumSteering::adjust(const Adjust& request, std::int64_t atNs, Update& 
         update.events.push_back(
             {atNs, Event::Kind::Setting, name(request.series),
              change(request.series, setting, parseSetting(parameter, valueText(value)))});
-        m_warnings.add(
-            update, "settings-changed",
-            "Settings were switched during the run, so its figures mix those before and after.");
+        m_warnings.add(update, "settings-changed",
+                       "Settings were switched during the run, so its results mix samples from "
+                       "before and after the change.");
     }
 }
 

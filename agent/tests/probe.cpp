@@ -288,24 +288,25 @@ void checkProbe(const Settings& settings) {
 
 TestDescription describeProbe() {
     // Deep sleep stays allowed, to measure the application under its usual conditions.
-    return {{"probe", "Your own loop",
-             "Your program times its own main loop, with the header latlab_probe.h, and the lab "
-             "reads what it notes. It may start before the run or during it. The deadline applies "
-             "to the end of each cycle's work.",
-             Parameters{prominent(line(key::probes, "Probes", "all that are open",
-                                       "The names that the program gave its probes, with commas "
-                                       "between them. One that is not open yet is waited for.")),
-                        prominent(cpuList("those of the loop",
-                                          "The CPUs on which the loop runs. The agent keeps off "
-                                          "them, and the checklist judges them.")),
-                        runDuration(), loopCount()} +
-                 surroundings(false),
-             checkProbe},
-            {"response time",
-             "the cycle's due time",
-             {"latlab_probe_begin: the wake-up ends, and the work begins"},
-             "latlab_probe_end"},
-            {.sampling = Sampling::Probed, .summary = Summary::LoopStages}};
+    return {
+        {"probe", "Your own loop",
+         "Your program times its own main loop, with the header latlab_probe.h, and the lab "
+         "reads the recorded times. It may start before the run or during it. The deadline "
+         "applies to the end of each cycle's work.",
+         Parameters{
+             prominent(line(key::probes, "Probes", "all that are open",
+                            "The names that the program gave its probes, with commas between "
+                            "them. The run waits for a probe that is not open yet.")),
+             prominent(cpuList("those of the loop", "The CPUs on which the loop runs. The agent "
+                                                    "avoids them, and the checklist checks them.")),
+             runDuration(), loopCount()} +
+             surroundings(false),
+         checkProbe},
+        {"response time",
+         "the cycle's due time",
+         {"latlab_probe_begin: the wake-up ends, and the work begins"},
+         "latlab_probe_end"},
+        {.sampling = Sampling::Probed, .summary = Summary::LoopStages}};
 }
 
 const RegisteredTest probeTest(120, describeProbe(), planProbe);

@@ -180,34 +180,37 @@ void checkStream(const Settings& settings) {
 }
 
 TestDescription describeStream() {
-    return {{"stream", "RTP streams",
-             "Paced streams of telephone audio flow between the target and a peer. Each packet "
-             "shows how much its transit time differs from the last one's. RFC 3550's interarrival "
-             "jitter is the running mean of that, and is the second series.",
-             Parameters{peerChoice("The other end: a saved target, or an address as for --target. "
-                                   "Loads and the checklist stay with the target."),
-                        prominent(choice(key::direction, "Direction", {"out", "in"},
-                                         "out has the target send, and the peer's kernel note each "
-                                         "arrival. in has the peer send, and a packet arrives when "
-                                         "the target's thread has it.")),
-                        prominent(number(key::streams, "Streams", 70, 1, 1000,
-                                         "How many streams flow at once. They take even turns.")),
-                        oneCpu("The one CPU of the target's sender or receiver."),
-                        realTimePriority(), runDuration(),
-                        span(key::interval, "Interval", 20ms, 1ms, 100ms,
-                             "The time between the packets of a stream, and the sound in each."),
-                        span(key::trim, "Trim", 500ms, 0ns, 60s,
-                             "The streams flow this long before the duration, and again after it, "
-                             "without counting. The jitter needs 16 packets or more to settle."),
-                        plantedDelay("Holds the sender up for this long once a second, to prove "
-                                     "that the set-up shows a delay at its size.")} +
-                 pairBasics(),
-             checkStream},
-            {"delay variation",
-             "the last packet's arrival, plus the interval",
-             {"the sender, the network or the receiver delays the next one"},
-             "that packet's arrival, early or late"},
-            {.summary = Summary::LostPackets, .needsPeer = true, .usesOneCpu = true}};
+    return {
+        {"stream", "RTP streams",
+         "Paced streams of telephone audio flow between the target and a peer. Each packet "
+         "shows how much its transit time differs from the last one's. RFC 3550's interarrival "
+         "jitter is the running mean of that, and is the second series.",
+         Parameters{
+             peerChoice("The other end: a saved target, or an address as for --target. Loads and "
+                        "the checklist still apply to the target."),
+             prominent(choice(key::direction, "Direction", {"out", "in"},
+                              "With out, the target sends, and the peer's kernel timestamps each "
+                              "arrival. With in, the peer sends, and a packet counts as arrived "
+                              "when the target's thread has received it.")),
+             prominent(number(key::streams, "Streams", 70, 1, 1000,
+                              "How many streams flow at once. Their packets are evenly spaced.")),
+             oneCpu("The one CPU of the target's sender or receiver."), realTimePriority(),
+             runDuration(),
+             span(key::interval, "Interval", 20ms, 1ms, 100ms,
+                  "The time between the packets of a stream, and the length of the audio in each "
+                  "packet."),
+             span(key::trim, "Trim", 500ms, 0ns, 60s,
+                  "The streams flow this long before the duration, and again after it, without "
+                  "being measured. The jitter needs 16 packets or more to settle."),
+             plantedDelay("Delays the sender by this time once a second, to verify that the set-up "
+                          "measures a known delay correctly.")} +
+             pairBasics(),
+         checkStream},
+        {"delay variation",
+         "the last packet's arrival, plus the interval",
+         {"the sender, the network or the receiver delays the next one"},
+         "that packet's arrival, early or late"},
+        {.summary = Summary::LostPackets, .needsPeer = true, .usesOneCpu = true}};
 }
 
 const RegisteredTest streamTest(140, describeStream(), planStream);

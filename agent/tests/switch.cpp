@@ -119,7 +119,7 @@ TestDescription describeSwitch(const std::string& task, const char* label, const
              Parameters{measuredCpus(), realTimePriority(2), cycleInterval(1ms), runDuration(),
                         prominent(flag(key::across, "Post from another CPU", false,
                                        "Puts the low-priority task on the next CPU, so that the "
-                                       "wake-up takes an interrupt between processors."))} +
+                                       "wake-up needs an inter-processor interrupt (IPI)."))} +
                  threadBasics(),
              checkCycles},
             {"switch time",

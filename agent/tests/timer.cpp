@@ -63,7 +63,7 @@ void checkTimer(const Settings& settings) {
     }
     const auto interval = settings.get(key::interval);
     if (interval < 100us || interval > 4s) {
-        throw settingFailure("The deadline policy needs an interval from 100 µs to 4 s.",
+        throw settingFailure("SCHED_DEADLINE needs an interval from 100 µs to 4 s.",
                              "Change the interval or the policy.");
     }
     const auto runtime = settings.get(key::runtime);
@@ -75,9 +75,10 @@ void checkTimer(const Settings& settings) {
 
 Parameters timerThreads() {
     return {
-        unset("one per CPU",
-              number(key::threads, "Threads", 0, 0, maxCpus,
-                     "The number of measuring threads. They are dealt out to the CPUs in turn.")),
+        unset(
+            "one per CPU",
+            number(key::threads, "Threads", 0, 0, maxCpus,
+                   "The number of measuring threads. They are assigned to the CPUs round-robin.")),
         unset("none",
               span(key::work, "Work", 0ns, 0ns, 100ms,
                    "How long each thread computes after waking. The deadline then applies to the "
@@ -93,21 +94,21 @@ Parameters timerThreads() {
                "absolute sleeps until a time, as a control loop should. relative sleeps for an "
                "interval and drifts. posix-timer waits for a signal, which PREEMPT_RT sends from a "
                "low-priority thread."),
-        unset("interval / 4",
-              span(key::runtime, "Runtime", 0ns, 0ns, 4s,
-                   "The CPU time reserved in each interval under the deadline policy.")),
+        unset("interval / 4", span(key::runtime, "Runtime", 0ns, 0ns, 4s,
+                                   "The CPU time reserved in each interval under SCHED_DEADLINE.")),
         flag(key::pinned, "Pin each thread to a CPU", true,
-             "Keeps each thread on one CPU, so that its figures describe that CPU. Unpinned "
+             "Keeps each thread on one CPU, so that its statistics describe that CPU. Unpinned "
              "threads move among the chosen CPUs."),
         flag(key::prioritySpread, "Spread priorities", false,
              "Gives each further thread a priority one lower, down to 1.")};
 }
 
 TestDescription describeTimer() {
-    const Parameter policy = prominent(
-        choice(key::policy, "Policy", {"fifo", "rr", "deadline", "other"},
-               "How the kernel schedules the measuring threads. fifo and rr run ahead of all lower "
-               "priorities, deadline runs ahead of both, and other is an ordinary thread."));
+    const Parameter policy =
+        prominent(choice(key::policy, "Policy", {"fifo", "rr", "deadline", "other"},
+                         "How the kernel schedules the measuring threads. fifo (SCHED_FIFO) and rr "
+                         "(SCHED_RR) run ahead of all lower priorities, deadline (SCHED_DEADLINE) "
+                         "runs ahead of both, and other (SCHED_OTHER) is a normal thread."));
     return {{"timer", "Timer",
              "A thread on each CPU sleeps until a set time, and measures how late it "
              "wakes, as cyclictest does.",

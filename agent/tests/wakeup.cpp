@@ -290,22 +290,24 @@ TestPlan planWakeup(const Settings& settings, const CpuList& cpus) {
 }
 
 std::vector<Parameter> recordingParameters() {
-    return {prominent(line(key::tasks, "Tasks", "every real-time one",
-                           "Names or ids of processes or threads, with commas between them. A "
-                           "thread that starts later is found by its own name only.")),
-            flag(key::ordinary, "Count ordinary threads too", false,
-                 "Also records those of the chosen tasks' threads that are not real-time."),
-            choice(key::source, "Source", {"auto", "hist", "tracepoints"},
-                   "auto has hist triggers pair each wake-up with its switch inside the kernel, "
-                   "where it has them. Otherwise the agent pairs the plain tracepoints."),
-            flag(key::sections, "Time critical sections", true,
-                 "Adds the sections with interrupts off and with preemption off, on a kernel that "
-                 "has events for them. These are frequent, so they cost far more than the rest.")};
+    return {
+        prominent(line(key::tasks, "Tasks", "every real-time one",
+                       "Names or ids of processes or threads, with commas between them. A "
+                       "thread that starts later is found by its own name only.")),
+        flag(key::ordinary, "Record normal threads too", false,
+             "Also records those of the chosen tasks' threads that are not real-time."),
+        choice(
+            key::source, "Source", {"auto", "hist", "tracepoints"},
+            "auto uses hist triggers, if the kernel has them, to pair each wake-up with its "
+            "context switch inside the kernel. Otherwise the agent pairs the plain tracepoints."),
+        flag(key::sections, "Time critical sections", true,
+             "Adds the sections with interrupts off and with preemption off, on a kernel that "
+             "has events for them. These are frequent, so they cost far more than the rest.")};
 }
 
 void checkRecording(const Settings& settings) {
     if (settings.get(key::ordinary) && itemsOf(settings.get(key::tasks)).empty()) {
-        throw settingFailure("Ordinary threads are recorded only for chosen tasks.",
+        throw settingFailure("Normal threads are recorded only for chosen tasks.",
                              "Name them in the setting tasks.");
     }
 }
@@ -321,22 +323,22 @@ std::optional<Failure> whyNoRecording(const Facts& facts, const Settings& settin
 
 TestDescription describeWakeup() {
     // Deep sleep stays allowed, to record the application under its usual conditions.
-    return {
-        {"wakeup", "Real wake-ups",
-         "Records your own tasks from inside the kernel, with no test thread. Each wake-up is a "
-         "sample: how late its timer was, if it had one, and then how long it waited for a CPU.",
-         Parameters{measuredCpus()} + recordingParameters() + Parameters{runDuration()} +
-             surroundings(false),
-         checkRecording},
-        {"latency",
-         "a task's timer being due",
-         {"the task is woken: the timer offset ends, and the wake-up delay begins"},
-         "the switch to that task"},
-        {.sampling = Sampling::Recorded,
-         .summary = Summary::WorstTask,
-         .canBeExplained = true,
-         .canBeMonitored = true,
-         .whyUnavailable = whyNoRecording}};
+    return {{"wakeup", "Task wake-up latency",
+             "Records the wake-up latency of running tasks from inside the kernel, with no test "
+             "thread. Each wake-up is a sample: how late its timer was, if it had one, and then "
+             "how long it waited for a CPU.",
+             Parameters{measuredCpus()} + recordingParameters() + Parameters{runDuration()} +
+                 surroundings(false),
+             checkRecording},
+            {"latency",
+             "a task's timer being due",
+             {"the task is woken: the timer offset ends, and the wake-up delay begins"},
+             "the switch to that task"},
+            {.sampling = Sampling::Recorded,
+             .summary = Summary::WorstTask,
+             .canBeExplained = true,
+             .canBeMonitored = true,
+             .whyUnavailable = whyNoRecording}};
 }
 
 const RegisteredTest wakeupTest(110, describeWakeup(), planWakeup);

@@ -93,7 +93,7 @@ void Tracing::save() const {
                          {"triggers", m_triggers},   {"synthetics", m_synthetics}};
     if (!writeState(openStateFolder(), recordName, dumped(record))) {
         throw targetFailure("no-state-folder",
-                            "The agent cannot note how to undo its tracing: " + errorText(errno) +
+                            "The agent cannot record how to undo its tracing: " + errorText(errno) +
                                 ".",
                             "Free some space in /run on the target.");
     }

@@ -28,7 +28,7 @@ CpuList cpusGoneOffline(const JournalEntry& entry) {
 
 Failure offlineRefusal(const CpuList& offline) {
     return refusal("CPU " + formatCpuList(offline) +
-                   " is offline, and no thread can be given it. Undo again once it is online");
+                   " is offline, so no thread can be assigned to it. Undo again once it is online");
 }
 
 std::vector<ThreadFacts> movableThreads() {

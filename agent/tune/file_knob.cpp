@@ -61,7 +61,7 @@ void writeAndReadBack(const std::string& path, const std::string& value) {
     }
     demand(writeText(path, value));
     if (const std::string now = valueIn(path); now != value) {
-        throw refusal("The kernel took the value, but the file reads " + inQuotes(now));
+        throw refusal("The kernel accepted the value, but the file reads " + inQuotes(now));
     }
 }
 

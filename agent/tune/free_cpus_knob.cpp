@@ -44,7 +44,7 @@ void applyFreeCpus(JournalEntry& entry) {
         }
     }
     if (const auto first = readThread(1, 1); first && hasToLeave(*first, freed)) {
-        throw refusal("The first process cannot be moved, so new ones would still start there");
+        throw refusal("The init process cannot be moved, so new processes would still start there");
     }
     if (!stayed.empty()) {
         entry.note = "These could not be moved: " + printable(join(stayed, ", "), 200);

@@ -15,7 +15,7 @@ using State = ChangeRecord::State;
 
 std::string irqFile(const JournalEntry& entry, const char* name) {
     if (parseInteger(entry.change.subject).value_or(-1) < 0) {
-        throw refusal("That is no interrupt's number");
+        throw refusal("No interrupt has that number");
     }
     return "/proc/irq/" + entry.change.subject + '/' + name;
 }

@@ -24,13 +24,13 @@ void refuseLockUp(const ThreadFacts& thread, const std::string& cpus) {
     if (thread.isRealTime() && split(split(cpus, ',').front(), '-').front() == "0" &&
         neverSleeps(thread)) {
         throw refusal("The real-time thread " + thread.name +
-                      " never sleeps, and could then lock CPU 0 up");
+                      " never sleeps, and could then lock up CPU 0");
     }
 }
 
 void requireRealSystem() {
     if (isFakeSystem()) {
-        throw refusal("Only the files of a made-up system can be changed");
+        throw refusal("Only the files of a simulated system can be changed");
     }
 }
 

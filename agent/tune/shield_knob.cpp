@@ -78,7 +78,7 @@ void raiseVersion2(const Cpusets& sets, const CpuList& cpus) {
     const std::string partition = sets.control(sets.shield(), "cpus.partition");
     put(partition, "isolated");
     if (const auto state = readText(partition).value_or("invalid"); contains(state, "invalid")) {
-        throw refusal("The kernel calls the partition " + inQuotes(state));
+        throw refusal("The kernel reports the partition as " + inQuotes(state));
     }
 }
 

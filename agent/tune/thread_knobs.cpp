@@ -44,7 +44,7 @@ void setSchedule(const JournalEntry& entry, const std::string& value, bool reset
         demand(errno);
     }
     if (const std::string now = scheduleOf(liveThread(entry)); now != value) {
-        throw refusal("The kernel took the value, but the thread has " + now);
+        throw refusal("The kernel accepted the value, but the thread has " + now);
     }
 }
 
@@ -56,10 +56,10 @@ bool rememberSchedule(JournalEntry& entry) {
     }
     const std::string& value = entry.change.value;
     if (thread.policy == "deadline" || value.starts_with("deadline")) {
-        throw refusal("The deadline policy is for a program to set itself");
+        throw refusal("A program must set SCHED_DEADLINE itself");
     }
     if (!thread.isRealTime() && !value.ends_with(" 0") && neverSleeps(thread)) {
-        throw refusal("The thread never sleeps, so a real-time policy could lock the target up");
+        throw refusal("The thread never sleeps, so a real-time policy could lock up the target");
     }
     return entry.before != value;
 }

@@ -23,7 +23,7 @@ bool countsOnlyGaps(const Run& run) {
 
 std::string supportedBound(const Run& run, std::uint64_t samples, const std::string& what) {
     if (countsOnlyGaps(run) || samples < 30) {
-        return "It shows that " + what + " did not happen while the test looked.";
+        return "It shows that " + what + " did not happen while the test was measuring.";
     }
     // The rule of three: no event in n trials bounds its rate by 3/n, with 95% confidence.
     return "If the samples are independent and the conditions stay the same, " + what +
@@ -34,7 +34,7 @@ std::string limitsOf(const Run& run, std::uint64_t samples) {
     std::string text = "It is no guarantee: a rarer delay, another load or another setting may "
                        "give a worse case.";
     if (samples < samplesForAClaim && !countsOnlyGaps(run)) {
-        text += " A claim about a product usually rests on 100 million samples or more.";
+        text += " A claim about a product usually needs 100 million samples or more.";
     }
     if (!run.isImported() && loadsThroughout(run).empty()) {
         text += " It says nothing about the target under load.";
@@ -122,7 +122,7 @@ Claim claimOf(const Run& run) {
         loadsPhrase(run) + '.' +
         (skipped == 0 ? ""
                       : " Another " + roughCount(skipped) + (skipped == 1 ? " was" : " were") +
-                            " skipped while a thread was late.");
+                            " lost to overruns while a thread was late.");
     const std::string worst = roundedNs(total.moments.maxNs);
     if (judgement.verdict == Verdict::Missed) {
         auto [count, exact] = countLate(run);
@@ -135,24 +135,24 @@ Claim claimOf(const Run& run) {
         }
         return {(exact ? "" : "At least ") + grouped(count) + (count == 1 ? " miss" : " misses") +
                     " in " + basis,
-                "One miss is enough: under these conditions the target does not hold " +
+                "One miss is enough: under these conditions the target does not meet " +
                     exactTime(*run.deadline) + '.',
                 run.spikes.empty()
-                    ? "It does not tell the cause, nor how bad the worst case can get."
-                    : "It does not tell how bad the worst case can get."};
+                    ? "It does not show the cause, or how bad the worst case can get."
+                    : "It does not show how bad the worst case can get."};
     }
     if (run.mayLackWorstSample()) {
         return {"A maximum of at least " + worst + " in " + basis,
                 "It shows that " + worst + " can happen.",
-                brokeOff(run.state) ? "It bounds nothing: what broke the run off may have been a "
-                                      "longer delay."
-                                    : "It bounds nothing, since the true maximum is not known."};
+                brokeOff(run.state)
+                    ? "It gives no upper bound: a longer delay may have aborted the run."
+                    : "It gives no upper bound, because the true maximum is not known."};
     }
     const bool met = judgement.verdict == Verdict::Met || judgement.isMetSoFar();
     if (run.deadline && !met) {
         return {"Nothing above " + worst + " in " + basis,
                 "It shows that " + worst + " can happen.",
-                "It does not show that the deadline holds."};
+                "It does not show that the deadline is met."};
     }
     return {(met ? "No miss" : "Nothing above " + worst) + " in " + basis,
             supportedBound(run, samples, met ? "a miss" : "a worse sample"),

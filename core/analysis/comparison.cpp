@@ -196,7 +196,7 @@ std::vector<Warning> comparisonWarnings(std::span<const Run> runs) {
     if (!ofOneTest(runs)) {
         warnings.push_back(
             {"different-tests", "The runs are not of the same test (" + join(tests, ", ") +
-                                    "), so their figures may time different things."});
+                                    "), so their results may measure different things."});
     }
     if (auto warning = unequalLengths(runs)) {
         warnings.push_back(std::move(*warning));
@@ -215,7 +215,7 @@ std::vector<Warning> comparisonWarnings(std::span<const Run> runs) {
         " is not known, and may be higher.");
     add(
         "broke-off", false, [](const Run& run) { return brokeOff(run.state); }, "",
-        " broke off, and may lack the worst sample.");
+        " ended abnormally, and may lack the worst sample.");
     add(
         "not-realtime", true,
         [](const Run& run) {
@@ -223,13 +223,13 @@ std::vector<Warning> comparisonWarnings(std::span<const Run> runs) {
         },
         "", " ran without a real-time priority.");
     add("emulated", true, &Run::wasEmulated, "",
-        " ran on an emulator, whose figures describe no hardware.");
+        " ran on an emulator, whose results do not describe real hardware.");
     add(
         "no-histogram", false,
         [](const Run& run) { return run.total().unknown.has(UnknownFields::Shape); },
         "There is no histogram of ", ", so the plots show only the maximum.");
     add("conditions-unknown", false, &Run::isImported, "The loads and the tuning of ",
-        " are not on record, so more may have differed.");
+        " were not recorded, so more may have differed.");
     add(
         "different-resolution", true, [](const Run& run) { return gridOf(run.total()) > 1; },
         "The bins of ", " are coarser, so small differences in the percentiles mean nothing.");
@@ -246,8 +246,8 @@ std::string comparisonSentence(std::span<const Run> runs) {
     const bool allKnown = std::ranges::none_of(runs, &Run::isImported);
     const std::string outcome = deadlineSentence(runs) + maximaSentence(runs);
     if (topics.empty()) {
-        return outcome + (allKnown ? " Nothing on record differed between the runs."
-                                   : " Too little is on record to tell what differed.");
+        return outcome + (allKnown ? " The runs did not differ in anything that was recorded."
+                                   : " Too little was recorded to tell what differed.");
     }
     return outcome + (allKnown ? " The runs differed in " : " The runs differed at least in ") +
            fullList(topics) + '.';

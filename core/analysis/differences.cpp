@@ -144,7 +144,7 @@ Aspect effectiveAspect(const Run& run) {
     }
     Aspect aspect;
     for (const auto& [name, values] : granted) {
-        aspect.values[name + " in force"] = join({values.begin(), values.end()}, ", ");
+        aspect.values[name + " in effect"] = join({values.begin(), values.end()}, ", ");
     }
     return aspect;
 }
@@ -205,7 +205,7 @@ void addDifferences(const char* topic, const std::vector<Aspect>& aspects,
             }
         }
         const bool repeatsAnother = std::ranges::any_of(differences, [&](const Difference& other) {
-            return other.name + " in force" == name && other.values == difference.values;
+            return other.name + " in effect" == name && other.values == difference.values;
         });
         if (known.size() > 1 && !repeatsAnother) {
             differences.push_back(std::move(difference));

@@ -29,7 +29,7 @@ const Reference& findReference(const std::string& id) {
         }
         ids.push_back(reference.id);
     }
-    throw usageFailure("no-such-reference", "There are no published figures " + inQuotes(id) + ".",
+    throw usageFailure("no-such-reference", "There are no published results " + inQuotes(id) + ".",
                        "Choose from " + join(ids, ", ") + ".");
 }
 

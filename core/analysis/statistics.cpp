@@ -28,16 +28,16 @@ template <auto Member> std::string timeText(const Statistics& statistics) {
 constexpr std::array<StatisticColumn, 9> columns{{
     {"Samples", "The number of measurements.",
      [](const Statistics& statistics) { return grouped(statistics.samples); }},
-    {"Missed periods",
-     "Missed periods: those skipped because the thread was still late for an earlier one. Samples "
-     "and missed "
-     "periods add up to the periods elapsed, except under relative sleep, which drifts.",
+    {"Overruns",
+     "Overruns are periods that were skipped because the thread was still late for an earlier one. "
+     "Samples and overruns add up to the elapsed periods, except with relative sleep, which "
+     "drifts.",
      [](const Statistics& statistics) {
          return statistics.missedPeriods ? grouped(*statistics.missedPeriods) : std::string("–");
      }},
     {"Min", "The best case: what an undisturbed cycle costs.", timeText<&Statistics::minNs>},
     {"Mean", "The average. It says nothing about the worst case.", timeText<&Statistics::meanNs>},
-    {"Deviation", "The standard deviation: how widely the samples scatter around the mean.",
+    {"Std. deviation", "The standard deviation: how widely the samples scatter around the mean.",
      timeText<&Statistics::stddevNs>},
     {"Median", "Half of the samples were no later than this.", timeText<&Statistics::p50Ns>},
     {"99%", "All but 1 in 100 samples were no later than this. It needs 100 samples.",
@@ -45,8 +45,8 @@ constexpr std::array<StatisticColumn, 9> columns{{
     {"99.9%", "All but 1 in 1,000 samples were no later than this. It needs 1,000 samples.",
      timeText<&Statistics::p999Ns>},
     {"Max",
-     "The worst case seen, and the figure that decides whether a deadline holds. A longer "
-     "run may find a worse one.",
+     "The worst case that was measured. It decides whether a deadline is met. A longer run may "
+     "find a worse one.",
      [](const Statistics& statistics) {
          return maximumText(statistics.maxNs, statistics.maxIsLowerBound);
      }},

@@ -33,14 +33,14 @@ std::string jitterSentence(const Metrics& metrics) {
 
     return "The period ran from " + periodText(metrics.at("period_min_ns")) + " to " +
            periodText(metrics.at("period_max_ns")) + ", with a mean of " +
-           periodText(metrics.at("period_mean_ns")) + " and a deviation of " +
+           periodText(metrics.at("period_mean_ns")) + " and a standard deviation of " +
            roundedNs(metrics.at("period_stddev_ns")) + ".";
 }
 
 std::string hardwareSentence(const Metrics& metrics) {
     const auto count = [&](const char* name, const std::string& thing) {
         return metrics.contains(name) ? "The run saw " + counted(metrics.at(name), thing) + '.'
-                                      : "The target does not tell its " + thing + " count.";
+                                      : "The target does not report its " + thing + " count.";
     };
     return metrics.empty() ? "" : count("nmi_count", "NMI") + ' ' + count("smi_count", "SMI");
 }
@@ -110,8 +110,8 @@ std::string wakeupSentence(const Run& run, Metrics metrics) {
         text = "The worst wait was that of " + worst->subject + " (" +
                std::to_string(worst->settings.valueOr(key::tid, 0)) +
                (priority < 0    ? ""
-                : priority == 0 ? ", ordinary"
-                : priority > 99 ? ", deadline"
+                : priority == 0 ? ", normal thread"
+                : priority > 99 ? ", SCHED_DEADLINE"
                                 : ", priority " + std::to_string(priority)) +
                "). ";
     }
@@ -149,7 +149,7 @@ std::string probeSentence(const Run& run) {
     const Moments working = momentsOf(run, "work_time");
     return working.samples == 0 ? ""
            : waking.samples == 0
-               ? "The loop gives no due times, so only its work is timed."
+               ? "The loop reports no due times, so only its work is timed."
                : "The loop woke up to " + roundedNs(waking.maxNs) + " late, and worked for up to " +
                      roundedNs(working.maxNs) + ".";
 }
@@ -205,7 +205,7 @@ const Event* worstTaskOf(const Run& run) {
 
 std::string eventText(const Event& event) {
     if (event.kind == Event::Kind::Fall) {
-        return event.subject + " fell; the longest stall that bore on it was " +
+        return event.subject + " fell; the longest stall that affected it was " +
                roundedNs(event.settings.nsOf(key::stall));
     }
     if (event.kind == Event::Kind::Attached) {

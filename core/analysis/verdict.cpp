@@ -98,7 +98,7 @@ std::string withoutSamples(const Run& run, const Judgement& judgement) {
     }
     if (sampling == Sampling::Probed) {
         return std::ranges::count(run.events, Event::Kind::Program, &Event::kind) > 0
-                   ? "Waiting for the program's first sound cycle."
+                   ? "Waiting for the program's first valid cycle."
                    : "Waiting for a program to open its probe.";
     }
     return sampling == Sampling::Recorded ? "Waiting for one of the chosen tasks to be woken."

@@ -32,9 +32,11 @@ void tellWhyTheKernelGaveUp(const Evidence& evidence, Finding& finding) {
     const auto reasons = evidence.logLines("unstable");
     if (!reasons.empty()) {
         finding.cite("the kernel's log");
-        finding.also("The kernel gave up a better one: " + inQuotes(reasons.front()) + ".");
+        finding.also(
+            "The kernel stopped using a better clock source: " + inQuotes(reasons.front()) + ".");
     } else if (!evidence.peek("/dev/kmsg")) {
-        finding.also("The kernel's log may say why it has no better one, but needs root.");
+        finding.also("The kernel's log may say why there is no better clock source, but reading it "
+                     "needs root.");
     }
     for (const std::string& word : wordsOf(evidence.fact("cmdline"))) {
         if (word.starts_with("clocksource=") || word == "notsc" || word == "tsc=unstable") {
@@ -72,14 +74,14 @@ void checkClockSource(const Evidence& evidence, Finding& finding) {
         finding.offerWrite(folder + "current_clocksource", *best);
     } else {
         finding.fix =
-            "None of those left is better. Look for a firmware update or a timer "
-            "driver for this board. Use tsc=reliable only if you know the TSC to be sound.";
+            "No other available clock source is better. Look for a firmware update or a timer "
+            "driver for this board. Use tsc=reliable only if you know that the TSC is stable.";
     }
 }
 
 const RegisteredCheck clocksourceCheck(
     "clocksource", "Clock source", CheckStep::Clock, 10, 80, checkClockSource,
-    "Every timestamp and every timer rests on the clock source. A slow one adds its cost to each "
+    "Every timestamp and every timer depends on the clock source. A slow one adds its cost to each "
     "wake-up, and a coarse one hides what happened in between its steps.",
     {.canChange = true});
 
@@ -91,20 +93,22 @@ void checkHighResolutionTimers(const Evidence& evidence, Finding& finding) {
     }
     const std::string resolution = roundedNs(*resolutionNs);
     if (*resolutionNs <= 1000) {
-        return finding.is(Status::Pass, "They are on, with a resolution of " + resolution + ".");
+        return finding.is(Status::Pass, "High-resolution timers are on, with a resolution of " +
+                                            resolution + ".");
     }
     const std::string cmdline = evidence.fact("cmdline");
     finding.is(Status::Fail, "Timers expire only on the tick, every " + resolution + ".",
                contains(cmdline, "highres=off") || contains(cmdline, "highres=0")
-                   ? "Take highres=off out of the kernel's command line."
-                   : "Build the kernel with CONFIG_HIGH_RES_TIMERS=y. It also needs a timer "
-                     "device that can fire once, and a clock source better than jiffies.");
+                   ? "Remove highres=off from the kernel's command line."
+                   : "Build the kernel with CONFIG_HIGH_RES_TIMERS=y. It also needs a timer device "
+                     "with one-shot mode, and a clock source better than jiffies.");
 }
 
-const RegisteredCheck hrtimersCheck(
-    "hrtimers", "High-resolution timers", CheckStep::Clock, 20, 95, checkHighResolutionTimers,
-    "Without them a sleep can end only on a scheduler tick, every 1 to 10 ms. No other tuning "
-    "can make up for that.");
+const RegisteredCheck
+    hrtimersCheck("hrtimers", "High-resolution timers", CheckStep::Clock, 20, 95,
+                  checkHighResolutionTimers,
+                  "Without high-resolution timers, a sleep can end only on a scheduler tick, every "
+                  "1 to 10 ms. No other tuning can compensate for that.");
 
 } // namespace
 } // namespace latlab

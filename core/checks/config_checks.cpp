@@ -19,7 +19,7 @@ std::vector<std::string> optionsOn(const KernelConfig& config,
 }
 
 void leftToDefault(Finding& finding, const std::string& what) {
-    finding.is(Status::Unknown, "The file is partial, and does not settle " + what + ".",
+    finding.is(Status::Unknown, "The file is incomplete, and does not specify " + what + ".",
                "Give the whole .config that the kernel's build writes.");
 }
 
@@ -72,7 +72,7 @@ constexpr std::array<OptionRule, 10> optionRules{{
      "NUMA_BALANCING"},
     {"affinity", "CPUSETS", true, Status::Warn, "Switch it on, to shield CPUs without a reboot.",
      "SMP"},
-    {"nohz-full", "NO_HZ_FULL", true, Status::Warn, "Switch it on if a thread of yours polls.",
+    {"nohz-full", "NO_HZ_FULL", true, Status::Warn, "Switch it on if one of your threads polls.",
      "SMP"},
     {"rcu-offload", "RCU_NOCB_CPU", true, Status::Warn, "Switch it on, for rcu_nocbs.", "SMP"},
     {"governor", "CPU_FREQ_DEFAULT_GOV_PERFORMANCE", true, Status::Warn,
@@ -111,8 +111,8 @@ std::string coKernelIn(const KernelConfig& config) {
 void noteCoKernel(const std::string& name, Finding& finding) {
     if (!name.empty()) {
         finding.also("It has the " + name +
-                     " co-kernel. Threads on that run ahead of all of Linux; the lab measures only "
-                     "the Linux side.");
+                     " co-kernel. Threads on the co-kernel run before all of Linux; the lab "
+                     "measures only the Linux side.");
         finding.status = finding.status == Status::Fail ? Status::Warn : finding.status;
     }
 }
@@ -130,7 +130,7 @@ void judgeDebugOptions(const KernelConfig& config, Finding& finding) {
         if (config.isComplete()) {
             finding.is(Status::Pass, "Lock debugging and the other costly options are off.");
         } else {
-            leftToDefault(finding, "the debugging options, though it switches no costly one on");
+            leftToDefault(finding, "the debugging options, but it enables no costly one");
         }
         return;
     }

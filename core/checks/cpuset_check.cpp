@@ -55,7 +55,7 @@ void checkCpuset(const Evidence& evidence, Finding& finding) {
     if (!evidence.shielded.empty()) {
         return finding.is(Status::Warn,
                           "The shield is on " + cpusText(evidence.shielded) +
-                              ", which pushes other work to your CPUs.",
+                              ", which moves other work to your CPUs.",
                           "Remove it, or choose those CPUs.");
     }
     finding.is(Status::NotApplicable, "There is no shield, and none is required.");
@@ -63,9 +63,9 @@ void checkCpuset(const Evidence& evidence, Finding& finding) {
         finding.status = evidence.peek("/proc/cmdline") ? finding.status : Status::Unknown;
         finding.also("The kernel shows no sign of cpusets.");
     } else if (version == 2 && !evidence.kernelIsAtLeast(6, 1)) {
-        finding.also("Under cgroup v2, one can crash a kernel before 6.1.");
+        finding.also("Under cgroup v2, a shield can crash a kernel before 6.1.");
     } else if (contains(evidence.fact("private_mounts"), "/proc")) {
-        finding.also("One needs /proc to be mounted.");
+        finding.also("A shield needs /proc to be mounted.");
     } else if (!within(cpus, evidence.isolated)) {
         finding.fix = "To enforce the isolation, shield " + cpusText(cpus) +
                       ". Threads that are already pinned there move into the shield. Later ones "
@@ -80,7 +80,7 @@ const RegisteredCheck cpusetCheck(
     "A cpuset is stronger than moving the other tasks away: the kernel enforces it, so no "
     "program can pin itself to your CPUs by mistake. Few systems need it.",
     {.risk = "Your own program cannot pin itself there either: taskset and sched_setaffinity fail "
-             "until the thread has joined the cpuset, which takes root.",
+             "until the thread has joined the cpuset, which needs root.",
      .canChange = true,
      .forCpus = true});
 

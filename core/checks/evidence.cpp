@@ -115,7 +115,7 @@ void Evidence::chooseCpus() {
         online = cpusInList(fact("cpus_usable")).value_or(CpuList());
     }
     if (online.empty()) {
-        throw targetFailure("no-cpus", "The target does not say which CPUs it has.",
+        throw targetFailure("no-cpus", "The target does not report which CPUs it has.",
                             "Mount /sys and /proc there.");
     }
     const auto first = std::ranges::find(snapshot.threads, 1, &ThreadFacts::tid);
@@ -295,7 +295,8 @@ void Evidence::explainAbsence(Finding& finding, const std::string& path,
         finding.is(Status::Unknown, "It cannot be read: " + reason->second + ".",
                    fact("uid") == "0" ? "" : "Connect with root access, or pass --sudo.");
     } else if (const auto text = peek(path)) {
-        finding.is(Status::Unknown, "It reads " + inQuotes(*text) + ", which makes no sense.");
+        finding.is(Status::Unknown,
+                   "It reads " + inQuotes(*text) + ", which is not a valid value.");
     } else if (!peek(inSys ? cpuFolder + std::string("online") : "/proc/cmdline")) {
         finding.is(Status::Unknown, inSys ? "/sys is not mounted." : "/proc is not mounted.");
     } else {

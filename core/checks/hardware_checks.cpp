@@ -57,7 +57,7 @@ Speed speedOf(const Evidence& evidence, Finding& finding, int cpu, bool shouldBe
         speed.text = "CPU " + std::to_string(cpu) + (real ? " runs at " : " is reported at ") +
                      megahertz(*shown) + " of " + megahertz(*top) +
                      (capped ? ", capped at " + megahertz(*cap) : "") +
-                     (speed.unknown ? "; the real speed takes root to read." : ".");
+                     (speed.unknown ? "; reading the real speed needs root." : ".");
     }
     return speed;
 }
@@ -98,12 +98,11 @@ void judgeGovernor(const Evidence& evidence, Finding& finding) {
                : speed.unknown     ? Status::Unknown
                                    : Status::Pass,
                "The governor is " + listText(parts) + ". " + speed.text);
-    finding.fix =
-        !finding.changes.empty() ? "Use the performance governor."
-        : roams                  ? "Build the kernel with CONFIG_CPU_FREQ_GOV_PERFORMANCE=y."
-        : speed.held
-            ? "Something holds it back: look at its heat, its power supply and scaling_max_freq."
-            : "";
+    finding.fix = !finding.changes.empty() ? "Use the performance governor."
+                  : roams      ? "Build the kernel with CONFIG_CPU_FREQ_GOV_PERFORMANCE=y."
+                  : speed.held ? "Something limits the CPU's speed: check its temperature, its "
+                                 "power supply and scaling_max_freq."
+                               : "";
 }
 
 void checkGovernor(const Evidence& evidence, Finding& finding) {
@@ -115,11 +114,11 @@ void checkGovernor(const Evidence& evidence, Finding& finding) {
     }
 }
 
-const RegisteredCheck governorCheck(
-    "governor", "CPU frequency", CheckStep::System, 40, 62, checkGovernor,
-    "A governor that saves power runs a mostly idle CPU slowly, and changing speed takes time. "
-    "The performance governor holds the top speed.",
-    {.canChange = true, .forCpus = true});
+const RegisteredCheck
+    governorCheck("governor", "CPU frequency", CheckStep::System, 40, 62, checkGovernor,
+                  "A governor that saves power runs a mostly idle CPU slowly, and changing speed "
+                  "takes time. The performance governor keeps the maximum speed.",
+                  {.canChange = true, .forCpus = true});
 
 void checkIdleStates(const Evidence& evidence, Finding& finding) {
     constexpr std::int64_t tolerableUs = 10;
@@ -157,25 +156,24 @@ void checkIdleStates(const Evidence& evidence, Finding& finding) {
                      " µs, but only while it runs.");
     }
     if (!finding.changes.empty()) {
-        advise(finding,
-               "Switch off those that take over 10 µs, or hold /dev/cpu_dma_latency at zero "
-               "in your program. Either costs power.");
+        advise(finding, "Switch off the idle states whose exit latency is over 10 µs, or hold "
+                        "/dev/cpu_dma_latency at zero in your program. Either costs power.");
     }
 }
 
-const RegisteredCheck idleStatesCheck(
-    "idle-states", "Idle states", CheckStep::System, 50, 65, checkIdleStates,
-    "A CPU in a deep idle state needs up to hundreds of microseconds to wake. cyclictest and "
-    "this lab forbid such states while they measure, so your program may do worse alone than "
-    "they show.",
-    {.canChange = true, .forCpus = true});
+const RegisteredCheck
+    idleStatesCheck("idle-states", "Idle states", CheckStep::System, 50, 65, checkIdleStates,
+                    "A CPU in a deep idle state needs up to hundreds of microseconds to wake. "
+                    "cyclictest and this lab forbid such states while they measure, so your "
+                    "program may see higher latencies on its own than they report.",
+                    {.canChange = true, .forCpus = true});
 
 void checkFirmwareInterrupts(const Evidence& evidence, Finding& finding) {
     const std::string machine = evidence.fact("machine");
     const std::string path = "/dev/cpu/0/msr";
     if (!machine.starts_with("x86") && !machine.ends_with("86")) {
         finding.cite("uname -m");
-        return finding.is(Status::NotApplicable, "Only x86 processors count them.");
+        return finding.is(Status::NotApplicable, "Only x86 processors count SMIs.");
     }
     const auto total = evidence.readNumber(finding, path);
     const auto before = parseInteger(fact(evidence.snapshot.earlier, path));
@@ -188,9 +186,9 @@ void checkFirmwareInterrupts(const Evidence& evidence, Finding& finding) {
     } else {
         finding.cite(path);
         const std::string reason = fact(evidence.snapshot.unreadable, path);
-        finding.is(Status::Unknown, "The SMI count cannot be read" +
-                                        (reason.empty() ? "" : " (" + reason + ")") +
-                                        ": it takes an Intel processor, the msr module and root.");
+        finding.is(Status::Unknown,
+                   "The SMI count cannot be read" + (reason.empty() ? "" : " (" + reason + ")") +
+                       ": that needs an Intel processor, the msr module and root.");
     }
     if (evidence.nmiTotal) {
         finding.cite("/proc/interrupts");
@@ -205,10 +203,11 @@ void checkFirmwareInterrupts(const Evidence& evidence, Finding& finding) {
     }
 }
 
-const RegisteredCheck smiCheck(
-    "smi", "Firmware interrupts", CheckStep::System, 70, 48, checkFirmwareInterrupts,
-    "System management interrupts stop every CPU, unseen by the kernel, and non-maskable ones "
-    "interrupt even its most protected code. No priority or isolation keeps them out.");
+const RegisteredCheck
+    smiCheck("smi", "Firmware interrupts", CheckStep::System, 70, 48, checkFirmwareInterrupts,
+             "System management interrupts (SMIs) stop every CPU without the kernel's knowledge, "
+             "and non-maskable interrupts (NMIs) run even when interrupts are disabled. No "
+             "priority or isolation prevents them.");
 
 void checkVirtualization(const Evidence& evidence, Finding& finding) {
     finding.cite("the processor's and the board's names");

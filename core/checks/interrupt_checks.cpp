@@ -122,10 +122,11 @@ void judgeFiring(const Evidence& evidence, Finding& finding) {
         finding.is(Status::Pass, "No unwanted device interrupt fired on " + cpusText(cpus) +
                                      " during " + window + ".");
     } else {
-        finding.is(Status::Unknown, "The interrupts were not counted over any stretch of time.");
+        finding.is(Status::Unknown, "The interrupts were not counted over any time range.");
     }
     if (idle > 0) {
-        finding.also(counted(idle, names.empty() ? "quiet one" : "other") + " could land there.");
+        finding.also(counted(idle, names.empty() ? "inactive interrupt" : "other interrupt") +
+                     " could fire there.");
     }
     if (!pending.empty()) {
         finding.also("Pending until they next fire: " + listText(pending) + ".");
@@ -160,11 +161,12 @@ void checkIrqAffinity(const Evidence& evidence, Finding& finding) {
     }
 }
 
-const RegisteredCheck irqAffinityCheck(
-    "irq-affinity", "Interrupt affinity", CheckStep::Affinity, 40, 72, checkIrqAffinity,
-    "Each interrupt takes the CPU away from whatever runs there. Only those that your work waits "
-    "for belong on its CPUs.",
-    {.canChange = true, .forCpus = true});
+const RegisteredCheck
+    irqAffinityCheck("irq-affinity", "Interrupt affinity", CheckStep::Affinity, 40, 72,
+                     checkIrqAffinity,
+                     "Each interrupt takes the CPU away from whatever runs there. Only the "
+                     "interrupts that your real-time work waits for should run on its CPUs.",
+                     {.canChange = true, .forCpus = true});
 
 void checkIrqBalance(const Evidence& evidence, Finding& finding) {
     if (evidence.hasNothingToIsolate(finding)) {
@@ -176,7 +178,7 @@ void checkIrqBalance(const Evidence& evidence, Finding& finding) {
         return;
     }
     if (daemon == evidence.snapshot.threads.end()) {
-        return finding.is(Status::Pass, "It is not running.");
+        return finding.is(Status::Pass, "irqbalance is not running.");
     }
     finding.is(Status::Warn,
                "irqbalance is running, as process " + std::to_string(daemon->pid) + ".",
@@ -185,10 +187,10 @@ void checkIrqBalance(const Evidence& evidence, Finding& finding) {
     finding.commands = {"systemctl disable --now irqbalance"};
 }
 
-const RegisteredCheck irqbalanceCheck(
-    "irqbalance", "irqbalance", CheckStep::Affinity, 50, 60, checkIrqBalance,
-    "This daemon spreads interrupts over the CPUs every few seconds. It can undo your interrupt "
-    "affinities without a word.");
+const RegisteredCheck
+    irqbalanceCheck("irqbalance", "irqbalance", CheckStep::Affinity, 50, 60, checkIrqBalance,
+                    "This daemon spreads interrupts over the CPUs every few seconds. It can undo "
+                    "your interrupt affinities without any warning.");
 
 } // namespace
 } // namespace latlab

@@ -42,7 +42,7 @@ void offerToFree(const Evidence& evidence, Finding& finding, bool anyCanMove) {
     const CpuList& cpus = evidence.intent.cpus;
     if (within(evidence.inherited, cpus)) {
         finding.fix = "Every program starts on " + cpusText(evidence.inherited) +
-                      ", because the others are set aside. Choose from those.";
+                      ", because the other CPUs are reserved. Choose from the reserved CPUs.";
     } else if (!anyCanMove) {
         finding.fix =
             "The kernel does not move a SCHED_DEADLINE thread. Stop it, or isolate at boot.";
@@ -62,7 +62,8 @@ void offerToFree(const Evidence& evidence, Finding& finding, bool anyCanMove) {
 void checkAffinity(const Evidence& evidence, Finding& finding) {
     if (evidence.hasNothingToIsolate(finding)) {
         if (evidence.online.size() > 1) {
-            advise(finding, "Leave at least one CPU, best the first, to the rest of the system.");
+            advise(finding,
+                   "Leave at least one CPU, preferably the first, to the rest of the system.");
         }
         return;
     }
@@ -99,8 +100,8 @@ void checkAffinity(const Evidence& evidence, Finding& finding) {
 
 const RegisteredCheck affinityCheck(
     "affinity", "CPU isolation", CheckStep::Affinity, 10, 70, checkAffinity,
-    "Other threads on your CPU empty its caches, and enter parts of the kernel that cannot be "
-    "preempted. Keeping them off leaves the CPU to the work that has a deadline.",
+    "Other threads on your CPU evict your data from its caches, and enter parts of the kernel that "
+    "cannot be preempted. Isolation reserves the CPU for the work that has a deadline.",
     {.canChange = true, .forCpus = true});
 
 void checkWorkqueues(const Evidence& evidence, Finding& finding) {
@@ -121,11 +122,11 @@ void checkWorkqueues(const Evidence& evidence, Finding& finding) {
     }
 }
 
-const RegisteredCheck workqueuesCheck(
-    "workqueues", "Workqueues", CheckStep::Affinity, 60, 42, checkWorkqueues,
-    "Drivers and file systems hand work to kernel threads that may run on any CPU. A mask keeps "
-    "the unbound ones off yours.",
-    {.canChange = true, .forCpus = true});
+const RegisteredCheck
+    workqueuesCheck("workqueues", "Workqueues", CheckStep::Affinity, 60, 42, checkWorkqueues,
+                    "Drivers and file systems hand work to kernel threads that may run on any CPU. "
+                    "A CPU mask keeps the unbound workqueues off your real-time CPUs.",
+                    {.canChange = true, .forCpus = true});
 
 void checkTick(const Evidence& evidence, Finding& finding) {
     const std::string path = cpuFolder + std::string("nohz_full");
@@ -136,8 +137,7 @@ void checkTick(const Evidence& evidence, Finding& finding) {
         evidence.explainAbsence(finding, path, "The kernel is built without CONFIG_NO_HZ_FULL.");
         if (finding.status == Status::NotApplicable &&
             noteIgnored(evidence, finding, "nohz_full")) {
-            advise(finding,
-                   "Build the kernel with CONFIG_NO_HZ_FULL=y, or take the parameter out.");
+            advise(finding, "Build the kernel with CONFIG_NO_HZ_FULL=y, or remove the parameter.");
         }
         return;
     }
@@ -153,16 +153,18 @@ void checkTick(const Evidence& evidence, Finding& finding) {
     noteIgnored(evidence, finding, "nohz_full");
     const CpuList wanted = together(evidence.intent.cpus, evidence.cpusIn(path));
     if (wanted.front() == 0) {
-        finding.fix = "The boot CPU keeps the time and has to tick. Choose other CPUs.";
+        finding.fix =
+            "The boot CPU does the timekeeping, so its tick cannot stop. Choose other CPUs.";
     } else {
         finding.bootParameters = {"nohz_full=" + formatCpuList(wanted)};
     }
 }
 
-const RegisteredCheck nohzFullCheck(
-    "nohz-full", "Scheduler tick", CheckStep::Affinity, 70, 10, checkTick,
-    "The tick interrupts a busy CPU 100 to 1,000 times a second. Stopping it helps a thread that "
-    "polls, but makes each system call dearer, so a periodic loop may do better with it.");
+const RegisteredCheck
+    nohzFullCheck("nohz-full", "Scheduler tick", CheckStep::Affinity, 70, 10, checkTick,
+                  "The tick interrupts a busy CPU 100 to 1,000 times a second. Stopping it helps a "
+                  "thread that polls, but makes each system call more expensive, so a periodic "
+                  "loop may do better with the tick on.");
 
 void checkRcuOffload(const Evidence& evidence, Finding& finding) {
     if (evidence.hasNothingToIsolate(finding) || evidence.cannotSeeThreads(finding)) {
@@ -178,7 +180,7 @@ void checkRcuOffload(const Evidence& evidence, Finding& finding) {
     const CpuList left = without(evidence.intent.cpus, offloaded);
     if (left.empty()) {
         return finding.is(Status::Pass,
-                          "Threads take the callbacks of " + cpusText(offloaded) + ".");
+                          "RCU callbacks are offloaded from " + cpusText(offloaded) + ".");
     }
     finding.is(Status::Warn, "Callbacks are not offloaded from " + cpusText(left) + ".",
                "Boot with rcu_nocbs, which needs CONFIG_RCU_NOCB_CPU=y.");
@@ -236,16 +238,16 @@ void checkWatchdogs(const Evidence& evidence, Finding& finding) {
     // Only the soft lockup detector is certain to obey the mask.
     const bool hard = evidence.read(finding, folder + "nmi_watchdog") == "1";
     if (*enabled == 0 || (!overlap(watched, evidence.intent.cpus) && !hard)) {
-        return finding.is(Status::Pass,
-                          "They do not watch " + cpusText(evidence.intent.cpus) + ".");
+        return finding.is(Status::Pass, "The lockup detectors do not watch " +
+                                            cpusText(evidence.intent.cpus) + ".");
     }
     const bool soft = overlap(watched, evidence.intent.cpus);
     finding.is(Status::Warn,
                soft ? "The lockup detector watches " +
                           cpusText(common(watched, evidence.intent.cpus)) + "."
                     : "",
-               "Switch them off for the real-time CPUs only if your deadline has no room for a few "
-               "microseconds.");
+               "Switch the detectors off for the real-time CPUs only if your deadline cannot "
+               "tolerate a few more microseconds.");
     if (soft && mask) {
         finding.offerWrite(folder + "watchdog_cpumask",
                            formatCpuList(without(watched, evidence.intent.cpus)));
@@ -261,7 +263,7 @@ void checkWatchdogs(const Evidence& evidence, Finding& finding) {
 const RegisteredCheck watchdogsCheck(
     "watchdogs", "Lockup watchdogs", CheckStep::System, 80, 15, checkWatchdogs,
     "The lockup detectors wake each CPU every few seconds, one of them with a non-maskable "
-    "interrupt. They are brief, but they land in your worst case.",
+    "interrupt. They are brief, but they add to your worst case.",
     {.risk = "A CPU that locks up is then not reported, and a board that should reboot on a "
              "lock-up hangs instead.",
      .canChange = true,
@@ -285,7 +287,7 @@ void checkHousekeeping(const Evidence& evidence, Finding& finding) {
         finding.offerWrite(migration, "1");
     }
     if (!finding.changes.empty()) {
-        advise(finding, "Gather them every 10 s, and let timers migrate.");
+        advise(finding, "Gather the statistics every 10 s, and let timers migrate.");
     }
 }
 

@@ -54,7 +54,7 @@ void judgeOrdinaryKernel(const Evidence& evidence, Finding& finding) {
                "This is not a PREEMPT_RT kernel.",
                "Install a PREEMPT_RT kernel, such as Debian's linux-image-rt packages.");
     if (mode.empty()) {
-        finding.also(dynamic ? "Its preemption can be switched, but reading the mode takes root, "
+        finding.also(dynamic ? "Its preemption can be switched, but reading the mode needs root, "
                                "debugfs and CONFIG_SCHED_DEBUG."
                              : "Its preemption is none or voluntary.");
     } else {
@@ -110,10 +110,10 @@ void checkDebugOptions(const Evidence& evidence, Finding& finding) {
     }
     if (options.empty()) {
         finding.cite("/proc/config.gz");
-        return finding.is(
-            Status::Unknown,
-            evidence.configProblem + " There is no sign of lock debugging in /proc.",
-            "Judge the file that it was built from: latlab check --kernel-config FILE.");
+        return finding.is(Status::Unknown,
+                          evidence.configProblem + " There is no sign of lock debugging in /proc.",
+                          "Check the configuration that the kernel was built from: latlab check "
+                          "--kernel-config FILE.");
     }
     finding.is(Status::Fail, "The kernel has files that come with " + listText(options) + ".",
                "Build the kernel without these options.");
@@ -157,8 +157,8 @@ void checkTracers(const Evidence& evidence, Finding& finding) {
         return finding.is(Status::Pass, "No tracer and no trace event is on.");
     }
     finding.is(Status::Warn, "Tracing is on: " + listText(active) + ".",
-               "Switch it off if nobody is using it. The lab leaves that to you, since it discards "
-               "the trace.");
+               "Switch it off if nobody is using it. The lab does not do that for you, because "
+               "switching it off discards the trace.");
 }
 
 const RegisteredCheck tracersCheck(
@@ -175,9 +175,9 @@ void checkBootParameters(const Evidence& evidence, const std::vector<std::string
     if (!advice || advice->bootId == evidence.fact("boot_id") ||
         advice->cpus != evidence.intent.cpus) {
         return finding.is(Status::NotApplicable,
-                          suggested.empty() ? "There are none to add."
-                                            : "The lab remembers the ones that it suggests, and "
-                                              "verifies them here after the next boot.");
+                          suggested.empty() ? "There are no boot parameters to add."
+                                            : "The lab remembers the parameters that it suggests, "
+                                              "and verifies them here after the next boot.");
     }
     if (evidence.cannotSeeThreads(finding)) { // threads verify several of the parameters
         return;
@@ -189,22 +189,21 @@ void checkBootParameters(const Evidence& evidence, const std::vector<std::string
         // A parameter has done its work once no check asks for it any more.
         const bool wanted = std::ranges::any_of(
             suggested, [&](const std::string& word) { return split(word, '=').front() == key; });
-        outcomes[!wanted && !evidence.bootWord(key).empty() ? "In force"
+        outcomes[!wanted && !evidence.bootWord(key).empty() ? "In effect"
                  : std::ranges::count(booted, parameter) > 0
-                     ? "On the command line, but not in force"
+                     ? "On the command line, but not in effect"
                      : "Not added"]
             .push_back(parameter);
     }
     if (outcomes.size() == 1 && outcomes.contains("Not added")) {
-        return finding.is(Status::NotApplicable,
-                          "None of those that the lab suggested has been added, so there is "
-                          "nothing to verify.");
+        return finding.is(Status::NotApplicable, "None of the parameters that the lab suggested "
+                                                 "has been added, so there is nothing to verify.");
     }
     finding.is(Status::Pass, "The target has rebooted since the lab suggested parameters.");
     for (const auto& [outcome, parameters] : outcomes) {
         finding.also(outcome + ": " + join(parameters, " ") + ".");
         if (outcome.starts_with("On the")) {
-            advise(finding, "The kernel's log says why it ignored one.");
+            advise(finding, "The kernel's log says why it ignored a parameter.");
         }
     }
 }

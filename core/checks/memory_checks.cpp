@@ -10,7 +10,7 @@ void checkMemoryLock(const Evidence& evidence, Finding& finding) {
     if (evidence.snapshot.watchedPid != 0) {
         return judgeProgramLockLimit(evidence, finding);
     }
-    finding.cite("a trial of mlockall");
+    finding.cite("a test call of mlockall");
     finding.cite("getrlimit(RLIMIT_MEMLOCK)");
     const std::string outcome = evidence.fact("mlockall");
     if (outcome.empty()) {
@@ -62,14 +62,14 @@ void checkSwap(const Evidence& evidence, Finding& finding) {
     }
     finding.is(Status::Warn, "Swap is on, in " + listText(areas) + ".",
                "Lock your program's memory. Switch swap off only if the rest fits in RAM; the lab "
-               "leaves that to you, since it can end in an out-of-memory kill.");
+               "does not do that for you, because it can cause an out-of-memory kill.");
     finding.commands = {"swapoff -a"};
 }
 
-const RegisteredCheck swapCheck(
-    "swap", "Swap", CheckStep::Memory, 30, 20, checkSwap,
-    "With swap, memory that is not locked can end up on a disk. Locked memory is safe, but any "
-    "program that yours waits for is not.");
+const RegisteredCheck
+    swapCheck("swap", "Swap", CheckStep::Memory, 30, 20, checkSwap,
+              "With swap, memory that is not locked can end up on a disk. Locked memory is safe, "
+              "but a program that your program waits for can still be swapped out.");
 
 /// A feature with one file, which passes with any value but those given.
 struct Feature {
@@ -93,7 +93,7 @@ void checkFeature(const Evidence& evidence, Finding& finding, const Feature& fea
     finding.is(Status::Pass, "The kernel has " + name + ' ' + setting + ".");
     if (harmful) {
         advise(finding, parseInteger(value) ? "Switch it off."
-                                            : "Use them only in programs that ask for them.");
+                                            : "Use huge pages only in programs that ask for them.");
         finding.offerWrite(feature.path, feature.cure);
     }
 }

@@ -16,7 +16,7 @@ void checkPriority(const Evidence& evidence, Finding& finding) {
     if (evidence.snapshot.watchedPid != 0) {
         return judgeProgramRights(evidence, finding);
     }
-    finding.cite("a trial of sched_setscheduler");
+    finding.cite("a test call of sched_setscheduler");
     const std::string outcome = evidence.fact("fifo");
     if (outcome == "granted") {
         finding.is(Status::Pass,
@@ -41,7 +41,7 @@ void checkPriority(const Evidence& evidence, Finding& finding) {
 
 const RegisteredCheck priorityCheck(
     "priority", "Real-time priority", CheckStep::Priority, 10, 100, checkPriority,
-    "An ordinary thread takes turns with all the others, and can wait for milliseconds. Under "
+    "A normal thread shares the CPU with all the others, and can wait for milliseconds. Under "
     "SCHED_FIFO it runs as soon as it is ready, ahead of everything with a lower priority.");
 
 /// These have the top priority on every kernel, and run only briefly and on demand.
@@ -110,8 +110,8 @@ void checkCompetingTasks(const Evidence& evidence, Finding& finding) {
         std::ranges::stable_sort(here, std::greater(), &ThreadFacts::priority);
         finding.is(Status::Warn,
                    counted(here.size(), "thread") + where + ": " + rivalsText(evidence, here) + ".",
-                   "Unless they are part of your real-time work, move them down the priority "
-                   "ladder or to other CPUs.");
+                   "Unless they are part of your real-time work, lower their priority under Thread "
+                   "priorities, or move them to other CPUs.");
         for (const ThreadFacts* rival : here) {
             const int below = std::clamp(evidence.workDelayedBy(*rival)->priority - 1, 1, 99);
             finding.commands.push_back(commandFor(scheduleChange(*rival, "fifo", below)));
@@ -124,8 +124,8 @@ void checkCompetingTasks(const Evidence& evidence, Finding& finding) {
 
 const RegisteredCheck competingTasksCheck(
     "competing-tasks", "Competing threads", CheckStep::Priority, 40, 75, checkCompetingTasks,
-    "A thread at the same or a higher priority runs for as long as it likes while yours waits. "
-    "Its run time then shows up as regular peaks in your latency.");
+    "A thread at the same or a higher priority can run without a time limit while your thread "
+    "waits. Its run time then shows up as regular peaks in your latency.");
 
 void explainHiddenFairServer(const Evidence& evidence, Finding& finding) {
     const bool hasDebugfs = evidence.peek("/sys/kernel/debug/bdi").has_value();
@@ -141,7 +141,7 @@ void explainHiddenFairServer(const Evidence& evidence, Finding& finding) {
     finding.also("This kernel has a fair server, which can take 50 ms a second, but its settings "
                  "in /sys/kernel/debug/sched cannot be read.");
     finding.fix = evidence.fact("uid") == "0"
-                      ? "They need CONFIG_DEBUG_FS, and a kernel that is not locked down."
+                      ? "The settings need CONFIG_DEBUG_FS, and a kernel that is not locked down."
                       : "Connect with root access, or pass --sudo.";
 }
 
@@ -163,9 +163,8 @@ bool judgeFairServer(const Evidence& evidence, Finding& finding) {
     }
     if (!serving.empty()) {
         finding.status = Status::Warn;
-        finding.also("On " + cpusText(serving) +
-                     ", the fair server gives starved ordinary threads " + fraction +
-                     ", ahead of real-time ones.");
+        finding.also("On " + cpusText(serving) + ", the fair server gives starved normal threads " +
+                     fraction + ", ahead of real-time ones.");
     } else if (seen) {
         finding.also("The fair server is off on " + cpusText(evidence.intent.cpus) + ".");
     }
@@ -217,9 +216,9 @@ void checkThrottling(const Evidence& evidence, Finding& finding) {
 const RegisteredCheck rtThrottlingCheck(
     "rt-throttling", "Real-time throttling", CheckStep::Priority, 50, 50, checkThrottling,
     "When real-time threads keep a CPU busy, the kernel stops them for about 50 ms a second so "
-    "that others can run. That saves a board from a runaway thread, but it is a gap that no "
-    "priority closes.",
-    {.risk = "Without throttling, a real-time thread that never sleeps locks its CPU up.",
+    "that others can run. That protects a board from a runaway thread, but no priority can avoid "
+    "this delay.",
+    {.risk = "Without throttling, a real-time thread that never sleeps locks up its CPU.",
      .canChange = true,
      .forCpus = true});
 
@@ -241,13 +240,14 @@ void checkIrqThreading(const Evidence& evidence, Finding& finding) {
     if (kernelType(evidence.snapshot.facts) != "PREEMPT_RT" &&
         std::ranges::count(wordsOf(evidence.fact("cmdline")), "threadirqs") == 0) {
         finding.is(Status::Warn,
-                   "Most handlers run in the interrupt itself, ahead of every priority.",
+                   "Most handlers run in hard interrupt context, ahead of threads of any priority.",
                    "Boot with threadirqs, or use a PREEMPT_RT kernel.");
         finding.bootParameters = {"threadirqs"};
         return;
     }
     if (byPriority.empty()) {
-        return finding.is(Status::Warn, "Threading is asked for, but no interrupt has a thread.",
+        return finding.is(Status::Warn,
+                          "Threaded interrupts are requested, but no interrupt has a thread.",
                           "Build the kernel with CONFIG_IRQ_FORCED_THREADING=y.");
     }
     std::vector<std::string> groups;
@@ -284,19 +284,19 @@ void checkTimerSlack(const Evidence& evidence, Finding& finding) {
     if (evidence.snapshot.watchedPid != 0) {
         finding.cite(evidence.programFile("timerslack_ns"));
         return finding.is(Status::NotApplicable,
-                          "Your program's own slack is judged with the clock source.");
+                          "The check \"Your program's timers\" covers your program's timer slack.");
     }
     finding.cite("prctl(PR_GET_TIMERSLACK)");
     const auto slackNs = parseInteger(evidence.fact("timer_slack_ns"));
     if (!slackNs || *slackNs < 0) {
-        return finding.is(Status::Unknown, "The agent could not read it.");
+        return finding.is(Status::Unknown, "The agent could not read the timer slack.");
     }
-    finding.is(Status::Pass, "Ordinary threads have " + roundedNs(*slackNs) + " of slack.");
+    finding.is(Status::Pass, "Normal threads have " + roundedNs(*slackNs) + " of timer slack.");
     if (evidence.fact("fifo") == "granted") {
-        finding.also("Real-time threads have none, and you may use them.");
+        finding.also("Real-time threads have no timer slack, and you are allowed to run them.");
     } else if (*slackNs > 1000) {
         finding.status = Status::Warn;
-        finding.also("Without a real-time policy, it adds to every wake-up.");
+        finding.also("Without a real-time policy, timer slack adds to every wake-up.");
         finding.fix =
             "Get a real-time priority, or call prctl(PR_SET_TIMERSLACK, 1) in the thread.";
     }
@@ -304,9 +304,8 @@ void checkTimerSlack(const Evidence& evidence, Finding& finding) {
 
 const RegisteredCheck timerSlackCheck(
     "timer-slack", "Timer slack", CheckStep::Priority, 70, 40, checkTimerSlack,
-    "The kernel may wake an ordinary thread up to 50 µs late, to batch wake-ups. That constant "
-    "offset disappears under a real-time policy, and is easily mistaken for the effect of the "
-    "priority.");
+    "The kernel may wake a normal thread up to 50 µs late, to batch wake-ups. That constant offset "
+    "disappears under a real-time policy, and is easily mistaken for the effect of the priority.");
 
 } // namespace
 

@@ -47,11 +47,11 @@ void checkProcessClock(const Evidence& evidence, Finding& finding) {
     }
 }
 
-const RegisteredCheck processClockCheck(
-    "process-clock", "Your program's timers", CheckStep::Clock, 30, 45, checkProcessClock,
-    "The kernel may wake an ordinary thread late by its timer slack, to save power. Real-time "
-    "threads have no slack.",
-    {.needsProgram = true});
+const RegisteredCheck processClockCheck("process-clock", "Your program's timers", CheckStep::Clock,
+                                        30, 45, checkProcessClock,
+                                        "The kernel may wake a normal thread late by its timer "
+                                        "slack, to save power. Real-time threads have no slack.",
+                                        {.needsProgram = true});
 
 void checkProcessPriority(const Evidence& evidence, Finding& finding) {
     const auto threads = criticalThreads(evidence, finding, "stat");
@@ -64,8 +64,8 @@ void checkProcessPriority(const Evidence& evidence, Finding& finding) {
         return finding.is(Status::Pass, "Real-time: " + listText(names) + ".");
     }
     finding.is(Status::Fail, "None of its threads is real-time: " + listText(names) + ".",
-               "Give the thread with the deadline SCHED_FIFO: in its code, or for now on the "
-               "priority ladder.");
+               "Use SCHED_FIFO for the thread that has the deadline: set it in the code, or "
+               "temporarily under Thread priorities.");
     if (threads.size() == 1) {
         finding.offer(scheduleChange(threads.front().thread, "fifo", evidence.intent.priority));
     }
@@ -99,13 +99,13 @@ void checkProcessMemory(const Evidence& evidence, Finding& finding) {
                                             : Status::Warn,
                "It has " + std::to_string(*lockedKib) + " KiB locked, and " +
                    std::to_string(*residentKib) + " KiB in RAM.");
-    finding.also(faulting.empty() ? "No page fault came during the check."
+    finding.also(faulting.empty() ? "No page fault occurred during the check."
                                   : "Page faults: " + listText(faulting) + ".");
-    finding.fix =
-        !locked ? "Call mlockall(MCL_CURRENT | MCL_FUTURE) at its start. Only the program "
-                  "itself can."
-        : !faulting.empty() ? "Allocate and touch all memory before the loop, and do not fork."
-                            : "";
+    finding.fix = !locked ? "Call mlockall(MCL_CURRENT | MCL_FUTURE) at its start. Only the "
+                            "program itself can do that."
+                  : !faulting.empty()
+                      ? "Allocate and touch all memory before the loop, and do not fork."
+                      : "";
 }
 
 const RegisteredCheck processMemoryCheck(
@@ -172,7 +172,7 @@ void checkProcessAffinity(const Evidence& evidence, Finding& finding) {
     }
     if (loose.empty()) {
         finding.is(Status::Pass,
-                   "Its threads that matter stay on " + cpusText(evidence.intent.cpus) + ".");
+                   "Its relevant threads stay on " + cpusText(evidence.intent.cpus) + ".");
     } else {
         finding.is(Status::Warn,
                    "It should stay on " + cpusText(evidence.intent.cpus) + ", but " +

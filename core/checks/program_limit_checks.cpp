@@ -95,8 +95,8 @@ void judgeMemoryLimits(const Evidence& evidence, Finding& finding) {
                 warnOfLimit(finding,
                             "Its cgroup uses " + std::to_string(*used >> 20) + " of the " +
                                 std::to_string(*limit >> 20) +
-                                " MiB that it may. At the limit, an allocation waits for memory to "
-                                "be reclaimed.",
+                                " MiB that it is allowed. At the limit, an allocation waits for "
+                                "memory to be reclaimed.",
                             "Raise the memory limit (MemoryMax= and MemoryHigh= in a service).");
             }
         }
@@ -122,7 +122,7 @@ void checkProgramLimits(const Evidence& evidence, Finding& finding) {
     }
     if (finding.found.empty()) {
         finding.is(spinUs ? Status::Pass : Status::Unknown,
-                   spinUs ? "No resource limit and no cgroup holds it back."
+                   spinUs ? "No resource limit and no cgroup restricts the program."
                           : "Its resource limits cannot be read.");
     }
 }
@@ -143,7 +143,7 @@ void judgeProgramRights(const Evidence& evidence, Finding& finding) {
         if (evidence.read(finding, path) == "0") {
             finding.commands = {"echo 800000 > " + shellWord(path)};
             return finding.is(Status::Fail, "Your program's cgroup has no real-time budget.",
-                              "Give it one, or run the program in the root cgroup.");
+                              "Give the cgroup a budget, or run the program in the root cgroup.");
         }
     }
     if (programHas(evidence, CAP_SYS_NICE) || limit >= evidence.intent.priority) {

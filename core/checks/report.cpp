@@ -73,8 +73,7 @@ void withdrawOffers(Finding& finding) {
     if (textOfCheck(finding.id).forCpus && (finding.needsWork() || !finding.changes.empty())) {
         finding.changes.clear();
         finding.commands.clear();
-        finding.fix =
-            "The tuning in force was made for other CPUs. Undo it first, or choose those.";
+        finding.fix = "The applied tuning was made for other CPUs. Undo it first, or choose those.";
     }
 }
 
@@ -221,7 +220,7 @@ std::vector<const Finding*> Report::nextSteps() const {
 std::string Report::summary() const {
     const auto steps = nextSteps();
     if (steps.empty()) {
-        return "Nothing that could be checked needs work. Now measure, under load and for long.";
+        return "Nothing that could be checked needs work. Now measure under load, for a long time.";
     }
     const auto fixable = std::ranges::count_if(steps, [](const Finding* finding) {
         return !finding->changes.empty() && textOfCheck(finding->id).risk.empty();
@@ -282,7 +281,7 @@ std::vector<std::string> Report::tunedForOtherCpus(const std::vector<std::string
 void Report::requireSameCpus(const std::vector<std::string>& checks) const {
     if (!tunedForOtherCpus(checks).empty()) {
         throw usageFailure("other-cpus",
-                           "The tuning in force was made for other CPUs than " +
+                           "The applied tuning was made for other CPUs than " +
                                cpusText(intent.cpus) + ".",
                            "Choose those CPUs, or undo it first.");
     }

@@ -73,7 +73,7 @@ RunFindings judgeRun(const Intent& intent, const std::shared_ptr<const Snapshot>
     if (const CpuList outside = without(intent.cpus, reserved);
         !reserved.empty() && !outside.empty()) {
         findings.warnings.push_back(
-            {"outside-shield", "The figures include " + cpusText(outside) +
+            {"outside-shield", "The results include " + cpusText(outside) +
                                    ", where the tuning has moved all other work. To judge the "
                                    "tuning, measure only " +
                                    cpusText(reserved) + '.'});

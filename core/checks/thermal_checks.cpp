@@ -69,7 +69,7 @@ Throttling readThrottling(const Evidence& evidence, Finding& finding) {
             signs.heatIsKnown = true;
             if (evidence.read(finding, path.substr(0, path.size() - 4) + "cur_state")
                     .value_or("0") != "0") {
-                signs.now.push_back("slowing by " + type);
+                signs.now.push_back("throttling by " + type);
             }
         }
     }
@@ -103,7 +103,7 @@ void checkThermal(const Evidence& evidence, Finding& finding) {
         finding.fix = "Improve the cooling, or use a stronger power supply and a shorter cable.";
     } else if (!signs.heatIsKnown) {
         finding.cite("/sys/class/thermal");
-        finding.is(Status::Unknown, "Nothing on the target tells whether heat slows it.");
+        finding.is(Status::Unknown, "The target does not report thermal throttling.");
     } else {
         finding.is(Status::Pass,
                    evidence.paths("/sys/class/hwmon/", "alarm").empty()
@@ -115,10 +115,10 @@ void checkThermal(const Evidence& evidence, Finding& finding) {
     }
 }
 
-const RegisteredCheck thermalCheck(
-    "thermal", "Heat and power", CheckStep::System, 60, 68, checkThermal,
-    "A processor that is too hot or short of voltage slows itself, whatever the governor says. "
-    "Figures taken then describe a slower board.");
+const RegisteredCheck
+    thermalCheck("thermal", "Heat and power", CheckStep::System, 60, 68, checkThermal,
+                 "A processor that is too hot or has too low a voltage slows down, regardless of "
+                 "the governor. Results measured then describe a slower board.");
 
 } // namespace
 } // namespace latlab

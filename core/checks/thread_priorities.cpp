@@ -24,7 +24,7 @@ Change typedSchedule(const ThreadFacts& thread, const TypedSettings& typed) {
     }
     if (policy == "other") {
         if (typed.contains("priority") && trimmed(typed.at("priority")) != "0") {
-            throw usageFailure("bad-setting", "The policy other has no priority.", "Leave it out.");
+            throw usageFailure("bad-setting", "SCHED_OTHER has no priority.", "Leave it out.");
         }
         return scheduleChange(thread, policy, 0);
     }

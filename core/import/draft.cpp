@@ -157,13 +157,13 @@ std::vector<Warning> unknownFieldWarnings(const Run& run) {
             {"max-unknown",
              unknown.has(UnknownFields::Overflows)
                  ? "The file cannot show overflows beyond its last bin, so the true maximum is not "
-                   "known. The count and all other figures are lower bounds too."
-                 : "The file does not tell its true maximum. The one shown is a lower bound."});
+                   "known. The count and all other statistics are lower bounds too."
+                 : "The file does not state its true maximum. The one shown is a lower bound."});
     } else if (unknown.has(UnknownFields::Overflows)) {
         warnings.push_back(
             {"overflows-unknown",
              "The file does not count the overflows beyond " + end +
-                 ". The maximum is known; the count and the other figures are lower bounds."});
+                 ". The maximum is known; the count and the other statistics are lower bounds."});
     }
     if (unknown.has(UnknownFields::Shape)) {
         warnings.push_back({"no-histogram", "The file has a summary and no histogram, so there are "

@@ -110,8 +110,9 @@ std::vector<WholeRun> importRuns(ImportSource source, const ImportOptions& optio
         run.tags.insert(run.tags.end(), options.tags.begin(), options.tags.end());
         run.tags = parseTags(join(run.tags, ","));
         if (!options.columns.empty() && !job.questions.table) {
-            run.warnings.push_back({"column-not-used", "The file is no table, so the column that "
-                                                       "was given has no effect."});
+            run.warnings.push_back(
+                {"column-not-used",
+                 "The file is not a table, so the column that was given has no effect."});
         }
         run.deadline = options.deadline ? options.deadline : run.deadline;
     }

@@ -199,13 +199,13 @@ void ImportJob::requireSeriesCount(std::size_t count, std::size_t limit) const {
 
 std::int64_t ImportJob::unit(std::optional<std::int64_t> statedNs, RunDraft& draft) {
     if (statedNs && options.unitNs.value_or(*statedNs) != *statedNs) {
-        draft.warn("unit-ignored", "The file tells its own unit, " +
+        draft.warn("unit-ignored", "The file states its own unit, " +
                                        exactTime(Nanoseconds(*statedNs)) +
                                        ", which was used in place of the one given.");
     }
     if (!statedNs && !options.unitNs) {
         questions.needsUnit = true;
-        draft.warn("unit-assumed", "The file does not tell its unit. It was read as microseconds; "
+        draft.warn("unit-assumed", "The file does not state its unit. It was read as microseconds; "
                                    "if that is wrong, import it again and name the unit (--unit).");
     }
     return statedNs.value_or(options.unitNs.value_or(microsecondNs));
@@ -236,8 +236,8 @@ void ImportJob::add(RunDraft draft) {
         try {
             run.series.push_back({info, tallyOf(std::move(series))});
         } catch (const std::invalid_argument& error) {
-            lines.refuse("the series " + inQuotes(info.name) + " makes no sense: " + error.what(),
-                         {}, "bad-file", line);
+            lines.refuse("the series " + inQuotes(info.name) + " is invalid: " + error.what(), {},
+                         "bad-file", line);
         }
     }
     for (Warning& warning : unknownFieldWarnings(run)) {

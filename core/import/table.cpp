@@ -166,7 +166,7 @@ private:
         const bool isPrompt =
             (cells.size() == 1 || m_shape.delimiter == ' ') && matches(m_lines.text(), "[$#>`]");
         if (!isPrompt) {
-            leaveOut("is no row of the table, and was left out");
+            leaveOut("is not a row of the table, and was left out");
         }
     }
 

@@ -262,7 +262,7 @@ private:
         }
         if (m_roles[column] == ColumnRole::Count &&
             !matches(m_shape.titles[column], "(?i)^samples")) {
-            refuseLayout("this column holds counts, but no other says of what");
+            refuseLayout("this column holds counts, but no other column says what they count");
         }
         if (m_roles[column] == ColumnRole::Lower ||
             (m_roles[column] != ColumnRole::Count &&

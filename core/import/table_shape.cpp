@@ -390,7 +390,7 @@ TableShape findTable(const Lines& lines, std::optional<bool> decimalComma) {
     if (shape.delimiter == ',' && shape.numeric.size() <= 2) {
         const CommaRole role = roleOfCommas(shape);
         if (role == CommaRole::Either && !decimalComma) {
-            shape.doubt = {"the comma could part two columns or be a decimal comma",
+            shape.doubt = {"the comma could separate two columns or be a decimal comma",
                            shape.firstLine};
         } else if (role == CommaRole::InNumber || (role == CommaRole::Either && *decimalComma)) {
             shape = ShapeFinder(lines, ';').find();

@@ -197,11 +197,12 @@ std::optional<AgentMessage> AgentLink::receive(std::chrono::milliseconds wait) {
         throw endFailure();
     }
     if (Clock::now() > silentAt) {
-        throw brokenFailure("link-silent",
-                            "The link is cut or the target hangs: nothing has come from it for " +
-                                exactTime(m_timeout) + ".",
-                            "Check the cable and the board. If it is only slow under load, "
-                            "lengthen the target's time-out (--timeout).");
+        throw brokenFailure(
+            "link-silent",
+            "The connection is lost or the target hangs: nothing has come from it for " +
+                exactTime(m_timeout) + ".",
+            "Check the cable and the board. If it is only slow under load, "
+            "lengthen the target's time-out (--timeout).");
     }
     return std::nullopt;
 }
@@ -211,7 +212,7 @@ Failure AgentLink::endFailure() {
     if (how == "exited with status 0") {
         return brokenFailure(
             "agent-died",
-            "The agent ended, because it had heard nothing from this computer for " +
+            "The agent ended, because it had received nothing from this computer for " +
                 exactTime(m_timeout) + " by its own clock.",
             "Connect again. If the link or this computer is slow, lengthen the "
             "target's time-out (--timeout).");

@@ -83,7 +83,7 @@ void SshSession::reach(const SshHost& host, const Target& target, const Dialogue
         return;
     }
     if (depth == maxJumps) {
-        throw usageFailure("bad-ssh-config", "The ProxyJump settings lead in a circle.",
+        throw usageFailure("bad-ssh-config", "The ProxyJump settings form a loop.",
                            "Set \"ProxyJump none\" for the first jump host.");
     }
     SshHost jump = resolveHost(host.jumps.back(), target, dialogue);

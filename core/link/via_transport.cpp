@@ -26,11 +26,11 @@ public:
              line + '\n');
         while (!contains(m_all.output, shellMark)) {
             if (contains(m_all.output, terminalMark)) {
-                throw targetFailure(
-                    "no-shell",
-                    inQuotes(m_via) + " gives a terminal, which would garble the agent.",
-                    "Ask for none, as with \"adb shell -T\" or \"docker exec -i\". On a "
-                    "console, use \"latlab-agent run\".");
+                throw targetFailure("no-shell",
+                                    inQuotes(m_via) +
+                                        " gives a terminal, which would corrupt the agent's data.",
+                                    "Run it without a terminal, as with \"adb shell -T\" or "
+                                    "\"docker exec -i\". On a console, use \"latlab-agent run\".");
             }
             readMore("instead of giving a shell");
         }

@@ -9,8 +9,8 @@
 namespace latlab {
 namespace {
 
-constexpr std::array stateWords{"in force",           "pending",   "unmovable", "refused", "undone",
-                                "undone but pending", "not undone"};
+constexpr std::array stateWords{
+    "applied", "pending", "unmovable", "refused", "undone", "undone but pending", "not undone"};
 
 } // namespace
 
@@ -77,7 +77,7 @@ std::string stateText(const ChangeRecord& record) {
 }
 
 std::string ownerText(const ChangeRecord& record) {
-    constexpr std::array owners{"kept", "trial", "another connection's trial"};
+    constexpr std::array owners{"kept", "temporary", "another connection's temporary change"};
     return record.holds() ? owners.at(static_cast<std::size_t>(record.owner)) : "";
 }
 

@@ -19,7 +19,7 @@ std::pair<std::string, std::string> chrtArguments(const std::string& schedule);
 /// The command that does the same. For a change to all tasks, only its finding can give one.
 std::string commandFor(const Change& change);
 
-/// "in force", "pending: It leaves CPU 1 when it next fires" and so on.
+/// "applied", "pending: It leaves CPU 1 when it next fires" and so on.
 std::string stateText(const ChangeRecord& record);
 /// Says whether the change is kept or temporary, and whose. Empty if it is not in effect.
 std::string ownerText(const ChangeRecord& record);

@@ -109,7 +109,8 @@ bool Run::apply(const Update& update) {
     }
     if (update.from != cursor || update.startNs != elapsedNs || state != RunState::Running ||
         update.slices.size() != series.size()) {
-        throw protocolError("The agent sent an update that does not follow on from the last.");
+        throw protocolError(
+            "The agent sent an update that does not continue from the previous one.");
     }
     if (events.size() + warnings.size() > maxNotes) {
         throw protocolError("The agent sent more than 100,000 events and warnings.");

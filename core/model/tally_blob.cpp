@@ -13,7 +13,7 @@ constexpr std::int64_t maxEdgeNs = std::int64_t{1} << 61U;
 
 void require(bool condition) {
     if (!condition) {
-        throw std::invalid_argument("a stored histogram makes no sense");
+        throw std::invalid_argument("a stored histogram is invalid");
     }
 }
 

@@ -57,11 +57,12 @@ bool isEmulated(const Facts& facts) {
 std::vector<Warning> warningsAbout(const Facts& facts) {
     std::vector<Warning> warnings;
     if (isEmulated(facts)) {
-        warnings.push_back({"virtual-machine", "The target is emulated by QEMU. Its figures show "
+        warnings.push_back({"virtual-machine", "The target is emulated by QEMU. Its results show "
                                                "how the kernel behaves, not any real hardware."});
     } else if (const std::string hypervisor = hypervisorOf(facts); !hypervisor.empty()) {
-        warnings.push_back({"virtual-machine", "The target is a virtual machine (" + hypervisor +
-                                                   "), so its host's delays are in the figures."});
+        warnings.push_back(
+            {"virtual-machine", "The target is a virtual machine (" + hypervisor +
+                                    "), so its host's delays are included in the results."});
     }
     const auto resolutionNs = parseInteger(fact(facts, "timer_resolution_ns")).value_or(0);
     if (resolutionNs > 1000) {

@@ -57,7 +57,7 @@ void requireValid(const QTemporaryDir& work) {
         throw targetFailure("no-board-folder",
                             "Cannot make a folder for the practice boards: " +
                                 printable(work.errorString().toStdString()) + ".",
-                            "Make room in your data folder, or set XDG_DATA_HOME.");
+                            "Free some space in your data folder, or set XDG_DATA_HOME.");
     }
 }
 
@@ -117,11 +117,10 @@ void BoardCache::prepare(const std::string& image, const Dialogue& dialogue) con
         }
     }
     if (!script.succeeded()) {
-        throw targetFailure(
-            "board-not-prepared",
-            "Cannot prepare the practice board" + lastWords(script.errors()) + ".",
-            "Preparing needs Debian, a network and 300 MB of room. Without them, load a board "
-            "file that was saved on another computer.");
+        throw targetFailure("board-not-prepared",
+                            "Cannot prepare the practice board" + lastWords(script.errors()) + ".",
+                            "Preparing needs Debian, a network and 300 MB of free space. Without "
+                            "them, load a board file that was saved on another computer.");
     }
     take(image, work.path());
 }

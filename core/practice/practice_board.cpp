@@ -22,8 +22,7 @@ int freeLoopbackPort() {
     auto* generic = reinterpret_cast<sockaddr*>(&address);
     if (bind(probe.get(), generic, size) != 0 || getsockname(probe.get(), generic, &size) != 0) {
         throw targetFailure(
-            "no-socket", "This computer has no loopback port to spare: " + errorText(errno) + ".",
-            "");
+            "no-socket", "This computer has no free loopback port: " + errorText(errno) + ".", "");
     }
     return ntohs(address.sin_port);
 }

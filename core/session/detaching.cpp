@@ -7,20 +7,21 @@ namespace latlab {
 
 std::optional<Failure> whyNotDetached(const RunRequest& request, const Target& target) {
     if (target.isPractice()) {
-        return usageFailure("cannot-detach",
-                            "A practice board is switched off with the lab, so its runs cannot go "
-                            "on alone.",
-                            "Stay connected for this run.");
+        return usageFailure(
+            "cannot-detach",
+            "A practice board is switched off with the lab, so its runs cannot be detached.",
+            "Stay connected for this run.");
     }
     if (loadWith(request.plan.loads, &LoadTraits::needsDesktop) != nullptr) {
-        return usageFailure("cannot-detach",
-                            "The network load comes from this computer, so it cannot go on alone.",
-                            "Stay connected, or send traffic from another machine.");
+        return usageFailure(
+            "cannot-detach",
+            "The network load comes from this computer, so the run cannot be detached.",
+            "Stay connected, or send traffic from another machine.");
     }
     if (request.plan.traits().needsPeer) {
         return usageFailure(
             "cannot-detach",
-            "The lab holds the two ends of this test together, so it cannot go on alone.",
+            "The lab coordinates the two ends of this test, so it cannot be detached.",
             "Stay connected for this run.");
     }
     const std::string& folder = request.recordFolder;
@@ -47,10 +48,9 @@ std::optional<Warning> logoutWarning(const Facts& facts) {
         return std::nullopt;
     }
     return Warning{"ends-at-logout",
-                   unit == "session"
-                       ? "This target's logind kills what a login leaves behind, so the run will "
-                         "end when you log out or the link drops. Set KillUserProcesses=no in "
-                         "/etc/systemd/logind.conf there."
+                   unit == "session" ? "This target's logind kills a user's processes at logout, "
+                                       "so the run will end when you log out or the link drops. "
+                                       "Set KillUserProcesses=no in /etc/systemd/logind.conf there."
                    : unit == "user"
                        ? "The run will end when this user's last login does. \"loginctl "
                          "enable-linger\" on the target prevents that."
@@ -73,7 +73,7 @@ Failure whyRecordIsGone(const Run& run, const Target& asked, const Facts& facts)
                              displayName(asked.name) + " has no record of run " +
                                  std::to_string(run.id) +
                                  ", and may not be the board that it ran on.",
-                             "Name that board with --target, or give the run up.");
+                             "Name that board with --target, or abandon the run.");
     }
     if (run.detached && !run.detached->folder.empty()) {
         return targetFailure(
@@ -81,12 +81,12 @@ Failure whyRecordIsGone(const Run& run, const Target& asked, const Facts& facts)
             "The record of run " + std::to_string(run.id) + " is not in " +
                 inQuotes(run.detached->folder) + " on the target" +
                 (same("boot_id") ? "." : ", which has rebooted."),
-            "If that is a disk, mount it and try again. Otherwise give the run up.");
+            "If that is a disk, mount it and try again. Otherwise abandon the run.");
     }
     return same("boot_id") ? brokenFailure("record-gone",
                                            "The run's record is no longer on the target. Another "
                                            "desktop has collected it, or it was deleted.",
-                                           "What had arrived is kept.")
+                                           "The data received so far is kept.")
                            : targetRebooted();
 }
 
@@ -96,7 +96,7 @@ void markDetached(Run& run, const Target& target, const std::string& folder) {
         run.plan.settings.set(key::duration, detachedLength);
         run.warnings.push_back(
             {"given-an-end", "A detached run always has an end, so this one stops after " +
-                                 exactTime(detachedLength) + ". Give a duration for another."});
+                                 exactTime(detachedLength) + ". Set a duration to change that."});
     }
     if (const auto warning = logoutWarning(run.facts)) {
         run.warnings.push_back(*warning);

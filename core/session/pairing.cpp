@@ -21,7 +21,7 @@ Addresses addressesOf(const std::string& host) {
         throw targetFailure("bad-address",
                             "Cannot find the address of " + inQuotes(host) + ": " +
                                 gai_strerror(error) + ".",
-                            "Set the test's address to the target's, in figures.");
+                            "Set the test's address to the target's numeric IP address.");
     }
     return {found, freeaddrinfo};
 }
@@ -142,17 +142,16 @@ RunSetup jointSetup(const Settings& settings, const std::string& address, const 
     if (std::ranges::count(peer.warnings, "not-realtime", &Warning::id) > 0) {
         joint.warnings.push_back(
             {"peer-not-realtime",
-             "The peer's thread is an ordinary one, so the peer's own delays may "
-             "be in the figures. Give its user real-time rights."});
+             "The peer's thread is a normal thread, so the peer's own delays may be included in "
+             "the results. Allow its user to use real-time priorities."});
     }
     if (isOneMachine(targetFacts, peerFacts)) {
-        joint.warnings.push_back({"one-machine",
-                                  "Both ends are on one machine, so this is no view from "
-                                  "outside. Choose another as the peer."});
+        joint.warnings.push_back(
+            {"one-machine", "Both ends are on one machine, so this is not an external measurement. "
+                            "Choose another machine as the peer."});
     } else if (!hypervisorOf(peerFacts).empty()) {
-        joint.warnings.push_back({"peer-virtual",
-                                  "The peer is a virtual machine, so its host's delays "
-                                  "may be in the figures."});
+        joint.warnings.push_back({"peer-virtual", "The peer is a virtual machine, so its host's "
+                                                  "delays may be included in the results."});
     }
     return joint;
 }

@@ -134,7 +134,7 @@ void RunController::switchLoad(const LoadPlan& load, bool on) {
         throw usageFailure("no-run", "The peer is not ready yet.",
                            "Switch the load once the run has begun.");
     } else if (isReconnecting()) {
-        throw targetFailure("unreachable", "The target is out of reach for now.",
+        throw targetFailure("unreachable", "The target is currently unreachable.",
                             "Switch the load once it is back.");
     } else if (m_phase <= Phase::Measuring) {
         if (const auto reason = whyNotDetached({{"", {}, {load}}, {}, ""}, m_connection.target());

@@ -83,7 +83,8 @@ void RunLink::noteAttached() {
 std::vector<Update> RunLink::collectReplay(const Update& update, std::int64_t cursor) {
     if (update.from != (m_replay->empty() ? 0 : m_replay->back().to) ||
         m_replay->size() > maxNotes) {
-        throw protocolError("The agent sent an update that does not follow on from the last.");
+        throw protocolError(
+            "The agent sent an update that does not continue from the previous one.");
     }
     m_replay->push_back(update);
     resetWatchdog();

@@ -16,7 +16,7 @@ TargetAccess::Claim TargetAccess::claim(std::vector<std::string> targets, Use us
         }
     }
     if (use == Use::Foreground && hasForegroundJob()) {
-        throw usageFailure("busy", "Another run is going on.", "Stop it first.");
+        throw usageFailure("busy", "Another run is in progress.", "Stop it first.");
     }
     const auto job = m_jobs.insert(m_jobs.end(), {std::move(targets), use, std::move(stop)});
     emit changed();

@@ -69,9 +69,9 @@ TargetStatus statusOfTarget(const Connection& connection, const Fleet& fleet,
                                   Tone::Busy};
     }
     if (const Run* waiting = fleet.waitingOn(connection.target().name)) {
-        return {"Run " + std::to_string(waiting->id) + " waits to be picked up", Tone::Caution,
+        return {"Run " + std::to_string(waiting->id) + " waits to be collected", Tone::Caution,
                 failure ? failure->message + ' ' + failure->fix
-                        : "It was left to its target, and may have ended there."};
+                        : "It was detached, and may have ended on its target."};
     }
     if (history != nullptr && history->isFollowed && (!run || run->id != history->latest.id)) {
         TargetStatus status = statusOfRun(history->latest);

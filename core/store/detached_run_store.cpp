@@ -42,11 +42,11 @@ void DetachedRunStore::releaseRun(std::int64_t id) {
 void DetachedRunStore::giveUpRun(std::int64_t id) {
     takeUpRun(id);
     RunWriter(database())
-        .closeRun(
-            id, RunState::Interrupted,
-            brokenFailure("given-up", "The run was given up without a word from its target.",
-                          "What had arrived is kept. If the target comes back, \"latlab stop " +
-                              std::to_string(id) + "\" ends the run there and fetches the rest."));
+        .closeRun(id, RunState::Interrupted,
+                  brokenFailure(
+                      "given-up", "The run was abandoned without an answer from its target.",
+                      "The data received so far is kept. If the target comes back, \"latlab stop " +
+                          std::to_string(id) + "\" ends the run there and fetches the rest."));
 }
 
 std::vector<Run> DetachedRunStore::waitingRuns() {

@@ -16,7 +16,7 @@ inline std::string packedJson(const Json& json) {
 inline Json unpackedJson(const SQLite::Column& column) {
     const auto* bytes = static_cast<const uchar*>(column.getBlob());
     if (column.getBytes() < 4 || qFromBigEndian<quint32>(bytes) > 4 * maxMessageBytes) {
-        throw std::invalid_argument("a run's findings or spikes have no sound length");
+        throw std::invalid_argument("a run's findings or spikes have an invalid length");
     }
     return parseBounded(qUncompress(bytes, column.getBytes()).toStdString());
 }

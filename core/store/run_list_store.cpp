@@ -77,9 +77,10 @@ void RunListStore::deleteRuns(const std::vector<std::int64_t>& ids) {
             "SELECT 1 FROM detached_runs JOIN runs ON id = run WHERE run = ? AND state = 'running'",
             id);
         if (locks().isClaimed(id) || detached.executeStep()) {
-            throw usageFailure(
-                "run-in-progress", "Run " + std::to_string(id) + " is still going on.",
-                "Stop it first. The Overview page can also give up on one whose target is gone.");
+            throw usageFailure("run-in-progress",
+                               "Run " + std::to_string(id) + " is still in progress.",
+                               "Stop it first. On the Dashboard, you can also abandon a run whose "
+                               "target is gone.");
         }
     }
     executeSql(sql(),
@@ -93,7 +94,7 @@ void RunListStore::restoreRuns(const std::vector<std::int64_t>& ids) {
         sql(), "UPDATE runs SET deleted_at = NULL WHERE id IN (SELECT value FROM json_each(?))",
         dumped(ids));
     if (restored < std::ssize(ids)) {
-        throw usageFailure("no-such-run", "Not every deleted run could be brought back.",
+        throw usageFailure("no-such-run", "Not every deleted run could be restored.",
                            "A run is gone once it has been deleted for a day.");
     }
 }

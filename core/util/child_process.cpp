@@ -32,7 +32,7 @@ std::pair<Descriptor, Descriptor> socketPair() {
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
         throw targetFailure("no-socket",
-                            "This computer has no socket to spare: " + errorText(errno),
+                            "This computer cannot create a socket: " + errorText(errno),
                             "Close some programs or targets.");
     }
     return {Descriptor(ends[0]), Descriptor(ends[1])};

@@ -173,7 +173,7 @@ void Lines::refuse(const std::string& cause, const std::string& fix, const char*
 
 void Lines::refuseCut(const std::string& missing) const {
     refuse("the file is cut short: " + missing,
-           "Copy the whole of it again. If only its last line is torn, remove that.",
+           "Copy the whole file again. If only its last line is incomplete, remove that.",
            "truncated-file");
 }
 

@@ -17,15 +17,17 @@ Parameter measuredCpus() {
 }
 
 Parameter schedulingPolicy() {
-    return choice(key::policy, "Policy", {"fifo", "rr", "other"},
-                  "How the kernel schedules the measuring threads. fifo and rr run ahead of all "
-                  "lower priorities, and other is an ordinary thread.");
+    return choice(
+        key::policy, "Policy", {"fifo", "rr", "other"},
+        "How the kernel schedules the measuring threads. fifo (SCHED_FIFO) and rr (SCHED_RR) run "
+        "ahead of all lower priorities, and other (SCHED_OTHER) is a normal thread.");
 }
 
 Parameter realTimePriority(std::int64_t lowest) {
-    return prominent(number(key::priority, "Priority", 80, lowest, 99,
-                            "The priority under fifo and rr; higher runs first. Interrupt threads "
-                            "run at 50, so a priority below that waits for them."));
+    return prominent(
+        number(key::priority, "Priority", 80, lowest, 99,
+               "The priority under SCHED_FIFO and SCHED_RR; higher runs first. Interrupt threads "
+               "run at 50, so a thread with a lower priority waits for them."));
 }
 
 Parameter cycleInterval(Nanoseconds initial, Nanoseconds min, Nanoseconds max) {
@@ -37,7 +39,7 @@ Parameter cycleInterval(Nanoseconds initial, Nanoseconds min, Nanoseconds max) {
 Parameter runDuration() {
     Parameter duration = span(key::duration, "Duration", 0ns, 0ns, 24h * 366,
                               "How long to measure, such as 90s or 1h30m. The worst case is rare: "
-                              "trust hours under load, not seconds at rest.");
+                              "measure for hours under load, not for seconds on an idle system.");
     duration.isLength = true;
     return prominent(unset("until stopped", duration));
 }
@@ -55,16 +57,16 @@ Parameter memoryLock() {
 }
 
 Parameter policyFallback() {
-    return flag(key::fallback, "Run without real-time rights", true,
-                "If the target refuses the policy, measures as an ordinary thread and warns. When "
-                "off, a refusal is an error.");
+    return flag(key::fallback, "Fall back to SCHED_OTHER", true,
+                "If the target refuses the real-time priority, the test runs under SCHED_OTHER and "
+                "gives a warning. When off, a refusal is an error.");
 }
 
 Parameters surroundings(bool keepsCpusAwake) {
     return {flag(key::dmaLatency, "Keep CPUs out of deep sleep", keepsCpusAwake,
                  "Holds /dev/cpu_dma_latency at zero during the run, as cyclictest does. Waking "
                  "from a deep idle state can take hundreds of microseconds."),
-            flag(key::sensors, "Record heat and frequency", true,
+            flag(key::sensors, "Record temperature and frequency", true,
                  "Reads the temperature and the CPUs' frequency once a second. On some machines "
                  "that calls the firmware or interrupts a CPU: turn it off to rule it out.")};
 }
@@ -99,7 +101,7 @@ Parameters spinParameters(Nanoseconds threshold, Nanoseconds finest) {
                            "The time from the start of one spin to the start of the next.")),
             prominent(span(key::width, "Width", 50ms, 100us, 100ms,
                            "How long each spin lasts: at most 100 ms, and 80% of the window. Gaps "
-                           "between spins go unseen.")),
+                           "between spins are not detected.")),
             runDuration()};
 }
 

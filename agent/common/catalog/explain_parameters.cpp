@@ -11,21 +11,21 @@ using namespace describe;
 std::vector<Parameter> explainParameters() {
     return {
         prominent(flag(key::explain, "Explain spikes", false,
-                       "Traces the kernel during the run, and tells what held up each of the 100 "
+                       "Traces the kernel during the run, and shows what delayed each of the 100 "
                        "worst samples. Tracing adds some latency, and needs root.")),
         unset("automatic",
               span(key::explainAbove, "Spikes above", 0ns, 0ns, 100s,
-                   "Samples above this are spikes. Automatic takes those above four times the "
-                   "median and above 10 µs, and always the maximum.")),
-        flag(key::explainStacks, "Keep the blockers' stacks", true,
-             "Notes where in the kernel a busy CPU was at each wake-up. That shows a section with "
-             "interrupts off, and is the most expensive part of the tracing."),
+                   "Samples above this are spikes. Automatic selects the samples above four times "
+                   "the median and above 10 µs, and always the maximum.")),
+        flag(key::explainStacks, "Record kernel stacks", true,
+             "Records where in the kernel a busy CPU was at each wake-up. That shows a section "
+             "with interrupts off, and is the most expensive part of the tracing."),
         flag(key::explainStop, "Stop at the first spike", false,
              "Freezes the trace and ends the run at the first spike, as cyclictest's breaktrace "
              "does. It needs a threshold."),
         flag(key::explainFunctions, "Trace every function", false,
              "Adds each call in the kernel to the trace, when stopping at the first spike. That "
-             "slows the kernel several times over.")};
+             "makes the kernel several times slower.")};
 }
 
 bool isExplainSetting(std::string_view name) {
@@ -37,14 +37,14 @@ void checkExplaining(const Settings& settings) {
         return;
     }
     if (settings.get(key::explainStop) && settings.nsOf(key::explainAbove) == 0) {
-        throw settingFailure("Stopping at the first spike needs a threshold.",
-                             "Say above what a sample is a spike (explain_above), such as 200us.");
+        throw settingFailure(
+            "Stopping at the first spike needs a threshold.",
+            "Set the latency above which a sample is a spike (explain_above), such as 200us.");
     }
     if (settings.get(key::explainFunctions) && !settings.get(key::explainStop)) {
-        throw settingFailure(
-            "A trace of every function lasts only moments, so it has to stop at the "
-            "first spike.",
-            "Turn that on too (explain_stop).");
+        throw settingFailure("A trace of every function fills the buffer very quickly, so it has "
+                             "to stop at the first spike.",
+                             "Turn that on too (explain_stop).");
     }
 }
 

@@ -118,7 +118,7 @@ RunPlan makePlan(const std::string& test, TypedSettings typed, std::vector<LoadP
     if (plan.traits().sampling == Sampling::GapsOnly && deadline &&
         *deadline < plan.settings.get(key::threshold)) {
         throw settingFailure(
-            "The threshold is above the deadline, so a gap that misses it could go unseen.",
+            "The threshold is above the deadline, so a gap that misses it might not be detected.",
             "Lower the threshold to " + exactTime(*deadline) + " or less.");
     }
     return plan;

@@ -19,12 +19,12 @@ struct GapKind {
 /// A warning with one of these ids is a gap in the evidence, so the gap survives an export to a
 /// format that drops the facts behind it. docs/verdicts.md says why other warnings are not here.
 constexpr auto gapKinds = std::to_array<GapKind>({
-    {stillRunningGap, "the run is still going on"},
-    {"broke-off", "the run broke off"},
+    {stillRunningGap, "the run is still in progress"},
+    {"broke-off", "the run ended abnormally"},
     {"stopped-early", "the run ended early"},
     {"load-died", "a load died"},
     {"load-not-started", "a load never started"},
-    {"load-short", "a load fell short of its rate"},
+    {"load-short", "a load did not reach its rate"},
     {"disk-in-memory", "the disk load used no disk"},
     {"cpu-offline", "a measured CPU went offline"},
     {"cpus-unsampled", "a CPU was never sampled", true},
@@ -37,17 +37,17 @@ constexpr auto gapKinds = std::to_array<GapKind>({
     {"task-ended", "a task ended early"},
     {"task-stopped", "a task was stopped"},
     {"thread-not-recorded", "a thread of the program was not recorded"},
-    {"probe-silent", "a probe gave no cycle", true},
+    {"probe-silent", "a probe reported no cycle", true},
     {"probe-late", "a probe appeared late"},
     {"probe-closed", "a probe was closed early"},
     {"program-ended", "the program ended early", true},
     {"probe-garbled", "some cycles had impossible times", true},
     {"device-gone", "a device was unplugged"},
-    {unansweredWarning, "something never arrived", true},
+    {unansweredWarning, "an answer or a packet never arrived", true},
     {"still-stalled", "a thread was still stalled at the end", true},
     {"samples-lost", "samples were lost", true},
-    {"periods-missed", "the test was held up for an unknown time"},
-    {"periods-skipped", "the peer skipped too many periods"},
+    {"periods-missed", "the test was delayed for an unknown time"},
+    {"periods-skipped", "the peer had too many overruns"},
     {"time-unaccounted", "part of the run was not measured"},
     {"no-samples", "a series has no samples"},
     {"threshold-too-high", "the threshold is above the deadline"},
@@ -91,9 +91,9 @@ public:
 
     std::vector<EvidenceGap> find() && {
         if (m_run.state == RunState::Running) {
-            addLack(stillRunningGap, "The run is still going on.");
+            addLack(stillRunningGap, "The run is still in progress.");
         } else if (brokeOff(m_run.state)) {
-            add("broke-off", "The run broke off, perhaps because of a longer delay.");
+            add("broke-off", "The run ended abnormally, perhaps because of a longer delay.");
         } else {
             checkLength();
             checkLoadsStarted();
@@ -131,14 +131,14 @@ private:
         if (m_durationNs > 0 && measuredNs < m_durationNs - (stopped ? 0 : m_cycleNs)) {
             add("stopped-early",
                 "The run ended after " + timeText(std::max<std::int64_t>(measuredNs, 0)) +
-                    " of the " + exactTime(Nanoseconds(m_durationNs)) + " that were asked for.");
+                    " of the " + exactTime(Nanoseconds(m_durationNs)) + " that were requested.");
         }
         const std::int64_t loops = m_settings.valueOr(key::loops, 0);
         for (const RunEvidence::Series& series : m_run.series) {
             const std::uint64_t samples = series.tally.moments.samples;
             if (m_run.isPrimary(series) && std::cmp_less(samples, loops)) {
                 add("stopped-early", "The run ended after " + std::to_string(samples) + " of the " +
-                                         std::to_string(loops) + " loops that were asked for.");
+                                         std::to_string(loops) + " loops that were requested.");
             }
         }
     }
@@ -316,7 +316,7 @@ private:
         const double allowance = m_run.hasWarning("one-machine") ? 0 : unobservedAllowance;
         if (m_sampling == Sampling::Stimulated &&
             unobservedNs > std::max(countedNs * allowance, static_cast<double>(m_deadlineNs))) {
-            add("periods-skipped", "The peer was held up, and sent no stimulus for " +
+            add("periods-skipped", "The peer was delayed, and sent no stimulus for " +
                                        roundedTime(unobservedNs) +
                                        " in all. Use a quieter peer or a longer interval.");
         }

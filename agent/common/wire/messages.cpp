@@ -24,10 +24,10 @@ Failure supervisorDied(const RunLost& lost) {
 }
 
 Failure targetRebooted() {
-    return brokenFailure("rebooted",
-                         "The target rebooted during the run, or before the run was collected.",
-                         "What had arrived is kept. If nobody restarted it, look for a crash or a "
-                         "watchdog. A record in a folder of your choice survives a reboot.");
+    return brokenFailure(
+        "rebooted", "The target rebooted during the run, or before the run was collected.",
+        "The data received so far is kept. If nobody restarted the target, look for a crash or a "
+        "watchdog. A record in a folder of your choice survives a reboot.");
 }
 
 bool isUuid(std::string_view text) {

@@ -65,8 +65,9 @@ inline std::optional<Warning> tuningChange(const Snapshot& start, const Snapshot
         std::ranges::count_if(start.journal, &ChangeRecord::holds)) {
         return std::nullopt;
     }
-    return Warning{"tuning-changed",
-                   "During the run, another connection ended, and its trial changes were undone."};
+    return Warning{
+        "tuning-changed",
+        "During the run, another connection ended, and its temporary changes were undone."};
 }
 
 struct Survey {

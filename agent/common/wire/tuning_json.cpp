@@ -14,7 +14,7 @@ constexpr std::int64_t maxEvents = std::int64_t{1} << 56U;
 template <typename Enum> Enum namedIn(const auto& names, const Json& json) {
     const auto value = enumNamed<Enum>(names, textFrom(json));
     if (!value) {
-        throw std::invalid_argument("a change is of an unknown sort");
+        throw std::invalid_argument("a change is of an unknown kind");
     }
     return *value;
 }

@@ -60,7 +60,7 @@ Tally sliceFrom(const Json& json) {
     std::int64_t index = 0;
     for (std::size_t i = 0; i < bins.size(); i += 2) {
         index += integerFrom(bins.at(i), i == 0 ? -buckets::count : 1, maxCount);
-        requireThat(index < buckets::count, "a bucket is off the scale");
+        requireThat(index < buckets::count, "a bucket is out of range");
         slice.histogram.bins.push_back(
             standardBin(static_cast<int>(index), countFrom(bins.at(i + 1), 1)));
     }

@@ -54,7 +54,7 @@ struct RequestWriter {
 /// The UUID is checked because it is used in file names on the target.
 std::string uuidFrom(const Json& json, bool required) {
     std::string uuid = json.value("uuid", "");
-    requireThat(isUuid(uuid) || (!required && uuid.empty()), "a run has no sound UUID");
+    requireThat(isUuid(uuid) || (!required && uuid.empty()), "a run has no valid UUID");
     return uuid;
 }
 

@@ -90,10 +90,11 @@ void checkPriorities(RunDraft& draft) {
         }
     }
     if (highest == std::ssize(draft.series) + 1 && highest < 50) {
-        draft.warn("low-priority",
-                   "The threads ran at priority " + std::to_string(highest) +
-                       ", below the kernel's interrupt threads. cyclictest takes that if it is "
-                       "given none, as by \"-smp -p 80\", where -p swallows the next word.");
+        draft.warn(
+            "low-priority",
+            "The threads ran at priority " + std::to_string(highest) +
+                ", below the kernel's interrupt threads. cyclictest takes that if it is given "
+                "none, as by \"-smp -p 80\", where -p takes the next word as its argument.");
     }
 }
 
@@ -134,7 +135,7 @@ std::int64_t captureUnit(ImportJob& job, CyclictestCapture& capture) {
     if (capture.likelyUnitNs != 1 && least >= tooSlowForUs && least < INT64_MAX) {
         return job.requiredUnit(std::nullopt, capture.draft,
                                 "the smallest latency is " + std::to_string(least) +
-                                    ", and the file does not tell whether that is in microseconds "
+                                    ", and the file does not state whether that is in microseconds "
                                     "or, under -N, in nanoseconds");
     }
     return job.unit(least < tooQuickForNs ? microsecondNs : capture.likelyUnitNs, capture.draft);

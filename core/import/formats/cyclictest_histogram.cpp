@@ -30,7 +30,7 @@ void takeRow(ImportJob& job, const Fields& fields, HistogramRows& rows) {
         job.lines.refuseCut("it ends inside the histogram");
     }
     if (!plainNumber(fields[0]) || fields.size() < 2 || another) {
-        job.lines.refuse(inQuotes(job.lines.text()) + " is not a whole row of the histogram");
+        job.lines.refuse(inQuotes(job.lines.text()) + " is not a complete row of the histogram");
     }
     job.requireSeriesCount(fields.size() - 2);
     rows.columns.resize(fields.size() - 1);

@@ -130,11 +130,10 @@ void addHdrRun(ImportJob& job, RunDraft draft, const std::string& tag, const Hdr
         series.minNs = series.bins.front().lowerNs;
         series.maxNs = series.bins.back().upperNs - 1;
     }
-    job.scale(series,
-              job.requiredUnit(statedNs, draft,
-                               "HdrHistogram's log does not tell the unit of its histograms; their "
-                               "largest value is " +
-                                   std::to_string(series.maxNs.value_or(0))));
+    job.scale(series, job.requiredUnit(statedNs, draft,
+                                       "HdrHistogram's log does not state the unit of its "
+                                       "histograms; their largest value is " +
+                                           std::to_string(series.maxNs.value_or(0))));
     series.info.name = tag.empty() ? "Samples" : tag;
     draft.run.elapsedNs = static_cast<std::int64_t>(std::clamp(log.seconds, 0.0, 1e9) * 1e9);
     draft.series.push_back(std::move(series));

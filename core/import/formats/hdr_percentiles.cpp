@@ -114,7 +114,7 @@ private:
         RunDraft draft("HdrHistogram percentiles", unknownTest);
         const std::int64_t unitNs = m_job.requiredUnit(
             m_statedNs, draft,
-            "HdrHistogram's table does not tell its unit; its largest value is " +
+            "HdrHistogram's table does not state its unit; its largest value is " +
                 QString::number(m_rows.back().value, 'g', 12).toStdString());
         SeriesDraft series{.line = m_job.lines.number(), .stepNs = unitNs, .overflow = 0};
         for (std::size_t i = 0; i < m_decimals && series.stepNs > 1; ++i) {

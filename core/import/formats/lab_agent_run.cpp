@@ -64,8 +64,8 @@ private:
                 m_updates.push_back(*update);
             }
         } catch (const Failure& failure) {
-            m_job.lines.refuse(
-                "a line is missing, or the run is not sound (" + failure.message + ')', copyAgain);
+            m_job.lines.refuse("a line is missing, or the run is invalid (" + failure.message + ')',
+                               copyAgain);
         }
         m_bytes += line.size();
         if (m_bytes > maxLineBytes * 2 ||
@@ -129,11 +129,11 @@ private:
         Run& run = m_whole.run;
         if (run.state == RunState::Running) {
             run.state = RunState::Interrupted;
-            run.failure = brokenFailure(
-                "interrupted",
-                "The file was written while the run was going on. If there is no later one, the "
-                "board or the agent stopped in the next minute.",
-                "Importing a later copy replaces it.");
+            run.failure =
+                brokenFailure("interrupted",
+                              "The file was written while the run was in progress. If there is no "
+                              "later one, the board or the agent stopped in the next minute.",
+                              "Importing a later copy replaces it.");
         }
         date(run);
         run.facts["source_file"] = printable(m_job.lines.name(), 200);

@@ -57,8 +57,9 @@ Run archivedRun(const Json& json) {
     run.state = *state;
     if (run.state == RunState::Running) {
         run.state = RunState::Interrupted;
-        run.failure = brokenFailure("interrupted", "This copy was made while the run was going on.",
-                                    "Importing a later copy replaces it.");
+        run.failure =
+            brokenFailure("interrupted", "This copy was made while the run was in progress.",
+                          "Importing a later copy replaces it.");
     }
     run.cursor = integerFrom(json.at("cursor"), 0);
     run.elapsedNs = momentFrom(json.at("elapsed_ns"));
@@ -118,7 +119,7 @@ void takePart(ImportJob& job, const std::string& kind, const Json& json) {
 
 /// Returns true at the end of an archive.
 bool takeArchiveLine(ImportJob& job, const Json& json) {
-    demand(json.is_object() && !json.empty(), "the line is no part of a run");
+    demand(json.is_object() && !json.empty(), "the line is not part of a run");
     const bool startsAnother = json.contains("run") || json.contains("end");
     demand(!startsAnother || job.runs.empty() || !job.runs.back().run.series.empty(),
            "a run has no series");

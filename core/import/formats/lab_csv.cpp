@@ -106,7 +106,7 @@ private:
         const auto flag = count("max_is_lower_bound");
         if (!flag) {
             m_job.lines.isOpen() ? m_job.lines.refuseCut("it ends inside a row")
-                                 : m_job.lines.refuse("the row is not whole");
+                                 : m_job.lines.refuse("the row is incomplete");
         }
         if (cell("run") != m_run || !m_draft) {
             finishRun();

@@ -51,8 +51,9 @@ void takeLatmusComment(ImportJob& job, const QString& name, const std::string& t
     } else if (name == "OVERRUNS") {
         series.missedPeriods = job.count(number());
     } else if (name == "IN-BAND SWITCHES") {
-        plot.draft.warn("left-co-kernel", "The thread switched out of the co-kernel during the "
-                                          "run, so latmus itself does not vouch for the results.");
+        plot.draft.warn("left-co-kernel",
+                        "The thread switched out of the co-kernel during the run, so latmus itself "
+                        "does not consider the results valid.");
     } else if (name == "sampling period") {
         plot.draft.run.plan.settings.set(key::interval,
                                          Nanoseconds(job.time(number(), microsecondNs)));

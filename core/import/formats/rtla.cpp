@@ -45,7 +45,7 @@ void addRtlaRun(ImportJob& job, RunDraft draft, bool isNoise) {
         draft.checkForStarvation(true);
     } else if (std::ranges::none_of(draft.series, sawNoise)) {
         draft.warn("no-samples", "rtla found no noise above its threshold, which is the best "
-                                 "result. The file does not tell that threshold.");
+                                 "result. The file does not state that threshold.");
     }
     job.add(std::move(draft));
 }

@@ -108,8 +108,8 @@ void settleRtlaBins(RunDraft& draft, bool isNoise) {
     }
     if (draft.series.front().bins.size() < 4 && (width > 1 || (width == 0 && highest > 0))) {
         draft.warn("bins-assumed",
-                   "The file has too few rows to show how wide they are. They were "
-                   "taken to be as wide as they can be, so the percentiles may err high.");
+                   "The file has too few rows to show how wide they are. They were taken to be as "
+                   "wide as they can be, so the percentiles may be too high.");
     }
     for (SeriesDraft& series : draft.series) {
         for (Bin& bin : series.bins) {

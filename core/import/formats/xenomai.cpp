@@ -67,7 +67,7 @@ void finishXenomai(ImportJob& job, XenomaiLog& log) {
         series.samples = series.binned();
         series.bins.clear();
         log.draft.warn("bins-unknown", "The histogram's buckets are not microseconds, and the file "
-                                       "does not tell their width. Use latency's -g with -B.");
+                                       "does not state their width. Use latency's -g with -B.");
     }
     std::int64_t& elapsedNs = log.draft.run.elapsedNs;
     elapsedNs = log.summarised ? elapsedNs : log.seconds * 1'000'000'000;
@@ -78,8 +78,8 @@ void finishXenomai(ImportJob& job, XenomaiLog& log) {
     }
     if (series.hasHistogram && series.minNs < 0) {
         log.draft.warn("negatives-folded",
-                       "Some wake-ups came early, and latency's histogram counts "
-                       "them as equally late. The percentiles err high.");
+                       "Some wake-ups came early, and latency's histogram counts them as equally "
+                       "late. The percentiles are too high.");
     } else if (!series.hasHistogram && !series.samples) {
         const bool isDerived = log.periodNs > 0 && elapsedNs >= log.periodNs;
         series.samples =
@@ -103,14 +103,14 @@ void takeXenomaiStatistics(ImportJob& job, const Fields& cells, XenomaiLog& log,
     if (cells.size() < 6 || (job.lines.isOpen() && !isSummary && cells.back().size() < 11)) {
         job.lines.isOpen()
             ? job.lines.refuseCut("it ends inside a row")
-            : job.lines.refuse("the row is not whole; a mail program may have wrapped it");
+            : job.lines.refuse("the row is incomplete; a mail program may have wrapped it");
     }
     // Only later releases count the switches out of the co-kernel.
     const auto switches =
         isSummary || cells.size() > 7 ? plainNumber(trimmed(cells[5])) : std::nullopt;
     if (switches > 0) {
         log.draft.warn("left-co-kernel", "The thread switched out of the co-kernel during the run, "
-                                         "so the tool itself does not vouch for the results.");
+                                         "so the tool itself does not consider the results valid.");
     }
     const std::int64_t unitNs = switches || contains(cells[1], ".") ? microsecondNs : 1;
     const double meanNs = job.preciseTime(job.number(cells[2]), unitNs);
@@ -119,7 +119,7 @@ void takeXenomaiStatistics(ImportJob& job, const Fields& cells, XenomaiLog& log,
     series.minNs = job.time(cells[isSummary ? 1 : cells.size() - 2], unitNs);
     series.maxNs = job.time(cells[isSummary ? 3 : cells.size() - 1], unitNs);
     if (series.maxNs < job.time(cells[3], unitNs)) { // if a cell is lost, the best case is last
-        job.lines.refuse("the row is not whole; a mail program may have wrapped it");
+        job.lines.refuse("the row is incomplete; a mail program may have wrapped it");
     }
     series.missedPeriods = job.count(cells[4]);
     log.summarised = isSummary;
