@@ -131,7 +131,8 @@ int attachCommand(Options options) {
         if (options.stops) {
             stopBehindWriter(session, *run);
         }
-        std::cerr << "Another program is storing run " << run->id << ". Waiting for its end.\n";
+        std::cerr << "Another program is storing run " << run->id
+                  << ". Waiting for the run to end.\n";
         if (awaitOtherWriter(session, run->id)) {
             return concludeStored(session, run->id, options.json);
         }

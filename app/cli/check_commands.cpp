@@ -171,7 +171,7 @@ int printOutcomes(const std::vector<ChangeRecord>& outcomes, const Checker& chec
     if (refused > 0) {
         const bool root = report && runsAsRoot(report->snapshot->facts);
         std::cerr << "latlab: The target refused " << counted(refused, "change") << ".\n"
-                  << (root ? "" : "Most need root: pass --sudo.\n");
+                  << (root ? "" : "Most changes need root: pass --sudo.\n");
     }
     return refused > 0 ? status::target : status::done;
 }
@@ -186,7 +186,8 @@ std::vector<ChangeRecord> undoOtherTuning(const std::vector<std::string>& checks
     }
     const std::vector<ChangeRecord> tuning = report->tuningFor(stale);
     confirm(outcomesText(tuning),
-            "These were made for other CPUs. First undo " + counted(tuning.size(), "change"),
+            "These changes were made for other CPUs. First undo " +
+                counted(tuning.size(), "change"),
             "Nothing was changed.", options, checker);
     std::vector<ChangeRecord> outcomes = checker.change({Undo{stale}});
     if (const auto& failure = checker.checklist().failure()) {
@@ -201,9 +202,9 @@ std::string leftOutText(const Report& report, const Options& options) {
     for (const Finding* finding : report.nextSteps()) {
         if (const std::string risk = textOfCheck(finding->id).risk;
             !risk.empty() && !finding->changes.empty()) {
-            text += wrapped("Left as it is: " + finding->id + ". " + risk + " To change it anyway:",
-                            0) +
-                    "  " + tuneLine(options, "apply") + ' ' + finding->id + '\n';
+            text +=
+                wrapped("Not changed: " + finding->id + ". " + risk + " To change it anyway:", 0) +
+                "  " + tuneLine(options, "apply") + ' ' + finding->id + '\n';
         }
     }
     return text;

@@ -174,7 +174,7 @@ std::optional<ExportFormat> experimentFormatFrom(const Options& options) {
     }
     if (options.output == "-" && options.json) {
         throw usageFailure("usage", "Standard output cannot hold both the export and --json.",
-                           "Leave one out.");
+                           "Use only one of them.");
     }
     const ExportFormatInfo& format = exportFormatFor(options.results.format, options.output);
     app::requireExperimentFormat(format);
@@ -211,7 +211,7 @@ int concludeExperiment(ExperimentSession& session, const Options& options,
     const int failed = failure ? report(*failure, false) : status::done;
     if (experiment.state() == ExperimentState::Stopped) {
         std::cerr << "\"latlab " << (experiment.plan.isSearch() ? "tune find" : "experiment")
-                  << " --resume " << experiment.id << "\" goes on with it.\n";
+                  << " --resume " << experiment.id << "\" continues it.\n";
     }
     return failure                 ? failed
            : session.signal() != 0 ? status::signalBase + session.signal()

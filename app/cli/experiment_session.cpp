@@ -36,7 +36,8 @@ std::optional<Failure> ExperimentSession::carryOut() {
                       << effortText(experiment.plan) << ".\n";
         }
         if (m_live.active()) {
-            m_live.show(progressOf(experiment).text + " (Ctrl-C stops it, to be resumed)\n" +
+            m_live.show(progressOf(experiment).text +
+                        " (Ctrl-C stops it; you can resume it later)\n" +
                         wrapped(experimenter.activity(), 0));
         } else if (!experimenter.activity().empty()) {
             std::cerr << experimenter.activity() << '\n';

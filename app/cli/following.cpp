@@ -146,7 +146,7 @@ int printEnding(const RunController& controller, const Connection& connection, i
     } else {
         std::cout << runTitle(*run) << '\n';
     }
-    std::cerr << "The run is left to its target. \"latlab attach " << run->id
+    std::cerr << "The run continues on its target. \"latlab attach " << run->id
               << "\" follows it, and \"latlab stop " << run->id << "\" ends it.\n";
     return exit;
 }

@@ -20,24 +20,27 @@ void addTargetOptions(CLI::App& app, Options& options) {
     text("--target", options.target, "TARGET",
          "local (default), a saved name or [user@]host[:port]");
     text("--via", options.via, "COMMAND",
-         "In place of SSH: one that gives a shell, such as 'adb shell -T'");
+         "Instead of SSH, use a command that gives a shell, such as 'adb shell -T'");
     flag("--sudo", options.sudo, "Run the agent as root");
     text("--identity", options.identity, "FILE", "The private key to try first");
-    text("--known-hosts", options.knownHosts, "FILE", "In place of ~/.ssh/known_hosts");
-    text("--ssh-config", options.sshConfig, "FILE", "In place of ~/.ssh/config");
+    text("--known-hosts", options.knownHosts, "FILE",
+         "Use this file instead of ~/.ssh/known_hosts");
+    text("--ssh-config", options.sshConfig, "FILE", "Use this file instead of ~/.ssh/config");
     flag("--accept-new-host-key", options.acceptNewHostKey, "Trust a host that is not known yet");
     text("--replace-host-key", options.replaceHostKey, "FINGERPRINT",
-         "Trust this key in place of a reflashed board's old one");
+         "Trust this key instead of a reflashed board's old key");
     flag("--allow-ssh-rsa", options.allowSshRsa, "Accept an old server's SHA-1 signatures");
     text("--agent", options.agent, "FILE", "An agent built for the target");
-    text("--timeout", options.timeout, "TIME", "Give up a silent link after this (default: 10 s)");
+    text("--timeout", options.timeout, "TIME",
+         "Close the connection after this time without data (default: 10 s)");
 }
 
 void addIntentOptions(CLI::App& app, Options& options) {
     addValue(app, "--cpus", options.cpus, "LIST",
              "The CPUs for real-time work (default: a suggestion)");
-    addValue(app, "--priority", options.priority, "N", "That work's priority (default: 80)");
-    addValue(app, "--process", options.process, "NAME|PID", "Judge your own program too");
+    addValue(app, "--priority", options.priority, "N",
+             "The priority of the real-time work (default: 80)");
+    addValue(app, "--process", options.process, "NAME|PID", "Check your own program too");
     addRepeated(app, "--keep-irq", options.keptIrqs, "NAME",
                 "An interrupt that the work needs; may be repeated");
 }
@@ -45,9 +48,10 @@ void addIntentOptions(CLI::App& app, Options& options) {
 void addCheckOptions(CLI::App& check, Options& options) {
     addIntentOptions(check, options);
     CLI::Option* config = addValue(check, "--kernel-config", options.kernelConfig, "FILE",
-                                   "Judge a .config or config.gz, with no target")
+                                   "Check a .config or config.gz, with no target")
                               ->excludes("--process");
-    addValue(check, "--run", options.run, "RUN", "Judge the target as a stored run found it")
+    addValue(check, "--run", options.run, "RUN",
+             "Check the target's state as recorded with a stored run")
         ->excludes("--process", "--priority")
         ->excludes(config);
 }
@@ -87,7 +91,7 @@ void addAttachOptions(CLI::App& command, Options& options) {
 void addStopOptions(CLI::App& command, Options& options) {
     addAttachOptions(command, options);
     command.add_flag("--give-up", options.giveUp,
-                     "If its target is out of reach, close it with what has arrived");
+                     "If the target is unreachable, close the run with the data received so far");
     command.callback([&options] { options.stops = true; });
 }
 
@@ -107,7 +111,7 @@ Commands addCommands(CLI::App& app, Options& options) {
     add(app, "runs", runsCommand, addListOptions, "List the stored runs, newest first");
     add(app, "show", showCommand, addShowOptions, "Print a stored run");
     add(app, "compare", compareCommand, addCompareOptions,
-        "Set runs side by side, with what differed");
+        "Compare runs, and list how their conditions differed");
     add(app, "import", importCommand, addImportOptions,
         "Store other tools' results, or a .latlab file, as runs");
     add(app, "export", exportRunsCommand, addExportOptions,
@@ -117,8 +121,8 @@ Commands addCommands(CLI::App& app, Options& options) {
     CLI::App& tune =
         *app.add_subcommand("tune", "Find, apply, undo or export the fixes")->require_subcommand(1);
     add(tune, "apply", applyCommand, addTuneOptions,
-        "Make the fixes, until \"tune undo\" or a reboot");
-    add(tune, "undo", undoCommand, addTuneOptions, "Put back what the lab changed");
+        "Apply the fixes, until \"tune undo\" or a reboot");
+    add(tune, "undo", undoCommand, addTuneOptions, "Restore the settings that the lab changed");
     add(tune, "export", exportCommand, addTuneOptions,
         "Write the fixes as files that make them permanent");
     add(tune, "find", experimentCommand, addFindOptions,
@@ -174,8 +178,8 @@ Options parseOptions(int argc, const char* const* argv) {
         ->expected(0, -1);
     app.require_subcommand(0, 1);
     app.footer("Exit status: 0 done; 1 missed the deadline or failed a check; 2 wrong usage or\n"
-               "unreadable input; 3 target unreachable or refused; 4 the run or its storage\nbroke "
-               "off; 5 no verdict on the deadline; 130 Ctrl-C.");
+               "unreadable input; 3 target unreachable or refused; 4 the run or its storage\n"
+               "failed; 5 no verdict on the deadline; 130 Ctrl-C.");
     const Commands commands = addCommands(app, options);
     addCommonOptions(app, options);
     for (const auto& [command, action] : commands) {

@@ -170,11 +170,11 @@ int showCommand(const Options& options) {
     printRun(run, options.json);
     if (!options.json) {
         if (run.failure) {
-            std::cout << "\nIt broke off:\n" << wrapped(run.failure->message, 2);
+            std::cout << "\nThe run ended with an error:\n" << wrapped(run.failure->message, 2);
         }
         if (run.detached && run.state == RunState::Running) {
             std::cout << '\n'
-                      << wrapped("This is what has arrived so far. \"latlab attach " +
+                      << wrapped("These are the results received so far. \"latlab attach " +
                                      std::to_string(run.id) + "\" fetches the rest.",
                                  0);
         }

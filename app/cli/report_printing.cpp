@@ -81,7 +81,7 @@ std::string nextStepsText(const Report& report, const Options& options) {
         text += "\nTo add to the kernel's command line:\n  " + join(parameters, " ") + '\n';
     }
     if (const auto tuning = report.tuningFor({}); !tuning.empty()) {
-        text += '\n' + counted(tuning.size(), "change") + " by the lab in force." +
+        text += '\n' + counted(tuning.size(), "change") + " applied by the lab." +
                 (options.run.empty() ? " To undo: " + tuneLine(options, "undo") : "") + '\n';
     }
     return text;
@@ -133,7 +133,7 @@ std::string reportText(const Report& report, const Options& options) {
 }
 
 std::string plannedText(const Report& report, const std::vector<Change>& changes) {
-    TextTable table{{"Check", "Setting", "Now", "To be"}};
+    TextTable table{{"Check", "Setting", "Now", "New value"}};
     for (const Change& change : changes) {
         table.push_back({change.check, subjectText(change),
                          valueText(change, report.valueBefore(change)),

@@ -90,7 +90,7 @@ int exportRunsCommand(const Options& options) {
     const auto size = app::PictureSize::parse(results.size, results.dpi);
     if (options.output == "-" && options.json) {
         throw usageFailure("usage", "Standard output cannot hold both the export and --json.",
-                           "Leave one out.");
+                           "Use only one of them.");
     }
     DatabaseThread database(existingDatabase(options));
     std::vector<std::int64_t> ids = namedIds(database, options);

@@ -28,22 +28,23 @@ void addImportOptions(CLI::App& command, Options& options) {
     ResultOptions& results = options.results;
     addValue(command, "FILE", results.inputs, "", "Files; - or none for standard input");
     addValue(command, "--unit", results.unit, "UNIT",
-             "ns, us, ms or s, for a file that does not tell");
+             "ns, us, ms or s, for a file that does not state its unit");
     addChoice(command, "--format", results.format, {"samples", "bins", "latency-box"},
-              "For a table of bare numbers that could be either");
+              "The layout of a table of numbers, if it is ambiguous");
     addChoice(command, "--decimal", results.decimalMark, {"point", "comma"},
               "A table's decimal mark, if 1.250 or 1,250 could be either number");
     addRepeated(
         command, "--column", results.columns, "COLUMN",
         "A table's column of latencies, by its title or its number from 1; may be repeated");
-    addValue(command, "--name", options.name, "TEXT", "In place of the file's name");
+    addValue(command, "--name", options.name, "TEXT", "The run's name (default: the file's name)");
     addRepeated(command, "--tag", results.tags, "TAG", "A tag for the runs; may be repeated");
     addValue(command, "--deadline", options.deadline, "TIME",
-             "Judge the runs, and exit with 1 if a sample is later");
-    command.footer(wrapped("The content tells the format: " + join(importFormatNames(), "; ") +
-                               "; and tables of samples or of bins, such as CSV. Any may be "
-                               "gzipped. If one file is refused, none is imported.",
-                           0));
+             "Exit with 1 if a sample is later than this");
+    command.footer(
+        wrapped("The format is detected from the content: " + join(importFormatNames(), "; ") +
+                    "; and tables of samples or of bins, such as CSV. Any may be "
+                    "gzipped. If one file is refused, none is imported.",
+                0));
 }
 
 void addExportOptions(CLI::App& command, Options& options) {
@@ -62,14 +63,14 @@ void addExportOptions(CLI::App& command, Options& options) {
     text("--plot", results.plot, "", "What to draw (default: histogram)")
         ->check(CLI::IsMember({"histogram", "tail", "timeline", "osadl", "spike"}));
     text("--size", results.size, "WxH", "In pixels (default: 1920x1080 at 144 DPI)");
-    text("--dpi", results.dpi, "N", "Pixels to the inch, which sets the size on paper");
-    text("--title", results.title, "TEXT", "In place of the run's name");
-    text("--reference", results.reference, "ID", "Mark published figures, from those below");
+    text("--dpi", results.dpi, "N", "Pixels per inch, which sets the size on paper");
+    text("--title", results.title, "TEXT", "The title (default: the run's name)");
+    text("--reference", results.reference, "ID", "Mark published results, from the list below");
     const auto flag = [&](const char* name, bool& value, const char* help) {
         command.add_flag(name, value, help)->group("Plots");
     };
     flag("--linear", results.linear, "A linear latency axis for the histogram");
-    flag("--normalised,--normalized", results.normalised, "Shares in place of counts");
+    flag("--normalised,--normalized", results.normalised, "Fractions instead of counts");
     flag("--stacked", results.stacked, "Each run's histogram above the next");
     flag("--dark", results.dark, "For a dark slide");
     command.callback([&options] { options.draws = true; });
@@ -78,7 +79,7 @@ void addExportOptions(CLI::App& command, Options& options) {
         for (const ExportFormatInfo& info : exportFormats) {
             formats.push_back({info.name, std::string(".") + info.extension, info.title});
         }
-        std::string footer = tableText(formats, 3) + "\nPublished figures:\n";
+        std::string footer = tableText(formats, 3) + "\nPublished results:\n";
         for (const Reference& reference : allReferences()) {
             footer += reference.id + '\n' + wrapped(reference.credit, 4);
         }

@@ -12,7 +12,7 @@ RunRequest repeatFrom(Options& options) {
     const Run run = loadNamedRun(existingDatabase(options), options.run);
     RunRequest request = repeatOf(run);
     const char* risk = loadWith(request.plan.loads, &LoadTraits::runsCommand) != nullptr
-                           ? "run its command unseen."
+                           ? "run its command before you have read it."
                        : request.plan.traits().needsPeer ? "trust its peer, address and devices."
                                                          : nullptr;
     // A run from a file must not choose the target, a command or a peer.

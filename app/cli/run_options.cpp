@@ -58,7 +58,7 @@ std::string runFooter() {
     for (const LoadDescription& load : allLoads()) {
         text += describe(load, "Settings of --load " + load.name + ":", explained);
     }
-    text += "Presets, beside those that you have saved in the window:\n";
+    text += "Presets, in addition to those that you have saved in the window:\n";
     for (const Preset& preset : builtInPresets()) {
         text += "  " + preset.name + '\n' + wrapped(preset.help, 6);
     }
@@ -84,7 +84,7 @@ std::vector<CLI::Option*> addTestOptions(CLI::App& run, Options& options, const 
                    parameter.label + " (the timer test's " + defaultOf(parameter) + ")");
     }
     addRepeated(run, "--load", options.loads, "NAME[:key=value,...]",
-                "A load to run meanwhile; may be repeated");
+                "A load to run during the test; may be repeated");
     addValue(run, "--deadline", options.deadline, "TIME", deadlineHelp);
     addSetting("--explain-above", "explain_above", "TIME|auto",
                "Trace the kernel, and explain the worst samples above this");
@@ -105,7 +105,7 @@ std::string experimentFooter() {
         "  target                    target=board-a,board-b\n"
         "The other values are compared with the first. A trial takes 5 s, unless given\n"
         "a length. \"latlab run --help\" has the settings, and \"latlab check\" the ids.\n\n"
-        "Presets, beside those of \"latlab run\":\n";
+        "Presets, in addition to those of \"latlab run\":\n";
     for (const ExperimentPlan& preset : experimentPresets()) {
         text += "  " + preset.name + '\n' + wrapped(preset.help, 6);
     }
@@ -121,8 +121,9 @@ void addStoredOptions(CLI::App& command, Options& options, const char* statistic
     const auto planning =
         command.get_options([&](const CLI::Option* o) { return o != command.get_help_ptr(); });
     CLI::Option* resume =
-        addValue(command, "--resume", own.resume, "ID", "Go on with one that was stopped");
-    CLI::Option* show = addValue(command, "--show", own.show, "ID", "Take a stored one as it is");
+        addValue(command, "--resume", own.resume, "ID", "Continue one that was stopped");
+    CLI::Option* show =
+        addValue(command, "--show", own.show, "ID", "Use a stored one, without measuring again");
     show->excludes(resume);
     for (CLI::Option* option : planning) {
         // excludes() would list all these options again in the help.
@@ -160,7 +161,7 @@ void addRunOptions(CLI::App& run, Options& options) {
     addValue(run, "--name", options.name, "TEXT", "The run's name in lists");
     CLI::Option* detach = run.add_flag(
         "--detach", options.detach,
-        "Return at once, and let the target go on alone (for 24 h, unless given a length)");
+        "Return at once, and let the run continue on the target (for 24 h, unless given a length)");
     addValue(run, "--record-in", options.recordFolder, "FOLDER",
              "Keep its record in this folder on the target, where it survives a reboot")
         ->needs(detach);
@@ -175,7 +176,7 @@ void addExperimentOptions(CLI::App& command, Options& options) {
              "How often to try each combination (default: 10)");
     addTestOptions(command, options, "An experiment, or a test, to start from",
                    "The deadline of each trial's run");
-    addStoredOptions(command, options, "The figure of a trial to compare (default: p99)");
+    addStoredOptions(command, options, "The statistic of a trial to compare (default: p99)");
     command.add_flag("--list", own.list, "List the stored experiments, newest first");
     addValue(command, "-o,--output", options.output, "FILE",
              "Also write it to a file; - for standard output");
@@ -195,8 +196,9 @@ void addFindOptions(CLI::App& command, Options& options) {
              "How long it may take (default: 10min)");
     addTestOptions(command, options, runPresetHelp,
                    "The deadline to meet; it exits with 1 if no tuning does");
-    addStoredOptions(command, options, "The figure of a trial to compare (default: max)");
-    command.add_flag("--keep", options.experiment.keep, "Leave the chosen fixes in force, unasked");
+    addStoredOptions(command, options, "The statistic of a trial to compare (default: max)");
+    command.add_flag("--keep", options.experiment.keep,
+                     "Keep the chosen fixes applied, without asking");
     addTuningExportOptions(command, options, "Write the files that make them permanent here");
     command.callback([&options] { options.experiment.search = true; });
 }

@@ -92,9 +92,10 @@ std::string manPage(const CLI::App& app) {
            ".SH SYNOPSIS\n.B latlab\n[\\fICOMMAND\\fR] [\\fIOPTION\\fR...]\n.br\n"
            ".B latlab\\-agent\n\\fBrun\\fR|\\fBmonitor\\fR [\\fIOPTION\\fR...]\n"
            ".SH DESCRIPTION\n" +
-           roff(app.get_description() +
-                " It starts latlab-agent on the target by itself. The agent can also work "
-                "alone, as \"latlab-agent run --help\" and \"latlab-agent monitor --help\" tell.") +
+           roff(
+               app.get_description() +
+               " It starts latlab-agent on the target by itself. The agent can also run "
+               "standalone: see \"latlab-agent run --help\" and \"latlab-agent monitor --help\".") +
            optionsText(app, false) + ".SH OPTIONS OF EVERY COMMAND\n" +
            optionsText(*app.get_subcommand("run"), true) + ".SH COMMANDS\n" +
            commandsText(app, "latlab") + ".SH EXIT STATUS\n" + roff(app.get_footer()) +

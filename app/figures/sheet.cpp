@@ -174,7 +174,7 @@ bool hidesPartOfTotal(const Run& run, const std::set<std::size_t>& hidden) {
 void paintSpikeSheet(QPainter& painter, const QRect& area, std::span<const Run> runs,
                      const SheetOptions& options) {
     if (runs.size() > 1) {
-        throw usageFailure("cannot-export", "A picture of a spike is of one run.",
+        throw usageFailure("cannot-export", "A picture of a spike can show only one run.",
                            "Export each to a file of its own.");
     }
     const Run& run = runs.front();

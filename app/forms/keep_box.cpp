@@ -15,11 +15,11 @@ void KeepBox::follow(const RunRequest& request, const Target& target) {
     const auto obstacle = whyNotDetached({request.plan, {}, {}}, target);
     setEnabled(!obstacle);
     setChecked(!obstacle && m_chosen.value_or(isLong(request.plan)));
-    setToolTip(tip(obstacle ? obstacle->message
-                            : "The target goes on alone if the link drops or this window closes, "
-                              "and the lab fetches every sample later. Without a length, such a "
-                              "run ends after " +
-                                  exactTime(detachedLength) + "."));
+    setToolTip(tip(
+        obstacle ? obstacle->message
+                 : "The run continues on the target if the link drops or this window closes, and "
+                   "the lab fetches every sample later. Without a length, such a run ends after " +
+                       exactTime(detachedLength) + "."));
 }
 
 } // namespace latlab::app

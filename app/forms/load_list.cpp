@@ -10,7 +10,7 @@ namespace latlab::app {
 
 LoadList::LoadList() {
     makeLayout<QVBoxLayout>(this, 0, 1);
-    m_stallNow->setToolTip(tip("Holds the measured CPUs once, for the length that is set up here. "
+    m_stallNow->setToolTip(tip("Blocks the measured CPUs once, for the length that is set up here. "
                                "Tick the box to repeat it."));
     connect(m_stallNow, &QPushButton::clicked, this, &LoadList::stallRequested);
     for (const LoadDescription& load : allLoads()) {

@@ -32,7 +32,7 @@ PresetBar::PresetBar(DatabaseThread& database, std::function<RunRequest()> reque
     m_database.ask(
         this, [](PresetStore store) { return store.presets(); },
         [this](std::vector<Preset> presets) {
-            list(std::move(presets), m_choice->currentText().toStdString());
+            list(std::move(presets), m_choice->currentData().toString().toStdString());
         },
         [this](const Failure& failure) { emit failed(failure); });
 }
@@ -46,10 +46,10 @@ void PresetBar::list(std::vector<Preset> presets, const std::string& current) {
     m_choice->clear();
     m_presets = std::move(presets);
     for (const Preset& preset : m_presets) {
-        m_choice->addItem(qs(preset.name));
+        m_choice->addItem(qs(preset.title.empty() ? preset.name : preset.title), qs(preset.name));
         m_choice->setItemData(m_choice->count() - 1, tip(preset.help), Qt::ToolTipRole);
     }
-    m_choice->setCurrentIndex(m_choice->findText(qs(current)));
+    m_choice->setCurrentIndex(m_choice->findData(qs(current)));
 }
 
 void PresetBar::leave() {
@@ -90,7 +90,7 @@ void PresetBar::saveAs(const RunRequest& request, const QString& proposal, const
 void PresetBar::remove() {
     confirmDeletion(this,
                     "The preset \"" + m_choice->currentText() +
-                        "\" will be gone. The settings stay in the form.",
+                        "\" will be deleted. The settings stay in the form.",
                     [this, name = m_choice->currentText().toStdString()] {
                         change([name](PresetStore store) { store.deletePreset(name); }, {});
                     });

@@ -17,8 +17,8 @@ namespace {
 QFormLayout* makeRunRows(QLineEdit* deadline, QLineEdit* name) {
     auto* rows = makeLayout<QFormLayout>(nullptr, 0, 6);
     addField(rows, "Deadline", deadline,
-             "The longest delay that your application tolerates, such as 100 us. One later sample "
-             "is a miss.");
+             "The longest delay that your application tolerates, such as 100 us. Any sample above "
+             "it is a deadline miss.");
     addField(rows, "Name", name, "What this run is called in the list of runs.");
     return rows;
 }
@@ -30,10 +30,9 @@ SettingsPanel::SettingsPanel(DatabaseThread& database)
       m_test(new TestForm(makeRunRows(m_deadline, m_name))), m_loads(new LoadList),
       m_keep(new KeepBox("keepRunning")) {
     auto* body = named(new QWidget, "settingsBody");
-    auto* heading =
-        makeRow(nullptr, 0, 0,
-                {{makeLabel("Loads", "section"), 1},
-                 {makeLabel("switch them in mid-run too", "muted"), 0, Qt::AlignBottom}});
+    auto* heading = makeRow(nullptr, 0, 0,
+                            {{makeLabel("Loads", "section"), 1},
+                             {makeLabel("switchable during a run", "muted"), 0, Qt::AlignBottom}});
     makeColumn(body, {14, 0, 14, 10}, 6,
                {m_presets, m_test, buildKeeping(), heading, m_loads, Stretch{}});
     scrollVertically(this, body);

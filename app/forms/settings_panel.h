@@ -52,13 +52,13 @@ private:
     void leavePreset();
     QWidget* buildKeeping();
 
-    QLineEdit* m_deadline = makeLine("deadline", "none, or like 100 us");
+    QLineEdit* m_deadline = makeLine("deadline", "none, or e.g. 100 us");
     QLineEdit* m_name = makeLine("name", "automatic");
     PresetBar* m_presets;
     TestForm* m_test;
     LoadList* m_loads;
     KeepBox* m_keep;
-    QLineEdit* m_folder = makeLine("recordFolder", "memory, or like /var/tmp");
+    QLineEdit* m_folder = makeLine("recordFolder", "memory, or e.g. /var/tmp");
     QWidget* m_folderRow = new QWidget;
     QLabel* m_logout = named(makeParagraph({}, "bad"), "logoutWarning");
     bool m_cpusFromPreset = false;

@@ -115,8 +115,8 @@ void HistogramPlot::fill(double headroom) {
         graph(i)->setBrush(shown <= 4 && !m_osadl ? QBrush(fill) : QBrush()); // more would blur
     }
     yAxis->setLabel(isNarrow()                              ? ""
-                    : height() < 190 || plotStyle().stacked ? (normalised ? "Share" : "Samples")
-                    : normalised                            ? "Share of samples"
+                    : height() < 190 || plotStyle().stacked ? (normalised ? "Fraction" : "Samples")
+                    : normalised                            ? "Fraction of samples"
                     : m_osadl                               ? "Number of latency samples"
                                                             : "Samples");
     scaleVertically(normalised, floor,

@@ -22,9 +22,9 @@ StripChart::StripChart(Quantity quantity) : m_quantity(quantity) {
     setAccessibleName(latency ? "Latency over time" : "Angle over time");
     setToolTip(tip(
         latency ? "How late each controller woke. A balanced pole survives any one stall below the "
-                  "line, "
-                  "by the model's worst case. Several in a row, or one after a nudge, need less."
-                : "How far each pole leans. At 90° it lies on the track, and counts as a fall."));
+                  "line, by the model's worst case. Shorter stalls can make it fall if they come "
+                  "in a row, or after a nudge."
+                : "The angle of each pole. At 90° it lies on the track, and counts as a fall."));
     setMinimumSize(120, 100);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     setAttribute(Qt::WA_OpaquePaintEvent);

@@ -70,7 +70,7 @@ void TailPlot::fill(double headroom) {
         }
         m_ends[i]->setScatterSkip(1);
     }
-    yAxis->setLabel(height() < 260 ? "Share above" : "Share of samples above");
+    yAxis->setLabel(height() < 260 ? "Fraction above" : "Fraction of samples above (CCDF)");
     scaleVertically(true, 0.4 / mostSamples, 1.3, headroom);
 }
 

@@ -73,7 +73,7 @@ std::vector<LoadSpan> bandsOf(const Run& run) {
 TimelinePlot::TimelinePlot() : RunPlot("timeline") {
     setMinimumHeight(plainHeight);
     xAxis->setTicker(QSharedPointer<ClockTicker>::create());
-    yAxis->setLabel("Worst");
+    yAxis->setLabel("Maximum");
     scaleAsLatency(yAxis, true);
     yAxis->ticker()->setTickCount(3);
     m_maximum->setVisible(false);
@@ -93,11 +93,11 @@ void TimelinePlot::arrange(const Run& run) {
     if (std::exchange(m_signed, isSigned(run)) != isSigned(run)) {
         scaleAsLatency(yAxis, !m_signed);
         yAxis->ticker()->setTickCount(3);
-        yAxis->setLabel(m_signed ? "Extremes" : "Worst");
+        yAxis->setLabel(m_signed ? "Extremes" : "Maximum");
     }
     if (isForExport()) {
         xAxis->setLabel(span < 3600 ? "Time (min:s)" : "Time (h:min:s)");
-        yAxis->setLabel(m_signed ? "Extremes" : "Worst " + qs(quantityOf(run)));
+        yAxis->setLabel(m_signed ? "Extremes" : "Maximum " + qs(quantityOf(run)));
         yAxis->ticker()->setTickCount(height() > 300 ? 7 : 3);
     }
     QCPRange values = fillCurves(run, widthNs);
@@ -321,7 +321,7 @@ QStringList TimelinePlot::describe(double key) const {
     for (qsizetype first = 0; first < conditions.size(); first += 3) {
         lines << conditions.mid(first, 3).join(" · ");
     }
-    return lines.isEmpty() ? lines : QStringList("Worst at " + qs(lengthText(atNs))) + lines;
+    return lines.isEmpty() ? lines : QStringList("Maximum at " + qs(lengthText(atNs))) + lines;
 }
 
 } // namespace latlab::app

@@ -28,7 +28,8 @@ public:
         QPushButton* close = makeButton("Close", "closeLog");
         QPushButton* save = makeButton("Save…", "saveLog", "primary");
         QLabel* note = makeParagraph(
-            "It has host names, user names and paths, but no password, key or token.", "muted");
+            "The log contains host names, user names and paths, but no password, key or token.",
+            "muted");
         auto* buttons = makeRow(nullptr, 0, 8, {{note, 1}, close, save});
         makeColumn(this, 16, 10,
                    {makeParagraph(qs(versionsText())), {m_text, 1}, m_failure, buttons});

@@ -108,7 +108,8 @@ void MenuBar::addViewMenu(Sidebar& sidebar) {
 void MenuBar::addHelpMenu() {
     QMenu* help = addMenu("&Help");
     addCommand(help, "&Manual", Qt::Key_F1, [this] { showManual(window(), "README.md#manual"); });
-    addCommand(help, "&Keys", {}, [this] { showManual(window(), "docs/window.md#keys"); });
+    addCommand(help, "&Keyboard shortcuts", {},
+               [this] { showManual(window(), "docs/window.md#keys"); });
     help->addSeparator();
     addCommand(help, "Show &log", {}, [this] { showLog(window()); });
     addCommand(help, "&About Latency Lab", {}, [this] { showAbout(window()); });

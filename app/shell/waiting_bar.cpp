@@ -23,7 +23,7 @@ WaitingBar::WaitingBar(Fleet& fleet, std::function<void(const std::vector<std::s
     setObjectName("waitingRuns");
     setProperty("role", "notice");
     QPushButton* later = makeButton("Later", "pickUpLater", "link");
-    later->setToolTip(tip("The Overview page can pick runs up at any time."));
+    later->setToolTip(tip("You can attach to these runs on the Dashboard page at any time."));
     makeRow(this, {14, 6, 14, 6}, 8, {{m_text, 1}, m_pickUp, later});
     hide();
     connect(&fleet, &Fleet::changed, this, &WaitingBar::refresh);
@@ -54,11 +54,11 @@ void WaitingBar::refresh() {
     const Run& first = runs.front();
     m_text->setText(qs(runs.size() == 1
                            ? "Run " + std::to_string(first.id) + ", " + first.name +
-                                 ", was left going on " + names.front() + " (started " +
+                                 ", was left running on " + names.front() + " (started " +
                                  localTime(first.startedAt) + ")."
-                           : std::to_string(runs.size()) + " runs were left going on " +
+                           : std::to_string(runs.size()) + " runs were left running on " +
                                  listText(names, 4) + "."));
-    m_pickUp->setText(runs.size() == 1 ? "Pick it up" : "Pick them up");
+    m_pickUp->setText(runs.size() == 1 ? "Attach" : "Attach to all");
 }
 
 } // namespace latlab::app

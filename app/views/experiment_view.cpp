@@ -17,7 +17,7 @@ ExperimentView::ExperimentView() : m_effects(new EffectsChart), m_grid(new Histo
 
 void ExperimentView::showExperiment(const Experiment& experiment) {
     const bool waiting = experiment.running && experiment.trials.empty();
-    m_conclusion->setText(waiting ? "The results come here, trial by trial."
+    m_conclusion->setText(waiting ? "The results appear here, trial by trial."
                                   : qs(conclusionText(experiment)));
     m_setUp->setText(qs(setUpText(experiment)));
     m_remarks->setText(qs(join(remarksOn(experiment), "\n")));

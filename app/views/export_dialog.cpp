@@ -100,7 +100,7 @@ void ExportDialog::preview() {
                 sheetImage(*m_runs, m_form->options(),
                            {m_form->pictureSize().pixels.scaled(room, Qt::KeepAspectRatio)}));
         } else if (format == ExportFormat::Archive) {
-            std::string text = "Each run whole, for a colleague to import: its histograms, "
+            std::string text = "Each complete run, for a colleague to import: its histograms, "
                                "timeline, settings, loads,\n"
                                "checklist and notes. That includes the target's name, its kernel's "
                                "command line, the\n"

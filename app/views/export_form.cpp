@@ -6,11 +6,11 @@
 namespace latlab::app {
 
 QComboBox* makeReferenceBox() {
-    QComboBox* box = named(makeComboBox(), "reference", "Published figures");
+    QComboBox* box = named(makeComboBox(), "reference", "Published results");
     box->setToolTip(tip("Marks the maxima that others have published, with credit."));
     box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     box->setMinimumContentsLength(17);
-    box->addItem("No published figures");
+    box->addItem("No published results");
     for (const Reference& reference : allReferences()) {
         box->addItem(qs(reference.title));
         box->setItemData(box->count() - 1, tip(reference.credit), Qt::ToolTipRole);

@@ -32,7 +32,7 @@ private:
     QLineEdit* m_size = new QLineEdit;
     QLineEdit* m_dpi = new QLineEdit;
     QCheckBox* m_linear = new QCheckBox("Linear latency axis");
-    QCheckBox* m_normalised = new QCheckBox("Shares, not counts");
+    QCheckBox* m_normalised = new QCheckBox("Fractions, not counts");
     QCheckBox* m_stacked = new QCheckBox("Stacked");
     QCheckBox* m_dark = new QCheckBox("Dark");
 };

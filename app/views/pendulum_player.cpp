@@ -49,7 +49,7 @@ void PendulumPlayer::rest(std::int64_t limitNs) {
         m_charts.at(i)->showStrip({.fromNs = -chartLengthNs, .toNs = 0, .limitNs = limitNs});
         m_stages.at(i)->showScene(
             i == 0 ? Scene{"A · Tuned", "real-time priority, locked memory, one CPU", 0}
-                   : Scene{"B · Not tuned", "the same controller as an ordinary thread", 1});
+                   : Scene{"B · Not tuned", "the same controller as a normal thread", 1});
     }
     m_replayed.reset();
     m_playback.reset();
@@ -159,9 +159,9 @@ Scene PendulumPlayer::sceneAt(const FrameSequence& sequence, std::size_t series,
     const std::int64_t count =
         std::max<std::int64_t>(m_playback->fallsBy(series, atNs) - before, 0);
     const double degrees = std::abs(scene.pose.state.angle) * 180 / std::numbers::pi;
-    scene.statistics = {{"lean", qs(fixedText(degrees, 0) + "°")},
-                        {"worst latency so far", qs(inMilliseconds(statistics.maxNs))},
-                        {"missed periods", qs(grouped(statistics.missedPeriods.value_or(0)))},
+    scene.statistics = {{"angle", qs(fixedText(degrees, 0) + "°")},
+                        {"maximum latency", qs(inMilliseconds(statistics.maxNs))},
+                        {"overruns", qs(grouped(statistics.missedPeriods.value_or(0)))},
                         {(count == 1 ? "fall" : "falls") +
                              (before > 0 ? QString(" now, %1 before").arg(before) : ""),
                          QString::number(count)}};

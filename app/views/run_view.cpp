@@ -58,7 +58,7 @@ void RunView::connectSpikes() {
     m_spikes->hide();
     m_causes->hide();
     m_showSpikes->setCheckable(true);
-    m_showSpikes->setToolTip(tip("What held up each of the worst samples. A click on a ring in the "
+    m_showSpikes->setToolTip(tip("What delayed each of the worst samples. A click on a ring in the "
                                  "timeline or the tail opens that one."));
     connect(m_spikes, &SpikeView::chosen, this, &RunView::redraw);
     connect(m_showSpikes, &QPushButton::toggled, this, [this] {
@@ -88,8 +88,8 @@ void RunView::drawSpikes(const Run& run) {
 }
 
 QLayout* RunView::buildHeader() {
-    m_maximum->setToolTip(tip("The maximum: the worst sample of all. A deadline holds only if "
-                              "this is within it."));
+    m_maximum->setToolTip(tip("The maximum: the worst sample of all. A deadline is met only if the "
+                              "maximum does not exceed it."));
     m_maximum->setMinimumWidth(m_maximum->fontMetrics().horizontalAdvance("8.88 ms"));
     m_verdict->setFont(scaledFont(font(), 1.15));
     auto* grid = makeLayout<QGridLayout>(nullptr, 0, 0);
@@ -133,16 +133,17 @@ QLayout* RunView::buildToolbar() {
     connect(m_logarithmic, &QPushButton::toggled, m_histogram, &HistogramPlot::setLogarithmic);
 
     QPushButton* tail = makeButton("Tail", "showTail");
-    tail->setToolTip(tip("The share of the samples above each latency: how rare a delay is."));
+    tail->setToolTip(
+        tip("The fraction of samples above each latency (CCDF): how rare a delay is."));
     tail->setCheckable(true);
     tail->setChecked(true);
     connect(tail, &QPushButton::toggled, this, [this](bool shown) {
         m_tail->setVisible(shown);
         redraw();
     });
-    m_hint->setToolTip(tip("With a plot in focus, + and - zoom, the arrows pan and Home resets. On "
-                           "the timeline the arrows move a stretch, and with Shift its end; Page "
-                           "Up and Page Down pan."));
+    m_hint->setToolTip(tip(
+        "With a plot in focus, + and - zoom, the arrows pan and Home resets. On the timeline the "
+        "arrows move the selected time range, and with Shift its end; Page Up and Page Down pan."));
     m_hint->setMinimumWidth(1);
     m_resetZoom->hide();
     for (LatencyPlot* plot : std::initializer_list<LatencyPlot*>{m_histogram, m_tail}) {
@@ -154,7 +155,7 @@ QLayout* RunView::buildToolbar() {
     connect(m_wholeRun, &QPushButton::clicked, m_picker, &SpanPicker::clear);
 
     m_showDetails->setCheckable(true);
-    m_showDetails->setToolTip(tip("The target, the settings asked for and those in force, the "
+    m_showDetails->setToolTip(tip("The target, the requested settings and those in effect, the "
                                   "loads' rates and output, and the marks."));
     connect(m_showDetails, &QPushButton::toggled, this, [this](bool shown) {
         m_plotsOrDetails->setCurrentIndex(shown ? 1 : 0);

@@ -30,8 +30,8 @@ SpikeView::SpikeView() : m_lanes(new LaneDiagram) {
 QLayout* SpikeView::buildHead() {
     m_sentence->setWordWrap(true);
     m_sentence->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    for (const auto& [button, name, step] : {std::tuple(m_worse, "The next worse spike", -1),
-                                             {m_milder, "The next milder spike", 1}}) {
+    for (const auto& [button, name, step] : {std::tuple(m_worse, "The next larger spike", -1),
+                                             {m_milder, "The next smaller spike", 1}}) {
         button->setToolTip(tip(name));
         button->setAccessibleName(name);
         connect(button, &QPushButton::clicked, this,
@@ -63,7 +63,8 @@ QWidget* SpikeView::buildSide() {
 
 TextTableView* SpikeView::makeCausesTable() {
     m_causes = new TextTableView("causes", 0);
-    m_causes->setToolTip(tip("The causes of the kept spikes. Choose one to see its worst."));
+    m_causes->setToolTip(
+        tip("The causes of the kept spikes. Choose one to see its largest spike."));
     const auto follow = [this](const QModelIndex& index) {
         choose(m_ranking.at(index.row()).worst);
     };
@@ -181,7 +182,7 @@ void SpikeView::showSpike() {
     const Spike& spike = m_run->spikes[m_position];
     Explanation explanation = m_explanations[m_position];
     m_sentence->setText(
-        qs(m_concealed ? roundedTime(static_cast<double>(spike.latencyNs)) + ": what held it up?"
+        qs(m_concealed ? roundedTime(static_cast<double>(spike.latencyNs)) + ": what delayed it?"
                        : spikeSentence(spike, explanation)));
     m_remark->setText(qs(spikePlace(spike) + ". " +
                          (m_concealed ? "" : spikeRemark(*m_run, spike, explanation))));
@@ -192,10 +193,10 @@ void SpikeView::showSpike() {
     const std::string check = helpfulCheck(*m_run, explanation);
     m_check->setVisible(!check.empty() && m_canOpen);
     m_check->setEnabled(!m_run->received && m_canOpen && m_canOpen(m_run->target));
-    m_check->setToolTip(
-        m_check->isEnabled()
-            ? ""
-            : tip("This run's target is not among yours, or another is being measured."));
+    m_check->setToolTip(m_check->isEnabled()
+                            ? ""
+                            : tip("This run's target is not in your list of targets, or another "
+                                  "target is being measured."));
     m_check->setText(check.empty() ? "" : qs("Checklist: " + textOfCheck(check).title + " →"));
     if (m_concealed) {
         explanation.course = {{.ns = spike.latencyNs}};

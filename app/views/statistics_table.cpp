@@ -12,7 +12,7 @@ namespace latlab::app {
 
 StatisticsTable::StatisticsTable() {
     setObjectName("figures");
-    setAccessibleName("Figures");
+    setAccessibleName("Statistics");
     setColumnCount(static_cast<int>(statisticColumns().size()) + 1);
     int column = 0;
     const auto addTitle = [&](const char* title, const char* help) {

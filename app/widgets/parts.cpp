@@ -21,7 +21,7 @@ void showStatus(QLabel* chip, Status status) {
     constexpr std::array<std::pair<const char*, const char*>, 5> looks{
         {{"passChip", "Nothing to do here."},
          {"warnChip", "It can add latency. Whether it matters depends on your deadline."},
-         {"failChip", "It stands in the way of real-time work."},
+         {"failChip", "It prevents reliable real-time work."},
          {"quietChip", "It could not be read, so it is neither passed nor failed."},
          {"quietChip", "It does not apply to this target, or it is optional."}}};
     const auto& [role, help] = looks.at(static_cast<std::size_t>(status));

@@ -55,7 +55,8 @@ QuestionDialog* hostKeyDialog(QWidget* parent, const Question& question) {
 }
 
 QuestionDialog* secretDialog(QWidget* parent, const Question& question) {
-    auto* dialog = new QuestionDialog(parent, "The target asks", qs(question.text), "Continue");
+    auto* dialog =
+        new QuestionDialog(parent, "Prompt from the target", qs(question.text), "Continue");
     auto* input = new QLineEdit;
     input->setAccessibleName(qs(question.text));
     input->setEchoMode(question.kind == Question::Kind::Secret ? QLineEdit::Password
@@ -105,7 +106,7 @@ void askForFolder(QWidget* parent, const QString& title,
 }
 
 void confirmDeletion(QWidget* parent, const QString& text, std::function<void()> confirmed) {
-    confirmLoss(parent, "Delete for good?", text, "Delete", std::move(confirmed));
+    confirmLoss(parent, "Delete permanently?", text, "Delete", std::move(confirmed));
 }
 
 void confirmLoss(QWidget* parent, const QString& title, const QString& text, const QString& yes,

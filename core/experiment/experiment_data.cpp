@@ -141,7 +141,7 @@ std::string reportHtml(const Experiment& experiment, const std::vector<std::stri
     for (const std::string& plot : plots) {
         page.markup("<p>" + plot + "</p>");
     }
-    page.element("h2", "Figures");
+    page.element("h2", "Statistics");
     page.table(cellsTable(cellsOf(experiment)), 1);
     page.element("h2", "Effects");
     page.table(effectsTable(plan, effectsOf(experiment)), 1);
@@ -152,7 +152,7 @@ std::string reportHtml(const Experiment& experiment, const std::vector<std::stri
         page.element("h2", "To apply the tuning");
         page.box("code", tuningLine(experiment, "apply"));
     }
-    page.element("h2", "Trials, in the order made");
+    page.element("h2", "Trials, in the order run");
     TextTable trials{{"Trial", "Kernel", "Run", plan.statisticWords()}};
     for (const Trial& trial : experiment.trials) {
         trials.push_back({trialText(plan, trial), trial.kernel, std::to_string(trial.run),

@@ -17,8 +17,8 @@ std::int64_t experimentLock(std::int64_t id) {
 }
 
 Failure experimentBusy(std::int64_t id) {
-    return usageFailure("experiment-running", "Experiment " + std::to_string(id) + " is going on.",
-                        "Stop it first, in the program that is carrying it out.");
+    return usageFailure("experiment-running", "Experiment " + std::to_string(id) + " is running.",
+                        "Stop it first, in the program that is running it.");
 }
 
 Trial trialIn(Query& row, const ExperimentPlan& plan) {
@@ -92,7 +92,7 @@ Experiment ExperimentStore::loadExperiment(std::int64_t id) {
     if (!row.executeStep()) {
         throw usageFailure("no-such-experiment",
                            "There is no experiment " + std::to_string(id) + ".",
-                           "\"latlab experiment --list\" shows those that there are.");
+                           "\"latlab experiment --list\" lists the stored experiments.");
     }
     Experiment experiment{id, parsePlan(row.text("plan")),
                           TargetStore(database()).readExperimentTargets(id),

@@ -59,7 +59,7 @@ void adoptTuning(Connection& connection, QObject* asker, const Experiment& exper
         if (!wanted.keep || fixes.empty()) { // an empty list would mean all checks
             return done(text);
         }
-        text += "The tuning is in force, until you undo it or the target reboots.";
+        text += "The tuning is applied, until you undo it or the target reboots.";
         const auto keep = [=, &connection] {
             switchOver(
                 connection, asker, Keep{fixes}, [=] { done(text); }, failed);
@@ -106,7 +106,8 @@ void ExperimentTarget::tryOut(ExperimentPlan& plan, std::size_t fix, const Done&
                               const OnFailure& failed) {
     if (fix == plan.factors.size()) {
         if (plan.factors.empty() && !runsAsRoot(m_connection->facts())) {
-            return failed(targetFailure("change-refused", "This user can make none of the fixes.",
+            return failed(targetFailure("change-refused",
+                                        "This user cannot apply any of the fixes.",
                                         "They need root: pass --sudo, or choose Root access on "
                                         "the Connection page."));
         }

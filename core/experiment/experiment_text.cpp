@@ -39,7 +39,7 @@ std::string comparisonConclusion(const Experiment& experiment) {
     const std::size_t rounds = effects.front().estimate.rounds;
     if (rounds < fewestRounds) {
         return "There are too few rounds to conclude anything: " + std::to_string(rounds) +
-               " of the " + std::to_string(fewestRounds) + " that it takes at the least.";
+               " of the " + std::to_string(fewestRounds) + " that are needed.";
     }
     std::vector<std::string> sentences;
     for (const Conclusion conclusion : {Conclusion::Better, Conclusion::Worse}) {
@@ -74,7 +74,7 @@ std::string searchConclusion(const Experiment& search) {
     const Trial* confirmed = confirmation(search);
     const std::vector<Cell> cells = cellsOf(search);
     if (confirmed == nullptr || cells.size() < confirmedSets(search).size()) {
-        return search.running ? "The search goes on. Nothing is chosen until it is confirmed."
+        return search.running ? "The search is running. Nothing is chosen until it is confirmed."
                               : "The search was stopped before it had confirmed a tuning.";
     }
     const std::vector<Effect> effects = fixEffects(search);
@@ -88,10 +88,11 @@ std::string searchConclusion(const Experiment& search) {
             : effects.empty() ? "The lab has no fix to try here. "
             : hurried ? "No fix was proved to help, and the budget left too few rounds for some. "
                       : "No fix made a clear and worthwhile difference. ") +
-           "In a fresh, longer run the maximum was " + worstText(confirmed->total) +
-           (titles.empty() ? ""
-                           : " with that tuning, and " + worstText(cells.front().total) +
-                                 " without" + (gained ? "" : ", which does not bear it out")) +
+           "In a new, longer run the maximum was " + worstText(confirmed->total) +
+           (titles.empty()
+                ? ""
+                : " with that tuning, and " + worstText(cells.front().total) + " without" +
+                      (gained ? "" : ", which does not confirm the improvement")) +
            ". The deadline of " + exactTime(parseTime(search.plan.base.deadline)) + " for " +
            quantityName(judgement.quantity, search.plan.base.test) +
            (!judgement.reasons.empty() ? " has no verdict. " + judgement.reasons.front().message
@@ -153,7 +154,7 @@ std::string trialText(const ExperimentPlan& plan, const Trial& trial) {
     const std::string round = std::to_string(trial.round);
     const std::array<std::string, stageNames.size()> stages{
         "Round " + round + " of " + std::to_string(plan.rounds), "Screening, round " + round,
-        "Weighing, round " + round, "Confirming", "Tracing the spikes"};
+        "Evaluating, round " + round, "Confirming", "Tracing the spikes"};
     return stages.at(static_cast<std::size_t>(trial.stage)) + ": " + plan.label(trial.levels);
 }
 
@@ -283,15 +284,16 @@ std::vector<std::string> remarksOn(const Experiment& search) {
 }
 
 std::string methodText(const ExperimentPlan& plan) {
-    return std::string("Each ratio is of a trial's ") + plan.statisticWords() +
-           (plan.isSearch() ? " with the fix to that without. A fix is chosen if fresh trials show "
-                              "that it takes off a tenth or more."
-                            : ", within the same rounds. All intervals hold together with 95% "
-                              "confidence.");
+    return std::string("Each ratio compares the trials' ") + plan.statisticWords() +
+           (plan.isSearch() ? " with and without the fix. A fix is chosen if new trials show a "
+                              "reduction of 10% or more."
+                            : ", within the same rounds. The confidence intervals have a joint "
+                              "confidence level of 95%.");
 }
 
 TextTable effectsTable(const ExperimentPlan& plan, std::span<const Effect> effects) {
-    TextTable table{{plan.isSearch() ? "Fix" : "Change", "Ratio", "Interval", "Conclusion"}};
+    TextTable table{
+        {plan.isSearch() ? "Fix" : "Change", "Ratio", "Confidence interval", "Conclusion"}};
     for (const Effect& effect : effects) {
         const auto& interval = effect.estimate.interval;
         table.push_back(
@@ -307,7 +309,7 @@ TextTable cellsTable(std::span<const Cell> cells) {
     const auto time = [](const auto& ns) {
         return ns ? roundedTime(static_cast<double>(*ns)) : "–";
     };
-    TextTable table{{"Combination", "Trials", "Samples", "Mean", "99%", "99.9%", "Worst"}};
+    TextTable table{{"Combination", "Trials", "Samples", "Mean", "99%", "99.9%", "Maximum"}};
     for (const Cell& cell : cells) {
         const Statistics statistics = statisticsOf(cell.total);
         table.push_back({cell.label, std::to_string(cell.runs.size()), grouped(statistics.samples),

@@ -74,7 +74,7 @@ void Experimenter::prepare(std::size_t subject) {
     if (subject == m_subjects.size()) {
         return m_experiment.id == 0 ? store() : beginTrial();
     }
-    announce("Looking at " + displayName(m_subjects[subject].connection().target().name));
+    announce("Checking " + displayName(m_subjects[subject].connection().target().name));
     try {
         m_subjects[subject].prepare(
             m_experiment.plan, m_experiment.id == 0, [this, subject] { prepare(subject + 1); },
@@ -165,7 +165,8 @@ void Experimenter::finishTrial(ExperimentTarget& subject, Trial trial) {
     const bool empty = trial.total.moments.samples == 0 && trial.thresholdNs == 0;
     if (lost != run->warnings.end() || empty || subject.wasLost()) {
         return failing()(brokenFailure("trial-spoilt",
-                                       "Run " + std::to_string(run->id) + " cannot count. " +
+                                       "Run " + std::to_string(run->id) +
+                                           " is not a valid trial. " +
                                            (lost != run->warnings.end() ? lost->message
                                             : empty                     ? "It has no samples."
                                                     : "Its target was disconnected."),
@@ -189,7 +190,7 @@ void Experimenter::restore(std::size_t subject) {
     if (subject == m_subjects.size()) {
         return end();
     }
-    announce("Putting the target back as it was");
+    announce("Restoring the target's settings");
     m_subjects[subject].restore([this, subject] { restore(subject + 1); }, failing(subject + 1));
 }
 

@@ -51,7 +51,7 @@ private:
     std::deque<ExperimentTarget> m_subjects;
     std::unique_ptr<RunController> m_controller;
     QElapsedTimer m_trialClock;
-    std::string m_activity = "Looking at the target";
+    std::string m_activity = "Checking the target";
     std::optional<Failure> m_failure;
     bool m_claimed = false;
     bool m_stopping = false;

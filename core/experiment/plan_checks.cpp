@@ -62,9 +62,9 @@ void checkFactors(const std::vector<Factor>& factors) {
         }
         count *= factor.levels.size();
         if (count > maxCombinations) {
-            throw usageFailure("too-many-combinations",
-                               "An experiment can have at most 32 combinations.",
-                               "Vary less. Find my tuning weighs many fixes at once.");
+            throw usageFailure(
+                "too-many-combinations", "An experiment can have at most 32 combinations.",
+                "Vary fewer things. \"Find my tuning\" evaluates many fixes at once.");
         }
     }
     if (factors.empty()) {
@@ -97,7 +97,7 @@ void checkCombination(const ExperimentPlan& plan, const Levels& levels) {
 void checkSearch(const ExperimentPlan& plan) {
     if (plan.base.deadline.empty()) {
         throw usageFailure(
-            "bad-setting", "Finding a tuning takes a deadline.",
+            "bad-setting", "A search for a tuning needs a deadline.",
             "Give the longest delay that your application tolerates, such as 100us.");
     }
     const Nanoseconds least = 40 * (plan.lengthAt(Levels(plan.factors.size())) + trialOverhead);
@@ -138,16 +138,16 @@ TailStatistic tailStatisticNamed(const std::string& name) {
             return static_cast<TailStatistic>(i);
         }
     }
-    throw usageFailure("bad-setting", "There is no figure " + inQuotes(name) + " to judge by.",
+    throw usageFailure("bad-setting", "There is no statistic " + inQuotes(name) + " to compare.",
                        "Choose p99, p999 or max.");
 }
 
 int parseRounds(const std::string& text) {
     const std::int64_t rounds = parseInteger(trimmed(text)).value_or(0);
     if (rounds < 1 || rounds > maxRounds) {
-        throw usageFailure("bad-setting",
-                           inQuotes(text) + " is not a number of rounds from 1 to 100.",
-                           "Ten find a doubled tail on most boards.");
+        throw usageFailure(
+            "bad-setting", inQuotes(text) + " is not a number of rounds from 1 to 100.",
+            "On most boards, ten rounds can detect that the tail latency has doubled.");
     }
     return static_cast<int>(rounds);
 }

@@ -36,7 +36,7 @@ std::vector<Cell> cellsOf(const Experiment& experiment) {
     std::vector<Cell> cells;
     for (const Levels& levels : plan.isSearch() ? confirmedSets(experiment) : plan.combinations()) {
         Cell cell{levels, !plan.isSearch()                     ? plan.label(levels)
-                          : std::ranges::count(levels, 1) == 0 ? "As it is"
+                          : std::ranges::count(levels, 1) == 0 ? "Unchanged"
                                                                : "Tuned: " + plan.label(levels)};
         for (const Trial& trial : experiment.trials) {
             if (trial.stage == stage && trial.levels == levels) {
@@ -72,9 +72,8 @@ std::vector<Warning> warningsOf(const Experiment& experiment) {
         }
     }
     if (experiment.plan.varies("test")) {
-        add({"different-tests",
-             "The tests time different things. The effect of the test says which "
-             "takes longer, and no more."});
+        add({"different-tests", "The tests measure different things. The effect of the test shows "
+                                "only which one takes longer."});
     }
     return warnings;
 }

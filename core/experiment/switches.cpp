@@ -20,7 +20,7 @@ Failure nothingToSwitch(const Report& report, const std::string& id) {
         return targetFailure(
             "fix-in-force",
             "The fix " + inQuotes(id) +
-                " is kept, or is another connection's, so it cannot be switched off.",
+                " is kept, or was applied by another connection, so it cannot be switched off.",
             "Undo it first.");
     }
     const auto finding = std::ranges::find(report.findings, id, &Finding::id);
@@ -40,8 +40,9 @@ void requireModes(const Report& report, const Factor& factor) {
                 "not-dynamic",
                 modes.empty() ? "The target's preemption cannot be switched."
                               : "The target's kernel has no preemption mode " + level + ".",
-                modes.empty() ? "That takes root, debugfs, and a kernel with PREEMPT_DYNAMIC."
-                              : "It has: " + printable(trimmed(modes), 80) + ".");
+                modes.empty()
+                    ? "Switching it needs root, debugfs, and a kernel with PREEMPT_DYNAMIC."
+                    : "It has: " + printable(trimmed(modes), 80) + ".");
         }
     }
 }

@@ -22,7 +22,7 @@ const ExportFormatInfo& exportFormatFor(const std::string& name, const std::stri
         names.emplace_back(info.name);
     }
     throw usageFailure("unknown-format",
-                       name.empty() ? "The name " + inQuotes(path) + " does not tell the format."
+                       name.empty() ? "The name " + inQuotes(path) + " does not indicate a format."
                                     : "There is no format " + inQuotes(name) + ".",
                        "Give --format one of " + join(names, ", ") + ".");
 }

@@ -28,7 +28,7 @@ inline constexpr auto exportFormats = std::to_array<ExportFormatInfo>({
     {ExportFormat::OtherData, "cyclictest", "txt", "cyclictest histogram", cyclictestHistogramOf},
     {ExportFormat::OtherData, "junit", "xml", "JUnit result for CI", junitOf},
     {ExportFormat::OtherData, "perfetto", "trace", "Spikes for Perfetto", perfettoTraceOf},
-    {ExportFormat::Archive, "latlab", "latlab", "Whole runs (.latlab)"},
+    {ExportFormat::Archive, "latlab", "latlab", "Complete runs (.latlab)"},
 });
 
 inline bool isPicture(ExportFormat format) {

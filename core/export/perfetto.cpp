@@ -125,8 +125,8 @@ void requireSpikes(const Run& run) {
     if (run.spikes.empty()) {
         throw usageFailure("cannot-export",
                            "Run " + std::to_string(run.id) + " has no explained spike.",
-                           "Measure with Explain spikes (--explain-above), and a threshold that "
-                           "some sample passes.");
+                           "Measure with Explain spikes (--explain-above), and a threshold that at "
+                           "least one sample exceeds.");
     }
 }
 

@@ -43,7 +43,8 @@ void addTuning(HtmlPage& page, const Run& run) {
         table.push_back({subjectText(record.change), valueText(record.change, record.before),
                          valueText(record.change, record.change.value)});
     }
-    page.element("p", "These changes were in force. The command above does not make them.");
+    page.element(
+        "p", "These changes were applied during the run. The command above does not apply them.");
     page.table(table, SIZE_MAX);
     if (tuning.size() > maxRows) {
         page.element("p",
@@ -96,7 +97,7 @@ void addSpikeSection(HtmlPage& page, const Run& run) {
         std::vector<std::pair<std::string, std::string>> lines{
             {"Where", spikePlace(spike)},
             {"Parts", join(parts, "\n")},
-            {"Mind", spikeRemark(run, spike, explanation)},
+            {"Note", spikeRemark(run, spike, explanation)},
             {"Evidence", frames.empty() ? "" : title + ": " + join(frames, ", ")},
             {"Checklist", check.empty() ? "" : textOfCheck(check).title}};
         std::erase_if(lines, [](const auto& line) { return line.second.empty(); });
@@ -107,7 +108,7 @@ void addSpikeSection(HtmlPage& page, const Run& run) {
 
 void addRunSections(HtmlPage& page, const Run& run, bool alone) {
     const std::string heading = alone ? "h2" : "h3";
-    page.element(heading, "Figures");
+    page.element(heading, "Statistics");
     TextTable statistics = statisticsTable(run);
     std::ranges::transform(statistics.front(), statistics.front().begin(), shortTitle);
     page.table(statistics, 1);
@@ -117,7 +118,7 @@ void addRunSections(HtmlPage& page, const Run& run, bool alone) {
     }
     page.element(heading, "To repeat it");
     const std::string command = repeatCommand(run);
-    command.empty() ? page.element("p", "The command is not on record.")
+    command.empty() ? page.element("p", "The command was not recorded.")
                     : page.box("code", command);
     const std::vector<LoadSpan> spans = loadSpans(run);
     if (spans.size() != run.plan.loads.size() ||
@@ -163,7 +164,7 @@ void addComparison(HtmlPage& page, std::span<const Run> runs) {
     page.element("h2", "What differed");
     const TextTable differences = differencesTable(runs);
     differences.size() > 1 ? page.table(differences, SIZE_MAX)
-                           : page.element("p", "Nothing that is on record.");
+                           : page.element("p", "No difference was recorded.");
     for (std::size_t i = 0; i < runs.size(); ++i) {
         page.element("h2", letteredName(runs, i), R"( style="page-break-before: always")");
         addVerdict(page, runs[i]);

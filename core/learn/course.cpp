@@ -39,7 +39,7 @@ std::string pictureIn(const QDir& folder, const std::string& name) {
     }
     if (!isPhoto &&
         (contains(bytes, "<image") || contains(bytes, ":image") || contains(bytes, "<!ENTITY"))) {
-        throw badLesson(inQuotes(name) + " takes in other pictures or entities.",
+        throw badLesson(inQuotes(name) + " includes other pictures or entities.",
                         "Save it as a PNG.");
     }
     return bytes;

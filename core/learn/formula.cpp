@@ -50,14 +50,14 @@ struct NamedStatistic {
 
 constexpr std::array<NamedStatistic, 17> namedStatistics{{
     {"samples", "Samples", false, ofTotal<&Statistics::samples>},
-    {"missed", "Missed periods", false, ofTotal<&Statistics::missedPeriods>},
+    {"missed", "Overruns", false, ofTotal<&Statistics::missedPeriods>},
     {"min", "Minimum", true, ofTotal<&Statistics::minNs>},
     {"mean", "Mean", true, ofTotal<&Statistics::meanNs>},
     {"median", "Median", true, ofTotal<&Statistics::p50Ns>},
     {"p99", "99%", true, ofTotal<&Statistics::p99Ns>},
     {"p999", "99.9%", true, ofTotal<&Statistics::p999Ns>},
     {"max", "Maximum", true, ofTotal<&Statistics::maxNs>},
-    {"deviation", "Deviation", true, ofTotal<&Statistics::stddevNs>},
+    {"deviation", "Std. deviation", true, ofTotal<&Statistics::stddevNs>},
     {"spikes", "Spikes kept", false,
      [](const Run& run) { return amountOf(std::optional(run.spikes.size())); }},
     {"late", "Past the deadline", false, lateSamples},
@@ -75,7 +75,7 @@ const NamedStatistic& statisticNamed(const std::string& name) {
     if (found == namedStatistics.end()) {
         const auto known =
             transformed(namedStatistics, [](const auto& one) { return std::string(one.name); });
-        throw badLesson("There is no figure " + inQuotes(name) + ".",
+        throw badLesson("There is no statistic " + inQuotes(name) + ".",
                         "Choose from: " + join(known, ", ") + ".");
     }
     return *found;
@@ -87,8 +87,8 @@ std::pair<const Run&, std::string> referenced(const std::string& reference,
     const auto position =
         static_cast<std::size_t>(reference.empty() ? -1 : reference.front() - 'a');
     if (reference.size() < 3 || reference[1] != '.' || position >= runs.size()) {
-        throw badLesson(inQuotes(reference) + " names no figure of this step's runs.",
-                        "Write the run's letter and a figure, such as a.max.");
+        throw badLesson(inQuotes(reference) + " names no statistic of this step's runs.",
+                        "Write the run's letter and a statistic, such as a.max.");
     }
     return {runs[position], reference.substr(2)};
 }

@@ -25,8 +25,8 @@ bool isNew(const Warning& warning, const Run& run) {
 Warning forLearner(const Warning& warning) {
     return warning.id != "not-realtime"
                ? warning
-               : Warning{warning.id, "This target gives you no real-time priority, so an ordinary "
-                                     "thread measured. The step counts all the same."};
+               : Warning{warning.id, "This target gives you no real-time priority, so the test ran "
+                                     "as a normal thread. The step still counts."};
 }
 
 } // namespace
@@ -130,7 +130,7 @@ StepRecord judgeCheck(const LessonStep& step, const std::vector<Finding>& findin
         }
     }
     if (paragraphs.empty()) {
-        paragraphs.emplace_back("These checks have nothing to say without a program to look at.");
+        paragraphs.emplace_back("These checks need a running program to examine.");
         record.done = false;
     }
     record.explanation = join(paragraphs, "\n\n");

@@ -96,7 +96,7 @@ LessonRun readLessonRun(const YamlEntry& entry) {
     const YamlEntry duration = settings.at("duration");
     if (const auto time = parseLength(duration.line());
         time.count() == 0 || time > std::chrono::minutes(10)) {
-        throw duration.complaint("A lesson's run must last from a moment to 10 min.");
+        throw duration.complaint("A lesson's run must have a duration of at most 10 min.");
     }
     checkedWords(entry, "loads", 8,
                  [&](const std::string& text) { run.loads.push_back(harmlessLoad(text)); });
@@ -153,7 +153,7 @@ void readOutcomes(const YamlEntry& entry, LessonStep& step) {
             outcome.when = conditionIn(item.at("when"), step);
         } else if (const auto when = item.find("when")) {
             throw when->complaint("The last outcome must have no condition.",
-                                  "Add one that says what to make of any other result.");
+                                  "Add one that explains any other result.");
         }
         if (const auto answer = item.find("answer")) {
             outcome.answer = answerIn(*answer, step);

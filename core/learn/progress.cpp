@@ -47,8 +47,8 @@ std::string choiceSentence(const StepRecord& record, bool wasPrediction) {
     }
     return "You predicted “" + record.choice + "”. " +
            (!record.wasRight   ? "This measurement does not decide that."
-            : *record.wasRight ? "The measurement bears that out."
-                               : "The measurement went against that.");
+            : *record.wasRight ? "The measurement confirms that."
+                               : "The measurement contradicts that.");
 }
 
 } // namespace latlab

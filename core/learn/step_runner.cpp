@@ -98,10 +98,10 @@ void StepRunner::followChecklist() {
     } else if (!m_checklist->outcomes()) {
         m_checklist->change({Apply{report.changesFor(planned().tune)}});
     } else if (report.tuningFor(planned().tune).empty()) {
-        end(targetFailure(
-            "change-refused",
-            "The practice board took none of the lesson's fixes, so there is nothing to compare.",
-            ""));
+        end(targetFailure("change-refused",
+                          "The practice board accepted none of the lesson's fixes, so there is "
+                          "nothing to compare.",
+                          ""));
     } else {
         startRun();
     }

@@ -117,7 +117,7 @@ void Tutor::carryOut(const Lesson& lesson, std::size_t step, std::shared_ptr<Con
     if (lesson.steps.at(step).predicts() && !lesson.steps[step].question.empty() &&
         !attempt.prediction) {
         throw usageFailure("no-prediction", "Make a prediction first.",
-                           "A wrong one costs nothing.");
+                           "A wrong prediction has no penalty.");
     }
     m_claim = m_access.claim({target->target().name}, TargetAccess::Use::Foreground,
                              [this] { m_runner->stop(); });

@@ -11,7 +11,7 @@ YamlEntry YamlEntry::ofFile(const std::string& fileName, const std::string& text
         return {fileName, YAML::Load(text), "lesson", 1};
     } catch (const YAML::Exception& error) {
         throw YamlEntry(fileName, {}, {}, std::max(error.mark.line, 0) + 1)
-            .complaint("This is not sound YAML: " + printable(error.msg, 200) + ".",
+            .complaint("This is not valid YAML: " + printable(error.msg, 200) + ".",
                        "Check the indentation, and put quotes around text with a colon in it.");
     }
 }

@@ -11,12 +11,13 @@ namespace latlab {
 namespace {
 
 Preset presetFrom(const Json& json) {
-    return {textFrom(json.at("name")),
-            textFrom(json.at("help")),
-            textFrom(json.at("test")),
-            factsFrom(json.at("settings")),
-            listFrom(json.at("loads"), textFrom),
-            printable(json.value("deadline", ""))};
+    return {.name = textFrom(json.at("name")),
+            .help = textFrom(json.at("help")),
+            .test = textFrom(json.at("test")),
+            .settings = factsFrom(json.at("settings")),
+            .loads = listFrom(json.at("loads"), textFrom),
+            .deadline = printable(json.value("deadline", "")),
+            .title = printable(json.value("title", ""))};
 }
 
 const Preset* presetNamed(const std::vector<Preset>& presets, const std::string& name) {

@@ -13,6 +13,7 @@ struct Preset {
     std::vector<std::string> loads{}; ///< As for --load.
     std::string deadline{};
     bool builtIn = false;
+    std::string title{}; ///< If not empty, the window's lists show it instead of the name.
 
     [[nodiscard]] TypedSettings settingsWith(const TypedSettings& overrides) const;
     /// The request, with these settings overriding the preset's. Throws if it is not valid.

@@ -60,14 +60,14 @@ std::string demonstrationHint(const PendulumPlayback& playback, bool loaded) {
                    traitsOfLoad(event.subject).holdsMeasuredCpus &&
                    playback.knownNs() - event.atNs < 7'000'000'000;
         })) {
-        return "You held the CPUs at the top priority. No tuning helps against that.";
+        return "You blocked the CPUs at the highest priority. No tuning helps against that.";
     }
     if (std::ranges::any_of(falls, [&](const Fall& fall) {
             return isRecent(fall) && fall.switches.at(fall.series).priority &&
                    fall.stallNs > playback.limitNs();
         })) {
-        return "A pole fell despite its priority: something above it, or below the scheduler, held "
-               "its CPU.";
+        return "A pole fell despite its priority: a higher-priority task, an interrupt or the "
+               "hypervisor took its CPU.";
     }
     if (!falls.empty() && isRecent(falls.back()) && !falls.back().nudged &&
         !playback.switches(falls.back().series).priority) {

@@ -131,10 +131,10 @@ Switches PendulumPlayback::switches(std::size_t series, std::int64_t atNs) const
     const auto cpus = effective.valueOr(key::cpus, "");
     Switches switches{policy != "other", effective.valueOr(key::mlockall, false),
                       effective.valueOr(key::pinned, false)};
-    switches.detail = (policy == "deadline" ? "deadline policy"
+    switches.detail = (policy == "deadline" ? "SCHED_DEADLINE"
                        : switches.priority  ? "real-time priority " +
                                                  std::to_string(effective.valueOr(key::priority, 0))
-                                           : "ordinary thread") +
+                                           : "normal thread") +
                       (switches.mlockall ? ", locked memory, " : ", unlocked, ") +
                       (cpus.find_first_of(",-") == std::string::npos ? "CPU " : "CPUs ") + cpus;
     return switches;

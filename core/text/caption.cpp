@@ -46,7 +46,7 @@ std::vector<std::string> conditionParts(const Run& run) {
             run.lengthNs() > 0 ? roughLength(run.lengthNs()) : "",
             isDated(run) ? localTime(run.startedAt).substr(0, 10) : "",
             run.wasEmulated() ? "emulated" : "",
-            brokeOff(run.state) ? "broke off" : ""};
+            brokeOff(run.state) ? "ended with an error" : ""};
 }
 
 std::string dotted(std::vector<std::string> parts) {
@@ -64,7 +64,7 @@ std::string warningWords(const std::vector<Warning>& warnings) {
         {"unit-assumed", "microseconds assumed"},
         {"different-tests", "not the same test"},
         {"different-lengths", "very different lengths"},
-        {"conditions-unknown", "some conditions are not on record"},
+        {"conditions-unknown", "some conditions were not recorded"},
         {"different-resolution", "bins of different widths"}};
     std::vector<std::string> parts;
     for (const Warning& warning : warnings) {
@@ -96,7 +96,8 @@ Caption singleCaption(const Run& run) {
          legendStatistics(run.total(), run.maxIsLowerBound())});
     std::vector<Warning> warnings = run.warnings;
     if (brokeOff(run.state) || run.state == RunState::Running) {
-        warnings.push_back({brokeOff(run.state) ? "the run broke off" : "still running", {}});
+        warnings.push_back(
+            {brokeOff(run.state) ? "the run ended with an error" : "still running", {}});
     }
     caption.warnings = warningWords(warnings);
     return caption;
@@ -109,9 +110,9 @@ Caption rangeCaption(const Run& run, const Run& range) {
     const auto maximumOf = [](const Run& one) {
         return maximumText(statisticsOf(one.total()).maxNs, one.maxIsLowerBound());
     };
-    caption.subtitle = "Only the stretch from " + lengthText(range.fromNs) + " to " +
+    caption.subtitle = "Only the time range from " + lengthText(range.fromNs) + " to " +
                        lengthText(range.elapsedNs) + ", with a maximum of " + maximumOf(range) +
-                       ". That of the whole run is " + maximumOf(run) +
+                       ". The maximum of the whole run is " + maximumOf(run) +
                        (verdictOf(run) == Verdict::Missed ? ", which missed the deadline." : ".");
     return caption;
 }

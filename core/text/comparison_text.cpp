@@ -23,7 +23,7 @@ template <auto Member> std::optional<double> asDouble(const Statistics& statisti
 constexpr std::array<ComparedStatistic, 7> comparedStatistics{
     {{"Min", "min_ns", asDouble<&Statistics::minNs>},
      {"Mean", "mean_ns", asDouble<&Statistics::meanNs>},
-     {"Deviation", "stddev_ns", asDouble<&Statistics::stddevNs>},
+     {"Std. deviation", "stddev_ns", asDouble<&Statistics::stddevNs>},
      {"Median", "p50_ns", asDouble<&Statistics::p50Ns>},
      {"99%", "p99_ns", asDouble<&Statistics::p99Ns>},
      {"99.9%", "p999_ns", asDouble<&Statistics::p999Ns>},
@@ -111,7 +111,7 @@ TextTable differencesTable(std::span<const Run> runs) {
     for (const auto& [topic, name, values] : differencesOf(runs)) {
         table.push_back({topic, name});
         for (const auto& value : values) {
-            table.back().push_back(value.value_or("not on record"));
+            table.back().push_back(value.value_or("not recorded"));
         }
     }
     return table;

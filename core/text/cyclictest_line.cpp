@@ -13,7 +13,7 @@ std::string whyNoCyclictestLine(const RunPlan& plan) {
         return "cyclictest has only the timer test.";
     }
     if (settings.nsOf(key::work) > 0 || settings.get(key::policy) == "deadline") {
-        return "cyclictest has neither work in a cycle nor the deadline policy.";
+        return "cyclictest has neither work in a cycle nor SCHED_DEADLINE.";
     }
     if (settings.get(key::interval) % 1us != 0ns || settings.get(key::distance) % 1us != 0ns ||
         settings.get(key::duration) % 1s != 0ns) {

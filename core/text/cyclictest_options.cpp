@@ -212,8 +212,8 @@ public:
             pasted.remarks.emplace_back("A run has either loops or a duration, so -D is left out.");
         }
         if (!m_unmatched.empty()) {
-            pasted.remarks.push_back("Left out, having no counterpart: " + join(m_unmatched, " ") +
-                                     ".");
+            pasted.remarks.push_back("These options have no equivalent and are ignored: " +
+                                     join(m_unmatched, " ") + ".");
         }
         pasted.settings = typedFor(makeRunRequest("timer", m_typed, {}, "", "").plan);
         return pasted;
@@ -313,7 +313,7 @@ private:
             policy = priority.empty() ? "other" : "fifo";
         }
         if (policy == "other") {
-            pasted.remarks.emplace_back("Without -p, cyclictest measures an ordinary thread.");
+            pasted.remarks.emplace_back("Without -p, cyclictest measures a normal thread.");
         }
     }
 
@@ -350,7 +350,7 @@ PastedLine parseCyclictestLine(const std::string& line, const CpuList& targetCpu
          index = -1) {
         const auto asShort = [](int code) { return std::string{'-', static_cast<char>(code)}; };
         if (letter == ':') {
-            throw badLine("The option " + inQuotes(words.at(optind - 1)) + " lacks its value.");
+            throw badLine("The option " + inQuotes(words.at(optind - 1)) + " needs a value.");
         }
         if (letter == '?') {
             const bool isLetter = optopt != 0 && optopt < Policy;

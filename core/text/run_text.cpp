@@ -75,7 +75,7 @@ void addChecks(const RunChecks& checks, bool withFindings,
 } // namespace
 
 std::string shortTitle(const std::string& title) {
-    return title == "Missed periods" ? "Skipped" : title;
+    return title == "Missed periods" ? "Overruns" : title;
 }
 
 TextTable statisticsTable(const Run& run) {
@@ -195,8 +195,8 @@ std::vector<std::pair<std::string, std::string>> runDetails(const Run& run, bool
     }
     lines.emplace_back("Measures", timedText(run.plan.test));
     const std::string asked = settingsText(settingsThatCount(run.plan));
-    lines.emplace_back("Asked for", asked.empty() ? "" : run.plan.test + ": " + asked);
-    lines.emplace_back("In force", settingsText(run.effective));
+    lines.emplace_back("Requested", asked.empty() ? "" : run.plan.test + ": " + asked);
+    lines.emplace_back("In effect", settingsText(run.effective));
     for (const Series& series : run.series) {
         lines.emplace_back(series.info.name, settingsText(series.info.effective));
     }

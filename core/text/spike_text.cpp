@@ -20,7 +20,7 @@ bool isVirtual(const Run& run) {
 
 std::string unknownClause(const Spike& spike, const Explanation& explanation) {
     if (spike.task == 0) {
-        return spike.hints.empty() ? "the trace of it was not kept, so its cause is unknown"
+        return spike.hints.empty() ? "its trace was not kept, so its cause is unknown"
                                    : "with no trace, its cause is unknown";
     }
     const SpikePart& largest = *std::ranges::find_if_not(explanation.parts, &SpikePart::isCause);
@@ -55,7 +55,7 @@ std::string causeClause(const Explanation& explanation) {
     case Blame::IdleExit:
         return "the CPU took " + time + " to leave idle (" + name + ')';
     default:
-        return name + " held the task back for " + time;
+        return name + " throttled the task for " + time;
     }
 }
 
@@ -94,14 +94,14 @@ std::string spikeSentence(const Spike& spike, const Explanation& explanation) {
 std::string spikeRemark(const Run& run, const Spike& spike, const Explanation& explanation) {
     const Blame blame = explanation.cause.blame;
     if (!spike.hints.empty()) {
-        return "Hints only: the counters tell what went on around it, and not what held it up.";
+        return "Hints only: the counters show what happened around the spike, not what caused it.";
     }
     if (spike.task == 0 || (blame == Blame::Unknown && explanation.lostEvents)) {
         const bool wasCut = std::ranges::any_of(spike.events, [](const TraceEvent& event) {
             return event.kind == TraceEvent::Kind::Lost && event.id == 1;
         });
-        return wasCut ? "It had over 2,000 events, so only its start and its end were kept. Its "
-                        "parts tell of those."
+        return wasCut ? "The spike had over 2,000 events, so only its start and its end were kept. "
+                        "The parts listed cover only those."
                       : "The kernel wrote its trace faster than the agent could keep it.";
     }
     if (blame == Blame::Unknown) {
@@ -136,7 +136,7 @@ std::string partText(const SpikePart& part) {
     case Blame::Task:
         return "Task " + task;
     case Blame::KernelSection:
-        return "Kernel section of " + part.name;
+        return "Non-preemptible section of " + part.name;
     case Blame::Irq:
         return (part.task.id != 0 ? "Interrupt thread " : "Interrupt ") + task;
     case Blame::Softirq:
@@ -150,7 +150,7 @@ std::string partText(const SpikePart& part) {
     case Blame::TimerLate:
         return "Timer interrupt late";
     case Blame::Own:
-        return "The task's own return";
+        return "Return to the task";
     default:
         return "Unexplained";
     }
@@ -209,7 +209,7 @@ std::pair<std::string, std::vector<std::string>> furtherEvidence(const Spike& sp
 }
 
 TextTable causesTable(const Run& run, std::span<const RankedCause> ranking) {
-    TextTable table{{"Cause", "Spikes", "Worst", "Time in all"}};
+    TextTable table{{"Cause", "Spikes", "Maximum", "Total time"}};
     for (const auto& [cause, spikes, worst] : ranking) {
         table.push_back({partText(cause), grouped(spikes),
                          roundedNs(run.spikes.at(worst).latencyNs), roundedNs(cause.ns)});

@@ -214,7 +214,7 @@ std::string asOneFile(const std::vector<ExportedFile>& files) {
 std::string writeExport(const std::vector<ExportedFile>& files, const std::string& folder) {
     const QDir dir(QString::fromStdString(folder));
     if (!dir.mkpath(".")) {
-        throw exportFailure(dir.path(), "it cannot be made as a folder");
+        throw exportFailure(dir.path(), "the folder cannot be created");
     }
     std::vector<std::string> backups;
     for (const ExportedFile& file : files) {
@@ -240,7 +240,7 @@ std::string writeExport(const std::vector<ExportedFile>& files, const std::strin
                                                       QFile::ExeOther);
         }
     }
-    return backups.empty() ? "" : "What was there is kept as " + listText(backups) + ".";
+    return backups.empty() ? "" : "The previous version is kept as " + listText(backups) + ".";
 }
 
 std::string saveTuning(const Report& report, const std::vector<Change>& changes,
@@ -248,7 +248,7 @@ std::string saveTuning(const Report& report, const std::vector<Change>& changes,
                        const std::string& folder) {
     const auto files = exportTuning(report, changes, checks, format);
     const std::string note = writeExport(files, folder);
-    return "Wrote " + files.front().name + " and what goes with it to " + printable(folder) + ". " +
+    return "Wrote " + files.front().name + " and its related files to " + printable(folder) + ". " +
            note + (note.empty() ? "" : " ");
 }
 

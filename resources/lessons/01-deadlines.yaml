@@ -1,15 +1,15 @@
 format: 1
 id: deadlines
 title: Deadlines
-summary: Real-time is not fast. Hard and soft, and how to read a tail.
+summary: Real-time does not mean fast. Hard and soft deadlines, and how to read a tail.
 minutes: 6
 steps:
   - id: idea
-    title: Real-time is not fast
+    title: Real-time does not mean fast
     picture: deadlines.svg
     text: >-
-      A real-time system gives the right answer by a given time: its deadline. Being early earns
-      nothing, and being late once may be a failure.
+      A real-time system gives the right answer by a given time: its deadline. Being early has no
+      benefit, and being late once may be a failure.
 
       A deadline is hard if one miss does harm, as with an airbag or a motor's current loop. It is
       soft if a miss only lowers the quality, as with a click in a phone call.
@@ -30,13 +30,13 @@ steps:
 
       The count axis is logarithmic. On a linear one, a single late sample among a million would be
       too small to draw, and that is the one you are looking for. The lab's plots also have
-      a logarithmic latency axis, and show shares of the samples, so that runs can be compared.
+      a logarithmic latency axis, and show fractions of the samples, so that runs can be compared.
 
   - id: average
-    title: The average and the worst
+    title: The mean and the maximum
     text: >-
       A thread asks to be woken every millisecond, and notes how late it is. It does so twice: on
-      the target as it is, and while a crowd of processes keeps the kernel busy. The deadline is 200
+      the target as it is, and while many processes keep the kernel busy. The deadline is 200
       µs.
     predict: Under load, how will the maximum compare with the mean?
     choices:
@@ -44,7 +44,7 @@ steps:
       - A few times as large
       - More than ten times as large
     runs:
-      - name: At rest
+      - name: Idle
         set: {duration: 4s}
         deadline: 200us
       - name: Under load
@@ -62,26 +62,26 @@ steps:
         answer: 3
         text: >-
           Under load the mean was {b.mean}, but the worst wake-up took {b.max}: {b.max/b.mean} as
-          long. At rest the maximum was higher still, {a.max}. An idle CPU can be slow to wake, and
-          other programs make delays of their own. In both runs the mean said nothing of the worst
-          case.
+          long. On the idle target the maximum was higher still, {a.max}. An idle CPU can be slow to
+          wake, and other programs make delays of their own. In both runs the mean said nothing of
+          the worst case.
       - when: b.max > 10 * b.mean and b.max > b.deadline
         answer: 3
         text: >-
           Under load the mean was {b.mean}, but the worst wake-up took {b.max}: {b.max/b.mean} as
           long. Of {b.samples} samples, {b.late} missed the deadline. For a soft deadline their
-          share decides. For a hard one it is a failure, and the mean gave no hint of it.
+          fraction decides. For a hard one it is a failure, and the mean gave no hint of it.
       - when: b.max > 10 * b.mean
         answer: 3
         text: >-
           Under load the mean was {b.mean} and the maximum {b.max}: {b.max/b.mean} as long. The
-          deadline held in all {b.samples} samples, but by far less than the mean suggests.
+          deadline was met in all {b.samples} samples, but by far less than the mean suggests.
       - when: b.max > 2 * b.mean
         answer: 2
         text: >-
           Under load the maximum of {b.max} was only {b.max/b.mean} the mean of {b.mean}. Samples
-          that missed the deadline: {b.late}. A tail this short is the mark of a steady system, or
-          of a run too brief to meet its rare delays.
+          that missed the deadline: {b.late}. A tail this short is a sign of a steady system, or
+          of a run too short to catch its rare delays.
       - answer: 1
         text: >-
           The maximum of {b.max} stayed close to the mean of {b.mean}: this target showed almost no
@@ -92,7 +92,7 @@ steps:
     text: >-
       A motor's controller must answer within 200 µs, every time. You have measured two boards for a
       day each.
-    question: Which board is fit for the job?
+    question: Which board is suitable?
     choices:
       - Mean 8 µs, maximum 900 µs
       - Mean 60 µs, maximum 120 µs

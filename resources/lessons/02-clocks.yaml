@@ -1,7 +1,7 @@
 format: 1
 id: clocks
 title: Clock sources and timers
-summary: What wakes a task on time, and two ways to lose it.
+summary: What wakes a task on time, and two ways to lose accuracy.
 minutes: 7
 steps:
   - id: idea
@@ -14,7 +14,7 @@ steps:
 
       Without high-resolution timers, a sleeping task wakes at the next tick, up to 10 ms late.
 
-      With them there is still timer slack: the kernel may wake an ordinary thread up to 50 µs late,
+      With them there is still timer slack: the kernel may wake a normal thread up to 50 µs late,
       to save power by serving several timers at once. Real-time threads get no slack.
 
   - id: check
@@ -28,14 +28,14 @@ steps:
   - id: slack
     title: Timer slack
     text: >-
-      The same timer test runs as an ordinary thread, and then as a real-time one. There is no load,
-      so priority has nothing to overtake. What is left of the difference is mostly slack.
-    predict: With nothing else to run, what will the ordinary thread's median be?
+      The same timer test runs as a normal thread, and then as a real-time one. There is no load,
+      so the priority has no other task to preempt. What is left of the difference is mostly slack.
+    predict: With nothing else to run, what will the normal thread's median be?
     choices:
       - The same as the real-time one
       - Tens of microseconds more
     runs:
-      - name: Ordinary thread
+      - name: Normal thread
         set: {policy: other, duration: 4s}
         place: together
       - name: Real-time thread
@@ -46,12 +46,12 @@ steps:
       - when: a.median > 1.3 * b.median and a.median > 40us
         answer: 2
         text: >-
-          The ordinary thread's median was {a.median}, against {b.median}. The whole peak has moved,
+          The normal thread's median was {a.median}, against {b.median}. The whole peak has moved,
           not only the tail: that is the sign of slack, and not of competition. A program can
           shorten its slack with prctl(PR_SET_TIMERSLACK), with no priority at all.
       - when: a.median > 1.05 * b.median
         text: >-
-          The ordinary thread's median was {a.median}, against {b.median}. The difference may be
+          The normal thread's median was {a.median}, against {b.median}. The difference may be
           slack, but it is small beside this target's other delays.
       - when: b.median > 1.2 * a.median
         text: >-
@@ -91,5 +91,5 @@ steps:
           TIMER_ABSTIME.
       - text: >-
           The loops completed {a.samples} and {b.samples} cycles. A relative sleep should lose about
-          a tenth, but here the absolute loop missed {a.missed} periods of its own, which hides the
+          a tenth, but here the absolute loop had {a.missed} overruns of its own, which hides the
           drift. Try again on a quieter target.

@@ -8,31 +8,31 @@ steps:
     title: Who runs first
     picture: priorities.svg
     text: >-
-      Ordinary threads take turns, and the scheduler tries to be fair. Fairness is the wrong goal
+      Normal threads take turns, and the scheduler tries to be fair. Fairness is the wrong goal
       for a task with a deadline.
 
       Under SCHED_FIFO a thread runs as soon as it is the highest priority that is ready, and until
-      it sleeps. SCHED_RR is the same, except that equals take turns.
+      it sleeps. SCHED_RR is the same, except that threads of equal priority take turns.
 
-      SCHED_DEADLINE stands above both. A thread declares how much CPU time it needs in each period,
-      and the one with the earliest deadline runs.
+      SCHED_DEADLINE takes precedence over both. A thread declares how much CPU time it needs in
+      each period, and the one with the earliest deadline runs.
 
   - id: fifo
-    title: Jump the queue
+    title: Run first with SCHED_FIFO
     text: >-
       A periodic thread does 300 µs of work in each millisecond, on a CPU that it shares with forty
-      busy processes. It runs as an ordinary thread, and then under SCHED_FIFO.
+      busy processes. It runs as a normal thread, and then under SCHED_FIFO.
     predict: What will the priority do to the 99th percentile?
     choices:
       - Little or nothing
       - Cut it to a half or less
       - Cut it to a tenth or less
     runs:
-      - name: Ordinary
+      - name: Normal thread
         set: {policy: other, work: 300us, duration: 5s}
         loads: [scheduler]
         place: together
-      - name: FIFO 80
+      - name: SCHED_FIFO 80
         set: {policy: fifo, work: 300us, duration: 5s}
         loads: [scheduler]
         place: together
@@ -40,9 +40,9 @@ steps:
       - when: a.p99 >= 10 * b.p99
         answer: 3
         text: >-
-          The 99th percentile fell from {a.p99} to {b.p99}, and the missed periods from {a.missed}
-          to {b.missed}. The ordinary thread wanted more than its fair share, so it had to queue.
-          What is left under FIFO, a maximum of {b.max}, comes from the kernel and the hardware, and
+          The 99th percentile fell from {a.p99} to {b.p99}, and the overruns from {a.missed} to
+          {b.missed}. The normal thread wanted more than its fair share, so it had to queue. What is
+          left under SCHED_FIFO, a maximum of {b.max}, comes from the kernel and the hardware, and
           no priority removes it.
       - when: a.p99 >= 2 * b.p99
         answer: 2
@@ -52,17 +52,18 @@ steps:
       - when: b.p99 > 2 * a.p99
         text: >-
           The 99th percentile rose, from {a.p99} to {b.p99}. A priority cannot do that, so something
-          below the scheduler, such as a hypervisor, disturbed the second run. Try again.
+          outside the scheduler's control, such as a hypervisor, disturbed the second run. Try
+          again.
       - when: a.p99 > 0us and b.p99 > 0us
         answer: 1
         text: >-
           The 99th percentiles were {a.p99} and {b.p99}: the priority made little difference. Either
-          the scheduler served the ordinary thread well, or the delays come from below it, such as
-          from a hypervisor.
+          the scheduler served the normal thread well, or the delays come from outside its control,
+          such as from a hypervisor.
       - text: >-
           The runs have {a.samples} and {b.samples} samples, and a 99th percentile needs a hundred.
-          The ordinary thread missed {a.missed} periods. Its maximum was {a.max}, against {b.max}
-          under FIFO.
+          The normal thread had {a.missed} overruns. Its maximum was {a.max}, against {b.max}
+          under SCHED_FIFO.
 
   - id: rate-monotonic
     title: The shorter period goes first
@@ -72,7 +73,7 @@ steps:
       rate-monotonic rule. Liu and Layland showed in 1973 that no other fixed order does better, and
       that it meets every deadline up to about 69% of a CPU.
 
-      The figures here are those of the 2 ms thread. The Runs page lists both threads together.
+      The statistics here are those of the 2 ms thread. The Runs page lists both threads together.
     predict: What happens to the 2 ms thread when it is put first?
     choices:
       - Its tail shrinks
@@ -101,17 +102,17 @@ steps:
   - id: deadline
     title: Earliest deadline first
     text: >-
-      A task at FIFO priority 99, the highest, holds every CPU for 10 ms in each 100. Our thread
-      runs beside it at FIFO 80, and then under SCHED_DEADLINE.
+      A task at SCHED_FIFO priority 99, the highest, holds every CPU for 10 ms in each 100. Our
+      thread runs beside it at SCHED_FIFO 80, and then under SCHED_DEADLINE.
 
       Earliest deadline first can fill a CPU completely and still meet every deadline. The kernel
-      refuses a task that would not fit, and holds back one that overruns.
-    predict: Will the deadline thread wait for priority 99?
+      refuses a task that would not fit, and throttles one that exceeds its reserved time.
+    predict: Will the SCHED_DEADLINE thread wait for priority 99?
     choices:
-      - "Yes: nothing outranks 99"
+      - "Yes: no priority is higher than 99"
       - No
     runs:
-      - name: FIFO 80
+      - name: SCHED_FIFO 80
         set: {policy: fifo, interval: 2ms, duration: 5s}
         loads: ["stall:length=10ms,period=100ms,delay=0"]
       - name: SCHED_DEADLINE
@@ -121,11 +122,12 @@ steps:
       - when: a.p99 > 6ms and b.p99 < 4ms
         answer: 2
         text: >-
-          The FIFO thread waited out each hold: its 99th percentile was {a.p99}, and it missed
-          {a.missed} periods. The deadline thread cut in, with {b.p99} and {b.missed} missed. Its
-          class is served before any fixed priority.
+          The SCHED_FIFO thread waited until each stall ended: its 99th percentile was {a.p99}, and
+          it had {a.missed} overruns. The SCHED_DEADLINE thread preempted the task, with {b.p99} and
+          {b.missed} overruns. Its class is served before any fixed priority.
       - text: >-
-          The 99th percentiles were {a.p99} under FIFO and {b.p99} under SCHED_DEADLINE. The first
-          should be near 10 ms and the second far lower, so something else shaped these runs. A
-          deadline thread that overruns its reserved time, as it may on a slow target, waits for its
-          next period. Try again when the computer is quiet, or on a practice board with one CPU.
+          The 99th percentiles were {a.p99} under SCHED_FIFO and {b.p99} under SCHED_DEADLINE. The
+          first should be near 10 ms and the second far lower, so something else affected these
+          runs. A SCHED_DEADLINE thread that exceeds its reserved time, as it may on a slow target,
+          waits for its next period. Try again when the computer is quiet, or on a practice board
+          with one CPU.

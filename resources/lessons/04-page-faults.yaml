@@ -20,7 +20,7 @@ steps:
   - id: lock
     title: Fresh memory, with and without
     text: >-
-      Each cycle writes to 64 pages and hands them back, as malloc and free may do with a large
+      Each cycle writes to 64 pages and releases them, as malloc and free may do with a large
       buffer. The lab times the writing, and counts the faults.
     predict: What will mlockall do to the typical cycle?
     choices:

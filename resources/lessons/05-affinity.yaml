@@ -8,8 +8,8 @@ steps:
     title: Pinning is not enough
     picture: affinity.svg
     text: >-
-      Affinity pins a task to a CPU, so that it does not migrate and lose its caches. It keeps
-      nobody else away.
+      Affinity pins a task to a CPU, so that it does not migrate and lose its caches. It does not
+      keep other tasks off that CPU.
 
       For a CPU of its own, three things must leave: other tasks, by a cpuset or isolcpus; device
       interrupts, by their own affinity; and the kernel's housekeeping.
@@ -22,7 +22,7 @@ steps:
     text: >-
       A real-time thread is pinned to the last CPU, and a load maps and unmaps memory. First the
       load shares that CPU. Then it runs on the others. This needs two CPUs.
-    predict: The thread outranks the load anyway. Will moving the load help?
+    predict: The thread already has a higher priority than the load. Will moving the load help?
     choices:
       - "Yes: the tail shrinks"
       - "No: priority was enough"
@@ -52,15 +52,15 @@ steps:
       - answer: 2
         text: >-
           The 99th percentiles were {a.p99} and {b.p99}, and the maxima {a.max} and {b.max}. Moving
-          the load made no clear difference, so this kernel ({a.kernel}) got out of the thread's way
-          about as quickly as it woke from idle.
+          the load made no clear difference, so this kernel ({a.kernel}) preempted the load about as
+          quickly as it woke from idle.
 
   - id: shield
     title: Shield a CPU
     text: >-
-      Now the whole system makes way. The lab boots a practice board with two CPUs, and pins an
-      ordinary thread to CPU 1 under load. Then it applies the checklist's fixes: all other tasks
-      and the interrupts move off CPU 1. Your own target is left alone.
+      Now all other work leaves the CPU. The lab boots a practice board with two CPUs, and pins a
+      normal thread to CPU 1 under load. Then it applies the checklist's fixes: all other tasks and
+      the interrupts move off CPU 1. Your own target is left alone.
     predict: Can a shield help a thread that has no priority at all?
     choices:
       - Yes
@@ -80,13 +80,13 @@ steps:
       - when: a.mean > 2 * b.mean
         answer: 1
         text: >-
-          The mean fell from {a.mean} to {b.mean}, and the missed periods from {a.missed} to
-          {b.missed}. The load was started in the same way both times, but new programs now start
-          on CPU 0 only. The maximum of {b.max} includes this computer's own delays, since the board is
-          emulated.
+          The mean fell from {a.mean} to {b.mean}, and the overruns from {a.missed} to {b.missed}.
+          The load was started in the same way both times, but new programs now start on CPU 0 only.
+          The maximum of {b.max} includes this computer's own delays, since the board is emulated.
       - text: >-
-          The means were {a.mean} and {b.mean}, so the shield did not show. The board's two CPUs are
-          threads on this computer, and when that is busy they wait for it whatever the board does.
+          The means were {a.mean} and {b.mean}, so the shield had no visible effect. The board's two
+          CPUs are threads on this computer, and when that is busy they wait for it whatever the
+          board does.
 
   - id: check
     title: Look at your target

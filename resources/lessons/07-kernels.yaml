@@ -5,7 +5,7 @@ summary: No preempt, preempt, PREEMPT_RT, and dual kernels.
 minutes: 9
 steps:
   - id: idea
-    title: Where the kernel lets go
+    title: Where the kernel can be preempted
     picture: kernels.svg
     text: >-
       A task in user space can always be preempted. The models differ in what happens when it is
@@ -66,17 +66,18 @@ steps:
         answer: 2
         text: >-
           The maxima were {a.max} without preemption, {b.max} with it, and {c.max} on PREEMPT_RT.
-          The gap is modest because a short run meets only some of the load's longest stretches. A
-          longer one usually widens it.
+          The gap is modest because a short run meets only some of the load's longest
+          non-preemptible sections. A longer one usually widens it.
       - when: c.max > 1.3 * b.max
         text: >-
           The maxima were {a.max} without preemption, {b.max} with it, and {c.max} on PREEMPT_RT,
-          which is the wrong way round. One rare delay decides a short run: try the long length.
+          which is the opposite of the expected order. One rare delay decides a short run: choose
+          "Long runs".
       - answer: 1
         text: >-
           The maxima were {a.max} without preemption, {b.max} with it, and {c.max} on PREEMPT_RT, so
-          these runs did not tell the last two apart. The long stretches under a lock are rare: try
-          the long length.
+          these runs did not tell the last two apart. Long sections under a lock are rare: choose
+          "Long runs".
 
   - id: dual
     title: The price of a dual kernel
@@ -85,7 +86,7 @@ steps:
       line that writes to a log file.
     question: What happens to the loop?
     choices:
-      - "Nothing: the core outranks Linux"
+      - "Nothing: the core has priority over Linux"
       - It now has the latency of Linux
     answer: 2
     because: >-

@@ -1,7 +1,7 @@
 format: 1
 id: threads
-title: Threads, processes and equals
-summary: What a switch costs, and why two top priorities are one too many.
+title: Threads, processes and equal priorities
+summary: What a switch costs, and why two tasks of equal priority delay each other.
 minutes: 6
 steps:
   - id: idea
@@ -12,9 +12,9 @@ steps:
       another. Between processes it also changes the address space, after which the CPU may have to
       look its pages up again.
 
-      There is a larger cost that is easy to overlook. Under SCHED_FIFO a task never preempts an
-      equal. If two are due at once on one CPU, the whole run time of the first becomes the latency
-      of the second.
+      There is a larger cost that is easy to overlook. Under SCHED_FIFO a task never preempts a task
+      of equal priority. If two are due at once on one CPU, the whole run time of the first becomes
+      the latency of the second.
 
   - id: switch
     title: Thread or process
@@ -55,7 +55,7 @@ steps:
           tag their address translations, and need not drop them on a switch.
 
   - id: equals
-    title: Two at the top
+    title: Two threads with the same priority
     text: >-
       One thread at priority 80 wakes every 2 ms, and works for 500 µs. Then a second, just like it,
       joins it on the same CPU.
@@ -67,7 +67,7 @@ steps:
       - name: One thread
         set: {policy: fifo, threads: 1, interval: 2ms, work: 500us, duration: 4s}
         place: together
-      - name: Two equals
+      - name: Two threads
         set: {policy: fifo, threads: 2, interval: 2ms, work: 500us, duration: 4s}
         place: together
     figures: [min, mean, p99, max]

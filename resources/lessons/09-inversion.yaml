@@ -1,16 +1,16 @@
 format: 1
 id: inversion
 title: Priority inversion
-summary: How a middle task holds up a high one, and two cures.
+summary: How a medium-priority task delays a high-priority one, and two solutions.
 minutes: 6
 steps:
   - id: idea
-    title: Held up by a bystander
+    title: Delayed by an unrelated task
     picture: inversion.svg
     text: >-
       A high-priority task needs a mutex that a low one holds. It must wait, but only briefly,
       unless a middle task preempts the holder. Then the high task waits for as long as the middle
-      one likes. This is what kept resetting Mars Pathfinder in 1997.
+      one runs. This is what kept resetting Mars Pathfinder in 1997.
 
       With priority inheritance, the holder runs at its waiter's priority until it unlocks. With a
       ceiling, it takes a fixed high priority as soon as it locks.

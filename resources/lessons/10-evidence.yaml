@@ -1,7 +1,7 @@
 format: 1
 id: evidence
 title: How long to measure
-summary: Rare delays, missed periods, and four levels of measurement.
+summary: Rare delays, overruns, and four levels of measurement.
 minutes: 9
 steps:
   - id: idea
@@ -10,12 +10,11 @@ steps:
     text: >-
       The maximum of a run is only the worst that happened to occur. If none of N independent
       samples missed, you may say with 95% confidence that fewer than 3 in N do. At 1,000 cycles a
-      second, a clean minute still allows three misses a minute.
+      second, a minute without a miss still allows three misses a minute.
 
-      A claim that counts takes a hundred million samples or more, under load.
+      A reliable claim needs a hundred million samples or more, under load.
 
-      Count the missed periods too. A long stall gives a single sample, however many cycles it
-      swallows.
+      Count the overruns too. A long stall gives a single sample, however many cycles it covers.
 
   - id: longer
     title: One second, or twenty
@@ -83,15 +82,15 @@ steps:
         answer: 2
         text: >-
           The 99th percentile was {b.p99}, with no sign of stalls of 80 ms. Each gave one sample,
-          and swallowed the rest: {b.missed} periods were missed. Only that count and the maximum of
-          {b.max} tell what happened.
+          and the other periods gave none: there were {b.missed} overruns. Only that count and the
+          maximum of {b.max} tell what happened.
       - when: b.max > 70ms
         answer: 1
         text: >-
-          The 99th percentile was {b.p99}, so this target had long delays beyond the planted ones.
+          The 99th percentile was {b.p99}, so this target had long delays beyond the injected ones.
           Even so, {b.missed} periods left no sample at all.
       - text: >-
-          The maximum was only {b.max}, so no planted stall fell within the run. Try a longer one.
+          The maximum was only {b.max}, so no injected stall fell within the run. Try a longer one.
 
   - id: levels
     title: Four levels of measurement
@@ -100,7 +99,7 @@ steps:
       All that you have run here is simulated: a test thread stands in for the application. That
       suits a new kernel or driver, but it cannot see a pin on the board, or your own code. Carsten
       Emde of OSADL sets out four levels.
-    question: The product is finished. Which level has the last word on its loop?
+    question: The product is finished. Which level gives the final answer about its loop?
     choices:
       - External
       - Kernel-recorded

@@ -8,7 +8,7 @@ steps:
     title: Below the kernel
     picture: firmware.svg
     text: >-
-      Some delays are not Linux's doing. On x86, a system management interrupt stops every CPU and
+      Some delays are not caused by Linux. On x86, a system management interrupt stops every CPU and
       runs firmware, for a fan, a memory error or a USB keyboard. A hypervisor takes a virtual CPU
       away in much the same manner.
 
@@ -21,21 +21,22 @@ steps:
   - id: check
     title: Look at your target
     text: >-
-      These checks look for firmware interrupts, deep idle states and a hypervisor. Unknown is an
-      honest answer: many machines do not tell.
+      These checks look for firmware interrupts, deep idle states and a hypervisor. The result may
+      be "unknown", because many machines do not report these.
     check: [smi, idle-states, virtualization]
 
   - id: noise
     title: Gaps on your target
     text: >-
-      An ordinary thread reads the clock in a tight loop. Each gap above 3 µs is a sample. It spins
-      at rest, and then while another process sets off a storm of timer interrupts on the same CPU.
+      A normal thread reads the clock in a tight loop. Each gap above 3 µs is a sample. It runs on
+      an idle system, and then while another process causes a storm of timer interrupts on the same
+      CPU.
     predict: Is every gap that this loop finds the fault of the firmware?
     choices:
       - "Yes: the thread never sleeps"
       - "No: Linux makes gaps too"
     runs:
-      - name: At rest
+      - name: Idle
         test: noise
         set: {policy: other, threshold: 3us, duration: 4s}
         place: together
@@ -49,13 +50,13 @@ steps:
       - when: b.samples > 1.3 * a.samples
         answer: 2
         text: >-
-          The loop took {a.samples} samples at rest and {b.samples} in the storm, though the
+          The loop took {a.samples} samples when idle and {b.samples} in the storm, though the
           firmware was the same. Interrupts and other tasks make gaps as well, so its gaps are only
-          an upper limit on the firmware's: here {a.max} at rest.
+          an upper limit on the firmware's: here {a.max} when idle.
       - text: >-
-          The loop took {a.samples} samples at rest and {b.samples} in the storm, of up to {a.max}
+          The loop took {a.samples} samples when idle and {b.samples} in the storm, of up to {a.max}
           and {b.max}, so the storm did not stand out. These gaps still mix the work of Linux with
-          what lies below it. The next step tells them apart.
+          that of the firmware or a hypervisor. The next step tells them apart.
 
   - id: hwlat
     title: With interrupts off
@@ -90,7 +91,7 @@ steps:
         answer: 1
         text: >-
           Neither board showed a gap: this computer left the emulator alone for all of {a.length}.
-          The tracer listens only part of the time, so on real hardware let it run for hours.
+          The tracer samples only part of the time, so on real hardware let it run for hours.
       - when: a.samples > 0
         answer: 3
         text: >-

@@ -12,14 +12,14 @@ steps:
       but by the time that really passes: while the controller is late, the motor keeps its last
       command.
 
-      The deadline comes from physics. A lean grows by a factor of e in about 60 ms for this 50 mm
-      pole, and beyond some angle the motor is too weak to catch it. The lab works out the longest
-      single stall that a balanced pole always survives.
+      The deadline comes from physics. The pole's angle grows by a factor of e in about 60 ms for
+      this 50 mm pole, and beyond some angle the motor is too weak to catch it. The lab works out
+      the longest single stall that a balanced pole always survives.
 
   - id: fall
     title: Watch it fall
     text: >-
-      The controller is an ordinary thread. It runs alone, and then on a CPU crowded with busy
+      The controller is a normal thread. It runs alone, and then on a CPU crowded with busy
       processes.
     predict: It stands when alone. Will it stand under load?
     choices:
@@ -57,19 +57,19 @@ steps:
         answer: 1
         text: >-
           It stayed up, by luck. The controller was up to {b.max} late, and only {b.limit} is safe
-          at every moment. A longer run will probably topple it.
+          at every moment. A longer run will probably make it fall.
       - answer: 1
         text: >-
           It stayed up: the controller was at most {b.max} late, within the {b.limit} that the pole
-          survives. The scheduler was kind this time, but an ordinary thread has no promise of that.
+          survives. The scheduler ran it in time here, but a normal thread has no guarantee of that.
 
   - id: stand
     title: Make it stand
     text: >-
       The load stays, and the settings are yours. The step is done when the controller cannot be
-      crowded out, the pole does not fall, and no stall passes its limit.
+      delayed by the load, the pole does not fall, and no stall exceeds its limit.
 
-      Afterwards, the Pendulum page lets you flip these switches while it runs.
+      Afterwards, the Pendulum page lets you change these settings while it runs.
     runs:
       - name: Untuned
         test: pendulum
@@ -85,8 +85,8 @@ steps:
       - when: b.priority == 0
         text: >-
           Not yet. Falls: {b.falls}, with stalls of up to {b.max} against a limit of {b.limit}. The
-          controller is still an ordinary thread, so only luck keeps the pole up. Which setting lets
-          it overtake the load?
+          controller is still a normal thread, so only luck keeps the pole up. Which setting lets
+          it preempt the load?
       - when: b.falls == 0 and b.max <= b.limit
         text: >-
           It stands. Your controller was at most {b.max} late, and the pole allows {b.limit}. The
@@ -94,11 +94,11 @@ steps:
           pinning guard against rarer delays, which a run of seconds seldom meets.
       - when: b.falls == 0
         text: >-
-          It stayed up, but not safely: one stall of {b.max} passed the limit of {b.limit}. The
-          controller outranks the load, so that delay came from the kernel or from below it. Try
-          again, or on another target.
+          It stayed up, but not safely: one stall of {b.max} exceeded the limit of {b.limit}. The
+          controller has a higher priority than the load, so that delay came from the kernel, the
+          firmware or a hypervisor. Try again, or on another target.
       - text: >-
           Your policy is right, yet there were falls: {b.falls}, with stalls of up to {b.max}
-          against a limit of {b.limit}. Those came from the kernel or from below it. Try again, or
-          on another target.
+          against a limit of {b.limit}. Those came from the kernel, the firmware or a hypervisor.
+          Try again, or on another target.
     goal: b.priority > 0 and b.falls == 0 and b.max <= b.limit

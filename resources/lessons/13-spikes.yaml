@@ -1,7 +1,7 @@
 format: 1
 id: spikes
-title: Hunt a spike
-summary: From a late sample to its culprit.
+title: Find the cause of a spike
+summary: From a late sample to its cause.
 minutes: 8
 steps:
   - id: idea
@@ -10,21 +10,21 @@ steps:
     text: >-
       A histogram says that a sample was late. The kernel's trace says what the CPU did meanwhile.
 
-      Look first at the moment of the wake-up. If it came late, the timer's interrupt was held up:
+      Look first at the moment of the wake-up. If it came late, the timer's interrupt was delayed:
       another handler was running, or interrupts were off.
 
       If it came on time, the task was ready and did not get the CPU. Either a task of at least its
-      priority ran, or a lesser one was in a part of the kernel that cannot be preempted.
+      priority ran, or a lower-priority one was in a part of the kernel that cannot be preempted.
 
   - id: hunt
-    title: Name the culprit
+    title: Name the cause
     text: >-
-      The lab boots a board without preemption, starts one of four culprits at random, and measures
-      at priority 80 with "Explain spikes" on. It keeps its own verdict back: read the lanes and any
-      stack of a few spikes, and name the culprit. Each run draws anew.
-    question: Who is at work?
+      The lab boots a board without preemption, starts one of four causes at random, and measures
+      at priority 80 with "Explain spikes" on. It hides its own explanation: read the trace and any
+      stack of a few spikes, and name the cause. Each run chooses again at random.
+    question: What causes the spikes?
     runs:
-      - name: With a culprit
+      - name: With a hidden cause
         set: {policy: fifo, interval: 499us, duration: 2s, explain_above: 500us}
         board: none/counted
     figures: [median, max, spikes]
@@ -33,32 +33,33 @@ steps:
         text: >-
           Most samples took {a.median}, and the worst took {a.max}. When was the task woken, and
           what had the CPU then?
-      - text: The culprit missed every sample, whose maximum was {a.max}. Run it again.
+      - text: The hidden cause delayed no sample, and the maximum was {a.max}. Run it again.
     suspects:
       - choice: A task of higher priority
         load: "stall:kind=task,priority=90,length=3ms,period=130ms,delay=100ms"
         because: >-
-          The wake-up came on time, and a task at priority 90 kept the CPU, as is its right. No
-          kernel would help. Lower its priority, or give it another CPU.
+          The wake-up came on time, and a task at priority 90 kept the CPU, as its priority allows.
+          No kernel would help. Lower its priority, or give it another CPU.
       - choice: A task that cannot be preempted
         load: "stall:kind=kernel-section,length=3ms,period=130ms,delay=100ms"
         because: >-
-          The wake-up came on time, yet an ordinary task kept the CPU: it was inside a driver, as
+          The wake-up came on time, yet a normal task kept the CPU: it was inside a driver, as
           its stack shows. A preemptible kernel ends most such waits. This driver turns preemption
-          off itself, so it has to be mended.
+          off itself, so it has to be fixed.
       - choice: A slow interrupt handler
         load: "stall:kind=handler,length=3ms,period=130ms,delay=100ms"
         because: >-
-          The timer's interrupt had to wait for the handler slowdev, which outranks every task. Move
-          that interrupt to another CPU, or make it a thread, as the next lesson does.
+          The timer's interrupt had to wait for the handler slowdev, which runs ahead of every task.
+          Move that interrupt to another CPU, or make it a thread, as the next lesson does.
       - choice: A driver that turns interrupts off
         load: "stall:kind=irqs-off,length=3ms,period=130ms,delay=100ms"
         because: >-
-          The trace is silent until the timer's interrupt, and the stack shows that it came the
-          moment a driver let interrupts in again. Mend the driver, or keep its callers off this CPU.
+          The trace shows nothing until the timer's interrupt, and the stack shows that it came the
+          moment a driver enabled interrupts again. Fix the driver, or keep its callers off this
+          CPU.
 
   - id: unknown
-    title: When the trace is silent
+    title: When the trace shows nothing
     text: >-
       On another machine a spike reads: "The timer interrupt came 2 ms late, and the trace shows no
       reason". The CPU was running a program in user space, both before and after.
@@ -69,5 +70,6 @@ steps:
       - The task needs a higher priority
     answer: 2
     because: >-
-      Being on the CPU is no proof of guilt, and no priority hurries an interrupt. Firmware and
-      hypervisors leave just such a hole. The hardware test looks for them with interrupts off.
+      A program that was on the CPU is not always the cause, and no priority makes an interrupt come
+      sooner. Firmware and hypervisors leave exactly this kind of gap. The hardware test looks for
+      them with interrupts off.

@@ -5,12 +5,12 @@ summary: Bastoni's experiment with threaded interrupts.
 minutes: 8
 steps:
   - id: idea
-    title: A handler outranks every task
+    title: A handler runs ahead of every task
     picture: handler.svg
     text: >-
-      On an ordinary kernel an interrupt's handler runs at once, ahead of any priority. Bastoni
-      (Rome Tor Vergata) showed what that costs: with a slow keyboard handler, a task with a period of 15.6 ms
-      saw periods from 7.3 to 19.9 ms.
+      On a non-RT kernel an interrupt's handler runs at once, ahead of any priority. Bastoni (Rome
+      Tor Vergata) showed what that costs: with a slow keyboard handler, a task with a period of
+      15.6 ms saw periods from 7.3 to 19.9 ms.
 
       PREEMPT_RT runs each handler in a thread, at priority 50. The handler is as slow as before,
       but now it has a place in the order of priorities, and you can change that place.
@@ -19,15 +19,15 @@ steps:
     title: The same handler, three times
     text: >-
       A task runs 64 times a second at priority 40, and a handler takes 4 ms in every 23. First the
-      kernel is an ordinary one. Then it is PREEMPT_RT, with the handler's thread at 50, and at last
-      at 30. Each sample is a period, less the nominal one.
+      kernel is a non-RT one. Then it is PREEMPT_RT, with the handler's thread at 50, and finally at
+      30. Each sample is the measured period minus the nominal period.
     predict: When will the periods be steady?
     choices:
       - As soon as the kernel is PREEMPT_RT
       - Only with the handler's thread below the task
       - Never, since the handler is as slow as before
     runs:
-      - name: Ordinary kernel
+      - name: Non-RT kernel
         test: jitter
         set: {policy: fifo, priority: 40, duration: 3s}
         loads: ["stall:kind=handler,length=4ms,period=23ms,delay=10ms"]
@@ -47,17 +47,18 @@ steps:
       - when: b.max > 1ms and b.max > 10 * c.max
         answer: 2
         text: >-
-          Periods were up to {a.max} too long on the ordinary kernel, and still {b.max} under
-          PREEMPT_RT, where the handler's thread outranked the task. With that thread below the
-          task, the worst was {c.max}. The kernel gives you the choice, and you have to make it.
+          Periods were up to {a.max} too long on the non-RT kernel, and still {b.max} under
+          PREEMPT_RT, where the handler's thread had a higher priority than the task. With that
+          thread below the task, the maximum was {c.max}. The kernel gives you the choice, and you
+          have to make it.
       - when: c.max > 1ms
         answer: 3
         text: >-
           Periods were up to {a.max}, {b.max} and {c.max} too long, so the priority did not help
-          this time. Measure with "Explain spikes" to see what else was at work.
+          this time. Measure with "Explain spikes" to see what else delayed the task.
       - text: >-
-          Periods were up to {a.max}, {b.max} and {c.max} too long. The handler hardly met the task
-          this time; try longer runs.
+          Periods were up to {a.max}, {b.max} and {c.max} too long. The handler rarely ran when the
+          task was due this time; try longer runs.
 
   - id: cost
     title: Who waits now?

@@ -10,7 +10,7 @@ namespace latlab::app {
 namespace {
 
 std::string reasonFor(const Change& change) {
-    return change.check == threadsCheck ? "Priority ladder" : textOfCheck(change.check).title;
+    return change.check == threadsCheck ? "Thread priorities" : textOfCheck(change.check).title;
 }
 
 } // namespace
@@ -18,8 +18,9 @@ std::string reasonFor(const Change& change) {
 ChangesView::ChangesView(const ChecklistActions& actions) {
     auto* head =
         makeRow(nullptr, 0, 6, {{makeHeading("Changes on the target", 1.1), 1}, m_keep, m_undo});
-    m_keep->setToolTip(tip("Leaves the trials in force after you disconnect, until a reboot."));
-    m_undo->setToolTip(tip("Puts back all that the lab changed, kept changes too."));
+    m_keep->setToolTip(
+        tip("Keeps the temporary changes applied after you disconnect, until a reboot."));
+    m_undo->setToolTip(tip("Restores all settings that the lab changed, including kept changes."));
     makeColumn(m_journalCard, 14, 8,
                {head, m_journalText, {m_journal, 1}, m_failure, buildExport()});
 
@@ -33,8 +34,8 @@ ChangesView::ChangesView(const ChecklistActions& actions) {
 QWidget* ChangesView::buildReview(const ChecklistActions& actions) {
     QPushButton* cancel = makeButton("Cancel", "cancelReview");
     auto* head = makeRow(nullptr, 0, 6, {{m_reviewTitle, 1}, cancel, m_confirm});
-    QLabel* note = makeParagraph("Nothing has changed yet. Each old value is written down on the "
-                                 "target first, and each new one is read back.",
+    QLabel* note = makeParagraph("Nothing has changed yet. Each old value is recorded on the "
+                                 "target first, and each new value is read back.",
                                  "muted");
     QFrame* card = makeCard(14, 8, {head, note, {m_plannedTable, 1}});
     connect(cancel, &QPushButton::clicked, this, [this] { review({}); });
@@ -48,8 +49,8 @@ QLayout* ChangesView::buildExport() {
          {std::tuple("Export a script…", "exportScript", TuningFormat::Script),
           {"Export a tuned profile…", "exportTuned", TuningFormat::Tuned}}) {
         QPushButton* button = makeButton(text, name);
-        button->setToolTip(tip("Writes it to a folder, with the kernel's command line and C code "
-                               "that sets up your own thread."));
+        button->setToolTip(tip("Writes the tuning to a folder, with the kernel's command line and "
+                               "C code that sets up your own thread."));
         connect(button, &QPushButton::clicked, this,
                 [this, format = format] { chooseFolder(format); });
         row->addWidget(button);
@@ -62,7 +63,7 @@ void ChangesView::review(const std::vector<Change>& changes) {
     m_reviewCard->setVisible(!changes.empty());
     m_journalCard->setVisible(changes.empty());
     m_reviewTitle->setText(qs(counted(changes.size(), "change")) + " to make");
-    TextTable table{{"For", "Setting", "Now", "To be"}};
+    TextTable table{{"For", "Setting", "Now", "New value"}};
     std::vector<Change> listed = changes; // interrupts go last, so they do not hide the rest
     std::ranges::stable_partition(
         listed, [](const Change& change) { return change.kind != Change::Kind::Irq; });
@@ -93,17 +94,16 @@ void ChangesView::showState(const ChecklistState& state) {
                                                                         : theme.caution});
     }
     m_journal->showTable(std::move(table), std::move(looks));
-    m_journalText->setText(snapshot.unreadable.contains("journal")
-                               ? qs(snapshot.unreadable.at("journal"))
-                           : snapshot.journal.empty()
-                               ? "The lab has changed nothing. Apply a fix from one of the steps."
-                               : "Now measure again, and compare the runs. A trial is undone when "
-                                 "you disconnect. A kept change stays until you "
-                                 "undo it, or the target reboots.");
+    m_journalText->setText(
+        snapshot.unreadable.contains("journal") ? qs(snapshot.unreadable.at("journal"))
+        : snapshot.journal.empty()
+            ? "The lab has changed nothing. Apply a fix from one of the steps."
+            : "Now measure again, and compare the runs. A temporary change is undone when you "
+              "disconnect. A kept change stays until you undo it, or the target reboots.");
     m_exportText->setText(
         m_report->tuningFor({}).empty()
-            ? "To make it permanent, export the suggested fixes that have no risk."
-            : "To make them permanent, export the changes that are in force.");
+            ? "To make a tuning permanent, export the suggested fixes that have no risk."
+            : "To make them permanent, export the changes that are applied.");
     m_keep->setEnabled(temporaryChanges && !state.locked);
     m_undo->setEnabled(!snapshot.journal.empty() && !state.locked);
     m_confirm->setEnabled(!state.locked);

@@ -31,7 +31,7 @@ private:
     TextTableView* m_journal = new TextTableView("journal", 1);
     QLabel* m_journalText = makeParagraph({}, "muted");
     QLabel* m_exportText = named(makeParagraph({}, "muted"), "exportText");
-    QPushButton* m_confirm = makeButton("Apply as a trial", "applyReviewed", "action");
+    QPushButton* m_confirm = makeButton("Apply temporarily", "applyReviewed", "action");
     QPushButton* m_keep = makeButton("Keep all", "keepAll");
     QPushButton* m_undo = makeButton("Undo all", "undoAll");
     Banner* m_failure = new Banner("exportFailure");

@@ -58,10 +58,10 @@ ChecklistPage::ChecklistPage(TargetList& targets, DatabaseThread& database,
                              std::function<std::optional<RunPlan>()> planned)
     : m_targets(targets), m_database(database), m_planned(std::move(planned)),
       m_intent(new IntentBar), m_tabs(new ReportTabs(m_actions)),
-      m_empty(makeInvitation("What keeps it from being real-time?",
+      m_empty(makeInvitation("Is the target ready for real-time work?",
                              "Press Check. The lab reads the target's clock, priorities, memory "
-                             "and affinities, explains what stands in the way of real-time work, "
-                             "and offers the fixes. It changes nothing until you say so.")) {
+                             "and affinities, explains what can delay real-time work, and offers "
+                             "the fixes. It changes nothing until you apply a fix.")) {
     setObjectName("page");
     m_check->setToolTip(tip("Reads the target's state. It changes nothing."));
     m_check->setMinimumWidth(fontMetrics().horizontalAdvance("Check again") + 56);
@@ -244,14 +244,15 @@ void ChecklistPage::refreshHeader() {
     m_check->setText(m_checklist->isBusy() ? "Working…" : shown ? "Check again" : "Check");
     m_check->setEnabled(!locked);
     m_intent->setEnabled(!locked);
-    m_summary->setText(locked  ? "The checklist waits while a run goes on, so as not to disturb it."
-                       : shown ? qs((outcomes && !outcomes->empty()
-                                         ? "Last step: " + outcomeCounts(*outcomes) + ". "
-                                         : "") +
-                                    shown->summary())
-                       : temporaryChangesIn(m_checklist->report()) > 0
-                           ? "The connection ended, and its trial changes with it."
-                           : "");
+    m_summary->setText(
+        locked ? "The checklist is paused during a run, so that it does not disturb the run."
+        : shown
+            ? qs((outcomes && !outcomes->empty() ? "Last step: " + outcomeCounts(*outcomes) + ". "
+                                                 : "") +
+                 shown->summary())
+        : temporaryChangesIn(m_checklist->report()) > 0
+            ? "The connection ended, so its temporary changes were undone."
+            : "");
 }
 
 void ChecklistPage::refreshViews() {

@@ -25,10 +25,10 @@ FindingCard::FindingCard(const std::string& id, const ChecklistActions& actions)
     }
     makeRow(m_buttons, 0, 6,
             {m_acceptRisk, m_apply, m_effect, m_keep, m_undo, Gap{6}, {m_tuning, 1}});
-    m_apply->setToolTip(tip("Makes these changes as a trial, which ends when you disconnect."));
-    m_effect->setToolTip(tip("Runs short tests under load, in turn without and with the fix."));
-    m_keep->setToolTip(tip("Leaves the changes in force after you disconnect, until a reboot."));
-    m_undo->setToolTip(tip("Puts back what was there before."));
+    m_apply->setToolTip(tip("Applies these changes temporarily, until you disconnect."));
+    m_effect->setToolTip(tip("Runs short tests under load, alternately without and with the fix."));
+    m_keep->setToolTip(tip("Keeps the changes applied after you disconnect, until a reboot."));
+    m_undo->setToolTip(tip("Restores the previous values."));
     auto* right =
         makeColumn(nullptr, 0, 6,
                    {m_found, m_sources, m_fix, m_commands, m_boot, m_risk, m_buttons, Stretch{}});
@@ -76,7 +76,7 @@ void FindingCard::showButtons(const ChecklistState& state, const Finding& findin
     m_keep->setVisible(isTemporary);
     m_undo->setVisible(!tuning.empty());
     m_tuning->setText(
-        tuning.empty() ? "" : (isTemporary ? "Trial: " : "Kept: ") + qs(outcomeCounts(tuning)));
+        tuning.empty() ? "" : (isTemporary ? "Temporary: " : "Kept: ") + qs(outcomeCounts(tuning)));
     m_buttons->setVisible(!m_changes.empty() || measurable || !tuning.empty());
     m_buttons->setEnabled(!state.locked);
     const bool hasRisk = !m_risk->text().isEmpty();

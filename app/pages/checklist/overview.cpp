@@ -27,8 +27,8 @@ Overview::Overview(const ChecklistActions& actions)
                         {{repeat, 0, Qt::AlignLeft}, mapCard, stepsCard, m_bootCard, Stretch{}});
     m_review->setToolTip(tip("Lists the changes that the lab can make now, before making any. A "
                              "fix that has a risk is not among them: tick it in its step."));
-    m_effect->setToolTip(tip(
-        "Runs short tests under load, in turn without and with all the fixes that have no risk."));
+    m_effect->setToolTip(tip("Runs short tests under load, alternately without and with all the "
+                             "fixes that have no risk."));
     measure->setToolTip(tip("Puts these CPUs and this priority into the Measure page."));
     connect(m_review, &QPushButton::clicked, this, [this] { m_actions.review(m_changes); });
     connect(m_effect, &QPushButton::clicked, this, [this] { m_actions.measureEffect({}); });
@@ -84,8 +84,8 @@ void Overview::showState(const ChecklistState& state, const CpuRoles& roles) {
     }
     const auto parameters = report.bootParameters();
     m_bootCard->setVisible(!parameters.empty());
-    m_bootText->setText("The lab never edits how a board boots. Add what you want of this in its "
-                        "boot loader, reboot, and check again: the lab then verifies it.");
+    m_bootText->setText("The lab never edits how a board boots. Add the parameters that you want "
+                        "in its boot loader, reboot, and check again: the lab then verifies them.");
     m_bootLine->showLines({join(parameters, " ")});
 }
 

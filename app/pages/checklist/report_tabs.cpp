@@ -34,7 +34,7 @@ ReportTabs::ReportTabs(const ChecklistActions& actions)
       m_changes(new ChangesView(actions)), m_effect(new EffectView) {
     m_tabs->setDrawBase(false);
     m_tabs->setExpanding(false);
-    addView("Overview", m_overview);
+    addView("Summary", m_overview);
     for (std::size_t i = 0; i < checklistSteps.size(); ++i) {
         const bool last = i + 1 == checklistSteps.size();
         auto* view = new StepView(checklistSteps.at(i).step,
@@ -45,7 +45,7 @@ ReportTabs::ReportTabs(const ChecklistActions& actions)
             bringToFront(last ? static_cast<QWidget*>(m_changes) : m_steps.at(i + 1));
         });
     }
-    addView("Ladder", m_ranking);
+    addView("Thread priorities", m_ranking);
     addView("Changes", m_changes);
     addView("Effect", m_effect);
     showEffect(false);

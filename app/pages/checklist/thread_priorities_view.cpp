@@ -45,8 +45,8 @@ std::vector<std::string> rankingRow(const RankedThread& ranked, bool edited, boo
 
 ThreadPrioritiesView::ThreadPrioritiesView(const ChecklistActions& actions) {
     m_table->setSelectionMode(QAbstractItemView::SingleSelection);
-    QLabel* hint = makeParagraph("Higher runs first. Choose a thread to move it. Name your program "
-                                 "above to see all its threads here.",
+    QLabel* hint = makeParagraph("A higher priority runs first. Choose a thread to move it. Name "
+                                 "your program above to see all its threads here.",
                                  "muted");
     QFrame* card = makeCard(14, 8, {hint, {m_table, 1}, m_failure, m_commands, buildEditor()});
     makeColumn(this, 0, 0, {card});
@@ -77,10 +77,10 @@ ThreadPrioritiesView::ThreadPrioritiesView(const ChecklistActions& actions) {
 
 QLayout* ThreadPrioritiesView::buildEditor() {
     m_policy->addItems({"fifo", "rr", "other"});
-    m_up->setToolTip(tip("Gives it a priority just above the next thread up."));
-    m_down->setToolTip(tip("Gives it a priority just below the next thread down."));
-    m_apply->setToolTip(tip("Makes these changes as a trial, which ends when you disconnect."));
-    m_undo->setToolTip(tip("Puts back every thread that was changed here."));
+    m_up->setToolTip(tip("Gives the thread a priority just above the next thread up."));
+    m_down->setToolTip(tip("Gives the thread a priority just below the next thread down."));
+    m_apply->setToolTip(tip("Applies these changes temporarily, until you disconnect."));
+    m_undo->setToolTip(tip("Restores every thread that was changed here."));
     auto* fields = makeRow(m_editor, 0, 6, {m_up, m_down});
     const auto add = [&](const char* label, const char* name, QWidget* editor, const char* help) {
         editor->setToolTip(tip(help));
@@ -88,9 +88,10 @@ QLayout* ThreadPrioritiesView::buildEditor() {
         addItems(fields, {Gap{8}, makeLabel(label), named(editor, name, label)});
     };
     add("Policy", "thread.policy", m_policy,
-        "fifo and rr are real-time; other is an ordinary thread.");
-    add("Priority", "thread.priority", m_priority, "From 1 to 99; higher runs first.");
-    add("CPUs", "thread.cpus", m_cpus, "Where it may run, such as 0,2-3.");
+        "fifo (SCHED_FIFO) and rr (SCHED_RR) are real-time policies; other (SCHED_OTHER) is for "
+        "normal threads.");
+    add("Priority", "thread.priority", m_priority, "From 1 to 99. A higher priority runs first.");
+    add("CPUs", "thread.cpus", m_cpus, "The CPUs on which the thread may run, such as 0,2-3.");
     return makeRow(nullptr, 0, 6, {m_editor, Stretch{}, m_undo, m_discard, m_apply});
 }
 

@@ -102,7 +102,7 @@ void ConnectionPage::refreshTexts() {
                        : m_practice ? "Add a practice board"
                                     : "Add a board");
     m_hint->setText(m_targets.isCurrentBusy()
-                        ? "A run is going on. Stop it to change the connection."
+                        ? "A run is in progress. Stop it to change the connection."
                     : m_practice ? "A real Debian kernel under QEMU, which only this computer can "
                                    "reach. Tune it and break it freely: "
                                    "each start is a fresh boot. Its runs are marked as emulated."
@@ -111,12 +111,11 @@ void ConnectionPage::refreshTexts() {
                           "uploads its own agent."
                         : "The agent runs here as a child process.");
     m_connect->setText(m_practice ? "Switch on" : "Save and connect");
-    m_disconnect->setText(
-        connection.state() != Connection::State::Ready || m_adding ? "Cancel"
-        : m_practice                                               ? "Switch off"
-        : m_temporaryChanges > 0
-            ? QString("Disconnect and undo the trials (%1)").arg(m_temporaryChanges)
-            : "Disconnect");
+    m_disconnect->setText(connection.state() != Connection::State::Ready || m_adding ? "Cancel"
+                          : m_practice                                               ? "Switch off"
+                          : m_temporaryChanges > 0
+                              ? QString("Disconnect and undo changes (%1)").arg(m_temporaryChanges)
+                              : "Disconnect");
 }
 
 void ConnectionPage::refresh() {

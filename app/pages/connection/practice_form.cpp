@@ -12,16 +12,16 @@ PracticeForm::PracticeForm() {
     for (const PracticeKernel& kernel : practiceKernels) {
         m_kernel->addItem(kernel.label);
     }
-    m_machine->addItems({"One CPU, with a clock that counts instructions: clean figures",
+    m_machine->addItems({"One CPU, with a clock that counts instructions: no host noise",
                          "Two CPUs, in real time: for the lessons and the pendulum"});
     auto* form = makeLayout<QFormLayout>(this, 0, 8);
     addField(form, "Kernel", m_kernel,
-             "Where the kernel lets a real-time thread cut in: never, at marked points, "
+             "Where the kernel can be preempted by a real-time thread: never, at marked points, "
              "outside locks, or almost anywhere. Add one of each to compare them.");
-    addField(
-        form, "CPUs", m_machine,
-        "A counted CPU keeps this computer's noise out of the figures, but its clock runs "
-        "faster or slower than yours. With two CPUs, expect maxima of milliseconds on any kernel.");
+    addField(form, "CPUs", m_machine,
+             "A clock that counts instructions keeps this computer's noise out of the results, but "
+             "it runs faster or slower than yours. With two CPUs, expect maxima of milliseconds on "
+             "any kernel.");
     setFocusProxy(m_kernel);
 }
 
@@ -102,7 +102,7 @@ void BoardFileCard::work(const std::string& path, bool saving) {
     };
     const Dialogue dialogue{{}, {}, m_working.emplace().get_token(), tell};
     m_failure->hide();
-    m_status->setText(saving ? "Gathering the boards…" : "Checking the file…");
+    m_status->setText(saving ? "Preparing the boards…" : "Checking the file…");
     m_bar->setValue(0);
     m_bar->show();
     m_cancel->setVisible(saving);

@@ -19,9 +19,9 @@ std::string textOf(const QLineEdit* line) {
 TargetForm::TargetForm() : m_sshRsa(new QCheckBox("Allow SHA-1 signatures (ssh-rsa)")) {
     auto* board = makeLayout<QFormLayout>(m_boardFields, 0, 8);
     m_way->addItems({"SSH", "A command, such as adb or a container's exec"});
-    addField(
-        board, "Reach it by", m_way,
-        "Without SSH, any command will do that gives a shell on its standard input and output.");
+    addField(board, "Connect with", m_way,
+             "Without SSH, you can use any command that gives a shell on its standard input and "
+             "output.");
     m_command =
         addLine(board, "viaCommand", "Command", "adb shell -T, or docker exec -i NAME sh",
                 "It runs on this computer, and must ask nothing and open no terminal. It is "
@@ -43,9 +43,9 @@ TargetForm::TargetForm() : m_sshRsa(new QCheckBox("Allow SHA-1 signatures (ssh-r
     auto* extras = makeLayout<QFormLayout>(m_boardExtras, 0, 8);
     auto* rest = makeLayout<QFormLayout>(nullptr, 0, 8);
     makeColumn(more, 0, 8, {rest, m_boardExtras});
-    m_timeout = addLine(rest, "timeout", "Time-out", {},
-                        "A link that is silent for this long counts as cut, and its run ends. "
-                        "Lengthen it for a board that is slow under load.");
+    m_timeout = addLine(rest, "timeout", "Timeout", {},
+                        "A connection with no data for this long counts as lost, and its run ends. "
+                        "Increase the timeout for a board that is slow under load.");
     m_agent = addFile(extras, "agent", "Agent", "chosen for the target",
                       "Your own build of latlab-agent, for a processor other than x86-64 or ARM.");
     m_knownHosts = addFile(extras, "knownHosts", "Known hosts", "~/.ssh/known_hosts",
@@ -120,7 +120,7 @@ void TargetForm::fill(const Target& target) {
     m_timeout->setText(qs(exactTime(target.timeout)));
     m_sshRsa->setChecked(target.allowSshRsa);
     m_root->clear();
-    m_root->addItems({"Only what the login has", "Through sudo"}); // in the order of RootAccess
+    m_root->addItems({"No root access", "Through sudo"}); // in the order of RootAccess
     if (m_local) {
         m_root->addItem("Through pkexec");
     }

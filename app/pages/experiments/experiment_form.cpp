@@ -20,8 +20,8 @@ QFormLayout* makeJudgingRows(QLineEdit* deadline, QComboBox* statistic) {
     auto* rows = makeLayout<QFormLayout>(nullptr, 0, 6);
     addField(rows, "Deadline", deadline,
              "The longest delay that your application tolerates, such as 100 us.");
-    addField(rows, "Judge by", statistic,
-             "The figure of each trial that is compared. A percentile is steadier, and so needs "
+    addField(rows, "Statistic", statistic,
+             "The statistic of each trial that is compared. A percentile is steadier, and so needs "
              "fewer rounds. Only the maximum shows a fix for a rare stall.");
     return rows;
 }
@@ -74,8 +74,8 @@ QWidget* ExperimentForm::buildComparing() {
     auto* rows = makeLayout<QFormLayout>(nullptr, 0, 6);
     addField(rows, "Preset", m_preset, "An experiment to start from.");
     addField(rows, "Rounds", m_rounds,
-             "A round tries every combination once, in shuffled order. It takes three to conclude "
-             "anything, and more find smaller effects.");
+             "A round tries every combination once, in shuffled order. A conclusion needs at least "
+             "three rounds, and more rounds find smaller effects.");
     auto* part = new QWidget;
     makeColumn(part, 0, 6, {rows, makeLabel("Vary", "section"), m_factors});
     return part;

@@ -38,9 +38,9 @@ private:
     std::function<void()> m_changed;
     QTabBar* m_mode;
     QComboBox* m_preset = named(makeComboBox(), "experimentPreset");
-    QLineEdit* m_rounds = makeLine("rounds", "like 10");
-    QLineEdit* m_budget = makeLine("budget", "like 10 min");
-    QLineEdit* m_deadline = makeLine("experimentDeadline", "like 100 us");
+    QLineEdit* m_rounds = makeLine("rounds", "e.g. 10");
+    QLineEdit* m_budget = makeLine("budget", "e.g. 10 min");
+    QLineEdit* m_deadline = makeLine("experimentDeadline", "e.g. 100 us");
     QComboBox* m_statistic = makeComboBox();
     FactorList* m_factors;
     TestForm* m_test;

@@ -20,7 +20,7 @@ ExperimentPage::ExperimentPage(TargetList& targets, DatabaseThread& database)
           "Which change really helps?",
           "One run before and one after mostly compares noise. An experiment tries each "
           "combination many times in shuffled order, and says which differences are real. Or let "
-          "the lab find your tuning. Either way, the target ends as it began.")) {
+          "the lab find your tuning. Either way, the target's settings are restored afterwards.")) {
     setObjectName("page");
     m_view->offers->addWidget(m_offer);
     auto* results =
@@ -64,7 +64,7 @@ QWidget* ExperimentPage::buildControls() {
 QWidget* ExperimentPage::buildStoredBar() {
     m_stored->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_stored->setToolTip(tip("The experiments and searches that you have made."));
-    m_resume->setToolTip(tip("Makes the trials that it lacks, on its own targets."));
+    m_resume->setToolTip(tip("Runs the experiment's remaining trials, on its original targets."));
     auto* bar = new QWidget;
     makeRow(bar, 0, 6, {{m_stored, 1}, m_resume, m_export, m_delete});
     return bar;
@@ -188,7 +188,7 @@ void ExperimentPage::refreshControls() {
     }
     try {
         const ExperimentPlan plan = m_form->plan();
-        m_status->setText(isLocked() ? "Another run is going on."
+        m_status->setText(isLocked() ? "Another run is in progress."
                                      : qs(effortText(plan) + " on " +
                                           (plan.varies("target")            ? "each target in turn"
                                            : plan.target == localTargetName ? "this computer"

@@ -63,8 +63,8 @@ void askToExport(QWidget* parent, const Experiment& experiment,
 TuningOffer::TuningOffer(Reach reach, OnFailure failed)
     : m_reach(std::move(reach)), m_failed(std::move(failed)) {
     QPushButton* keeping = makeButton("Keep this tuning", "keepTuning", "action");
-    keeping->setToolTip(tip("Makes these fixes, until you undo them in the checklist or the target "
-                            "reboots."));
+    keeping->setToolTip(
+        tip("Applies these fixes, until you undo them in the checklist or the target reboots."));
     connect(keeping, &QPushButton::clicked, this, [this] { adopt({.keep = true}); });
     auto* row = makeRow(this, 0, 6, {keeping});
     for (const auto& [text, name, format] :

@@ -45,7 +45,7 @@ QLayout* LearnPage::buildHead() {
     QPushButton* load = makeButton("Load lessons…", "loadLessons");
     load->setToolTip(tip("Adds a trainer's folder of lessons, and remembers it."));
     m_worksheet->setToolTip(
-        tip("Your predictions, figures, plots and explanations, as PDF or HTML."));
+        tip("Your predictions, results, plots and explanations, as PDF or HTML."));
     m_reload->setToolTip(tip("Reads the folder again, after a lesson was edited."));
     auto* row = makeRow(nullptr, 0, 6, {makeHeading("Learn", 1.7), Gap{8}, {m_summary, 1}});
     for (QPushButton* button : {m_reload, m_forget, load, m_worksheet, m_reset}) {

@@ -39,8 +39,8 @@ QLayout* LessonView::buildHead() {
     new QShortcut(QKeySequence("Alt+Right"), this, [this] { next(); });
     new QShortcut(QKeySequence("Alt+Left"), this,
                   [this] { goTo(m_step - std::min<std::size_t>(m_step, 1)); });
-    m_next->setToolTip(tip("Alt+Right goes on, and Alt+Left goes back. A step that is not done can "
-                           "be left for later."));
+    m_next->setToolTip(tip("Alt+Right goes forward, and Alt+Left goes back. A step that is not "
+                           "done can be left for later."));
     m_next->setMinimumWidth(fontMetrics().horizontalAdvance("Skip this step") + 30);
     m_title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     return makeRow(nullptr, 0, 10, {back, {m_title, 1}, m_stepRow, m_next});

@@ -149,7 +149,7 @@ QString StepPanel::planText(const Target& target) const {
     return qs("Measures for " + fixedText(std::ceil(seconds), 0) + " s on " +
               (onBoards > 0 ? (onBoards < m_step.runs.size() ? name + " and " : "") +
                                   "practice boards. With booting, allow a few minutes."
-               : counted ? name + ", by a clock that can take many times as long."
+               : counted ? name + ", by an emulated clock, so it can take many times as long."
                          : name + '.'));
 }
 

@@ -17,8 +17,8 @@ CommandLines::CommandLines() : m_own(new CodeBlock), m_cyclictest(new CodeBlock)
     m_own->setObjectName("latlabLine");
     m_cyclictest->setObjectName("cyclictestLine");
     m_paste->setPlaceholderText("Paste a cyclictest line here to fill in the settings");
-    m_paste->setToolTip(
-        tip("Old lines work too. Where a line is silent, cyclictest's defaults count."));
+    m_paste->setToolTip(tip("Command lines of older versions work too. Options that are not given "
+                            "take cyclictest's defaults."));
     m_outcome->hide();
     makeColumn(this, 10, 5, {m_own, m_cyclictest, m_remark, m_paste, m_outcome});
     // Read only pasted text at once. A half-typed line can differ, such as -p 9 before -p 90.

@@ -282,7 +282,7 @@ void MeasurePage::refreshControls() {
     if (const auto cause = away ? m_controller->linkFailure() : std::nullopt) {
         m_link->showWarnings(
             {{"reconnecting",
-              "Reconnecting. The run goes on without us, and its samples will be fetched. " +
+              "Reconnecting. The run continues on the target, and its samples will be fetched. " +
                   cause->message}});
     } else {
         m_link->hide();

@@ -138,7 +138,7 @@ QStringList HistoryPlot::describe(double key) const {
         lines << qs(name + ": " + roundedTime(static_cast<double>(maxNs)));
     }
     const QString time = QDateTime::fromSecsSinceEpoch(std::llround(key)).toString("ddd HH:mm");
-    return lines.isEmpty() ? lines : QStringList("Worst around " + time) + lines;
+    return lines.isEmpty() ? lines : QStringList("Maximum around " + time) + lines;
 }
 
 } // namespace latlab::app

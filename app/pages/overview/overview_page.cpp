@@ -66,9 +66,9 @@ QLayout* OverviewPage::buildHeading() {
     connect(all, &QPushButton::clicked, this, [this] { m_table->tickAll(true); });
     connect(none, &QPushButton::clicked, this, [this] { m_table->tickAll(false); });
     m_stop->setToolTip(tip("Ends the runs of the ticked targets, and keeps them."));
-    m_pickUp->setToolTip(tip("Fetches and follows the runs that were left to the ticked targets."));
-    m_giveUp->setToolTip(tip("For ticked targets that will not come back: closes their runs with "
-                             "what has arrived."));
+    m_pickUp->setToolTip(tip("Fetches and follows the detached runs on the ticked targets."));
+    m_giveUp->setToolTip(tip("For ticked targets that stay unreachable: closes their runs with the "
+                             "data received so far."));
     for (const auto& [button, action] :
          {std::pair(m_stop, &Fleet::stop), {m_pickUp, &Fleet::pickUp}}) {
         connect(button, &QPushButton::clicked, this, [this, action = action] {
@@ -79,7 +79,7 @@ QLayout* OverviewPage::buildHeading() {
     }
     connect(m_giveUp, &QPushButton::clicked, this, &OverviewPage::giveUp);
     return makeRow(nullptr, 0, 6,
-                   {makeHeading("Overview", 1.7), Gap{6}, m_count, all, none, Stretch{}, m_giveUp,
+                   {makeHeading("Dashboard", 1.7), Gap{6}, m_count, all, none, Stretch{}, m_giveUp,
                     m_pickUp, m_stop});
 }
 
@@ -96,10 +96,11 @@ QLayout* OverviewPage::buildForm() {
         bar->addLayout(field, 1);
     };
     add("Preset", m_preset, "What each ticked target runs. Save your own on the Measure page.");
-    add("Duration", m_duration, "In place of the preset's length, such as 12 h or 7 d.");
-    add("Deadline", m_deadline, "In place of the preset's. A miss raises a desktop notification.");
+    add("Duration", m_duration, "Overrides the preset's length, such as 12 h or 7 d.");
+    add("Deadline", m_deadline,
+        "Overrides the preset's deadline. A deadline miss raises a desktop notification.");
     addItems(bar, {m_keep, m_start});
-    m_start->setToolTip(tip("On each ticked target that is not measuring yet."));
+    m_start->setToolTip(tip("Starts the preset on each ticked target that is not measuring yet."));
     connect(m_start, &QPushButton::clicked, this, &OverviewPage::start);
     connect(m_preset, &QComboBox::currentIndexChanged, this, &OverviewPage::followForm);
     connect(m_duration, &QLineEdit::textChanged, this, &OverviewPage::followForm);
@@ -120,8 +121,7 @@ QWidget* OverviewPage::buildPlot() {
             readHistories();
         });
     }
-    QLabel* hint =
-        makeLabel("The worst sample of each five minutes, here and in the table", "muted");
+    QLabel* hint = makeLabel("The maximum of each five minutes, here and in the table", "muted");
     addItems(bar, {Gap{8}, {hint, 1}});
     return makeCard(6, 4, {bar, {m_plot, 1}});
 }
@@ -139,14 +139,15 @@ void OverviewPage::hideEvent(QHideEvent* /*event*/) {
 
 void OverviewPage::listPresets() {
     const auto list = [this](std::vector<Preset> presets) {
-        const QString chosen = m_preset->currentText();
+        const QString chosen = m_preset->currentData().toString();
         m_preset->clear();
         m_presets = std::move(presets);
         for (const Preset& preset : m_presets) {
-            m_preset->addItem(qs(preset.name));
+            m_preset->addItem(qs(preset.title.empty() ? preset.name : preset.title),
+                              qs(preset.name));
             m_preset->setItemData(m_preset->count() - 1, tip(preset.help), Qt::ToolTipRole);
         }
-        m_preset->setCurrentIndex(std::max(m_preset->findText(chosen), 0));
+        m_preset->setCurrentIndex(std::max(m_preset->findData(chosen), 0));
     };
     if (m_presets.empty()) {
         list(builtInPresets());
@@ -215,11 +216,11 @@ void OverviewPage::giveUp() {
             names.push_back(connection->target().name);
         }
     }
-    confirmLoss(this, "Give up?",
+    confirmLoss(this, "Abandon the runs?",
                 "The runs on " + qs(fullList(names)) +
-                    " will be closed with what has arrived. A target that is still alive goes on "
-                    "measuring, until \"latlab stop\" ends its run.",
-                "Give up", [this, names] {
+                    " will be closed with the data received so far. A target that is still running "
+                    "continues to measure, until \"latlab stop\" ends its run.",
+                "Abandon", [this, names] {
                     for (const std::string& name : names) {
                         m_fleet.giveUp(name);
                     }
@@ -292,8 +293,8 @@ void OverviewPage::showActions() {
     m_start->setText(idle == 1 ? "Start on 1 target" : QString("Start on %1 targets").arg(idle));
     m_start->setEnabled(idle > 0);
     for (const auto& [button, verb, count] : {std::tuple(m_stop, "Stop", going + waiting),
-                                              {m_pickUp, "Pick up", waiting},
-                                              {m_giveUp, "Give up", lost}}) {
+                                              {m_pickUp, "Attach to", waiting},
+                                              {m_giveUp, "Abandon", lost}}) {
         button->setText(QString("%1 %2 %3").arg(verb).arg(count).arg(count == 1 ? "run" : "runs"));
         button->setVisible(count > 0);
     }

@@ -17,16 +17,17 @@ struct TargetsColumn {
 constexpr int firstStatistic = 4;
 constexpr std::array<TargetsColumn, 8> targetsColumns{{
     {"Target", "a-board-with-a-long-name",
-     "Tick those to act on. Double-click one to see its run."},
+     "Tick the targets to start or stop. Double-click one to see its run."},
     {"Kernel", "6.12.10 PREEMPT_DYNAMIC (voluntary)", "Its version and preemption model."},
-    {"State", "", "Of its latest run."},
+    {"State", "", "The state of the target's latest run."},
     {"Findings", "8 fail, 88 warn", "What the checklist found when the latest run began."},
-    {"Current", "88.8 ms", "The worst sample so far in the five minutes under way."},
+    {"Current", "88.8 ms", "The maximum so far in the current five minutes."},
     {"Min", "88.8 ms",
      "The lowest 5-minute maximum in the time shown. It needs five whole minutes."},
     {"Mean", "88.8 ms",
      "The mean of the 5-minute maxima in the time shown. It needs five whole minutes."},
-    {"Max", "88.8 ms", "The worst sample in the time shown, in the runs of the latest run's test."},
+    {"Max", "88.8 ms",
+     "The maximum in the time shown, over all runs with the same test as the latest run."},
 }};
 
 QColor colourOf(TargetStatus::Tone tone, const Theme& theme) {

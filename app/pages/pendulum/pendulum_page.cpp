@@ -20,7 +20,7 @@ struct SwitchKind {
 };
 
 constexpr std::array<SwitchKind, 3> switchKinds{{
-    {"policy", "Priority", "Runs the controller under SCHED_FIFO, ahead of every ordinary thread."},
+    {"policy", "Priority", "Runs the controller under SCHED_FIFO, ahead of every normal thread."},
     {"mlockall", "mlockall",
      "Keeps the controller's memory in RAM. It matters only once memory runs short."},
     {"pinned", "Affinity",
@@ -33,10 +33,9 @@ std::vector<Warning> warningsOnStage(const Run& run) {
     for (const Warning& warning : run.warnings) {
         if (warning.id == "not-realtime") {
             warnings.push_back(
-                {warning.id,
-                 "Pendulum A could not be tuned, so both will fall under load. A practice "
-                 "board needs no rights. " +
-                     warning.message});
+                {warning.id, "Pendulum A could not be tuned, so both will fall under load. A "
+                             "practice board needs no privileges on this computer. " +
+                                 warning.message});
         } else if (warning.id == "memory-not-locked" || warning.id == "load-died") {
             warnings.push_back(warning);
         }
@@ -149,19 +148,19 @@ QWidget* PendulumPage::buildActions() {
         });
     }
     row->addStretch();
-    addControl(row, m_nudge, "N", "Flicks both poles alike.", [this] {
+    addControl(row, m_nudge, "N", "Gives both poles the same push.", [this] {
         m_nudgedRight = !m_nudgedRight;
         m_controller->steer(Nudge{0, m_nudgedRight});
         m_controller->steer(Nudge{1, m_nudgedRight});
     });
     addControl(
         row, m_stall, "S",
-        "Holds the CPUs at priority 99 for three times the limit, up to 100 ms. No tuning helps "
+        "Blocks the CPUs at priority 99 for three times the limit, up to 100 ms. No tuning helps "
         "against that.",
         [this] { m_controller->switchLoad(topplingStall(m_player->current()->limitNs()), true); });
     addControl(row, m_replay, "R",
-               "The latest fall in slow motion, beside the stall that caused it. Again for the one "
-               "before, and Esc to end.",
+               "The latest fall in slow motion, beside the stall that caused it. Press again for "
+               "the previous fall, or Esc to end the replay.",
                [this] { m_player->replay(); });
     return bar;
 }
@@ -302,7 +301,7 @@ QString PendulumPage::caption() const {
                    : qs("Two controllers balance simulated poles on " +
                         (connection.target().isLocal() ? "this computer"
                                                        : connection.target().name) +
-                        ". Only their real latency can topple them.");
+                        ". Only their real latency can make the poles fall.");
     }
     if (!isMeasuring()) {
         const std::string cure = cureSentence(*playback);
@@ -315,7 +314,8 @@ QString PendulumPage::caption() const {
         std::ranges::any_of(m_loads, [](const auto& load) { return load.second->isChecked(); });
     const std::string pace =
         playback->run().wasEmulated() && std::abs(std::log(playback->pace())) > 0.3
-            ? " The board's clock runs at " + fixedText(playback->pace(), 1) + " times ours."
+            ? " The board's clock runs at " + fixedText(playback->pace(), 1) +
+                  " times the speed of this computer's."
             : "";
     return qs(demonstrationHint(*playback, loaded) + pace);
 }

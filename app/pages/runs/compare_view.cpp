@@ -31,7 +31,7 @@ QLayout* CompareView::buildToolbar() {
          {std::tuple("Overlaid", "overlaid", m_stacked,
                      "All runs in one plot, or each in its own."),
           {"Counts", "counts", m_fractions,
-           "As shares of each run's samples, runs of different lengths are alike in height."},
+           "With fractions of each run's samples, runs of different lengths have the same height."},
           {"Log", "compareLog", m_linear, "The scale of the histogram's latency axis."}}) {
         auto* pair = new QButtonGroup(this);
         for (QPushButton* button : {makeButton(first, name), second}) {
@@ -78,12 +78,12 @@ QWidget* CompareView::buildTables() {
     for (QWidget* page : std::initializer_list<QWidget*>{m_statistics, m_differences, evidence}) {
         pages->addWidget(page);
     }
-    for (const char* title : {"Figures", "What differed", "Evidence"}) {
+    for (const char* title : {"Statistics", "What differed", "Evidence"}) {
         m_tabs->addTab(title);
     }
     m_tabs->setDrawBase(false);
     m_tabs->setUsesScrollButtons(false);
-    m_baseline->setToolTip(tip("The run that becomes A, and that the others are set against."));
+    m_baseline->setToolTip(tip("The run that becomes A, and that the others are compared with."));
     m_baseline->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_baseline->setMinimumContentsLength(28);
     connect(m_tabs, &QTabBar::currentChanged, pages, &QStackedWidget::setCurrentIndex);

@@ -37,7 +37,7 @@ private:
     QLabel* m_credit = named(makeParagraph({}, "muted"), "credit");
     Banner* m_warnings = new Banner("comparisonWarnings");
     QPushButton* m_stacked = makeButton("Stacked", "stacked");
-    QPushButton* m_fractions = makeButton("Shares", "shares");
+    QPushButton* m_fractions = makeButton("Fractions", "shares");
     QPushButton* m_linear = makeButton("Linear", "compareLinear");
     QComboBox* m_reference;
     QComboBox* m_baseline = named(makeComboBox(), "baseline", "Baseline");

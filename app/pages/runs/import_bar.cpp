@@ -65,7 +65,7 @@ void ImportBar::importData(const QMimeData& data) {
 void ImportBar::begin(ImportRequest request) {
     if (m_request) {
         m_failure->showFailure(
-            usageFailure("busy", "Another import is going on.", "Wait for it, or cancel it."));
+            usageFailure("busy", "Another import is in progress.", "Wait for it, or cancel it."));
         show();
         return;
     }

@@ -64,7 +64,7 @@ QLayout* RunsPage::buildActions() {
         "Results of cyclictest, rtla, oslat, hwlatdetect, jitterdebugger and Xenomai, CSV, or a "
         "colleague's .latlab file (Ctrl+O). You can also drop files on the window."));
     m_paste->setToolTip(tip("Imports a tool's output from the clipboard (Ctrl+V)."));
-    m_samples->setToolTip(tip("Three kernels under a memory load, and one at rest, as measured on "
+    m_samples->setToolTip(tip("Three kernels under a memory load, and one idle, as measured on "
                               "emulated practice boards."));
     m_compare->setToolTip(tip("Select two or more runs, with Ctrl or Shift."));
     m_again->setToolTip(tip("The same test, settings and loads, on the same target."));
@@ -255,7 +255,7 @@ void RunsPage::undoDeletion() {
     m_database.ask(
         this, [ids](RunListStore store) { store.restoreRuns(ids); },
         [this, ids] {
-            say("Brought " + runsPhrase(ids) + " back.", !m_deletions.empty());
+            say("Restored " + runsPhrase(ids) + ".", !m_deletions.empty());
             m_table->selectRuns(ids);
             refresh();
         },
