@@ -38,7 +38,7 @@ TEST_CASE("the checklist of a huge machine") {
         window.clickRow("pages", 1);
         REQUIRE(window.says("check", "Check again"));
     });
-    for (const char* tab : {"Priority", "Affinity", "Ladder", "Overview"}) {
+    for (const char* tab : {"Priority", "Affinity", "Thread priorities", "Summary"}) {
         window.clickTab(tab);
         QCoreApplication::processEvents();
     }

@@ -186,7 +186,7 @@ TEST_CASE("growth with the number of runs") {
     std::printf("1,000 and 10,000 runs\n");
     printCommands(databases, {"runs", "runs --json", "runs --search timer"});
     for (const auto& [what, page, table] :
-         {std::tuple("the Runs page", runsPage, "runs"), {"the Overview page", 4, "overview"}}) {
+         {std::tuple("the Runs page", runsPage, "runs"), {"the Dashboard page", 4, "overview"}}) {
         printGrowth(what, databases, [&, page = page, table = table](const std::string& database) {
             return medianMs(3, [&] {
                 const Window window(database);

@@ -93,7 +93,8 @@ TEST_CASE("suggested boot parameters are verified after the reboot and the run i
     }
     const Board rebooted({"--kernel", "plain", "--append", parameters}, port);
     const Json report = rebooted.latlab({"check"}).json();
-    CHECK_THAT(verdictOn(report, "boot-parameters"), has("pass") && has("In force: " + parameters));
+    CHECK_THAT(verdictOn(report, "boot-parameters"),
+               has("pass") && has("In effect: " + parameters));
     for (const char* id :
          {"affinity", "nohz-full", "rcu-offload", "irq-threading", "irq-affinity"}) {
         CHECK_THAT(verdictOn(report, id), has("pass: "));

@@ -82,7 +82,7 @@ TEST_CASE("a delay in the responder appears at its size") {
     CHECK(run["metrics"]["page_faults"] == 0);
     CHECK(run["peer"]["name"] == "local");
     CHECK_THAT(warningIn(run, "delay-planted"), has("30 ms"));
-    CHECK_THAT(warningIn(run, "one-machine"), has("no view from outside"));
+    CHECK_THAT(warningIn(run, "one-machine"), has("not an external measurement"));
     CHECK(latlabSays({"show", "1", "--json"}).json() == run);
     CHECK(scratch.runEnds());
     termios after{};
@@ -227,11 +227,12 @@ TEST_CASE("an external test that cannot start says why and leaves nothing runnin
     refused({port}, 3, "cannot listen on 127.0.0.1");
     refused({"address=0.0.0.0"}, 2, "stands for all addresses");
     refused({"listen=eth0"}, 2, "is not an IP address");
-    refused({"link=serial", "device=/dev/null", "peer_device=/dev/null"}, 3, "is no serial port");
+    refused({"link=serial", "device=/dev/null", "peer_device=/dev/null"}, 3,
+            "is not a serial port");
     refused({"link=gpio", "device=/dev/none", "peer_device=/a", "lines=0,1", "peer_lines=0,1"}, 3,
             "cannot be found");
     refused({}, 3, "On the peer, 127.0.0.1", {"--peer", "127.0.0.1:" + std::to_string(freePort())});
-    refused({}, 2, "cannot go on alone", {"--detach"});
+    refused({}, 2, "cannot be detached", {"--detach"});
     CHECK(latlabSays({"runs", "--json"}).json().empty());
     CHECK(scratch.runEnds());
 }

@@ -196,7 +196,7 @@ TEST_CASE("a replay has the switches with which its stall began") {
     run->metrics["falls"] = 2;
     CHECK(cureSentence(playback).empty());
     run->events = {{800'000'000, Event::Kind::LoadOn, "stall", {}}};
-    CHECK_THAT(demonstrationHint(playback, true), has("You held the CPUs"));
+    CHECK_THAT(demonstrationHint(playback, true), has("You blocked the CPUs"));
 }
 
 TEST_CASE("the playhead moves smoothly at the pace of any target") {

@@ -68,7 +68,7 @@ TEST_CASE("a probed program goes on when the lab attaches or leaves or is killed
     CHECK(again.json()["total"]["samples"] == 300);
     CHECK(again.json()["verdict"] == "met");
     CHECK(again.json()["series"][0]["in_force"]["interval_ns"] == 1'000'000);
-    CHECK_THAT(warningIn(again.json(), "not-realtime"), has("ordinary"));
+    CHECK_THAT(warningIn(again.json(), "not-realtime"), has("normal thread"));
     CHECK(program.isRunning());
     CHECK(statField(program.id(), 10) - faults < 8); // its own code may still have been coming in
 }

@@ -169,7 +169,7 @@ TEST_CASE("without rights a default run warns and an explicit policy is refused"
     const Words command{"run", "--json", "--loops", "20", "--agent", ordinaryAgent(scratch)};
     const Outcome relaxed = latlabSays(command);
     CHECK(relaxed.status == 0);
-    CHECK_THAT(relaxed.errors, has("ordinary thread")); // said at the start, not only at the end
+    CHECK_THAT(relaxed.errors, has("normal thread")); // said at the start, not only at the end
     CHECK_THAT(warningIn(relaxed.json(), "not-realtime"), has("RLIMIT_RTPRIO") && has("--sudo"));
     CHECK(relaxed.json()["settings"]["policy"] == "fifo");
     CHECK(relaxed.json()["series"][0]["in_force"]["policy"] == "other");

@@ -130,7 +130,7 @@ TEST_CASE("a detached run that is killed on its target keeps its samples and say
 TEST_CASE("what cannot be detached is refused before a run is stored") {
     const Scratch scratch;
     const auto [words, cause] = GENERATE(table<Words, const char*>(
-        {{{"--detach", "--load", "network"}, "cannot go on alone"},
+        {{{"--detach", "--load", "network"}, "cannot be detached"},
          {{"--detach", "--record-in", "records"}, "full path"},
          {{"--detach", "--record-in", "/no/such/folder"}, "/no/such/folder"},
          {{"--record-in", "/tmp"}, "--detach"}}));

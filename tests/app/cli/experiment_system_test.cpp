@@ -82,7 +82,7 @@ TEST_CASE("an experiment that is killed or stopped leaves the target as it was a
     Process first({built("latlab"), "experiment", "--vary", "idle-states=off,on", "--rounds", "4",
                    "--cpus", "0", "--loops", "500"});
     REQUIRE(first.prints("Round 2"));
-    CHECK_THAT(latlabSays({"experiment", "--resume", "1"}).errors, has("is going on"));
+    CHECK_THAT(latlabSays({"experiment", "--resume", "1"}).errors, has("Experiment 1 is running"));
     REQUIRE(waitUntil([&] { return system.state() != before; }));
     first.signal(signal);
     CHECK(first.finish().status == (signal == SIGINT ? 130 : -1));

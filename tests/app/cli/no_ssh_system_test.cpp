@@ -113,7 +113,7 @@ TEST_CASE("the loads of an agent alone end when it is killed") {
 TEST_CASE("the agent alone refuses what it cannot do before it measures") {
     const Scratch scratch;
     const auto [words, complaint] =
-        GENERATE(table<Words, std::string>({{Words(), "needs a file"},
+        GENERATE(table<Words, std::string>({{Words(), "needs an output file"},
                                             {{"-o", "/dev/null"}, "not a plain file"},
                                             {{"-o", "/no/such/folder"}, "Cannot write"},
                                             {{"-o", "-", "--test", "stream"}, "second machine"},

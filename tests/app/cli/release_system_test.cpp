@@ -24,7 +24,11 @@ void checkKept(const Json& now, const Json& released, const std::set<std::string
             CAPTURE(released.value("name", ""), key);
             for (const Json& step : Json::diff(value, now.at(key))) { // objects may gain keys
                 CAPTURE(step);
-                CHECK((step["op"] == "add" && !step["path"].get<std::string>().ends_with('-')));
+                const auto path = step["path"].get<std::string>();
+                // Why a check matters is not read from the run: it is today's text.
+                const bool reworded =
+                    key == "checks" && step["op"] == "replace" && path.ends_with("/why");
+                CHECK((reworded || (step["op"] == "add" && !path.ends_with('-'))));
             }
         }
     }
@@ -81,8 +85,10 @@ TEST_CASE("a database of release 0.1 opens whole, whether it can be written or n
         }
     }
     CHECK(judged == releasedVerdicts.size());
-    checkKept(latlabSays({"experiment", "--show", "1", "--json", "--db", db}).json(),
-              Json::parse(releasedFile("experiment.json")));
+    const Json experiment = latlabSays({"experiment", "--show", "1", "--json", "--db", db}).json();
+    checkKept(experiment, Json::parse(releasedFile("experiment.json")), {"summary"});
+    CHECK(experiment.at("summary") ==
+          "There are too few rounds to conclude anything: 2 of the 3 that are needed.");
 }
 
 TEST_CASE("a new database has the tables of a migrated one, and an older one is refused") {

@@ -72,12 +72,12 @@ TEST_CASE("a fix in the window is a trial unless it is kept") {
             settle(window);
             CHECK(system.read(governorFile()) == (button[0] == 'u' ? "ondemand" : "performance"));
         }
-        CHECK_THAT(window.text("card.governor"), has("pass") && has("Trial: 1 in force"));
+        CHECK_THAT(window.text("card.governor"), has("pass") && has("Temporary: 1 applied"));
         for (const char* button : {"apply.idle-states", "keep.idle-states"}) {
             window.click(button);
             settle(window);
         }
-        CHECK_THAT(window.text("card.idle-states"), has("Kept: 1 in force"));
+        CHECK_THAT(window.text("card.idle-states"), has("Kept: 1 applied"));
     }
     CHECK(waitUntil([&] { return system.read(governorFile()) == "ondemand"; }));
     CHECK(system.read(idleState) == "1");
@@ -99,7 +99,7 @@ TEST_CASE("all changes are shown before they are made and can be exported and un
     window.click("applyReviewed");
     settle(window);
     CHECK(cellOf(window, "journal", rowWith(window, "journal", 1, "IRQ 30 (eth0)"), 4) ==
-          "in force");
+          "applied");
     CHECK_THAT(window.text("checklistNotes"), has("CPUs kept free of other tasks is refused"));
     CHECK(cellOf(window, "journal", rowWith(window, "journal", 1, "/proc/irq/default_smp_affinity"),
                  3) == "CPU 0");
@@ -131,7 +131,7 @@ TEST_CASE("a safeguard is changed only once its risk is ticked") {
     window.click("applyReviewed");
     settle(window);
     window.clickTab("Priority");
-    CHECK_THAT(window.text("card.rt-throttling"), has("Risk: ") && has("locks its CPU up"));
+    CHECK_THAT(window.text("card.rt-throttling"), has("Risk: ") && has("locks up its CPU"));
     CHECK_FALSE(window.find("apply.rt-throttling")->isEnabled());
     CHECK_FALSE(window.find("effect.rt-throttling")->isEnabled());
     CHECK(system.read(throttling) == "50000000");
@@ -266,7 +266,7 @@ TEST_CASE("the page copes with 256 CPUs and thousands of threads") {
     openChecklist(window);
     CHECK(window.find<QAbstractButton>("cpu.255")->isChecked());
     CHECK(window.main.width() == 1280);
-    window.clickTab("Ladder");
+    window.clickTab("Thread priorities");
     CHECK(window.find<QTableView>("ladder")->model()->rowCount() > 5000);
 }
 
@@ -283,7 +283,7 @@ TEST_CASE("the ladder reorders a real kernel's threads until the window disconne
     window.clickRow("pages", 1);
     window.click("check");
     settle(window);
-    window.clickTab("Ladder");
+    window.clickTab("Thread priorities");
     window.clickRow("ladder", rowWith(window, "ladder", 1, "irq/10-eth0"));
     window.click("moveUp");
     window.click("moveUp");
@@ -297,7 +297,7 @@ TEST_CASE("the ladder reorders a real kernel's threads until the window disconne
     settle(window);
     CHECK(board.shell(priority) == "81");
     window.clickRow("pages", 0);
-    CHECK_THAT(window.text("disconnect"), has("undo the trials"));
+    CHECK_THAT(window.text("disconnect"), has("undo changes"));
     window.click("disconnect");
     CHECK(waitUntil([&] { return board.shell(priority) == "50"; }));
 }

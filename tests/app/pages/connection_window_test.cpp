@@ -48,7 +48,7 @@ TEST_CASE("a board is added and trusted and measured and still known after a res
         window.click("goMeasure");
         window.click("start");
         REQUIRE(waitUntil([&] { return window.samples() > 0; }));
-        CHECK(window.says("warnings", "ordinary thread"));
+        CHECK(window.says("warnings", "normal thread"));
         window.stop();
         CHECK(latlabSays({"show", "1", "--json"}).json()["target"] == "bench");
     }

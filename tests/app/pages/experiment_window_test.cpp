@@ -86,7 +86,7 @@ TEST_CASE("the window finds the one fix that matters and keeps it when asked", "
     const Window window;
     window.clickRow("pages", experimentsRow);
     window.clickTab("Find my tuning");
-    CHECK(window.says("experimentStatus", "takes a deadline"));
+    CHECK(window.says("experimentStatus", "needs a deadline"));
     window.type("experimentDeadline", "100ms");
     window.type("budget", "2min");
     window.type("timer.duration", "400ms");
@@ -99,7 +99,7 @@ TEST_CASE("the window finds the one fix that matters and keeps it when asked", "
     CHECK_THAT(window.text("conclusion"), has("CPU frequency"));
     CHECK(system.state() == before);
     window.click("keepTuning");
-    CHECK(window.says("tuningStatus", "in force"));
+    CHECK(window.says("tuningStatus", "The tuning is applied"));
     CHECK(system.read(governor) == "performance");
     CHECK(latlabSays({"check", "--json"}).json()["tuning"].at(0)["owner"] == "kept");
 }

@@ -171,7 +171,7 @@ TEST_CASE("a run without a verdict says why, in a colour of its own") {
     CHECK(window.shown("verdictReasons") == nullptr);
     window.stop(); // before the preset's minute is over
     CHECK(window.says("verdict", "No verdict on the 1 min deadline, because the run ended early"));
-    CHECK(window.says("verdictReasons", "of the 1 min that were asked for"));
+    CHECK(window.says("verdictReasons", "of the 1 min that were requested"));
     CHECK(window.find("maximum")->property("role") == "undecided");
 }
 

@@ -92,7 +92,7 @@ TEST_CASE("a long run outlives a lost link and the window and is offered at the 
         REQUIRE(waitUntil([&] { return !window.main.isVisible(); }));
     }
     const Window window;
-    CHECK(window.says("waitingRuns", "was left going on board"));
+    CHECK(window.says("waitingRuns", "was left running on board"));
     window.click("pickUp");
     CHECK(waitUntil([&] { return window.samples() > samples; }));
     CHECK(window.says("timer.duration", "1 h"));

@@ -131,7 +131,7 @@ TEST_CASE("a lesson is taken by clicks and its progress is kept until it is rese
         window.type("lesson.interval", "1ms");
         window.pick("lessonLength", "Long runs");
         window.click("carryOut");
-        CHECK(window.says("lessonVerdict", "“The second”. The measurement bears that out"));
+        CHECK(window.says("lessonVerdict", "“The second”. The measurement confirms that"));
         CHECK(window.says("step2", "✓"));
         window.click("nextStep");
         window.click("choice1");

@@ -68,8 +68,9 @@ TEST_CASE("a test that the target lacks is greyed out with the option that it ne
     const auto item = [&](const char* label) {
         return tests->model()->index(tests->findText(label), 0);
     };
-    CHECK_FALSE(item("Hardware gaps").flags().testFlag(Qt::ItemIsEnabled));
-    CHECK(item("Hardware gaps").data(Qt::ToolTipRole).toString().contains("CONFIG_HWLAT_TRACER"));
+    CHECK_FALSE(item("Hardware latency").flags().testFlag(Qt::ItemIsEnabled));
+    CHECK(
+        item("Hardware latency").data(Qt::ToolTipRole).toString().contains("CONFIG_HWLAT_TRACER"));
     CHECK(item("Interrupt latency").flags().testFlag(Qt::ItemIsEnabled));
 }
 
@@ -150,7 +151,7 @@ TEST_CASE("a pasted cyclictest line fills the form and both lines follow the for
     QGuiApplication::clipboard()->setText(
         "sudo cyclictest -l100000 -m -n -Sp90 -i200 -h400 -q --smi\n");
     QTest::keyClick(window.find("paste"), Qt::Key_V, Qt::ControlModifier);
-    CHECK(window.says("pasteOutcome", "no counterpart: --smi"));
+    CHECK(window.says("pasteOutcome", "no equivalent and are ignored: --smi"));
     CHECK(window.text("timer.priority") == "90");
     CHECK(window.text("timer.interval") == "200 µs");
     window.type("timer.priority", "70");

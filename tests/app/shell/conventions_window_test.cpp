@@ -126,7 +126,7 @@ TEST_CASE("a menu's entry works the shown page's control, and is grey without on
     CHECK(chooseEntry(window, "Delete runs"));
     CHECK(window.says("notice", "Deleted run 1"));
     CHECK(chooseEntry(window, "Undo deletion"));
-    CHECK(window.says("notice", "Brought run 1 back"));
+    CHECK(window.says("notice", "Restored run 1"));
 
     CHECK(chooseEntry(window, "Add a board…"));
     CHECK(window.find<QListWidget>("pages")->currentRow() == 0);
@@ -238,7 +238,7 @@ TEST_CASE("F1 opens the manual, and each link in it leads to a page or a heading
     QTest::keyClick(&window.main, Qt::Key_F1);
     auto* manual = window.find<QTextBrowser>("manual");
     std::vector links{manual->source()};
-    chooseEntry(window, "Keys");
+    chooseEntry(window, "Keyboard shortcuts");
     links.push_back(manual->source());
     for (std::size_t i = 0; i < links.size(); ++i) {
         const QUrl link = links[i];

@@ -120,7 +120,7 @@ TEST_CASE("a verdict states its evidence and its limits") {
     CHECK_THAT(claimOf(run).doesNotSupport, has("under load"));
     run.state = RunState::Interrupted;
     CHECK_THAT(claimOf(run).evidence + claimOf(run).doesNotSupport,
-               !has("No miss") && has("bounds nothing"));
+               !has("No miss") && has("gives no upper bound"));
     run.deadline = 50us;
     CHECK_THAT(claimOf(run).evidence, has("1 miss in"));
     CHECK_THAT(claimOf(imported(dataFile("cyclictest-histogram.txt"), {.deadline = 1ms})).evidence,
@@ -132,7 +132,7 @@ TEST_CASE("the caption of a stretch has no verdict, and the whole run's maximum"
     run.deadline = 100us;
     const Run calm = runInRange(run, {0, 1'000'000'000}, {tallyOf({20'000})});
     CHECK_THAT(rangeCaption(run, calm).subtitle,
-               has("Only the stretch") && has("900 µs, which missed") && !has("Met"));
+               has("Only the time range") && has("900 µs, which missed") && !has("Met"));
 }
 
 TEST_CASE("a comparison lists what differed, and nothing else") {
@@ -150,12 +150,12 @@ TEST_CASE("a comparison lists what differed, and nothing else") {
     runs.push_back(imported(dataFile("cyclictest-histogram.txt")));
     CHECK(differencesTable(runs) ==
           TextTable{{"In", "What", "A", "B", "C"},
-                    {"kernel", "Preemption", "Not preemptible", "PREEMPT_RT", "not on record"},
-                    {"kernel", "Version", "#1 SMP", "#1 SMP PREEMPT_RT", "not on record"},
-                    {"command line", "isolcpus", "absent", "1", "not on record"},
-                    {"tuning", "/proc/sys/vm/stat_interval", "not changed", "10", "not on record"},
-                    {"settings", "priority", "80", "95", "not on record"},
-                    {"loads", "cpu", "off", "on, percent=30", "not on record"}});
+                    {"kernel", "Preemption", "Not preemptible", "PREEMPT_RT", "not recorded"},
+                    {"kernel", "Version", "#1 SMP", "#1 SMP PREEMPT_RT", "not recorded"},
+                    {"command line", "isolcpus", "absent", "1", "not recorded"},
+                    {"tuning", "/proc/sys/vm/stat_interval", "not changed", "10", "not recorded"},
+                    {"settings", "priority", "80", "95", "not recorded"},
+                    {"loads", "cpu", "off", "on, percent=30", "not recorded"}});
     CHECK_THAT(comparisonSentence(runs), has("B has the lowest maximum: 30.0 µs"));
     const TextTable statistics = comparisonTable(runs).cells;
     CHECK(std::tie(statistics.at(4).back(), statistics.at(5).back()) ==
@@ -185,7 +185,7 @@ TEST_CASE("a comparison warns of runs that are not comparable") {
     CHECK(idsOfWarnings(runs).at(0) == "max-unknown");
     CHECK_THAT(comparisonSentence(runs), has("≥ 3.00 µs") && !has("lower maximum"));
     CHECK(comparisonTable(runs).cells.at(3).back() == "–");
-    CHECK_THAT(comparisonSentence(runs), has("Too little is on record"));
+    CHECK_THAT(comparisonSentence(runs), has("Too little was recorded"));
     runs[1] = steadyRun(1000, 20'000, 1min);
     runs[1].state = RunState::Interrupted;
     CHECK_THAT(comparisonSentence(runs), has("≥ 20.0 µs") && !has("lower maximum"));

@@ -45,7 +45,7 @@ TEST_CASE("a quiet hardware run says so and claims no maximum") {
     run.elapsedNs = 5'000'000'000;
     run.metrics = {{"nmi_count", 2}, {"cpus_unsampled", 0}};
     CHECK(verdictSentence(run) == "No gap above 10 µs in 5.0 s.");
-    CHECK_THAT(testSentence(run), has("2 NMIs") && has("does not tell its SMI"));
+    CHECK_THAT(testSentence(run), has("2 NMIs") && has("does not report its SMI"));
 }
 
 TEST_CASE("readings and live metrics are stored with their updates and only once") {

@@ -108,7 +108,7 @@ TEST_CASE("only a real-time kernel passes as one") {
              {"#1 SMP PREEMPT_DYNAMIC Sun", "none voluntary full (lazy)", Status::Warn, "lazy"},
              {"#1 SMP PREEMPT_DYNAMIC Sun", "none (voluntary) full", Status::Fail, "voluntary"},
              {"#1 SMP PREEMPT_DYNAMIC Sun", "(none) voluntary full", Status::Fail, "none"},
-             {"#1 SMP PREEMPT_DYNAMIC Sun", "", Status::Warn, "takes root"},
+             {"#1 SMP PREEMPT_DYNAMIC Sun", "", Status::Warn, "needs root"},
              {"#1 SMP Sun", "", Status::Fail, "none or voluntary"}}));
     Snapshot snapshot = stockSnapshot();
     snapshot.files.erase("/sys/kernel/realtime");
@@ -241,8 +241,8 @@ TEST_CASE("a boot parameter that the kernel ignored is told from a missing one")
     CHECK(findingOf(snapshot, "boot-parameters", {.advice = advice}).status == Status::Warn);
     snapshot.files["/proc/irq/default_smp_affinity"] = "7"; // by a script, not at boot
     CHECK_THAT(findingOf(snapshot, "boot-parameters", {.advice = advice}).found,
-               has("In force: isolcpus=managed_irq,domain,3.") &&
-                   has("not in force: nohz_full=3.") &&
+               has("In effect: isolcpus=managed_irq,domain,3.") &&
+                   has("not in effect: nohz_full=3.") &&
                    has("Not added: irqaffinity=0-2 rcu_nocbs=3."));
 }
 

@@ -163,12 +163,12 @@ TEST_CASE("a pasted line means what it means to cyclictest") {
 
 TEST_CASE("what a pasted line cannot do is said") {
     CHECK_THAT(join(parseCyclictestLine("cyclictest -b 100 --tracemark -A 5").remarks, " "),
-               has("ordinary thread") && has(": --tracemark -A"));
+               has("normal thread") && has(": --tracemark -A"));
     const auto [line, complaint] =
         GENERATE(table<const char*, const char*>({{"ls -l", "not a cyclictest"},
                                                   {"cyclictest -Z", "\"-Z\""},
                                                   {"cyclictest --nope", "\"--nope\""},
-                                                  {"cyclictest -m -p", "lacks its value"},
+                                                  {"cyclictest -m -p", "needs a value"},
                                                   {"cyclictest -p 200", "from 1 to 99"},
                                                   {"cyclictest -i $X", "shell variable"},
                                                   {"cyclictest -a !0", "Connect to it first"},
@@ -194,6 +194,6 @@ TEST_CASE("settings that would starve a target or mislead are refused") {
     CHECK_THAT(refusal("hardware", {{"width", "101ms"}, {"window", "1s"}}), has("100 ms"));
     CHECK_THAT(refusal("jitter", {{"source", "rtc"}, {"interval", "15ms"}}), has("67 Hz"));
     CHECK_THAT(failureOf([] { makeRunRequest("hardware", {}, {}, "5us", ""); }).message,
-               has("go unseen"));
+               has("might not be detected"));
     CHECK_THAT(failureOf([] { parseLoad("stall:length=6ms,period=10ms"); }).message, has("half"));
 }
