@@ -80,6 +80,17 @@ Intent intentFrom(const Options& options) {
     return parseIntent(options.cpus, options.priority, options.process, options.keptIrqs);
 }
 
+/// The same, with the stored requirement as the default. A check needs no database.
+Intent intentOnTarget(const Options& options) {
+    Intent typed = intentFrom(options);
+    try {
+        return typedRequirement(options).over(storedRequirement(options)).intent();
+    } catch (const Failure& failure) {
+        std::cerr << "The stored requirement is not used. " << failure.message << '\n';
+        return typed;
+    }
+}
+
 int printReport(const Report& report, const Run* runToRepeat, const Options& options) {
     if (options.json) {
         Json document = toJson(report);
@@ -222,12 +233,12 @@ int checkCommand(const Options& options) {
         return printReport(judgeStoredRun(options, intent), nullptr, options);
     }
     Checker checker(options);
-    const Report& report = checker.check(intent);
+    const Report& report = checker.check(intentOnTarget(options));
     return printReport(report, checker.checklist().runToRepeat().get(), options);
 }
 
 int applyCommand(const Options& options) {
-    const Intent intent = intentFrom(options);
+    const Intent intent = intentOnTarget(options);
     Checker checker(options);
     checker.check(intent);
     const auto checks = checksFrom(options);
@@ -271,7 +282,7 @@ int undoCommand(const Options& options) {
 }
 
 int exportCommand(const Options& options) {
-    const Intent intent = intentFrom(options);
+    const Intent intent = intentOnTarget(options);
     Checker checker(options);
     const Report& report = checker.check(intent);
     const auto checks = checksFrom(options);

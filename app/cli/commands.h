@@ -3,7 +3,7 @@
 
 #include "agent/common/verdict/verdict.h"
 #include "app/cli/options.h"
-#include "core/model/presets.h"
+#include "core/model/requirement.h"
 #include "core/store/database_thread.h"
 
 #include <QEventLoop>
@@ -24,6 +24,7 @@ struct Interrupted {
     int signal = 0;
 };
 
+int requireCommand(const Options& options);
 int runCommand(Options options);
 /// Also handles "stop", which attaches to collect the remaining samples.
 int attachCommand(Options options);
@@ -33,12 +34,18 @@ int compareCommand(const Options& options);
 int importCommand(const Options& options);
 /// Needs a QApplication; any Qt platform plugin will do.
 int exportRunsCommand(const Options& options);
-/// Also handles "tune find". To write a file, "experiment" needs a QApplication.
+/// Also handles "tune find" and "tune guide". To write a file, "experiment" needs a QApplication.
 int experimentCommand(const Options& options);
 int checkCommand(const Options& options);
 int applyCommand(const Options& options);
 int undoCommand(const Options& options);
 int exportCommand(const Options& options);
+
+/// The requirement that the options state by themselves.
+Requirement typedRequirement(const Options& options);
+/// The one that is stored for the target, unless the options ignore it. It is named on standard
+/// error.
+Requirement storedRequirement(const Options& options);
 
 /// Overrides the preset with the test options. The settings stay as typed, and are not checked.
 Preset withTestOptions(Preset preset, const Options& options);

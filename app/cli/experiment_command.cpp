@@ -7,8 +7,10 @@
 #include "core/experiment/experiment_data.h"
 #include "core/experiment/experiment_store.h"
 #include "core/experiment/experiment_text.h"
+#include "core/experiment/guide_text.h"
 #include "core/experiment/search.h"
 #include "core/model/check_texts.h"
+#include "core/model/run_labels.h"
 #include "core/text/run_json.h"
 #include "core/util/save_file.h"
 
@@ -17,6 +19,15 @@
 
 namespace latlab::cli {
 namespace {
+
+ExperimentPlan guideFrom(const Options& options) {
+    const ExperimentOptions& own = options.experiment;
+    ExperimentPlan plan = guidePlan(typedRequirement(options).over(storedRequirement(options)),
+                                    options.target, own.trialLength);
+    plan.name = options.name.empty() ? plan.name : checkedName(options.name);
+    plan.statistic = own.statistic.empty() ? plan.statistic : tailStatisticNamed(own.statistic);
+    return plan;
+}
 
 ExperimentPlan planFrom(const Options& options) {
     const ExperimentOptions& own = options.experiment;
@@ -58,7 +69,7 @@ ExperimentPlan planFrom(const Options& options) {
     plan.rounds = own.rounds.empty() ? plan.rounds : parseRounds(own.rounds);
     plan.statistic = own.statistic.empty() ? plan.statistic : tailStatisticNamed(own.statistic);
     plan.budget = own.search ? parseBudget(own.budget) : Nanoseconds(0);
-    return checkedPlan(plan);
+    return checkedPlan(withRequirement(plan, storedRequirement(options)));
 }
 
 Experiment storedExperiment(const Options& options) {
@@ -78,7 +89,7 @@ Experiment storedExperiment(const Options& options) {
     DatabaseThread database(options.database);
     Experiment experiment =
         await(database, [&](ExperimentStore store) { return store.loadExperiment(*id); });
-    if (options.experiment.search && !experiment.plan.isSearch()) {
+    if (options.experiment.search && !experiment.plan.findsTuning()) {
         throw usageFailure("usage", "Experiment " + typed + " is not a search for a tuning.",
                            "Use \"latlab experiment\".");
     }
@@ -104,7 +115,7 @@ int listExperiments(const Options& options) {
 
 int printEffort(const ExperimentPlan& plan, bool json) {
     const Json trials =
-        plan.isSearch() ? Json() : Json(std::ssize(plan.combinations()) * plan.rounds);
+        plan.findsTuning() ? Json() : Json(std::ssize(plan.combinations()) * plan.rounds);
     std::cout << (json ? dumped({{"expected_ns", plan.expectedTime().count()},
                                  {"trial_count", trials}},
                                 2)
@@ -118,7 +129,10 @@ std::string resultText(const Experiment& experiment) {
     if (const std::vector<Cell> cells = cellsOf(experiment); !cells.empty()) {
         text += '\n' + tableText(cellsTable(cells), 1);
     }
-    if (const std::vector<Effect> effects = effectsOf(experiment); !effects.empty()) {
+    if (experiment.plan.isGuide()) {
+        text +=
+            '\n' + tableText(stepsTable(experiment), 2) + wrapped(methodText(experiment.plan), 0);
+    } else if (const std::vector<Effect> effects = effectsOf(experiment); !effects.empty()) {
         text += '\n' + tableText(effectsTable(experiment.plan, effects), 1) +
                 wrapped(methodText(experiment.plan), 0);
     }
@@ -136,7 +150,9 @@ std::string resultText(const Experiment& experiment) {
 bool offerTuning(ExperimentSession& session, const Options& options, bool mayAsk) {
     const Experiment& search = session.experiment();
     const bool finding = options.experiment.search;
-    if (!hasFoundTuning(search)) {
+    // A guide's files also hold the C code for the user's program.
+    if (!hasFoundTuning(search) &&
+        (!search.plan.isGuide() || confirmation(search) == nullptr || options.output.empty())) {
         if (finding && (options.experiment.keep || !options.output.empty())) {
             std::cerr << "There is no tuning to keep or export.\n";
         }
@@ -146,10 +162,9 @@ bool offerTuning(ExperimentSession& session, const Options& options, bool mayAsk
     if (keep || (finding && !options.output.empty())) {
         std::cerr << session.adoptTuning(keep);
     }
-    if (!keep) {
-        std::cerr
-            << "\nThe search left the target as it was. To keep the tuning, or to export it:\n  "
-            << tuningLine(search, "apply") << "\n  " << tuningLine(search, "export") << '\n';
+    if (!keep && hasFoundTuning(search)) {
+        std::cerr << "\nThe lab left the target as it was. To keep the tuning, or to export it:\n  "
+                  << tuningLine(search, "apply") << "\n  " << tuningLine(search, "export") << '\n';
     }
     return keep;
 }
@@ -194,7 +209,10 @@ int concludeExperiment(ExperimentSession& session, const Options& options,
         if (format) {
             writeExperiment(experiment, options, *format);
         }
-        if (experiment.plan.isSearch()) {
+        if (const std::string& path = options.experiment.report; !path.empty()) {
+            saveFile(path, app::exportExperiment(experiment, reportFormatFor(path), {}, false));
+        }
+        if (experiment.plan.findsTuning()) {
             json["tuning"]["kept"] = false;
             json["tuning"]["kept"] =
                 session.signal() == 0 && offerTuning(session, options, !options.json && !showing);
@@ -210,12 +228,15 @@ int concludeExperiment(ExperimentSession& session, const Options& options,
     }
     const int failed = failure ? report(*failure, false) : status::done;
     if (experiment.state() == ExperimentState::Stopped) {
-        std::cerr << "\"latlab " << (experiment.plan.isSearch() ? "tune find" : "experiment")
+        std::cerr << "\"latlab "
+                  << (experiment.plan.isGuide()    ? "tune guide"
+                      : experiment.plan.isSearch() ? "tune find"
+                                                   : "experiment")
                   << " --resume " << experiment.id << "\" continues it.\n";
     }
     return failure                 ? failed
            : session.signal() != 0 ? status::signalBase + session.signal()
-           : !showing && experiment.plan.isSearch()
+           : !showing && experiment.plan.findsTuning()
                ? static_cast<int>(statusOf(judgementOfSearch(experiment), RunState::Finished))
                : status::done;
 }
@@ -228,15 +249,22 @@ int experimentCommand(const Options& options) {
         return listExperiments(options);
     }
     experimentFormatFrom(options);
+    if (!own.report.empty()) {
+        reportFormatFor(own.report);
+    }
     const bool isNew = own.resume.empty() && own.show.empty();
     Experiment experiment =
-        isNew ? Experiment{.plan = planFrom(options)} : storedExperiment(options);
+        isNew ? Experiment{.plan = own.guide ? guideFrom(options) : planFrom(options)}
+              : storedExperiment(options);
     if (own.dryRun) {
         return printEffort(experiment.plan, options.json);
     }
-    const bool measuring = isNew || (own.show.empty() && experiment.next());
+    const bool measuring = isNew || (own.show.empty() && !experiment.isFinished());
     ExperimentSession session(options, std::move(experiment));
-    const std::optional<Failure> failure = measuring ? session.carryOut() : std::nullopt;
+    const std::optional<Failure> failure = !measuring ? std::nullopt
+                                           : session.experiment().plan.isGuide()
+                                               ? session.takeGuide()
+                                               : session.carryOut();
     if (session.experiment().id != 0) {
         return concludeExperiment(session, options, failure);
     }

@@ -2,8 +2,10 @@
 
 #include "agent/common/util/text.h"
 #include "app/cli/commands.h"
+#include "core/experiment/experiment_store.h"
 #include "core/experiment/experiment_text.h"
 #include "core/experiment/experimenter.h"
+#include "core/experiment/guide_text.h"
 #include "core/store/target_store.h"
 
 #include <iostream>
@@ -27,10 +29,9 @@ std::optional<Failure> ExperimentSession::carryOut() {
     TargetAccess access;
     Experimenter experimenter(m_connections, access, m_database, m_experiment);
     QEventLoop loop;
-    bool announced = false;
     QObject::connect(&experimenter, &Experimenter::changed, &loop, [&] {
         const Experiment& experiment = experimenter.experiment();
-        if (experiment.id != 0 && !std::exchange(announced, true)) {
+        if (experiment.id != 0 && !std::exchange(m_announced, true)) {
             m_live.clear();
             std::cerr << "Measuring experiment " << experiment.id << ". "
                       << effortText(experiment.plan) << ".\n";
@@ -50,12 +51,51 @@ std::optional<Failure> ExperimentSession::carryOut() {
     return experimenter.failure();
 }
 
-bool ExperimentSession::asksToKeep() {
-    const Answer answer = askOnTerminal(
-        {Question::Kind::Text, "Keep this tuning on " + displayName(m_experiment.plan.target) +
-                                   " until a reboot (yes/no)?"},
-        m_interrupts.descriptor());
+std::optional<Failure> ExperimentSession::takeGuide() {
+    if (!m_options.yes &&
+        !agrees("The guide makes temporary changes on " + displayName(m_experiment.plan.target) +
+                ", and undoes them. Start")) {
+        throw usageFailure("not-confirmed", "Nothing was changed.",
+                           "Answer yes on a terminal, or pass --yes.");
+    }
+    std::optional<Failure> failure = carryOut();
+    std::cerr << (failure ? "" : wrapped(baselineConclusion(m_experiment), 0));
+    for (auto step = openStep(m_experiment); step && !failure && m_signal == 0;
+         step = openStep(m_experiment)) {
+        const StepResult result = resultOf(m_experiment, *step);
+        std::cerr << '\n' << textsOf(*step).title << '\n' << wrapped(textsOf(*step).what, 2);
+        for (const std::string& line : foundLines(m_experiment, result)) {
+            std::cerr << wrapped(line, 2);
+        }
+        std::cerr << wrapped(changeText(m_experiment, result), 2);
+        const bool applies =
+            m_options.yes || result.switched.empty() || agrees("Apply and measure");
+        if (m_signal = m_interrupts.take(); m_signal != 0) {
+            break;
+        }
+        auto choices = m_experiment.plan.guide.value().choices;
+        choices.at(*step) = applies ? StepChoice::Apply : StepChoice::Skip;
+        m_experiment = await(m_database, [&](ExperimentStore store) {
+            return store.saveChoices(m_experiment.id, choices);
+        });
+        failure = m_experiment.next() ? carryOut() : std::nullopt;
+        std::cerr << wrapped(stepConclusion(m_experiment, resultOf(m_experiment, *step)), 2);
+        for (const std::string& line : codeLines(m_experiment, result)) {
+            std::cerr << "    " << line << '\n';
+        }
+    }
+    return failure;
+}
+
+bool ExperimentSession::agrees(const std::string& question) {
+    const Answer answer =
+        askOnTerminal({Question::Kind::Text, question + " (yes/no)?"}, m_interrupts.descriptor());
     return answer == "yes" || answer == "y";
+}
+
+bool ExperimentSession::asksToKeep() {
+    return !m_options.yes && agrees("Keep this tuning on " + displayName(m_experiment.plan.target) +
+                                    " until a reboot");
 }
 
 std::string ExperimentSession::adoptTuning(bool keep) {

@@ -14,6 +14,8 @@ public:
 
     /// Returns the failure if the experiment was aborted.
     std::optional<Failure> carryOut();
+    /// The same for a guide. It explains each step, and asks before it unless the options say yes.
+    std::optional<Failure> takeGuide();
     /// Asks whether to keep the tuning, but only on a terminal.
     bool asksToKeep();
     /// Keeps the search's tuning if `keep` is set, and exports it if the options name a folder.
@@ -24,12 +26,16 @@ public:
     [[nodiscard]] int signal() const { return m_signal; }
 
 private:
+    /// False if the user says anything but yes, or if there is no terminal.
+    bool agrees(const std::string& question);
+
     const Options& m_options;
     Experiment m_experiment;
     Interrupts m_interrupts;
     DatabaseThread m_database;
     LiveBlock m_live;
     std::vector<std::shared_ptr<Connection>> m_connections;
+    bool m_announced = false;
     int m_signal = 0;
 };
 

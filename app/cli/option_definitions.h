@@ -25,7 +25,14 @@ inline void addChoice(CLI::App& command, const char* flag, std::string& value,
     command.add_option(flag, value, help)->check(CLI::IsMember(choices));
 }
 
+// For the subcommands that take a requirement, or a part of one.
+void addNoRequirementFlag(CLI::App& command, Options& options);
+void addIntentOptions(CLI::App& app, Options& options);
+void addRequirementOptions(CLI::App& command, Options& options);
+void addRequireOptions(CLI::App& command, Options& options);
+
 // For the subcommands that measure or tune.
+void addGuideOptions(CLI::App& command, Options& options);
 void addTuningExportOptions(CLI::App& command, Options& options, const char* folderHelp);
 CLI::Option* addSetOption(CLI::App& app, Options& options, const std::string& help);
 void addRunOptions(CLI::App& run, Options& options);

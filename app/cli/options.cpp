@@ -35,18 +35,9 @@ void addTargetOptions(CLI::App& app, Options& options) {
          "Close the connection after this time without data (default: 10 s)");
 }
 
-void addIntentOptions(CLI::App& app, Options& options) {
-    addValue(app, "--cpus", options.cpus, "LIST",
-             "The CPUs for real-time work (default: a suggestion)");
-    addValue(app, "--priority", options.priority, "N",
-             "The priority of the real-time work (default: 80)");
-    addValue(app, "--process", options.process, "NAME|PID", "Check your own program too");
-    addRepeated(app, "--keep-irq", options.keptIrqs, "NAME",
-                "An interrupt that the work needs; may be repeated");
-}
-
 void addCheckOptions(CLI::App& check, Options& options) {
     addIntentOptions(check, options);
+    addNoRequirementFlag(check, options);
     CLI::Option* config = addValue(check, "--kernel-config", options.kernelConfig, "FILE",
                                    "Check a .config or config.gz, with no target")
                               ->excludes("--process");
@@ -67,6 +58,7 @@ void addTuneOptions(CLI::App& action, Options& options) {
     if (action.get_name() == "undo") {
         return;
     }
+    addNoRequirementFlag(action, options);
     CLI::Option* thread = addValue(action, "--thread", options.thread, "NAME|TID",
                                    "Change one thread, and only the checks named");
     thread->needs(
@@ -104,6 +96,8 @@ Commands addCommands(CLI::App& app, Options& options) {
         commands.emplace_back(parent.add_subcommand(name, help), action);
         addOptions(*commands.back().first, options);
     };
+    add(app, "require", requireCommand, addRequireOptions,
+        "State or print what you need from a target, as the default for the rest");
     add(app, "run", runCommand, addRunOptions, "Measure, store the run and print it");
     add(app, "attach", attachCommand, addAttachOptions,
         "Follow a detached run to its end, or collect it afterwards");
@@ -120,6 +114,8 @@ Commands addCommands(CLI::App& app, Options& options) {
         "Find what keeps a target from being real-time");
     CLI::App& tune =
         *app.add_subcommand("tune", "Find, apply, undo or export the fixes")->require_subcommand(1);
+    add(tune, "guide", experimentCommand, addGuideOptions,
+        "Take the steps of tuning in order, and measure what each one gains");
     add(tune, "apply", applyCommand, addTuneOptions,
         "Apply the fixes, until \"tune undo\" or a reboot");
     add(tune, "undo", undoCommand, addTuneOptions, "Restore the settings that the lab changed");

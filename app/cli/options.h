@@ -32,7 +32,7 @@ struct ResultOptions {
     bool dark = false;
 };
 
-/// The options of "experiment" and "tune find".
+/// The options of "experiment", "tune find" and "tune guide".
 struct ExperimentOptions {
     std::vector<std::string> factors;
     std::string rounds;
@@ -41,7 +41,10 @@ struct ExperimentOptions {
     std::string resume;
     std::string show;
     std::string plot = "histograms";
-    bool search = false; ///< For "tune find".
+    std::string trialLength;
+    std::string report;
+    bool search = false; ///< For "tune find" and "tune guide".
+    bool guide = false;
     bool list = false;
     bool dryRun = false;
     bool keep = false;
@@ -85,6 +88,9 @@ struct Options {
 
     std::string run; ///< The stored run to show, repeat, check, attach to or stop.
 
+    bool ignoresRequirement = false;
+    bool clears = false; ///< For "require".
+    std::string interval;
     std::string cpus;
     std::string priority;
     std::string process;

@@ -55,10 +55,11 @@ Preset withTestOptions(Preset preset, const Options& options) {
 }
 
 int runCommand(Options options) {
-    RunRequest request =
-        options.run.empty()
-            ? withTestOptions(chosenPreset(options), options).request({}, options.name)
-            : repeatFrom(options);
+    RunRequest request = options.run.empty()
+                             ? storedRequirement(options)
+                                   .appliedTo(withTestOptions(chosenPreset(options), options))
+                                   .request({}, options.name)
+                             : repeatFrom(options);
     request.detached = options.detach;
     request.recordFolder = options.recordFolder;
     LiveBlock live;

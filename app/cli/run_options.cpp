@@ -91,6 +91,7 @@ std::vector<CLI::Option*> addTestOptions(CLI::App& run, Options& options, const 
     addSetting("--peer", "peer", "TARGET",
                "The second machine of external and stream (default: local)");
     addSetOption(run, options, "Any setting of the test; may be repeated");
+    addNoRequirementFlag(run, options);
     return run.get_options([&](const CLI::Option* o) { return o != run.get_help_ptr(); });
 }
 
@@ -201,6 +202,23 @@ void addFindOptions(CLI::App& command, Options& options) {
                      "Keep the chosen fixes applied, without asking");
     addTuningExportOptions(command, options, "Write the files that make them permanent here");
     command.callback([&options] { options.experiment.search = true; });
+}
+
+void addGuideOptions(CLI::App& command, Options& options) {
+    ExperimentOptions& own = options.experiment;
+    addRequirementOptions(command, options);
+    addNoRequirementFlag(command, options);
+    addValue(command, "--duration", own.trialLength, "TIME",
+             "The length of one trial; the confirming run is 20 times as long (default: 2s)");
+    addStoredOptions(command, options, "The statistic of a trial to compare (default: p99)");
+    command.add_flag("--yes", options.yes, "Take every step without asking");
+    command.add_flag("--keep", own.keep, "Leave the target's part of the tuning applied");
+    addTuningExportOptions(command, options, "Write the files that make it permanent here");
+    addValue(command, "--report", own.report, "FILE", "Write the report, as .html or .pdf");
+    command.callback([&options] {
+        options.experiment.search = options.experiment.guide = true;
+        options.draws = !options.experiment.report.empty();
+    });
 }
 
 } // namespace latlab::cli

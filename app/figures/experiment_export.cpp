@@ -7,6 +7,7 @@
 #include "app/plots/effects_chart.h"
 #include "app/plots/histogram_grid.h"
 #include "core/experiment/experiment_data.h"
+#include "core/experiment/guide_data.h"
 #include "core/util/lists.h"
 
 namespace latlab::app {
@@ -14,10 +15,9 @@ namespace {
 
 constexpr int experimentWidth = 1136;
 
-Drawing gridDrawing(const Experiment& experiment, const Theme& theme) {
-    const GridContent content(experiment);
+Drawing gridDrawing(const GridContent& content, const Theme& theme, int height = 520) {
     const int rows = std::max(content.rows(), 1);
-    const int each = std::clamp(520 / rows, 130, 400);
+    const int each = std::clamp(height / rows, 130, 400);
     const auto paint = [content, theme, each](QCPPainter& painter, const QRect& area) {
         beginSheet(painter, area, theme.card);
         const int width = area.width() / content.columns();
@@ -69,6 +69,20 @@ Drawing captioned(const Drawing& plot, const Experiment& experiment, const std::
             paint};
 }
 
+std::vector<Drawing> reportDrawings(const Experiment& experiment, const Theme& theme) {
+    std::vector plots{gridDrawing(GridContent(experiment), theme)};
+    if (!experiment.plan.isGuide()) {
+        return {effectsDrawing(experiment, theme), plots.front()};
+    }
+    for (const GuideStep step : guideSteps) {
+        if (const StepResult result = resultOf(experiment, step); result.trialsDone > 0) {
+            plots.push_back(gridDrawing(GridContent(experiment, result), theme,
+                                        result.switched.empty() ? 200 : 360));
+        }
+    }
+    return plots;
+}
+
 } // namespace
 
 void requireExperimentFormat(const ExportFormatInfo& format) {
@@ -87,7 +101,7 @@ std::string exportExperiment(const Experiment& experiment, ExportFormat format, 
             plot == ExperimentPlot::Effects
                 ? captioned(effectsDrawing(experiment, theme), experiment,
                             methodText(experiment.plan), theme)
-                : captioned(gridDrawing(experiment, theme), experiment,
+                : captioned(gridDrawing(GridContent(experiment), theme), experiment,
                             "Each histogram has all the trials of its combination.", theme);
         return preparePicture(sheet, format, {sheet.size * 1.6}, experiment.plan.name)();
     }
@@ -95,9 +109,10 @@ std::string exportExperiment(const Experiment& experiment, ExportFormat format, 
         return format == ExportFormat::Csv ? csvOf(experiment)
                                            : dumped(toJson(experiment), 2) + '\n';
     }
-    const std::vector plots{effectsDrawing(experiment, theme), gridDrawing(experiment, theme)};
+    const std::vector<Drawing> plots = reportDrawings(experiment, theme);
     const auto html = [&](const std::vector<std::string>& markup) {
-        return reportHtml(experiment, markup);
+        return experiment.plan.isGuide() ? guideReportHtml(experiment, markup)
+                                         : reportHtml(experiment, markup);
     };
     return format == ExportFormat::Html ? html(inlineSvgs(plots)) : ReportPages(plots, html).pdf();
 }

@@ -8,6 +8,7 @@
 #include "app/forms/test_form.h"
 #include "app/widgets/parts.h"
 #include "core/session/detaching.h"
+#include "core/util/lists.h"
 
 #include <QTimer>
 
@@ -105,6 +106,15 @@ void SettingsPanel::set(const TypedSettings& typed) {
     m_test->fill(m_test->test().name, all);
     m_cpusFromPreset = false;
     emit changed();
+}
+
+void SettingsPanel::require(const Requirement& requirement) {
+    if (!requirement.isEmpty()) {
+        m_loads->fill(transformed(requirement.loads, parseLoad));
+        m_deadline->setText(qs(requirement.deadline));
+        set(requirement.settingsFor(m_test->test()));
+        leavePreset();
+    }
 }
 
 void SettingsPanel::setTest(const std::string& test, const TypedSettings& typed) {

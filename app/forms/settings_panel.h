@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/widgets/widgets.h"
-#include "core/model/presets.h"
+#include "core/model/requirement.h"
 #include "core/model/run.h"
 #include "core/session/connection.h"
 #include "core/store/database_thread.h"
@@ -29,6 +29,8 @@ public:
 
     /// Changes these settings of the test, and no others.
     void set(const TypedSettings& typed);
+    /// Fills in all that the requirement states.
+    void require(const Requirement& requirement);
     /// Changes the test and all its settings.
     void setTest(const std::string& test, const TypedSettings& typed);
     void fill(const RunRequest& request);

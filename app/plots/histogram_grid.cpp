@@ -2,23 +2,47 @@
 
 #include "app/widgets/widgets.h"
 #include "core/analysis/test_summary.h"
+#include "core/experiment/guide_text.h"
 
 namespace latlab::app {
+namespace {
 
-GridContent::GridContent(const Experiment& experiment)
-    : m_cells(cellsOf(experiment)), m_deadline(parseDeadline(experiment.plan.base.deadline)) {
-    const ExperimentPlan& plan = experiment.plan;
-    // A few histograms go in one column, where their tails are easiest to compare.
-    const std::size_t last = plan.isSearch() ? 1 : plan.factors.back().levels.size();
-    m_columns = static_cast<int>(plan.factors.size() > 1 && last <= 3 && m_cells.size() / last <= 8
-                                     ? last
-                                     : std::min<std::size_t>((m_cells.size() + 2) / 3, 3));
-    m_columns = std::max(m_columns, 1);
+std::vector<Cell> cellsOfStep(const StepResult& result) {
+    const std::string what =
+        std::string(textsOf(result.step).quantity) + ' ' + textsOf(result.step).disturbance;
+    std::vector<Cell> cells{result.before, result.after};
+    cells.front().label = (result.switched.empty() ? "Unchanged: " : "Before: ") + what;
+    cells.back().label = "After";
+    cells.resize(result.switched.empty() ? 1 : 2);
+    return cells;
+}
+
+} // namespace
+
+GridContent::GridContent(std::vector<Cell> cells, std::optional<Nanoseconds> deadline)
+    : m_cells(std::move(cells)), m_deadline(deadline) {
     for (const Cell& cell : m_cells) {
         const std::uint64_t most = std::max(m_frame.samples, cell.total.moments.samples);
         m_frame.merge(cell.total.moments);
         m_frame.samples = most;
     }
+}
+
+GridContent::GridContent(const Experiment& guide, const StepResult& result)
+    : GridContent(cellsOfStep(result),
+                  result.step == ClockStep || result.step == MemoryStep // they time other things
+                      ? std::nullopt
+                      : parseDeadline(guide.plan.base.deadline)) {}
+
+GridContent::GridContent(const Experiment& experiment)
+    : GridContent(cellsOf(experiment), parseDeadline(experiment.plan.base.deadline)) {
+    const ExperimentPlan& plan = experiment.plan;
+    // A few histograms go in one column, where their tails are easiest to compare.
+    const std::size_t last = plan.findsTuning() ? 1 : plan.factors.back().levels.size();
+    m_columns = static_cast<int>(plan.factors.size() > 1 && last <= 3 && m_cells.size() / last <= 8
+                                     ? last
+                                     : std::min<std::size_t>((m_cells.size() + 2) / 3, 3));
+    m_columns = std::max(m_columns, 1);
 }
 
 int GridContent::rows() const {

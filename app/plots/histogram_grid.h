@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/plots/histogram_plot.h"
-#include "core/experiment/results.h"
+#include "core/experiment/guide.h"
 
 #include <QLabel>
 
@@ -12,6 +12,10 @@ namespace latlab::app {
 class GridContent {
 public:
     explicit GridContent(const Experiment& experiment);
+    /// The cells go in one column.
+    GridContent(std::vector<Cell> cells, std::optional<Nanoseconds> deadline);
+    /// A step of the guide, before and after.
+    GridContent(const Experiment& guide, const StepResult& result);
 
     [[nodiscard]] const std::vector<Cell>& cells() const { return m_cells; }
     [[nodiscard]] int columns() const { return m_columns; }

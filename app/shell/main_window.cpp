@@ -3,6 +3,7 @@
 #include "app/pages/checklist/checklist_page.h"
 #include "app/pages/connection/connection_page.h"
 #include "app/pages/experiments/experiment_page.h"
+#include "app/pages/guide/guide_page.h"
 #include "app/pages/learn/learn_page.h"
 #include "app/pages/measure/measure_page.h"
 #include "app/pages/overview/overview_page.h"
@@ -10,9 +11,11 @@
 #include "app/pages/runs/runs_page.h"
 #include "app/shell/menu_bar.h"
 #include "app/shell/notification.h"
+#include "app/shell/requirement_bar.h"
 #include "app/shell/sidebar.h"
 #include "app/shell/tab_order.h"
 #include "app/shell/waiting_bar.h"
+#include "app/views/run_view.h"
 #include "app/views/spike_view.h"
 #include "app/widgets/questions.h"
 #include "app/widgets/theme.h"
@@ -27,10 +30,10 @@ namespace latlab::app {
 
 MainWindow::MainWindow(const std::string& databasePath)
     : m_database(databasePath), m_pages(new QStackedWidget),
-      m_connection(new ConnectionPage(m_targets)),
+      m_connection(new ConnectionPage(m_targets)), m_guide(new GuidePage(m_targets, m_database)),
       m_measure(new MeasurePage(m_targets, m_fleet, m_database)),
       m_checklist(new ChecklistPage(m_targets, m_database, [this] { return m_measure->plan(); })),
-      m_runs(new RunsPage(m_database, [this](const Run& run) { repeat(run); })),
+      m_runs(new RunsPage(m_database, [this](const Run& run) { repeat(run, repeatOf); })),
       m_overview(new OverviewPage(m_targets, m_fleet, m_database,
                                   [this](std::size_t target) { showRunOf(target); })),
       m_pendulum(new PendulumPage(m_targets, m_database)) {
@@ -44,7 +47,14 @@ MainWindow::MainWindow(const std::string& databasePath)
         showPage(m_runs);
         m_runs->chooseFiles();
     });
-    setMenuBar(m_menus);
+    QWidget* requirement = makeRequirementBar(m_targets, [this] {
+        m_editedFrom = m_pages->currentWidget();
+        showPage(m_guide);
+        m_guide->editRequirement();
+    });
+    m_menus->setSizePolicy(QSizePolicy::Maximum, QSizePolicy::Fixed);
+    setMenuWidget(named(new QFrame, "topBar"));
+    makeRow(menuWidget(), {0, 0, 0, 1}, 8, {m_menus, {requirement, 1}});
     setAcceptDrops(true);
     setWindowTitle("Latency Lab");
     setWindowIcon(applicationIcon());
@@ -67,11 +77,15 @@ MainWindow::MainWindow(const std::string& databasePath)
 }
 
 std::vector<MainWindow::Page> MainWindow::makePages() {
-    return {
-        {"Connection", m_connection}, {"Checklist", m_checklist},
-        {"Measure", m_measure},       {"Runs", m_runs},
-        {"Overview", m_overview},     {"Experiments", new ExperimentPage(m_targets, m_database)},
-        {"Pendulum", m_pendulum},     {"Learn", new LearnPage(m_targets, m_database)}};
+    return {{"Connection", m_connection},
+            {"Guide", m_guide},
+            {"Checklist", m_checklist},
+            {"Measure", m_measure},
+            {"Experiments", new ExperimentPage(m_targets, m_database)},
+            {"Runs", m_runs},
+            {"Dashboard", m_overview},
+            {"Pendulum", m_pendulum},
+            {"Learn", new LearnPage(m_targets, m_database)}};
 }
 
 void MainWindow::showPage(QWidget* page) {
@@ -121,7 +135,12 @@ void MainWindow::connectPages() {
         showPage(m_measure);
         m_measure->repeat(request);
     });
-    connectSpikes();
+    connect(m_checklist, &ChecklistPage::confirmRequested, this, [this](const Intent& intent) {
+        showPage(m_measure);
+        m_measure->confirm(intent);
+    });
+    connectGuide();
+    connectRunViews();
     connect(m_checklist, &ChecklistPage::temporaryChangesChanged, m_connection,
             &ConnectionPage::setTemporaryChanges);
     connect(&m_targets.access(), &TargetAccess::released, this, [this] {
@@ -134,7 +153,7 @@ void MainWindow::connectPages() {
         QApplication::alert(this);
     });
     connect(m_pendulum, &PendulumPage::presentingChanged, this, [this](bool presenting) {
-        m_menus->setVisible(!presenting);
+        menuWidget()->setVisible(!presenting);
         m_sidebar->setVisible(!presenting);
         setWindowState(windowState().setFlag(Qt::WindowFullScreen, presenting));
     });
@@ -147,7 +166,41 @@ void MainWindow::showRunOf(std::size_t target) {
     }
 }
 
-void MainWindow::connectSpikes() {
+void MainWindow::connectGuide() {
+    const auto open = [this] {
+        showPage(m_guide);
+        if (m_targets.requirement().isEmpty()) {
+            m_guide->editRequirement();
+        }
+    };
+    connect(m_connection, &ConnectionPage::guideRequested, this, open);
+    connect(m_checklist, &ChecklistPage::guideRequested, this, open);
+    connect(m_sidebar, &Sidebar::pageChosen, this, [this] {
+        m_editedFrom = m_pages->currentWidget() == m_guide ? m_editedFrom : nullptr;
+    });
+    connect(m_guide, &GuidePage::requirementSaved, this,
+            [this] { showPage(m_editedFrom != nullptr ? m_editedFrom : m_guide); });
+    const GuideActions* actions = &m_guide->resultActions();
+    connect(actions, &GuideActions::runRequested, this, [this](std::int64_t id) {
+        showPage(m_runs);
+        m_runs->openSpikesOf(id);
+    });
+    connect(actions, &GuideActions::checkRequested, this, [this](const std::string& id) {
+        showPage(m_checklist);
+        m_checklist->showCheck(id);
+    });
+    connect(actions, &GuideActions::longRunRequested, this,
+            [this](const RunRequest& request, bool isTuningKept) {
+                showPage(m_measure);
+                m_measure->prepare(
+                    request,
+                    std::string(isTuningKept ? "The tuning stays on the target until it reboots. "
+                                             : "") +
+                        "The confirming run is set up for 12 hours: press Start.");
+            });
+}
+
+void MainWindow::connectRunViews() {
     const auto canOpen = [this](const std::string& target) {
         return m_targets.current()->target().name == target ||
                (m_targets.indexOf(target) && !m_targets.access().hasForegroundJob());
@@ -160,6 +213,8 @@ void MainWindow::connectSpikes() {
         }
     };
     for (const QWidget* page : std::initializer_list<QWidget*>{m_measure, m_runs}) {
+        page->findChild<RunView*>()->offerToExplain(
+            [this](const Run& run) { repeat(run, tracedRepeatOf); });
         for (SpikeView* view : page->findChildren<SpikeView*>()) {
             view->linkToChecklists(canOpen);
             connect(view, &SpikeView::checkRequested, this, open);
@@ -167,13 +222,13 @@ void MainWindow::connectSpikes() {
     }
 }
 
-void MainWindow::repeat(const Run& run) {
+void MainWindow::repeat(const Run& run, RunRequest (*requestOf)(const Run&)) {
     const auto own = run.received ? std::nullopt : m_targets.indexOf(run.target);
     if (own ? m_targets.access().hasForegroundJob() || m_targets.access().isInUse(run.target)
             : m_targets.isCurrentBusy()) {
-        throw usageFailure("busy", "Another run is going on.", "Stop it first.");
+        throw usageFailure("busy", "Another run is in progress.", "Stop it first.");
     }
-    const RunRequest request = repeatOf(run);
+    const RunRequest request = requestOf(run);
     showPage(m_measure);
     if (run.received) { // a file must not decide what is run, or where
         m_measure->prepare(

@@ -11,6 +11,7 @@ namespace latlab::app {
 
 class ChecklistPage;
 class ConnectionPage;
+class GuidePage;
 class MeasurePage;
 class MenuBar;
 class PendulumPage;
@@ -44,9 +45,10 @@ private:
     std::vector<Page> makePages();
     void showPage(QWidget* page);
     void connectPages();
-    void connectSpikes();
+    void connectGuide();
+    void connectRunViews();
     void showRunOf(std::size_t target);
-    void repeat(const Run& run);
+    void repeat(const Run& run, RunRequest (*requestOf)(const Run&));
 
     DatabaseThread m_database;
     TargetList m_targets{m_database};
@@ -56,11 +58,13 @@ private:
     MenuBar* m_menus = nullptr;
     // The pages that the shell itself has to reach.
     ConnectionPage* m_connection;
+    GuidePage* m_guide;
     MeasurePage* m_measure;
     ChecklistPage* m_checklist;
     RunsPage* m_runs;
     QWidget* m_overview;
     PendulumPage* m_pendulum;
+    QWidget* m_editedFrom = nullptr; ///< The page to return to after editing the requirement.
     bool m_closing = false;
 };
 

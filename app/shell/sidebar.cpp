@@ -86,7 +86,7 @@ Sidebar::Sidebar(TargetList& targets, const Fleet& fleet, const QStringList& pag
     : m_targets(targets), m_fleet(fleet), m_targetList(makeList("targets")),
       m_pageList(makeList("pages")) {
     setObjectName("sidebar");
-    setFixedWidth(fontMetrics().horizontalAdvance("PREEMPT_DYNAMIC (full)") + 44);
+    setFixedWidth(fontMetrics().horizontalAdvance("PREEMPT_DYNAMIC") + 44);
     auto* logo = new QLabel;
     logo->setPixmap(applicationIcon().pixmap(QSize(24, 24), devicePixelRatioF()));
     auto* title = makeRow(nullptr, 4, 8, {logo, {makeHeading("Latency Lab", 1.2), 1}});
@@ -96,10 +96,14 @@ Sidebar::Sidebar(TargetList& targets, const Fleet& fleet, const QStringList& pag
     for (int i = 0; i < pages.size(); ++i) {
         m_pageList->item(i)->setToolTip(QString("Ctrl+%1").arg(i + 1));
     }
-    makeColumn(this, 10, 6,
+    // In a low window, the list of targets scrolls, and the pages stay in view.
+    m_pageList->setMinimumHeight(static_cast<int>(pages.size()) * (fontMetrics().height() + 14) +
+                                 2);
+    m_targetList->setMinimumHeight(fontMetrics().height() * 2 + 18);
+    makeColumn(this, 6, 4,
                {title,
                 makeLabel("Targets", "section"),
-                m_targetList,
+                {m_targetList, 100},
                 m_add,
                 m_addPractice,
                 makeLabel("Pages", "section"),
@@ -163,7 +167,7 @@ void Sidebar::refresh() {
         item->setFlags(locked ? Qt::NoItemFlags : Qt::ItemIsEnabled | Qt::ItemIsSelectable);
     }
     m_targetList->setCurrentRow(current);
-    m_targetList->setFixedHeight(m_targetList->sizeHintForRow(0) * std::min(count, 6) + 2);
+    m_targetList->setMaximumHeight(m_targetList->sizeHintForRow(0) * std::min(count, 6) + 2);
 }
 
 } // namespace latlab::app

@@ -7,12 +7,12 @@
 namespace latlab::app {
 
 ExperimentView::ExperimentView() : m_effects(new EffectsChart), m_grid(new HistogramGrid) {
-    m_conclusion->setFont(scaledFont(font(), 1.25));
-    QFrame* card = makeCard(14, 6, {m_conclusion, m_setUp, m_remarks, offers, m_effects, m_method});
-    card->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
-    makeColumn(m_statisticsCard, 10, 6, {{m_grid, 1}, m_table});
-
-    makeScrollingColumn(this, {m_warnings, card, {m_statisticsCard, 100}, Stretch{1}});
+    m_conclusion->setFont(scaledFont(font(), 1.1));
+    QFrame* details = makeCard(10, 6, {m_setUp, m_remarks, m_table, m_method});
+    QPushButton* fold = makeFold("Details", "showExperimentDetails", details);
+    auto* head = makeRow(nullptr, 0, 8, {{m_conclusion, 1}, {fold, 0, Qt::AlignTop}});
+    makeColumn(m_plots, 8, 6, {m_effects, {m_grid, 1}});
+    makeScrollingColumn(this, {head, offers, m_warnings, details, {m_plots, 1}});
 }
 
 void ExperimentView::showExperiment(const Experiment& experiment) {
@@ -33,7 +33,7 @@ void ExperimentView::showExperiment(const Experiment& experiment) {
     m_grid->showCells(content);
     m_table->showTable(cellsTable(content.cells()));
     m_table->setFixedHeight(m_table->heightForRows(static_cast<int>(content.cells().size())));
-    m_statisticsCard->setVisible(!content.cells().empty());
+    m_table->setVisible(!content.cells().empty());
 }
 
 } // namespace latlab::app

@@ -26,7 +26,7 @@ private:
     QLabel* m_method = makeParagraph({}, "muted");
     Banner* m_warnings = new Banner("experimentWarnings");
     EffectsChart* m_effects;
-    QFrame* m_statisticsCard = makeCard();
+    QFrame* m_plots = makeCard();
     HistogramGrid* m_grid;
     TextTableView* m_table = new TextTableView("combinations", 0);
     std::pair<std::int64_t, std::size_t> m_drawn{-1, 0}; ///< The id, and the number of trials.

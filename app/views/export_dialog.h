@@ -13,6 +13,7 @@ public:
     ExportDialog(QWidget* parent, DatabaseThread& database, std::vector<Run> runs,
                  const SheetOptions& start = {});
 
+    void setFormat(ExportFormat format) { m_form->setFormat(format); }
     /// Waits for a file that is being written. The dialog stays open if the write fails.
     void reject() override;
 

@@ -35,8 +35,9 @@ RunView::RunView(DatabaseThread& database)
       m_spikes(new SpikeView), m_causes(m_spikes->makeCausesTable()),
       m_statistics(new StatisticsTable), m_details(new FactList),
       m_plotsOrDetails(new QStackedWidget),
-      m_splitter(makeSplitter(buildPlots(), makeCard(6, 0, {m_statistics, m_causes}), 0)) {
-    makeColumn(this, 0, 8,
+      m_splitter(
+          makeSplitter(buildPlots(), makeCard({6, 2, 6, 2}, 0, {m_statistics, m_causes}), 0)) {
+    makeColumn(this, 0, 4,
                {buildHeader(), m_failure, m_rangeFailure, m_reasons, m_warnings, {m_splitter, 1}});
 
     m_redrawTimer.setSingleShot(true);
@@ -91,14 +92,19 @@ QLayout* RunView::buildHeader() {
     m_maximum->setToolTip(tip("The maximum: the worst sample of all. A deadline is met only if the "
                               "maximum does not exceed it."));
     m_maximum->setMinimumWidth(m_maximum->fontMetrics().horizontalAdvance("8.88 ms"));
-    m_verdict->setFont(scaledFont(font(), 1.15));
+    m_verdict->setFont(scaledFont(font(), 1.05));
     auto* grid = makeLayout<QGridLayout>(nullptr, 0, 0);
     grid->setHorizontalSpacing(20);
     grid->addWidget(m_quantity, 0, 0);
     grid->addWidget(m_maximum, 1, 0);
     grid->addWidget(m_title, 0, 1);
     grid->addWidget(m_verdict, 1, 1);
-    grid->addWidget(m_findings, 2, 0, 1, 2);
+    grid->addLayout(makeRow(nullptr, 0, 6, {m_why, m_report}), 0, 2, 2, 1);
+    grid->addWidget(m_findings, 2, 0, 1, 3);
+    m_report->setToolTip(tip("Saves a report on this run, as PDF or HTML."));
+    connect(m_why, &QPushButton::clicked, this, &RunView::askWhy);
+    connect(m_report, &QPushButton::clicked, this,
+            [this] { openExport()->setFormat(ExportFormat::ReportPdf); });
     grid->setColumnStretch(1, 1);
     return grid;
 }
@@ -115,7 +121,7 @@ QWidget* RunView::buildPlots() {
     m_plotsOrDetails->addWidget(plots);
     m_plotsOrDetails->addWidget(details);
 
-    return makeCard(6, 4, {buildToolbar(), {m_plotsOrDetails, 1}});
+    return makeCard(4, 0, {buildToolbar(), {m_plotsOrDetails, 1}});
 }
 
 QLayout* RunView::buildToolbar() {
@@ -154,6 +160,8 @@ QLayout* RunView::buildToolbar() {
     connect(&m_timeline->zoom(), &TimeZoom::changed, this, &RunView::showHint);
     connect(m_wholeRun, &QPushButton::clicked, m_picker, &SpanPicker::clear);
 
+    m_virtual->setCheckable(true);
+    connect(m_virtual, &QPushButton::toggled, this, &RunView::redraw);
     m_showDetails->setCheckable(true);
     m_showDetails->setToolTip(tip("The target, the requested settings and those in effect, the "
                                   "loads' rates and output, and the marks."));
@@ -167,9 +175,9 @@ QLayout* RunView::buildToolbar() {
     connect(save, &QPushButton::clicked, this, &RunView::openExport);
 
     addItems(axisBar, {Gap{8}, tail, m_resetZoom});
-    return makeRow(
-        nullptr, 2, 4,
-        {m_showSpikes, m_axisButtons, m_wholeRun, m_hint, Stretch{}, m_showDetails, save});
+    return makeRow(nullptr, 2, 4,
+                   {m_showSpikes, m_axisButtons, m_wholeRun, m_hint, Stretch{}, m_virtual,
+                    m_showDetails, save});
 }
 
 void RunView::showRun(std::shared_ptr<const Run> run) {
@@ -220,13 +228,53 @@ void RunView::drawHeader(const Run& run) {
         qs(verdictSentence(run)).replace(" s.", "\u00a0s.")); // keeps the unit with its number
     const Claim claim = claimOf(run);
     const bool ended = run.state != RunState::Running;
-    m_findings->setText(qs(testSentence(run) + ' ' + (ended ? claim.evidence : "")).trimmed());
+    m_findings->setText(
+        qs(testSentence(run) + ' ' + (ended && !isCramped() ? claim.evidence : "")).trimmed());
     m_findings->setToolTip(
         claim.evidence.empty() ? "" : tip(claim.supports + ' ' + claim.doesNotSupport));
     m_findings->setVisible(!m_findings->text().isEmpty());
     m_title->setText(qs(runTitle(run)));
     m_failure->showFailure(run.failure);
-    m_warnings->showWarnings(otherWarnings(run, judgement));
+    // Where room is short, a warning that holds for every run of this target shrinks to a link.
+    const std::vector<Warning> warnings = otherWarnings(run, judgement);
+    const bool isFolded =
+        isCramped() && warnings.size() == 1 && warnings.front().id == "virtual-machine";
+    m_virtual->setVisible(isFolded);
+    m_virtual->setToolTip(isFolded ? tip(warnings.front().message) : "");
+    m_warnings->showWarnings(isFolded && !m_virtual->isChecked() ? std::vector<Warning>()
+                                                                 : warnings);
+    drawNextStep(run, judgement.verdict);
+}
+
+bool RunView::isCramped() const {
+    return height() < 36 * fontMetrics().height();
+}
+
+void RunView::resizeEvent(QResizeEvent* /*event*/) {
+    m_redrawTimer.start(10);
+}
+
+void RunView::drawNextStep(const Run& run, Verdict verdict) {
+    const bool canRepeat = m_explain && run.state != RunState::Running && !run.isImported() &&
+                           run.plan.traits().canBeExplained;
+    m_why->setVisible(verdict == Verdict::Missed &&
+                      (run.spikes.empty() ? canRepeat : !m_showSpikes->isChecked()));
+    m_why->setToolTip(
+        tip(run.spikes.empty()
+                ? "Repeats the run with kernel tracing, which shows what delays each spike."
+                : "Shows what delayed each spike."));
+    m_report->setVisible(verdict == Verdict::Met);
+}
+
+void RunView::askWhy() {
+    m_showSpikes->setChecked(true);
+    try {
+        if (m_run->spikes.empty()) {
+            m_explain(Run(*m_run)); // a copy, since the new run replaces this one
+        }
+    } catch (const Failure& failure) {
+        m_rangeFailure->showFailure(failure);
+    }
 }
 
 void RunView::redraw() {
@@ -280,7 +328,7 @@ void RunView::redraw() {
     }
     if (another) {
         m_showDetails->setChecked(false);
-        m_splitter->setSizes({1, m_statistics->preferredHeight() + 14});
+        m_splitter->setSizes({1, m_statistics->preferredHeight(isCramped() ? 1 : 5) + 8});
     }
 }
 
@@ -317,16 +365,16 @@ void RunView::showRange(std::optional<TimeSpan> span) {
         show, m_rangeFailure->onFailure());
 }
 
-void RunView::openExport() {
-    new ExportDialog(this, m_database, {*m_run},
-                     {.plot = m_spikes->isVisible() && !m_run->spikes.empty()
-                                  ? SheetOptions::Plot::Spike
-                                  : SheetOptions::Plot::Histogram,
-                      .linear = m_linear->isChecked(),
-                      .hidden = m_statistics->hiddenSeries(),
-                      .zoom = m_histogram->zoom(),
-                      .range = m_range,
-                      .spike = m_spikes->isVisible() ? m_spikes->position() : 0});
+ExportDialog* RunView::openExport() {
+    return new ExportDialog(this, m_database, {*m_run},
+                            {.plot = m_spikes->isVisible() && !m_run->spikes.empty()
+                                         ? SheetOptions::Plot::Spike
+                                         : SheetOptions::Plot::Histogram,
+                             .linear = m_linear->isChecked(),
+                             .hidden = m_statistics->hiddenSeries(),
+                             .zoom = m_histogram->zoom(),
+                             .range = m_range,
+                             .spike = m_spikes->isVisible() ? m_spikes->position() : 0});
 }
 
 } // namespace latlab::app

@@ -1,6 +1,7 @@
 // A run, live or stored: its verdict, warnings, plots and statistics.
 #pragma once
 
+#include "agent/common/verdict/verdict.h"
 #include "app/widgets/banner.h"
 #include "core/model/run.h"
 #include "core/model/time_range.h"
@@ -13,6 +14,7 @@ class QStackedWidget;
 
 namespace latlab::app {
 
+class ExportDialog;
 class FactList;
 class StatisticsTable;
 class HistogramPlot;
@@ -23,13 +25,20 @@ class TailPlot;
 class TimelinePlot;
 
 class RunView : public QWidget {
+    Q_OBJECT
+
 public:
     explicit RunView(DatabaseThread& database);
 
     /// Call it again whenever the run has changed; calls in quick succession share one redraw.
     void showRun(std::shared_ptr<const Run> run);
+    /// `explain` repeats a run with tracing, or throws. Without it, only a traced run offers
+    /// "Why?".
+    void offerToExplain(std::function<void(const Run&)> explain) { m_explain = std::move(explain); }
+    void openSpikes() { m_showSpikes->setChecked(true); }
 
 protected:
+    void resizeEvent(QResizeEvent* event) override;
     void showEvent(QShowEvent* event) override;
     void changeEvent(QEvent* event) override;
 
@@ -43,21 +52,28 @@ private:
     void drawHeader(const Run& run);
     void showHint();
     void showRange(std::optional<TimeSpan> span);
-    void openExport();
+    void drawNextStep(const Run& run, Verdict verdict);
+    void askWhy();
+    ExportDialog* openExport();
+    [[nodiscard]] bool isCramped() const;
 
     DatabaseThread& m_database;
     std::shared_ptr<const Run> m_run;
     std::shared_ptr<const Run> m_range; ///< The time range shown instead of the whole run.
+    std::function<void(const Run&)> m_explain;
     std::string m_drawnUuid;
     QTimer m_redrawTimer;
     QElapsedTimer m_sinceDrawn;
     std::pair<std::int64_t, std::size_t>
         m_drawnChanges; ///< The maximum, and the number of events and warnings.
-    QLabel* m_maximum = named(makeHeading({}, 2.7), "maximum");
+    QLabel* m_maximum = named(makeHeading({}, 2.1), "maximum");
     QLabel* m_quantity = makeLabel({}, "muted");
-    QLabel* m_title = makeParagraph({}, "muted");
+    QLabel* m_title = makeElided("runTitle", "muted");
     QLabel* m_verdict = named(makeParagraph({}), "verdict");
     QLabel* m_findings = named(makeParagraph({}), "findings");
+    QPushButton* m_why = makeButton("Why?", "why", "action");
+    QPushButton* m_report = makeButton("Report…", "report", "action");
+    QPushButton* m_virtual = makeButton("Virtual machine", "virtualMachine", "link");
     QPushButton* m_logarithmic = makeButton("Log", "logAxis");
     QPushButton* m_linear = makeButton("Linear", "linearAxis");
     QPushButton* m_wholeRun = makeButton("Whole run", "wholeRun", "link");

@@ -197,7 +197,7 @@ void SpikeView::showSpike() {
                             ? ""
                             : tip("This run's target is not in your list of targets, or another "
                                   "target is being measured."));
-    m_check->setText(check.empty() ? "" : qs("Checklist: " + textOfCheck(check).title + " →"));
+    m_check->setText(check.empty() ? "" : qs("Fix: " + textOfCheck(check).title + " →"));
     if (m_concealed) {
         explanation.course = {{.ns = spike.latencyNs}};
         explanation.parts.clear();

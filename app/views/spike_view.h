@@ -63,7 +63,7 @@ private:
     QLabel* m_count = named(makeLabel({}, "muted"), "spikeCount");
     QPushButton* m_worse = makeButton("‹", "worseSpike");
     QPushButton* m_milder = makeButton("›", "milderSpike");
-    QPushButton* m_check = makeButton({}, "spikeCheck", "link");
+    QPushButton* m_check = makeButton({}, "spikeCheck", "action");
     QLabel* m_partsTitle = makeLabel("Its parts", "section");
     QLabel* m_stackTitle = makeParagraph({}, "section");
     QLabel* m_stack = named(makeParagraph({}, "muted"), "spikeStack");

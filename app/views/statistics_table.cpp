@@ -16,7 +16,7 @@ StatisticsTable::StatisticsTable() {
     setColumnCount(static_cast<int>(statisticColumns().size()) + 1);
     int column = 0;
     const auto addTitle = [&](const char* title, const char* help) {
-        auto* item = new QTableWidgetItem(qs(shortTitle(title)));
+        auto* item = new QTableWidgetItem(title);
         item->setToolTip(tip(help));
         item->setTextAlignment(Qt::AlignVCenter | (column == 0 ? Qt::AlignLeft : Qt::AlignRight));
         setHorizontalHeaderItem(column++, item);
@@ -33,6 +33,7 @@ StatisticsTable::StatisticsTable() {
     horizontalHeader()->setSectionResizeMode(2, QHeaderView::Fixed);
     verticalHeader()->setMinimumSectionSize(1);
     styleAsList(this, fontMetrics().height() + 7);
+    setMinimumHeight(preferredHeight(1));
     setWordWrap(false);
     setEditTriggers(NoEditTriggers);
     setSelectionMode(NoSelection);
@@ -53,9 +54,9 @@ std::size_t StatisticsTable::curveOf(int row) const {
                                                            : row - m_firstSeriesRow);
 }
 
-int StatisticsTable::preferredHeight() const {
+int StatisticsTable::preferredHeight(int mostRows) const {
     return horizontalHeader()->sizeHint().height() +
-           std::clamp(rowCount(), 2, 5) * verticalHeader()->defaultSectionSize() + 2;
+           std::clamp(rowCount(), 1, mostRows) * verticalHeader()->defaultSectionSize() + 2;
 }
 
 void StatisticsTable::buildRows(const Run& run, int rows) {

@@ -19,7 +19,7 @@ public:
     void startOver(const Run& run);
     [[nodiscard]] const std::set<std::size_t>& hiddenSeries() const { return m_hidden; }
     /// Enough for the first few rows.
-    [[nodiscard]] int preferredHeight() const;
+    [[nodiscard]] int preferredHeight(int mostRows) const;
 
 signals:
     void hiddenChanged();

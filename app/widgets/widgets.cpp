@@ -1,5 +1,6 @@
 #include "app/widgets/widgets.h"
 
+#include <QPainter>
 #include <QRegularExpression>
 #include <QShortcut>
 #include <QStyle>
@@ -63,11 +64,26 @@ QPushButton* makeFold(const QString& text, const char* name, QWidget* folded) {
     QPushButton* button = makeButton("▸ " + text, name, "link");
     button->setCheckable(true);
     folded->hide();
+    folded->setProperty("fold", QVariant::fromValue(button));
     QObject::connect(button, &QPushButton::toggled, folded, [=](bool open) {
         button->setText((open ? "▾ " : "▸ ") + text);
         folded->setVisible(open);
     });
     return button;
+}
+
+QLabel* makeElided(const char* name, const char* role) {
+    struct ElidedLabel : QLabel {
+        void paintEvent(QPaintEvent* /*event*/) override {
+            QPainter(this).drawText(rect(), static_cast<int>(alignment()),
+                                    fontMetrics().elidedText(text(), Qt::ElideRight, width()));
+        }
+    };
+    auto* label = named(new ElidedLabel, name);
+    label->setTextFormat(Qt::PlainText);
+    label->setProperty("role", role);
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    return label;
 }
 
 QFrame* makeCard() {

@@ -37,8 +37,10 @@ QLabel* makeHeading(const QString& text, double scale);
 QPushButton* makeButton(const QString& text, const char* name, const char* role = "");
 /// The keys click the button while it is shown and enabled, and so does their entry in a menu.
 void bindKey(QAbstractButton* button, const QKeySequence& keys);
-/// A link that shows and hides a widget, which starts hidden.
+/// A link that shows and hides a widget, which starts hidden and has it as the property "fold".
 QPushButton* makeFold(const QString& text, const char* name, QWidget* folded);
+/// A label of one line, which is cut off where there is no room for it.
+QLabel* makeElided(const char* name, const char* role = "");
 QFrame* makeCard();
 /// A card that fills a page while it has nothing to show.
 QFrame* makeInvitation(const QString& heading, const QString& text);

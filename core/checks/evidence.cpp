@@ -130,7 +130,7 @@ void Evidence::chooseCpus() {
     // Choose the last core, since the first has the most work that cannot be moved.
     const CpuList fast = without(online, together(slowCores, {online.front()}));
     const int last = fast.empty() ? online.back() : fast.back();
-    const char* plain = slowCores.empty() ? "suggested"
+    const char* plain = slowCores.empty() ? plainSuggestion
                         : fast.empty()    ? "an efficiency core"
                                           : "the last performance core";
     for (const auto& [cpus, reason] :

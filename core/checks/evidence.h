@@ -10,6 +10,9 @@
 
 namespace latlab {
 
+/// The reason for suggesting CPUs when nothing else speaks for any.
+inline constexpr const char* plainSuggestion = "suggested";
+
 struct Irq {
     int number = 0;
     std::string name; ///< Empty if it has no handler.

@@ -230,6 +230,17 @@ std::string Report::summary() const {
            ". Most important: " + textOfCheck(steps.front()->id).title + ".";
 }
 
+std::string Report::suggestionText() const {
+    const std::string cpus = cpusText(suggested);
+    if (online.size() == 1) {
+        return "The target has only " + cpus + ".";
+    }
+    return "The lab suggests " + cpus +
+           (suggestionReason == plainSuggestion
+                ? ", the last core, because the first one has the most work that cannot be moved."
+                : " (" + suggestionReason + ").");
+}
+
 std::vector<std::string> Report::bootParameters(const std::vector<std::string>& checks) const {
     std::vector<std::string> parameters;
     for (const Finding& finding : findings) {

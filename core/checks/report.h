@@ -34,6 +34,8 @@ struct Report {
     [[nodiscard]] std::vector<const Finding*> nextSteps() const;
     /// What to do next, in a sentence.
     [[nodiscard]] std::string summary() const;
+    /// Which CPUs the lab suggests and why, in a sentence.
+    [[nodiscard]] std::string suggestionText() const;
     [[nodiscard]] std::vector<std::string>
     bootParameters(const std::vector<std::string>& checks = {}) const;
     /// The changes that these checks offer, in the order to apply them. An empty list means all

@@ -2,6 +2,7 @@
 
 #include "core/analysis/statistics.h"
 #include "core/analysis/verdict.h"
+#include "core/experiment/guide.h"
 #include "core/experiment/search.h"
 #include "core/model/run_request.h"
 #include "core/model/target_facts.h"
@@ -62,6 +63,9 @@ std::optional<Trial> Experiment::next() const {
     if (plan.isSearch()) {
         return nextSearchTrial(*this);
     }
+    if (plan.isGuide()) {
+        return nextGuideTrial(*this);
+    }
     const std::vector<Levels> design = plan.combinations();
     for (int round = 1; round <= plan.rounds; ++round) {
         if (auto trial = missing(Trial::Stage::Compare, round, design)) {
@@ -75,10 +79,14 @@ std::string stateName(ExperimentState state) {
     return nameIn(std::array{"running", "stopped", "finished"}, state);
 }
 
+bool Experiment::isFinished() const {
+    return !next() && !(plan.isGuide() && openStep(*this));
+}
+
 ExperimentState Experiment::state() const {
-    return running  ? ExperimentState::Running
-           : next() ? ExperimentState::Stopped
-                    : ExperimentState::Finished;
+    return running        ? ExperimentState::Running
+           : isFinished() ? ExperimentState::Finished
+                          : ExperimentState::Stopped;
 }
 
 Nanoseconds Experiment::timeSpent() const {

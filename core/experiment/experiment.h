@@ -14,8 +14,21 @@ struct Lead {
 };
 
 struct Trial {
-    /// A normal experiment has only Compare. A search has the other stages, in this order.
-    enum class Stage { Compare, Screen, Weigh, Confirm, Trace };
+    /// A normal experiment has only Compare, and a search the next four, in this order. The guide
+    /// has the rest, and then Confirm and Trace.
+    enum class Stage {
+        Compare,
+        Screen,
+        Weigh,
+        Confirm,
+        Trace,
+        Baseline,
+        Clock,
+        Priority,
+        Memory,
+        Affinity,
+        Others
+    };
 
     Stage stage = Stage::Compare;
     int round = 1;
@@ -41,8 +54,9 @@ struct Trial {
     [[nodiscard]] double statisticNs(TailStatistic statistic) const;
 };
 
-inline constexpr std::array<const char*, 5> stageNames{"compare", "screen", "weigh", "confirm",
-                                                       "trace"};
+inline constexpr std::array stageNames{"compare",     "screen",   "weigh",         "confirm",
+                                       "trace",       "baseline", "clocksource",   "priority",
+                                       "memory-lock", "affinity", "other-findings"};
 
 enum class ExperimentState { Running, Stopped, Finished };
 std::string stateName(ExperimentState state);
@@ -56,8 +70,9 @@ struct Experiment {
     std::vector<Trial> trials{};
     bool running = false;
 
-    /// Absent once the experiment is finished.
+    /// Absent once the experiment is finished, and while the guide waits for the user's choice.
     [[nodiscard]] std::optional<Trial> next() const;
+    [[nodiscard]] bool isFinished() const;
     [[nodiscard]] ExperimentState state() const;
     [[nodiscard]] Nanoseconds timeSpent() const;
 
@@ -84,6 +99,7 @@ struct ExperimentSummary {
     std::string startedAt;
     ExperimentState state = ExperimentState::Stopped;
     std::int64_t trials = 0;
+    bool isGuide = false;
 };
 
 } // namespace latlab

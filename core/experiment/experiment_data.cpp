@@ -2,6 +2,7 @@
 
 #include "agent/common/util/text.h"
 #include "core/experiment/experiment_text.h"
+#include "core/experiment/guide_data.h"
 #include "core/experiment/search.h"
 #include "core/export/data.h"
 #include "core/export/html_page.h"
@@ -35,9 +36,9 @@ Json effectObject(const Effect& effect) {
 Json tuningObject(const Experiment& search) {
     const Trial* confirmed = confirmation(search);
     Json leads = Json::array();
-    for (const Trial& trial : search.trials) {
-        for (const Lead& lead : trial.leads) {
-            leads.push_back({{"run", trial.run},
+    if (const Trial* traced = tracedTrial(search)) {
+        for (const Lead& lead : traced->leads) {
+            leads.push_back({{"run", traced->run},
                              {"sentence", lead.sentence},
                              {"check", lead.check.empty() ? Json() : Json(lead.check)}});
         }
@@ -77,10 +78,13 @@ Json toJson(const Experiment& experiment) {
                  {"command", experimentLine(plan)},
                  {"summary", conclusionText(experiment)},
                  {"warnings", toJson(warningsOf(experiment))},
-                 {"tuning", plan.isSearch() ? tuningObject(experiment) : Json()},
+                 {"tuning", plan.findsTuning() ? tuningObject(experiment) : Json()},
                  {"effects", transformed(effectsOf(experiment), effectObject)},
                  {"combinations", Json::array()},
                  {"trials", Json::array()}});
+    if (plan.isGuide()) {
+        json.update(guideKeys(experiment));
+    }
     for (const Cell& cell : cellsOf(experiment)) {
         json["combinations"].push_back(withLevels(statisticsObject(cell.total), plan, cell.levels));
         json["combinations"].back()["runs"] = cell.runs;

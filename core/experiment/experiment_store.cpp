@@ -71,6 +71,29 @@ void ExperimentStore::releaseExperiment(std::int64_t id, bool finished) {
     }
 }
 
+Experiment ExperimentStore::saveChoices(std::int64_t id,
+                                        const std::array<StepChoice, guideStepCount>& choices) {
+    WriteTransaction transaction(sql());
+    Experiment guide = loadExperiment(id);
+    if (guide.running) {
+        throw experimentBusy(id);
+    }
+    guide.plan.guide.value().choices = choices;
+    executeSql(sql(), "UPDATE experiments SET plan = ?, final_trials = nullif(?, -1) WHERE id = ?",
+               planJson(guide.plan),
+               std::int64_t{guide.isFinished() ? std::ssize(guide.trials) : -1}, id);
+    transaction.commit();
+    return guide;
+}
+
+std::optional<Experiment> ExperimentStore::lastGuideOn(const std::string& target) {
+    Query row(sql(),
+              "SELECT id FROM experiments WHERE json_extract(plan, '$.target') = ? AND "
+              "json_type(plan, '$.guide') NOT NULL ORDER BY id DESC",
+              target);
+    return row.executeStep() ? std::optional(loadExperiment(row.integer(0))) : std::nullopt;
+}
+
 void ExperimentStore::addTrial(std::int64_t experiment, const Trial& trial) {
     WriteTransaction transaction(sql());
     const std::string stage = nameIn(stageNames, trial.stage);
@@ -115,7 +138,7 @@ std::vector<ExperimentSummary> ExperimentStore::listExperiments() {
         sql(),
         "SELECT id, json_extract(plan, '$.name'), started_at, final_trials, (SELECT count(*) FROM "
         "trials JOIN runs ON runs.id = run WHERE experiment = experiments.id AND deleted_at IS "
-        "NULL) FROM experiments ORDER BY id DESC");
+        "NULL), json_type(plan, '$.guide') NOT NULL FROM experiments ORDER BY id DESC");
     std::vector<ExperimentSummary> list;
     while (row.executeStep()) {
         const std::int64_t id = row.integer(0);
@@ -125,7 +148,7 @@ std::vector<ExperimentSummary> ExperimentStore::listExperiments() {
                         locks().isClaimed(experimentLock(id)) ? ExperimentState::Running
                         : finished                            ? ExperimentState::Finished
                                                               : ExperimentState::Stopped,
-                        trials});
+                        trials, row.integer(5) != 0});
     }
     return list;
 }

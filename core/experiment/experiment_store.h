@@ -15,6 +15,10 @@ public:
     std::int64_t createExperiment(const Experiment& experiment);
     Experiment takeUpExperiment(std::int64_t id);
     void releaseExperiment(std::int64_t id, bool finished);
+    /// Stores what the user has decided about a guide's steps. Throws while the guide is running.
+    Experiment saveChoices(std::int64_t id, const std::array<StepChoice, guideStepCount>& choices);
+    /// The newest guide for this target.
+    std::optional<Experiment> lastGuideOn(const std::string& target);
     /// Also tags the trial's run.
     void addTrial(std::int64_t experiment, const Trial& trial);
     /// A trial whose run is deleted is left out.

@@ -1,6 +1,7 @@
 #include "core/experiment/experiment_target.h"
 
 #include "agent/common/catalog/availability.h"
+#include "core/experiment/guide.h"
 #include "core/experiment/search.h"
 #include "core/model/change_text.h"
 
@@ -41,6 +42,15 @@ void requireTests(const ExperimentPlan& plan, const Connection& connection) {
     }
 }
 
+void fitSearchToTarget(ExperimentPlan& plan, const Report& report) {
+    for (const std::string& id : usualFixes(report)) {
+        if (!plan.varies(id)) { // the user may have named it
+            plan.factors.push_back({id, {"off", "on"}});
+        }
+    }
+    plan.base.settings["cpus"] = formatCpuList(report.intent.cpus);
+}
+
 } // namespace
 
 void adoptTuning(Connection& connection, QObject* asker, const Experiment& experiment,
@@ -50,8 +60,9 @@ void adoptTuning(Connection& connection, QObject* asker, const Experiment& exper
         std::string text;
         try {
             if (!wanted.folder.empty()) {
-                text = saveTuning(report, chosenTuning(report, fixes), fixes, wanted.format,
-                                  wanted.folder);
+                text = saveTuning(
+                    report, fixes.empty() ? std::vector<Change>() : chosenTuning(report, fixes),
+                    fixes, wanted.format, wanted.folder);
             }
         } catch (const Failure& failure) {
             return failed(failure);
@@ -78,18 +89,13 @@ ExperimentTarget::ExperimentTarget(std::shared_ptr<Connection> connection)
 
 void ExperimentTarget::prepare(ExperimentPlan& plan, bool isNew, const Done& done,
                                const OnFailure& failed) {
-    const bool choosing = isNew && plan.isSearch();
+    const bool choosing = isNew && plan.findsTuning();
     const auto take = [this, &plan, choosing, done, failed](const Report& report) {
         try {
             requireTests(plan, *m_connection);
             if (choosing) {
                 report.requireSameCpus({});
-                for (const std::string& id : usualFixes(report)) {
-                    if (!plan.varies(id)) { // the user may have named it
-                        plan.factors.push_back({id, {"off", "on"}});
-                    }
-                }
-                plan.base.settings["cpus"] = formatCpuList(report.intent.cpus);
+                (plan.isGuide() ? fitGuideToTarget : fitSearchToTarget)(plan, report);
             }
             m_switches = switchesFor(plan, report);
         } catch (const Failure& failure) {
@@ -99,7 +105,9 @@ void ExperimentTarget::prepare(ExperimentPlan& plan, bool isNew, const Done& don
         reset(choosing ? [this, &plan, done, failed] { tryOut(plan, 0, done, failed); } : done,
               failed);
     };
-    judgeTarget(*m_connection, this, intentOf(plan), take, failed);
+    Intent intent = intentOf(plan);
+    intent.process = isNew && plan.guide ? plan.guide->program : "";
+    judgeTarget(*m_connection, this, intent, take, failed);
 }
 
 void ExperimentTarget::tryOut(ExperimentPlan& plan, std::size_t fix, const Done& done,
@@ -112,6 +120,9 @@ void ExperimentTarget::tryOut(ExperimentPlan& plan, std::size_t fix, const Done&
                                         "the Connection page."));
         }
         return done();
+    }
+    if (plan.factors[fix].kind() != Factor::Kind::Fix) {
+        return tryOut(plan, fix + 1, done, failed);
     }
     const auto goOnAt = [this, &plan, done, failed](std::size_t next) {
         reset([this, &plan, next, done, failed] { tryOut(plan, next, done, failed); }, failed);

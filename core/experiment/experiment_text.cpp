@@ -1,7 +1,9 @@
 #include "core/experiment/experiment_text.h"
 
+#include "agent/common/util/enum_names.h"
 #include "agent/common/util/text.h"
 #include "core/analysis/statistics.h"
+#include "core/experiment/guide_text.h"
 #include "core/experiment/search.h"
 #include "core/model/change_text.h"
 #include "core/model/check_texts.h"
@@ -12,6 +14,10 @@ namespace latlab {
 namespace {
 
 std::string effectName(const ExperimentPlan& plan, const Effect& effect) {
+    if (plan.isGuide()) {
+        return textsOf(stepOf(enumNamed<Trial::Stage>(stageNames, effect.key).value()).value())
+            .title;
+    }
     return plan.isSearch() ? textOfCheck(effect.key).title + " (" + effect.key + ')'
                            : effect.key + ": " + effect.from + " → " + effect.to;
 }
@@ -141,8 +147,16 @@ std::string ratioText(double ratio) {
            "×";
 }
 
+std::string intervalText(const Estimate& estimate) {
+    const auto& interval = estimate.interval;
+    return interval ? ratioText(interval->low) + " to " + ratioText(interval->high) : "–";
+}
+
 std::string effortText(const ExperimentPlan& plan) {
     const std::string time = roughLength(plan.expectedTime().count());
+    if (plan.isGuide()) {
+        return "The guide takes up to " + time;
+    }
     return plan.isSearch()
                ? "Trials of " + exactTime(plan.lengthAt(Levels(plan.factors.size()))) +
                      ", for up to " + time
@@ -151,14 +165,20 @@ std::string effortText(const ExperimentPlan& plan) {
 }
 
 std::string trialText(const ExperimentPlan& plan, const Trial& trial) {
+    if (plan.isGuide()) {
+        return guideTrialText(plan, trial);
+    }
     const std::string round = std::to_string(trial.round);
-    const std::array<std::string, stageNames.size()> stages{
+    const std::array<std::string, 5> stages{
         "Round " + round + " of " + std::to_string(plan.rounds), "Screening, round " + round,
         "Evaluating, round " + round, "Confirming", "Tracing the spikes"};
     return stages.at(static_cast<std::size_t>(trial.stage)) + ": " + plan.label(trial.levels);
 }
 
 std::string trialName(const Experiment& experiment, const Trial& trial) {
+    if (experiment.plan.isGuide()) {
+        return trialText(experiment.plan, trial) + " (guide " + std::to_string(experiment.id) + ')';
+    }
     const std::string stage = nameIn(stageNames, trial.stage);
     return printable(experiment.plan.label(trial.levels), 140) + " (experiment " +
            std::to_string(experiment.id) + ", " +
@@ -173,7 +193,7 @@ Progress progressOf(const Experiment& experiment) {
     auto wholeNs = static_cast<double>(plan.expectedTime().count());
     double fraction = std::min(spentNs / wholeNs, 1.0);
     std::string text = counted(done, "trial") + ", up to ";
-    if (!plan.isSearch()) {
+    if (!plan.findsTuning()) {
         const std::size_t all = plan.combinations().size() * static_cast<std::size_t>(plan.rounds);
         fraction = static_cast<double>(done) / static_cast<double>(all);
         wholeNs = done > 0 ? spentNs / fraction : wholeNs;
@@ -192,6 +212,10 @@ std::string experimentTitle(const Experiment& experiment) {
 std::string setUpText(const Experiment& experiment) {
     const ExperimentPlan& plan = experiment.plan;
     std::vector<std::string> parts{fullList(transformed(plan.targets(), displayName))};
+    if (plan.isGuide()) {
+        return parts.front() + " · " + requirementText(requirementOf(plan)) + " · " +
+               localTime(experiment.startedAt);
+    }
     std::vector<std::string> settings;
     if (!plan.varies("test")) {
         settings.push_back(plan.base.test + " test");
@@ -212,6 +236,9 @@ std::string setUpText(const Experiment& experiment) {
 }
 
 std::string experimentLine(const ExperimentPlan& plan) {
+    if (plan.isGuide()) {
+        return guideLine(plan);
+    }
     std::string line = plan.isSearch() ? "latlab tune find" : "latlab experiment";
     if (plan.isSearch()) {
         for (const Factor& factor : plan.factors) { // the others are tried without being named
@@ -253,6 +280,9 @@ std::string tuningLine(const Experiment& search, const std::string& action) {
             addOption(line, key, search.plan.base.settings.at(key));
         }
     }
+    for (const std::string& irq : search.plan.neededIrqs) {
+        addOption(line, "keep-irq", irq);
+    }
     for (const std::string& id : chosenFixes(search)) {
         line += ' ' + shellWord(id);
     }
@@ -260,21 +290,20 @@ std::string tuningLine(const Experiment& search, const std::string& action) {
 }
 
 std::string conclusionText(const Experiment& experiment) {
-    return experiment.plan.isSearch() ? searchConclusion(experiment)
-                                      : comparisonConclusion(experiment);
+    return experiment.plan.isGuide()    ? guideConclusion(experiment)
+           : experiment.plan.isSearch() ? searchConclusion(experiment)
+                                        : comparisonConclusion(experiment);
 }
 
 std::vector<std::string> remarksOn(const Experiment& search) {
     std::vector<std::string> remarks;
-    if (const Trial* confirmed = search.plan.isSearch() ? confirmation(search) : nullptr) {
+    if (const Trial* confirmed = search.plan.findsTuning() ? confirmation(search) : nullptr) {
         for (const std::string& id : chosenFixes(search)) {
             remarks.push_back(fixText(id, confirmed->tuning));
         }
     }
-    for (const Trial& trial : search.trials) {
-        if (trial.stage == Trial::Stage::Trace) {
-            std::ranges::copy(leadsText(trial), std::back_inserter(remarks));
-        }
+    if (const Trial* traced = tracedTrial(search)) {
+        std::ranges::copy(leadsText(*traced), std::back_inserter(remarks));
     }
     std::erase(remarks, "");
     for (const auto& [id, reason] : search.plan.leftOut) {
@@ -295,12 +324,9 @@ TextTable effectsTable(const ExperimentPlan& plan, std::span<const Effect> effec
     TextTable table{
         {plan.isSearch() ? "Fix" : "Change", "Ratio", "Confidence interval", "Conclusion"}};
     for (const Effect& effect : effects) {
-        const auto& interval = effect.estimate.interval;
-        table.push_back(
-            {effectName(plan, effect),
-             effect.estimate.rounds > 0 ? ratioText(effect.estimate.ratio) : "–",
-             interval ? ratioText(interval->low) + " to " + ratioText(interval->high) : "–",
-             effectVerdict(plan, effect)});
+        table.push_back({effectName(plan, effect),
+                         effect.estimate.rounds > 0 ? ratioText(effect.estimate.ratio) : "–",
+                         intervalText(effect.estimate), effectVerdict(plan, effect)});
     }
     return table;
 }

@@ -34,6 +34,8 @@ std::string methodText(const ExperimentPlan& plan);
 
 /// "0.081×", with two or three digits.
 std::string ratioText(double ratio);
+/// "0.50× to 0.80×", or a dash.
+std::string intervalText(const Estimate& estimate);
 /// The titles, and for each effect its name, ratio, confidence interval and conclusion.
 TextTable effectsTable(const ExperimentPlan& plan, std::span<const Effect> effects);
 TextTable cellsTable(std::span<const Cell> cells);

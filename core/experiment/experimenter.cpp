@@ -2,6 +2,7 @@
 
 #include "core/experiment/experiment_store.h"
 #include "core/experiment/experiment_text.h"
+#include "core/experiment/guide.h"
 
 #include <QDateTime>
 #include <QRandomGenerator>
@@ -107,7 +108,8 @@ void Experimenter::store() {
 }
 
 void Experimenter::beginTrial() {
-    const std::optional<Trial> trial = m_experiment.next();
+    const std::optional<Trial> trial = m_trial = m_experiment.next();
+    m_liveRun.reset();
     if (!trial || m_stopping) {
         return restore(0);
     }
@@ -133,14 +135,22 @@ void Experimenter::measure(ExperimentTarget& subject, Trial trial) {
         return restore(0);
     }
     try {
+        const ExperimentPlan& plan = m_experiment.plan;
         RunRequest request =
-            m_experiment.plan.requestAt(trial.levels, trial.overrides, subject.switches().cpus);
+            plan.isGuide() ? guideRequest(plan, trial)
+                           : plan.requestAt(trial.levels, trial.overrides, subject.switches().cpus);
         m_experiment.keepLoadSizes(request.plan.loads);
         request.name = trialName(m_experiment, trial);
         m_controller = std::make_unique<RunController>(subject.connection(), m_database, request);
     } catch (const Failure& failure) {
         return failing()(failure);
     }
+    connect(m_controller.get(), &RunController::changed, this, [this] {
+        if (m_controller && m_controller->run()) {
+            m_liveRun = m_controller->run();
+            emit sampled();
+        }
+    });
     connect(
         m_controller.get(), &RunController::ended, this,
         [this, &subject, trial = std::move(trial)] { finishTrial(subject, trial); },
@@ -198,6 +208,8 @@ void Experimenter::end() {
     const auto say = [this] {
         m_experiment.running = false;
         m_ended = true;
+        m_trial.reset();
+        m_liveRun.reset();
         m_targets.reset();
         announce("");
         emit ended();
@@ -207,7 +219,7 @@ void Experimenter::end() {
     }
     m_database.ask(
         this,
-        [id = m_experiment.id, finished = !m_experiment.next()](ExperimentStore store) {
+        [id = m_experiment.id, finished = m_experiment.isFinished()](ExperimentStore store) {
             store.releaseExperiment(id, finished);
         },
         say,

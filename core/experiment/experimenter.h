@@ -27,9 +27,14 @@ public:
     [[nodiscard]] const std::optional<Failure>& failure() const { return m_failure; }
     /// What it is doing, such as "Round 2 of 10: policy=fifo".
     [[nodiscard]] const std::string& activity() const { return m_activity; }
+    /// The trial that is being made, and its run so far, which is null until it has begun.
+    [[nodiscard]] const std::optional<Trial>& trial() const { return m_trial; }
+    [[nodiscard]] const std::shared_ptr<const Run>& liveRun() const { return m_liveRun; }
 
 signals:
     void changed();
+    /// The live run has more samples.
+    void sampled();
     /// The targets are restored, and everything is stored.
     void ended();
 
@@ -50,6 +55,8 @@ private:
     TargetAccess::Claim m_targets;
     std::deque<ExperimentTarget> m_subjects;
     std::unique_ptr<RunController> m_controller;
+    std::optional<Trial> m_trial;
+    std::shared_ptr<const Run> m_liveRun;
     QElapsedTimer m_trialClock;
     std::string m_activity = "Checking the target";
     std::optional<Failure> m_failure;

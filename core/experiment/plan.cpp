@@ -81,7 +81,7 @@ bool ExperimentPlan::varies(const std::string& key) const {
 }
 
 bool ExperimentPlan::changesTarget() const {
-    return isSearch() || std::ranges::any_of(factors, &Factor::changesTarget);
+    return findsTuning() || std::ranges::any_of(factors, &Factor::changesTarget);
 }
 
 std::vector<std::string> ExperimentPlan::targets() const {
@@ -113,9 +113,9 @@ std::vector<Levels> ExperimentPlan::combinations() const {
 std::string ExperimentPlan::label(const Levels& levels) const {
     std::vector<std::string> parts;
     for (std::size_t i = 0; i < factors.size(); ++i) {
-        if (!isSearch() || levels.at(i) == 1) {
+        if (!findsTuning() || levels.at(i) == 1) {
             parts.push_back(factors[i].key +
-                            (isSearch() ? "" : '=' + factors[i].levels.at(levels.at(i))));
+                            (findsTuning() ? "" : '=' + factors[i].levels.at(levels.at(i))));
         }
     }
     return parts.empty() ? "no fix" : join(parts, ", ");
@@ -157,6 +157,19 @@ Nanoseconds ExperimentPlan::lengthAt(const Levels& levels) const {
         static_cast<double>(settings.nsOf(key::interval) + settings.nsOf(key::window));
     return Nanoseconds(settings.nsOf(key::duration) +
                        static_cast<std::int64_t>(std::min(cyclesNs, 1e17)));
+}
+
+ExperimentPlan withRequirement(ExperimentPlan plan, const Requirement& requirement) {
+    Requirement open = plan.varies("target") ? Requirement() : requirement;
+    if (plan.varies("load")) { // or "idle" would not be idle
+        open.loads.clear();
+    }
+    if (plan.varies("test")) { // a period suits only the timer test
+        open.interval.clear();
+    }
+    plan.base = open.appliedTo(plan.base);
+    plan.neededIrqs = open.neededIrqs;
+    return plan;
 }
 
 } // namespace latlab

@@ -1,7 +1,7 @@
 // What an experiment varies, and the run that each combination stands for.
 #pragma once
 
-#include "core/model/presets.h"
+#include "core/model/requirement.h"
 
 #include <algorithm>
 #include <array>
@@ -40,6 +40,18 @@ inline constexpr std::array<TailStatisticInfo, 3> tailStatistics{
     {{"p99", "99th percentile"}, {"p999", "99.9th percentile"}, {"max", "maximum"}}};
 TailStatistic tailStatisticNamed(const std::string& name);
 
+inline constexpr std::size_t guideStepCount = 5;
+
+/// What the user has decided about a step of the guide.
+enum class StepChoice { Open, Apply, Skip };
+
+struct GuidePlan {
+    std::array<StepChoice, guideStepCount> choices{};
+    std::string program{};
+    /// What the checks found before the first step. Those that need work come first, by weight.
+    std::vector<Finding> findings{};
+};
+
 struct ExperimentPlan {
     std::string name{};
     std::string help{}; ///< Of a preset.
@@ -51,7 +63,13 @@ struct ExperimentPlan {
     /// Only a tuning search has a budget. Its factors are the fixes that the target accepts.
     Nanoseconds budget{0};
     Facts leftOut{}; ///< The fixes that a search could not try, and why.
+    std::vector<std::string> neededIrqs{};
+    /// Only the guide has this. Its factors are all that its steps switch on.
+    std::optional<GuidePlan> guide{};
 
+    [[nodiscard]] bool isGuide() const { return guide.has_value(); }
+    /// Whether the lab chooses the factors and ends with a confirming run: a search or the guide.
+    [[nodiscard]] bool findsTuning() const { return isSearch() || isGuide(); }
     [[nodiscard]] bool isSearch() const { return budget.count() > 0; }
     [[nodiscard]] const char* statisticWords() const {
         return tailStatistics.at(static_cast<std::size_t>(statistic)).words;
@@ -79,6 +97,9 @@ Nanoseconds parseBudget(const std::string& text);
 
 /// Gives the plan a name and a trial length. Throws if any combination is not a valid run.
 ExperimentPlan checkedPlan(ExperimentPlan plan);
+
+/// Fills in what the plan leaves open.
+ExperimentPlan withRequirement(ExperimentPlan plan, const Requirement& requirement);
 
 /// The JSON object in resources/experiments.json and in the database.
 std::string planJson(const ExperimentPlan& plan);

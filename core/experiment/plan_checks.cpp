@@ -1,7 +1,10 @@
 // Reads, checks and writes plans.
+#include "agent/common/util/enum_names.h"
 #include "agent/common/util/text.h"
 #include "agent/common/wire/json.h"
+#include "core/experiment/guide.h"
 #include "core/experiment/plan.h"
+#include "core/model/finding_json.h"
 #include "core/model/run_labels.h"
 #include "core/util/lists.h"
 #include "core/util/resources.h"
@@ -109,6 +112,25 @@ void checkSearch(const ExperimentPlan& plan) {
     }
 }
 
+constexpr std::array choiceNames{"open", "apply", "skip"};
+
+Json guidePlanObject(const GuidePlan& guide) {
+    const auto nameOf = [](StepChoice choice) { return nameIn(choiceNames, choice); };
+    return {{"choices", transformed(guide.choices, nameOf)},
+            {"program", guide.program},
+            {"findings", toJson(guide.findings)}};
+}
+
+GuidePlan guidePlanFrom(const Json& json) {
+    GuidePlan guide{{}, textFrom(json.at("program")), listFrom(json.at("findings"), findingFrom)};
+    for (std::size_t step = 0; step < guideStepCount; ++step) {
+        guide.choices.at(step) =
+            enumNamed<StepChoice>(choiceNames, textFrom(json.at("choices").at(step)))
+                .value_or(StepChoice::Open);
+    }
+    return guide;
+}
+
 ExperimentPlan experimentPlanFrom(const Json& json) {
     const auto factorFrom = [](const Json& item) {
         Factor factor{textFrom(item.at("key")), listFrom(item.at("levels"), textFrom)};
@@ -123,8 +145,12 @@ ExperimentPlan experimentPlanFrom(const Json& json) {
                         static_cast<int>(integerFrom(json.at("rounds"), 1, maxRounds)),
                         tailStatisticNamed(textFrom(json.at("figure"))),
                         Nanoseconds(integerFrom(json.value("budget_ns", Json(0)), 0, 1LL << 55)),
-                        factsFrom(json.value("left_out", Json::object()))};
-    if (!plan.isSearch()) {
+                        factsFrom(json.value("left_out", Json::object())),
+                        listFrom(json.value("needed_irqs", Json::array()), textFrom)};
+    if (json.contains("guide")) {
+        plan.guide = guidePlanFrom(json.at("guide"));
+    }
+    if (!plan.findsTuning()) {
         checkFactors(plan.factors);
     }
     return plan;
@@ -169,6 +195,9 @@ Nanoseconds ExperimentPlan::expectedTime() const {
     if (isSearch()) {
         return budget;
     }
+    if (isGuide()) {
+        return expectedGuideTime(*this, trialOverhead * 3); // it switches many settings each time
+    }
     Nanoseconds round{0};
     for (const Levels& levels : combinations()) {
         round += lengthAt(levels) + trialOverhead;
@@ -209,14 +238,19 @@ std::string planJson(const ExperimentPlan& plan) {
     for (const Factor& factor : plan.factors) {
         factors.push_back({{"key", factor.key}, {"levels", factor.levels}});
     }
-    return dumped({{"name", plan.name},
-                   {"base", Json::parse(presetJson(plan.base))},
-                   {"target", plan.target},
-                   {"factors", factors},
-                   {"rounds", plan.rounds},
-                   {"figure", tailStatistics.at(static_cast<std::size_t>(plan.statistic)).name},
-                   {"budget_ns", plan.budget.count()},
-                   {"left_out", plan.leftOut}});
+    Json json{{"name", plan.name},
+              {"base", Json::parse(presetJson(plan.base))},
+              {"target", plan.target},
+              {"factors", factors},
+              {"rounds", plan.rounds},
+              {"figure", tailStatistics.at(static_cast<std::size_t>(plan.statistic)).name},
+              {"budget_ns", plan.budget.count()},
+              {"left_out", plan.leftOut},
+              {"needed_irqs", plan.neededIrqs}};
+    if (plan.guide) {
+        json["guide"] = guidePlanObject(*plan.guide);
+    }
+    return dumped(json);
 }
 
 ExperimentPlan parsePlan(const std::string& json) {

@@ -1,13 +1,48 @@
 #include "core/experiment/results.h"
 
+#include "core/experiment/guide.h"
 #include "core/experiment/search.h"
 
 namespace latlab {
+namespace {
+
+std::vector<Effect> stepEffects(const Experiment& guide) {
+    std::vector<Effect> effects;
+    for (const GuideStep step : guideSteps) {
+        if (const StepResult result = resultOf(guide, step); result.estimate.rounds > 0) {
+            effects.push_back({nameIn(stageNames, stageOf(step)), "off", "on", result.estimate,
+                               result.isInTuning()});
+        }
+    }
+    return effects;
+}
+
+std::vector<Cell> guideCells(const Experiment& guide) {
+    std::vector<Cell> cells;
+    for (const auto& [label, trial] :
+         {std::pair("Untuned", baselineOf(guide)), {"Tuned", confirmation(guide)}}) {
+        if (trial != nullptr) {
+            cells.emplace_back(Cell{trial->levels, label}).add(*trial);
+        }
+    }
+    return cells;
+}
+
+} // namespace
+
+void Cell::add(const Trial& trial) {
+    runs.push_back(trial.run);
+    total.merge(trial.total);
+    quantity = trial.quantity;
+}
 
 std::vector<Effect> effectsOf(const Experiment& experiment) {
     const ExperimentPlan& plan = experiment.plan;
     if (plan.isSearch()) {
         return fixEffects(experiment);
+    }
+    if (plan.isGuide()) {
+        return stepEffects(experiment);
     }
     std::size_t comparisons = 0;
     for (const Factor& factor : plan.factors) {
@@ -32,6 +67,9 @@ std::vector<Effect> effectsOf(const Experiment& experiment) {
 
 std::vector<Cell> cellsOf(const Experiment& experiment) {
     const ExperimentPlan& plan = experiment.plan;
+    if (plan.isGuide()) {
+        return guideCells(experiment);
+    }
     const auto stage = plan.isSearch() ? Trial::Stage::Confirm : Trial::Stage::Compare;
     std::vector<Cell> cells;
     for (const Levels& levels : plan.isSearch() ? confirmedSets(experiment) : plan.combinations()) {
@@ -40,9 +78,7 @@ std::vector<Cell> cellsOf(const Experiment& experiment) {
                                                                : "Tuned: " + plan.label(levels)};
         for (const Trial& trial : experiment.trials) {
             if (trial.stage == stage && trial.levels == levels) {
-                cell.runs.push_back(trial.run);
-                cell.total.merge(trial.total);
-                cell.quantity = trial.quantity;
+                cell.add(trial);
             }
         }
         if (!plan.isSearch() || !cell.runs.empty()) {
@@ -61,7 +97,8 @@ std::vector<Warning> warningsOf(const Experiment& experiment) {
     };
     std::map<std::string, std::string> kernels;
     for (const Trial& trial : experiment.trials) {
-        if (trial.stage != Trial::Stage::Trace) {
+        // The guide's steps have loads and tests of their own, which are not the user's concern.
+        if (trial.stage != Trial::Stage::Trace && !stepOf(trial.stage)) {
             std::ranges::for_each(trial.warnings, add);
         }
         const std::string& first =

@@ -20,14 +20,17 @@ std::vector<Effect> effectsOf(const Experiment& experiment);
 
 /// All trials of one combination together.
 struct Cell {
-    Levels levels;
-    std::string label;
+    Levels levels{};
+    std::string label{};
     std::vector<std::int64_t> runs{};
     Tally total{};
     std::string quantity = "latency";
+
+    void add(const Trial& trial);
 };
 
-/// For a search, the cells are its confirming runs, without and with the tuning.
+/// For a search, the cells are its confirming runs, without and with the tuning. For the guide,
+/// they are its baseline and its confirming run.
 std::vector<Cell> cellsOf(const Experiment& experiment);
 
 /// The trials' own warnings, each kind once, and the warnings about comparing the trials.

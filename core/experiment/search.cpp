@@ -1,6 +1,7 @@
 #include "core/experiment/search.h"
 
 #include "agent/common/catalog/catalog.h"
+#include "core/experiment/guide.h"
 #include "core/util/lists.h"
 
 #include <bit>
@@ -207,6 +208,15 @@ std::vector<Effect> fixEffects(const Experiment& search) {
 
 std::vector<std::string> chosenFixes(const Experiment& search) {
     std::vector<std::string> ids;
+    if (search.plan.isGuide()) {
+        const Levels tuned = tunedLevels(search);
+        for (std::size_t i = 0; i < tuned.size(); ++i) {
+            if (tuned[i] == 1 && search.plan.factors[i].kind() == Factor::Kind::Fix) {
+                ids.push_back(search.plan.factors[i].key);
+            }
+        }
+        return ids;
+    }
     for (const Effect& effect : fixEffects(search)) {
         if (effect.chosen) {
             ids.push_back(effect.key);
@@ -228,10 +238,21 @@ std::vector<Levels> confirmedSets(const Experiment& search) {
 }
 
 const Trial* confirmation(const Experiment& search) {
+    if (search.plan.isGuide()) {
+        return tunedTrial(search, Stage::Confirm);
+    }
     const Levels tuned = confirmedSets(search).back();
     const auto found = std::ranges::find_if(search.trials, [&](const Trial& trial) {
         return trial.stage == Stage::Confirm && trial.levels == tuned;
     });
+    return found == search.trials.end() ? nullptr : &*found;
+}
+
+const Trial* tracedTrial(const Experiment& search) {
+    if (search.plan.isGuide()) {
+        return tunedTrial(search, Stage::Trace);
+    }
+    const auto found = std::ranges::find(search.trials, Stage::Trace, &Trial::stage);
     return found == search.trials.end() ? nullptr : &*found;
 }
 

@@ -15,15 +15,18 @@ std::optional<Trial> nextSearchTrial(const Experiment& search);
 
 /// One for each fix: the chosen ones first, and then by how much they seemed to help.
 std::vector<Effect> fixEffects(const Experiment& search);
+/// The checks whose fixes are in the tuning. This and the last four serve the guide too.
 std::vector<std::string> chosenFixes(const Experiment& search);
 
 /// The set with no fix, and then the set of the chosen fixes if there are any.
 std::vector<Levels> confirmedSets(const Experiment& search);
 /// The confirming run of the last of those sets, or null if it has not run yet.
 const Trial* confirmation(const Experiment& search);
+/// The run that explains why that one missed the deadline, or null.
+const Trial* tracedTrial(const Experiment& search);
 /// Whether it is a search that has confirmed some fixes, which the user may keep or export.
 inline bool hasFoundTuning(const Experiment& experiment) {
-    return experiment.plan.isSearch() && confirmation(experiment) != nullptr &&
+    return experiment.plan.findsTuning() && confirmation(experiment) != nullptr &&
            !chosenFixes(experiment).empty();
 }
 /// The judgement of the confirming run, or no verdict if it has not run yet.

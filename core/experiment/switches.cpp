@@ -66,11 +66,14 @@ std::vector<Change> TargetSwitches::changesAt(const ExperimentPlan& plan,
 }
 
 Intent intentOf(const ExperimentPlan& plan) {
-    Intent intent;
-    const auto combinations =
-        plan.isSearch() ? std::vector<Levels>(1, Levels(plan.factors.size())) : plan.combinations();
+    Intent intent{.keptIrqs = plan.neededIrqs,
+                  .priorityIsGiven = plan.base.settings.contains("priority")};
+    const auto combinations = plan.findsTuning()
+                                  ? std::vector<Levels>(1, Levels(plan.factors.size()))
+                                  : plan.combinations();
     for (const Levels& levels : combinations) {
-        const Settings settings = plan.requestAt(levels).plan.settings;
+        const Settings settings =
+            (plan.isGuide() ? plan.base.request() : plan.requestAt(levels)).plan.settings;
         intent.cpus =
             together(intent.cpus, parseCpuList(settings.valueOr(key::cpus, std::string())));
         intent.priority = static_cast<int>(settings.valueOr(key::priority, intent.priority));
@@ -129,29 +132,6 @@ TargetSwitches switchesFor(const ExperimentPlan& plan, const Report& report) {
     }
     switches.setAside = lastOfEach(switches.setAside);
     return switches;
-}
-
-std::optional<ExperimentPlan> planEffect(const Report& report, const std::string& id) {
-    const std::vector<std::string> offered =
-        id.empty() ? usualFixes(report) : switchableFixes(report);
-    const bool possible =
-        id == "priority" || id == "memory-lock"
-            ? fact(report.snapshot->facts, id == "priority" ? "fifo" : "mlockall") == "granted"
-            : (id.empty() && !offered.empty()) || std::ranges::count(offered, id) > 0;
-    if (!possible) {
-        return std::nullopt;
-    }
-    const bool light = id == "idle-states" || id == "governor"; // full load hides their effect
-    return ExperimentPlan{
-        .name = "The effect of: " +
-                (id.empty() ? "all fixes that can be switched" : textOfCheck(id).title),
-        .base = {.test = "timer",
-                 .settings = {{"cpus", formatCpuList(report.intent.cpus)},
-                              {"priority", std::to_string(report.intent.priority)}},
-                 .loads = {light ? "cpu:percent=20" : "scheduler"}},
-        .factors = {{id.empty() ? allFixes : id, {"off", "on"}}},
-        .rounds = 6,
-        .statistic = TailStatistic::P999};
 }
 
 } // namespace latlab

@@ -28,7 +28,4 @@ std::vector<std::string> usualFixes(const Report& report);
 /// Throws if the target has nothing to switch for one of the factors.
 TargetSwitches switchesFor(const ExperimentPlan& plan, const Report& report);
 
-/// The checklist's small experiment on one check, or with no id on all that it can switch.
-std::optional<ExperimentPlan> planEffect(const Report& report, const std::string& id);
-
 } // namespace latlab

@@ -41,4 +41,14 @@ inline bool isReport(ExportFormat format) {
 /// The format with that name, or if there is no name, the first with the path's extension.
 const ExportFormatInfo& exportFormatFor(const std::string& name, const std::string& path);
 
+/// HTML or a PDF report, by the path's extension. Throws for any other.
+inline ExportFormat reportFormatFor(const std::string& path) {
+    const ExportFormat format = exportFormatFor("", path).format;
+    if (format != ExportFormat::Html && format != ExportFormat::Pdf) {
+        throw usageFailure("usage", "A report is written as HTML or PDF.",
+                           "End its name with .html or .pdf.");
+    }
+    return format == ExportFormat::Html ? format : ExportFormat::ReportPdf;
+}
+
 } // namespace latlab

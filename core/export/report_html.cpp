@@ -110,7 +110,6 @@ void addRunSections(HtmlPage& page, const Run& run, bool alone) {
     const std::string heading = alone ? "h2" : "h3";
     page.element(heading, "Statistics");
     TextTable statistics = statisticsTable(run);
-    std::ranges::transform(statistics.front(), statistics.front().begin(), shortTitle);
     page.table(statistics, 1);
     if (run.metrics.contains(spikeThresholdMetric)) {
         page.element(heading, "Spikes");

@@ -24,6 +24,8 @@ struct RunSummary {
     Verdict verdict = Verdict::None;
     std::string quantity{}; ///< The one that the verdict is about.
     bool isMetSoFar = false;
+    std::int64_t experiment = 0; ///< The one that it is a trial of, if any.
+    std::string experimentName{};
 
     bool operator==(const RunSummary&) const = default;
 };
@@ -37,6 +39,7 @@ struct RunFilter {
     std::string tag;
 
     [[nodiscard]] bool passes(const RunSummary& run) const;
+    bool operator==(const RunFilter&) const = default;
 };
 
 } // namespace latlab

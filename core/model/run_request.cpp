@@ -86,6 +86,15 @@ RunRequest repeatOf(const Run& run) {
     return {std::move(plan), run.deadline, run.name};
 }
 
+RunRequest tracedRepeatOf(const Run& run) {
+    const RunRequest request = repeatOf(run);
+    const std::string deadline = run.deadline ? exactTime(*run.deadline) : "";
+    TypedSettings typed = typedFor(request.plan);
+    typed["explain"] = "on";
+    typed["explain_above"] = deadline;
+    return makeRunRequest(request.plan.test, typed, request.plan.loads, deadline, "");
+}
+
 TypedSettings typedFor(const RunPlan& plan) {
     TypedSettings typed = changedSettings(findTest(plan.test), plan.settings);
     if (typed.contains("policy") && typed.erase("fallback") == 0) {

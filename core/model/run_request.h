@@ -21,6 +21,9 @@ RunRequest makeRunRequest(const std::string& test, TypedSettings typed, std::vec
 /// The same test again, with the loads that the run began with.
 RunRequest repeatOf(const Run& run);
 
+/// The same, with an explanation for each sample that misses the run's deadline.
+RunRequest tracedRepeatOf(const Run& run);
+
 /// What parseLoad reads, without the settings that have their defaults.
 std::string loadText(const LoadPlan& load);
 

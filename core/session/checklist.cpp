@@ -102,10 +102,10 @@ void Checklist::survey(const Intent& intent, const std::shared_ptr<const Run>& l
         adopt(std::make_shared<const Report>(report), lastRun);
     };
     const auto failed = [this, intent, lastRun](const Failure& failure) {
-        if (failure.kind != Failure::Kind::Usage || intent.process.empty() || !m_outcomes) {
+        if (failure.kind != Failure::Kind::Usage || intent.process.empty()) {
             return failing()(failure);
         }
-        // The target has changed, so the report must be updated even though the program has exited.
+        // The program is not running, but the rest of the report is still needed.
         m_failure = failure;
         Intent rest = intent;
         rest.process.clear();

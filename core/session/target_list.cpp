@@ -16,6 +16,16 @@ TargetList::TargetList(DatabaseThread& database) : m_database(database) {
     };
     connect(&m_access, &TargetAccess::changed, this, announceBusy);
     connect(this, &TargetList::changed, this, announceBusy, Qt::QueuedConnection);
+    connect(this, &TargetList::changed, this, [this] {
+        const std::pair now(current()->target().name, requirement());
+        if (std::exchange(m_announcedRequirement, now) != now) {
+            emit requirementChanged();
+        }
+    });
+    m_database.ask(
+        this, [](TargetStore store) { return store.requirements(); },
+        [this](std::map<std::string, Requirement> stored) { m_requirements.merge(stored); },
+        [this](const Failure& failure) { emit unreadable(failure); });
     const auto takeSaved = [this](const std::vector<Target>& saved) {
         for (const Target& target : saved) {
             place(target, target.name);
@@ -43,6 +53,20 @@ std::size_t TargetList::place(const Target& target, const std::string& oldName) 
     return index;
 }
 
+Requirement TargetList::requirementOf(const std::string& target) const {
+    const auto found = m_requirements.find(target);
+    return found == m_requirements.end() ? Requirement() : found->second;
+}
+
+void TargetList::require(const Requirement& requirement, const OnFailure& failed) {
+    const std::string name = current()->target().name;
+    m_requirements[name] = requirement;
+    m_database.ask(
+        this, [name, requirement](TargetStore store) { store.saveRequirement(name, requirement); },
+        [] {}, failed);
+    emit changed();
+}
+
 bool TargetList::isCurrentBusy() const {
     return m_access.hasForegroundJob() || m_access.isInUse(current()->target().name);
 }
@@ -67,6 +91,9 @@ void TargetList::saveAndConnect(const Target& target, bool isNew, const OnFailur
         store.saveTarget(target, oldName);
     };
     const auto adopt = [this, target, oldName] {
+        if (const auto moved = m_requirements.extract(oldName)) {
+            m_requirements[target.name] = moved.mapped();
+        }
         choose(place(target, oldName));
         current()->open();
     };
@@ -94,6 +121,7 @@ void TargetList::removeCurrent(const OnFailure& failed) {
         std::erase_if(m_all, [&](const auto& known) {
             return known != m_all.front() && known->target().name == name;
         });
+        m_requirements.erase(name);
         choose(0);
     };
     m_database.ask(

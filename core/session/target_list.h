@@ -1,6 +1,7 @@
 // The targets that the user knows, each with its connection, and which one is chosen.
 #pragma once
 
+#include "core/model/requirement.h"
 #include "core/session/connection.h"
 #include "core/session/target_access.h"
 #include "core/store/database_thread.h"
@@ -20,6 +21,14 @@ public:
     void choose(std::size_t index);
     [[nodiscard]] std::optional<std::size_t> indexOf(const std::string& name) const;
 
+    /// It is empty until the user has stated one.
+    [[nodiscard]] Requirement requirementOf(const std::string& target) const;
+    [[nodiscard]] Requirement requirement() const {
+        return requirementOf(current()->target().name);
+    }
+    /// For the current target. It holds at once, and `failed` tells if it cannot be stored.
+    void require(const Requirement& requirement, const OnFailure& failed);
+
     [[nodiscard]] TargetAccess& access() { return m_access; }
     /// Whether a job has the current target, or keeps the user from starting another.
     [[nodiscard]] bool isCurrentBusy() const;
@@ -35,6 +44,8 @@ signals:
     void changed();
     /// isCurrentBusy() has changed, or a job in the foreground has begun or ended.
     void busyChanged();
+    /// Another target is current, or the current one has another requirement.
+    void requirementChanged();
     void asked(latlab::Connection* connection, const latlab::Question& question);
     void unreadable(const latlab::Failure& failure);
 
@@ -47,6 +58,8 @@ private:
     std::pair<bool, bool> m_announcedBusy;
     std::vector<std::shared_ptr<Connection>> m_all;
     std::size_t m_current = 0;
+    std::map<std::string, Requirement> m_requirements;
+    std::pair<std::string, Requirement> m_announcedRequirement{std::string(localTargetName), {}};
 };
 
 } // namespace latlab

@@ -10,14 +10,19 @@
 namespace latlab {
 
 std::vector<RunSummary> RunListStore::listRuns() {
-    Query row(sql(),
-              "SELECT id, runs.name, tags, notes, started_at, test, t.name, received, "
-              "json_extract(facts, '$.hostname'), json_extract(facts, '$.kernel_release'), "
-              "origin = 'imported', state, elapsed_ns, "
-              "(SELECT group_concat(json_extract(value, '$.id')) FROM json_each(warnings)), "
-              "max_ns, deadline_ns, max_is_lower_bound, json_extract(facts, "
-              "'$.source_time'), verdict, verdict_quantity FROM runs LEFT JOIN run_targets t "
-              "ON t.run = id AND position = 0 WHERE deleted_at IS NULL ORDER BY id DESC");
+    std::map<std::int64_t, std::string> experimentNames;
+    for (Query named(sql(), "SELECT id, json_extract(plan, '$.name') FROM experiments");
+         named.executeStep();) {
+        experimentNames[named.integer(0)] = printable(named.text(1));
+    }
+    Query row(sql(), "SELECT id, runs.name, tags, notes, started_at, test, t.name, received, "
+                     "json_extract(facts, '$.hostname'), json_extract(facts, '$.kernel_release'), "
+                     "origin = 'imported', state, elapsed_ns, "
+                     "(SELECT group_concat(json_extract(value, '$.id')) FROM json_each(warnings)), "
+                     "max_ns, deadline_ns, max_is_lower_bound, json_extract(facts, "
+                     "'$.source_time'), verdict, verdict_quantity, experiment FROM runs LEFT JOIN "
+                     "trials ON trials.run = id LEFT JOIN run_targets t "
+                     "ON t.run = id AND position = 0 WHERE deleted_at IS NULL ORDER BY id DESC");
     const auto text = [&](int column) { return printable(row.text(column)); };
     std::vector<RunSummary> runs;
     std::vector<std::size_t> unjudged; // still running, or in an older read-only file
@@ -43,7 +48,10 @@ std::vector<RunSummary> RunListStore::listRuns() {
              row.text(18) == verdictName(Verdict::Met)      ? Verdict::Met
              : row.text(18) == verdictName(Verdict::Missed) ? Verdict::Missed
                                                             : Verdict::None,
-             text(19)});
+             text(19),
+             false,
+             row.integer(20),
+             experimentNames[row.integer(20)]});
         if (runs.back().deadline && row.isColumnNull(18)) {
             unjudged.push_back(runs.size() - 1);
         }

@@ -173,6 +173,10 @@ CREATE TABLE trials (
     took_ns    INTEGER NOT NULL
 );
 CREATE INDEX trials_by_experiment ON trials (experiment);
+CREATE TABLE requirements (
+    target      TEXT PRIMARY KEY, -- its name, whether it is saved or not
+    requirement TEXT NOT NULL -- JSON
+);
 )sql";
 
 constexpr std::array migrations{R"sql(
@@ -180,6 +184,12 @@ ALTER TABLE runs ADD COLUMN verdict TEXT;
 ALTER TABLE runs ADD COLUMN verdict_quantity TEXT;
 CREATE INDEX unjudged_runs ON runs (id)
     WHERE verdict IS NULL AND deadline_ns IS NOT NULL AND state != 'running';
+)sql",
+                                R"sql(
+CREATE TABLE requirements (
+    target      TEXT PRIMARY KEY, -- its name, whether it is saved or not
+    requirement TEXT NOT NULL -- JSON
+);
 )sql"};
 
 } // namespace

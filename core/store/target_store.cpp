@@ -113,7 +113,9 @@ std::vector<Target> TargetStore::readExperimentTargets(std::int64_t id) {
 
 void TargetStore::saveTarget(const Target& target, const std::string& oldName) {
     WriteTransaction transaction(sql());
-    deleteTarget(oldName);
+    executeSql(sql(), "DELETE FROM targets WHERE name = ?", oldName);
+    executeSql(sql(), "UPDATE OR REPLACE requirements SET target = ? WHERE target = ?", target.name,
+               oldName);
     if (insertTarget(sql(), "INSERT OR IGNORE INTO targets (", target) == 0) {
         throw usageFailure("target-exists",
                            "There is already a target named " + inQuotes(target.name) + ".",
@@ -124,6 +126,25 @@ void TargetStore::saveTarget(const Target& target, const std::string& oldName) {
 
 void TargetStore::deleteTarget(const std::string& name) {
     executeSql(sql(), "DELETE FROM targets WHERE name = ?", name);
+    saveRequirement(name, {});
+}
+
+std::map<std::string, Requirement> TargetStore::requirements() {
+    Query row(sql(), "SELECT target, requirement FROM requirements");
+    std::map<std::string, Requirement> all;
+    while (row.executeStep()) {
+        all[row.text(0)] = parseRequirement(row.text(1));
+    }
+    return all;
+}
+
+void TargetStore::saveRequirement(const std::string& target, const Requirement& requirement) {
+    if (requirement.isEmpty()) {
+        executeSql(sql(), "DELETE FROM requirements WHERE target = ?", target);
+    } else {
+        executeSql(sql(), "REPLACE INTO requirements VALUES (?, ?)", target,
+                   requirementJson(requirement));
+    }
 }
 
 } // namespace latlab

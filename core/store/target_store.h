@@ -1,6 +1,7 @@
 // The saved targets, and how to reach those of detached runs and experiments, without passwords.
 #pragma once
 
+#include "core/model/requirement.h"
 #include "core/model/run.h"
 #include "core/store/database.h"
 
@@ -14,6 +15,10 @@ public:
     /// Replaces the target that was saved as `oldName`, if any.
     void saveTarget(const Target& target, const std::string& oldName = {});
     void deleteTarget(const std::string& name);
+
+    /// By the target's name.
+    std::map<std::string, Requirement> requirements();
+    void saveRequirement(const std::string& target, const Requirement& requirement);
 
     void writeDetachment(std::int64_t id, const Detachment& detachment);
     std::optional<Detachment> readDetachment(std::int64_t id);

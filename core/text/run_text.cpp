@@ -74,10 +74,6 @@ void addChecks(const RunChecks& checks, bool withFindings,
 
 } // namespace
 
-std::string shortTitle(const std::string& title) {
-    return title == "Missed periods" ? "Overruns" : title;
-}
-
 TextTable statisticsTable(const Run& run) {
     TextTable table{{"Series"}};
     for (const StatisticColumn& column : statisticColumns()) {

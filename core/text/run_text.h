@@ -11,9 +11,6 @@ using TextTable = std::vector<std::vector<std::string>>;
 /// The titles, a row for all series together if there are several, and then a row for each.
 TextTable statisticsTable(const Run& run);
 
-/// A statistic's title where space is short. "Missed" alone would read as deadline misses.
-std::string shortTitle(const std::string& title);
-
 /// The titles of a list of runs, and one run's line in it.
 std::vector<std::string> summaryTitles();
 std::vector<std::string> summaryRow(const RunSummary& run);

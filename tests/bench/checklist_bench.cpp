@@ -35,7 +35,7 @@ TEST_CASE("the checklist of a huge machine") {
     sinceTick.start();
     tick.start(1);
     const double ms = millisecondsOf([&] {
-        window.clickRow("pages", 1);
+        window.goTo("Checklist");
         REQUIRE(window.says("check", "Check again"));
     });
     for (const char* tab : {"Priority", "Affinity", "Thread priorities", "Summary"}) {

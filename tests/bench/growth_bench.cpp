@@ -111,15 +111,13 @@ double drawnMs(const Window& window, const std::function<void()>& action,
     });
 }
 
-constexpr int runsPage = 3;
-
 void printPages(const std::array<std::string, 2>& databases) {
     const auto onRunsPage = [&](const char* what,
                                 const std::function<double(const Window&)>& measure) {
         printGrowth(what, databases, [&](const std::string& database) {
             return medianMs(3, [&] {
                 const Window window(database);
-                window.clickRow("pages", runsPage);
+                window.goTo("Runs");
                 REQUIRE(window.says("runCount", "2"));
                 return measure(window);
             });
@@ -186,13 +184,13 @@ TEST_CASE("growth with the number of runs") {
     std::printf("1,000 and 10,000 runs\n");
     printCommands(databases, {"runs", "runs --json", "runs --search timer"});
     for (const auto& [what, page, table] :
-         {std::tuple("the Runs page", runsPage, "runs"), {"the Dashboard page", 4, "overview"}}) {
+         {std::tuple("the Runs page", "Runs", "runs"), {"the Dashboard page", "Dashboard", "overview"}}) {
         printGrowth(what, databases, [&, page = page, table = table](const std::string& database) {
             return medianMs(3, [&] {
                 const Window window(database);
                 REQUIRE(window.says("start", "Start"));
                 return drawnMs(
-                    window, [&] { window.clickRow("pages", page); },
+                    window, [&] { window.goTo(page); },
                     [&] {
                         const auto* view = window.shown<QTableView>(table);
                         const QAbstractItemModel* model = view != nullptr ? view->model() : nullptr;

@@ -152,7 +152,7 @@ TEST_CASE("32 targets at once") {
     const Scratch scratch;
     const auto servers = saveFarm(scratch, 32);
     const Window window;
-    window.clickRow("pages", 4);
+    window.goTo("Dashboard");
     REQUIRE(window.says("startAll", "Start on 32 targets"));
     window.pick("presetForAll", "Gentle");
     window.type("durationForAll", "1 h");

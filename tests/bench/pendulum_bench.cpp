@@ -40,7 +40,7 @@ TEST_CASE("pictures a second on the pendulum page") {
     } counter;
     const Scratch scratch;
     const Window window;
-    window.clickRow("pages", 6);
+    window.goTo("Pendulum");
     window.click("startPendulum");
     REQUIRE(waitUntil([&] { return window.find("nudge")->isEnabled(); }));
     window.find("stageB")->installEventFilter(&counter);

@@ -78,7 +78,7 @@ TEST_CASE("listing 10,000 runs") {
         auto* table = window.main.findChild<QTableView*>("runs");
         REQUIRE(window.says("start", "Start"));
         return millisecondsOf([&] {
-            window.clickRow("pages", 3);
+            window.goTo("Runs");
             spinUntil([&] { return table->model()->rowCount() == 10'000 && table->isVisible(); });
             table->viewport()->repaint();
         });
@@ -95,7 +95,7 @@ TEST_CASE("opening a run of a billion samples") {
     for (const char* name : {"histogram", "timeline"}) {
         const double ms = medianMs(5, [&] {
             const Window window;
-            window.clickRow("pages", 3);
+            window.goTo("Runs");
             REQUIRE(window.says("runCount", "1"));
             return millisecondsOf([&] {
                 window.click("open");

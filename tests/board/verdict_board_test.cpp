@@ -66,6 +66,7 @@ const std::vector<VerdictRow> verdictRows{
     {"noise", "--set window=10ms --set width=200us", stalls | anyTests, "gap"},
     {"inversion", "--set hog=100us", stalls | anyTests, "hold_up"},
     {"page-fault", "", stalls | anyTests, "hold_up"},
+    {"clock-read", "", stalls | anyTests, "hold_up"},
     {"pendulum", "--set work=100us", stalls | anyTests, "latency"},
     {"wakeup", "--set source=hist --set tasks=cyclictest",
      stalls | anyTests | ThreadUnseen | TaskStopped | TaskMissing | TaskNeverWoken | TaskEnds |

@@ -4,6 +4,7 @@
 
 #include <QLabel>
 #include <QLineEdit>
+#include <QListWidget>
 #include <QTabBar>
 #include <QTableWidget>
 #include <QTest>
@@ -27,6 +28,30 @@ void Window::click(const QString& name) const {
         throw std::runtime_error(name.toStdString() + " is too small to click");
     }
     QTest::mouseClick(button, Qt::LeftButton, {}, {8, button->height() / 2});
+}
+
+void Window::unfold(const QString& name) const {
+    for (QWidget* widget : name.isEmpty() ? QList<QWidget*>() : main.findChildren<QWidget*>(name)) {
+        for (QWidget* part = widget; part != nullptr; part = part->parentWidget()) {
+            auto* fold = part->property("fold").value<QPushButton*>();
+            if (fold != nullptr && fold->isVisible() && !fold->isChecked()) {
+                QTest::mouseClick(fold, Qt::LeftButton);
+            }
+        }
+    }
+}
+
+void Window::goTo(const QString& page) const {
+    const auto* pages = find<QListWidget>("pages");
+    clickRow("pages", pages->row(pages->findItems(page, Qt::MatchExactly).at(0)));
+}
+
+void Window::require(const std::map<QString, std::string>& fields) const {
+    click("editRequirement");
+    for (const auto& [name, text] : fields) {
+        type("require." + name, text);
+    }
+    click("saveRequirement");
 }
 
 void Window::clickRow(const QString& list, int row, Qt::KeyboardModifiers modifiers) const {

@@ -14,10 +14,17 @@ class Window {
 public:
     explicit Window(const std::string& database = defaultDatabasePath());
 
-    /// Waits for a visible widget of this type and name.
+    /// Waits for a visible widget of this type and name. Like a user, it opens the fold that hides
+    /// it.
     template <typename T = QWidget> T* find(const QString& name = {}) const {
         T* found = nullptr;
-        if (!waitUntil([&] { return (found = shown<T>(name)) != nullptr; })) {
+        if (!waitUntil([&] {
+                found = shown<T>(name);
+                if (found == nullptr) {
+                    unfold(name);
+                }
+                return found != nullptr;
+            })) {
             throw std::runtime_error("the window does not show " + name.toStdString());
         }
         return found;
@@ -33,6 +40,11 @@ public:
     }
 
     void click(const QString& name) const;
+    /// Clicks the page in the sidebar.
+    void goTo(const QString& page) const;
+    /// Types a part of the requirement, saves it, and returns to the page. The names are such as
+    /// "cpus".
+    void require(const std::map<QString, std::string>& fields) const;
     void clickRow(const QString& list, int row, Qt::KeyboardModifiers modifiers = {}) const;
     /// Picks a combo box's item with the keys.
     void pick(const QString& name, const QString& item) const;
@@ -49,6 +61,9 @@ public:
     void stop() const;
 
     app::MainWindow main;
+
+private:
+    void unfold(const QString& name) const;
 };
 
 /// The samples in the bars that a histogram draws.

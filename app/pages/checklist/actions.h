@@ -14,7 +14,8 @@ struct ChecklistActions {
     std::function<void(const std::vector<Change>&)> review;
     std::function<void(const std::string& id)> undo;
     std::function<void(const std::string& id)> keep;
-    std::function<void(const std::string& id)> measureEffect;
+    /// Starts a run with the requirement.
+    std::function<void()> confirm;
     std::function<void(const std::string& id)> goTo;
     std::function<void(const CpuList&)> chooseCpus;
 };

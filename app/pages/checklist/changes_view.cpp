@@ -16,8 +16,8 @@ std::string reasonFor(const Change& change) {
 } // namespace
 
 ChangesView::ChangesView(const ChecklistActions& actions) {
-    auto* head =
-        makeRow(nullptr, 0, 6, {{makeHeading("Changes on the target", 1.1), 1}, m_keep, m_undo});
+    auto* head = makeRow(nullptr, 0, 6,
+                         {{makeHeading("Changes on the target", 1.1), 1}, m_run, m_keep, m_undo});
     m_keep->setToolTip(
         tip("Keeps the temporary changes applied after you disconnect, until a reboot."));
     m_undo->setToolTip(tip("Restores all settings that the lab changed, including kept changes."));
@@ -27,6 +27,7 @@ ChangesView::ChangesView(const ChecklistActions& actions) {
     m_reviewCard = buildReview(actions);
     makeColumn(this, 0, 8, {m_reviewCard, m_journalCard});
     review({});
+    connect(m_run, &QPushButton::clicked, this, [&actions] { actions.confirm(); });
     connect(m_keep, &QPushButton::clicked, this, [&actions] { actions.keep({}); });
     connect(m_undo, &QPushButton::clicked, this, [&actions] { actions.undo({}); });
 }
@@ -106,6 +107,7 @@ void ChangesView::showState(const ChecklistState& state) {
             : "To make them permanent, export the changes that are applied.");
     m_keep->setEnabled(temporaryChanges && !state.locked);
     m_undo->setEnabled(!snapshot.journal.empty() && !state.locked);
+    m_run->setEnabled(!snapshot.journal.empty() && !state.locked);
     m_confirm->setEnabled(!state.locked);
 }
 

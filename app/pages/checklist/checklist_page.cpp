@@ -1,7 +1,5 @@
 #include "app/pages/checklist/checklist_page.h"
 
-#include "app/pages/checklist/effect_view.h"
-#include "app/pages/checklist/intent_bar.h"
 #include "app/pages/checklist/overview.h"
 #include "app/pages/checklist/report_tabs.h"
 #include "core/model/change_text.h"
@@ -57,7 +55,7 @@ int temporaryChangesIn(const std::shared_ptr<const Report>& report) {
 ChecklistPage::ChecklistPage(TargetList& targets, DatabaseThread& database,
                              std::function<std::optional<RunPlan>()> planned)
     : m_targets(targets), m_database(database), m_planned(std::move(planned)),
-      m_intent(new IntentBar), m_tabs(new ReportTabs(m_actions)),
+      m_tabs(new ReportTabs(m_actions)),
       m_empty(makeInvitation("Is the target ready for real-time work?",
                              "Press Check. The lab reads the target's clock, priorities, memory "
                              "and affinities, explains what can delay real-time work, and offers "
@@ -66,26 +64,20 @@ ChecklistPage::ChecklistPage(TargetList& targets, DatabaseThread& database,
     m_check->setToolTip(tip("Reads the target's state. It changes nothing."));
     m_check->setMinimumWidth(fontMetrics().horizontalAdvance("Check again") + 56);
     auto* head = makeRow(nullptr, 0, 16, {m_heading, {m_summary, 1}, m_check});
-    makeColumn(this, 14, 8,
-               {head,
-                m_intent,
-                m_failure,
-                m_notes,
-                {m_undoOther, 0, Qt::AlignLeft},
-                {m_tabs, 1},
-                {m_empty, 1}});
+    makeColumn(
+        this, 10, 6,
+        {head, m_failure, m_notes, {m_undoOther, 0, Qt::AlignLeft}, {m_tabs, 1}, {m_empty, 1}});
 
     connect(m_check, &QPushButton::clicked, this, &ChecklistPage::check);
     connect(m_undoOther, &QPushButton::clicked, this,
             [this] { change(Undo{report()->tunedForOtherCpus()}); });
-    connect(m_intent, &IntentBar::edited, this, &ChecklistPage::checkIfEdited);
+    connect(&targets, &TargetList::requirementChanged, this, &ChecklistPage::checkIfEdited);
     connect(&targets, &TargetList::changed, this, &ChecklistPage::followTargets);
     connect(&targets, &TargetList::busyChanged, this, [this] {
         refreshHeader();
         refreshViews();
     });
-    connect(m_tabs->effect().button, &QPushButton::clicked, this,
-            [this] { isMeasuring() ? m_effect->stop() : measureEffect(m_effectId); });
+    connect(m_tabs->overview().guide, &QPushButton::clicked, this, &ChecklistPage::guideRequested);
     connect(m_tabs->overview().measure, &QPushButton::clicked, this,
             [this] { emit measureRequested(report()->intent); });
     connect(m_tabs->overview().repeat, &QPushButton::clicked, this, [this] {
@@ -103,12 +95,13 @@ ChecklistActions ChecklistPage::makeActions() {
             .review = [this](const std::vector<Change>& changes) { m_tabs->showReview(changes); },
             .undo = [this](const std::string& id) { change(Undo{checksFor(id)}); },
             .keep = [this](const std::string& id) { change(Keep{checksFor(id)}); },
-            .measureEffect = [this](const std::string& id) { measureEffect(id); },
+            .confirm = [this] { emit confirmRequested(report()->intent); },
             .goTo = [this](const std::string& id) { m_tabs->showFinding(id); },
             .chooseCpus =
                 [this](const CpuList& cpus) {
-                    m_intent->setCpus(cpus);
-                    check();
+                    m_targets.require(
+                        Requirement{.cpus = formatCpuList(cpus)}.over(m_targets.requirement()),
+                        m_failure->onFailure());
                 }};
 }
 
@@ -122,16 +115,10 @@ bool ChecklistPage::isIdle() const {
 
 void ChecklistPage::followTargets() {
     if (m_connection != m_targets.current()) {
-        if (m_connection) {
-            m_typedFor[m_connection->target().name] = m_intent->typed();
-        }
-        m_effect.reset();
         m_checklist = std::make_unique<Checklist>(*m_targets.current(), m_database);
         m_connection = m_targets.current();
-        m_intent->fill(m_typedFor[m_connection->target().name]);
-        m_checkedWith = m_intent->typed();
+        m_checkedWith = m_targets.requirement();
         m_failure->hide();
-        m_tabs->showEffect(false);
         connect(m_checklist.get(), &Checklist::changed, this, &ChecklistPage::followChecklist);
     }
     const bool ready = m_connection->state() == Connection::State::Ready;
@@ -184,16 +171,14 @@ void ChecklistPage::check() {
     if (!isIdle()) {
         return;
     }
-    m_checkedWith = m_intent->typed();
-    try {
-        m_checklist->check(m_intent->intent());
-    } catch (const Failure& failure) {
-        m_failure->showFailure(failure);
-    }
+    m_checkedWith = m_targets.requirement();
+    m_checklist->check(m_checkedWith.intent());
 }
 
 void ChecklistPage::checkIfEdited() {
-    if (m_intent->typed() != m_checkedWith && m_connection->state() == Connection::State::Ready) {
+    if (isVisible() && m_connection == m_targets.current() &&
+        m_targets.requirement() != m_checkedWith &&
+        m_connection->state() == Connection::State::Ready) {
         check();
     }
 }
@@ -202,36 +187,6 @@ void ChecklistPage::change(Request::Body request) {
     if (isIdle()) {
         m_checklist->change({std::move(request)});
     }
-}
-
-void ChecklistPage::measureEffect(const std::string& id) {
-    if (!isIdle()) {
-        return;
-    }
-    auto plan = planEffect(*report(), id);
-    if (!plan) {
-        return m_failure->showFailure(usageFailure("nothing-to-compare",
-                                                   "There is no fix to switch on and off.",
-                                                   "A kept fix has to be undone first."));
-    }
-    m_effectId = id;
-    plan->target = m_connection->target().name;
-    plan->base.settings["duration"] = m_tabs->effect().trialLength();
-    m_effect = std::make_unique<Experimenter>(std::vector{m_connection}, m_targets.access(),
-                                              m_database, Experiment{.plan = *plan});
-    connect(m_effect.get(), &Experimenter::changed, this,
-            [this] { m_tabs->effect().showExperiment(*m_effect); });
-    connect(m_effect.get(), &Experimenter::ended, this, [this] {
-        refreshHeader();
-        refreshViews();
-        if (m_connection->state() == Connection::State::Ready) {
-            check();
-        }
-    });
-    m_tabs->showEffect(true);
-    m_tabs->effect().showExperiment(*m_effect);
-    refreshHeader();
-    refreshViews();
 }
 
 void ChecklistPage::refreshHeader() {
@@ -243,7 +198,6 @@ void ChecklistPage::refreshHeader() {
             .elidedText(qs(displayName(m_connection->target().name)), Qt::ElideRight, 360));
     m_check->setText(m_checklist->isBusy() ? "Working…" : shown ? "Check again" : "Check");
     m_check->setEnabled(!locked);
-    m_intent->setEnabled(!locked);
     m_summary->setText(
         locked ? "The checklist is paused during a run, so that it does not disturb the run."
         : shown
@@ -268,7 +222,6 @@ void ChecklistPage::refreshViews() {
     if (!shown || !isVisible()) {
         return;
     }
-    m_intent->showSuggestion(*shown);
     const auto& run = m_checklist->runToRepeat();
     m_tabs->overview().repeat->setVisible(run != nullptr);
     m_tabs->overview().repeat->setText(

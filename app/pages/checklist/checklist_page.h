@@ -3,13 +3,11 @@
 
 #include "app/pages/checklist/actions.h"
 #include "app/widgets/banner.h"
-#include "core/experiment/experimenter.h"
 #include "core/session/checklist.h"
 #include "core/session/target_list.h"
 
 namespace latlab::app {
 
-class IntentBar;
 class ReportTabs;
 
 class ChecklistPage : public QFrame {
@@ -26,6 +24,9 @@ public:
 signals:
     void temporaryChangesChanged(int count);
     void measureRequested(const latlab::Intent& intent);
+    /// The user wants a run that shows whether the fixes work.
+    void confirmRequested(const latlab::Intent& intent);
+    void guideRequested();
     void repeatRequested(const latlab::RunRequest& request);
 
 protected:
@@ -33,15 +34,12 @@ protected:
     void changeEvent(QEvent* event) override;
 
 private:
-    /// Whether it is measuring a fix's effect.
-    [[nodiscard]] bool isMeasuring() const { return m_effect && !m_effect->hasEnded(); }
     ChecklistActions makeActions();
     void followTargets();
     void followChecklist();
     void check();
     void checkIfEdited();
     void change(Request::Body request);
-    void measureEffect(const std::string& id);
     void refreshHeader();
     void refreshViews();
     [[nodiscard]] bool isIdle() const;
@@ -51,14 +49,11 @@ private:
     DatabaseThread& m_database;
     std::function<std::optional<RunPlan>()> m_planned;
     const ChecklistActions m_actions = makeActions();
-    std::shared_ptr<Connection> m_connection; ///< Must outlive the next two members.
+    std::shared_ptr<Connection> m_connection; ///< Must outlive the next member.
     std::unique_ptr<Checklist> m_checklist;
-    std::unique_ptr<Experimenter> m_effect;
-    std::string m_effectId;
-    std::string m_wantedId;                        ///< Shown once the check is done.
-    std::shared_ptr<const Report> m_outdated;      ///< From a connection that has ended.
-    std::map<std::string, QStringList> m_typedFor; ///< The typed intent, by target name.
-    QStringList m_checkedWith;
+    std::string m_wantedId;                   ///< Shown once the check is done.
+    std::shared_ptr<const Report> m_outdated; ///< From a connection that has ended.
+    Requirement m_checkedWith;
 
     QLabel* m_heading = makeHeading({}, 1.7);
     QLabel* m_summary = named(makeParagraph({}), "summary");
@@ -66,7 +61,6 @@ private:
     QPushButton* m_check = makeButton({}, "check", "primary");
     Banner* m_failure = new Banner("checklistFailure");
     Banner* m_notes = new Banner("checklistNotes");
-    IntentBar* m_intent;
     ReportTabs* m_tabs;
     QWidget* m_empty;
 };

@@ -1,6 +1,5 @@
 #include "app/pages/checklist/finding_card.h"
 
-#include "core/experiment/switches.h"
 #include "core/model/change_text.h"
 #include "core/model/check_texts.h"
 
@@ -20,13 +19,14 @@ FindingCard::FindingCard(const std::string& id, const ChecklistActions& actions)
     m_risk->setText(texts.risk.empty() ? "" : "Risk: " + qs(texts.risk));
     m_acceptRisk->setObjectName(qs("acceptRisk." + id));
     m_acceptRisk->setToolTip(tip("The lab makes this change only when you tick it here."));
-    for (QPushButton* button : {m_apply, m_effect, m_keep, m_undo}) {
+    for (QPushButton* button : {m_apply, m_confirm, m_keep, m_undo}) {
         button->setObjectName(button->objectName() + '.' + qs(id));
     }
     makeRow(m_buttons, 0, 6,
-            {m_acceptRisk, m_apply, m_effect, m_keep, m_undo, Gap{6}, {m_tuning, 1}});
+            {m_acceptRisk, m_apply, m_confirm, m_keep, m_undo, Gap{6}, {m_tuning, 1}});
     m_apply->setToolTip(tip("Applies these changes temporarily, until you disconnect."));
-    m_effect->setToolTip(tip("Runs short tests under load, alternately without and with the fix."));
+    m_confirm->setToolTip(tip("Starts a run of one minute with your requirement, to see whether "
+                              "the deadline is met now."));
     m_keep->setToolTip(tip("Keeps the changes applied after you disconnect, until a reboot."));
     m_undo->setToolTip(tip("Restores the previous values."));
     auto* right =
@@ -37,8 +37,7 @@ FindingCard::FindingCard(const std::string& id, const ChecklistActions& actions)
     makeRow(this, 14, 24, {{left, 3}, {right, 5}});
     connect(m_apply, &QPushButton::clicked, this,
             [this, &actions] { (m_needsReview ? actions.review : actions.apply)(m_changes); });
-    connect(m_effect, &QPushButton::clicked, this,
-            [this, &actions] { actions.measureEffect(m_id); });
+    connect(m_confirm, &QPushButton::clicked, this, [&actions] { actions.confirm(); });
     connect(m_acceptRisk, &QCheckBox::toggled, this, &FindingCard::followAcceptance);
     connect(m_keep, &QPushButton::clicked, this, [this, &actions] { actions.keep(m_id); });
     connect(m_undo, &QPushButton::clicked, this, [this, &actions] { actions.undo(m_id); });
@@ -66,18 +65,17 @@ void FindingCard::showState(const ChecklistState& state) {
 void FindingCard::showButtons(const ChecklistState& state, const Finding& finding) {
     const auto tuning = state.report->tuningFor({m_id});
     const bool isTemporary = std::ranges::any_of(tuning, &ChangeRecord::isTemporary);
-    const bool measurable = planEffect(*state.report, m_id).has_value();
     m_changes = state.report->changesFor({m_id});
     m_needsReview = finding.commands.size() > CodeBlock::maxShown;
     m_apply->setText(m_needsReview ? "Review " + qs(counted(m_changes.size(), "change")) + "…"
                                    : "Apply");
     m_apply->setVisible(!m_changes.empty());
-    m_effect->setVisible(measurable);
+    m_confirm->setVisible(!tuning.empty());
     m_keep->setVisible(isTemporary);
     m_undo->setVisible(!tuning.empty());
     m_tuning->setText(
         tuning.empty() ? "" : (isTemporary ? "Temporary: " : "Kept: ") + qs(outcomeCounts(tuning)));
-    m_buttons->setVisible(!m_changes.empty() || measurable || !tuning.empty());
+    m_buttons->setVisible(!m_changes.empty() || !tuning.empty());
     m_buttons->setEnabled(!state.locked);
     const bool hasRisk = !m_risk->text().isEmpty();
     m_risk->setVisible(hasRisk && (!m_changes.empty() || !tuning.empty()));
@@ -89,9 +87,7 @@ void FindingCard::showButtons(const ChecklistState& state, const Finding& findin
 }
 
 void FindingCard::followAcceptance() {
-    for (QPushButton* button : {m_apply, m_effect}) {
-        button->setEnabled(m_acceptRisk->isHidden() || m_acceptRisk->isChecked());
-    }
+    m_apply->setEnabled(m_acceptRisk->isHidden() || m_acceptRisk->isChecked());
 }
 
 } // namespace latlab::app

@@ -1,6 +1,5 @@
 #include "app/pages/checklist/overview.h"
 
-#include "core/experiment/switches.h"
 #include "core/model/check_texts.h"
 
 namespace latlab::app {
@@ -16,10 +15,10 @@ QLayout* makeCardHead(const QString& title, BoxItems buttons) {
 
 Overview::Overview(const ChecklistActions& actions)
     : m_actions(actions), m_map(new CpuMap(actions)) {
-    QFrame* mapCard =
-        makeCard(14, 8, {makeCardHead("Which CPUs are for real-time work?", {measure}), m_map});
-    QLayout* stepsHead =
-        makeCardHead("What to do next, most important first", {m_effect, m_review});
+    QFrame* mapCard = makeCard(
+        14, 8,
+        {makeCardHead("Which CPUs are for real-time work?", {measure}), m_map, m_suggestion});
+    QLayout* stepsHead = makeCardHead("What to do next", {guide, m_review});
     QFrame* stepsCard = named(makeCard(14, 8, {stepsHead, m_steps}), "nextSteps");
     makeColumn(m_bootCard, 14, 8,
                {makeCardHead("The kernel's command line", {}), m_bootText, m_bootLine});
@@ -27,11 +26,8 @@ Overview::Overview(const ChecklistActions& actions)
                         {{repeat, 0, Qt::AlignLeft}, mapCard, stepsCard, m_bootCard, Stretch{}});
     m_review->setToolTip(tip("Lists the changes that the lab can make now, before making any. A "
                              "fix that has a risk is not among them: tick it in its step."));
-    m_effect->setToolTip(tip("Runs short tests under load, alternately without and with all the "
-                             "fixes that have no risk."));
     measure->setToolTip(tip("Puts these CPUs and this priority into the Measure page."));
     connect(m_review, &QPushButton::clicked, this, [this] { m_actions.review(m_changes); });
-    connect(m_effect, &QPushButton::clicked, this, [this] { m_actions.measureEffect({}); });
 }
 
 void Overview::showNextSteps(const Report& report) {
@@ -73,13 +69,13 @@ void Overview::showNextSteps(const Report& report) {
 void Overview::showState(const ChecklistState& state, const CpuRoles& roles) {
     const Report& report = *state.report;
     m_map->showState(state, roles);
+    m_suggestion->setText(qs(report.suggestionText()));
     showNextSteps(report);
     m_changes = report.changesFor({});
     m_review->setText("Review " + qs(counted(m_changes.size(), "change")) + "…");
     m_review->setVisible(!m_changes.empty());
-    m_effect->setVisible(planEffect(report, {}) && report.tunedForOtherCpus().empty());
     measure->setText("Measure " + qs(cpusText(report.intent.cpus)) + " →");
-    for (QPushButton* button : {m_review, m_effect, measure, repeat}) {
+    for (QPushButton* button : {m_review, measure, repeat}) {
         button->setEnabled(!state.locked);
     }
     const auto parameters = report.bootParameters();

@@ -14,6 +14,7 @@ public:
 
     /// The page connects these buttons to their actions.
     QPushButton* const measure = makeButton({}, "measureChosen", "link");
+    QPushButton* const guide = makeButton("Measure the effects in the guide →", "toGuide", "link");
     QPushButton* const repeat = makeButton({}, "repeatRun", "action");
 
 private:
@@ -22,10 +23,10 @@ private:
     const ChecklistActions& m_actions;
     std::vector<Change> m_changes;
     CpuMap* m_map;
+    QLabel* m_suggestion = makeParagraph({}, "muted");
     QVBoxLayout* m_steps = makeLayout<QVBoxLayout>(nullptr, 0, 0);
     QWidget* m_stepRows = nullptr;
     QPushButton* m_review = makeButton({}, "reviewAll", "action");
-    QPushButton* m_effect = makeButton("Measure the effect of all", "effectOfAll");
     QFrame* m_bootCard = named(makeCard(), "bootCard");
     QLabel* m_bootText = makeParagraph({});
     CodeBlock* m_bootLine = new CodeBlock;

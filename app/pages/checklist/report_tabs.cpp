@@ -1,7 +1,6 @@
 #include "app/pages/checklist/report_tabs.h"
 
 #include "app/pages/checklist/changes_view.h"
-#include "app/pages/checklist/effect_view.h"
 #include "app/pages/checklist/overview.h"
 #include "app/pages/checklist/step_view.h"
 #include "app/pages/checklist/thread_priorities_view.h"
@@ -10,6 +9,10 @@
 
 namespace latlab::app {
 namespace {
+
+/// Shorter than the steps' own titles, so that all tabs fit a narrow window.
+constexpr std::array<const char*, checklistSteps.size()> tabTitles{"Clock source", "Priority",
+                                                                   "Memory", "Affinity", "Kernel"};
 
 /// The worst status in a step, as a sign that does not rely on its colour.
 QIcon signOf(const Report& report, CheckStep step) {
@@ -31,7 +34,7 @@ QIcon signOf(const Report& report, CheckStep step) {
 
 ReportTabs::ReportTabs(const ChecklistActions& actions)
     : m_overview(new Overview(actions)), m_ranking(new ThreadPrioritiesView(actions)),
-      m_changes(new ChangesView(actions)), m_effect(new EffectView) {
+      m_changes(new ChangesView(actions)) {
     m_tabs->setDrawBase(false);
     m_tabs->setExpanding(false);
     addView("Summary", m_overview);
@@ -40,15 +43,13 @@ ReportTabs::ReportTabs(const ChecklistActions& actions)
         auto* view = new StepView(checklistSteps.at(i).step,
                                   last ? "Changes" : checklistSteps.at(i + 1).title, actions);
         m_steps.push_back(view);
-        addView((last ? "" : QString("%1  ").arg(i + 1)) + checklistSteps.at(i).title, view);
+        addView(tabTitles.at(i), view);
         connect(view->next, &QPushButton::clicked, this, [this, i, last] {
             bringToFront(last ? static_cast<QWidget*>(m_changes) : m_steps.at(i + 1));
         });
     }
     addView("Thread priorities", m_ranking);
     addView("Changes", m_changes);
-    addView("Effect", m_effect);
-    showEffect(false);
     makeColumn(this, 0, 8, {m_tabs, {m_views, 1}});
     connect(m_tabs, &QTabBar::currentChanged, this, [this](int index) {
         m_views->setCurrentIndex(index);
@@ -107,16 +108,6 @@ void ReportTabs::showFinding(const std::string& id) {
 void ReportTabs::showReview(const std::vector<Change>& changes) {
     bringToFront(m_changes);
     m_changes->review(changes);
-}
-
-void ReportTabs::showEffect(bool shown) {
-    if (!shown && m_views->currentWidget() == m_effect) {
-        bringToFront(m_overview);
-    }
-    m_tabs->setTabVisible(m_views->indexOf(m_effect), shown);
-    if (shown) {
-        bringToFront(m_effect);
-    }
 }
 
 } // namespace latlab::app

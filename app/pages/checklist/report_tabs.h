@@ -11,7 +11,6 @@
 namespace latlab::app {
 
 class ChangesView;
-class EffectView;
 class ThreadPrioritiesView;
 class Overview;
 class StepView;
@@ -25,11 +24,8 @@ public:
 
     void showFinding(const std::string& id);
     void showReview(const std::vector<Change>& changes);
-    /// Adds the effect's tab and brings it to the front, or takes it away.
-    void showEffect(bool shown);
 
     [[nodiscard]] Overview& overview() const { return *m_overview; }
-    [[nodiscard]] EffectView& effect() const { return *m_effect; }
 
 private:
     void addView(const QString& title, QWidget* view);
@@ -45,7 +41,6 @@ private:
     std::vector<StepView*> m_steps;
     ThreadPrioritiesView* m_ranking;
     ChangesView* m_changes;
-    EffectView* m_effect;
 };
 
 } // namespace latlab::app

@@ -19,7 +19,8 @@ ConnectionPage::ConnectionPage(TargetList& targets)
     auto* column = new QWidget;
     column->setMaximumWidth(fontMetrics().averageCharWidth() * 110);
     makeColumn(column, 14, 10,
-               {m_heading, m_hint, buildFormCard(), m_stateCard, m_boardFile, Stretch{}});
+               {makeRow(nullptr, 0, 8, {{m_heading, 1}, m_measure, m_guide}), m_hint,
+                buildFormCard(), m_stateCard, m_boardFile, Stretch{}});
     auto* body = named(new QFrame, "page");
     makeRow(body, 0, 0, {{column, 100}, Stretch{1}});
     auto* scroll = new QScrollArea;
@@ -33,6 +34,7 @@ ConnectionPage::ConnectionPage(TargetList& targets)
     connect(m_form, &TargetForm::submitted, this, &ConnectionPage::submit);
     connect(m_connect, &QPushButton::clicked, this, &ConnectionPage::submit);
     connect(m_remove, &QPushButton::clicked, this, &ConnectionPage::remove);
+    connect(m_guide, &QPushButton::clicked, this, &ConnectionPage::guideRequested);
     connect(m_measure, &QPushButton::clicked, this, &ConnectionPage::measureRequested);
     connect(m_disconnect, &QPushButton::clicked, this,
             [this] { m_adding ? stopAdding() : m_targets.current()->close(); });
@@ -45,7 +47,7 @@ QWidget* ConnectionPage::buildFormCard() {
 }
 
 QWidget* ConnectionPage::buildStateCard() {
-    auto* top = makeRow(nullptr, 0, 8, {m_steps, Stretch{}, m_measure});
+    auto* top = makeRow(nullptr, 0, 8, {m_steps, Stretch{}});
     return makeCard(16, 12, {top, m_linkFailure, m_facts});
 }
 
@@ -152,7 +154,9 @@ void ConnectionPage::refresh() {
     m_stateCard->setVisible(!m_adding);
     m_steps->showConnection(connection);
     m_linkFailure->showFailure(connection.failure());
-    m_measure->setVisible(ready);
+    m_measure->setVisible(ready && !m_adding);
+    m_guide->setVisible(ready && !m_adding);
+    setRole(m_connect, ready && !m_adding ? "" : "primary");
     m_facts->setVisible(ready);
     m_facts->showLines(describeTarget(connection.facts()));
 }

@@ -24,6 +24,7 @@ public:
     void setTemporaryChanges(int temporaryChanges);
 
 signals:
+    void guideRequested();
     void measureRequested();
 
 private:
@@ -45,7 +46,8 @@ private:
     QPushButton* m_connect = makeButton("Save and connect", "connect", "primary");
     QPushButton* m_disconnect = makeButton({}, "disconnect");
     QPushButton* m_remove = makeButton("Remove…", "remove");
-    QPushButton* m_measure = makeButton("Go to Measure →", "goMeasure", "link");
+    QPushButton* m_guide = makeButton("Start the guide →", "goGuide", "primary");
+    QPushButton* m_measure = makeButton("Just measure", "goMeasure", "link");
     Banner* m_formFailure = new Banner("formFailure");
     Banner* m_linkFailure = new Banner("linkFailure");
     TargetForm* m_form;

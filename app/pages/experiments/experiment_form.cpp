@@ -6,6 +6,7 @@
 #include "app/forms/test_form.h"
 #include "app/pages/experiments/factor_list.h"
 #include "app/widgets/parts.h"
+#include "core/util/lists.h"
 
 #include <QTabBar>
 
@@ -59,6 +60,10 @@ ExperimentForm::ExperimentForm(const TargetList& targets, std::function<void()> 
         connect(line, &QLineEdit::textEdited, this, m_changed);
     }
     connect(&targets, &TargetList::changed, this, &ExperimentForm::followTargets);
+    connect(&targets, &TargetList::requirementChanged, this, [this] {
+        followRequirement();
+        m_changed();
+    });
     markWhenWrong(m_rounds, parseRounds);
     markWhenWrong(m_budget, parseBudget);
     markWhenWrong(m_deadline, parseDeadline);
@@ -105,6 +110,7 @@ void ExperimentForm::applyPreset(int index) {
     m_rounds->setText(QString::number(preset.rounds));
     m_statistic->setCurrentIndex(static_cast<int>(preset.statistic));
     m_preset->setCurrentIndex(index);
+    followRequirement();
     greyOutVaried();
 }
 
@@ -123,6 +129,23 @@ void ExperimentForm::followTargets() {
     }
     m_factors->offer(m_test->test(), names);
     m_test->showAvailability(m_targets.current()->facts());
+}
+
+void ExperimentForm::followRequirement() {
+    const Requirement requirement = m_targets.requirement();
+    if (requirement.isEmpty()) {
+        return;
+    }
+    const ExperimentPlan varied{.factors =
+                                    isSearch() ? std::vector<Factor>() : m_factors->factors()};
+    TypedSettings settings = requirement.settingsFor(m_test->test());
+    settings.merge(m_test->typed());
+    m_test->fill(m_test->test().name, settings);
+    m_deadline->setText(qs(requirement.deadline));
+    if (!requirement.loads.empty() && !varied.varies("load")) {
+        m_loads->fill(transformed(requirement.loads, parseLoad));
+    }
+    greyOutVaried();
 }
 
 void ExperimentForm::noteEdit() {
@@ -152,7 +175,8 @@ ExperimentPlan ExperimentForm::plan() const {
                                             m_deadline->text().toStdString(), "");
     ExperimentPlan plan{.base = presetOf("Trial", trial),
                         .target = m_targets.current()->target().name,
-                        .statistic = static_cast<TailStatistic>(m_statistic->currentIndex())};
+                        .statistic = static_cast<TailStatistic>(m_statistic->currentIndex()),
+                        .neededIrqs = m_targets.requirement().neededIrqs};
     if (isSearch()) {
         plan.budget = parseBudget(m_budget->text().toStdString());
     } else {

@@ -31,6 +31,7 @@ private:
     void applyPreset(int index);
     void followMode();
     void followTargets();
+    void followRequirement();
     void noteEdit();
     void greyOutVaried();
 

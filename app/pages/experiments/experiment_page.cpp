@@ -23,9 +23,16 @@ ExperimentPage::ExperimentPage(TargetList& targets, DatabaseThread& database)
           "the lab find your tuning. Either way, the target's settings are restored afterwards.")) {
     setObjectName("page");
     m_view->offers->addWidget(m_offer);
+    QFrame* panel = makeSettingsPanel();
+    makeColumn(panel, {0, 4, 1, 0}, 0, {{m_form, 1}});
+    m_fold = makeFold("Settings", "showSettings", panel);
+    m_progress->setFixedWidth(120);
+    auto* bar = makeRow(nullptr, {10, 4, 10, 2}, 10,
+                        {m_start, m_fold, m_progress, {m_status, 1}, {m_storedBar, 1}});
     auto* results =
-        makeColumn(nullptr, 14, 8, {m_storedBar, m_saved, m_failure, {m_view, 1}, {m_intro, 1}});
-    makeRow(this, 0, 0, {buildControls(), {results, 1}});
+        makeColumn(nullptr, {10, 4, 10, 6}, 6, {m_saved, m_failure, {m_view, 1}, {m_intro, 1}});
+    makeColumn(this, 0, 0, {bar, {makeRow(nullptr, 0, 0, {panel, {results, 1}}), 1}});
+    connect(m_fold, &QPushButton::toggled, this, &ExperimentPage::refreshControls);
 
     bindKey(m_start, Qt::Key_F5);
     connect(m_start, &QPushButton::clicked, this, [this] {
@@ -49,16 +56,6 @@ ExperimentPage::ExperimentPage(TargetList& targets, DatabaseThread& database)
     connect(&targets, &TargetList::changed, this, &ExperimentPage::refreshControls);
     connect(&targets, &TargetList::busyChanged, this, &ExperimentPage::refreshControls);
     display(std::nullopt);
-}
-
-QWidget* ExperimentPage::buildControls() {
-    m_start->setMinimumHeight(42);
-    m_status->setAlignment(Qt::AlignHCenter | Qt::AlignTop);
-    m_status->setFixedHeight(3 * fontMetrics().lineSpacing()); // so the form does not move
-    auto* top = makeColumn(nullptr, {14, 14, 14, 0}, 8, {m_start, m_progress, m_status});
-    QFrame* panel = makeSettingsPanel();
-    makeColumn(panel, {0, 0, 1, 0}, 0, {top, {m_form, 1}});
-    return panel;
 }
 
 QWidget* ExperimentPage::buildStoredBar() {
@@ -90,6 +87,7 @@ void ExperimentPage::start(const std::function<Experiment()>& make) {
         m_experimenter = std::make_unique<Experimenter>(reach(experiment), m_targets.access(),
                                                         m_database, experiment);
     } catch (const Failure& failure) {
+        m_fold->setChecked(true);
         return m_failure->showFailure(failure);
     }
     m_failure->hide();
@@ -131,8 +129,13 @@ void ExperimentPage::relist(std::int64_t wanted) {
         }
     };
     m_database.ask(
-        this, [](ExperimentStore store) { return store.listExperiments(); }, fill,
-        m_failure->onFailure());
+        this,
+        [](ExperimentStore store) {
+            auto list = store.listExperiments();
+            std::erase_if(list, std::mem_fn(&ExperimentSummary::isGuide)); // it has its own page
+            return list;
+        },
+        fill, m_failure->onFailure());
 }
 
 void ExperimentPage::load(std::int64_t id) {
@@ -147,9 +150,11 @@ void ExperimentPage::load(std::int64_t id) {
 }
 
 void ExperimentPage::display(std::optional<Experiment> experiment) {
+    if (!experiment || !m_shown || experiment->id != m_shown->id) {
+        m_fold->setChecked(!experiment);
+    }
     m_shown = std::move(experiment);
     m_saved->hide();
-    m_storedBar->setVisible(m_shown.has_value());
     m_view->setVisible(m_shown.has_value());
     m_intro->setVisible(!m_shown);
     m_resume->setVisible(m_shown && m_shown->state() == ExperimentState::Stopped);
@@ -180,11 +185,15 @@ void ExperimentPage::refreshControls() {
         part->setEnabled(!measuring);
     }
     m_resume->setEnabled(!measuring && !isLocked());
-    m_progress->setValue(0);
+    // The bar has room for the stored experiments, or else for the state of the next or the running
+    // one.
+    m_storedBar->setVisible(m_shown && !measuring && !m_fold->isChecked());
+    m_status->setVisible(m_storedBar->isHidden());
+    m_progress->setVisible(measuring);
     if (measuring) {
         const Progress progress = progressOf(m_experimenter->experiment());
         m_progress->setValue(static_cast<int>(progress.fraction.value_or(0) * 1000));
-        return m_status->setText(qs(progress.text + '\n' + m_experimenter->activity()));
+        return m_status->setText(qs(progress.text + " · " + m_experimenter->activity()));
     }
     try {
         const ExperimentPlan plan = m_form->plan();

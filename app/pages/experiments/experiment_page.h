@@ -22,7 +22,6 @@ private:
     [[nodiscard]] bool isMeasuring() const { return m_experimenter && !m_experimenter->hasEnded(); }
     /// Whether another page is using the target.
     [[nodiscard]] bool isLocked() const { return m_targets.isCurrentBusy() && !isMeasuring(); }
-    QWidget* buildControls();
     QWidget* buildStoredBar();
     [[nodiscard]] std::vector<std::shared_ptr<Connection>> reach(const Experiment& experiment);
     void start(const std::function<Experiment()>& make);
@@ -39,8 +38,9 @@ private:
     std::optional<Experiment> m_shown;
 
     QPushButton* m_start = makeButton({}, "startExperiment", "primary");
+    QPushButton* m_fold = nullptr;
     QProgressBar* m_progress = makeProgressBar(1000);
-    QLabel* m_status = named(makeParagraph({}, "muted"), "experimentStatus");
+    QLabel* m_status = makeElided("experimentStatus", "muted");
     ExperimentForm* m_form;
     QComboBox* m_stored = named(makeComboBox(), "storedExperiments", "Stored experiments");
     QPushButton* m_resume = makeButton("Resume", "resumeExperiment", "action");

@@ -85,7 +85,7 @@ TuningOffer::TuningOffer(Reach reach, OnFailure failed)
 void TuningOffer::offer(const Experiment& experiment) {
     const bool ready = !experiment.running && hasFoundTuning(experiment);
     if (ready && m_search.id != experiment.id) {
-        m_status->setText("The search left the target as it was.");
+        m_status->setText("The lab left the target as it was.");
     }
     m_search = ready ? experiment : Experiment();
     setVisible(ready);

@@ -21,10 +21,13 @@ MeasurePage::MeasurePage(TargetList& targets, Fleet& fleet, DatabaseThread& data
       m_view(new RunView(database)), m_content(new QStackedWidget) {
     setObjectName("page");
     setFocusProxy(m_start);
-    QWidget* controls = buildControls();
-    auto* results = makeColumn(
-        nullptr, 14, 8, {{m_steps, 0, Qt::AlignLeft}, m_failure, m_link, {m_content, 1}, m_lines});
-    makeRow(this, 0, 0, {controls, {results, 1}});
+    QWidget* settings = buildSettings();
+    m_fold = makeFold("Settings and loads", "showSettings", settings);
+    m_fold->setChecked(true);
+    auto* results =
+        makeColumn(nullptr, {10, 4, 10, 6}, 6,
+                   {{m_steps, 0, Qt::AlignLeft}, m_failure, m_link, {m_content, 1}, m_lines});
+    makeColumn(this, 0, 0, {buildBar(), {makeRow(nullptr, 0, 0, {settings, {results, 1}}), 1}});
     m_content->addWidget(m_intro);
     m_content->addWidget(m_view);
 
@@ -50,24 +53,28 @@ void MeasurePage::connectSettings() {
             [this](const TypedSettings& typed) { m_settings->setTest("timer", typed); });
 }
 
-QWidget* MeasurePage::buildControls() {
+QLayout* MeasurePage::buildBar() {
     m_start->setToolTip(tip("Starts or stops a run (F5). Every run is kept, a stopped one too."));
-    m_start->setMinimumHeight(42);
-    m_status->setAlignment(Qt::AlignHCenter);
-    auto* top = makeColumn(nullptr, {14, 14, 14, 4}, 8, {m_start, m_progress, m_status});
+    m_start->setMinimumWidth(120);
     m_mark->setPlaceholderText("Mark this moment: type, then Enter");
     m_mark->setToolTip(tip("Puts a note such as \"plugged in USB\" on the timeline, at the moment "
                            "when you press Enter."));
     m_mark->setMaxLength(100);
+    m_mark->setFixedWidth(fontMetrics().horizontalAdvance(m_mark->placeholderText()) + 20);
+    m_progress->setFixedWidth(120);
+    return makeRow(nullptr, {10, 4, 10, 2}, 10,
+                   {m_start, m_fold, m_progress, {m_status, 1}, m_mark});
+}
 
+QWidget* MeasurePage::buildSettings() {
     QPushButton* lines = makeFold("Command lines", "showLines", m_lines);
     lines->setToolTip(
         tip("These settings as a latlab and a cyclictest command, and a field for pasting one."));
-    auto* bottom = makeColumn(nullptr, {14, 2, 14, 6}, 4, {m_mark, lines});
+    auto* bottom = makeColumn(nullptr, {14, 2, 14, 6}, 4, {lines});
 
     QFrame* panel = makeSettingsPanel();
     // The margin leaves the border in view.
-    makeColumn(panel, {0, 0, 1, 0}, 0, {top, {m_settings, 1}, bottom});
+    makeColumn(panel, {0, 10, 1, 0}, 0, {{m_settings, 1}, bottom});
     return panel;
 }
 
@@ -130,6 +137,19 @@ void MeasurePage::restoreSettings(const std::string& json) {
 
 void MeasurePage::aimAt(const CpuList& cpus, int priority) {
     m_settings->set({{"cpus", formatCpuList(cpus)}, {"priority", std::to_string(priority)}});
+    m_fold->setChecked(true);
+}
+
+void MeasurePage::confirm(const Intent& intent) {
+    try {
+        const Requirement found{.cpus = formatCpuList(intent.cpus),
+                                .priority = std::to_string(intent.priority)};
+        repeat(found.over(m_targets.requirement())
+                   .appliedTo({.test = defaultTest().name})
+                   .request({{"duration", "1 min"}}));
+    } catch (const Failure& failure) {
+        m_failure->showFailure(failure);
+    }
 }
 
 void MeasurePage::repeat(const RunRequest& request) {
@@ -142,6 +162,7 @@ void MeasurePage::repeat(const RunRequest& request) {
 
 void MeasurePage::prepare(const RunRequest& request, const std::string& remark) {
     m_settings->fill(request);
+    m_fold->setChecked(true);
     m_failure->showWarnings({{"prepared", remark}});
 }
 
@@ -149,6 +170,7 @@ void MeasurePage::start() {
     try {
         begin(m_settings->request());
     } catch (const Failure& failure) {
+        m_fold->setChecked(true);
         m_failure->showFailure(failure);
     }
 }
@@ -173,6 +195,7 @@ void MeasurePage::followTarget() {
             m_content->setCurrentWidget(m_intro);
         }
         m_settings->setMeasuring(isMeasuring());
+        m_fold->setChecked(!controller);
         if (controller) {
             connect(controller.get(), &RunController::changed, this, &MeasurePage::followRun);
             connect(controller.get(), &RunController::ended, this, &MeasurePage::finish);
@@ -182,6 +205,10 @@ void MeasurePage::followTarget() {
         if (controller && !isMeasuring()) {
             finish();
         }
+    }
+    if (const std::pair now(m_targets.current()->target().name, m_targets.requirement());
+        !isMeasuring() && std::exchange(m_required, now) != now) {
+        m_settings->require(now.second);
     }
     refreshTexts();
     refreshControls();
@@ -198,6 +225,7 @@ void MeasurePage::finish() {
         m_failure->showFailure(m_controller->failure());
     }
     m_settings->setMeasuring(false);
+    m_fold->setChecked(m_fold->isChecked() || !run); // a setting may have been refused
 }
 
 void MeasurePage::switchLoad(const std::string& name, bool on) {
@@ -294,6 +322,7 @@ void MeasurePage::refreshControls() {
     m_mark->setVisible(m_controller && m_controller->phase() == RunController::Phase::Measuring &&
                        !away);
     const Progress progress = run ? progressOf(*run) : Progress{};
+    m_progress->setVisible(progress.fraction.has_value());
     m_progress->setValue(static_cast<int>(progress.fraction.value_or(0) * 1000));
     m_status->setText(away         ? "Reconnecting…"
                       : run        ? qs(progress.text)

@@ -26,6 +26,8 @@ public:
     [[nodiscard]] std::string settings() const;
     void restoreSettings(const std::string& json);
     void aimAt(const CpuList& cpus, int priority);
+    /// Starts a run of one minute with the requirement, on these CPUs.
+    void confirm(const Intent& intent);
     /// Puts the request into the settings, and starts it.
     void repeat(const RunRequest& request);
     /// Fills in the form without starting, and shows `remark` as the reason.
@@ -36,7 +38,8 @@ private:
     void stop();
     /// Whether another page is using the target.
     [[nodiscard]] bool isLocked() const { return m_targets.isCurrentBusy() && !isMeasuring(); }
-    QWidget* buildControls();
+    QLayout* buildBar();
+    QWidget* buildSettings();
     void connectSettings();
     void start();
     void begin(const RunRequest& request);
@@ -57,10 +60,12 @@ private:
     std::shared_ptr<RunController> m_controller; ///< For the target's latest run, or null.
     bool m_startingOwn = false;
     bool m_formIsStale = false; ///< True if the run was not started from this form.
+    std::pair<std::string, Requirement> m_required; ///< The target that the form was filled for.
     std::size_t m_eventsSeen = 0;
 
     QPushButton* m_start = makeButton({}, "start", "primary");
-    QLabel* m_status = named(makeParagraph({}, "muted"), "status");
+    QLabel* m_status = makeElided("status", "muted");
+    QPushButton* m_fold = nullptr;
 
     Banner* m_failure = new Banner("measureFailure");
     Banner* m_link = new Banner("reconnecting");

@@ -156,8 +156,8 @@ void OverviewPage::listPresets() {
         this, [](PresetStore store) { return store.presets(); }, list, m_failure->onFailure());
 }
 
-RunRequest OverviewPage::request() const {
-    Preset preset = m_presets.at(m_preset->currentIndex());
+RunRequest OverviewPage::request(const Requirement& requirement) const {
+    Preset preset = requirement.appliedTo(m_presets.at(m_preset->currentIndex()));
     if (const QString deadline = m_deadline->text().trimmed(); !deadline.isEmpty()) {
         preset.deadline = deadline.toStdString();
     }
@@ -193,8 +193,8 @@ std::vector<std::shared_ptr<Connection>> OverviewPage::ticked() const {
 void OverviewPage::start() {
     m_failure->hide();
     try {
-        RunRequest asked = request();
         for (const auto& connection : ticked()) {
+            RunRequest asked = request(m_targets.requirementOf(connection->target().name));
             asked.detached = m_keep->isChecked() && !connection->target().isPractice();
             try {
                 if (!m_fleet.isMeasuring(*connection) && !isOutOfReach(m_fleet, *connection)) {

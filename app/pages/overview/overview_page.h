@@ -27,7 +27,7 @@ private:
     QLayout* buildForm();
     QWidget* buildPlot();
     void listPresets();
-    [[nodiscard]] RunRequest request() const;
+    [[nodiscard]] RunRequest request(const Requirement& requirement = {}) const;
     void followForm();
     [[nodiscard]] std::vector<std::shared_ptr<Connection>> ticked() const;
     void start();

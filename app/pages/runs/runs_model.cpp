@@ -4,6 +4,7 @@
 #include "app/widgets/theme.h"
 #include "app/widgets/widgets.h"
 #include "core/text/run_text.h"
+#include "core/util/lists.h"
 
 namespace latlab::app {
 namespace {
@@ -65,37 +66,110 @@ std::pair<std::int64_t, std::string> sortKey(const RunSummary& run, int column) 
     case RunsModel::Deadline:
         return {run.deadline ? static_cast<int>(run.verdict) : -1, {}};
     default:
-        return {run.id, {}};
+        return {std::abs(run.id), {}};
     }
 }
 
 } // namespace
 
-std::vector<std::size_t> RunsModel::rowsOf(const std::vector<RunSummary>& runs) const {
-    std::vector<std::size_t> rows;
-    std::vector<std::pair<std::int64_t, QString>> keys(runs.size());
-    for (std::size_t i = 0; i < runs.size(); ++i) {
-        if (m_filter.passes(runs[i])) {
-            rows.push_back(i);
-            const auto [number, text] = sortKey(runs[i], m_sortColumn);
-            keys[i] = {number, qs(text).toCaseFolded()};
+RunsModel::Groups RunsModel::groupsIn(const std::vector<RunSummary>& runs) {
+    Groups groups;
+    for (const RunSummary& run : runs) {
+        if (run.experiment == 0) {
+            continue;
+        }
+        auto& [summary, trials] = groups[run.experiment];
+        if (trials.empty()) {
+            summary = {.id = -run.id,
+                       .labels = {run.experimentName},
+                       .startedAt = {},
+                       .test = run.test,
+                       .target = run.target,
+                       .kernel = run.kernel,
+                       .state = RunState::Finished,
+                       .warningIds = {},
+                       .maxNs = {},
+                       .deadline = {},
+                       .experiment = run.experiment};
+        }
+        trials.push_back(&run);
+        summary.startedAt = run.startedAt; // the oldest comes last
+        summary.test = summary.test == run.test ? run.test : "several";
+        summary.target = summary.target == run.target ? run.target : "several";
+        summary.elapsedNs += run.elapsedNs;
+    }
+    return groups;
+}
+
+RunsModel::Rows RunsModel::sorted(const Rows& rows) const {
+    auto keyed = transformed(rows, [this](const RunSummary* run) {
+        const auto [number, text] = sortKey(*run, m_sortColumn);
+        return std::pair(std::pair(number, qs(text).toCaseFolded()), run);
+    });
+    std::ranges::stable_sort(keyed, [this](const auto& a, const auto& b) {
+        return m_order == Qt::AscendingOrder ? a.first < b.first : b.first < a.first;
+    });
+    return transformed(keyed, [](const auto& entry) { return entry.second; });
+}
+
+RunsModel::Rows RunsModel::rowsOf(const std::vector<RunSummary>& runs, const Groups& groups) const {
+    const bool isFiltered = m_filter != RunFilter(); // a search lists each run that it finds
+    Rows top;
+    for (const RunSummary& run : runs) {
+        if (isFiltered ? m_filter.passes(run) : run.experiment == 0) {
+            top.push_back(&run);
+        } else if (!isFiltered && groups.at(run.experiment).trials.front() == &run) {
+            top.push_back(&groups.at(run.experiment).summary);
         }
     }
-    std::ranges::stable_sort(rows, [&](std::size_t a, std::size_t b) {
-        return m_order == Qt::AscendingOrder ? keys[a] < keys[b] : keys[b] < keys[a];
-    });
+    Rows rows;
+    for (const RunSummary* run : sorted(top)) {
+        rows.push_back(run);
+        if (run->id < 0 && m_opened.contains(run->experiment)) {
+            std::ranges::copy(sorted(groups.at(run->experiment).trials), std::back_inserter(rows));
+        }
+    }
     return rows;
 }
 
+std::vector<const RunSummary*> RunsModel::runsAt(int row) const {
+    return isGroup(row) ? m_groups.at(runAt(row).experiment).trials : Rows{&runAt(row)};
+}
+
+void RunsModel::toggle(int row) {
+    if (m_opened.erase(runAt(row).experiment) == 0) {
+        m_opened.insert(runAt(row).experiment);
+    }
+    rearrange();
+}
+
+std::pair<std::string, std::string> RunsModel::linesAt(const QModelIndex& index) const {
+    const RunSummary& run = runAt(index.row());
+    const int column = index.column();
+    if (run.id > 0) {
+        auto lines = cellLines(run, column);
+        const bool isIndented = column == Name && run.experiment != 0 && m_filter == RunFilter();
+        return isIndented ? std::pair("    " + lines.first, "    " + lines.second) : lines;
+    }
+    if (column == Id || column == Name) {
+        const char* arrow = m_opened.contains(run.experiment) ? "▾" : "▸";
+        return column == Id ? std::pair<std::string, std::string>(arrow, "")
+                            : std::pair(run.labels.name,
+                                        counted(m_groups.at(run.experiment).trials.size(), "run"));
+    }
+    return column == State || column >= Max ? std::pair<std::string, std::string>()
+                                            : cellLines(run, column);
+}
+
 void RunsModel::setRuns(std::vector<RunSummary> runs) {
-    std::vector<std::size_t> rows = rowsOf(runs);
-    const bool sameRows = std::ranges::equal(
-        rows, m_rows, {}, [&](std::size_t i) { return runs[i].id; },
-        [&](std::size_t i) { return m_runs[i].id; });
+    Groups groups = groupsIn(runs);
+    Rows rows = rowsOf(runs, groups); // moving the containers keeps these pointers valid
+    const bool sameRows = std::ranges::equal(rows, m_rows, {}, &RunSummary::id, &RunSummary::id);
     if (!sameRows) {
         beginResetModel();
     }
     m_runs = std::move(runs);
+    m_groups = std::move(groups);
     m_rows = std::move(rows);
     if (!sameRows) {
         endResetModel();
@@ -106,7 +180,7 @@ void RunsModel::setRuns(std::vector<RunSummary> runs) {
 
 void RunsModel::rearrange() {
     beginResetModel();
-    m_rows = rowsOf(m_runs);
+    m_rows = rowsOf(m_runs, m_groups);
     endResetModel();
 }
 
@@ -133,11 +207,11 @@ QVariant RunsModel::data(const QModelIndex& index, int role) const {
     const RunSummary& run = runAt(index.row());
     switch (role) {
     case Qt::DisplayRole:
-        return qs(cellLines(run, index.column()).first);
+        return qs(linesAt(index).first);
     case secondLineRole:
-        return qs(cellLines(run, index.column()).second);
+        return qs(linesAt(index).second);
     case Qt::ToolTipRole: {
-        const auto [first, second] = cellLines(run, index.column());
+        const auto [first, second] = linesAt(index);
         return tip(first) + (second.empty() ? "" : tip(printable(second, 600)));
     }
     case Qt::TextAlignmentRole:

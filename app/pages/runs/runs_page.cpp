@@ -39,7 +39,8 @@ RunsPage::RunsPage(DatabaseThread& database, std::function<void(const Run&)> rep
     for (QWidget* view : std::initializer_list<QWidget*>{buildList(), m_view, m_comparison}) {
         m_content->addWidget(view);
     }
-    makeColumn(this, 14, 8, {buildActions(), m_failure, m_importer, m_notice, {m_content, 1}});
+    makeColumn(this, {10, 4, 10, 6}, 4,
+               {buildActions(), m_failure, m_importer, m_notice, {m_content, 1}});
     connectActions();
     m_refreshTimer.setInterval(1000);
     connect(&m_refreshTimer, &QTimer::timeout, this, &RunsPage::refresh);
@@ -69,7 +70,7 @@ QLayout* RunsPage::buildActions() {
     m_compare->setToolTip(tip("Select two or more runs, with Ctrl or Shift."));
     m_again->setToolTip(tip("The same test, settings and loads, on the same target."));
     m_delete->setToolTip(tip("It can be undone (Ctrl+Z) until the window is closed."));
-    auto* bar = makeRow(nullptr, 0, 6, {m_heading, m_back, Gap{6}, m_count, Stretch{}});
+    auto* bar = makeRow(nullptr, 0, 6, {m_heading, m_back, Gap{6}, {m_count, 100}, Stretch{1}});
     for (QPushButton* button :
          {m_samples, m_import, m_paste, m_open, m_compare, m_again, m_export, m_delete}) {
         bar->addSpacing(button == m_open ? 14 : 0);
@@ -107,7 +108,11 @@ void RunsPage::connectActions() {
         data != nullptr ? importData(*data) : importData(QMimeData());
     });
     on(m_samples, {}, [this] { m_importer->importSamples(); });
-    on(m_open, {}, [this] { openRun(chosenIds().front()); });
+    on(m_open, {}, [this] {
+        if (!m_table->toggleSelected()) {
+            openRun(chosenIds().front());
+        }
+    });
     on(m_compare, QKeySequence("Ctrl+K"), [this] { compareChosen(); });
     on(m_again, QKeySequence("Ctrl+R"), [this] {
         load(chosenIds(), [this](const std::vector<Run>& runs) { m_repeat(runs.front()); });
@@ -120,7 +125,7 @@ void RunsPage::connectActions() {
     on(m_delete, QKeySequence::Delete, [this] { deleteChosen(); });
     on(m_undo, QKeySequence::Undo, [this] { undoDeletion(); });
     connect(m_table, &QTableView::activated, this,
-            [this] { (m_compare->isEnabled() ? m_compare : m_open)->click(); });
+            [this] { (m_open->isEnabled() ? m_open : m_compare)->click(); });
     connect(new QShortcut(Qt::Key_F2, m_labels), &QShortcut::activated, m_labels,
             &LabelsEditor::startRenaming);
 }
@@ -262,6 +267,11 @@ void RunsPage::undoDeletion() {
         showFailure());
 }
 
+void RunsPage::openSpikesOf(std::int64_t id) {
+    m_view->openSpikes();
+    openRun(id);
+}
+
 void RunsPage::chooseFiles() {
     m_importer->chooseFiles();
 }
@@ -310,7 +320,7 @@ void RunsPage::show(View view) {
 void RunsPage::arrange() {
     const bool listing = m_shown == View::List;
     const std::size_t all = m_model->allRuns().size();
-    const auto rows = static_cast<std::size_t>(m_model->rowCount());
+    const std::size_t rows = m_model->matchCount();
     const auto selected = m_table->selectedRuns();
     m_content->setCurrentIndex(static_cast<int>(m_shown));
     m_back->setVisible(!listing);
@@ -329,7 +339,7 @@ void RunsPage::arrange() {
     setRole(m_samples, all == 0 ? "action" : "");
     m_again->setVisible(listing ? all > 0 : m_shown == View::Run && !m_opened->isImported());
     m_again->setEnabled(!listing || (selected.size() == 1 && !selected.front()->imported));
-    m_open->setEnabled(selected.size() == 1);
+    m_open->setEnabled(selected.size() == 1 || m_table->isGroupSelected());
     m_compare->setEnabled(selected.size() > 1);
     m_export->setEnabled(!selected.empty());
     m_delete->setEnabled(!selected.empty());

@@ -27,6 +27,7 @@ public:
     /// Removes the deleted runs permanently.
     ~RunsPage() override;
 
+    void openSpikesOf(std::int64_t id);
     void chooseFiles();
     void importData(const QMimeData& data);
 
@@ -66,7 +67,7 @@ private:
     std::vector<Ids> m_deletions;
 
     QLabel* m_heading = makeHeading("Runs", 1.7);
-    QLabel* m_count = named(makeLabel({}, "muted"), "runCount");
+    QLabel* m_count = makeElided("runCount", "muted");
     QLabel* m_empty = makeLabel({}, "muted");
     QPushButton* m_back = makeButton("← All runs", "back", "link");
     QPushButton* m_import = makeButton("Import…", "import");

@@ -5,6 +5,7 @@
 #include "core/util/lists.h"
 
 #include <QHeaderView>
+#include <QKeyEvent>
 #include <QPainter>
 #include <QStyledItemDelegate>
 
@@ -59,20 +60,27 @@ RunsTable::RunsTable(RunsModel* model, std::function<void()> selectionChanged)
     horizontalHeader()->setSortIndicator(RunsModel::Id, Qt::DescendingOrder);
     setSortingEnabled(true);
     int column = 0;
-    for (const char* widest : {"00000", "", "root@192.168.100.100", "0000-00-00", "virtual-machine",
-                               "process-switch", "00:00:00", "≥ 0.00 ms", "100 ms no verdict"}) {
+    for (const char* widest : {"00000", "", "6.1.0-00-rt-amd64", "0000-00-00", "interrupted",
+                               "page-fault", "00:00:00", "≥ 0.00 ms", "100 ms no verdict"}) {
         setColumnWidth(column, fontMetrics().horizontalAdvance(widest) +
                                    (column >= RunsModel::Length ? 22 : 14));
         ++column;
     }
+    connect(this, &QTableView::clicked, this, [this](const QModelIndex& index) {
+        if (index.column() == RunsModel::Id) { // the arrow
+            toggleSelected();
+        }
+    });
     connect(model, &QAbstractItemModel::modelReset, this, &RunsTable::restoreSelection);
     connect(selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
         if (m_restoring) {
             return;
         }
         m_wanted.clear();
-        for (const RunSummary* run : selectedRuns()) {
-            m_wanted.insert(run->id);
+        for (const QItemSelectionRange& range : selectionModel()->selection()) {
+            for (int row = range.top(); row <= range.bottom(); ++row) {
+                m_wanted.insert(m_model->runAt(row).id);
+            }
         }
         m_lastRow = std::max(currentIndex().row(), 0);
         m_changed();
@@ -83,10 +91,31 @@ std::vector<const RunSummary*> RunsTable::selectedRuns() const {
     std::map<std::int64_t, const RunSummary*> byId;
     for (const QItemSelectionRange& range : selectionModel()->selection()) {
         for (int row = range.top(); row <= range.bottom(); ++row) {
-            byId[m_model->runAt(row).id] = &m_model->runAt(row);
+            for (const RunSummary* run : m_model->runsAt(row)) {
+                byId[run->id] = run;
+            }
         }
     }
     return transformed(byId, [](const auto& entry) { return entry.second; });
+}
+
+bool RunsTable::isGroupSelected() const {
+    const QItemSelection rows = selectionModel()->selection();
+    return rows.size() == 1 && rows.front().height() == 1 && m_model->isGroup(rows.front().top());
+}
+
+bool RunsTable::toggleSelected() {
+    const bool isGroup = isGroupSelected();
+    if (isGroup) {
+        m_model->toggle(selectionModel()->selection().front().top());
+    }
+    return isGroup;
+}
+
+void RunsTable::keyPressEvent(QKeyEvent* event) {
+    if ((event->key() != Qt::Key_Left && event->key() != Qt::Key_Right) || !toggleSelected()) {
+        QTableView::keyPressEvent(event);
+    }
 }
 
 void RunsTable::selectRuns(const std::vector<std::int64_t>& ids) {

@@ -16,6 +16,12 @@ public:
     [[nodiscard]] std::vector<const RunSummary*> selectedRuns() const;
     /// Selects the runs now, or as soon as the model has them.
     void selectRuns(const std::vector<std::int64_t>& ids);
+    /// Opens or closes the selected row if it is an experiment's, and says whether it was.
+    bool toggleSelected();
+    [[nodiscard]] bool isGroupSelected() const;
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
 
 private:
     void restoreSelection();

@@ -17,7 +17,7 @@ using namespace latlab::test;
 TEST_CASE("each test counts its loops without a page fault and is stored with a verdict") {
     const Scratch scratch;
     const std::string test =
-        GENERATE("thread-switch", "process-switch", "jitter", "noise", "page-fault");
+        GENERATE("thread-switch", "process-switch", "jitter", "noise", "page-fault", "clock-read");
     CAPTURE(test);
     const Outcome outcome =
         latlabSays({"run", "--json", "--test", test, "--loops", "12", "--cpus",

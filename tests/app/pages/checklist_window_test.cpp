@@ -24,13 +24,8 @@ void settle(const Window& window) {
 }
 
 void openChecklist(const Window& window) {
-    window.clickRow("pages", 1);
+    window.goTo("Checklist");
     settle(window);
-}
-
-void enter(const Window& window, const QString& field, const std::string& text) {
-    window.type(field, text);
-    QTest::keyClick(window.find(field), Qt::Key_Return);
 }
 
 std::string cellOf(const Window& window, const QString& table, int row, int column) {
@@ -89,9 +84,9 @@ TEST_CASE("all changes are shown before they are made and can be exported and un
     const Facts before = system.state();
     const Window window;
     openChecklist(window);
-    enter(window, "intent.cpus", "1");
+    window.require({{"cpus", "1"}});
     settle(window);
-    enter(window, "intent.process", "ktimers/0");
+    window.require({{"process", "ktimers/0"}});
     settle(window);
     window.click("reviewAll");
     CHECK(rowWith(window, "planned", 1, "IRQ 30 (eth0)") >= 0);
@@ -133,7 +128,6 @@ TEST_CASE("a safeguard is changed only once its risk is ticked") {
     window.clickTab("Priority");
     CHECK_THAT(window.text("card.rt-throttling"), has("Risk: ") && has("locks up its CPU"));
     CHECK_FALSE(window.find("apply.rt-throttling")->isEnabled());
-    CHECK_FALSE(window.find("effect.rt-throttling")->isEnabled());
     CHECK(system.read(throttling) == "50000000");
     window.click("acceptRisk.rt-throttling");
     window.click("apply.rt-throttling");
@@ -162,7 +156,7 @@ TEST_CASE("a tuning for other CPUs is undone before these are tuned") {
     window.click("next.governor");
     window.click("apply.governor");
     settle(window);
-    enter(window, "intent.cpus", "0");
+    window.require({{"cpus", "0"}});
     settle(window);
     CHECK(window.shown("apply.governor") == nullptr);
     CHECK_THAT(window.text("checklistNotes"), has("made for other CPUs: CPU frequency"));
@@ -182,9 +176,9 @@ TEST_CASE("the CPU map chooses the CPUs and a wrong choice is explained in place
     window.click("cpu.2");
     settle(window);
     CHECK_THAT(window.text("nextSteps"), has("CPUs 2-3 are open"));
-    enter(window, "intent.cpus", "9");
+    window.require({{"cpus", "9"}});
     CHECK(window.says("checklistFailure", "no online CPU 9"));
-    CHECK(window.find<QLineEdit>("intent.cpus")->text() == "9");
+    CHECK(window.says("requirement", "CPU 9"));
     window.click("measureChosen");
     CHECK(window.find<QLineEdit>("timer.cpus")->text() == "2-3");
 }
@@ -207,42 +201,6 @@ TEST_CASE("the four steps follow each other and names from the target stay text"
     for (const QLabel* label : window.find("card.competing-tasks")->findChildren<QLabel*>()) {
         CHECK(label->textFormat() == Qt::PlainText);
     }
-}
-
-TEST_CASE("measuring an effect is a small experiment that leaves the target as it was") {
-    const Scratch scratch;
-    const MadeUpSystem system(scratch);
-    const Window window;
-    openChecklist(window);
-    enter(window, "intent.cpus", "0");
-    settle(window);
-    window.click("next.governor");
-    window.click("effect.governor");
-    CHECK(waitUntil([&] { return contains(window.text("effectButton"), "Measure again"); },
-                    std::chrono::minutes(3)));
-    CHECK_THAT(window.text("conclusion"), has("99.9th percentile"));
-    CHECK(cellOf(window, "combinations", 1, 1) == "6");
-    const Json runs = latlabSays({"runs", "--json"}).json();
-    REQUIRE(runs.size() == 12);
-    for (const Json& run : runs) {
-        CHECK(run["tuning"].size() ==
-              (contains(run["name"].get<std::string>(), "governor=on") ? 1 : 0));
-        CHECK(run["facts"]["governor"] == (run["tuning"].empty() ? "ondemand" : "performance"));
-        CHECK(run["loads"].size() == 1);
-    }
-    const std::string governor = cpuFile(0, "cpufreq/scaling_governor");
-    CHECK(system.read(governor) == "ondemand");
-
-    settle(window);
-    window.clickTab("Kernel");
-    window.click("apply.governor");
-    settle(window);
-    window.click("effect.governor");
-    REQUIRE(waitUntil([&] { return system.read(governor) == "ondemand"; }));
-    window.click("effectButton");
-    CHECK(window.says("effectButton", "Measure again"));
-    CHECK(window.says("conclusion", "too few rounds"));
-    CHECK(system.read(governor) == "performance"); // the trial is back
 }
 
 TEST_CASE("after a reboot the window offers the last run again") {
@@ -280,7 +238,7 @@ TEST_CASE("the ladder reorders a real kernel's threads until the window disconne
     REQUIRE(waitUntil(
         [&] { return window.find<QAbstractItemView>("targets")->model()->rowCount() == 2; }));
     window.clickRow("targets", 1);
-    window.clickRow("pages", 1);
+    window.goTo("Checklist");
     window.click("check");
     settle(window);
     window.clickTab("Thread priorities");
@@ -296,7 +254,7 @@ TEST_CASE("the ladder reorders a real kernel's threads until the window disconne
     window.click("applyThreads");
     settle(window);
     CHECK(board.shell(priority) == "81");
-    window.clickRow("pages", 0);
+    window.goTo("Connection");
     CHECK_THAT(window.text("disconnect"), has("undo changes"));
     window.click("disconnect");
     CHECK(waitUntil([&] { return board.shell(priority) == "50"; }));

@@ -72,7 +72,7 @@ TEST_CASE("a board is added and trusted and measured and still known after a res
     REQUIRE(waitUntil([&] { return window.samples() > 0; }));
     window.stop();
 
-    window.clickRow("pages", 0);
+    window.goTo("Connection");
     window.click("remove");
     window.click("accept");
     CHECK(waitUntil([&] { return window.find<QListWidget>("targets")->count() == 1; }));

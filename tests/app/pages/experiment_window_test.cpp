@@ -14,11 +14,7 @@
 using namespace latlab;
 using namespace latlab::test;
 
-namespace {
-
-constexpr int experimentsRow = 5;
-
-} // namespace
+namespace {} // namespace
 
 TEST_CASE("an experiment is stopped by closing the window and resumed in the next") {
     const Scratch scratch;
@@ -26,7 +22,7 @@ TEST_CASE("an experiment is stopped by closing the window and resumed in the nex
     const Facts before = system.state();
     {
         Window window;
-        window.clickRow("pages", experimentsRow);
+        window.goTo("Experiments");
         window.pick("experimentPreset", "Mitsubishi's four loads");
         CHECK(window.says("experimentStatus", "4 combinations × 10 rounds: about 7 min"));
         window.type("levels.0", "idle");
@@ -36,14 +32,14 @@ TEST_CASE("an experiment is stopped by closing the window and resumed in the nex
         window.type("timer.duration", "400ms");
         window.click("startExperiment");
         REQUIRE(window.says("experimentStatus", "Round 2"));
-        window.clickRow("pages", 2);
+        window.goTo("Measure");
         CHECK_FALSE(window.find("start")->isEnabled());
         window.main.close();
         REQUIRE(waitUntil([&] { return !window.main.isVisible(); }));
         CHECK(system.state() == before);
     }
     const Window window;
-    window.clickRow("pages", experimentsRow);
+    window.goTo("Experiments");
     CHECK(window.says("conclusion", "too few rounds"));
     window.click("resumeExperiment");
     REQUIRE(waitUntil([&] {
@@ -84,7 +80,7 @@ TEST_CASE("the window finds the one fix that matters and keeps it when asked", "
                                     "    sleep 0.05; kill -STOP $id; sleep 0.2; kill -CONT $id\n"
                                     "done; exec sleep 60");
     const Window window;
-    window.clickRow("pages", experimentsRow);
+    window.goTo("Experiments");
     window.clickTab("Find my tuning");
     CHECK(window.says("experimentStatus", "needs a deadline"));
     window.type("experimentDeadline", "100ms");

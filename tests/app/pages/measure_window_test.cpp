@@ -45,7 +45,7 @@ TEST_CASE("Start fills the histogram and the stopped run is there after a restar
             [&] { return plotted(histogram) == samples && window.samples() == samples; }));
     }
     const Window window;
-    window.clickRow("pages", 3);
+    window.goTo("Runs");
     const auto* runs = window.find<QTableView>("runs")->model();
     REQUIRE(runs->rowCount() == 1);
     CHECK(runs->index(0, 4).data().toString() == "stopped");

@@ -15,7 +15,6 @@ using namespace std::chrono_literals;
 
 namespace {
 
-constexpr int overviewRow = 4;
 constexpr int stateColumn = 2;
 constexpr int currentColumn = 4;
 
@@ -37,7 +36,7 @@ TEST_CASE("one click starts a preset on many targets and a dead one holds up non
     const auto servers = saveFarm(scratch, 3);
     const auto dead = saveDeadBoard("a-dead-one");
     const Window window;
-    window.clickRow("pages", overviewRow);
+    window.goTo("Dashboard");
     REQUIRE(window.says("startAll", "Start on 4 targets"));
     window.pick("presetForAll", "Gentle");
     window.type("durationForAll", "soon");
@@ -57,10 +56,10 @@ TEST_CASE("one click starts a preset on many targets and a dead one holds up non
     CHECK(window.says("overviewCount", "4 of 5"));
 
     window.clickRow("targets", 3); // each is on the Measure page too
-    window.clickRow("pages", 2);
+    window.goTo("Measure");
     CHECK(waitUntil([&] { return window.samples() > 0; }));
     window.stop();
-    window.clickRow("pages", overviewRow);
+    window.goTo("Dashboard");
     REQUIRE(window.says("stopAll", "Stop 3 runs"));
     window.click("stopAll");
     CHECK(window.says("overviewCount", "0 of 5"));
@@ -109,7 +108,7 @@ TEST_CASE("a run on a board that will not come back can be given up") {
     board.server.stop();
     const Window window;
     window.click("pickUpLater");
-    window.clickRow("pages", overviewRow);
+    window.goTo("Dashboard");
     CHECK(cellSays(window, 1, stateColumn, "waits"));
     window.click("pickUpAll");
     CHECK(cellSays(window, 1, stateColumn, "Reconnecting"));
@@ -130,7 +129,7 @@ TEST_CASE("a missed deadline raises one desktop notification") {
     Process listener({"dbus-monitor", "--session"});
     REQUIRE(listener.prints("NameLost"));
     const Window window;
-    window.clickRow("pages", overviewRow);
+    window.goTo("Dashboard");
     window.type("durationForAll", "1 s");
     window.type("deadlineForAll", "1 ns");
     window.click("startAll");
@@ -171,11 +170,11 @@ TEST_CASE("a target that would end a run at logout is warned of") {
     const MadeUpSystem system(scratch);
     system.write("/proc/thread-self/cgroup", "0::/user.slice/user-1000.slice/session-4.scope");
     const Window window;
-    window.clickRow("pages", overviewRow);
+    window.goTo("Dashboard");
     window.type("durationForAll", "1 h");
     window.click("startAll");
     CHECK(cellSays(window, 0, stateColumn, "Ends at logout"));
-    window.clickRow("pages", 2);
+    window.goTo("Measure");
     window.stop();
     CHECK(window.says("logoutWarning", "KillUserProcesses"));
 }

@@ -19,8 +19,6 @@ using namespace latlab::test;
 
 namespace {
 
-constexpr int runsPage = 3;
-
 std::vector<Update> storeRun(const std::string& name, const std::string& target,
                              const std::string& kernel, std::size_t updates) {
     Random random(updates);
@@ -70,7 +68,7 @@ TEST_CASE("runs are searched, filtered, sorted and labelled") {
     storeRun("Tuned", "pi", "6.1-rt", 10);
     storeRun("Älter", "bone", "6.1-rt", 20);
     const Window window;
-    window.clickRow("pages", runsPage);
+    window.goTo("Runs");
     REQUIRE(lists(window, "321"));
     window.pick("filter.kernel", "6.1-rt");
     CHECK(lists(window, "32"));
@@ -118,7 +116,7 @@ TEST_CASE("notes that cannot be stored stay in their field") {
     storeRun("Second", "pi", "6.1", 5);
     chmod(defaultDatabasePath().c_str(), 0444);
     const Window window;
-    window.clickRow("pages", runsPage);
+    window.goTo("Runs");
     REQUIRE(lists(window, "21"));
     QTest::keyClicks(window.find("runNotes"), "Precious");
     window.clickRow("runs", 1);
@@ -130,7 +128,7 @@ TEST_CASE("a deletion can be undone until the window closes") {
     const Scratch scratch;
     {
         const Window window;
-        window.clickRow("pages", runsPage);
+        window.goTo("Runs");
         for (int i = 0; i < 3; ++i) { // by another program, while the page is open
             storeRun("Run", "pi", "6.1", 5);
         }
@@ -155,12 +153,12 @@ TEST_CASE("Run again measures again, but only fills in a run for an unknown targ
     REQUIRE(latlabSays({"run", "--loops", "40", "--priority", "33", "--name", "Mine"}).status == 0);
     storeRun("Elsewhere", "pi", "6.1", 5);
     const Window window;
-    window.clickRow("pages", runsPage);
+    window.goTo("Runs");
     REQUIRE(lists(window, "21"));
     window.click("again");
     CHECK(waitUntil([&] { return window.shown("start") != nullptr; }));
     CHECK(window.says("page", "pi is not among your targets"));
-    window.clickRow("pages", runsPage);
+    window.goTo("Runs");
     window.clickRow("runs", 1);
     window.click("again");
     REQUIRE(waitUntil(
@@ -180,7 +178,7 @@ TEST_CASE("dragging over the timeline shows that stretch, in whole slices") {
         return count;
     };
     const Window window;
-    window.clickRow("pages", runsPage);
+    window.goTo("Runs");
     window.click("open");
     const auto* histogram = window.find<app::HistogramPlot>();
     auto* timeline = window.find<QCustomPlot>("timeline");
@@ -210,7 +208,7 @@ TEST_CASE("selected runs are compared, overlaid or stacked, with what differed")
     storeRun("Short", "pi", "6.1", 20);
     storeRun("Long", "pi", "6.1-rt", 200);
     const Window window;
-    window.clickRow("pages", runsPage);
+    window.goTo("Runs");
     REQUIRE(lists(window, "21"));
     window.clickRow("runs", 1, Qt::ShiftModifier);
     window.click("compare");
@@ -322,7 +320,7 @@ TEST_CASE("an export is previewed, copied and saved, and its failure is explaine
     const Scratch scratch;
     storeRun("=1+1", "pi", "6.1", 50);
     const Window window;
-    window.clickRow("pages", runsPage);
+    window.goTo("Runs");
     window.click("open");
     window.click("export");
     const auto* preview = window.find<QLabel>("preview");

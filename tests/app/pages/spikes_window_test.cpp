@@ -34,7 +34,7 @@ TEST_CASE("a click on a spike tells its cause, and leads to the checklist") {
                         "stall:length=35ms,count=1,delay=1s"})
                 .status == 0);
     const Window window;
-    window.clickRow("pages", 3);
+    window.goTo("Runs");
     window.clickRow("runs", 0);
     window.click("open");
     clickRing(window, "timeline", 1);
@@ -67,7 +67,7 @@ TEST_CASE("a spike from another target does not lead to this one's checklist") {
     REQUIRE(execute({"sqlite3", defaultDatabasePath(), "UPDATE run_targets SET name = 'root@gone'"})
                 .status == 0);
     const Window window;
-    window.clickRow("pages", 3);
+    window.goTo("Runs");
     window.clickRow("runs", 0);
     window.click("open");
     window.click("showSpikes");

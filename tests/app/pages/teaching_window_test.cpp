@@ -21,10 +21,6 @@ using namespace latlab::test;
 
 namespace {
 
-constexpr int runsRow = 3;
-constexpr int pendulumRow = 6;
-constexpr int learnRow = 7;
-
 void pressKey(Window& window, Qt::Key key) {
     window.main.activateWindow();
     REQUIRE(QTest::qWaitForWindowActive(&window.main));
@@ -35,7 +31,7 @@ void openOwnLesson(const Window& window, const Scratch& scratch) {
     scratch.write("own/dot.svg", dataFile("lessons/dot.svg"));
     scratch.write("own/a.yaml", dataFile("lessons/format-1.yaml"));
     scratch.write("own/b.yaml", "format: 1\nid: b\ntitel: Oops\n");
-    window.clickRow("pages", learnRow);
+    window.goTo("Learn");
     window.click("loadLessons");
     window.chooseFile(scratch.path("own"));
     CHECK(window.says("lessonProblem", "b.yaml, line 3"));
@@ -48,7 +44,7 @@ void openOwnLesson(const Window& window, const Scratch& scratch) {
 TEST_CASE("the pendulum page shows a fall and replays it against its stall") {
     const Scratch scratch;
     Window window;
-    window.clickRow("pages", pendulumRow);
+    window.goTo("Pendulum");
     const auto* chart = window.find<app::StripChart>("latencyStrip");
     const std::int64_t shortLimitNs = chart->strip().limitNs;
     window.type("stage.interval", "30ms");
@@ -92,7 +88,7 @@ TEST_CASE("the pendulum page shows a fall and replays it against its stall") {
 TEST_CASE("a presentation fills the screen and runs on single keys") {
     const Scratch scratch;
     Window window;
-    window.clickRow("pages", pendulumRow);
+    window.goTo("Pendulum");
     const int usualHeight = window.find("nudge")->fontMetrics().height();
     pressKey(window, Qt::Key_F);
     CHECK(window.main.isFullScreen());
@@ -140,7 +136,7 @@ TEST_CASE("a lesson is taken by clicks and its progress is kept until it is rese
         CHECK(window.says("explanation", "That is why"));
     }
     const Window window;
-    window.clickRow("pages", learnRow);
+    window.goTo("Learn");
     CHECK(window.says("lesson.own", "3 of 5 steps done"));
     window.click("lesson.own");
     CHECK(window.says("stepTitle", "Look"));
@@ -166,7 +162,7 @@ TEST_CASE("a lesson is taken by clicks and its progress is kept until it is rese
 TEST_CASE("a lesson's last step leads to the next lesson") {
     const Scratch scratch;
     const Window window;
-    window.clickRow("pages", learnRow);
+    window.goTo("Learn");
     window.click("lesson.deadlines");
     window.click("step4");
     window.click("nextStep");
@@ -207,7 +203,7 @@ TEST_CASE("a step that needs rights which the target lacks offers a practice boa
     window.type("targetName", "powerless");
     window.click("connect");
     REQUIRE(window.says("steps", "✓ Probe"));
-    window.clickRow("pages", learnRow);
+    window.goTo("Learn");
     window.click("lesson.clocks");
     window.click("step3");
     CHECK(window.says("stepStatus", "needs a real-time priority"));
@@ -223,7 +219,7 @@ TEST_CASE("a step that needs rights which the target lacks offers a practice boa
 TEST_CASE("the sample runs can be compared at once") {
     const Scratch scratch;
     const Window window;
-    window.clickRow("pages", runsRow);
+    window.goTo("Runs");
     window.click("samples");
     CHECK(window.says("runCount", "4 selected"));
     CHECK(window.shown("samples") == nullptr);
@@ -245,7 +241,7 @@ TEST_CASE("a practice board is added in the window and is off when that closes",
         REQUIRE(waitUntil([&] { return window.shown("goMeasure") != nullptr; },
                           std::chrono::seconds(400)));
         CHECK(window.says("boardFileStatus", "Three kernels"));
-        window.clickRow("pages", pendulumRow);
+        window.goTo("Pendulum");
         window.click("stageLoad.scheduler");
         window.click("startPendulum");
         // The board's time is counted in instructions, so no noise of this computer can decide it.

@@ -27,7 +27,7 @@ namespace {
 
 /// Opens the entry's menu, and clicks it. Returns whether it was enabled.
 bool chooseEntry(Window& window, const QString& text) {
-    QMenuBar* bar = window.main.menuBar();
+    auto* bar = window.main.findChild<QMenuBar*>();
     for (QAction* title : bar->actions()) {
         QMenu* menu = title->menu();
         for (QAction* entry : menu->actions()) {
@@ -155,7 +155,7 @@ TEST_CASE("Tab goes round every page in reading order, and each stop has a name"
     REQUIRE(waitUntil([&] { return window.samples() > 0; }));
     window.stop();
     checkPages();
-    window.clickRow("pages", 3);
+    window.goTo("Runs");
     window.click("samples");
     REQUIRE(window.says("notice", "Imported"));
     window.click("compare");
@@ -181,7 +181,7 @@ TEST_CASE("the window opens as it was left") {
         window.clickRow("targets", 1);
         window.type("deadline", "200 us");
         window.type("timer.interval", "250 us");
-        window.clickRow("pages", 3);
+        window.goTo("Runs");
         chooseEntry(window, "Dark");
         window.main.state().write(file);
         chooseEntry(window, "Colours of the desktop");
@@ -194,7 +194,7 @@ TEST_CASE("the window opens as it was left") {
     CHECK(window.main.height() == 700);
     CHECK(window.find<QListWidget>("pages")->currentRow() == 3);
     CHECK(waitUntil([&] { return window.find<QListWidget>("targets")->currentRow() == 1; }));
-    window.clickRow("pages", 2);
+    window.goTo("Measure");
     CHECK(window.text("deadline").starts_with("200"));
     CHECK(window.text("timer.interval").starts_with("250"));
     chooseEntry(window, "Colours of the desktop");

@@ -175,9 +175,8 @@ TEST_CASE("a wrong plan is refused by its cause") {
 
 TEST_CASE("a fix is switched without the hold that would hide it and never if it is kept") {
     Snapshot snapshot = stockSnapshot();
-    const ExperimentPlan plan = planEffect(judged(snapshot), "idle-states").value();
+    const ExperimentPlan plan = planVarying({"idle-states=off,on"});
     CHECK_FALSE(plan.requestAt({0}).plan.settings.get(key::dmaLatency));
-    CHECK_FALSE(planEffect(judged(snapshot), "hrtimers"));
     const TargetSwitches switches = switchesFor(plan, judged(snapshot));
     CHECK(switches.changesAt(plan, {0}).empty());
     const std::vector<Change> changes = switches.changesAt(plan, {1});

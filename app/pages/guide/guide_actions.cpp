@@ -1,0 +1,110 @@
+#include "app/pages/guide/guide_actions.h"
+
+#include "app/figures/experiment_export.h"
+#include "app/widgets/questions.h"
+#include "core/experiment/guide.h"
+#include "core/experiment/search.h"
+#include "core/model/check_texts.h"
+#include "core/util/save_file.h"
+
+#include <QFileDialog>
+
+namespace latlab::app {
+namespace {
+
+/// The check that would help against the first cause that has one, or empty text.
+std::string fixForCause(const Experiment& guide) {
+    const Trial* traced = tracedTrial(guide);
+    for (const Lead& lead : traced == nullptr ? std::vector<Lead>() : traced->leads) {
+        if (!lead.check.empty()) {
+            return lead.check;
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+GuideActions::GuideActions(TargetList& targets, OnFailure failed)
+    : m_targets(targets), m_failed(std::move(failed)) {
+    QPushButton* files = makeButton("Export the tuning…", "guideExport");
+    QPushButton* report = makeButton("Save the report…", "guideReport", "primary");
+    m_why->setToolTip(tip("Opens the traced run, which shows what delayed each spike."));
+    m_keep->setToolTip(tip(
+        "Applies the target's part of the tuning until it reboots. The checklist can undo it."));
+    m_longRun->setToolTip(tip("Sets up the confirming run for 12 hours. The worst case is rare, so "
+                              "a short run can miss it."));
+    files->setToolTip(tip("Writes the files that make the tuning permanent: a script with a "
+                          "systemd unit, the boot parameters, and C code for your program."));
+    makeRow(this, 0, 6, {m_why, m_fix, m_keep, m_longRun, files, report});
+    bindKey(report, QKeySequence::Save);
+
+    connect(m_why, &QPushButton::clicked, this,
+            [this] { emit runRequested(tracedTrial(m_guide)->run); });
+    connect(m_fix, &QPushButton::clicked, this,
+            [this] { emit checkRequested(fixForCause(m_guide)); });
+    connect(m_keep, &QPushButton::clicked, this, [this] { adopt({.keep = true}); });
+    connect(m_longRun, &QPushButton::clicked, this,
+            [this] { adopt({.keep = true}, [this] { prepareLongRun(); }); });
+    connect(files, &QPushButton::clicked, this, [this] {
+        askForFolder(this, "Export the tuning to a folder",
+                     [this](const QString& folder) { adopt({.folder = folder.toStdString()}); });
+    });
+    connect(report, &QPushButton::clicked, this, [this] {
+        auto* dialog =
+            new QFileDialog(this, "Save the report", "tuning-report.pdf", "Reports (*.pdf *.html)");
+        dialog->setAttribute(Qt::WA_DeleteOnClose);
+        dialog->setAcceptMode(QFileDialog::AcceptSave);
+        dialog->setDefaultSuffix("pdf");
+        connect(dialog, &QFileDialog::fileSelected, this, &GuideActions::saveReport);
+        dialog->open();
+    });
+}
+
+void GuideActions::offer(const Experiment& guide) {
+    m_guide = guide;
+    const std::string check = fixForCause(guide);
+    m_why->setVisible(tracedTrial(guide) != nullptr);
+    m_fix->setVisible(!check.empty());
+    m_fix->setToolTip(tip("Opens this check: " + textOfCheck(check).title + "."));
+    m_keep->setVisible(hasFoundTuning(guide));
+    m_longRun->setText(hasFoundTuning(guide) ? "Keep and run for hours…" : "Run for hours…");
+}
+
+void GuideActions::saveReport(const QString& file) {
+    try {
+        const std::string path = file.toStdString();
+        saveFile(path, exportExperiment(m_guide, reportFormatFor(path), {}, false));
+        emit done("Saved " + file);
+    } catch (const Failure& failure) {
+        m_failed(failure);
+    }
+}
+
+void GuideActions::adopt(const Adoption& wanted, const std::function<void()>& then) {
+    m_connection = m_targets.current();
+    setEnabled(false);
+    adoptTuning(
+        *m_connection, this, m_guide, wanted,
+        [this, then](const std::string& text) {
+            setEnabled(true);
+            emit done(qs(text));
+            if (m_connection == m_targets.current()) {
+                then();
+            }
+        },
+        [this](const Failure& failure) {
+            setEnabled(true);
+            m_failed(failure);
+        });
+}
+
+void GuideActions::prepareLongRun() {
+    if (const Trial* confirmed = confirmation(m_guide)) {
+        RunRequest request = guideRequest(m_guide.plan, *confirmed);
+        request.plan.settings.set(key::duration, Nanoseconds(std::chrono::hours(12)));
+        emit longRunRequested(request, hasFoundTuning(m_guide));
+    }
+}
+
+} // namespace latlab::app

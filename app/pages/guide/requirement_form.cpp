@@ -1,0 +1,78 @@
+#include "app/pages/guide/requirement_form.h"
+
+#include "agent/common/util/text.h"
+#include "app/forms/load_list.h"
+#include "app/forms/parameter_form.h"
+#include "app/widgets/parts.h"
+#include "core/util/lists.h"
+
+namespace latlab::app {
+
+RequirementForm::RequirementForm() : m_loads(new LoadList) {
+    auto* rows = makeLayout<QFormLayout>(nullptr, 0, 8);
+    addField(rows, "Period", m_interval, "How often your real-time loop runs.");
+    addField(rows, "Deadline", m_deadline,
+             "The longest wake-up latency that your loop tolerates. One later sample is a miss.");
+    addField(rows, "CPUs", m_cpus, "The CPUs for your real-time work, such as 2-3.");
+    rows->addRow(makeLabel({}), m_suggestion);
+    addField(rows, "Priority", m_priority,
+             "The SCHED_FIFO priority of your real-time work. Interrupt threads run at 50.");
+    addField(rows, "Your program", m_program,
+             "A program that is running on the target. The checks then judge its threads too.");
+    addField(rows, "Its interrupts", m_irqs,
+             "The interrupts that your work waits for, by name or number, with commas between "
+             "them. These go to your CPUs, and all others move away.");
+    addField(rows, "Guide's trials", m_trial,
+             "The length of one trial in the guide. The confirming run is 20 times as long. Longer "
+             "trials find rarer delays.");
+    markWhenWrong(m_interval,
+                  [](const std::string& text) { checkedRequirement({.interval = text}); });
+    markWhenWrong(m_deadline, [](const std::string& text) { parseDeadline(text); });
+    markWhenWrong(m_cpus, [](const std::string& text) { checkedRequirement({.cpus = text}); });
+    setFocusProxy(m_interval);
+
+    QFrame* needs = makeCard(
+        14, 8,
+        {makeHeading("What do you need from this target?", 1.3),
+         makeParagraph("You state it once. It is stored with the target, and every page uses it.",
+                       "muted"),
+         rows, Stretch{}});
+    QFrame* loads = makeCard(14, 8,
+                             {makeHeading("Loads", 1.3),
+                              makeParagraph("Tick what your product will do meanwhile.", "muted"),
+                              m_loads, Stretch{}});
+    auto* scroll = new QScrollArea;
+    makeScrollingColumn(scroll, {makeRow(nullptr, 0, 8, {{needs, 3}, {loads, 2}})});
+    makeColumn(this, 0, 0, {scroll});
+    showSuggestion(nullptr);
+}
+
+Requirement RequirementForm::requirement() const {
+    const auto text = [](const QLineEdit* line) { return line->text().trimmed().toStdString(); };
+    return checkedRequirement({text(m_interval), text(m_deadline),
+                               text(m_cpus).empty() ? m_suggestedCpus : text(m_cpus),
+                               text(m_priority), transformed(m_loads->ticked(), loadText),
+                               text(m_program), split(text(m_irqs), ',')});
+}
+
+void RequirementForm::fill(const Requirement& requirement) {
+    m_interval->setText(qs(requirement.interval));
+    m_deadline->setText(qs(requirement.deadline));
+    m_cpus->setText(qs(requirement.cpus));
+    m_priority->setText(qs(requirement.priority));
+    m_program->setText(qs(requirement.program));
+    m_irqs->setText(qs(join(requirement.neededIrqs, ", ")));
+    // An idle system proves little, so a new requirement starts with a load.
+    m_loads->fill(requirement.isEmpty() ? std::vector{parseLoad("scheduler")}
+                                        : transformed(requirement.loads, parseLoad));
+}
+
+void RequirementForm::showSuggestion(const Report* report) {
+    m_suggestedCpus = report == nullptr ? "" : formatCpuList(report->suggested);
+    m_cpus->setPlaceholderText(report == nullptr ? "such as 2-3" : qs(m_suggestedCpus));
+    m_suggestion->setText(report == nullptr
+                              ? "The lab suggests the CPUs when the target is connected."
+                              : qs(report->suggestionText()));
+}
+
+} // namespace latlab::app

@@ -1,0 +1,110 @@
+#include "core/model/requirement.h"
+
+#include "agent/common/util/text.h"
+#include "agent/common/wire/json.h"
+#include "core/util/lists.h"
+#include "core/util/wording.h"
+
+namespace latlab {
+
+Intent Requirement::intent() const {
+    return parseIntent(cpus, priority, program, neededIrqs);
+}
+
+TypedSettings Requirement::settingsFor(const TestDescription& test) const {
+    // The user's own tasks must be seen on whichever CPU they run.
+    const bool hasOwnThreads =
+        test.traits.sampling != Sampling::Recorded && test.traits.sampling != Sampling::Probed;
+    TypedSettings settings;
+    if (!cpus.empty() && hasOwnThreads && test.has(key::cpus)) {
+        settings["cpus"] = cpus;
+    }
+    if (!priority.empty() && test.has(key::priority)) {
+        settings["priority"] = priority;
+    }
+    if (!interval.empty() && test.traits.isDefault) { // the others' cycles are not the user's
+        settings["interval"] = interval;
+    }
+    return settings;
+}
+
+Preset Requirement::appliedTo(Preset preset) const {
+    preset.settings.merge(settingsFor(findTest(preset.test)));
+    preset.deadline = preset.deadline.empty() ? deadline : preset.deadline;
+    if (preset.name.empty() && preset.loads.empty()) {
+        preset.loads = loads;
+    }
+    return preset;
+}
+
+Requirement Requirement::over(Requirement defaults) const {
+    const auto take = [&](auto member) {
+        if (!(this->*member).empty()) {
+            defaults.*member = this->*member;
+        }
+    };
+    for (const auto member : {&Requirement::interval, &Requirement::deadline, &Requirement::cpus,
+                              &Requirement::priority, &Requirement::program}) {
+        take(member);
+    }
+    take(&Requirement::loads);
+    take(&Requirement::neededIrqs);
+    return defaults;
+}
+
+Requirement checkedRequirement(const Requirement& typed) {
+    const Intent intent = typed.intent();
+    const auto deadline = parseDeadline(typed.deadline);
+    Requirement checked{
+        trimmed(typed.interval).empty()
+            ? ""
+            : valueText(parseSetting(defaultTest().parameter(key::interval), typed.interval)),
+        deadline ? exactTime(*deadline) : "",
+        formatCpuList(intent.cpus),
+        intent.priorityIsGiven ? std::to_string(intent.priority) : "",
+        transformed(typed.loads, [](const std::string& load) { return loadText(parseLoad(load)); }),
+        printable(intent.process),
+        transformed(intent.keptIrqs, [](const std::string& name) { return printable(name); })};
+    std::ignore = checked.appliedTo({.test = defaultTest().name}).request(); // all of it together
+    return checked;
+}
+
+std::string requirementText(const Requirement& requirement) {
+    std::vector<std::string> parts;
+    const auto add = [&](const std::string& value, const std::string& text) {
+        if (!value.empty()) {
+            parts.push_back(text);
+        }
+    };
+    const auto loadName = [](const std::string& load) { return load.substr(0, load.find(':')); };
+    add(requirement.interval, "period " + requirement.interval);
+    add(requirement.deadline, "deadline " + requirement.deadline);
+    add(requirement.cpus, cpusText(parseCpuList(requirement.cpus)));
+    add(requirement.priority, "priority " + requirement.priority);
+    parts.push_back(requirement.loads.empty()
+                        ? "no load"
+                        : fullList(transformed(requirement.loads, loadName)) + " load");
+    add(requirement.program, "program " + requirement.program);
+    add(join(requirement.neededIrqs, ""), "needs IRQ " + fullList(requirement.neededIrqs));
+    return join(parts, " · ");
+}
+
+std::string requirementJson(const Requirement& requirement) {
+    return dumped({{"interval", requirement.interval},
+                   {"deadline", requirement.deadline},
+                   {"cpus", requirement.cpus},
+                   {"priority", requirement.priority},
+                   {"loads", requirement.loads},
+                   {"process", requirement.program},
+                   {"keep_irqs", requirement.neededIrqs}});
+}
+
+Requirement parseRequirement(const std::string& text) {
+    const Json json = parseBounded(text);
+    return checkedRequirement({textFrom(json.at("interval")), textFrom(json.at("deadline")),
+                               textFrom(json.at("cpus")), textFrom(json.at("priority")),
+                               listFrom(json.at("loads"), textFrom), textFrom(json.at("process")),
+                               listFrom(json.at("keep_irqs"), textFrom)});
+}
+
+} // namespace latlab
