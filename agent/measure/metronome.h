@@ -91,6 +91,29 @@ private:
     timer_t m_timer{};
 };
 
+/// The loop of a test that times one operation on each beat. `operate` gets the time before the
+/// operation, and returns the time after it. `tidyUp` then runs, and is not part of the sample.
+///
+/// The time from the beat until the operation is a hold-up, so that a stall between two samples is
+/// seen too. Whichever series is waiting has its due time set, so that the supervisor can report a
+/// stall that has not ended.
+void timeEachBeat(Metronome& metronome, std::int64_t startNs, SeriesCounter& samples,
+                  SeriesCounter& holdUps, auto operate, auto tidyUp) {
+    while (metronome.goesOn()) {
+        const Metronome::Beat beat = metronome.await(holdUps);
+        holdUps.dueAtNs.store(SeriesCounter::nothingDue, std::memory_order_relaxed);
+        samples.dueAtNs.store(beat.atNs, std::memory_order_relaxed);
+        const std::int64_t beforeNs = nowNs();
+        const std::int64_t afterNs = operate(beforeNs);
+        samples.record(afterNs - beforeNs, afterNs - startNs, beat.missed);
+        Metronome::recordHoldUp(holdUps, beat, beforeNs - startNs);
+        samples.dueAtNs.store(SeriesCounter::nothingDue, std::memory_order_relaxed);
+        holdUps.dueAtNs.store(metronome.dueAtNs(), std::memory_order_relaxed);
+        tidyUp();
+    }
+    holdUps.dueAtNs = SeriesCounter::nothingDue;
+}
+
 /// Computes for this long, not counting the time for which the thread is preempted.
 void computeFor(std::int64_t workNs);
 

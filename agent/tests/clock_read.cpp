@@ -26,21 +26,6 @@ std::int64_t shortestClockStepNs() {
     return bestNs;
 }
 
-void timeReadings(Metronome& metronome, std::int64_t startNs, SeriesCounter& steps,
-                  SeriesCounter& holdUps) {
-    while (metronome.goesOn()) {
-        const Metronome::Beat beat = metronome.await(holdUps);
-        holdUps.dueAtNs.store(SeriesCounter::nothingDue, std::memory_order_relaxed);
-        steps.dueAtNs.store(beat.atNs, std::memory_order_relaxed);
-        const std::int64_t beforeNs = nowNs();
-        const std::int64_t afterNs = readingAfter(beforeNs);
-        steps.record(afterNs - beforeNs, afterNs - startNs, beat.missed);
-        Metronome::recordHoldUp(holdUps, beat, beforeNs - startNs);
-        steps.dueAtNs.store(SeriesCounter::nothingDue, std::memory_order_relaxed);
-    }
-    holdUps.dueAtNs = SeriesCounter::nothingDue;
-}
-
 TestPlan planClockRead(const Settings& settings, const CpuList& cpus) {
     TestPlan plan;
     std::vector<ThreadPlan> threads = planThreads(settings, cpus);
@@ -52,13 +37,13 @@ TestPlan planClockRead(const Settings& settings, const CpuList& cpus) {
             const auto metronome = std::make_shared<Metronome>(settings, thread.intervalNs);
             return [=](const SharedCounters& counters) {
                 metronome->begin(counters.control(), thread.headStartNs);
-                timeReadings(*metronome, counters.control().startNs, counters.series()[i],
-                             counters.series()[holdUps]);
+                timeEachBeat(*metronome, counters.control().startNs, counters.series()[i],
+                             counters.series()[holdUps], readingAfter, [] {});
             };
         };
         plan.addMeasuring("latlab-clock", threads[i], "clock_step", prepare);
     }
-    plan.addHoldUps();
+    plan.addHoldUps(); // one series for each thread, after the threads' own
     plan.realTimeFraction = refuseStarvation(threads, measureCycleCostNs());
     return plan;
 }

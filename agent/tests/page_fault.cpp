@@ -44,24 +44,16 @@ std::int64_t unlockedCycleCostNs(std::int64_t pages) {
 
 void timeTouching(Metronome& metronome, const FreshMemory& memory, SharedCounters::Control& control,
                   SeriesCounter& cycles, SeriesCounter& holdUps) {
-    const std::int64_t startNs = control.startNs;
-    std::int64_t faults = threadFaults();
-    while (metronome.goesOn()) {
-        const Metronome::Beat beat = metronome.await(holdUps);
-        holdUps.dueAtNs.store(SeriesCounter::nothingDue, std::memory_order_relaxed);
-        cycles.dueAtNs.store(beat.atNs, std::memory_order_relaxed);
-        const std::int64_t beforeNs = nowNs();
+    const auto touch = [&](std::int64_t /*beforeNs*/) {
         memory.touch();
-        const std::int64_t afterNs = nowNs();
-        cycles.record(afterNs - beforeNs, afterNs - startNs, beat.missed);
-        Metronome::recordHoldUp(holdUps, beat, beforeNs - startNs);
-        cycles.dueAtNs.store(SeriesCounter::nothingDue, std::memory_order_relaxed);
-        holdUps.dueAtNs.store(metronome.dueAtNs(), std::memory_order_relaxed);
-        memory.handBack();
-        const std::int64_t before = std::exchange(faults, threadFaults());
-        control.metrics[0] += faults - before;
-    }
-    holdUps.dueAtNs = SeriesCounter::nothingDue;
+        return nowNs();
+    };
+    timeEachBeat(metronome, control.startNs, cycles, holdUps, touch,
+                 [&, faults = threadFaults()]() mutable {
+                     memory.handBack();
+                     const std::int64_t before = std::exchange(faults, threadFaults());
+                     control.metrics[0] += faults - before;
+                 });
 }
 
 TestPlan planPageFault(const Settings& settings, const CpuList& cpus) {

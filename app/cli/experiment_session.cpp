@@ -33,8 +33,8 @@ std::optional<Failure> ExperimentSession::carryOut() {
         const Experiment& experiment = experimenter.experiment();
         if (experiment.id != 0 && !std::exchange(m_announced, true)) {
             m_live.clear();
-            std::cerr << "Measuring experiment " << experiment.id << ". "
-                      << effortText(experiment.plan) << ".\n";
+            std::cerr << (experiment.plan.isGuide() ? "Measuring guide " : "Measuring experiment ")
+                      << experiment.id << ". " << effortText(experiment.plan) << ".\n";
         }
         if (m_live.active()) {
             m_live.show(progressOf(experiment).text +

@@ -69,7 +69,7 @@ std::string runFooter() {
 std::vector<CLI::Option*> addTestOptions(CLI::App& run, Options& options, const char* presetHelp,
                                          const char* deadlineHelp) {
     CLI::Option* test =
-        addValue(run, "--test", options.test, "NAME", "The test to run (default: timer)");
+        addValue(run, "--test", options.test, "NAME", "One of the tests below (default: timer)");
     addValue(run, "--preset", options.preset, "NAME", presetHelp)->excludes(test);
     const auto addSetting = [&](const std::string& flag, const std::string& name,
                                 const std::string& type, const std::string& help) {

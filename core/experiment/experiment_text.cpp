@@ -155,7 +155,7 @@ std::string intervalText(const Estimate& estimate) {
 std::string effortText(const ExperimentPlan& plan) {
     const std::string time = roughLength(plan.expectedTime().count());
     if (plan.isGuide()) {
-        return "The guide takes up to " + time;
+        return "It takes up to " + time;
     }
     return plan.isSearch()
                ? "Trials of " + exactTime(plan.lengthAt(Levels(plan.factors.size()))) +
@@ -205,8 +205,8 @@ Progress progressOf(const Experiment& experiment) {
 }
 
 std::string experimentTitle(const Experiment& experiment) {
-    return "Experiment " + std::to_string(experiment.id) + " · " + experiment.plan.name + " · " +
-           stateName(experiment.state());
+    return (experiment.plan.isGuide() ? "Guide " : "Experiment ") + std::to_string(experiment.id) +
+           " · " + experiment.plan.name + " · " + stateName(experiment.state());
 }
 
 std::string setUpText(const Experiment& experiment) {

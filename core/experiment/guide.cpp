@@ -75,6 +75,8 @@ void disturb(Preset& preset, GuideStep step) {
         interval = "1 ms";
         break;
     case PriorityStep:
+        // A normal thread that only sleeps is always within its fair share, and so rarely waits.
+        preset.settings["work"] = exactTime(parseTime(interval) / 10);
         preset.loads = {"scheduler"};
         break;
     case MemoryStep:

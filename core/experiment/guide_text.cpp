@@ -92,11 +92,13 @@ const StepTexts& textsOf(GuideStep step) {
 std::vector<std::string> foundLines(const Experiment& guide, const StepResult& result) {
     std::vector<std::string> lines;
     for (const Finding& finding : result.findings) {
-        std::string line = textOfCheck(finding.id).title + ": " + finding.found;
+        const std::string title = textOfCheck(finding.id).title;
+        std::string line =
+            finding.found.starts_with(title) ? finding.found : title + ": " + finding.found;
         if (const std::string refusal = fact(guide.plan.leftOut, finding.id); !refusal.empty()) {
             line += ' ' + refusal;
         } else if (finding.needsWork() && !guide.plan.varies(finding.id) && !finding.fix.empty()) {
-            line += " By hand: " + finding.fix;
+            line += " Fix: " + finding.fix;
         }
         lines.push_back(line);
     }
@@ -190,7 +192,7 @@ std::vector<std::string> codeLines(const Experiment& guide, const StepResult& re
     } else if (result.step == MemoryStep) {
         lines = {"/* In main, before the real-time loop starts: */",
                  "if (mlockall(MCL_CURRENT | MCL_FUTURE) != 0)", "    perror(\"mlockall\");"};
-    } else if (result.step == AffinityStep) {
+    } else if (result.step == AffinityStep && (result.need != StepResult::Need::NoChangePossible)) {
         lines = {"taskset -c " + requirement.cpus + " ./your-program"};
     }
     std::vector<std::string> boot;
