@@ -95,9 +95,9 @@ RunPlot::RunPlot(const char* name)
     : m_readOut(makeText()), m_cursor(new QCPItemStraightLine(this)) {
     setObjectName(name);
     setAccessibleName(name);
-    setAttribute(Qt::WA_OpaquePaintEvent, false); // or a shrinking plot leaves a strip of itself
+    setAttribute(Qt::WA_OpaquePaintEvent);
     setNotAntialiasedElements(QCP::aeAll);
-    m_cursor->setLayer("overlay"); // it has its own buffer, so hovering redraws no series
+    m_cursor->setLayer("overlay");
     m_readOut->setLayer("overlay");
     m_readOut->setClipToAxisRect(false);
     m_readOut->setPadding({8, 5, 8, 5});
@@ -196,8 +196,17 @@ void RunPlot::redraw() {
         graph(i)->setPen(pen);
     }
     arrange(*m_run);
+    updateLayout();
     placeReadOut();
-    replot();
+    update();
+}
+
+/// Draws straight into the window. QCustomPlot's own way clears and blends two transparent buffers,
+/// which takes longer than drawing the curves.
+void RunPlot::paintEvent(QPaintEvent* /*event*/) {
+    QCPPainter painter(this);
+    painter.fillRect(rect(), m_theme.card);
+    draw(&painter);
 }
 
 void RunPlot::setMargins() {
@@ -253,13 +262,13 @@ void RunPlot::mouseMoveEvent(QMouseEvent* event) {
     QCustomPlot::mouseMoveEvent(event);
     m_pointer = event->pos();
     placeReadOut();
-    layer("overlay")->replot();
+    update();
 }
 
 void RunPlot::leaveEvent(QEvent* /*event*/) {
     m_pointer.reset();
     placeReadOut();
-    layer("overlay")->replot();
+    update();
 }
 
 void RunPlot::changeEvent(QEvent* event) {
@@ -271,7 +280,7 @@ void RunPlot::changeEvent(QEvent* event) {
 }
 
 void RunPlot::resizeEvent(QResizeEvent* event) {
-    QCustomPlot::resizeEvent(event);
+    setViewport({{}, event->size()});
     redraw();
 }
 

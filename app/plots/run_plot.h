@@ -63,6 +63,7 @@ protected:
     /// Ticks in ns, µs, ms or s.
     static void scaleAsLatency(QCPAxis* axis, bool logarithmic);
 
+    void paintEvent(QPaintEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void leaveEvent(QEvent* event) override;
     void changeEvent(QEvent* event) override;

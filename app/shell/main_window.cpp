@@ -58,7 +58,6 @@ MainWindow::MainWindow(const std::string& databasePath)
     setAcceptDrops(true);
     setWindowTitle("Latency Lab");
     setWindowIcon(applicationIcon());
-    setStyleSheet(Theme::current().styleSheet());
 
     setCentralWidget(new QWidget);
     auto* waiting = new WaitingBar(m_fleet, [this](const std::vector<std::string>& targets) {
@@ -69,6 +68,8 @@ MainWindow::MainWindow(const std::string& databasePath)
     makeRow(centralWidget(), 0, 0, {m_sidebar, {right, 1}});
 
     connect(m_sidebar, &Sidebar::pageChosen, m_pages, &QStackedWidget::setCurrentIndex);
+    // Only now, or hidden pages would keep the larger sizes of their unstyled buttons.
+    setStyleSheet(Theme::current().styleSheet());
     connectPages();
     showPage(m_measure);
     m_measure->setFocus();
@@ -213,8 +214,10 @@ void MainWindow::connectRunViews() {
         }
     };
     for (const QWidget* page : std::initializer_list<QWidget*>{m_measure, m_runs}) {
-        page->findChild<RunView*>()->offerToExplain(
-            [this](const Run& run) { repeat(run, tracedRepeatOf); });
+        page->findChild<RunView*>()->offerToExplain([this](const Run& run) {
+            repeat(run, tracedRepeatOf);
+            m_measure->findChild<RunView*>()->openSpikes();
+        });
         for (SpikeView* view : page->findChildren<SpikeView*>()) {
             view->linkToChecklists(canOpen);
             connect(view, &SpikeView::checkRequested, this, open);

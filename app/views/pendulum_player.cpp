@@ -22,17 +22,17 @@ std::string inMilliseconds(std::optional<std::int64_t> ns) {
 PendulumPlayer::PendulumPlayer() {
     auto* stages = makeLayout<QHBoxLayout>(nullptr, 0, 8);
     QFrame* chartCard = makeCard();
-    auto* charts = makeLayout<QHBoxLayout>(chartCard, 8, 8);
+    auto* charts = makeLayout<QHBoxLayout>(chartCard, 4, 8);
     for (std::size_t i = 0; i < m_stages.size(); ++i) {
         QFrame* card = makeCard();
         card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-        m_cards.at(i) = makeLayout<QVBoxLayout>(card, 8, 8);
+        m_cards.at(i) = makeLayout<QVBoxLayout>(card, 6, 2);
         m_cards.at(i)->addWidget(m_stages.at(i) = new Stage(i), 1);
         stages->addWidget(card, 1);
         m_charts.at(i) = new StripChart(static_cast<StripChart::Quantity>(i));
         charts->addWidget(m_charts.at(i), i == 0 ? 2 : 1);
     }
-    makeColumn(this, 0, 8, {{stages, 2}, {chartCard, 1}});
+    makeColumn(this, 0, 6, {{stages, 2}, {chartCard, 1}});
     m_clock.start();
     m_ticker.setTimerType(Qt::PreciseTimer);
     m_ticker.setInterval(16);

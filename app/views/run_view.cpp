@@ -44,6 +44,9 @@ RunView::RunView(DatabaseThread& database)
     connect(&m_redrawTimer, &QTimer::timeout, this, &RunView::redraw);
     connect(m_statistics, &StatisticsTable::hiddenChanged, this, &RunView::redraw);
     connectSpikes();
+    for (QPushButton* button : {m_why, m_report, m_virtual, m_wholeRun, m_showSpikes}) {
+        button->hide(); // or they would all count towards the window's least width
+    }
 }
 
 void RunView::connectSpikes() {
@@ -97,7 +100,7 @@ QLayout* RunView::buildHeader() {
     grid->setHorizontalSpacing(20);
     grid->addWidget(m_quantity, 0, 0);
     grid->addWidget(m_maximum, 1, 0);
-    grid->addWidget(m_title, 0, 1);
+    grid->addLayout(makeRow(nullptr, 0, 6, {{m_title, 1}, m_virtual}), 0, 1);
     grid->addWidget(m_verdict, 1, 1);
     grid->addLayout(makeRow(nullptr, 0, 6, {m_why, m_report}), 0, 2, 2, 1);
     grid->addWidget(m_findings, 2, 0, 1, 3);
@@ -175,9 +178,9 @@ QLayout* RunView::buildToolbar() {
     connect(save, &QPushButton::clicked, this, &RunView::openExport);
 
     addItems(axisBar, {Gap{8}, tail, m_resetZoom});
-    return makeRow(nullptr, 2, 4,
-                   {m_showSpikes, m_axisButtons, m_wholeRun, m_hint, Stretch{}, m_virtual,
-                    m_showDetails, save});
+    return makeRow(
+        nullptr, 2, 4,
+        {m_showSpikes, m_axisButtons, m_wholeRun, m_hint, Stretch{}, m_showDetails, save});
 }
 
 void RunView::showRun(std::shared_ptr<const Run> run) {
@@ -247,7 +250,7 @@ void RunView::drawHeader(const Run& run) {
 }
 
 bool RunView::isCramped() const {
-    return height() < 36 * fontMetrics().height();
+    return height() < 42 * fontMetrics().height();
 }
 
 void RunView::resizeEvent(QResizeEvent* /*event*/) {

@@ -110,6 +110,26 @@ void StatisticsTable::showRun(const Run& run) {
             column, std::max(widthOf(horizontalHeaderItem(column)), widthOf(item(0, column))) + 18);
     }
     m_filling = false;
+    fitColumns();
+}
+
+void StatisticsTable::resizeEvent(QResizeEvent* event) {
+    QTableWidget::resizeEvent(event);
+    fitColumns();
+}
+
+void StatisticsTable::fitColumns() {
+    constexpr int deviation = 5;
+    constexpr std::array dispensable{deviation, 6, 3}; // and then the median and the minimum
+    const int room = viewport()->width() - columnWidth(0) - columnWidth(1) - columnWidth(2);
+    int shown = columnCount() - 3;
+    for (const int column : dispensable) {
+        const QString widest =
+            column == deviation ? horizontalHeaderItem(column)->text() : "888.8 ms";
+        const bool hides = room < shown * (fontMetrics().horizontalAdvance(widest) + 8);
+        setColumnHidden(column, hides);
+        shown -= hides ? 1 : 0;
+    }
 }
 
 void StatisticsTable::isolate(int row) {

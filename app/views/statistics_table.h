@@ -24,7 +24,12 @@ public:
 signals:
     void hiddenChanged();
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
+    /// Hides the least important columns for as long as the others lack room.
+    void fitColumns();
     void buildRows(const Run& run, int rows);
     void toggle(QTableWidgetItem* item);
     void isolate(int row);

@@ -8,6 +8,8 @@ namespace latlab {
 
 TargetList::TargetList(DatabaseThread& database) : m_database(database) {
     place({}, {});
+    m_otherChanged.setSingleShot(true);
+    connect(&m_otherChanged, &QTimer::timeout, this, &TargetList::changed);
     const auto announceBusy = [this] {
         const std::pair busy(isCurrentBusy(), m_access.hasForegroundJob());
         if (std::exchange(m_announcedBusy, busy) != busy) {
@@ -46,7 +48,13 @@ std::size_t TargetList::place(const Target& target, const std::string& oldName) 
     if (!slot || slot->target() != target) {
         slot = std::make_shared<Connection>(target);
         Connection* connection = slot.get();
-        connect(connection, &Connection::changed, this, &TargetList::changed);
+        connect(connection, &Connection::changed, this, [this, connection] {
+            if (m_current < m_all.size() && connection == current().get()) {
+                emit changed();
+            } else if (!m_otherChanged.isActive()) {
+                m_otherChanged.start(100);
+            }
+        });
         connect(connection, &Connection::asked, this,
                 [this, connection](const Question& question) { emit asked(connection, question); });
     }

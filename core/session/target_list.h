@@ -6,6 +6,8 @@
 #include "core/session/target_access.h"
 #include "core/store/database_thread.h"
 
+#include <QTimer>
+
 namespace latlab {
 
 class TargetList : public QObject {
@@ -58,6 +60,7 @@ private:
     std::pair<bool, bool> m_announcedBusy;
     std::vector<std::shared_ptr<Connection>> m_all;
     std::size_t m_current = 0;
+    QTimer m_otherChanged; ///< Announces the changes of the other targets together.
     std::map<std::string, Requirement> m_requirements;
     std::pair<std::string, Requirement> m_announcedRequirement{std::string(localTargetName), {}};
 };

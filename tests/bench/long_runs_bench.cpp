@@ -157,7 +157,7 @@ TEST_CASE("32 targets at once") {
     window.pick("presetForAll", "Gentle");
     window.type("durationForAll", "1 h");
     const auto idle = inputDelayMs();
-    window.click("startAll");
+    QTimer::singleShot(5, [&] { window.click("startAll"); }); // so that the click itself is timed
     const auto starting = inputDelayMs();
     Stores store(defaultDatabasePath());
     REQUIRE(waitUntil([&] {
@@ -173,7 +173,7 @@ TEST_CASE("32 targets at once") {
     }
     std::printf(
         "The window's delay, 99th percentile and worst: %.1f and %.0f ms at rest, %.1f and %.0f ms "
-        "while 32 targets start, %.1f and %.0f ms while they measure\n",
+        "while 32 targets start (goal: 200), %.1f and %.0f ms while they measure\n",
         idle.first, idle.second, starting.first, starting.second, busy.first, busy.second);
 }
 

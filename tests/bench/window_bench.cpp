@@ -47,23 +47,29 @@ TEST_CASE("redrawing a run") {
     view.showRun(run);
     view.show();
     QApplication::processEvents();
-    for (const char* name : {"histogram", "tail", "timeline"}) {
-        auto* plot = dynamic_cast<app::RunPlot*>(view.findChild<QWidget*>(name));
-        REQUIRE(std::cmp_equal(plot->graphCount(), series + 1));
-        std::vector<double> whole;
-        std::vector<double> bare;
-        for (int round = 0; round < 41; ++round) {
-            whole.push_back(millisecondsOf([&] {
-                plot->showRun(run, {series}); // every series, and not their total
+    const auto plots = view.findChildren<QCustomPlot*>();
+    REQUIRE(plots.size() == 3);
+    std::vector<double> whole;
+    std::vector<double> bare;
+    for (int round = 0; round < 41; ++round) {
+        whole.push_back(millisecondsOf([&] {
+            for (QCustomPlot* plot : plots) {
+                dynamic_cast<app::RunPlot&>(*plot).showRun(
+                    run, {series}); // every series, and not their total
                 plot->repaint();
-            }));
-            bare.push_back(millisecondsOf([&] { plot->replot(QCustomPlot::rpImmediateRefresh); }));
-        }
-        std::printf(
-            "%-9s of %zu series at pixel ratio %.0f: %s ms, %.2f times QCustomPlot's own drawing\n",
-            name, series, view.devicePixelRatioF(), Spread(whole).text().c_str(),
-            Spread(whole).median / Spread(bare).median);
+            }
+        }));
+        bare.push_back(millisecondsOf([&] {
+            for (QCustomPlot* plot : plots) {
+                plot->replot(QCustomPlot::rpQueuedRefresh);
+            }
+        }));
     }
+    CHECK(std::cmp_equal(plots.front()->graphCount(), series + 1));
+    std::printf("All plots of %zu series at pixel ratio %.0f: %s ms, %.2f times QCustomPlot's "
+                "replot into its buffers (goal: %d)\n",
+                series, view.devicePixelRatioF(), Spread(whole).text().c_str(),
+                Spread(whole).median / Spread(bare).median, series == 16 ? 8 : 33);
 }
 
 TEST_CASE("the same at pixel ratio 2") {
@@ -86,7 +92,7 @@ TEST_CASE("the window's CPU time") {
     const Spread watching = ownCpuPercent();
     window.stop();
     std::printf("The window: %s%% of a CPU when idle, and %s%% watching 4 series (goals: none, and "
-                "under 10)\n",
+                "under 5)\n",
                 idle.text(2).c_str(), watching.text().c_str());
 }
 

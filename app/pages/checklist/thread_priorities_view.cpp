@@ -46,7 +46,7 @@ std::vector<std::string> rankingRow(const RankedThread& ranked, bool edited, boo
 ThreadPrioritiesView::ThreadPrioritiesView(const ChecklistActions& actions) {
     m_table->setSelectionMode(QAbstractItemView::SingleSelection);
     QLabel* hint = makeParagraph("A higher priority runs first. Choose a thread to move it. Name "
-                                 "your program above to see all its threads here.",
+                                 "your program in the requirement to see all its threads here.",
                                  "muted");
     QFrame* card = makeCard(14, 8, {hint, {m_table, 1}, m_failure, m_commands, buildEditor()});
     makeColumn(this, 0, 0, {card});

@@ -30,7 +30,7 @@ StageView::StageView() : m_grid(new HistogramGrid), m_plots(makeCard(6, 0, {m_gr
 
 void StageView::resizeEvent(QResizeEvent* /*event*/) {
     m_fold->setChecked(m_plots->isHidden() ||
-                       m_wantsDetails.value_or(height() > 38 * fontMetrics().height()));
+                       m_wantsDetails.value_or(height() > 44 * fontMetrics().height()));
 }
 
 void StageView::showStage(const Experiment& guide, Trial::Stage stage, const Trial* live) {
@@ -58,7 +58,7 @@ void StageView::showStep(const Experiment& guide, GuideStep step, const Trial* l
                 ? ""
                 : "good");
     m_what->setText(textsOf(step).what);
-    m_found->setText(qs(join(foundLines(guide, result), "\n")));
+    m_found->setText(qs("• " + join(foundLines(guide, result), "\n• ")));
     m_change->setText(qs(changeText(guide, result)));
     m_code->showLines(codeLines(guide, result));
     if (live != nullptr) {

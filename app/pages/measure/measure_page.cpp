@@ -36,7 +36,12 @@ MeasurePage::MeasurePage(TargetList& targets, Fleet& fleet, DatabaseThread& data
     connect(m_mark, &QLineEdit::returnPressed, this, &MeasurePage::addMark);
     connectSettings();
     connect(&targets, &TargetList::changed, this, &MeasurePage::followTarget);
-    connect(&fleet, &Fleet::changed, this, &MeasurePage::followTarget);
+    connect(&fleet, &Fleet::changed, this, [this] {
+        if (m_controller ||
+            m_fleet.on(*m_targets.current())) { // the other targets' runs change nothing here
+            followTarget();
+        }
+    });
     connect(&targets, &TargetList::busyChanged, this, &MeasurePage::refreshControls);
     connect(&targets, &TargetList::unreadable, m_failure, &Banner::showFailure);
     refreshControls();

@@ -70,6 +70,7 @@ private:
 TestIntro::TestIntro() : m_diagram(new Diagram), m_code(new CodeBlock) {
     setObjectName("intro");
     setProperty("role", "card");
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred); // its margins follow its width
     m_diagram->setObjectName("diagram");
     for (QLabel* label : {m_title, m_help, m_next}) {
         label->setAlignment(Qt::AlignHCenter);
@@ -100,9 +101,10 @@ void TestIntro::showTest(const TestDescription& test, const QString& targetName,
     m_code->showLines(test.traits.sampling == Sampling::Probed ? probing
                                                                : std::vector<std::string>());
     const auto reason = whyUnavailable(test.name, facts);
-    m_next->setText(reason ? qs(reason->message + ' ' + reason->fix)
-                           : "Press Start. Then switch on a load, and watch the histogram's tail.\n"
-                             "New to real-time Linux? Begin with the course on the Learn page.");
+    m_next->setText(
+        reason ? qs(reason->message + ' ' + reason->fix)
+               : "Press Start to measure, or open the Guide to tune the target step by step.\n"
+                 "New to real-time Linux? Begin with the course on the Learn page.");
     setRole(m_next, reason ? "bad" : "muted");
     FactList::Lines lacking;
     for (const TestDescription& other : allTests()) {

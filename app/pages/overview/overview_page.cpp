@@ -42,7 +42,7 @@ OverviewPage::OverviewPage(TargetList& targets, Fleet& fleet, DatabaseThread& da
       m_table(new TargetsTable([this] { m_showTimer.start(0); })), m_plot(new HistoryPlot),
       m_splitter(makeSplitter(makeCard(6, 0, {m_table}), buildPlot(), 1)) {
     setObjectName("page");
-    makeColumn(this, 14, 8, {buildHeading(), buildForm(), m_failure, {m_splitter, 1}});
+    makeColumn(this, {10, 6, 10, 6}, 6, {buildHeading(), buildForm(), m_failure, {m_splitter, 1}});
 
     m_showTimer.setSingleShot(true);
     connect(&m_showTimer, &QTimer::timeout, this, &OverviewPage::showTargets);
@@ -86,9 +86,9 @@ QLayout* OverviewPage::buildHeading() {
 QLayout* OverviewPage::buildForm() {
     m_preset->setMaxVisibleItems(20);
     m_preset->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    m_preset->setMinimumContentsLength(14);
+    m_preset->setMinimumContentsLength(11);
     markWhenWrong(m_deadline, [](const std::string& text) { parseDeadline(text); });
-    auto* bar = makeLayout<QHBoxLayout>(nullptr, 0, 14);
+    auto* bar = makeLayout<QHBoxLayout>(nullptr, 0, 8);
     const auto add = [&](const char* label, QWidget* editor, const char* help) {
         auto* field = makeLayout<QFormLayout>(nullptr, 0, 6);
         addField(field, label, editor, help);

@@ -16,9 +16,9 @@ struct TargetsColumn {
 
 constexpr int firstStatistic = 4;
 constexpr std::array<TargetsColumn, 8> targetsColumns{{
-    {"Target", "a-board-with-a-long-name",
+    {"Target", "root@192.168.100.100",
      "Tick the targets to start or stop. Double-click one to see its run."},
-    {"Kernel", "6.12.10 PREEMPT_DYNAMIC (voluntary)", "Its version and preemption model."},
+    {"Kernel", "6.12.10 PREEMPT_RT", "Its version and preemption model."},
     {"State", "", "The state of the target's latest run."},
     {"Findings", "8 fail, 88 warn", "What the checklist found when the latest run began."},
     {"Current", "88.8 ms", "The maximum so far in the current five minutes."},
@@ -55,6 +55,7 @@ TargetsTable::TargetsTable(std::function<void()> ticked) : m_ticked(std::move(ti
         }
     }
     styleAsList(this, fontMetrics().height() + 10);
+    setMinimumHeight(preferredHeight());
     setWordWrap(false);
     setEditTriggers(NoEditTriggers);
     setSelectionBehavior(SelectRows);
@@ -83,7 +84,7 @@ int TargetsTable::chosenRow() const {
 
 int TargetsTable::preferredHeight() const {
     return horizontalHeader()->sizeHint().height() +
-           std::clamp(rowCount(), 2, 12) * verticalHeader()->defaultSectionSize() + 2;
+           std::clamp(rowCount(), 1, 12) * verticalHeader()->defaultSectionSize() + 2;
 }
 
 void TargetsTable::showRows(const std::vector<Row>& rows) {

@@ -49,7 +49,7 @@ PendulumPage::PendulumPage(TargetList& targets, DatabaseThread& database)
     : m_targets(targets), m_database(database) {
     setObjectName("page");
     setFocusProxy(m_start);
-    makeColumn(this, 14, 8, {buildHead(), m_failure, m_warnings, {m_player, 1}});
+    makeColumn(this, {10, 6, 10, 6}, 6, {buildHead(), m_failure, m_warnings, {m_player, 1}});
     buildSwitches(0);
     buildSwitches(1);
     m_player->addBetween(buildActions());

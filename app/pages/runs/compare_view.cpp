@@ -17,12 +17,20 @@ CompareView::CompareView(DatabaseThread& database)
     : m_database(database), m_reference(makeReferenceBox()), m_tail(new TailPlot),
       m_statistics(new TextTableView("comparedFigures", 0)),
       m_differences(new TextTableView("differences", 1)), m_evidence(new FactList) {
-    m_summary->setFont(scaledFont(font(), 1.25));
-    QWidget* plots = buildPlots();
-    QSplitter* splitter = makeSplitter(plots, buildTables(), 0);
-    splitter->setSizes({1, 1});
+    m_summary->setFont(scaledFont(font(), 1.1));
+    m_splitter = makeSplitter(buildPlots(), m_tables, 0);
+    makeColumn(this, 0, 4, {m_summary, m_warnings, {m_splitter, 1}});
+}
 
-    makeColumn(this, 0, 8, {m_summary, m_warnings, {splitter, 1}});
+/// The plots take half of the window, and the tables are folded away if that leaves them too
+/// little.
+void CompareView::resizeEvent(QResizeEvent* /*event*/) {
+    const int line = fontMetrics().height();
+    const int plots =
+        window()->width() * window()->height() / 2 / std::max(width() - 16, 1) + 4 * line;
+    const int rest = m_splitter->height() - plots;
+    m_fold->setChecked(rest >= 9 * line);
+    m_splitter->setSizes({plots, std::max(rest, 9 * line)});
 }
 
 QLayout* CompareView::buildToolbar() {
@@ -49,7 +57,9 @@ QLayout* CompareView::buildToolbar() {
     connect(save, &QPushButton::clicked, this,
             [this] { new ExportDialog(this, m_database, m_runs, sheetOptions()); });
     connect(m_reference, &QComboBox::currentIndexChanged, this, &CompareView::drawPlots);
-    addItems(bar, {m_reference, Stretch{}, save});
+    m_reference->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_reference->setMinimumContentsLength(15);
+    addItems(bar, {m_reference, Stretch{}, m_fold, save});
     return bar;
 }
 
@@ -85,7 +95,7 @@ QWidget* CompareView::buildTables() {
     m_tabs->setUsesScrollButtons(false);
     m_baseline->setToolTip(tip("The run that becomes A, and that the others are compared with."));
     m_baseline->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    m_baseline->setMinimumContentsLength(28);
+    m_baseline->setMinimumContentsLength(24);
     connect(m_tabs, &QTabBar::currentChanged, pages, &QStackedWidget::setCurrentIndex);
     connect(m_baseline, &QComboBox::activated, this, [this](int position) {
         std::rotate(m_runs.begin(), m_runs.begin() + position, m_runs.begin() + position + 1);

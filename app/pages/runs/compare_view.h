@@ -19,6 +19,7 @@ public:
     void compare(std::vector<Run> runs);
 
 protected:
+    void resizeEvent(QResizeEvent* event) override;
     void changeEvent(QEvent* event) override;
 
 private:
@@ -49,6 +50,9 @@ private:
     TextTableView* m_statistics;
     TextTableView* m_differences;
     FactList* m_evidence;
+    QWidget* m_tables = buildTables();
+    QPushButton* m_fold = makeFold("Tables", "showTables", m_tables);
+    QSplitter* m_splitter = nullptr;
 };
 
 } // namespace latlab::app

@@ -192,7 +192,7 @@ TEST_CASE("the window opens as it was left") {
     CHECK(waitUntil(
         [&] { return window.main.grab().toImage().pixelColor(3, 300).lightness() < 80; }));
     CHECK(window.main.height() == 700);
-    CHECK(window.find<QListWidget>("pages")->currentRow() == 3);
+    CHECK(window.find<QListWidget>("pages")->currentItem()->text() == "Runs");
     CHECK(waitUntil([&] { return window.find<QListWidget>("targets")->currentRow() == 1; }));
     window.goTo("Measure");
     CHECK(window.text("deadline").starts_with("200"));

@@ -1,0 +1,94 @@
+// The guide on real kernels: each step shows its gain where there is one, and claims none
+// elsewhere.
+#include "tests/support/board.h"
+#include "tests/support/catch.h"
+
+using namespace latlab;
+using namespace latlab::test;
+
+namespace {
+
+Outcome takeGuide(const Board& board, const Words& options, const std::string& user = "root") {
+    return board.latlab(Words{"tune", "guide", "--interval", "1ms", "--yes"} + options, user);
+}
+
+/// Such as "applied better", for each step's id.
+Facts outcomesIn(const Json& guide) {
+    Facts outcomes;
+    for (const Json& step : guide.at("steps")) {
+        outcomes[step["id"]] =
+            step["state"].get<std::string>() + ' ' + step["conclusion"].get<std::string>();
+    }
+    return outcomes;
+}
+
+} // namespace
+
+TEST_CASE("with full preemption the guide finds that priority and memory locking each help",
+          "[long]") {
+    const Scratch scratch;
+    const Board board({"--counted", "--kernel", "plain", "--append", "preempt=full"});
+    const Outcome outcome =
+        takeGuide(board, {"--deadline", "100us", "--load", "memory", "--duration", "300ms"});
+    const Json guide = outcome.json();
+    CAPTURE(outcome.errors);
+    Facts outcomes = outcomesIn(guide);
+    CHECK(outcomes["clocksource"] == "already-right no-clear-difference");
+    CHECK(outcomes["priority"] == "applied better");
+    CHECK(outcomes["memory-lock"] == "applied better");
+    CHECK(outcomes["affinity"] == "no-change-possible no-clear-difference");
+    // Only PREEMPT_RT keeps this load below the deadline, and the traced run says so.
+    CHECK(outcome.status == 1);
+    CHECK(guide["verdict"] == "missed");
+    CHECK(guide["tuning"]["causes"].at(0)["check"] == "preemption");
+    CHECK(board.latlab({"check"}).json()["tuning"].empty());
+}
+
+TEST_CASE("a poor clock source and an interrupt storm are fixed, and then nothing is left to gain",
+          "[long]") {
+    const Scratch scratch;
+    const Board board({"--kernel", "plain", "--append", "tsc=reliable clocksource=acpi_pm"});
+    const std::string clock = "cat /sys/devices/system/clocksource/*/current_clocksource";
+    // QEMU itself answers these pings, thousands of times a second, on CPU 1.
+    board.shell("setsid ping -q -A 10.0.2.2 >/dev/null 2>&1 </dev/null & echo 1 "
+                ">/proc/irq/10/smp_affinity_list");
+    const Words options{"--deadline", "2s", "--duration", "500ms"};
+    const Outcome first = takeGuide(board, options);
+    CAPTURE(first.errors);
+    Facts outcomes = outcomesIn(first.json());
+    CHECK(first.status == 0);
+    CHECK(outcomes["clocksource"] == "applied better");
+    CHECK(outcomes["affinity"] == "applied better");
+    CHECK_THAT(first.json()["steps"][3]["found"].dump(), has("IRQ 10 (eth0) at"));
+    CHECK(board.shell(clock) == "acpi_pm");
+    CHECK(board.shell("cat /proc/irq/10/smp_affinity_list") == "1");
+
+    board.shell("killall ping");
+    REQUIRE(board.latlab({"tune", "apply", "--yes"}).status == 0);
+    CHECK(board.shell(clock) == "tsc");
+    board.shell(
+        "setsid cyclictest -q -m -p 70 -a 1 -i 100000 >/dev/null 2>&1 </dev/null & sleep 2");
+    const Outcome tuned = takeGuide(board, options + Words{"--process", "cyclictest"});
+    CAPTURE(tuned.errors);
+    outcomes = outcomesIn(tuned.json());
+    for (const char* step : {"clocksource", "priority", "memory-lock", "affinity"}) {
+        CHECK(outcomes[step] == "already-right no-clear-difference");
+    }
+    CHECK_THAT(tuned.json()["summary"].get<std::string>(), has("No step made a clear difference"));
+}
+
+TEST_CASE("without root the guide does what it can and says what it cannot", "[long]") {
+    const Scratch scratch;
+    const Board board({"--kernel", "plain", "--append", "tsc=reliable clocksource=acpi_pm"});
+    const Outcome outcome = takeGuide(board, {"--deadline", "2s", "--duration", "200ms"}, "lab");
+    const Json guide = outcome.json();
+    CAPTURE(outcome.errors);
+    CHECK(outcome.status == 0);
+    for (const int step : {0, 1}) {
+        CHECK(guide["steps"][step]["state"] == "no-change-possible");
+        CHECK_THAT(guide["steps"][step]["summary"].get<std::string>(), has("root access"));
+    }
+    CHECK(guide["steps"][2]["rounds"] == 6); // 8 MiB may be locked
+    CHECK_THAT(guide["steps"][3]["change"].get<std::string>(),
+               has("Pin the thread to CPU 1.") && has("needs root"));
+}
