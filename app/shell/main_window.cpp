@@ -68,8 +68,11 @@ MainWindow::MainWindow(const std::string& databasePath)
     makeRow(centralWidget(), 0, 0, {m_sidebar, {right, 1}});
 
     connect(m_sidebar, &Sidebar::pageChosen, m_pages, &QStackedWidget::setCurrentIndex);
-    // Only now, or hidden pages would keep the larger sizes of their unstyled buttons.
     setStyleSheet(Theme::current().styleSheet());
+    for (QLayout* layout : findChildren<QLayout*>()) {
+        layout
+            ->invalidate(); // or hidden pages would keep the larger sizes of their unstyled buttons
+    }
     connectPages();
     showPage(m_measure);
     m_measure->setFocus();

@@ -30,6 +30,7 @@ std::vector<std::string> shellBlocks(const QString& page) {
               {"latlab (experiment|tune find)(?!.*--(duration|show|resume))",
                R"(latlab \1 --duration 1s)"},
               {R"((tune find.*?)( --budget \S+)?\n)", "\\1 --budget 1min\n"},
+              {"tune guide(?! --show)", "tune guide --duration 100ms"},
               {"tune apply", "tune apply --yes"}}) {
             block.replace(QRegularExpression(shown), typed);
         }

@@ -30,9 +30,9 @@ std::string pamMatrixPath() {
 } // namespace
 
 std::string sshdPath() {
-    return std::filesystem::exists("/usr/sbin/sshd")
-               ? "/usr/sbin/sshd"
-               : built("../packages/openssh-server/usr/sbin/sshd");
+    return std::filesystem::exists("/usr/sbin/sshd") ? "/usr/sbin/sshd"
+                                                     : LATLAB_SOURCE_DIR
+               "/build/packages/openssh-server/usr/sbin/sshd";
 }
 
 Words asOrdinaryUser() {

@@ -27,8 +27,8 @@ TEST_CASE("a stored requirement is the default of the other subcommands") {
     CHECK(latlabSays({"run", "--loops", "5", "--no-requirement", "--json"})
               .json()["deadline_ns"]
               .is_null());
-    CHECK_THAT(latlabSays({"check"}).output, has("on CPU 0"));
-    CHECK_THAT(latlabSays({"check", "--no-requirement"}).output, has("on CPU 1"));
+    CHECK_THAT(latlabSays({"check", "--no-requirement"}).output, has("work on CPU 1"));
+    CHECK_THAT(latlabSays({"check"}).output, has("work on CPU 0"));
     CHECK(latlabSays({"tune", "find", "--dry-run"}).status == 0); // it needs a deadline
     CHECK_THAT(latlabSays({"require", "--clear"}).output, has("no requirement"));
     CHECK(latlabSays({"tune", "find", "--dry-run"}).status == 2);
