@@ -131,7 +131,7 @@ std::string resultText(const Experiment& experiment) {
     }
     if (experiment.plan.isGuide()) {
         text +=
-            '\n' + tableText(stepsTable(experiment), 2) + wrapped(methodText(experiment.plan), 0);
+            '\n' + tableText(stepsTable(experiment), 3) + wrapped(methodText(experiment.plan), 0);
     } else if (const std::vector<Effect> effects = effectsOf(experiment); !effects.empty()) {
         text += '\n' + tableText(effectsTable(experiment.plan, effects), 1) +
                 wrapped(methodText(experiment.plan), 0);

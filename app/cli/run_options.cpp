@@ -212,7 +212,7 @@ void addGuideOptions(CLI::App& command, Options& options) {
              "The length of one trial; the confirming run is 20 times as long (default: 2s)");
     addStoredOptions(command, options, "The statistic of a trial to compare (default: p99)");
     command.add_flag("--yes", options.yes, "Take every step without asking");
-    command.add_flag("--keep", own.keep, "Leave the target's part of the tuning applied");
+    command.add_flag("--keep", own.keep, "Leave the target's settings applied until it reboots");
     addTuningExportOptions(command, options, "Write the files that make it permanent here");
     addValue(command, "--report", own.report, "FILE", "Write the report, as .html or .pdf");
     command.callback([&options] {

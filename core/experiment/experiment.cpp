@@ -32,7 +32,7 @@ void Trial::measuredBy(const Run& finished) {
                 settings.valueOr(key::policy, std::string()) == "other") ||
                (warning.id == "memory-not-locked" && !settings.valueOr(key::mlockall, true));
     });
-    if (stage == Stage::Confirm) {
+    if (stage == Stage::Confirm || stage == Stage::Baseline) {
         tuning = transformed(finished.checks.tuning, &ChangeRecord::change);
     }
     if (stage == Stage::Trace) {

@@ -56,13 +56,14 @@ void fitSearchToTarget(ExperimentPlan& plan, const Report& report) {
 void adoptTuning(Connection& connection, QObject* asker, const Experiment& experiment,
                  const Adoption& wanted, const std::function<void(const std::string&)>& done,
                  const OnFailure& failed) {
-    const auto adopt = [=, &connection, fixes = chosenFixes(experiment)](const Report& report) {
+    const auto adopt = [=, &connection, fixes = chosenFixes(experiment),
+                        all = confirmedFixes(experiment)](const Report& report) {
         std::string text;
         try {
             if (!wanted.folder.empty()) {
-                text = saveTuning(
-                    report, fixes.empty() ? std::vector<Change>() : chosenTuning(report, fixes),
-                    fixes, wanted.format, wanted.folder);
+                text = saveTuning(report,
+                                  all.empty() ? std::vector<Change>() : chosenTuning(report, all),
+                                  all, wanted.format, wanted.folder);
             }
         } catch (const Failure& failure) {
             return failed(failure);

@@ -111,10 +111,10 @@ std::string fixText(const std::string& id, const std::vector<Change>& tuning) {
     std::vector<std::string> changes;
     for (const Change& change : tuning) {
         if (change.check == id) {
-            changes.push_back(subjectText(change) + " to " + valueText(change, change.value));
+            changes.push_back(subjectText(change) + " = " + valueText(change, change.value));
         }
     }
-    return changes.empty() ? "" : textOfCheck(id).title + ": sets " + listText(changes, 2) + ".";
+    return changes.empty() ? "" : textOfCheck(id).title + ": " + listText(changes, 2) + ".";
 }
 
 std::vector<std::string> leadsText(const Trial& traced) {
@@ -283,7 +283,7 @@ std::string tuningLine(const Experiment& search, const std::string& action) {
     for (const std::string& irq : search.plan.neededIrqs) {
         addOption(line, "keep-irq", irq);
     }
-    for (const std::string& id : chosenFixes(search)) {
+    for (const std::string& id : confirmedFixes(search)) {
         line += ' ' + shellWord(id);
     }
     return line;
@@ -298,7 +298,7 @@ std::string conclusionText(const Experiment& experiment) {
 std::vector<std::string> remarksOn(const Experiment& search) {
     std::vector<std::string> remarks;
     if (const Trial* confirmed = search.plan.findsTuning() ? confirmation(search) : nullptr) {
-        for (const std::string& id : chosenFixes(search)) {
+        for (const std::string& id : confirmedFixes(search)) {
             remarks.push_back(fixText(id, confirmed->tuning));
         }
     }

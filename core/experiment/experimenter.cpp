@@ -125,9 +125,13 @@ void Experimenter::beginTrial() {
     }
     m_trialClock.start();
     announce(trialText(plan, *trial));
-    subject->set(
-        subject->switches().changesAt(plan, trial->levels),
-        [this, own = &*subject, trial = *trial] { measure(*own, trial); }, failing());
+    try {
+        subject->set(
+            subject->switches().changesAt(plan, trial->levels),
+            [this, own = &*subject, trial = *trial] { measure(*own, trial); }, failing());
+    } catch (const Failure& failure) {
+        failing()(failure);
+    }
 }
 
 void Experimenter::measure(ExperimentTarget& subject, Trial trial) {

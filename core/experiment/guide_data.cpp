@@ -79,11 +79,17 @@ std::string guideReportHtml(const Experiment& guide, const std::vector<std::stri
     }
     page.markup("<p>" + *plot++ + "</p>");
     page.table(cellsTable(cellsOf(guide)), 1);
+    page.element("h2", "The tuning");
+    for (const GuideStep step : guideSteps) {
+        if (const StepResult result = resultOf(guide, step); result.isInTuning()) {
+            page.element("p", changeText(guide, result));
+        }
+    }
     for (const std::string& remark : remarksOn(guide)) {
         page.element("p", remark);
     }
     page.element("h2", "The steps");
-    page.table(stepsTable(guide), 2);
+    page.table(stepsTable(guide), 3);
     page.element("p", methodText(guide.plan));
     for (const GuideStep step : guideSteps) {
         const StepResult result = resultOf(guide, step);
@@ -105,8 +111,8 @@ std::string guideReportHtml(const Experiment& guide, const std::vector<std::stri
     }
     page.element("h2", "To repeat it");
     page.box("code", guideLine(guide.plan));
-    if (hasFoundTuning(guide)) {
-        page.element("h2", "To apply the target's part of the tuning");
+    if (!confirmedFixes(guide).empty()) {
+        page.element("p", "To apply the target's settings until it reboots:");
         page.box("code", tuningLine(guide, "apply"));
     }
     return page.finish();

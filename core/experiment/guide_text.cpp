@@ -31,14 +31,36 @@ std::string maximumOf(const Trial& trial) {
     return maximumText(statistics.maxNs, statistics.maxIsLowerBound);
 }
 
+std::string lengthOf(const Experiment& guide, const Trial& trial) {
+    return exactTime(guideRequest(guide.plan, trial).plan.settings.get(key::duration));
+}
+
 std::string deadlineText(const Experiment& guide, const Trial& trial) {
     const Judgement& judgement = trial.judgement;
-    return "The deadline of " + guide.plan.base.deadline +
-           (judgement.verdict == Verdict::Met ? " was met."
-            : judgement.verdict == Verdict::Missed
-                ? " was missed."
+    const std::string deadline = "The deadline of " + guide.plan.base.deadline;
+    if (judgement.verdict == Verdict::Missed) {
+        const auto [count, isExact] =
+            countAbove(trial.total, parseTime(guide.plan.base.deadline).count());
+        return deadline + " was missed" +
+               (count == 0 ? ""
+                           : (isExact ? " by " : " by at least ") + grouped(count) + " of " +
+                                 grouped(trial.total.moments.samples) + " samples") +
+               '.';
+    }
+    return deadline +
+           (judgement.verdict == Verdict::Met
+                ? " was met."
                 : " has no verdict." +
                       (judgement.reasons.empty() ? "" : ' ' + judgement.reasons.front().message));
+}
+
+/// A sentence with a space before it, or empty text.
+std::string earlierFixesText(const Experiment& guide) {
+    const Trial* baseline = baselineOf(guide);
+    const std::size_t count = baseline == nullptr ? 0 : baseline->tuning.size();
+    return count == 0 ? ""
+                      : " The target already had " + counted(count, "change") +
+                            " by the lab, which a reboot removes. The export includes them.";
 }
 
 bool wasRefused(const Experiment& guide, const StepResult& result) {
@@ -58,7 +80,7 @@ std::string whyNoChange(const Experiment& guide, const StepResult& result) {
     }
     return result.step == AffinityStep && std::ranges::none_of(result.findings, &Finding::needsWork)
                ? "The target has no CPU to reserve."
-               : "What is left needs root access, a reboot or work by hand.";
+               : "The lab cannot change what was found.";
 }
 
 } // namespace
@@ -177,8 +199,8 @@ std::string stepConclusion(const Experiment& guide, const StepResult& result) {
         return result.isMeasured() ? "There are too few rounds for a conclusion." : outcome;
     }
     return outcome + subject + " went from " + statisticText(guide, result.before) + " to " +
-           statisticText(guide, result.after) + " (confidence interval " +
-           intervalText(result.estimate) + ")." +
+           statisticText(guide, result.after) + ", which is " + intervalText(result.estimate) +
+           " as long with 95% confidence." +
            (result.isInTuning() ? "" : " The guide leaves this change out.");
 }
 
@@ -213,9 +235,11 @@ std::vector<std::string> codeLines(const Experiment& guide, const StepResult& re
 
 std::string baselineConclusion(const Experiment& guide) {
     const Trial* baseline = baselineOf(guide);
-    return baseline == nullptr ? ""
-                               : "Untuned, the maximum wake-up latency was " +
-                                     maximumOf(*baseline) + ". " + deadlineText(guide, *baseline);
+    return baseline == nullptr
+               ? ""
+               : "For an untuned program, the maximum wake-up latency in " +
+                     lengthOf(guide, *baseline) + " was " + maximumOf(*baseline) + ". " +
+                     deadlineText(guide, *baseline) + earlierFixesText(guide);
 }
 
 std::string guideConclusion(const Experiment& guide) {
@@ -232,20 +256,22 @@ std::string guideConclusion(const Experiment& guide) {
     }
     const Trial* baseline = baselineOf(guide);
     return deadlineText(guide, *confirmed) + " The maximum wake-up latency in " +
-           exactTime(guideRequest(guide.plan, *confirmed).plan.settings.get(key::duration)) +
+           lengthOf(guide, *confirmed) +
            (guide.plan.base.loads.empty() ? " with no load" : " under your loads") + " was " +
            maximumOf(*confirmed) +
-           (helped.empty()
-                ? ". No step made a clear difference."
-                : (baseline == nullptr ? "" : " (untuned: " + maximumOf(*baseline) + ')') +
-                      ". What helped: " + fullList(helped) + ".");
+           (helped.empty() ? ". No step made a clear difference."
+                           : (baseline == nullptr ? ""
+                                                  : " (untuned: " + maximumOf(*baseline) + " in " +
+                                                        lengthOf(guide, *baseline) + ')') +
+                                 ". What helped: " + fullList(helped) + ".") +
+           earlierFixesText(guide);
 }
 
 TextTable stepsTable(const Experiment& guide) {
-    TextTable table{{"Step", "Conclusion", "Before", "After", "Confidence interval"}};
+    TextTable table{{"Step", "Conclusion", "Measured", "Before", "After", "After ÷ before"}};
     for (const GuideStep step : guideSteps) {
         const StepResult result = resultOf(guide, step);
-        table.push_back({textsOf(step).title, outcomeText(result),
+        table.push_back({textsOf(step).title, outcomeText(result), textsOf(step).quantity,
                          statisticText(guide, result.before),
                          result.switched.empty() ? "–" : statisticText(guide, result.after),
                          intervalText(result.estimate)});

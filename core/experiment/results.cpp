@@ -95,10 +95,11 @@ std::vector<Warning> warningsOf(const Experiment& experiment) {
             warnings.push_back(warning);
         }
     };
+    const Trial* confirmed = experiment.plan.isGuide() ? confirmation(experiment) : nullptr;
     std::map<std::string, std::string> kernels;
     for (const Trial& trial : experiment.trials) {
-        // The guide's steps have loads and tests of their own, which are not the user's concern.
-        if (trial.stage != Trial::Stage::Trace && !stepOf(trial.stage)) {
+        // The guide's other trials are untuned or disturbed on purpose.
+        if (experiment.plan.isGuide() ? &trial == confirmed : trial.stage != Trial::Stage::Trace) {
             std::ranges::for_each(trial.warnings, add);
         }
         const std::string& first =

@@ -225,6 +225,17 @@ std::vector<std::string> chosenFixes(const Experiment& search) {
     return ids;
 }
 
+std::vector<std::string> confirmedFixes(const Experiment& search) {
+    std::vector<std::string> ids = chosenFixes(search);
+    const Trial* confirmed = confirmation(search);
+    for (const Change& change : confirmed == nullptr ? std::vector<Change>() : confirmed->tuning) {
+        if (std::ranges::count(ids, change.check) == 0) {
+            ids.push_back(change.check);
+        }
+    }
+    return ids;
+}
+
 std::vector<Levels> confirmedSets(const Experiment& search) {
     const std::vector<std::string> chosen = chosenFixes(search);
     std::vector<Levels> sets{Levels(search.plan.factors.size())};

@@ -17,6 +17,8 @@ std::optional<Trial> nextSearchTrial(const Experiment& search);
 std::vector<Effect> fixEffects(const Experiment& search);
 /// The checks whose fixes are in the tuning. This and the last four serve the guide too.
 std::vector<std::string> chosenFixes(const Experiment& search);
+/// Those, and the checks whose fixes the target already had during the confirming run.
+std::vector<std::string> confirmedFixes(const Experiment& search);
 
 /// The set with no fix, and then the set of the chosen fixes if there are any.
 std::vector<Levels> confirmedSets(const Experiment& search);

@@ -14,14 +14,18 @@ bool isOwnTemporary(const ChangeRecord& record) {
     return record.owner == ChangeRecord::Owner::ThisConnection;
 }
 
+Failure keptFailure(const std::string& id) {
+    return targetFailure(
+        "fix-in-force",
+        "The fix " + inQuotes(id) +
+            " is kept, or was applied by another connection, so it cannot be switched off.",
+        "Undo it first: on the Checklist page under Changes, or with \"latlab tune undo\".");
+}
+
 Failure nothingToSwitch(const Report& report, const std::string& id) {
     const bool root = runsAsRoot(report.snapshot->facts);
     if (!report.tuningFor(id == allFixes ? std::vector<std::string>() : std::vector{id}).empty()) {
-        return targetFailure(
-            "fix-in-force",
-            "The fix " + inQuotes(id) +
-                " is kept, or was applied by another connection, so it cannot be switched off.",
-            "Undo it first.");
+        return keptFailure(id);
     }
     const auto finding = std::ranges::find(report.findings, id, &Finding::id);
     const auto others = switchableFixes(report);
@@ -57,6 +61,10 @@ std::vector<Change> TargetSwitches::changesAt(const ExperimentPlan& plan,
         const std::string& level = factor.levels.at(levels.at(i));
         if (factor.kind() == Factor::Kind::Preemption) {
             changes.push_back({.subject = preemptionModes, .value = level, .check = "preemption"});
+        } else if (std::ranges::count(kept, factor.key) > 0) {
+            if (level != "on") {
+                throw keptFailure(factor.key);
+            }
         } else if (factor.kind() == Factor::Kind::Fix && level == "on") {
             std::ranges::copy(fixes.at(factor.key), std::back_inserter(changes));
         }
@@ -106,6 +114,9 @@ TargetSwitches switchesFor(const ExperimentPlan& plan, const Report& report) {
         if (factor.kind() == Factor::Kind::Preemption) {
             requireModes(report, factor);
             switches.checks.emplace_back("preemption");
+        } else if (plan.isGuide() &&
+                   !std::ranges::all_of(report.tuningFor({factor.key}), isOwnTemporary)) {
+            switches.kept.push_back(factor.key);
         } else if (factor.kind() == Factor::Kind::Fix) {
             const bool isAll = factor.key == allFixes;
             report.requireSameCpus(isAll ? std::vector<std::string>() : std::vector{factor.key});

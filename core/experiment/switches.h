@@ -12,7 +12,10 @@ struct TargetSwitches {
     std::vector<std::string> checks{};                  ///< All checks that are switched.
     /// This connection's temporary changes for those checks, undone until the experiment ends.
     std::vector<Change> setAside{};
+    /// The guide's fixes that the user has kept since. A trial that needs one off cannot be made.
+    std::vector<std::string> kept{};
 
+    /// Throws for such a trial.
     [[nodiscard]] std::vector<Change> changesAt(const ExperimentPlan& plan,
                                                 const Levels& levels) const;
 };

@@ -68,13 +68,17 @@ TEST_CASE("a poor clock source and an interrupt storm are fixed, and then nothin
     CHECK(board.shell(clock) == "tsc");
     board.shell(
         "setsid cyclictest -q -m -p 70 -a 1 -i 100000 >/dev/null 2>&1 </dev/null & sleep 2");
-    const Outcome tuned = takeGuide(board, options + Words{"--process", "cyclictest"});
+    const Outcome tuned =
+        takeGuide(board, options + Words{"--process", "cyclictest", "-o", scratch.path("out")});
     CAPTURE(tuned.errors);
     outcomes = outcomesIn(tuned.json());
     for (const char* step : {"clocksource", "priority", "memory-lock", "affinity"}) {
         CHECK(outcomes[step] == "already-right no-clear-difference");
     }
-    CHECK_THAT(tuned.json()["summary"].get<std::string>(), has("No step made a clear difference"));
+    CHECK_THAT(tuned.json()["summary"].get<std::string>(),
+               has("No step made a clear difference") && has("already had"));
+    CHECK_THAT(readFile(scratch.path("out/latlab-tuning.sh")),
+               has("current_clocksource tsc") && has("\nfree_cpus 1"));
 }
 
 TEST_CASE("without root the guide does what it can and says what it cannot", "[long]") {

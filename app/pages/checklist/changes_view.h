@@ -32,7 +32,7 @@ private:
     QLabel* m_journalText = makeParagraph({}, "muted");
     QLabel* m_exportText = named(makeParagraph({}, "muted"), "exportText");
     QPushButton* m_confirm = makeButton("Apply temporarily", "applyReviewed", "action");
-    QPushButton* m_run = makeButton("Confirm →", "confirmAll", "action");
+    QPushButton* m_run = makeButton("Confirm with a run →", "confirmAll", "action");
     QPushButton* m_keep = makeButton("Keep all", "keepAll");
     QPushButton* m_undo = makeButton("Undo all", "undoAll");
     Banner* m_failure = new Banner("exportFailure");

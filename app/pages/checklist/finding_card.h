@@ -35,7 +35,7 @@ private:
     QCheckBox* m_acceptRisk = new QCheckBox("I accept this risk");
     QWidget* m_buttons = new QWidget;
     QPushButton* m_apply = makeButton({}, "apply", "action");
-    QPushButton* m_confirm = makeButton("Confirm →", "confirm", "action");
+    QPushButton* m_confirm = makeButton("Confirm with a run →", "confirm", "action");
     QPushButton* m_keep = makeButton("Keep", "keep");
     QPushButton* m_undo = makeButton("Undo", "undo");
 };

@@ -23,6 +23,9 @@ void StepView::showState(const ChecklistState& state) {
 }
 
 void StepView::scrollTo(const std::string& id) {
+    for (const auto& [own, card] : m_cards) {
+        setRole(card, own == id ? "chosenCard" : "card");
+    }
     if (const auto found = m_cards.find(id); found != m_cards.end()) {
         // The cards have no positions until the view has been shown.
         QTimer::singleShot(

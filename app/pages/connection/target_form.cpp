@@ -120,7 +120,7 @@ void TargetForm::fill(const Target& target) {
     m_timeout->setText(qs(exactTime(target.timeout)));
     m_sshRsa->setChecked(target.allowSshRsa);
     m_root->clear();
-    m_root->addItems({"No root access", "Through sudo"}); // in the order of RootAccess
+    m_root->addItems({"As the login user", "Through sudo"}); // in the order of RootAccess
     if (m_local) {
         m_root->addItem("Through pkexec");
     }

@@ -30,8 +30,9 @@ GuideActions::GuideActions(TargetList& targets, OnFailure failed)
     QPushButton* files = makeButton("Export the tuning…", "guideExport");
     QPushButton* report = makeButton("Save the report…", "guideReport", "primary");
     m_why->setToolTip(tip("Opens the traced run, which shows what delayed each spike."));
-    m_keep->setToolTip(tip(
-        "Applies the target's part of the tuning until it reboots. The checklist can undo it."));
+    m_keep->setToolTip(
+        tip("The guide left the target as it was. This applies the target's settings until it "
+            "reboots. Your program must set its own priority, memory lock and CPU."));
     m_longRun->setToolTip(tip("Sets up the confirming run for 12 hours. The worst case is rare, so "
                               "a short run can miss it."));
     files->setToolTip(tip("Writes the files that make the tuning permanent: a script with a "
@@ -68,7 +69,7 @@ void GuideActions::offer(const Experiment& guide) {
     m_fix->setVisible(!check.empty());
     m_fix->setToolTip(tip("Opens this check: " + textOfCheck(check).title + "."));
     m_keep->setVisible(hasFoundTuning(guide));
-    m_longRun->setText(hasFoundTuning(guide) ? "Keep and run for hours…" : "Run for hours…");
+    m_longRun->setText(hasFoundTuning(guide) ? "Apply and run 12 h…" : "Run for 12 h…");
 }
 
 void GuideActions::saveReport(const QString& file) {

@@ -34,7 +34,7 @@ private:
     std::shared_ptr<Connection> m_connection; ///< Kept until its answer has come.
     QPushButton* m_why = makeButton("Why?", "guideWhy");
     QPushButton* m_fix = makeButton("Fix the cause →", "guideFix");
-    QPushButton* m_keep = makeButton("Keep", "guideKeep");
+    QPushButton* m_keep = makeButton("Apply until reboot", "guideKeep");
     QPushButton* m_longRun = makeButton({}, "guideLongRun");
 };
 

@@ -36,7 +36,7 @@ std::pair<QIcon, std::string> signOf(const Experiment& guide, Trial::Stage stage
             : conclusion == Conclusion::Worse                   ? dotIcon(theme.bad, "✕")
             : conclusion == Conclusion::Better || result.switched.empty()
                 ? dotIcon(theme.good, "✓")
-                : dotIcon(theme.muted, "="),
+                : dotIcon(theme.text, "="),
             outcomeText(result)};
 }
 
@@ -188,8 +188,11 @@ void GuidePage::proceed() {
         return m_experimenter->stop();
     }
     if (m_guide && m_tabs->currentIndex() > 0) {
-        const auto open = m_guide->next() ? std::nullopt : openStep(*m_guide);
-        return open ? choose(*open, *open, StepChoice::Apply) : measure(*m_guide);
+        if (m_guide->next()) {
+            return measure(*m_guide);
+        }
+        const auto open = openStep(*m_guide);
+        return open ? choose(*open, *open, StepChoice::Apply) : showStage(Trial::Stage::Confirm);
     }
     try {
         const ExperimentPlan plan =
@@ -214,7 +217,12 @@ void GuidePage::choose(GuideStep first, GuideStep last, StepChoice choice) {
         }
         m_guide = guide;
         showStage(stageOf(first));
-        choice == StepChoice::Apply&& guide.next() ? measure(guide) : refresh();
+        refresh();
+        if (choice == StepChoice::Skip) {
+            undoOnTarget(resultOf(guide, first));
+        } else if (guide.next()) {
+            measure(guide);
+        }
     };
     m_database.ask(
         this,
@@ -226,6 +234,17 @@ void GuidePage::choose(GuideStep first, GuideStep last, StepChoice choice) {
             m_saving = false;
             m_failure->showFailure(failure);
         });
+}
+
+/// The user may have applied the tuning until a reboot.
+void GuidePage::undoOnTarget(const StepResult& result) {
+    const auto connection = m_targets.current();
+    if (result.trialsDone > 0 && !result.switched.empty() &&
+        connection->state() == Connection::State::Ready) {
+        callAgent(
+            *connection, this, Undo{result.switched}, [connection](const Reply& /*undone*/) {},
+            m_failure->onFailure());
+    }
 }
 
 void GuidePage::measure(const Experiment& guide) {
@@ -298,43 +317,58 @@ void GuidePage::refreshTabs() {
 }
 
 void GuidePage::refreshFooter() {
-    const bool measuring = isMeasuring();
-    const bool asks = !measuring && (!m_guide || m_tabs->currentIndex() == 0);
-    const bool pauses = !measuring && !asks && m_guide;
-    const auto due = pauses ? m_guide->next() : std::nullopt;
-    const auto open = pauses && !due ? openStep(*m_guide) : std::nullopt;
-    const bool isFinished = pauses && !due && !open;
-    const auto shown = pauses ? shownStep() : std::nullopt;
-    const StepResult revised = shown ? resultOf(*m_guide, *shown) : StepResult();
-    const StepResult coming = open ? resultOf(*m_guide, *open) : StepResult();
-    m_revise->setVisible(revised.choice != StepChoice::Open && !revised.switched.empty());
-    m_revise->setText(revised.choice == StepChoice::Skip ? "Apply this step" : "Undo this step");
-    m_progress->setVisible(measuring);
-    m_save->setVisible(asks);
-    m_all->setVisible(open.has_value());
-    m_skip->setVisible(open.has_value());
-    m_next->setVisible(!isFinished);
-    m_actions->setVisible(isFinished);
-    if (isFinished) {
-        m_actions->offer(*m_guide);
+    for (QWidget* part :
+         std::initializer_list<QWidget*>{m_revise, m_progress, m_save, m_all, m_skip, m_actions}) {
+        part->hide();
     }
-    setRole(m_next, measuring ? "stop" : "primary");
-    m_next->setText(measuring ? "Stop"
-                    : asks    ? (m_guide ? "Start a new guide" : "Start the guide")
-                    : due     ? (due->stage == Trial::Stage::Confirm ? "Confirm" : "Continue")
-                    : coming.switched.empty() ? "Measure"
-                                              : "Apply and measure");
-    const bool locked = !measuring && m_targets.isCurrentBusy();
+    m_next->setVisible(isMeasuring() || !m_guide || !m_guide->isFinished() ||
+                       m_tabs->currentIndex() != m_tabs->count() - 1);
+    setRole(m_next, isMeasuring() ? "stop" : "primary");
+    if (isMeasuring()) {
+        m_progress->show();
+        offerNext("Stop", m_experimenter->activity());
+    } else if (m_guide && m_tabs->currentIndex() > 0) {
+        offerNextOf(*m_guide);
+    } else {
+        m_save->show();
+        offerNext(m_guide ? "Start a new guide" : "Start the guide",
+                  "With trials of 2 s it takes five minutes. It changes the target only while it "
+                  "measures.");
+    }
+    const bool isLocked = !isMeasuring() && m_targets.isCurrentBusy();
     for (QPushButton* button : {m_next, m_all, m_revise}) {
-        button->setEnabled(!locked);
+        button->setEnabled(!isLocked);
     }
-    m_status->setText(qs(
-        measuring ? m_experimenter->activity()
-        : locked  ? "Another run is using the target."
-        : asks ? "It takes about five minutes. The target is changed only while the guide measures."
-        : due  ? "Next: " + trialText(m_guide->plan, *due)
-        : open ? "Next: " + std::string(textsOf(*open).title) + ". " + changeText(*m_guide, coming)
-               : ""));
+    if (isLocked) {
+        m_status->setText("Another run is using the target.");
+    }
+}
+
+void GuidePage::offerNext(const QString& button, const std::string& status) {
+    m_next->setText(button);
+    m_status->setText(qs(status));
+}
+
+void GuidePage::offerNextOf(const Experiment& guide) {
+    if (const auto step = shownStep()) {
+        const StepResult shown = resultOf(guide, *step);
+        m_revise->setVisible(shown.choice != StepChoice::Open && !shown.switched.empty());
+        m_revise->setText(shown.choice == StepChoice::Skip ? "Apply this step" : "Undo this step");
+    }
+    if (const auto due = guide.next()) {
+        offerNext(due->stage == Trial::Stage::Confirm ? "Confirm with a run" : "Continue",
+                  "Next: " + trialText(guide.plan, *due));
+    } else if (const auto open = openStep(guide)) {
+        const StepResult coming = resultOf(guide, *open);
+        m_all->show();
+        m_skip->show();
+        offerNext(coming.switched.empty() ? "Measure it" : "Apply and measure it",
+                  "Next: " + std::string(textsOf(*open).title) + ". " + changeText(guide, coming));
+    } else {
+        offerNext("Result →", "");
+        m_actions->setVisible(m_next->isHidden());
+        m_actions->offer(guide);
+    }
 }
 
 void GuidePage::drawStage() {

@@ -42,12 +42,15 @@ private:
     void proceed();
     /// Stores the choice for the steps from `first` to `last`, and measures what is then due.
     void choose(GuideStep first, GuideStep last, StepChoice choice);
+    void undoOnTarget(const StepResult& result);
     void measure(const Experiment& guide);
     void follow();
     void showStage(Trial::Stage stage);
     void refresh();
     void refreshTabs();
     void refreshFooter();
+    void offerNext(const QString& button, const std::string& status);
+    void offerNextOf(const Experiment& guide);
     void drawStage();
 
     TargetList& m_targets;
@@ -72,7 +75,7 @@ private:
     QPushButton* m_save = makeButton("Save", "saveRequirement");
     QPushButton* m_revise = makeButton({}, "reviseStep", "link");
     QPushButton* m_all = makeButton("Take all steps", "takeAllSteps", "link");
-    QPushButton* m_skip = makeButton("Skip", "skipStep");
+    QPushButton* m_skip = makeButton("Skip it", "skipStep");
     QPushButton* m_next = makeButton({}, "guideNext", "primary");
 };
 

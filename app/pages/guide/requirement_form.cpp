@@ -10,7 +10,8 @@ namespace latlab::app {
 
 RequirementForm::RequirementForm() : m_loads(new LoadList) {
     auto* rows = makeLayout<QFormLayout>(nullptr, 0, 8);
-    addField(rows, "Period", m_interval, "How often your real-time loop runs.");
+    addField(rows, "Period", m_interval,
+             "How often your real-time loop runs. It is the timer test's interval.");
     addField(rows, "Deadline", m_deadline,
              "The longest wake-up latency that your loop tolerates. One later sample is a miss.");
     addField(rows, "CPUs", m_cpus, "The CPUs for your real-time work, such as 2-3.");
@@ -22,7 +23,7 @@ RequirementForm::RequirementForm() : m_loads(new LoadList) {
     addField(rows, "Its interrupts", m_irqs,
              "The interrupts that your work waits for, by name or number, with commas between "
              "them. These go to your CPUs, and all others move away.");
-    addField(rows, "Guide's trials", m_trial,
+    addField(rows, "Trial length", m_trial,
              "The length of one trial in the guide. The confirming run is 20 times as long. Longer "
              "trials find rarer delays.");
     markWhenWrong(m_interval,

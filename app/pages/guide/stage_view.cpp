@@ -20,7 +20,7 @@ StageView::StageView() : m_grid(new HistogramGrid), m_plots(makeCard(6, 0, {m_gr
             {{part("What it is", {m_what}), 3},
              {part("Found on this target", {m_found}), 4},
              {part("The change, for your product", {m_change, m_code}), 5}});
-    makeRow(m_summaryCard, 8, 18, {{m_table, 3, Qt::AlignTop}, {m_remarks, 2, Qt::AlignTop}});
+    makeColumn(m_summaryCard, 8, 6, {m_table, m_remarks, Stretch{}});
     makeScrollingColumn(m_details, {m_stepCard, m_summaryCard});
     m_details->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
     auto* head = makeRow(nullptr, 0, 8, {{m_sentence, 1}, {m_fold, 0, Qt::AlignTop}});
@@ -29,8 +29,9 @@ StageView::StageView() : m_grid(new HistogramGrid), m_plots(makeCard(6, 0, {m_gr
 }
 
 void StageView::resizeEvent(QResizeEvent* /*event*/) {
-    m_fold->setChecked(m_plots->isHidden() ||
-                       m_wantsDetails.value_or(height() > 44 * fontMetrics().height()));
+    const bool isRoomy = height() > 44 * fontMetrics().height();
+    m_fold->setChecked(m_plots->isHidden() || m_wantsDetails.value_or(isRoomy));
+    static_cast<QBoxLayout*>(layout())->setStretchFactor(m_details, isRoomy ? 1 : 3);
 }
 
 void StageView::showStage(const Experiment& guide, Trial::Stage stage, const Trial* live) {
@@ -81,11 +82,13 @@ void StageView::showRuns(const Experiment& guide, Trial::Stage stage, const Tria
     const Trial* finished = isBaseline ? baselineOf(guide) : confirmation(guide);
     const Trial* traced = isBaseline ? nullptr : tracedTrial(guide);
     m_sentence->setText(qs(
-        isBaseline        ? (finished == nullptr ? baselineText : baselineConclusion(guide))
-        : live != nullptr ? "The confirming run has the whole tuning, your period and your loads."
-                          : guideConclusion(guide) + (traced == nullptr || traced->leads.empty()
-                                                          ? ""
-                                                          : ' ' + traced->leads.front().sentence)));
+        isBaseline ? (finished == nullptr ? baselineText : baselineConclusion(guide))
+        : live != nullptr
+            ? "The confirming run has the whole tuning, your period and your loads."
+            : guideConclusion(guide) + (traced == nullptr || traced->leads.empty()
+                                            ? ""
+                                            : " In a separate, traced run, the worst spike was " +
+                                                  traced->leads.front().sentence)));
     const Verdict verdict =
         finished == nullptr || isBaseline ? Verdict::None : finished->judgement.verdict;
     setRole(m_sentence, verdict == Verdict::Met ? "good" : verdict == Verdict::Missed ? "bad" : "");

@@ -37,7 +37,7 @@ private:
     QLabel* m_change = makeParagraph({});
     CodeBlock* m_code = new CodeBlock;
     QFrame* m_summaryCard = makeCard();
-    TextTableView* m_table = new TextTableView("guideSteps", 1);
+    TextTableView* m_table = new TextTableView("guideSteps", 2);
     QLabel* m_remarks = makeParagraph({}, "muted");
     std::optional<bool> m_wantsDetails; ///< Until the user chooses, they show where there is room.
 };

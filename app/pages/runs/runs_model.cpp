@@ -81,7 +81,7 @@ RunsModel::Groups RunsModel::groupsIn(const std::vector<RunSummary>& runs) {
         auto& [summary, trials] = groups[run.experiment];
         if (trials.empty()) {
             summary = {.id = -run.id,
-                       .labels = {run.experimentName},
+                       .labels = {run.experimentName, {}, {}},
                        .startedAt = {},
                        .test = run.test,
                        .target = run.target,

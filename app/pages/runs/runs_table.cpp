@@ -112,6 +112,14 @@ bool RunsTable::toggleSelected() {
     return isGroup;
 }
 
+void RunsTable::resizeEvent(QResizeEvent* event) {
+    QTableView::resizeEvent(event);
+    for (const int column :
+         {RunsModel::Test, RunsModel::Length}) { // the name needs their room more
+        setColumnHidden(column, width() < 68 * fontMetrics().height());
+    }
+}
+
 void RunsTable::keyPressEvent(QKeyEvent* event) {
     if ((event->key() != Qt::Key_Left && event->key() != Qt::Key_Right) || !toggleSelected()) {
         QTableView::keyPressEvent(event);

@@ -21,6 +21,7 @@ public:
     [[nodiscard]] bool isGroupSelected() const;
 
 protected:
+    void resizeEvent(QResizeEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
 
 private:

@@ -136,12 +136,19 @@ TEST_CASE("the guide's steps are skipped and undone, and it continues after a re
     const Json whole = stored();
     CHECK(whole["steps"][4]["rounds"] == 6);
 
+    const bool hasFixes = !whole["tuning"]["fixes"].empty(); // unless noise made them seem worse
+    if (hasFixes) {
+        window.click("guideKeep");
+        REQUIRE(window.says("guideDone", "applied"));
+    }
+    CHECK((system.state() != before) == hasFixes);
     window.clickTab("Others");
     window.click("reviseStep");
     CHECK(window.says("guideConclusion", "Undone"));
+    CHECK(waitUntil([&] { return system.state() == before; }));
     CHECK(stored()["tuning"]["fixes"].empty());
     window.click("reviseStep");
-    window.find("guideReport");
+    REQUIRE(window.says("guideNext", "Result"));
     CHECK(stored() == whole); // nothing had to be measured again
 
     window.goTo("Runs");
@@ -169,6 +176,7 @@ TEST_CASE("a guide that misses the deadline offers the traced run") {
     window.click("guideNext");
     window.find("guideReport");
     CHECK_THAT(window.text("guideConclusion"), has("The deadline of 25 ms was missed"));
+    CHECK(window.main.minimumSizeHint().width() <= 960);
     window.click("guideWhy");
     CHECK(window.says("spikeCount", "1 of "));
 }

@@ -201,6 +201,10 @@ void tourResults(Tour& tour) {
     window.chooseFile(tour.scratch.write("numbers.csv", "12\n15\n11\n"));
     window.find("importPreview");
     tour.lookAtDialog("import");
+    window.clickRow("runs", window.find<QTableView>("runs")->model()->rowCount() - 1);
+    window.click("open");
+    window.click("why");
+    tour.look("spikes");
     window.goTo("Dashboard");
     tour.lookAtResult("dashboard");
     window.goTo("Pendulum");
@@ -212,6 +216,9 @@ void tourResults(Tour& tour) {
 TEST_CASE("every page and dialog is whole on a projector, and plots take half of a result") {
     SKIP_UNLESS(agentCanTrace(), "needs root, or warnings take the room of the plots");
     const Scratch scratch;
+    REQUIRE(latlabSays({"run", "--cpus", "0", "--duration", "1s", "--explain-above", "25ms",
+                        "--deadline", "25ms", "--load", "stall:length=60ms,count=1,delay=300ms"})
+                .status == 1);
     const MadeUpSystem system(scratch);
     REQUIRE(latlabSays(
                 {"experiment", "--vary", "priority=70,80", "--rounds", "3", "--duration", "100ms"})

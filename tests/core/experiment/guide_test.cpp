@@ -2,6 +2,7 @@
 #include "core/experiment/guide_data.h"
 #include "core/experiment/guide_text.h"
 #include "core/experiment/search.h"
+#include "core/experiment/switches.h"
 #include "tests/support/catch.h"
 #include "tests/support/made_up_system.h"
 #include "tests/support/simulation.h"
@@ -140,4 +141,17 @@ TEST_CASE("a requirement follows its target when that is renamed or deleted") {
     CHECK(store.requirements() == std::map<std::string, Requirement>{{"b", requirement}});
     store.deleteTarget("b");
     CHECK(store.requirements().empty());
+}
+
+TEST_CASE("a fix that is kept stays on in the guide, and only a trial without it is refused") {
+    const Experiment guide = newGuide(StepChoice::Apply);
+    Snapshot snapshot = stockSnapshot();
+    snapshot.journal = {{findingOf(snapshot, "governor").changes.at(0), "ondemand"}};
+    snapshot.journal.front().owner = ChangeRecord::Owner::Kept;
+    const TargetSwitches switches = switchesFor(guide.plan, judged(snapshot));
+    const std::size_t count = guide.plan.factors.size();
+    CHECK(std::ranges::count(switches.changesAt(guide.plan, Levels(count, 1)), "governor",
+                             &Change::check) == 0);
+    CHECK(failureOf([&] { return switches.changesAt(guide.plan, Levels(count, 0)); }).id ==
+          "fix-in-force");
 }
