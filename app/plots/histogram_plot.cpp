@@ -106,7 +106,11 @@ void HistogramPlot::fill(double headroom) {
         QVector<QCPGraphData> points;
         for (std::size_t bar = 0; bar < edges.size(); ++bar) {
             const double count = bar < counts.size() ? static_cast<double>(counts[bar]) / whole : 0;
-            points.append({withinAxis(edges[bar]), std::max(count, emptyBar)});
+            // A run of empty bars needs only its first point.
+            if (count > 0 || points.isEmpty() || points.back().value > emptyBar ||
+                bar + 1 == edges.size()) {
+                points.append({withinAxis(edges[bar]), std::max(count, emptyBar)});
+            }
             tallest = std::max(tallest, count);
         }
         m_counts[i] = fractions ? counts : m_counts[i];

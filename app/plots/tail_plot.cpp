@@ -10,10 +10,11 @@ TailPlot::TailPlot() : LatencyPlot("tail") {
     axisRect()->setMinimumMargins(axisRect()->minimumMargins() - QMargins(24, 0, 4, 0));
 }
 
-/// On screen, only the last step within each pixel is drawn, so the maximum is always kept.
+/// On screen, only the last step within each pixel is drawn, so the maximum is always kept. Many
+/// curves get steps of three pixels.
 QVector<QCPGraphData> TailPlot::pointsOf(const std::vector<TailPoint>& tail, double samples) const {
     const QCPRange range = xAxis->range();
-    const double pixels = width() * devicePixelRatioF();
+    const double pixels = visibleCurves() > 4 ? width() / 3.0 : width() * devicePixelRatioF();
     const double factor = isLogarithmic() ? std::pow(range.upper / range.lower, 1 / pixels) : 1;
     const double step = isLogarithmic() ? 0 : range.size() / pixels;
     QVector<QCPGraphData> points;

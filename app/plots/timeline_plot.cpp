@@ -87,7 +87,8 @@ void TimelinePlot::arrange(const Run& run) {
     const double span = xAxis->range().size();
     // Cell widths only double, so that the picture stays still while the run grows.
     std::int64_t widthNs = sliceWidthNs(run.elapsedNs);
-    while (span / seconds(widthNs) > std::clamp(width() / 3, 50, 400)) {
+    const int cellPixels = visibleCurves() > 4 && !isForExport() ? 8 : 3;
+    while (span / seconds(widthNs) > std::clamp(width() / cellPixels, 50, 400)) {
         widthNs *= 2;
     }
     if (std::exchange(m_signed, isSigned(run)) != isSigned(run)) {

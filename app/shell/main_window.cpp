@@ -19,6 +19,7 @@
 #include "app/views/spike_view.h"
 #include "app/widgets/questions.h"
 #include "app/widgets/theme.h"
+#include "app/widgets/view_stack.h"
 
 #include <QApplication>
 #include <QCloseEvent>
@@ -29,8 +30,8 @@
 namespace latlab::app {
 
 MainWindow::MainWindow(const std::string& databasePath)
-    : m_database(databasePath), m_pages(new QStackedWidget),
-      m_connection(new ConnectionPage(m_targets)), m_guide(new GuidePage(m_targets, m_database)),
+    : m_database(databasePath), m_pages(new ViewStack), m_connection(new ConnectionPage(m_targets)),
+      m_guide(new GuidePage(m_targets, m_database)),
       m_measure(new MeasurePage(m_targets, m_fleet, m_database)),
       m_checklist(new ChecklistPage(m_targets, m_database, [this] { return m_measure->plan(); })),
       m_runs(new RunsPage(m_database, [this](const Run& run) { repeat(run, repeatOf); })),

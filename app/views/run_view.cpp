@@ -10,6 +10,7 @@
 #include "app/views/statistics_table.h"
 #include "app/widgets/fact_list.h"
 #include "app/widgets/parts.h"
+#include "app/widgets/view_stack.h"
 #include "core/analysis/claim.h"
 #include "core/analysis/statistics.h"
 #include "core/analysis/test_summary.h"
@@ -33,8 +34,7 @@ RunView::RunView(DatabaseThread& database)
       m_picker(
           new SpanPicker(m_timeline, [this](std::optional<TimeSpan> span) { showRange(span); })),
       m_spikes(new SpikeView), m_causes(m_spikes->makeCausesTable()),
-      m_statistics(new StatisticsTable), m_details(new FactList),
-      m_plotsOrDetails(new QStackedWidget),
+      m_statistics(new StatisticsTable), m_details(new FactList), m_plotsOrDetails(new ViewStack),
       m_splitter(
           makeSplitter(buildPlots(), makeCard({6, 2, 6, 2}, 0, {m_statistics, m_causes}), 0)) {
     makeColumn(this, 0, 4,

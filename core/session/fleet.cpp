@@ -15,6 +15,8 @@ Fleet::Fleet(TargetList& targets, DatabaseThread& database)
     };
     connect(&targets, &TargetList::changed, this, forgetReplaced, Qt::QueuedConnection);
     connect(&targets.access(), &TargetAccess::released, this, &Fleet::lookForWaiting);
+    m_turnTimer.setSingleShot(true);
+    connect(&m_turnTimer, &QTimer::timeout, this, &Fleet::startNext);
     lookForWaiting();
 }
 
@@ -60,6 +62,31 @@ void Fleet::start(const std::shared_ptr<Connection>& connection, const RunReques
     watch->hadMissed = false;
     watch->controller.emplace(*connection, m_database, request);
     adopt(watch);
+}
+
+void Fleet::startInTurn(const std::shared_ptr<Connection>& connection, const RunRequest& request) {
+    const std::string name = connection->target().name;
+    m_queue.push_back({connection, request,
+                       m_targets.access().claim({name}, TargetAccess::Use::Background,
+                                                [this, name] { dequeue(name); })});
+    if (!m_turnTimer.isActive()) {
+        startNext();
+    }
+}
+
+void Fleet::startNext() {
+    if (!m_queue.empty()) {
+        QueuedStart next = std::move(m_queue.front());
+        m_queue.pop_front();
+        next.claim.reset();
+        start(next.connection, next.request);
+        m_turnTimer.start(200);
+    }
+}
+
+void Fleet::dequeue(const std::string& target) {
+    m_queue.remove_if(
+        [&](const QueuedStart& one) { return one.connection->target().name == target; });
 }
 
 void Fleet::adopt(const std::shared_ptr<Watch>& watch) {
@@ -145,6 +172,7 @@ void Fleet::pickUp(const std::string& target) {
 }
 
 void Fleet::stop(const std::string& target) {
+    dequeue(target);
     if (const auto controller = goingOn(target)) {
         controller->stop();
     }

@@ -15,6 +15,9 @@ public:
 
     /// Throws if the target is in use.
     void start(const std::shared_ptr<Connection>& connection, const RunRequest& request);
+    /// The same, for one of many targets. They start a moment apart, since logging in to all at
+    /// once would take the CPUs from the window.
+    void startInTurn(const std::shared_ptr<Connection>& connection, const RunRequest& request);
     /// The target's latest run, whether or not it has ended, or null.
     [[nodiscard]] std::shared_ptr<RunController> on(const Connection& connection) const;
     [[nodiscard]] bool isMeasuring(const Connection& connection) const;
@@ -53,8 +56,19 @@ private:
     void servePendingActions();
     [[nodiscard]] std::shared_ptr<RunController> goingOn(const std::string& target) const;
 
+    struct QueuedStart {
+        std::shared_ptr<Connection> connection;
+        RunRequest request;
+        TargetAccess::Claim claim;
+    };
+
+    void startNext();
+    void dequeue(const std::string& target);
+
     TargetList& m_targets;
     DatabaseThread& m_database;
+    std::list<QueuedStart> m_queue;
+    QTimer m_turnTimer;
     std::vector<std::shared_ptr<Watch>> m_watches;
     std::vector<Run> m_waiting;
     std::map<std::int64_t, PendingAction>

@@ -49,27 +49,22 @@ TEST_CASE("redrawing a run") {
     QApplication::processEvents();
     const auto plots = view.findChildren<QCustomPlot*>();
     REQUIRE(plots.size() == 3);
-    std::vector<double> whole;
-    std::vector<double> bare;
-    for (int round = 0; round < 41; ++round) {
-        whole.push_back(millisecondsOf([&] {
-            for (QCustomPlot* plot : plots) {
-                dynamic_cast<app::RunPlot&>(*plot).showRun(
-                    run, {series}); // every series, and not their total
-                plot->repaint();
-            }
-        }));
-        bare.push_back(millisecondsOf([&] {
-            for (QCustomPlot* plot : plots) {
-                plot->replot(QCustomPlot::rpQueuedRefresh);
-            }
-        }));
-    }
+    const auto redrawing = [&](const std::function<void(QCustomPlot*)>& redraw) {
+        return Spread(
+            41, [&] { return millisecondsOf([&] { std::ranges::for_each(plots, redraw); }); });
+    };
+    const Spread whole = redrawing([&](QCustomPlot* plot) {
+        dynamic_cast<app::RunPlot&>(*plot).showRun(run,
+                                                   {series}); // every series, and not their total
+        plot->repaint();
+    });
+    const Spread bare =
+        redrawing([](QCustomPlot* plot) { plot->replot(QCustomPlot::rpQueuedRefresh); });
     CHECK(std::cmp_equal(plots.front()->graphCount(), series + 1));
     std::printf("All plots of %zu series at pixel ratio %.0f: %s ms, %.2f times QCustomPlot's "
                 "replot into its buffers (goal: %d)\n",
-                series, view.devicePixelRatioF(), Spread(whole).text().c_str(),
-                Spread(whole).median / Spread(bare).median, series == 16 ? 8 : 33);
+                series, view.devicePixelRatioF(), whole.text().c_str(), whole.median / bare.median,
+                series == 16 ? 8 : 33);
 }
 
 TEST_CASE("the same at pixel ratio 2") {

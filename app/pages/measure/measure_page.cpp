@@ -7,18 +7,18 @@
 #include "app/pages/measure/test_intro.h"
 #include "app/views/run_view.h"
 #include "app/widgets/steps_view.h"
+#include "app/widgets/view_stack.h"
 #include "core/analysis/verdict.h"
 #include "core/model/presets.h"
 
 #include <QScopedValueRollback>
-#include <QStackedWidget>
 
 namespace latlab::app {
 
 MeasurePage::MeasurePage(TargetList& targets, Fleet& fleet, DatabaseThread& database)
     : m_targets(targets), m_fleet(fleet), m_settings(new SettingsPanel(database)),
       m_lines(new CommandLines), m_intro(new TestIntro), m_steps(new StepsView),
-      m_view(new RunView(database)), m_content(new QStackedWidget) {
+      m_view(new RunView(database)), m_content(new ViewStack) {
     setObjectName("page");
     setFocusProxy(m_start);
     QWidget* settings = buildSettings();

@@ -198,7 +198,7 @@ void OverviewPage::start() {
             asked.detached = m_keep->isChecked() && !connection->target().isPractice();
             try {
                 if (!m_fleet.isMeasuring(*connection) && !isOutOfReach(m_fleet, *connection)) {
-                    m_fleet.start(connection, asked);
+                    m_fleet.startInTurn(connection, asked);
                 }
             } catch (const Failure& failure) { // the other targets still start
                 m_failure->showFailure(failure);

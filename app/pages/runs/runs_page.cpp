@@ -7,6 +7,7 @@
 #include "app/pages/runs/runs_table.h"
 #include "app/views/export_dialog.h"
 #include "app/views/run_view.h"
+#include "app/widgets/view_stack.h"
 #include "core/analysis/comparison.h"
 #include "core/analysis/statistics.h"
 #include "core/store/run_list_store.h"
@@ -31,7 +32,7 @@ RunsPage::RunsPage(DatabaseThread& database, std::function<void(const Run&)> rep
       m_filter(new FilterBar([this] { m_model->setFilter(m_filter->filter()); })),
       m_table(new RunsTable(m_model, [this] { arrange(); })),
       m_labels(new LabelsEditor(database, [this] { refresh(); })), m_view(new RunView(database)),
-      m_comparison(new CompareView(database)), m_content(new QStackedWidget) {
+      m_comparison(new CompareView(database)), m_content(new ViewStack) {
     setObjectName("page");
     m_notice->setProperty("role", "notice");
     m_notice->hide();
