@@ -91,7 +91,7 @@ void SpanPicker::show(std::optional<TimeSpan> span) {
         m_label->setPositionAlignment(Qt::AlignTop | (before ? Qt::AlignRight : Qt::AlignLeft));
         m_label->position->setCoords(before ? end : start, 0);
     }
-    m_plot->replot(QCustomPlot::rpQueuedReplot);
+    m_plot->update();
 }
 
 bool SpanPicker::takeKey(const QKeyEvent& key) {

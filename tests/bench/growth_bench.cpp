@@ -183,8 +183,8 @@ TEST_CASE("growth with the number of runs") {
     }
     std::printf("1,000 and 10,000 runs\n");
     printCommands(databases, {"runs", "runs --json", "runs --search timer"});
-    for (const auto& [what, page, table] :
-         {std::tuple("the Runs page", "Runs", "runs"), {"the Dashboard page", "Dashboard", "overview"}}) {
+    for (const auto& [what, page, table] : {std::tuple("the Runs page", "Runs", "runs"),
+                                            {"the Dashboard page", "Dashboard", "overview"}}) {
         printGrowth(what, databases, [&, page = page, table = table](const std::string& database) {
             return medianMs(3, [&] {
                 const Window window(database);

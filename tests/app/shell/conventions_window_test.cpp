@@ -158,6 +158,7 @@ TEST_CASE("Tab goes round every page in reading order, and each stop has a name"
     window.goTo("Runs");
     window.click("samples");
     REQUIRE(window.says("notice", "Imported"));
+    REQUIRE(window.says("runCount", "4 selected"));
     window.click("compare");
     window.find("back");
     check("a comparison");

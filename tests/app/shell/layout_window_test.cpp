@@ -185,6 +185,7 @@ void tourResults(Tour& tour) {
     window.goTo("Runs");
     window.click("samples");
     REQUIRE(window.says("notice", "Imported"));
+    REQUIRE(window.says("runCount", "4 selected"));
     tour.look("runs");
     window.click("compare");
     window.find("back");
