@@ -91,7 +91,6 @@ std::vector<CLI::Option*> addTestOptions(CLI::App& run, Options& options, const 
     addSetting("--peer", "peer", "TARGET",
                "The second machine of external and stream (default: local)");
     addSetOption(run, options, "Any setting of the test; may be repeated");
-    addNoRequirementFlag(run, options);
     return run.get_options([&](const CLI::Option* o) { return o != run.get_help_ptr(); });
 }
 
@@ -126,6 +125,7 @@ void addStoredOptions(CLI::App& command, Options& options, const char* statistic
     CLI::Option* show =
         addValue(command, "--show", own.show, "ID", "Use a stored one, without measuring again");
     show->excludes(resume);
+    addNoRequirementFlag(command, options);
     for (CLI::Option* option : planning) {
         // excludes() would list all these options again in the help.
         option->each([resume, show](const std::string& /*value*/) {
@@ -159,6 +159,7 @@ void addRunOptions(CLI::App& run, Options& options) {
     for (CLI::Option* setting : settings) {
         again->excludes(setting);
     }
+    addNoRequirementFlag(run, options);
     addValue(run, "--name", options.name, "TEXT", "The run's name in lists");
     CLI::Option* detach = run.add_flag(
         "--detach", options.detach,
@@ -207,7 +208,6 @@ void addFindOptions(CLI::App& command, Options& options) {
 void addGuideOptions(CLI::App& command, Options& options) {
     ExperimentOptions& own = options.experiment;
     addRequirementOptions(command, options);
-    addNoRequirementFlag(command, options);
     addValue(command, "--duration", own.trialLength, "TIME",
              "The length of one trial; the confirming run is 20 times as long (default: 2s)");
     addStoredOptions(command, options, "The statistic of a trial to compare (default: p99)");

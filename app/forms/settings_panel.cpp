@@ -108,11 +108,12 @@ void SettingsPanel::set(const TypedSettings& typed) {
     emit changed();
 }
 
-void SettingsPanel::require(const Requirement& requirement) {
-    if (!requirement.isEmpty()) {
-        m_loads->fill(transformed(requirement.loads, parseLoad));
-        m_deadline->setText(qs(requirement.deadline));
-        set(requirement.settingsFor(m_test->test()));
+void SettingsPanel::require(const Requirement& before, const Requirement& now) {
+    if (!before.isEmpty() || !now.isEmpty()) {
+        m_loads->fill(transformed(now.loads, parseLoad));
+        m_deadline->setText(qs(now.deadline));
+        m_test->require(before, now);
+        m_cpusFromPreset = false;
         leavePreset();
     }
 }

@@ -29,8 +29,8 @@ public:
 
     /// Changes these settings of the test, and no others.
     void set(const TypedSettings& typed);
-    /// Fills in all that the requirement states.
-    void require(const Requirement& requirement);
+    /// Replaces all that one requirement gave by what another states.
+    void require(const Requirement& before, const Requirement& now);
     /// Changes the test and all its settings.
     void setTest(const std::string& test, const TypedSettings& typed);
     void fill(const RunRequest& request);

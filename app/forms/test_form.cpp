@@ -103,6 +103,16 @@ void TestForm::offerPeers(const QStringList& names) {
     m_main->offerPeers(m_peers = names);
 }
 
+void TestForm::require(const Requirement& before, const Requirement& now) {
+    TypedSettings rest = typed();
+    for (const auto& given : before.settingsFor(*m_test)) {
+        rest.erase(given.first);
+    }
+    TypedSettings settings = now.settingsFor(*m_test);
+    settings.merge(rest);
+    fill(m_test->name, settings);
+}
+
 void TestForm::showAvailability(const Facts& facts) {
     const auto* model = static_cast<QStandardItemModel*>(m_choice->model());
     for (int row = 0; row < model->rowCount(); ++row) {

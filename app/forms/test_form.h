@@ -3,6 +3,7 @@
 
 #include "agent/common/wire/messages.h"
 #include "app/widgets/widgets.h"
+#include "core/model/requirement.h"
 
 namespace latlab::app {
 
@@ -19,6 +20,8 @@ public:
     [[nodiscard]] TypedSettings typed() const;
     /// Settings that are not named go back to their defaults.
     void fill(const std::string& test, const TypedSettings& typed);
+    /// Replaces the settings that one requirement gave by those of another.
+    void require(const Requirement& before, const Requirement& now);
     /// Greys out the tests that this target cannot run.
     void showAvailability(const Facts& facts);
     void offerPeers(const QStringList& names);

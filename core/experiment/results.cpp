@@ -101,6 +101,10 @@ std::vector<Warning> warningsOf(const Experiment& experiment) {
         // The guide's other trials are untuned or disturbed on purpose.
         if (experiment.plan.isGuide() ? &trial == confirmed : trial.stage != Trial::Stage::Trace) {
             std::ranges::for_each(trial.warnings, add);
+        } else if (const auto found =
+                       std::ranges::find(trial.warnings, "virtual-machine", &Warning::id);
+                   found != trial.warnings.end()) {
+            add(*found);
         }
         const std::string& first =
             kernels.emplace(experiment.plan.targetAt(trial.levels), trial.kernel).first->second;

@@ -132,18 +132,16 @@ void ExperimentForm::followTargets() {
 }
 
 void ExperimentForm::followRequirement() {
-    const Requirement requirement = m_targets.requirement();
-    if (requirement.isEmpty()) {
+    const Requirement before = std::exchange(m_required, m_targets.requirement());
+    if (before.isEmpty() && m_required.isEmpty()) {
         return;
     }
     const ExperimentPlan varied{.factors =
                                     isSearch() ? std::vector<Factor>() : m_factors->factors()};
-    TypedSettings settings = requirement.settingsFor(m_test->test());
-    settings.merge(m_test->typed());
-    m_test->fill(m_test->test().name, settings);
-    m_deadline->setText(qs(requirement.deadline));
-    if (!requirement.loads.empty() && !varied.varies("load")) {
-        m_loads->fill(transformed(requirement.loads, parseLoad));
+    m_test->require(before, m_required);
+    m_deadline->setText(qs(m_required.deadline));
+    if ((!before.loads.empty() || !m_required.loads.empty()) && !varied.varies("load")) {
+        m_loads->fill(transformed(m_required.loads, parseLoad));
     }
     greyOutVaried();
 }

@@ -37,6 +37,7 @@ private:
 
     const TargetList& m_targets;
     std::function<void()> m_changed;
+    Requirement m_required; ///< The one that the form was filled from.
     QTabBar* m_mode;
     QComboBox* m_preset = named(makeComboBox(), "experimentPreset");
     QLineEdit* m_rounds = makeLine("rounds", "e.g. 10");

@@ -40,11 +40,12 @@ void StageView::showStage(const Experiment& guide, Trial::Stage stage, const Tri
     m_stepCard->setVisible(step.has_value());
     m_summaryCard->setVisible(!step);
     step ? showStep(guide, *step, live) : showRuns(guide, stage, live);
-    std::vector<Warning> warnings =
-        stage == Trial::Stage::Confirm ? warningsOf(guide) : std::vector<Warning>();
-    std::erase_if(warnings, [](const Warning& warning) {
-        return warning.id == "virtual-machine";
-    }); // it is in the details
+    // The warning about a virtual machine holds for every stage, but gives way to the plots.
+    std::vector<Warning> warnings = warningsOf(guide);
+    std::erase_if(warnings, [&](const Warning& warning) {
+        return warning.id == "virtual-machine" ? height() < 52 * fontMetrics().height()
+                                               : stage != Trial::Stage::Confirm;
+    });
     m_warnings->showWarnings(warnings);
 }
 

@@ -212,8 +212,8 @@ void MeasurePage::followTarget() {
         }
     }
     if (const std::pair now(m_targets.current()->target().name, m_targets.requirement());
-        !isMeasuring() && std::exchange(m_required, now) != now) {
-        m_settings->require(now.second);
+        !isMeasuring() && m_required != now) {
+        m_settings->require(std::exchange(m_required, now).second, now.second);
     }
     refreshTexts();
     refreshControls();

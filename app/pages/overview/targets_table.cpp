@@ -18,7 +18,7 @@ constexpr int firstStatistic = 4;
 constexpr std::array<TargetsColumn, 8> targetsColumns{{
     {"Target", "root@192.168.100.100",
      "Tick the targets to start or stop. Double-click one to see its run."},
-    {"Kernel", "6.12.10 PREEMPT_RT", "Its version and preemption model."},
+    {"Kernel", "6.12.10 PREEMPT_DYNAMIC", "Its version and preemption model."},
     {"State", "", "The state of the target's latest run."},
     {"Findings", "8 fail, 88 warn", "What the checklist found when the latest run began."},
     {"Current", "88.8 ms", "The maximum so far in the current five minutes."},

@@ -3,6 +3,7 @@
 #include "tests/support/catch.h"
 #include "tests/support/made_up_system.h"
 #include "tests/support/planting.h"
+#include "tests/support/stores.h"
 #include "tests/support/window.h"
 
 #include <QApplication>
@@ -242,4 +243,30 @@ TEST_CASE("a miss offers its cause, and a met deadline offers the report") {
     CHECK(window.says("spikeCount", "1 of "));
     REQUIRE(window.says("start", "Start"));
     CHECK_THAT(latlabSays({"show", "3", "--json"}).json()["spikes"].dump(), has("latlab-stall"));
+}
+
+TEST_CASE("one target's requirement does not stay in the forms for another") {
+    const Scratch scratch;
+    Stores store(defaultDatabasePath());
+    store.saveTarget({.name = "bench", .address = "127.0.0.1:1"});
+    store.saveRequirement("bench", checkedRequirement({"2ms", "50us", "3", "70", {"memory"}}));
+    const Window window;
+    REQUIRE(waitUntil(
+        [&] { return window.find<QAbstractItemView>("targets")->model()->rowCount() == 2; }));
+    for (const auto& [page, deadline] :
+         {std::pair("Measure", "deadline"), {"Experiments", "experimentDeadline"}}) {
+        window.goTo(page);
+        const auto form = [&, field = deadline] {
+            std::string text =
+                window.find<QAbstractButton>("load.memory")->isChecked() ? "memory" : "idle";
+            for (const char* name : {field, "timer.cpus", "timer.priority", "timer.interval"}) {
+                text += ',' + window.text(name);
+            }
+            return text;
+        };
+        window.clickRow("targets", 1);
+        CHECK(form() == "memory,50 µs,3,70,2 ms");
+        window.clickRow("targets", 0);
+        CHECK(form() == "idle,,,80,1 ms");
+    }
 }
