@@ -131,7 +131,7 @@ void SpikeView::setConcealed(bool concealed) {
 }
 
 void SpikeView::showCauses() {
-    const auto looks = transformed(m_ranking, [&](const RankedCause& ranked) {
+    auto looks = transformed(m_ranking, [&](const RankedCause& ranked) {
         return TextTableView::RowLook{blameColour(ranked.cause.blame, Theme::current()),
                                       ranked.cause.isSameAs(m_explanations[m_position].cause)};
     });

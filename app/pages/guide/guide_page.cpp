@@ -8,6 +8,8 @@
 #include "core/experiment/guide_text.h"
 #include "core/experiment/search.h"
 
+#include <QEvent>
+
 namespace latlab::app {
 namespace {
 

@@ -140,7 +140,7 @@ void CompareView::showRuns() {
     m_summary->setText(qs(comparisonSentence(m_runs)));
     m_warnings->showWarnings(comparisonWarnings(m_runs));
     auto [cells, runOfRow] = comparisonTable(m_runs);
-    const auto looks = transformed(runOfRow, [&](const auto& position) {
+    auto looks = transformed(runOfRow, [&](const auto& position) {
         return TextTableView::RowLook{position ? Theme::current().seriesPen(*position).color()
                                                : QColor(Qt::transparent),
                                       false};
