@@ -99,12 +99,13 @@ std::string requirementJson(const Requirement& requirement) {
                    {"keep_irqs", requirement.neededIrqs}});
 }
 
-Requirement parseRequirement(const std::string& text) {
-    const Json json = parseBounded(text);
-    return checkedRequirement({textFrom(json.at("interval")), textFrom(json.at("deadline")),
-                               textFrom(json.at("cpus")), textFrom(json.at("priority")),
-                               listFrom(json.at("loads"), textFrom), textFrom(json.at("process")),
-                               listFrom(json.at("keep_irqs"), textFrom)});
+Requirement parseRequirement(const std::string& json) {
+    const Json object = parseBounded(json);
+    return checkedRequirement({textFrom(object.at("interval")), textFrom(object.at("deadline")),
+                               textFrom(object.at("cpus")), textFrom(object.at("priority")),
+                               listFrom(object.at("loads"), textFrom),
+                               textFrom(object.at("process")),
+                               listFrom(object.at("keep_irqs"), textFrom)});
 }
 
 } // namespace latlab

@@ -44,6 +44,7 @@ TEST_CASE("the guide keeps each step unless it proves worse") {
     const Experiment guide = takenOnMadeUpBoard(newGuide(StepChoice::Apply), random);
     REQUIRE(guide.isFinished());
     std::vector<std::string> outcomes;
+    outcomes.reserve(guideStepCount);
     for (const GuideStep step : guideSteps) {
         outcomes.push_back(outcomeText(resultOf(guide, step)));
     }
