@@ -162,7 +162,7 @@ TEST_CASE("the guide's steps are skipped and undone, and it continues after a re
     CHECK(listedRows(window) == closed);
 }
 
-TEST_CASE("a guide that misses the deadline offers the traced run") {
+TEST_CASE("a guide that misses the deadline offers the traced run and a long run") {
     SKIP_UNLESS(agentCanTrace(), "needs root, for tracing");
     const Scratch scratch;
     REQUIRE(latlabSays(
@@ -178,6 +178,12 @@ TEST_CASE("a guide that misses the deadline offers the traced run") {
     window.find("guideReport");
     CHECK_THAT(window.text("guideConclusion"), has("The deadline of 25 ms was missed"));
     CHECK(window.main.minimumSizeHint().width() <= 960);
+    window.click("guideLongRun");
+    CHECK(window.says("measureFailure", "set up for 12 hours"));
+    CHECK(window.text("timer.duration") == "12 h");
+    CHECK(window.text("timer.interval") == "2 ms");
+    CHECK(window.text("deadline") == "25 ms");
+    window.goTo("Guide");
     window.click("guideWhy");
     CHECK(window.says("spikeCount", "1 of "));
 }
