@@ -84,7 +84,13 @@ Intent intentFrom(const Options& options) {
 Intent intentOnTarget(const Options& options) {
     Intent typed = intentFrom(options);
     try {
-        return typedRequirement(options).over(storedRequirement(options)).intent();
+        const Requirement typed = typedRequirement(options);
+        const auto usedPart = [&](Requirement stored) {
+            stored.interval = stored.deadline = "";
+            stored.loads.clear();
+            return stored.leftOpenBy(typed);
+        };
+        return typed.over(storedRequirement(options, usedPart)).intent();
     } catch (const Failure& failure) {
         std::cerr << "The stored requirement is not used. " << failure.message << '\n';
         return typed;

@@ -45,7 +45,9 @@ int exportCommand(const Options& options);
 Requirement typedRequirement(const Options& options);
 /// The one that is stored for the target, unless the options ignore it. It is named on standard
 /// error.
-Requirement storedRequirement(const Options& options);
+/// `usedPart` selects the values that the subcommand takes.
+Requirement storedRequirement(const Options& options,
+                              const std::function<Requirement(const Requirement&)>& usedPart);
 
 /// Overrides the preset with the test options. The settings stay as typed, and are not checked.
 Preset withTestOptions(Preset preset, const Options& options);

@@ -22,7 +22,9 @@ namespace {
 
 ExperimentPlan guideFrom(const Options& options) {
     const ExperimentOptions& own = options.experiment;
-    ExperimentPlan plan = guidePlan(typedRequirement(options).over(storedRequirement(options)),
+    const Requirement typed = typedRequirement(options);
+    const auto usedPart = [&](const Requirement& stored) { return stored.leftOpenBy(typed); };
+    ExperimentPlan plan = guidePlan(typed.over(storedRequirement(options, usedPart)),
                                     options.target, own.trialLength);
     plan.name = options.name.empty() ? plan.name : checkedName(options.name);
     plan.statistic = own.statistic.empty() ? plan.statistic : tailStatisticNamed(own.statistic);
@@ -69,7 +71,8 @@ ExperimentPlan planFrom(const Options& options) {
     plan.rounds = own.rounds.empty() ? plan.rounds : parseRounds(own.rounds);
     plan.statistic = own.statistic.empty() ? plan.statistic : tailStatisticNamed(own.statistic);
     plan.budget = own.search ? parseBudget(own.budget) : Nanoseconds(0);
-    return checkedPlan(withRequirement(plan, storedRequirement(options)));
+    const auto usedPart = [&](const Requirement& stored) { return leftOpenBy(plan, stored); };
+    return checkedPlan(withRequirement(plan, storedRequirement(options, usedPart)));
 }
 
 Experiment storedExperiment(const Options& options) {

@@ -27,13 +27,15 @@ Requirement typedRequirement(const Options& options) {
             options.loads,    options.process,  options.keptIrqs};
 }
 
-Requirement storedRequirement(const Options& options) {
-    Requirement stored = options.ignoresRequirement ? Requirement() : requirementIn(options);
+Requirement storedRequirement(const Options& options,
+                              const std::function<Requirement(const Requirement&)>& usedPart) {
+    Requirement stored =
+        options.ignoresRequirement ? Requirement() : usedPart(requirementIn(options));
     if (stored.isEmpty()) {
         return stored;
     }
     // The file may be someone else's, and must not choose a command to run.
-    if (options.database != defaultDatabasePath() && options.loads.empty() &&
+    if (options.database != defaultDatabasePath() &&
         loadWith(transformed(stored.loads, parseLoad), &LoadTraits::runsCommand) != nullptr) {
         throw usageFailure("stored-command",
                            "The requirement in " + printable(options.database) +
@@ -42,7 +44,7 @@ Requirement storedRequirement(const Options& options) {
                            "pass --no-requirement.");
     }
     std::cerr << wrapped("The defaults are from the requirement of " + displayName(options.target) +
-                             ": " + requirementText(stored) + ".",
+                             ": " + valuesText(stored) + ".",
                          0);
     return stored;
 }

@@ -32,6 +32,12 @@ RunRequest repeatFrom(Options& options) {
     return request;
 }
 
+RunRequest requestFrom(const Options& options) {
+    const Preset preset = withTestOptions(chosenPreset(options), options);
+    const auto usedPart = [&](const Requirement& stored) { return stored.leftOpenBy(preset); };
+    return storedRequirement(options, usedPart).appliedTo(preset).request({}, options.name);
+}
+
 } // namespace
 
 Preset chosenPreset(const Options& options) {
@@ -55,11 +61,7 @@ Preset withTestOptions(Preset preset, const Options& options) {
 }
 
 int runCommand(Options options) {
-    RunRequest request = options.run.empty()
-                             ? storedRequirement(options)
-                                   .appliedTo(withTestOptions(chosenPreset(options), options))
-                                   .request({}, options.name)
-                             : repeatFrom(options);
+    RunRequest request = options.run.empty() ? requestFrom(options) : repeatFrom(options);
     request.detached = options.detach;
     request.recordFolder = options.recordFolder;
     LiveBlock live;

@@ -1,6 +1,7 @@
 #include "app/plots/run_plot.h"
 
 #include "agent/common/catalog/catalog.h"
+#include "app/plots/plot_look.h"
 #include "app/widgets/widgets.h"
 
 namespace latlab::app {
@@ -168,7 +169,11 @@ void RunPlot::showRun(std::shared_ptr<const Run> run, const std::set<std::size_t
         graph(i)->setName(qs(curve(i).info.name));
         graph(i)->setVisible(!hidden.contains(i));
     }
-    redraw();
+    layOut();
+    // In a run that has gone on for a while, most updates move no pixel of most plots.
+    if (const std::size_t look = lookOf(*this); std::exchange(m_look, look) != look) {
+        update();
+    }
 }
 
 const Series& RunPlot::curve(std::size_t position) const {
@@ -184,9 +189,14 @@ int RunPlot::visibleCurves() const {
 }
 
 void RunPlot::redraw() {
-    if (!m_run) {
-        return;
+    if (m_run) {
+        layOut();
+        m_look.reset();
+        update();
     }
+}
+
+void RunPlot::layOut() {
     // Wider lines for a high-DPI screen are slow to draw, so use them only for a few curves.
     const bool bold = devicePixelRatioF() > 1 && visibleCurves() <= 4;
     for (int i = 0; i < graphCount(); ++i) {
@@ -198,7 +208,6 @@ void RunPlot::redraw() {
     arrange(*m_run);
     updateLayout();
     placeReadOut();
-    update();
 }
 
 /// Draws straight into the window. QCustomPlot's own way clears and blends two transparent buffers,

@@ -70,6 +70,7 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    void layOut();
     void applyTheme();
     void placeReadOut();
     void setMargins();
@@ -82,6 +83,7 @@ private:
     QCPItemText* m_readOut;
     QCPItemStraightLine* m_cursor;
     std::optional<QPoint> m_pointer;
+    std::optional<std::size_t> m_look; ///< Of what is on the screen, if that is known.
 };
 
 } // namespace latlab::app

@@ -44,7 +44,7 @@ RunView::RunView(DatabaseThread& database)
     connect(&m_redrawTimer, &QTimer::timeout, this, &RunView::redraw);
     connect(m_statistics, &StatisticsTable::hiddenChanged, this, &RunView::redraw);
     connectSpikes();
-    for (QPushButton* button : {m_why, m_report, m_virtual, m_wholeRun, m_showSpikes}) {
+    for (QPushButton* button : {m_why, m_report, m_unfoldWarnings, m_wholeRun, m_showSpikes}) {
         button->hide(); // or they would all count towards the window's least width
     }
 }
@@ -64,7 +64,7 @@ void RunView::connectSpikes() {
     m_showSpikes->setCheckable(true);
     m_showSpikes->setToolTip(tip("What delayed each of the worst samples. A click on a ring in the "
                                  "timeline or the tail opens that one."));
-    connect(m_spikes, &SpikeView::chosen, this, &RunView::redraw);
+    connect(m_spikes, &SpikeView::changed, this, &RunView::redraw);
     connect(m_showSpikes, &QPushButton::toggled, this, [this] {
         m_showDetails->setChecked(false);
         redraw();
@@ -81,10 +81,12 @@ void RunView::drawSpikes(const Run& run) {
         usual->setVisible(!shown);
     }
     m_spikes->setVisible(shown);
-    m_causes->setVisible(shown);
     if (shown) {
         m_spikes->showRun(m_run);
     }
+    m_spikes->setCramped(isCramped());
+    m_causes->setVisible(shown);
+    m_splitter->widget(1)->setVisible(!shown || m_spikes->showsParts());
     m_timelineMarks->show(run, m_statistics->hiddenSeries(),
                           shown && !run.spikes.empty() ? &run.spikes[m_spikes->position()]
                                                        : nullptr);
@@ -100,7 +102,7 @@ QLayout* RunView::buildHeader() {
     grid->setHorizontalSpacing(20);
     grid->addWidget(m_quantity, 0, 0);
     grid->addWidget(m_maximum, 1, 0);
-    grid->addLayout(makeRow(nullptr, 0, 6, {{m_title, 1}, m_virtual}), 0, 1);
+    grid->addLayout(makeRow(nullptr, 0, 6, {{m_title, 1}, m_unfoldWarnings}), 0, 1);
     grid->addWidget(m_verdict, 1, 1);
     grid->addLayout(makeRow(nullptr, 0, 6, {m_why, m_report}), 0, 2, 2, 1);
     grid->addWidget(m_findings, 2, 0, 1, 3);
@@ -163,8 +165,8 @@ QLayout* RunView::buildToolbar() {
     connect(&m_timeline->zoom(), &TimeZoom::changed, this, &RunView::showHint);
     connect(m_wholeRun, &QPushButton::clicked, m_picker, &SpanPicker::clear);
 
-    m_virtual->setCheckable(true);
-    connect(m_virtual, &QPushButton::toggled, this, &RunView::redraw);
+    m_unfoldWarnings->setCheckable(true);
+    connect(m_unfoldWarnings, &QPushButton::toggled, this, &RunView::redraw);
     m_showDetails->setCheckable(true);
     m_showDetails->setToolTip(tip("The target, the requested settings and those in effect, the "
                                   "loads' rates and output, and the marks."));
@@ -238,15 +240,24 @@ void RunView::drawHeader(const Run& run) {
     m_findings->setVisible(!m_findings->text().isEmpty());
     m_title->setText(qs(runTitle(run)));
     m_failure->showFailure(run.failure);
-    // Where room is short, a warning that holds for every run of this target shrinks to a link.
-    const std::vector<Warning> warnings = otherWarnings(run, judgement);
-    const bool isFolded =
-        isCramped() && warnings.size() == 1 && warnings.front().id == "virtual-machine";
-    m_virtual->setVisible(isFolded);
-    m_virtual->setToolTip(isFolded ? tip(warnings.front().message) : "");
-    m_warnings->showWarnings(isFolded && !m_virtual->isChecked() ? std::vector<Warning>()
-                                                                 : warnings);
+    drawWarnings(otherWarnings(run, judgement));
     drawNextStep(run, judgement.verdict);
+}
+
+/// Where room is short, the warnings shrink to a link, which shows how the first of them begins.
+void RunView::drawWarnings(const std::vector<Warning>& warnings) {
+    const bool isFolded = isCramped() && !warnings.empty();
+    m_unfoldWarnings->setVisible(isFolded);
+    m_warnings->showWarnings(isFolded && !m_unfoldWarnings->isChecked() ? std::vector<Warning>()
+                                                                        : warnings);
+    if (isFolded) {
+        const Warning& first = *std::ranges::min_element(warnings, {}, Banner::rankOf);
+        const QString start =
+            fontMetrics().elidedText("⚠ " + qs(first.message), Qt::ElideRight, width() * 2 / 5);
+        m_unfoldWarnings->setText(
+            first.id == "virtual-machine" ? "Virtual machine" : QString(start).replace('&', "&&"));
+        m_unfoldWarnings->setToolTip(tip(first.message));
+    }
 }
 
 bool RunView::isCramped() const {

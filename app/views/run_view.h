@@ -50,6 +50,7 @@ private:
     void redraw();
     void drawSpikes(const Run& run);
     void drawHeader(const Run& run);
+    void drawWarnings(const std::vector<Warning>& warnings);
     void showHint();
     void showRange(std::optional<TimeSpan> span);
     void drawNextStep(const Run& run, Verdict verdict);
@@ -73,7 +74,7 @@ private:
     QLabel* m_findings = named(makeParagraph({}), "findings");
     QPushButton* m_why = makeButton("Why?", "why", "action");
     QPushButton* m_report = makeButton("Report…", "report", "action");
-    QPushButton* m_virtual = makeButton("Virtual machine", "virtualMachine", "link");
+    QPushButton* m_unfoldWarnings = makeButton("Virtual machine", "virtualMachine", "link");
     QPushButton* m_logarithmic = makeButton("Log", "logAxis");
     QPushButton* m_linear = makeButton("Linear", "linearAxis");
     QPushButton* m_wholeRun = makeButton("Whole run", "wholeRun", "link");

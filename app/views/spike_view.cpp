@@ -19,9 +19,13 @@ constexpr int partRows = 6;
 
 SpikeView::SpikeView() : m_lanes(new LaneDiagram) {
     setObjectName("spikeView");
-    makeRow(m_body, 0, 12, {{m_lanes, 7}, {buildSide(), 3}});
-    auto* second = makeRow(nullptr, 0, 10, {{m_remark, 1}, {m_check, 0, Qt::AlignTop}});
-    makeColumn(this, {8, 2, 4, 2}, 2, {buildHead(), second, {m_body, 1}, Stretch{}});
+    m_side = buildSide();
+    makeRow(m_body, 0, 12, {{m_lanes, 7}, {m_side, 3}});
+    makeColumn(this, {8, 2, 4, 2}, 2, {buildHead(), m_remark, {m_body, 1}, Stretch{}});
+    m_unfold->setCheckable(true);
+    m_unfold->setToolTip(tip("Shows where the time went, and the ranking of all causes."));
+    m_unfold->hide();
+    connect(m_unfold, &QPushButton::toggled, this, &SpikeView::changed);
     connect(m_check, &QPushButton::clicked, this, [this] {
         emit checkRequested(m_run->target, helpfulCheck(*m_run, m_explanations.at(m_position)));
     });
@@ -37,7 +41,7 @@ QLayout* SpikeView::buildHead() {
         connect(button, &QPushButton::clicked, this,
                 [this, step = step] { choose(m_position + step); });
     }
-    return makeRow(nullptr, 0, 6, {{m_sentence, 1}, m_worse, m_count, m_milder});
+    return makeRow(nullptr, 0, 6, {{m_sentence, 1}, m_check, m_unfold, m_worse, m_count, m_milder});
 }
 
 QWidget* SpikeView::buildSide() {
@@ -100,7 +104,7 @@ void SpikeView::choose(std::size_t position) {
         m_position = position;
         m_chosen = m_keys[position];
         showSpike();
-        emit chosen();
+        emit changed();
     }
 }
 
@@ -128,6 +132,12 @@ void SpikeView::setConcealed(bool concealed) {
     if (std::exchange(m_concealed, concealed) != concealed && m_run) {
         showSpike();
     }
+}
+
+void SpikeView::setCramped(bool cramped) {
+    m_unfold->setVisible(cramped && !m_keys.empty());
+    m_side->setVisible(showsParts());
+    m_remark->setVisible(showsParts());
 }
 
 void SpikeView::showCauses() {

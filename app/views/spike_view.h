@@ -30,9 +30,13 @@ public:
     }
     /// For a learner: shows only the trace and the stack, without the explanation.
     void setConcealed(bool concealed);
+    /// Where room is short, the remark and the parts are folded away behind a button.
+    void setCramped(bool cramped);
+    [[nodiscard]] bool showsParts() const { return m_unfold->isHidden() || m_unfold->isChecked(); }
 
 signals:
-    void chosen();
+    /// Another spike is shown, or the parts were folded or unfolded.
+    void changed();
     void checkRequested(const std::string& target, const std::string& id);
 
 protected:
@@ -64,11 +68,13 @@ private:
     QPushButton* m_worse = makeButton("‹", "worseSpike");
     QPushButton* m_milder = makeButton("›", "milderSpike");
     QPushButton* m_check = makeButton({}, "spikeCheck", "action");
+    QPushButton* m_unfold = makeButton("Parts", "unfoldParts");
     QLabel* m_partsTitle = makeLabel("Its parts", "section");
     QLabel* m_stackTitle = makeParagraph({}, "section");
     QLabel* m_stack = named(makeParagraph({}, "muted"), "spikeStack");
     QGridLayout* m_parts = nullptr;
     QWidget* m_body = new QWidget;
+    QWidget* m_side = nullptr;
     LaneDiagram* m_lanes;
     TextTableView* m_causes = nullptr;
 };

@@ -34,11 +34,12 @@ OnFailure Banner::onFailure() {
     return [this](const Failure& failure) { showFailure(failure); };
 }
 
+int Banner::rankOf(const Warning& warning) {
+    return warning.id == "load-died" ? 0 : warning.id == "virtual-machine" ? 2 : 1;
+}
+
 void Banner::showWarnings(std::vector<Warning> warnings) {
-    // Only the first is shown at once. A load that died matters most, a virtual machine least.
-    std::ranges::stable_sort(warnings, {}, [](const Warning& warning) {
-        return warning.id == "load-died" ? 0 : warning.id == "virtual-machine" ? 2 : 1;
-    });
+    std::ranges::stable_sort(warnings, {}, rankOf);
     auto messages = transformed(warnings, &Warning::message);
     showMessages(messages, "warning");
 }

@@ -21,6 +21,9 @@ public:
     /// Shows why a run has no verdict, in the same way as warnings.
     void showReasons(const std::vector<std::string>& messages);
 
+    /// Only the warning of the lowest rank is shown at once.
+    static int rankOf(const Warning& warning);
+
 private:
     void showMessages(const std::vector<std::string>& messages, const char* role);
 

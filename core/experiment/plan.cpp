@@ -159,14 +159,23 @@ Nanoseconds ExperimentPlan::lengthAt(const Levels& levels) const {
                        static_cast<std::int64_t>(std::min(cyclesNs, 1e17)));
 }
 
-ExperimentPlan withRequirement(ExperimentPlan plan, const Requirement& requirement) {
-    Requirement open = plan.varies("target") ? Requirement() : requirement;
+Requirement leftOpenBy(const ExperimentPlan& plan, const Requirement& requirement) {
+    if (plan.varies("target")) {
+        return {};
+    }
+    Requirement open = requirement.leftOpenBy(plan.base);
     if (plan.varies("load")) { // or "idle" would not be idle
         open.loads.clear();
     }
     if (plan.varies("test")) { // a period suits only the timer test
         open.interval.clear();
     }
+    open.neededIrqs = requirement.neededIrqs;
+    return open;
+}
+
+ExperimentPlan withRequirement(ExperimentPlan plan, const Requirement& requirement) {
+    const Requirement open = leftOpenBy(plan, requirement);
     plan.base = open.appliedTo(plan.base);
     plan.neededIrqs = open.neededIrqs;
     return plan;

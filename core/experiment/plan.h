@@ -100,6 +100,8 @@ ExperimentPlan checkedPlan(ExperimentPlan plan);
 
 /// Fills in what the plan leaves open.
 ExperimentPlan withRequirement(ExperimentPlan plan, const Requirement& requirement);
+/// The values that this takes from the requirement.
+Requirement leftOpenBy(const ExperimentPlan& plan, const Requirement& requirement);
 
 /// The JSON object in resources/experiments.json and in the database.
 std::string planJson(const ExperimentPlan& plan);

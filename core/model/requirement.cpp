@@ -6,6 +6,40 @@
 #include "core/util/wording.h"
 
 namespace latlab {
+namespace {
+
+/// Calls `visit` with a pointer to each member.
+void forEachValue(auto visit) {
+    for (const auto member : {&Requirement::interval, &Requirement::deadline, &Requirement::cpus,
+                              &Requirement::priority, &Requirement::program}) {
+        visit(member);
+    }
+    visit(&Requirement::loads);
+    visit(&Requirement::neededIrqs);
+}
+
+std::string describeValues(const Requirement& requirement, const std::string& noLoad) {
+    std::vector<std::string> parts;
+    const auto add = [&](const std::string& value, const std::string& text) {
+        if (!value.empty()) {
+            parts.push_back(text);
+        }
+    };
+    const auto loadName = [](const std::string& load) { return load.substr(0, load.find(':')); };
+    const std::string loads = requirement.loads.empty()
+                                  ? noLoad
+                                  : fullList(transformed(requirement.loads, loadName)) + " load";
+    add(requirement.interval, "period " + requirement.interval);
+    add(requirement.deadline, "deadline " + requirement.deadline);
+    add(requirement.cpus, cpusText(parseCpuList(requirement.cpus)));
+    add(requirement.priority, "priority " + requirement.priority);
+    add(loads, loads);
+    add(requirement.program, "program " + requirement.program);
+    add(join(requirement.neededIrqs, ""), "needs IRQ " + fullList(requirement.neededIrqs));
+    return join(parts, " · ");
+}
+
+} // namespace
 
 Intent Requirement::intent() const {
     return parseIntent(cpus, priority, program, neededIrqs);
@@ -28,27 +62,38 @@ TypedSettings Requirement::settingsFor(const TestDescription& test) const {
     return settings;
 }
 
+Requirement Requirement::leftOpenBy(const Preset& preset) const {
+    TypedSettings open = settingsFor(findTest(preset.test));
+    std::erase_if(open, [&](const auto& one) { return preset.settings.contains(one.first); });
+    return {open["interval"], preset.deadline.empty() ? deadline : "", open["cpus"],
+            open["priority"],
+            preset.name.empty() && preset.loads.empty() ? loads : decltype(loads)()};
+}
+
+Requirement Requirement::leftOpenBy(const Requirement& other) const {
+    Requirement open;
+    forEachValue([&](auto member) {
+        if ((other.*member).empty()) {
+            open.*member = this->*member;
+        }
+    });
+    return open;
+}
+
 Preset Requirement::appliedTo(Preset preset) const {
-    preset.settings.merge(settingsFor(findTest(preset.test)));
-    preset.deadline = preset.deadline.empty() ? deadline : preset.deadline;
-    if (preset.name.empty() && preset.loads.empty()) {
-        preset.loads = loads;
-    }
+    const Requirement open = leftOpenBy(preset);
+    preset.settings.merge(open.settingsFor(findTest(preset.test)));
+    preset.deadline += open.deadline;
+    std::ranges::copy(open.loads, std::back_inserter(preset.loads));
     return preset;
 }
 
 Requirement Requirement::over(Requirement defaults) const {
-    const auto take = [&](auto member) {
+    forEachValue([&](auto member) {
         if (!(this->*member).empty()) {
             defaults.*member = this->*member;
         }
-    };
-    for (const auto member : {&Requirement::interval, &Requirement::deadline, &Requirement::cpus,
-                              &Requirement::priority, &Requirement::program}) {
-        take(member);
-    }
-    take(&Requirement::loads);
-    take(&Requirement::neededIrqs);
+    });
     return defaults;
 }
 
@@ -70,23 +115,11 @@ Requirement checkedRequirement(const Requirement& typed) {
 }
 
 std::string requirementText(const Requirement& requirement) {
-    std::vector<std::string> parts;
-    const auto add = [&](const std::string& value, const std::string& text) {
-        if (!value.empty()) {
-            parts.push_back(text);
-        }
-    };
-    const auto loadName = [](const std::string& load) { return load.substr(0, load.find(':')); };
-    add(requirement.interval, "period " + requirement.interval);
-    add(requirement.deadline, "deadline " + requirement.deadline);
-    add(requirement.cpus, cpusText(parseCpuList(requirement.cpus)));
-    add(requirement.priority, "priority " + requirement.priority);
-    parts.push_back(requirement.loads.empty()
-                        ? "no load"
-                        : fullList(transformed(requirement.loads, loadName)) + " load");
-    add(requirement.program, "program " + requirement.program);
-    add(join(requirement.neededIrqs, ""), "needs IRQ " + fullList(requirement.neededIrqs));
-    return join(parts, " · ");
+    return describeValues(requirement, "no load");
+}
+
+std::string valuesText(const Requirement& part) {
+    return describeValues(part, "");
 }
 
 std::string requirementJson(const Requirement& requirement) {

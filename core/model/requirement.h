@@ -21,7 +21,11 @@ struct Requirement {
     [[nodiscard]] Intent intent() const;
     /// The settings that it gives this test.
     [[nodiscard]] TypedSettings settingsFor(const TestDescription& test) const;
-    /// Fills in what the preset leaves open. A preset with a name keeps its own loads.
+    /// The values that the preset leaves open. A preset with a name keeps its own loads.
+    [[nodiscard]] Requirement leftOpenBy(const Preset& preset) const;
+    /// The values that the other one leaves empty.
+    [[nodiscard]] Requirement leftOpenBy(const Requirement& other) const;
+    /// Fills in what the preset leaves open.
     [[nodiscard]] Preset appliedTo(Preset preset) const;
     /// Takes from `defaults` what is empty here.
     [[nodiscard]] Requirement over(Requirement defaults) const;
@@ -34,6 +38,8 @@ Requirement checkedRequirement(const Requirement& typed);
 
 /// "period 1 ms · deadline 600 µs · CPU 1 · priority 80 · scheduler load".
 std::string requirementText(const Requirement& requirement);
+/// The same for a part of one, which does not say "no load".
+std::string valuesText(const Requirement& part);
 
 /// The JSON object in the database and on the command line.
 std::string requirementJson(const Requirement& requirement);

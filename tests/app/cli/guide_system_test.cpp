@@ -24,6 +24,8 @@ TEST_CASE("a stored requirement is the default of the other subcommands") {
     CHECK(outcome.json()["settings"]["cpus"] == "0");
     CHECK(outcome.json()["loads"].size() == 1);
     CHECK(latlabSays({"run", "--loops", "5", "--deadline", "1ns"}).status == 1);
+    CHECK_THAT(latlabSays({"run", "--loops", "5", "--preset", "Quick look", "--cpus", "0"}).errors,
+               has("period 3 ms") && !has("cpu load") && !has("CPU 0"));
     CHECK(latlabSays({"run", "--loops", "5", "--no-requirement", "--json"})
               .json()["deadline_ns"]
               .is_null());
@@ -77,4 +79,27 @@ TEST_CASE("the guide on the command line leaves the target as it began unless to
     CHECK(kept.json()["tuning"]["kept"] == !result["tuning"]["fixes"].empty());
     CHECK((system.state() == before) == result["tuning"]["fixes"].empty());
     CHECK_THAT(readFile(scratch.path("out/realtime_thread.c")), has("mlockall"));
+}
+
+TEST_CASE("on a terminal the guide asks before each step, and resumes where it was stopped") {
+    const Scratch scratch;
+    const MadeUpSystem system(scratch);
+    const Facts before = system.state();
+    Process terminal(
+        {"env", "TERM=xterm", "SHELL=/bin/sh", "script", "-qec",
+         "exec " + built("latlab") + " tune guide --interval 1ms --deadline 5s --duration 100ms",
+         "/dev/null"});
+    REQUIRE(terminal.prints("Start (yes/no)?"));
+    terminal.write("yes\n");
+    REQUIRE(terminal.prints("Apply and measure (yes/no)?"));
+    terminal.write("no\n");
+    REQUIRE(terminal.prints("Memory locking"));
+    terminal.write("\x03");
+    CHECK(terminal.finish().status == 130);
+
+    const Json result = latlabSays({"tune", "guide", "--resume", "1", "--yes", "--json"}).json();
+    CHECK(result["steps"][1]["after"].is_null());
+    CHECK(result["steps"][2]["after"]["samples"] > 0);
+    CHECK(result["verdict"] == "met");
+    CHECK(system.state() == before);
 }

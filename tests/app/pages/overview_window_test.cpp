@@ -3,6 +3,7 @@
 #include "tests/support/catch.h"
 #include "tests/support/farm.h"
 #include "tests/support/made_up_system.h"
+#include "tests/support/stores.h"
 #include "tests/support/window.h"
 
 #include <QCheckBox>
@@ -66,6 +67,25 @@ TEST_CASE("one click starts a preset on many targets and a dead one holds up non
     for (const int row : {2, 3, 4}) {
         CHECK(cellSays(window, row, stateColumn, "stopped, no verdict"));
     }
+}
+
+TEST_CASE("each target's own requirement gives its run from the dashboard the deadline") {
+    const Scratch scratch;
+    const auto servers = saveFarm(scratch, 2);
+    const auto targets = Stores(defaultDatabasePath()).targets();
+    const Words deadlines{"1h", "1ns"};
+    for (std::size_t i = 0; i < deadlines.size(); ++i) {
+        REQUIRE(latlabSays({"require", "--target", targets.at(i).name, "--deadline", deadlines[i]})
+                    .status == 0);
+    }
+    const Window window;
+    window.goTo("Dashboard");
+    REQUIRE(window.says("startAll", "Start on 2 targets"));
+    window.pick("presetForAll", "Gentle");
+    window.type("durationForAll", "1 s");
+    window.click("startAll");
+    CHECK(cellSays(window, 1, stateColumn, "met"));
+    CHECK(cellSays(window, 2, stateColumn, "missed"));
 }
 
 TEST_CASE("a long run outlives a lost link and the window and is offered at the next start") {

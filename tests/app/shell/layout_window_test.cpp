@@ -3,6 +3,7 @@
 #include "tests/support/catch.h"
 #include "tests/support/made_up_system.h"
 #include "tests/support/planting.h"
+#include "tests/support/ssh_server.h"
 #include "tests/support/window.h"
 
 #include <QListWidget>
@@ -205,11 +206,26 @@ void tourResults(Tour& tour) {
     window.clickRow("runs", window.find<QTableView>("runs")->model()->rowCount() - 1);
     window.click("open");
     window.click("why");
-    tour.look("spikes");
+    tour.lookAtResult("spikes");
     window.goTo("Dashboard");
     tour.lookAtResult("dashboard");
     window.goTo("Pendulum");
     tour.lookAtResult("pendulum");
+}
+
+void tourDialogs(Tour& tour) {
+    const Window& window = tour.window;
+    window.click("addBoard");
+    const SshServer server(tour.scratch);
+    window.type("address", server.address());
+    window.click("connect");
+    window.find("accept");
+    tour.lookAtDialog("host-key");
+    for (const auto& [entry, name] : {std::pair("&Manual", "manual"), {"Show &log", "log"}}) {
+        const auto actions = window.main.findChildren<QAction*>();
+        (*std::ranges::find(actions, entry, &QAction::text))->trigger();
+        tour.lookAtDialog(name);
+    }
 }
 
 } // namespace
@@ -230,6 +246,7 @@ TEST_CASE("every page and dialog is whole on a projector, and plots take half of
     tourResults(tour);
     tour.window.goTo("Experiments");
     tour.lookAtResult("experiment");
+    tourDialogs(tour);
     app::applyAppearance(app::Appearance::Desktop);
 }
 
