@@ -2,6 +2,7 @@
 #include "agent/common/util/text.h"
 #include "agent/loads/load_parameters.h"
 #include "agent/loads/workers.h"
+#include "agent/system/login.h"
 #include "agent/system/residency.h"
 
 #include <algorithm>

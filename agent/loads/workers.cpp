@@ -114,11 +114,6 @@ void passThroughProcess() {
     waitpid(child, nullptr, 0);
 }
 
-std::string homeFolder() {
-    const char* home = std::getenv("HOME");
-    return home != nullptr ? home : "/";
-}
-
 Failure loadError(const std::string& what, const std::string& fix) {
     return targetFailure("load-refused", what + ": " + errorText(errno) + ".", fix);
 }

@@ -60,9 +60,6 @@ void requireMemoryFor(std::int64_t processes);
 /// Forks a child that exits at once, and waits for it.
 void passThroughProcess();
 
-/// The home folder is needed because the supervisor's working directory is the state folder.
-std::string homeFolder();
-
 /// For a system call that failed with errno.
 Failure loadError(const std::string& what, const std::string& fix = {});
 

@@ -22,10 +22,10 @@ Metronome::Metronome(const Settings& settings, std::int64_t intervalNs, std::int
       m_intervalNs(intervalNs), m_durationNs(settings.nsOf(key::duration)),
       m_beatsLeft(settings.get(key::loops) > 0 ? settings.get(key::loops) * beatsPerLoop
                                                : INT64_MAX / 2) {
-    const auto sleep = settings.valueOr(key::sleep, "");
-    if (sleep == "relative") {
+    const auto way = settings.valueOr(key::sleep, "");
+    if (way == "relative") {
         m_sleep = Sleep::Relative;
-    } else if (sleep == "posix-timer") {
+    } else if (way == "posix-timer") {
         const sigset_t signals = timerSignal();
         pthread_sigmask(SIG_BLOCK, &signals, nullptr);
         sigevent event{};
@@ -80,7 +80,21 @@ Metronome::Beat Metronome::beatOf(const Wake& wake) {
     return {wake.atNs - wake.dueNs, wake.atNs - m_originNs, static_cast<std::uint64_t>(missed)};
 }
 
-Metronome::Wake Metronome::sleepOtherwise() const {
+Metronome::Wake Metronome::sleepWithAlarm(SpikeNotes& notes) const {
+    if (notes.alarms.empty()) {
+        return sleep();
+    }
+    notes.setAlarm(m_sleep == Sleep::Relative ? m_intervalNs : m_dueNs - nowNs(m_clock));
+    const Wake wake = sleep();
+    notes.clearAlarm();
+    return wake;
+}
+
+Metronome::Wake Metronome::sleep() const {
+    if (m_sleep == Sleep::Absolute) {
+        sleepUntilNs(m_dueNs, m_clock);
+        return wakeAt(m_dueNs, nowNs(m_clock));
+    }
     if (m_sleep == Sleep::PosixTimer) {
         const sigset_t signals = timerSignal();
         siginfo_t info{};

@@ -46,8 +46,8 @@ public:
     [[gnu::always_inline]] Beat await(SeriesCounter& counter) {
         counter.dueAtNs.store(dueAtNs(), std::memory_order_relaxed);
         --m_beatsLeft;
-        if (m_sleep != Sleep::Absolute) [[unlikely]] {
-            return beatOf(sleepOtherwise());
+        if (m_sleep != Sleep::Absolute || !counter.spikes.alarms.empty()) [[unlikely]] {
+            return beatOf(sleepWithAlarm(counter.spikes));
         }
         sleepUntilNs(m_dueNs, m_clock);
         const std::int64_t atNs = nowNs(m_clock);
@@ -75,7 +75,8 @@ private:
     };
 
     [[nodiscard]] Wake wakeAt(std::int64_t dueNs, std::int64_t atNs) const;
-    [[nodiscard]] Wake sleepOtherwise() const;
+    [[nodiscard]] Wake sleepWithAlarm(SpikeNotes& notes) const;
+    [[nodiscard]] Wake sleep() const;
     /// Also moves on to the next period.
     Beat beatOf(const Wake& wake);
 

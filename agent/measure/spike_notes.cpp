@@ -1,11 +1,24 @@
 #include "agent/measure/spike_notes.h"
 
 #include <algorithm>
+#include <linux/perf_event.h>
 #include <sched.h>
+#include <sys/ioctl.h>
 #include <tuple>
 #include <unistd.h>
 
 namespace latlab::agent {
+
+void SpikeNotes::setAlarm(std::int64_t sleepNs) {
+    const auto cpu = static_cast<std::size_t>(sched_getcpu());
+    const std::int64_t periodNs = std::max<std::int64_t>(sleepNs, 0) + alarmAfterNs;
+    m_alarm = cpu < alarms.size() ? alarms[cpu] : -1;
+    ioctl(m_alarm, PERF_EVENT_IOC_PERIOD, &periodNs);
+}
+
+void SpikeNotes::clearAlarm() const {
+    ioctl(m_alarm, PERF_EVENT_IOC_PERIOD, &alarmOffNs);
+}
 
 void SpikeNotes::add(std::int64_t latencyNs, std::int64_t atNs, int task) {
     const int cpu = sched_getcpu();

@@ -50,6 +50,23 @@ public:
     virtual void finish(std::size_t series, std::int64_t stalledUntilNs, Update& update) = 0;
 };
 
+/// A test that the supervisor itself measures, because its series appear during the run.
+class Observer {
+public:
+    virtual ~Observer() = default;
+
+    /// A child of the supervisor that belongs to the test, or zero.
+    [[nodiscard]] virtual pid_t helper() const = 0;
+    virtual void begin(std::int64_t startNs, std::optional<Nanoseconds> deadline) = 0;
+    /// Returns how soon it should be called again.
+    virtual std::int64_t attend() = 0;
+    [[nodiscard]] virtual std::optional<Ending> ownEnding() = 0;
+    /// Replaces the update's slices, and adds the rest of what it has seen.
+    virtual void report(Update& update) = 0;
+    /// Before the last report. The time counts from the start of the run.
+    virtual void finish(std::int64_t atNs) = 0;
+};
+
 /// Adds each warning to the updates of a run only once.
 class FirstWarnings {
 public:
@@ -85,6 +102,8 @@ struct TestPlan {
     const char* stalledWords = "woken"; ///< Follows "had still not" in the warning about a stall.
     /// A filter of sched_waking for the tasks that are measured, if they are not the agent's.
     std::string waiters;
+    bool setsAlarms = false; ///< Each primary series is one thread's wait for a Metronome.
+    std::shared_ptr<Observer> observer;
     /// The second worker's settings, if it is untuned on purpose. It then gives no warnings.
     std::optional<Settings> contrast;
 

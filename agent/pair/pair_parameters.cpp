@@ -3,7 +3,9 @@
 namespace latlab::describe {
 
 Parameter peerChoice(const char* help) {
-    return prominent(line(key::peer, "Peer", "this computer", help));
+    Parameter peer = line(key::peer, "Peer", "this computer", help);
+    peer.offers = Parameter::Offers::Targets;
+    return prominent(peer);
 }
 
 Parameter oneCpu(const char* help) {

@@ -1,7 +1,8 @@
 #include "agent/record/wakeup_matcher.h"
 
+#include "agent/trace/records.h"
+
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 namespace latlab::agent {
@@ -26,10 +27,7 @@ void WakeupMatcher::fire(const WakeupStep& step) {
     if (timer.owner == 0 || timer.owner == step.task) { // a task that is running needs no switch
         return;
     }
-    // The trace uses the monotonic clock. For a timer on another clock, add the clocks' offset.
-    constexpr std::int64_t sameClockNs = 200'000'000;
-    const std::int64_t shiftNs =
-        std::abs(step.atNs - step.timeNs) < sameClockNs ? 0 : step.atNs - step.timeNs;
+    const std::int64_t shiftNs = clockShiftNs(step.atNs, step.timeNs);
     // A timer that is set in the past is the task's own lateness, not the kernel's.
     m_tasks[timer.owner].fired = {step.atNs, std::max(timer.dueNs + shiftNs, timer.startedNs)};
 }

@@ -36,6 +36,11 @@ Failure workerDied(int status) {
                          "Look in the target's kernel log (dmesg) for a lack of memory.");
 }
 
+std::vector<int> including(std::vector<int> descriptors, int more) {
+    descriptors.push_back(more);
+    return descriptors;
+}
+
 /// A wall clock that is set during the run gives times outside the slice.
 void placeMaximum(Tally& slice, const Update& update) {
     if (slice.moments.samples > 0) {
@@ -45,10 +50,9 @@ void placeMaximum(Tally& slice, const Update& update) {
 
 } // namespace
 
-Measurement::Worker::Worker(const std::array<int, 4>& keep,
-                            const std::function<void(int socket)>& body)
+Measurement::Worker::Worker(std::vector<int> keep, const std::function<void(int socket)>& body)
     : ownSocket(pairWith(socket)),
-      process("latlab-worker", {ownSocket.get(), keep[0], keep[1], keep[2], keep[3]},
+      process("latlab-worker", including(std::move(keep), ownSocket.get()),
               [&] { body(ownSocket.get()); }) {
     ownSocket.close();
 }
@@ -61,9 +65,8 @@ Measurement::Measurement(const RunPlan& plan, Nanoseconds timeout,
     if (plan.settings.valueOr(key::explain, false)) {
         m_watch.emplace(plan.settings, m_plan, m_counters);
     }
-    const auto switches = m_watch ? m_watch->descriptors() : std::array{-1, -1};
-    const std::array keep{m_plan.rtc ? m_plan.rtc->descriptor() : -1, switches[0], switches[1],
-                          m_plan.lineDescriptor};
+    std::vector<int> keep = m_watch ? m_watch->descriptors() : std::vector<int>();
+    keep.insert(keep.end(), {m_plan.rtc ? m_plan.rtc->descriptor() : -1, m_plan.lineDescriptor});
     const std::int64_t limitNs = nowNs() + timeout.count() / 2; // before the desktop times out
     const std::size_t last = std::ranges::max(m_plan.tasks, {}, &Task::worker).worker;
     for (std::size_t number = 0; number <= last; ++number) {
@@ -153,7 +156,8 @@ CpuList Measurement::measuredCpus() const {
 
 std::vector<pid_t> Measurement::processes() const {
     std::vector<pid_t> pids{m_plan.tracing ? m_plan.tracing->guard() : 0,
-                            m_plan.rtc ? m_plan.rtc->guard() : 0, m_watch ? m_watch->guard() : 0};
+                            m_plan.rtc ? m_plan.rtc->guard() : 0, m_watch ? m_watch->guard() : 0,
+                            m_plan.observer ? m_plan.observer->helper() : 0};
     for (const Worker& worker : m_workers) {
         pids.push_back(worker.process.leader());
     }
@@ -180,7 +184,7 @@ void Measurement::releaseTasks() {
     }
 }
 
-void Measurement::begin() {
+void Measurement::begin(std::optional<Nanoseconds> deadline) {
     for (std::size_t i = 0; i < m_plan.series.size(); ++i) {
         const PlannedSeries& series = m_plan.series[i];
         if ((series.task || series.companionOf) && series.timesWaking) {
@@ -198,11 +202,14 @@ void Measurement::begin() {
         m_watch->begin(workers);
     }
     sleepUntilNs(m_counters.control().startNs);
+    if (m_plan.observer) {
+        m_plan.observer->begin(m_counters.control().startNs, deadline);
+    }
 }
 
 std::int64_t Measurement::attend() {
     if (!m_watch) {
-        return INT64_MAX;
+        return m_plan.observer ? m_plan.observer->attend() : INT64_MAX;
     }
     m_watch->poll();
     return m_watch->timeoutNs();
@@ -265,6 +272,17 @@ void Measurement::collect(Update& update) {
     if (m_watch) {
         m_watch->report(update);
     }
+    observe(update);
+}
+
+void Measurement::observe(Update& update) {
+    if (m_plan.observer) {
+        m_plan.observer->report(update);
+        update.updateSeries(m_setup.series);
+        for (Tally& slice : update.slices) {
+            placeMaximum(slice, update);
+        }
+    }
 }
 
 void Measurement::concludeSpikes(Ending& ending, Update& update) {
@@ -279,6 +297,9 @@ void Measurement::concludeSpikes(Ending& ending, Update& update) {
 }
 
 std::optional<Ending> Measurement::ownEnding() {
+    if (auto ending = m_plan.observer ? m_plan.observer->ownEnding() : std::nullopt) {
+        return ending;
+    }
     bool allExited = true;
     for (Worker& worker : m_workers) {
         const auto status = worker.process.exitStatus();
@@ -299,6 +320,9 @@ std::optional<Ending> Measurement::ownEnding() {
 void Measurement::end(Ending ending, bool hasDeadline, Update& update) {
     const std::int64_t stopAtNs = elapsedNs();
     m_counters.control().stop = 1;
+    if (m_plan.observer) {
+        m_plan.observer->finish(stopAtNs);
+    }
     const std::int64_t graceNs =
         (m_plan.tracing || m_plan.drainsBuffer ? tracerGraceMs : stopGraceMs) * nsPerMs;
     bool died = false;
@@ -307,7 +331,8 @@ void Measurement::end(Ending ending, bool hasDeadline, Update& update) {
         const bool exited =
             worker.process.waitFor(static_cast<int>((stopAtNs + graceNs - elapsedNs()) / nsPerMs));
         died = died || worker.process.exitStatus().value_or(0) != 0;
-        readerCutOff = m_plan.tracing && !exited; // the reader is in the last worker
+        readerCutOff =
+            m_plan.tracing && !m_plan.observer && !exited; // the reader is in the last worker
     }
     const std::int64_t killedAtNs = elapsedNs();
     for (Worker& worker : m_workers) {
@@ -335,6 +360,8 @@ void Measurement::end(Ending ending, bool hasDeadline, Update& update) {
     if (m_watch) {
         concludeSpikes(ending, update);
     }
+    observe(update);
+    m_plan.observer.reset();
     m_plan.tracing.reset();
     warnOfGaps(readerCutOff, update);
     update.ending = std::move(ending);

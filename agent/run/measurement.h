@@ -26,7 +26,7 @@ public:
     [[nodiscard]] Steering& steering() const;
 
     /// Returns once the run has started. All time from then on is accounted for.
-    void begin();
+    void begin(std::optional<Nanoseconds> deadline = {});
     /// On the monotonic clock, and in shared memory. It is zero until the run begins.
     [[nodiscard]] const std::atomic<std::int64_t>& startNs() const {
         return m_counters.control().startNs;
@@ -47,7 +47,7 @@ public:
 
 private:
     struct Worker {
-        Worker(const std::array<int, 4>& keep, const std::function<void(int socket)>& body);
+        Worker(std::vector<int> keep, const std::function<void(int socket)>& body);
 
         Descriptor socket;
         Descriptor ownSocket;
@@ -60,6 +60,7 @@ private:
     void releaseTasks();
     void collectRest(std::int64_t stopAtNs, std::int64_t killedAtNs, Update& update);
     void noteOverdue(Update& update) const;
+    void observe(Update& update);
     void warnOfOffline(const CpuList& cpus, Update& update);
     void warnOfGaps(bool readerCutOff, Update& update);
     void concludeSpikes(Ending& ending, Update& update);

@@ -56,7 +56,7 @@ public:
 
     /// Returns false if the desktop has gone and the run does not wait for it to return.
     bool measure() {
-        m_measurement.begin();
+        m_measurement.begin(m_start.ticket.deadline);
         m_loads.startCounting();
         while (!m_ended) {
             const std::int64_t mayWaitNs = m_measurement.attend();

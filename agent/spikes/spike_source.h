@@ -7,6 +7,7 @@
 
 #include <array>
 #include <memory>
+#include <span>
 
 namespace latlab::agent {
 
@@ -23,12 +24,20 @@ public:
     virtual void fillIn(Spike& spike, const std::string& threadName) = 0;
     /// Open files. Writing a zero to them stops the recording, which preserves the evidence.
     [[nodiscard]] virtual std::array<int, 2> switches() const { return {-1, -1}; }
+    /// For each series; see SpikeNotes::alarms.
+    [[nodiscard]] virtual std::span<const std::vector<int>> alarms() const { return {}; }
 };
 
-/// `waiters` is a filter of sched_waking for the tasks whose samples count. It throws if the kernel
-/// refuses.
+/// The tasks whose samples count.
+struct SpikeWaiters {
+    std::string filter; ///< Of sched_waking.
+    std::vector<CpuList>
+        alarmCpus{}; ///< For each series whose thread sets alarms: where it may be.
+};
+
+/// It throws if the kernel refuses.
 std::unique_ptr<SpikeSource> traceSource(Tracing& tracing, const CpuList& cpus,
-                                         const Settings& settings, const std::string& waiters);
+                                         const Settings& settings, const SpikeWaiters& waiters);
 std::unique_ptr<SpikeSource> counterSource(const CpuList& cpus);
 
 } // namespace latlab::agent

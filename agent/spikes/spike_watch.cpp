@@ -1,6 +1,7 @@
 #include "agent/spikes/spike_watch.h"
 
 #include "agent/common/catalog/availability.h"
+#include "agent/common/util/kernel_text.h"
 #include "agent/system/clock.h"
 #include "agent/system/cpus.h"
 #include "agent/trace/facts.h"
@@ -22,6 +23,17 @@ std::int64_t automaticThresholdNs(const Histogram& samples) {
     return nsPerMs; // until there is a median
 }
 
+std::vector<CpuList> alarmCpusOf(const TestPlan& plan, const CpuList& cpus) {
+    std::vector<CpuList> all;
+    for (const PlannedSeries& series : plan.series) {
+        if (plan.setsAlarms && series.task) { // the user can move a thread that is steered
+            all.push_back(plan.steering ? cpus
+                                        : common(plan.tasks[*series.task].plan.value().cpus, cpus));
+        }
+    }
+    return all;
+}
+
 } // namespace
 
 SpikeWatch::SpikeWatch(const Settings& settings, TestPlan& plan, const SharedCounters& counters)
@@ -35,9 +47,10 @@ SpikeWatch::SpikeWatch(const Settings& settings, TestPlan& plan, const SharedCou
             throw Failure(*reason);
         }
         m_tracing = plan.tracing ? plan.tracing : std::make_shared<Tracing>();
-        m_source = traceSource(*m_tracing, cpus, settings,
-                               own ? "comm == \"" + std::string(plan.tasks[*own].name) + '"'
-                                   : plan.waiters);
+        m_source = traceSource(
+            *m_tracing, cpus, settings,
+            {own ? "comm == \"" + std::string(plan.tasks[*own].name) + '"' : plan.waiters,
+             alarmCpusOf(plan, cpus)});
         plan.warnings.push_back(
             {"traced", settings.get(key::explainFunctions)
                            ? "Every kernel function was traced, which multiplies all latencies."
@@ -56,6 +69,15 @@ SpikeWatch::SpikeWatch(const Settings& settings, TestPlan& plan, const SharedCou
     plan.effective.set(key::explainedBy, m_tracing ? "trace" : "counters");
 }
 
+std::vector<int> SpikeWatch::descriptors() const {
+    std::vector<int> all;
+    for (const std::vector<int>& alarms : m_source->alarms()) {
+        all.insert(all.end(), alarms.begin(), alarms.end());
+    }
+    std::ranges::copy(m_source->switches(), std::back_inserter(all));
+    return all;
+}
+
 std::int64_t SpikeWatch::timeoutNs() const {
     return m_source->isShortLived() ? 20 * nsPerMs : INT64_MAX;
 }
@@ -70,6 +92,9 @@ void SpikeWatch::arm(const RunSetup& setup) {
             SpikeNotes& notes = m_counters.series()[m_cpus.size()].spikes;
             notes.stop = m_stops ? &m_counters.control().stop : nullptr;
             notes.switches = m_source->switches();
+            if (m_cpus.size() < m_source->alarms().size()) {
+                notes.alarms = m_source->alarms()[m_cpus.size()];
+            }
             m_cpus.push_back(series.cpu);
         }
     }
@@ -91,6 +116,7 @@ void SpikeWatch::setGates() const {
     }
     for (std::size_t i = 0; i < m_cpus.size(); ++i) {
         m_counters.series()[i].spikes.aboveNs = aboveNs;
+        m_counters.series()[i].spikes.alarmAfterNs = m_thresholdNs;
     }
 }
 

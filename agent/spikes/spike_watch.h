@@ -14,7 +14,7 @@ public:
     SpikeWatch(const Settings& settings, TestPlan& plan, const SharedCounters& counters);
 
     /// The descriptors that the workers must keep open.
-    [[nodiscard]] std::array<int, 2> descriptors() const { return m_source->switches(); }
+    [[nodiscard]] std::vector<int> descriptors() const;
     /// The pid of its own tracing guard, or zero if it needs none besides the plan's.
     [[nodiscard]] pid_t guard() const { return m_tracing ? m_tracing->guard() : 0; }
     /// How long the supervisor may go without calling poll.

@@ -7,6 +7,8 @@ RunTotals::RunTotals(RunPlan plan, std::optional<Nanoseconds> deadline, RunSetup
       m_tallies(m_setup.series.size()) {}
 
 void RunTotals::take(const Update& update) {
+    update.updateSeries(m_setup.series);
+    m_tallies.resize(m_setup.series.size());
     for (std::size_t i = 0; i < m_tallies.size(); ++i) {
         m_tallies[i].merge(update.slices.at(i));
     }

@@ -108,4 +108,8 @@ std::optional<std::int64_t> smisSoFar(int cpu) {
                : std::nullopt;
 }
 
+CpuList onlineCpus() {
+    return parseCpuList(readText("/sys/devices/system/cpu/online").value_or(""));
+}
+
 } // namespace latlab::agent

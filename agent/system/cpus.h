@@ -17,6 +17,8 @@ void moveTo(const CpuList& cpus);
 /// affinity leaves out.
 CpuList usableCpus();
 
+CpuList onlineCpus();
+
 /// The usable CPUs, plus the shielded ones if we may join them.
 CpuList measurableCpus();
 

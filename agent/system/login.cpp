@@ -132,4 +132,9 @@ int endingSignal() {
     return caught;
 }
 
+std::string homeFolder() {
+    const char* home = std::getenv("HOME");
+    return home != nullptr ? home : "/";
+}
+
 } // namespace latlab::agent

@@ -20,4 +20,7 @@ bool toldToEnd();
 /// The signal that set the flag, or zero.
 int endingSignal();
 
+/// The home folder is needed because the supervisor's working directory is the state folder.
+std::string homeFolder();
+
 } // namespace latlab::agent

@@ -94,6 +94,7 @@ TestPlan planJitter(const Settings& settings, const CpuList& cpus) {
         };
         plan.addMeasuring("latlab-jitter", threads[i], "period_error", prepare);
     }
+    plan.setsAlarms = !plan.rtc;
     plan.realTimeFraction = refuseStarvation(threads, measureCycleCostNs());
     return plan;
 }

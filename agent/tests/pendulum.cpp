@@ -80,6 +80,7 @@ TestPlan planPendulum(const Settings& settings, const CpuList& cpus) {
     const auto steering = std::make_shared<PendulumSteering>(settings, cpus);
     TestPlan plan;
     plan.steering = steering;
+    plan.setsAlarms = true;
     if (steering->count() > 1) {
         plan.contrast = settings;
         plan.contrast->set(key::policy, "other");

@@ -50,6 +50,7 @@ TestPlan planTimer(const Settings& settings, const CpuList& cpus) {
         };
         plan.addMeasuring("latlab-timer", threads[i], "latency", prepare);
     }
+    plan.setsAlarms = true;
     if (settings.nsOf(key::work) > 0) {
         plan.addCompanions(responseTimeQuantity, " response");
     }

@@ -10,10 +10,11 @@
 #include "agent/record/sections.h"
 #include "agent/record/wakeup_events.h"
 #include "agent/system/clock.h"
+#include "agent/system/cpus.h"
 #include "agent/system/files.h"
 #include "agent/system/threads.h"
 #include "agent/trace/facts.h"
-#include "agent/trace/ring.h"
+#include "agent/trace/merger.h"
 
 #include <algorithm>
 
@@ -75,12 +76,9 @@ public:
     WakeupReader(WakeupEvents& events, const TaskChoice& tasks, const CpuList& traced,
                  CpuList measured, std::int64_t durationNs, RecordingState& news)
         : m_events(events), m_cpus(std::move(measured)), m_durationNs(durationNs), m_news(news),
-          m_lastSeenNs(traced.size()), m_lost(traced.size()), m_matcher(events.completeSinceNs()),
-          m_early(tasks) {
+          m_matcher(events.completeSinceNs()), m_early(tasks) {
         runAheadOfLoads(); // or the trace buffer would fill
-        for (const int cpu : traced) {
-            m_rings.emplace_back(events.instance(), cpu);
-        }
+        m_merger.add(events.instance(), traced);
     }
 
     void run(const SharedCounters& counters) {
@@ -102,57 +100,34 @@ public:
     }
 
 private:
-    /// For this long, another CPU may still be writing an event that already has its time stamp.
-    static constexpr std::int64_t unsettledNs = 2 * nsPerMs;
-
     /// Returns the time up to which it has counted.
     std::int64_t readTrace(const SharedCounters& counters) {
         for (const WakeupStep& step : m_early.takeEnded()) {
             count({std::nullopt, step.timeNs, std::nullopt}, step, counters);
         }
         const std::int64_t untilNs = nowNs() - unsettledNs;
-        for (std::size_t i = 0; i < m_rings.size(); ++i) {
-            readRing(i, untilNs, counters);
+        for (const WakeupStep& step : stepsIn(m_merger.take(untilNs))) {
+            if (const auto wakeup = m_matcher.take(step)) {
+                count(*wakeup, step, counters);
+            }
         }
-        takeSteps(untilNs, counters);
+        // The trace began before the run, and may have overflowed by then.
+        counters.control().metrics[0] += m_merger.takeLost(counters.control().startNs);
         return untilNs;
     }
 
-    void readRing(std::size_t i, std::int64_t untilNs, const SharedCounters& counters) {
-        TraceRing& ring = m_rings[i];
-        const std::ptrdiff_t old = std::ssize(m_steps);
-        std::optional<std::int64_t> lostUntilNs;
-        ring.drain(untilNs, [&](std::string_view page) {
-            if (PageCursor::followsLoss(page)) {
-                m_steps.push_back(
-                    {m_lastSeenNs[i], WakeupStep::Kind::Lost, 0, PageCursor::startOf(page)});
-                lostUntilNs = PageCursor::startOf(page);
-            }
-            PageCursor cursor(page, ring.longBytes());
-            while (const auto record = cursor.next()) {
-                m_events.decode(*record, ring.cpu(), m_steps);
-                m_lastSeenNs[i] = record->timeNs;
-            }
-        });
-        if (old > 0 && old < std::ssize(m_steps) && m_steps[old].atNs < m_steps[old - 1].atNs) {
-            std::ranges::inplace_merge(m_steps, m_steps.begin() + old, {}, &WakeupStep::atNs);
-        }
-        if (lostUntilNs) {
-            const std::int64_t lost = std::max(ring.lostEvents(), m_lost[i] + 1);
-            const std::int64_t more = lost - std::exchange(m_lost[i], lost);
-            // The trace began before the run, and may have overflowed by then.
-            counters.control().metrics[0] += *lostUntilNs > counters.control().startNs ? more : 0;
-        }
-    }
-
-    void takeSteps(std::int64_t untilNs, const SharedCounters& counters) {
-        auto step = m_steps.begin();
-        for (; step != m_steps.end() && step->atNs <= untilNs; ++step) {
-            if (const auto wakeup = m_matcher.take(*step)) {
-                count(*wakeup, *step, counters);
+    [[nodiscard]] std::vector<WakeupStep>
+    stepsIn(std::span<const TraceMerger::Entry> entries) const {
+        std::vector<WakeupStep> steps;
+        steps.reserve(entries.size());
+        for (const auto& [record, cpu, lostUntilNs] : entries) {
+            if (record.bytes.empty()) {
+                steps.push_back({record.timeNs, WakeupStep::Kind::Lost, 0, lostUntilNs});
+            } else {
+                m_events.decode(record, cpu, steps);
             }
         }
-        m_steps.erase(m_steps.begin(), step);
+        return steps;
     }
 
     /// A wait counts if it ends on a measured CPU, and any of it lies within the run.
@@ -208,9 +183,10 @@ private:
         for (const int tid : m_events.pairedTasks()) {
             waiting.push_back({tid, nowNs()});
         }
+        const std::vector<WakeupStep> latest = stepsIn(m_merger.pending());
         std::vector<std::pair<WaitingTask, ReadyState>> suspects;
         for (const WaitingTask& one : waiting) {
-            const bool ranSince = std::ranges::any_of(m_steps, [&](const WakeupStep& step) {
+            const bool ranSince = std::ranges::any_of(latest, [&](const WakeupStep& step) {
                 return step.task == one.task && step.kind != WakeupStep::Kind::Woken;
             });
             if (const auto state = !ranSince && m_events.isChosen(one.task) ? readyStateOf(one.task)
@@ -232,10 +208,7 @@ private:
     std::int64_t m_durationNs;
     std::int64_t m_endNs = INT64_MAX;
     RecordingState& m_news;
-    std::vector<TraceRing> m_rings;
-    std::vector<std::int64_t> m_lastSeenNs;
-    std::vector<std::int64_t> m_lost;
-    std::vector<WakeupStep> m_steps; ///< Read but not yet processed, ordered by time.
+    TraceMerger m_merger;
     WakeupMatcher m_matcher;
     EarlyWaits m_early;
 };
@@ -260,8 +233,7 @@ TestPlan planWakeup(const Settings& settings, const CpuList& cpus) {
     TestPlan plan;
     const TaskChoice tasks(settings);
     // A task can be woken from any CPU, and its timer can fire on any.
-    const CpuList traced =
-        cpusInList(readText("/sys/devices/system/cpu/online").value_or("")).value_or(cpus);
+    const CpuList traced = onlineCpus();
     const auto events = startRecording(plan, settings.get(key::source), traced, tasks);
     const std::int64_t durationNs = settings.nsOf(key::duration);
     const auto news = std::make_shared<RecordingState>(NamedTasks(tasks, durationNs));

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <optional>
@@ -21,6 +22,13 @@ template <typename T> T valueAt(std::string_view bytes, std::size_t offset) {
         std::memcpy(&value, bytes.data() + offset, sizeof value);
     }
     return value;
+}
+
+/// What to add to a time on a timer's clock for the trace's monotonic clock, from the time of the
+/// timer's expiry on both.
+inline std::int64_t clockShiftNs(std::int64_t traceNs, std::int64_t timerNs) {
+    constexpr std::int64_t sameClockNs = 200'000'000;
+    return std::abs(traceNs - timerNs) < sameClockNs ? 0 : traceNs - timerNs;
 }
 
 struct TraceField {

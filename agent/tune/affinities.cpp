@@ -18,10 +18,6 @@ CpuList cpusInMemo(const JournalEntry& entry, const char* name) {
 
 } // namespace
 
-CpuList onlineCpus() {
-    return parseCpuList(readText("/sys/devices/system/cpu/online").value_or(""));
-}
-
 CpuList cpusGoneOffline(const JournalEntry& entry) {
     return without(cpusInMemo(entry, "online"), onlineCpus());
 }

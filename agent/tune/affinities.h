@@ -5,7 +5,6 @@
 
 namespace latlab::agent {
 
-CpuList onlineCpus();
 /// The CPUs that the entry's memo lists as online, and that are now offline.
 CpuList cpusGoneOffline(const JournalEntry& entry);
 Failure offlineRefusal(const CpuList& offline);

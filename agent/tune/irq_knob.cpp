@@ -2,6 +2,7 @@
 #include "agent/common/util/kernel_text.h"
 #include "agent/common/util/text.h"
 #include "agent/system/clock.h"
+#include "agent/system/cpus.h"
 #include "agent/system/files.h"
 #include "agent/tune/affinities.h"
 #include "agent/tune/knobs.h"

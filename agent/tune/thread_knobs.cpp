@@ -1,6 +1,7 @@
 // A thread's policy and priority, and its affinity.
 #include "agent/common/util/kernel_text.h"
 #include "agent/common/util/text.h"
+#include "agent/system/cpus.h"
 #include "agent/system/cpusets.h"
 #include "agent/system/scheduling.h"
 #include "agent/system/threads.h"

@@ -44,7 +44,7 @@ std::string liveText(const RunController& controller, const Connection& connecti
         text += conditionLabel(condition.name) + ": " +
                 conditionText(condition.name, condition.last) + '\n';
     }
-    if (run->plan.traits().sampling == Sampling::Probed) { // the program may be missing or hung
+    if (run->plan.traits().sampling >= Sampling::Probed) { // the program may be missing or hung
         text += wrapped(verdictSentence(*run), 0);
     }
     return text + '\n' + tableText(statisticsTable(*run), 1);

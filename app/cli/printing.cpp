@@ -8,6 +8,7 @@
 #include "core/model/check_texts.h"
 #include "core/store/run_list_store.h"
 #include "core/store/run_reader.h"
+#include "core/text/program_text.h"
 #include "core/text/run_json.h"
 #include "core/text/spike_text.h"
 
@@ -47,6 +48,25 @@ void printSpikes(const Run& run) {
         if (const auto [title, lines] = furtherEvidence(spike, explanation); !lines.empty()) {
             std::cout << wrapped(title + ": " + join(lines, ", "), 2);
         }
+    }
+}
+
+std::string mainTable(const Run& run) {
+    if (!run.threads.empty()) {
+        return tableText(threadsTable(run), 1) + '\n';
+    }
+    return run.followsProgram() && !run.isImported() ? ""
+                                                     : tableText(statisticsTable(run), 1) + '\n';
+}
+
+void printProgram(const Run& run) {
+    for (const ProgramFinding& finding : findingsOfProgram(run)) {
+        std::cout << "\nFinding " << nameIn(programFindingNames, finding.kind) << ":\n"
+                  << wrapped(finding.summary, 2) << wrapped("Fix: " + finding.fix, 2);
+    }
+    std::cout << '\n' << tableText(jobSplitTable(run), 1);
+    for (const auto& [label, text] : programLines(run)) {
+        std::cout << '\n' << label << ":\n" << wrapped(text, 2);
     }
 }
 
@@ -92,12 +112,18 @@ void printRun(const Run& run, bool json) {
     std::cout << (run.id > 0 ? "Run " + std::to_string(run.id) : "Not stored") << ": " << run.name
               << " (" << targetLabel(run) << ", "
               << (run.isImported() ? "imported" : stateName(run.state)) << ")\n\n"
-              << tableText(statisticsTable(run), 1) << '\n'
-              << wrapped(verdictSentence(run) + ' ' + testSentence(run), 0);
+              << mainTable(run)
+              << wrapped(verdictSentence(run) + ' ' +
+                             (findingsOfProgram(run).empty() ? testSentence(run) : ""),
+                         0);
     if (const Claim claim = claimOf(run); !claim.evidence.empty()) {
         std::cout << wrapped(claim.evidence + ' ' + claim.supports + ' ' + claim.doesNotSupport, 0);
     }
-    printSpikes(run);
+    if (!run.followsProgram()) {
+        printSpikes(run);
+    } else if (!run.threads.empty()) {
+        printProgram(run);
+    }
     const Judgement judgement = judgementOf(run);
     for (const EvidenceGap& reason : judgement.reasons) {
         if (!reason.mayClose) {

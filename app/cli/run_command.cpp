@@ -11,8 +11,7 @@ namespace {
 RunRequest repeatFrom(Options& options) {
     const Run run = loadNamedRun(existingDatabase(options), options.run);
     RunRequest request = repeatOf(run);
-    const char* risk = loadWith(request.plan.loads, &LoadTraits::runsCommand) != nullptr
-                           ? "run its command before you have read it."
+    const char* risk = request.plan.runsCommand() ? "run its command before you have read it."
                        : request.plan.traits().needsPeer ? "trust its peer, address and devices."
                                                          : nullptr;
     // A run from a file must not choose the target, a command or a peer.

@@ -2,7 +2,7 @@
 
 #include "app/figures/paragraph.h"
 #include "app/plots/histogram_plot.h"
-#include "app/plots/lane_diagram.h"
+#include "app/plots/schedule_picture.h"
 #include "app/plots/tail_plot.h"
 #include "app/plots/timeline_plot.h"
 #include "app/widgets/widgets.h"
@@ -187,12 +187,18 @@ void paintSpikeSheet(QPainter& painter, const QRect& area, std::span<const Run> 
     caption.title = spikeSentence(spike, explanation);
     const QRect room = paintCaption(painter, area, caption, run.plan.test, options);
     const Theme theme = Theme::forExport(options.dark);
-    const int headHeight = options.bare ? Paragraph("The worst spike, " + caption.title,
-                                                    sheetFont(17, true), room.width(), 1)
-                                              .paint(painter, room.left(), room.top(), theme.text)
-                                        : 12;
+    const int headHeight =
+        options.bare
+            ? Paragraph((spike.job ? "The worst job, " : "The worst spike, ") + caption.title,
+                        sheetFont(17, true), room.width(), 1)
+                  .paint(painter, room.left(), room.top(), theme.text)
+            : 12;
     painter.setFont(sheetFont(options.bare ? 15 : 19));
-    LanePicture(spike, explanation).paint(painter, room.adjusted(0, headHeight, 0, 0), theme);
+    SchedulePicture picture(run, spike, explanation);
+    if (options.spikeRange) {
+        picture.range = {options.spikeRange->first, options.spikeRange->second};
+    }
+    picture.paint(painter, room.adjusted(0, headHeight, 0, 0), theme);
 }
 
 } // namespace

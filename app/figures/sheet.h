@@ -25,6 +25,8 @@ struct SheetOptions {
     std::optional<QCPRange> zoom{};
     std::shared_ptr<const Run> range{}; ///< A time range that all plots but the timeline show.
     std::size_t spike = 0;              ///< A position among the run's spikes.
+    /// The zoom of its schedule, in nanoseconds from its start.
+    std::optional<std::pair<double, double>> spikeRange{};
 };
 
 QFont sheetFont(int pixels, bool bold = false);

@@ -1,6 +1,7 @@
 #include "app/forms/parameter_form.h"
 
 #include "agent/common/util/failure.h"
+#include "app/widgets/layouts.h"
 
 #include <QCheckBox>
 #include <QToolTip>
@@ -68,8 +69,7 @@ ParameterForm::ParameterForm(const Description& description, bool prominent)
             addField(m_form, qs(parameter.label), editor = choices, parameter.help);
         } else {
             auto* line = new QLineEdit;
-            QWidget* field = parameter.name == "peer" ? m_peers = makePeerBox(line)
-                                                      : static_cast<QWidget*>(line);
+            QWidget* field = withOffers(line, parameter.offers);
             line->setPlaceholderText(qs(parameter.whenEmpty));
             markWhenWrong(line,
                           [&parameter](const std::string& text) { parseSetting(parameter, text); });
@@ -84,6 +84,19 @@ ParameterForm::ParameterForm(const Description& description, bool prominent)
         connect(m_peers, &QComboBox::activated, this, &ParameterForm::edited);
     }
     fill({});
+}
+
+QWidget* ParameterForm::withOffers(QLineEdit* line, Parameter::Offers offers) {
+    if (offers != Parameter::Offers::Processes) {
+        return offers == Parameter::Offers::Targets ? m_peers = makePeerBox(line)
+                                                    : static_cast<QWidget*>(line);
+    }
+    auto* field = new QWidget;
+    QPushButton* pick = makeButton("Pick…", "pickProcess");
+    makeRow(field, 0, 4, {{line, 1}, pick});
+    line->setAccessibleName("Program");
+    connect(pick, &QPushButton::clicked, this, [this, line] { emit processWanted(line); });
+    return field;
 }
 
 void ParameterForm::offerPeers(const QStringList& names) {

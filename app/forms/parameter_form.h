@@ -36,8 +36,12 @@ public:
 signals:
     /// Emitted only for the user's changes.
     void edited();
+    /// The user wants to pick one of the target's processes for this field.
+    void processWanted(QLineEdit* field);
 
 private:
+    QWidget* withOffers(QLineEdit* line, Parameter::Offers offers);
+
     QFormLayout* m_form;
     QComboBox* m_peers = nullptr;
     QStringList m_peerNames;

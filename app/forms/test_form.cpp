@@ -49,6 +49,7 @@ void TestForm::build(const TestDescription& test) {
     m_main->offerPeers(m_peers);
     connect(m_main, &ParameterForm::edited, this, &TestForm::showLink);
     connect(m_main, &ParameterForm::edited, this, &TestForm::edited);
+    connect(m_main, &ParameterForm::processWanted, this, &TestForm::processWanted);
     connect(m_more, &ParameterForm::edited, this, &TestForm::edited);
     if (test.has(key::loops)) {
         letLengthsReplaceEachOther(findChild<QLineEdit*>(qs(test.name + ".duration")),
@@ -66,7 +67,13 @@ void TestForm::choose(int index) {
                 m_kept[name] = current.at(name);
             }
         }
-        fill(chosen.name, m_kept);
+        TypedSettings settings = Requirement{.program = m_program}.settingsFor(chosen);
+        settings.insert(m_kept.begin(), m_kept.end());
+        if (chosen.traits.sampling ==
+            Sampling::Jobs) { // a launched program would be pinned to them
+            settings.erase("cpus");
+        }
+        fill(chosen.name, settings);
         emit edited();
     }
     emit testChosen();
@@ -104,6 +111,7 @@ void TestForm::offerPeers(const QStringList& names) {
 }
 
 void TestForm::require(const Requirement& before, const Requirement& now) {
+    m_program = now.program;
     TypedSettings rest = typed();
     for (const auto& given : before.settingsFor(*m_test)) {
         rest.erase(given.first);

@@ -31,6 +31,7 @@ signals:
     /// Emitted only for the user's changes.
     void edited();
     void testChosen();
+    void processWanted(QLineEdit* field);
 
 private:
     void choose(int index);
@@ -39,6 +40,7 @@ private:
 
     const TestDescription* m_test = nullptr;
     TypedSettings m_kept;
+    std::string m_program; ///< Of the requirement.
     QStringList m_peers;
     QComboBox* m_choice = named(makeComboBox(), "test");
     QVBoxLayout* m_mainPlace;

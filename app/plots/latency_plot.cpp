@@ -120,8 +120,8 @@ QCPRange LatencyPlot::fullRange(const Run& run) const {
     if (m_logarithmic && lower <= 0) {
         lower = std::max(std::min(firstEdge, upper / 10) / 2, isSigned(run) ? upper / 1e3 : 1);
     }
-    if (run.deadline) { // a distant deadline only gets a pointer, so the data is not squeezed
-        const auto deadline = static_cast<double>(run.deadline->count());
+    for (const Nanoseconds time : shownDeadlines()) { // a distant one only gets a pointer
+        const auto deadline = static_cast<double>(time.count());
         const double reach = m_logarithmic ? 100 : 3;
         upper = deadline < upper * reach ? std::max(upper, deadline) : upper;
         lower = deadline > lower / reach ? std::min(lower, deadline) : lower;
@@ -207,9 +207,9 @@ std::vector<LatencyPlot::Landmark> LatencyPlot::landmarks(const Run& run) const 
             addExtremes(graph(i)->name() + ": ", curve(i).tally, false, graph(i)->pen().color());
         }
     }
-    if (run.deadline) {
-        marks.push_back({"deadline " + qs(exactTime(*run.deadline)),
-                         static_cast<double>(run.deadline->count()), theme().bad, Qt::SolidLine});
+    for (const Nanoseconds deadline : shownDeadlines()) {
+        marks.push_back({"deadline " + qs(exactTime(deadline)),
+                         static_cast<double>(deadline.count()), theme().bad, Qt::SolidLine});
     }
     for (const auto& [tally, name, colour] : overflows()) {
         const std::uint64_t count = tally.histogram.overflow;

@@ -74,6 +74,11 @@ std::set<std::size_t> hiddenAtFirst(const Run& run) {
             hidden.insert(curve);
         }
     }
+    for (const ThreadProfile& thread : run.threads) {
+        if (!thread.isJudged()) {
+            hidden.insert({thread.series, thread.series + 1});
+        }
+    }
     if (!many) {
         hidden.insert(run.series.size());
     }
@@ -186,6 +191,18 @@ int RunPlot::visibleCurves() const {
         count += graph(i)->visible() ? 1 : 0;
     }
     return count;
+}
+
+std::set<Nanoseconds> RunPlot::shownDeadlines() const {
+    std::set<Nanoseconds> deadlines;
+    const bool showsAll = graph(graphCount() - 1)->visible();
+    for (int i = 0; i + 1 < graphCount() && deadlines.size() < 4; ++i) {
+        if (const std::int64_t ns = curve(i).info.effective.nsOf(key::deadline);
+            ns > 0 && (showsAll || graph(i)->visible())) {
+            deadlines.emplace(ns);
+        }
+    }
+    return deadlines.empty() && m_run->deadline ? std::set{*m_run->deadline} : deadlines;
 }
 
 void RunPlot::redraw() {

@@ -52,6 +52,8 @@ protected:
     [[nodiscard]] const Series& curve(std::size_t position) const;
     [[nodiscard]] const Run& shownRun() const { return *m_run; }
     [[nodiscard]] int visibleCurves() const;
+    /// The run's deadline, or a few of those of the threads whose curves are visible.
+    [[nodiscard]] std::set<Nanoseconds> shownDeadlines() const;
     void redraw();
     Mark makeMark();
     QCPItemText* makeText();

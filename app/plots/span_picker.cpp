@@ -8,9 +8,10 @@ namespace {
 
 /// A recording reports only once a second.
 std::int64_t sliceOf(const Run& run) {
-    return std::max<std::int64_t>(sliceWidthNs(run.elapsedNs),
-                                  run.plan.traits().sampling == Sampling::Recorded ? 1'000'000'000
-                                                                                   : 0);
+    return std::max<std::int64_t>(
+        sliceWidthNs(run.elapsedNs),
+        run.plan.traits().sampling == Sampling::Recorded || run.followsProgram() ? 1'000'000'000
+                                                                                 : 0);
 }
 
 } // namespace

@@ -102,22 +102,24 @@ void TimelinePlot::arrange(const Run& run) {
         yAxis->ticker()->setTickCount(height() > 300 ? 7 : 3);
     }
     QCPRange values = fillCurves(run, widthNs);
-    m_deadline.line->setVisible(run.deadline.has_value());
+    const std::set<Nanoseconds> deadlines = shownDeadlines();
+    const auto only = deadlines.size() == 1 ? std::optional(*deadlines.begin()) : std::nullopt;
+    m_deadline.line->setVisible(only.has_value());
     m_deadline.style(theme().bad, theme().card, Qt::SolidLine);
-    if (run.deadline) {
-        const auto deadline = static_cast<double>(run.deadline->count());
+    if (only) {
+        const auto deadline = static_cast<double>(only->count());
         m_deadline.line->point1->setCoords(0, deadline);
         m_deadline.line->point2->setCoords(1, deadline);
         values.expand(deadline < values.upper * (m_signed ? 3 : 10)
                           ? std::max(values.upper, deadline)
                           : values.upper);
     }
-    m_deadline.label->setVisible(isForExport() && run.deadline &&
-                                 values.contains(static_cast<double>(run.deadline->count())));
-    if (m_deadline.label->visible()) {
-        m_deadline.label->setText("deadline " + qs(exactTime(*run.deadline)));
+    m_deadline.label->setVisible(isForExport() && only &&
+                                 values.contains(static_cast<double>(only->count())));
+    if (only && m_deadline.label->visible()) {
+        m_deadline.label->setText("deadline " + qs(exactTime(*only)));
         m_deadline.label->setPositionAlignment(Qt::AlignBottom | Qt::AlignRight);
-        m_deadline.label->position->setCoords(span, static_cast<double>(run.deadline->count()));
+        m_deadline.label->position->setCoords(span, static_cast<double>(only->count()));
     }
     const double above = 0.06 + 0.26 * placeLoads(run);
     const double below = placeNotes(run) ? 0.3 : 0;

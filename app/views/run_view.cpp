@@ -1,6 +1,7 @@
 #include "app/views/run_view.h"
 
 #include "app/plots/histogram_plot.h"
+#include "app/plots/schedule_view.h"
 #include "app/plots/span_picker.h"
 #include "app/plots/spike_marks.h"
 #include "app/plots/tail_plot.h"
@@ -8,6 +9,7 @@
 #include "app/views/export_dialog.h"
 #include "app/views/spike_view.h"
 #include "app/views/statistics_table.h"
+#include "app/views/threads_view.h"
 #include "app/widgets/fact_list.h"
 #include "app/widgets/parts.h"
 #include "app/widgets/view_stack.h"
@@ -34,7 +36,8 @@ RunView::RunView(DatabaseThread& database)
       m_picker(
           new SpanPicker(m_timeline, [this](std::optional<TimeSpan> span) { showRange(span); })),
       m_spikes(new SpikeView), m_causes(m_spikes->makeCausesTable()),
-      m_statistics(new StatisticsTable), m_details(new FactList), m_plotsOrDetails(new ViewStack),
+      m_statistics(new StatisticsTable), m_details(new FactList), m_threads(new ThreadsView),
+      m_plotsOrDetails(new ViewStack),
       m_splitter(
           makeSplitter(buildPlots(), makeCard({6, 2, 6, 2}, 0, {m_statistics, m_causes}), 0)) {
     makeColumn(this, 0, 4,
@@ -44,7 +47,9 @@ RunView::RunView(DatabaseThread& database)
     connect(&m_redrawTimer, &QTimer::timeout, this, &RunView::redraw);
     connect(m_statistics, &StatisticsTable::hiddenChanged, this, &RunView::redraw);
     connectSpikes();
-    for (QPushButton* button : {m_why, m_report, m_unfoldWarnings, m_wholeRun, m_showSpikes}) {
+    connectPanes();
+    for (QPushButton* button :
+         {m_why, m_report, m_unfoldWarnings, m_wholeRun, m_showSpikes, m_showThreads}) {
         button->hide(); // or they would all count towards the window's least width
     }
 }
@@ -61,32 +66,54 @@ void RunView::connectSpikes() {
     m_tailMarks = new SpikeMarks(m_tail, SpikeMarks::inTail, open);
     m_spikes->hide();
     m_causes->hide();
-    m_showSpikes->setCheckable(true);
+    connect(m_spikes, &SpikeView::changed, this, &RunView::redraw);
+    connect(m_resetZoom, &QPushButton::clicked, &m_spikes->schedule(), &ScheduleView::resetZoom);
+    connect(&m_spikes->schedule(), &ScheduleView::zoomChanged, this, &RunView::showHint);
+}
+
+/// The details and the threads each cover the plots, and the spikes uncover them again.
+void RunView::connectPanes() {
     m_showSpikes->setToolTip(tip("What delayed each of the worst samples. A click on a ring in the "
                                  "timeline or the tail opens that one."));
-    connect(m_spikes, &SpikeView::changed, this, &RunView::redraw);
-    connect(m_showSpikes, &QPushButton::toggled, this, [this] {
-        m_showDetails->setChecked(false);
-        redraw();
-    });
+    m_showThreads->setToolTip(tip("Each thread's period, deadline and misses, where its time went, "
+                                  "and its estimated worst case."));
+    m_showDetails->setToolTip(tip("The target, the requested settings and those in effect, the "
+                                  "loads' rates and output, and the marks."));
+    for (QPushButton* button : {m_showSpikes, m_showThreads, m_showDetails}) {
+        button->setCheckable(true);
+        connect(button, &QPushButton::toggled, this, [this, button](bool on) {
+            for (QPushButton* other : {m_showSpikes, m_showThreads, m_showDetails}) {
+                const QSignalBlocker once(other);
+                other->setChecked(other->isChecked() && (other == button || !on));
+            }
+            m_plotsOrDetails->setCurrentIndex(m_showDetails->isChecked()   ? 1
+                                              : m_showThreads->isChecked() ? 2
+                                                                           : 0);
+            redraw();
+        });
+    }
 }
 
 /// The spike view replaces the histogram and the statistics. The timeline stays.
 void RunView::drawSpikes(const Run& run) {
-    const bool explains = run.plan.settings.valueOr(key::explain, false) && !run.isImported();
+    const bool explains =
+        (run.plan.settings.valueOr(key::explain, false) || run.followsProgram()) &&
+        !run.isImported();
     const bool shown = explains && m_showSpikes->isChecked();
     m_showSpikes->setVisible(explains);
-    for (QWidget* usual :
-         std::initializer_list<QWidget*>{m_distributions, m_statistics, m_axisButtons}) {
+    m_showSpikes->setText(run.followsProgram() ? "Findings and jobs" : "Spikes");
+    m_showThreads->setVisible(!run.threads.empty());
+    for (QWidget* usual : std::initializer_list<QWidget*>{m_distributions, m_statistics}) {
         usual->setVisible(!shown);
     }
+    m_axisButtons->setVisible(!shown && m_plotsOrDetails->currentIndex() == 0);
     m_spikes->setVisible(shown);
     if (shown) {
         m_spikes->showRun(m_run);
     }
     m_spikes->setCramped(isCramped());
     m_causes->setVisible(shown);
-    m_splitter->widget(1)->setVisible(!shown || m_spikes->showsParts());
+    m_splitter->widget(1)->setVisible(shown ? m_spikes->showsParts() : !m_showThreads->isChecked());
     m_timelineMarks->show(run, m_statistics->hiddenSeries(),
                           shown && !run.spikes.empty() ? &run.spikes[m_spikes->position()]
                                                        : nullptr);
@@ -125,6 +152,7 @@ QWidget* RunView::buildPlots() {
     m_details->setContentsMargins(10, 6, 10, 6);
     m_plotsOrDetails->addWidget(plots);
     m_plotsOrDetails->addWidget(details);
+    m_plotsOrDetails->addWidget(m_threads);
 
     return makeCard(4, 0, {buildToolbar(), {m_plotsOrDetails, 1}});
 }
@@ -167,22 +195,15 @@ QLayout* RunView::buildToolbar() {
 
     m_unfoldWarnings->setCheckable(true);
     connect(m_unfoldWarnings, &QPushButton::toggled, this, &RunView::redraw);
-    m_showDetails->setCheckable(true);
-    m_showDetails->setToolTip(tip("The target, the requested settings and those in effect, the "
-                                  "loads' rates and output, and the marks."));
-    connect(m_showDetails, &QPushButton::toggled, this, [this](bool shown) {
-        m_plotsOrDetails->setCurrentIndex(shown ? 1 : 0);
-        redraw();
-    });
     QPushButton* save = makeButton("Export…", "export");
     save->setToolTip(tip("A plot, a report or the data, to a file or the clipboard (Ctrl+S)."));
     bindKey(save, QKeySequence::Save);
     connect(save, &QPushButton::clicked, this, &RunView::openExport);
 
-    addItems(axisBar, {Gap{8}, tail, m_resetZoom});
-    return makeRow(
-        nullptr, 2, 4,
-        {m_showSpikes, m_axisButtons, m_wholeRun, m_hint, Stretch{}, m_showDetails, save});
+    addItems(axisBar, {Gap{8}, tail});
+    return makeRow(nullptr, 2, 4,
+                   {m_showSpikes, m_showThreads, m_axisButtons, m_resetZoom, m_wholeRun, m_hint,
+                    Stretch{}, m_showDetails, save});
 }
 
 void RunView::showRun(std::shared_ptr<const Run> run) {
@@ -233,8 +254,10 @@ void RunView::drawHeader(const Run& run) {
         qs(verdictSentence(run)).replace(" s.", "\u00a0s.")); // keeps the unit with its number
     const Claim claim = claimOf(run);
     const bool ended = run.state != RunState::Running;
-    m_findings->setText(
-        qs(testSentence(run) + ' ' + (ended && !isCramped() ? claim.evidence : "")).trimmed());
+    const bool isSaidBelow = run.followsProgram() && m_showSpikes->isChecked() && isCramped();
+    m_findings->setText(qs((isSaidBelow ? "" : testSentence(run)) + ' ' +
+                           (ended && !isCramped() ? claim.evidence : ""))
+                            .trimmed());
     m_findings->setToolTip(
         claim.evidence.empty() ? "" : tip(claim.supports + ' ' + claim.doesNotSupport));
     m_findings->setVisible(!m_findings->text().isEmpty());
@@ -271,7 +294,9 @@ void RunView::resizeEvent(QResizeEvent* /*event*/) {
 void RunView::drawNextStep(const Run& run, Verdict verdict) {
     const bool canRepeat = m_explain && run.state != RunState::Running && !run.isImported() &&
                            run.plan.traits().canBeExplained;
-    m_why->setVisible(verdict == Verdict::Missed &&
+    const bool hasFindings = !findingsOfProgram(run).empty();
+    m_why->setText(hasFindings && verdict != Verdict::Missed ? "Findings" : "Why?");
+    m_why->setVisible((verdict == Verdict::Missed || hasFindings) &&
                       (run.spikes.empty() ? canRepeat : !m_showSpikes->isChecked()));
     m_why->setToolTip(
         tip(run.spikes.empty()
@@ -300,8 +325,11 @@ void RunView::redraw() {
     m_sinceDrawn.start();
     m_drawnChanges = changesOf(run);
     const bool another = std::exchange(m_drawnUuid, run.uuid) != run.uuid;
-    if (another) {
+    const bool hasGrown = std::exchange(m_drawnThreads, run.threads.size()) != run.threads.size();
+    if (another || hasGrown) {
         m_statistics->startOver(run);
+    }
+    if (another) {
         if (m_logarithmic->isEnabled() ==
             isSigned(run)) { // a logarithmic axis has no negative side
             m_logarithmic->setEnabled(!isSigned(run));
@@ -318,6 +346,26 @@ void RunView::redraw() {
     drawSpikes(run);
     showHint();
     m_statistics->showRun(m_range ? *m_range : run);
+    drawPlots(another);
+    if (m_threads->isVisible()) {
+        m_threads->showRun(run);
+    }
+    if (m_details->isVisible()) {
+        FactList::Lines lines = claimLines(run);
+        std::ranges::copy(runDetails(run), std::back_inserter(lines));
+        m_details->showLines(lines);
+    }
+    if (another) {
+        m_showDetails->setChecked(false);
+        m_showThreads->setChecked(false);
+    }
+    if (another || hasGrown) {
+        m_splitter->setSizes({1, m_statistics->preferredHeight(isCramped() ? 1 : 5) + 8});
+    }
+}
+
+void RunView::drawPlots(bool another) {
+    const Run& run = *m_run;
     for (LatencyPlot* plot : std::initializer_list<LatencyPlot*>{m_histogram, m_tail}) {
         // A time range keeps the whole run's axis, so that their difference is easy to see.
         plot->setPlotStyle({.frame = m_range ? run.totalMoments() : Moments()});
@@ -329,36 +377,33 @@ void RunView::redraw() {
         }
     }
     std::set<std::size_t> hidden = m_statistics->hiddenSeries();
-    for (std::size_t i = 0; m_spikes->isVisible() && i < run.series.size(); ++i) {
-        if (!run.isPrimary(run.series[i])) { // it has no spikes, and the legend is hidden now
+    for (std::size_t i = 0; i < run.series.size(); ++i) {
+        // It has no spikes, and the legend is hidden now. A job's parts would only crowd the plot.
+        if (!run.isPrimary(run.series[i]) && (m_spikes->isVisible() || run.followsProgram())) {
             hidden.insert(i);
         }
     }
     m_timeline->showRun(m_run, hidden);
-    if (m_details->isVisible()) {
-        FactList::Lines lines = claimLines(run);
-        std::ranges::copy(runDetails(run), std::back_inserter(lines));
-        m_details->showLines(lines);
-    }
-    if (another) {
-        m_showDetails->setChecked(false);
-        m_splitter->setSizes({1, m_statistics->preferredHeight(isCramped() ? 1 : 5) + 8});
-    }
 }
 
 void RunView::showHint() {
     const bool zoomedInTime = m_timeline->zoom().isZoomed();
-    m_resetZoom->setVisible(m_histogram->zoom() || m_tail->zoom() || zoomedInTime);
+    const bool zoomed = m_spikes->isHidden() ? m_histogram->zoom() || m_tail->zoom()
+                                             : m_spikes->schedule().zoom().has_value();
+    m_resetZoom->setVisible((zoomed || zoomedInTime) && m_plotsOrDetails->currentIndex() == 0);
     if (!m_run) {
         return;
     }
-    m_hint->setText(!m_spikes->isHidden() ? qs(spikeCountText(*m_run))
-                    : m_range             ? qs("Showing " + lengthText(m_range->fromNs) + " to " +
-                                               lengthText(m_range->elapsedNs))
-                    : zoomedInTime        ? "Right-drag pans the timeline"
-                    : !m_run->spikes.empty() ? "Click a ring to see that spike's cause"
-                    : m_run->hasTimeline()   ? "Scroll to zoom; drag over the timeline"
-                                             : "Scroll to zoom, drag to pan");
+    m_hint->setText(
+        m_plotsOrDetails->currentIndex() != 0              ? ""
+        : !m_spikes->isHidden() && m_run->followsProgram() ? "Scroll to zoom, drag to pan"
+        : !m_spikes->isHidden()                            ? qs(spikeCountText(*m_run))
+        : m_range
+            ? qs("Showing " + lengthText(m_range->fromNs) + " to " + lengthText(m_range->elapsedNs))
+        : zoomedInTime           ? "Right-drag pans the timeline"
+        : !m_run->spikes.empty() ? "Click a ring to see its cause"
+        : m_run->hasTimeline()   ? "Scroll to zoom; drag over the timeline"
+                                 : "Scroll to zoom, drag to pan");
 }
 
 void RunView::showRange(std::optional<TimeSpan> span) {
@@ -380,15 +425,17 @@ void RunView::showRange(std::optional<TimeSpan> span) {
 }
 
 ExportDialog* RunView::openExport() {
-    return new ExportDialog(this, m_database, {*m_run},
-                            {.plot = m_spikes->isVisible() && !m_run->spikes.empty()
-                                         ? SheetOptions::Plot::Spike
-                                         : SheetOptions::Plot::Histogram,
-                             .linear = m_linear->isChecked(),
-                             .hidden = m_statistics->hiddenSeries(),
-                             .zoom = m_histogram->zoom(),
-                             .range = m_range,
-                             .spike = m_spikes->isVisible() ? m_spikes->position() : 0});
+    const auto zoom = m_spikes->isVisible() ? m_spikes->schedule().zoom() : std::nullopt;
+    return new ExportDialog(
+        this, m_database, {*m_run},
+        {.plot = m_spikes->isVisible() && !m_run->spikes.empty() ? SheetOptions::Plot::Spike
+                                                                 : SheetOptions::Plot::Histogram,
+         .linear = m_linear->isChecked(),
+         .hidden = m_statistics->hiddenSeries(),
+         .zoom = m_histogram->zoom(),
+         .range = m_range,
+         .spike = m_spikes->isVisible() ? m_spikes->position() : 0,
+         .spikeRange = zoom ? std::optional(std::pair(zoom->from, zoom->to)) : std::nullopt});
 }
 
 } // namespace latlab::app

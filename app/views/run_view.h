@@ -22,6 +22,7 @@ class SpanPicker;
 class SpikeMarks;
 class SpikeView;
 class TailPlot;
+class ThreadsView;
 class TimelinePlot;
 
 class RunView : public QWidget {
@@ -47,6 +48,8 @@ private:
     QWidget* buildPlots();
     QLayout* buildToolbar();
     void connectSpikes();
+    void connectPanes();
+    void drawPlots(bool another);
     void redraw();
     void drawSpikes(const Run& run);
     void drawHeader(const Run& run);
@@ -63,6 +66,7 @@ private:
     std::shared_ptr<const Run> m_range; ///< The time range shown instead of the whole run.
     std::function<void(const Run&)> m_explain;
     std::string m_drawnUuid;
+    std::size_t m_drawnThreads = 0;
     QTimer m_redrawTimer;
     QElapsedTimer m_sinceDrawn;
     std::pair<std::int64_t, std::size_t>
@@ -82,6 +86,7 @@ private:
     QPushButton* m_resetZoom = makeButton("Reset zoom", "resetZoom", "link");
     QPushButton* m_showDetails = makeButton("Details", "details");
     QPushButton* m_showSpikes = makeButton("Spikes", "showSpikes");
+    QPushButton* m_showThreads = makeButton("Threads", "showThreads");
     QWidget* m_axisButtons = new QWidget;
     Banner* m_failure = new Banner("runFailure");
     Banner* m_reasons = new Banner("verdictReasons");
@@ -98,6 +103,7 @@ private:
     QWidget* m_causes;
     StatisticsTable* m_statistics;
     FactList* m_details;
+    ThreadsView* m_threads;
     QStackedWidget* m_plotsOrDetails;
     QSplitter* m_splitter;
 };

@@ -1,9 +1,10 @@
 #include "app/views/spike_view.h"
 
 #include "agent/common/util/text.h"
-#include "app/plots/lane_diagram.h"
+#include "app/plots/schedule_view.h"
 #include "app/widgets/parts.h"
 #include "core/model/check_texts.h"
+#include "core/text/program_text.h"
 #include "core/text/spike_text.h"
 #include "core/util/lists.h"
 
@@ -15,31 +16,49 @@ namespace {
 
 constexpr int partRows = 6;
 
+/// The job in which the finding cost most, or else the thread's worst job.
+std::optional<std::size_t> evidenceFor(const Run& run, const ProgramFinding& finding) {
+    const auto weight = [&](const Spike& spike) {
+        const JobPart& worst = finding.evidence.worst;
+        std::int64_t ns = 0;
+        for (const JobPart& part : spike.job ? spike.job->parts : std::vector<JobPart>()) {
+            ns += part.state == worst.state && part.other == worst.other ? part.ns : 0;
+        }
+        return std::tuple(spike.series == run.threads.at(finding.thread).series,
+                          spike.atNs == finding.evidence.worstAtNs, ns);
+    };
+    const auto best = std::ranges::max_element(run.spikes, {}, weight);
+    return best != run.spikes.end() && std::get<0>(weight(*best))
+               ? std::optional<std::size_t>(best - run.spikes.begin())
+               : std::nullopt;
+}
+
 } // namespace
 
-SpikeView::SpikeView() : m_lanes(new LaneDiagram) {
+SpikeView::SpikeView() : m_schedule(new ScheduleView) {
     setObjectName("spikeView");
     m_side = buildSide();
-    makeRow(m_body, 0, 12, {{m_lanes, 7}, {m_side, 3}});
-    makeColumn(this, {8, 2, 4, 2}, 2, {buildHead(), m_remark, {m_body, 1}, Stretch{}});
+    makeRow(m_body, 0, 12, {{m_schedule, 7}, {m_side, 3}});
+    makeColumn(this, {8, 2, 4, 2}, 2, {buildHead(), m_fix, m_remark, {m_body, 1}, Stretch{}});
     m_unfold->setCheckable(true);
-    m_unfold->setToolTip(tip("Shows where the time went, and the ranking of all causes."));
+    m_unfold->setToolTip(
+        tip("Shows where the time went, and the ranking of all causes or findings."));
     m_unfold->hide();
     connect(m_unfold, &QPushButton::toggled, this, &SpikeView::changed);
     connect(m_check, &QPushButton::clicked, this, [this] {
-        emit checkRequested(m_run->target, helpfulCheck(*m_run, m_explanations.at(m_position)));
+        emit checkRequested(m_run->target, helpfulCheck(*m_run, m_explanations.at(position())));
     });
 }
 
 QLayout* SpikeView::buildHead() {
     m_sentence->setWordWrap(true);
     m_sentence->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    for (const auto& [button, name, step] : {std::tuple(m_worse, "The next larger spike", -1),
-                                             {m_milder, "The next smaller spike", 1}}) {
+    for (const auto& [button, name, step] :
+         {std::tuple(m_worse, "The previous one", -1), {m_milder, "The next one", 1}}) {
         button->setToolTip(tip(name));
         button->setAccessibleName(name);
         connect(button, &QPushButton::clicked, this,
-                [this, step = step] { choose(m_position + step); });
+                [this, step = step] { chooseEntry(m_entry + step); });
     }
     return makeRow(nullptr, 0, 6, {{m_sentence, 1}, m_check, m_unfold, m_worse, m_count, m_milder});
 }
@@ -67,10 +86,14 @@ QWidget* SpikeView::buildSide() {
 
 TextTableView* SpikeView::makeCausesTable() {
     m_causes = new TextTableView("causes", 0);
-    m_causes->setToolTip(
-        tip("The causes of the kept spikes. Choose one to see its largest spike."));
+    m_causes->setToolTip(tip("Choose a row to see its worst case."));
     const auto follow = [this](const QModelIndex& index) {
-        choose(m_ranking.at(index.row()).worst);
+        if (m_findings.empty()) {
+            return choose(m_ranking.at(index.row()).worst);
+        }
+        const auto entry =
+            std::ranges::find(m_entries, &m_findings.at(index.row()), &Entry::finding);
+        chooseEntry(static_cast<std::size_t>(entry - m_entries.begin()));
     };
     connect(m_causes, &QTableView::clicked, this, follow);
     connect(m_causes, &QTableView::activated, this, follow);
@@ -85,24 +108,48 @@ void SpikeView::showRun(std::shared_ptr<const Run> run) {
         keys.emplace_back(spike.series, spike.atNs);
     }
     if (another) {
-        m_chosen.reset();
-    } else if (keys == m_keys && !keys.empty()) {
+        m_chosen.clear();
+    } else if (keys == m_keys && !keys.empty() && m_run->threads.empty()) {
         return m_count->setToolTip(tip(spikeCountText(*m_run)));
     }
     m_keys = std::move(keys);
     m_explanations = explainAll(m_run->spikes);
     m_ranking = rankCauses(m_explanations);
-    const auto kept = std::ranges::find(m_keys, m_chosen);
-    m_position = kept == m_keys.end() ? 0 : kept - m_keys.begin();
+    m_findings = findingsOfProgram(*m_run);
+    m_entries.clear();
+    for (const ProgramFinding& finding : m_findings) {
+        if (const auto spike = evidenceFor(*m_run, finding)) {
+            m_entries.push_back({*spike, &finding});
+        }
+    }
+    for (std::size_t spike = 0; spike < m_keys.size(); ++spike) {
+        m_entries.push_back({spike});
+    }
+    const auto kept =
+        std::ranges::find(m_entries, m_chosen, [this](const Entry& entry) { return keyOf(entry); });
+    m_entry = kept == m_entries.end() ? 0 : kept - m_entries.begin();
     showSpike();
+}
+
+std::string SpikeView::keyOf(const Entry& entry) const {
+    if (const ProgramFinding* finding = entry.finding) {
+        return nameIn(programFindingNames, finding->kind) + std::to_string(finding->thread) + ' ' +
+               finding->evidence.worst.other;
+    }
+    return std::to_string(m_keys[entry.spike].first) + ' ' +
+           std::to_string(m_keys[entry.spike].second);
 }
 
 void SpikeView::choose(std::size_t position) {
     // The run may have grown since it was last shown.
     showRun(m_run);
-    if (position < m_keys.size()) {
-        m_position = position;
-        m_chosen = m_keys[position];
+    chooseEntry(m_entries.size() - m_keys.size() + position);
+}
+
+void SpikeView::chooseEntry(std::size_t entry) {
+    if (entry < m_entries.size()) {
+        m_entry = entry;
+        m_chosen = keyOf(m_entries[entry]);
         showSpike();
         emit changed();
     }
@@ -141,9 +188,20 @@ void SpikeView::setCramped(bool cramped) {
 }
 
 void SpikeView::showCauses() {
+    if (!m_findings.empty()) {
+        auto looks = transformed(m_findings, [&](const ProgramFinding& finding) {
+            return TextTableView::RowLook{
+                finding.evidence.misses > 0 ? Theme::current().bad : Theme::current().caution,
+                !m_entries.empty() && m_entries[m_entry].finding == &finding};
+        });
+        m_causes->showTable(findingsTable(*m_run, m_findings), std::move(looks));
+        m_causes->setMinimumHeight(
+            m_causes->heightForRows(static_cast<int>(std::min<std::size_t>(m_findings.size(), 5))));
+        return;
+    }
     auto looks = transformed(m_ranking, [&](const RankedCause& ranked) {
         return TextTableView::RowLook{blameColour(ranked.cause.blame, Theme::current()),
-                                      ranked.cause.isSameAs(m_explanations[m_position].cause)};
+                                      ranked.cause.isSameAs(m_explanations[position()].cause)};
     });
     m_causes->showTable(causesTable(*m_run, m_ranking), std::move(looks));
     m_causes->setMinimumHeight(
@@ -174,32 +232,47 @@ void SpikeView::showParts(const Explanation& explanation) {
     }
 }
 
+void SpikeView::showTexts(const Spike& spike, const Explanation& explanation) {
+    const ProgramFinding* finding = m_entries[m_entry].finding;
+    const std::string sentence = spikeSentence(spike, explanation);
+    m_sentence->setText(qs(m_concealed ? roundedNs(spike.latencyNs) + ": what delayed it?"
+                           : finding != nullptr
+                               ? nameIn(programFindingTitles, finding->kind) +
+                                     (" in " + m_run->series.at(spike.series).info.name)
+                               : sentence));
+    m_fix->setText(finding != nullptr ? qs(finding->summary + "\nFix: " + finding->fix) : "");
+    m_fix->setVisible(finding != nullptr);
+    m_remark->setText(qs(spikePlace(spike) +
+                         (finding != nullptr ? ", a job of " + roundedNs(spike.latencyNs) : "") +
+                         ". " + (m_concealed ? "" : spikeRemark(*m_run, spike, explanation))));
+    const std::size_t findings = m_entries.size() - m_keys.size();
+    m_count->setText(finding != nullptr ? QString("Finding %1 of %2").arg(m_entry + 1).arg(findings)
+                                        : QString(spike.job ? "Job %1 of %2" : "%1 of %2")
+                                              .arg(m_entry + 1 - findings)
+                                              .arg(m_keys.size()));
+    m_count->setToolTip(tip(spikeCountText(*m_run)));
+    m_worse->setEnabled(m_entry > 0);
+    m_milder->setEnabled(m_entry + 1 < m_entries.size());
+}
+
 void SpikeView::showSpike() {
     const bool any = !m_keys.empty();
     for (QWidget* part :
-         std::initializer_list<QWidget*>{m_body, m_worse, m_count, m_milder, m_check}) {
+         std::initializer_list<QWidget*>{m_body, m_fix, m_worse, m_count, m_milder, m_check}) {
         part->setVisible(any);
     }
     if (m_causes != nullptr) {
         showCauses();
     }
     if (!any) {
-        m_sentence->setText("No spike" +
+        m_sentence->setText((m_run->followsProgram() ? "No job" : "No spike") +
                             QString(m_run->state == RunState::Running ? " so far" : ""));
         m_remark->setText(qs(spikeCountText(*m_run)));
         return;
     }
-    const Spike& spike = m_run->spikes[m_position];
-    Explanation explanation = m_explanations[m_position];
-    m_sentence->setText(
-        qs(m_concealed ? roundedTime(static_cast<double>(spike.latencyNs)) + ": what delayed it?"
-                       : spikeSentence(spike, explanation)));
-    m_remark->setText(qs(spikePlace(spike) + ". " +
-                         (m_concealed ? "" : spikeRemark(*m_run, spike, explanation))));
-    m_count->setText(QString("%1 of %2").arg(m_position + 1).arg(m_keys.size()));
-    m_count->setToolTip(tip(spikeCountText(*m_run)));
-    m_worse->setEnabled(m_position > 0);
-    m_milder->setEnabled(m_position + 1 < m_keys.size());
+    const Spike& spike = m_run->spikes[position()];
+    Explanation explanation = m_explanations[position()];
+    showTexts(spike, explanation);
     const std::string check = helpfulCheck(*m_run, explanation);
     m_check->setVisible(!check.empty() && m_canOpen);
     m_check->setEnabled(!m_run->received && m_canOpen && m_canOpen(m_run->target));
@@ -212,11 +285,11 @@ void SpikeView::showSpike() {
         explanation.course = {{.ns = spike.latencyNs}};
         explanation.parts.clear();
     }
-    m_lanes->setVisible(spike.task != 0);
+    m_schedule->setVisible(spike.task != 0);
     if (spike.task == 0) { // a single "unexplained" part would tell the user nothing
         explanation.parts.clear();
     }
-    m_lanes->showSpike(spike, explanation);
+    m_schedule->showSpike(*m_run, spike, explanation);
     showParts(explanation);
     const auto [title, lines] = furtherEvidence(spike, explanation);
     m_stackTitle->setText(lines.empty() ? "" : qs(title));

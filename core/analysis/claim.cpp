@@ -116,6 +116,7 @@ Claim claimOf(const Run& run) {
     const std::string basis =
         roughCount(samples + unansweredCount(run)) +
         (run.plan.traits().timesPeriods ? " period"
+         : run.followsProgram()         ? " job"
          : countsOnlyGaps(run)          ? " gap"
                                         : " sample") +
         (samples == 1 ? "" : "s") + (lengthNs > 0 ? " over " + roughLength(lengthNs) : "") + ", " +
@@ -136,7 +137,7 @@ Claim claimOf(const Run& run) {
         return {(exact ? "" : "At least ") + grouped(count) + (count == 1 ? " miss" : " misses") +
                     " in " + basis,
                 "One miss is enough: under these conditions the target does not meet " +
-                    exactTime(*run.deadline) + '.',
+                    exactTime(judgement.deadline.value()) + '.',
                 run.spikes.empty()
                     ? "It does not show the cause, or how bad the worst case can get."
                     : "It does not show how bad the worst case can get."};
@@ -149,7 +150,7 @@ Claim claimOf(const Run& run) {
                     : "It gives no upper bound, because the true maximum is not known."};
     }
     const bool met = judgement.verdict == Verdict::Met || judgement.isMetSoFar();
-    if (run.deadline && !met) {
+    if (run.hasDeadline() && !met) {
         return {"Nothing above " + worst + " in " + basis,
                 "It shows that " + worst + " can happen.",
                 "It does not show that the deadline is met."};

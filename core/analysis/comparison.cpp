@@ -143,8 +143,8 @@ std::string maximaSentence(std::span<const Run> runs) {
 std::string deadlineSentence(std::span<const Run> runs) {
     std::set<Nanoseconds> deadlines;
     for (const Run& run : runs) {
-        if (run.deadline) {
-            deadlines.insert(*run.deadline);
+        if (run.hasDeadline()) {
+            deadlines.insert(run.deadline.value_or(Nanoseconds(0))); // zero for the threads' own
         }
     }
     std::string text;
@@ -153,19 +153,21 @@ std::string deadlineSentence(std::span<const Run> runs) {
                                         {Verdict::Missed, " missed "},
                                         {Verdict::None, " got no verdict on "}}) {
         const std::string letters = lettersWhere(runs, [wanted = verdict](const Run& run) {
-            return run.deadline && verdictOf(run) == wanted;
+            return run.hasDeadline() && verdictOf(run) == wanted;
         });
         std::set<std::string> quantities;
         for (const Run& run : runs) {
             if (const Judgement judgement = judgementOf(run);
-                run.deadline && judgement.verdict == verdict) {
+                run.hasDeadline() && judgement.verdict == verdict) {
                 quantities.insert(quantityName(judgement.quantity, run.plan.test));
             }
         }
         if (deadlines.size() == 1 && !letters.empty()) {
             text +=
                 letters + verb +
-                (text.empty() ? "the " + exactTime(*deadlines.begin()) + " deadline" : "it") +
+                (deadlines.begin()->count() == 0 ? "the threads' deadlines"
+                 : text.empty() ? "the " + exactTime(*deadlines.begin()) + " deadline"
+                                : "it") +
                 (quantities == named ? ""
                                      : " for " + fullList({quantities.begin(), quantities.end()})) +
                 ". ";

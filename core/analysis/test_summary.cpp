@@ -2,6 +2,7 @@
 
 #include "agent/common/catalog/catalog.h"
 #include "agent/common/util/text.h"
+#include "core/analysis/program_findings.h"
 #include "core/analysis/statistics.h"
 
 #include <algorithm>
@@ -296,6 +297,8 @@ std::string testSentence(const Run& run) {
         return probeSentence(run);
     case Summary::LostPackets:
         return pairSentence(metricsOf(run));
+    case Summary::Findings:
+        return findingsSentence(run);
     case Summary::None:
         break;
     }

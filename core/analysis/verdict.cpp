@@ -51,7 +51,8 @@ const Series& worstPrimarySeries(const Run& run) {
 }
 
 std::string deadlineText(const Run& run) {
-    return "the " + exactTime(*run.deadline) + " deadline";
+    return run.followsProgram() ? "the deadlines"
+                                : "the " + exactTime(run.deadline.value()) + " deadline";
 }
 
 /// It names the first two causes.
@@ -90,7 +91,7 @@ std::string withoutSamples(const Run& run, const Judgement& judgement) {
     }
     const Sampling sampling = run.plan.traits().sampling;
     if (run.state != RunState::Running) {
-        return run.deadline ? noVerdictClause(run, judgement) + '.'
+        return run.hasDeadline() ? noVerdictClause(run, judgement) + '.'
                : sampling == Sampling::Recorded && !brokeOff(run.state)
                    ? "None of the chosen tasks was woken on the chosen CPUs."
                : run.isImported() ? "The file holds no samples."
@@ -101,6 +102,9 @@ std::string withoutSamples(const Run& run, const Judgement& judgement) {
                    ? "Waiting for the program's first valid cycle."
                    : "Waiting for a program to open its probe.";
     }
+    if (sampling == Sampling::Jobs) {
+        return "Waiting for the program's threads to settle into their loops.";
+    }
     return sampling == Sampling::Recorded ? "Waiting for one of the chosen tasks to be woken."
                                           : "Waiting for the first sample.";
 }
@@ -109,7 +113,8 @@ std::string withoutSamples(const Run& run, const Judgement& judgement) {
 std::int64_t hangingNs(const Run& run) {
     const auto overdue = run.metrics.find(overdueMetric);
     return run.state == RunState::Running && overdue != run.metrics.end() &&
-                   overdue->second > run.deadline.value_or(std::chrono::seconds(1)).count()
+                   (run.followsProgram() ||
+                    overdue->second > run.deadline.value_or(std::chrono::seconds(1)).count())
                ? overdue->second
                : 0;
 }
@@ -143,6 +148,41 @@ std::string withDeadline(const Run& run, const Judgement& judgement) {
            ", with " + margin + " to spare" + detail;
 }
 
+/// The misses of a series that has a deadline. The count is exact if the agent has kept it.
+CountAbove missesOf(const Run& run, std::size_t position, Nanoseconds deadline) {
+    const auto thread = std::ranges::find(run.threads, position, &ThreadProfile::series);
+    return thread != run.threads.end() && run.fromNs == 0 && !run.metrics.empty()
+               ? CountAbove{static_cast<std::uint64_t>(thread->misses), true}
+               : countAbove(run.series[position].tally, deadline.count());
+}
+
+std::string withThreads(const Run& run, const Judgement& judgement) {
+    const Series& worst = run.series.at(judgement.worstSeries.value());
+    const std::int64_t worstNs = worst.tally.moments.maxNs;
+    const std::string took =
+        roundedNs(worstNs) +
+        (run.hasTimeline() ? " at " + lengthText(worst.tally.moments.maxAtNs) : "");
+    if (judgement.verdict == Verdict::Missed) {
+        const auto [count, exact] =
+            missesOf(run, *judgement.worstSeries, judgement.deadline.value());
+        const std::uint64_t others = countLate(run).count - count;
+        return "The thread " + worst.info.name + " missed its " + exactTime(*judgement.deadline) +
+               " deadline in " + (exact ? "" : "at least ") +
+               grouped(std::max<std::uint64_t>(count, 1)) + " of " +
+               counted(worst.tally.moments.samples, "job") + ". Its worst took " + took + '.' +
+               (others == 0 ? "" : " Other threads missed " + counted(others, "deadline") + '.');
+    }
+    if (!judgement.deadline || (judgement.verdict == Verdict::None && !judgement.isMetSoFar())) {
+        return noVerdictClause(run, judgement) + ". The worst job of " + worst.info.name +
+               " took " + took + '.';
+    }
+    return std::string(judgement.isMetSoFar() ? "Meeting every deadline so far"
+                                              : "Met every deadline") +
+           ". The closest job, of " + worst.info.name + ", had " +
+           roundedNs(judgement.deadline->count() - worstNs) + " of its " +
+           exactTime(*judgement.deadline) + " to spare.";
+}
+
 /// Absent until the sample rate is known.
 std::optional<double> timeLeftNs(const Run& run, const Series& series, std::int64_t loops) {
     const auto samples = static_cast<double>(series.tally.moments.samples);
@@ -168,7 +208,19 @@ Verdict verdictOf(const Run& run) {
 }
 
 CountAbove countLate(const Run& run) {
-    return countAbove(run.totalOf(judgementOf(run).quantity), run.deadline->count());
+    if (!run.followsProgram()) {
+        return countAbove(run.totalOf(judgementOf(run).quantity), run.deadline.value().count());
+    }
+    const RunEvidence evidence = run.evidence();
+    CountAbove sum{0, true};
+    for (std::size_t i = 0; i < run.series.size(); ++i) {
+        if (const auto deadline = evidence.deadlineOf(evidence.series[i]);
+            deadline && run.isPrimary(run.series[i])) {
+            const auto [count, exact] = missesOf(run, i, *deadline);
+            sum = {sum.count + count, sum.exact && exact};
+        }
+    }
+    return sum;
 }
 
 std::vector<Warning> otherWarnings(const Run& run, const Judgement& judgement) {
@@ -193,6 +245,9 @@ std::string verdictSentence(const Run& run) {
         return withUnanswered(run);
     }
     const Judgement judgement = judgementOf(run);
+    if (run.followsProgram() && judgement.worstSeries) {
+        return withThreads(run, judgement);
+    }
     if (run.deadline && judgement.worstSeries) {
         return withDeadline(run, judgement);
     }

@@ -1,5 +1,6 @@
 #include "core/experiment/experiment.h"
 
+#include "core/analysis/program_findings.h"
 #include "core/analysis/statistics.h"
 #include "core/analysis/verdict.h"
 #include "core/experiment/guide.h"
@@ -34,6 +35,12 @@ void Trial::measuredBy(const Run& finished) {
     });
     if (stage == Stage::Confirm || stage == Stage::Baseline) {
         tuning = transformed(finished.checks.tuning, &ChangeRecord::change);
+    }
+    if (finished.followsProgram()) {
+        const std::vector<ProgramFinding> findings = findingsOfProgram(finished);
+        programSummary =
+            verdictSentence(finished) + ' ' + findingsSentence(finished) +
+            (findings.empty() || stage != Stage::Confirm ? "" : " Fix: " + findings.front().fix);
     }
     if (stage == Stage::Trace) {
         const std::vector<Explanation> explanations = explainAll(finished.spikes);

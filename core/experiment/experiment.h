@@ -44,6 +44,7 @@ struct Trial {
     std::vector<Warning> warnings{};
     std::vector<Change> tuning{}; ///< In effect during a confirming trial.
     std::vector<Lead> leads{};
+    std::string programSummary{}; ///< If it followed a program: the verdict and the first finding.
     Judgement judgement{};
     std::vector<LoadPlan> loadsAsked{};
     std::vector<LoadPlan> loadsRun{}; ///< The same, with the sizes that they got.

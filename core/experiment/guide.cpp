@@ -1,5 +1,6 @@
 #include "core/experiment/guide.h"
 
+#include "agent/common/catalog/availability.h"
 #include "core/experiment/switches.h"
 #include "core/model/check_texts.h"
 #include "core/util/lists.h"
@@ -8,6 +9,8 @@ namespace latlab {
 namespace {
 
 using namespace std::chrono_literals;
+
+constexpr const char* programTest = "application";
 
 /// The step that a check or a factor belongs to.
 GuideStep stepOfKey(const std::string& key) {
@@ -147,6 +150,8 @@ void fitGuideToTarget(ExperimentPlan& plan, const Report& report) {
     plan.base.settings["cpus"] = formatCpuList(report.intent.cpus);
     plan.base.settings["priority"] = std::to_string(report.intent.priority);
     plan.guide.value().findings = findingsToKeep(report, plan);
+    plan.guide->followsProgram =
+        report.snapshot->watchedPid != 0 && !whyUnavailable(programTest, report.snapshot->facts);
 }
 
 Requirement requirementOf(const ExperimentPlan& plan) {
@@ -256,7 +261,9 @@ std::optional<Trial> nextGuideTrial(const Experiment& guide) {
         }
     }
     const Trial* confirmed = tunedTrial(guide, Trial::Stage::Confirm);
-    if (confirmed != nullptr && confirmed->judgement.verdict != Verdict::Missed) {
+    // A run that follows the program has its causes already.
+    if (confirmed != nullptr && (confirmed->judgement.verdict != Verdict::Missed ||
+                                 guide.plan.guide.value().followsProgram)) {
         return std::nullopt;
     }
     return guide.missing(confirmed == nullptr ? Trial::Stage::Confirm : Trial::Stage::Trace, 1,
@@ -272,6 +279,14 @@ RunRequest guideRequest(const ExperimentPlan& plan, const Trial& trial) {
     const std::optional<GuideStep> step = stepOf(trial.stage);
     Preset preset = plan.base;
     TypedSettings& settings = preset.settings;
+    if (!step && plan.guide.value().followsProgram) {
+        preset.test = programTest;
+        settings = {{"tasks", plan.guide->program},
+                    {"only_period", settings.at("interval")},
+                    {"cpus", settings.at("cpus")},
+                    {"duration", exactTime(lengthOf(plan, trial.stage))}};
+        return preset.request();
+    }
     const CpuList cpus = parseCpuList(settings.at("cpus"));
     settings["policy"] = isOn("priority") && step != ClockStep ? "fifo" : "other";
     settings["mlockall"] = isOn("memory-lock") ? "on" : "off";

@@ -37,6 +37,10 @@ std::string lengthOf(const Experiment& guide, const Trial& trial) {
 
 std::string deadlineText(const Experiment& guide, const Trial& trial) {
     const Judgement& judgement = trial.judgement;
+    if (!trial.programSummary.empty()) {
+        return trial.programSummary +
+               (judgement.reasons.empty() ? "" : ' ' + judgement.reasons.front().message);
+    }
     const std::string deadline = "The deadline of " + guide.plan.base.deadline;
     if (judgement.verdict == Verdict::Missed) {
         const auto [count, isExact] =
@@ -233,11 +237,22 @@ std::vector<std::string> codeLines(const Experiment& guide, const StepResult& re
     return lines;
 }
 
+const char* baselineText(const ExperimentPlan& plan) {
+    return plan.guide.value().followsProgram
+               ? "The baseline follows your program as it is now, under your loads, and times its "
+                 "jobs."
+               : "The baseline measures a thread as an untuned program would run it: SCHED_OTHER, "
+                 "with unlocked "
+                 "memory, on any CPU. It has your period and your loads.";
+}
+
 std::string baselineConclusion(const Experiment& guide) {
     const Trial* baseline = baselineOf(guide);
     return baseline == nullptr
                ? ""
-               : "For an untuned program, the maximum wake-up latency in " +
+               : (guide.plan.guide.value().followsProgram
+                      ? "For your program as it is, the maximum response time in "
+                      : "For an untuned program, the maximum wake-up latency in ") +
                      lengthOf(guide, *baseline) + " was " + maximumOf(*baseline) + ". " +
                      deadlineText(guide, *baseline) + earlierFixesText(guide);
 }
@@ -255,15 +270,21 @@ std::string guideConclusion(const Experiment& guide) {
         }
     }
     const Trial* baseline = baselineOf(guide);
-    return deadlineText(guide, *confirmed) + " The maximum wake-up latency in " +
+    return deadlineText(guide, *confirmed) +
+           (guide.plan.guide.value().followsProgram ? " Your program's maximum response time in "
+                                                    : " The maximum wake-up latency in ") +
            lengthOf(guide, *confirmed) +
            (guide.plan.base.loads.empty() ? " with no load" : " under your loads") + " was " +
            maximumOf(*confirmed) +
-           (helped.empty() ? ". No step made a clear difference."
-                           : (baseline == nullptr ? ""
-                                                  : " (untuned: " + maximumOf(*baseline) + " in " +
-                                                        lengthOf(guide, *baseline) + ')') +
-                                 ". What helped: " + fullList(helped) + ".") +
+           (helped.empty()
+                ? ". No step made a clear difference."
+                : (baseline == nullptr
+                       ? ""
+                       : (guide.plan.guide.value().followsProgram ? " (before: " : " (untuned: ") +
+                             maximumOf(*baseline) + " in " + lengthOf(guide, *baseline) + ')') +
+                      (guide.plan.guide.value().followsProgram ? ". What helped the test thread: "
+                                                               : ". What helped: ") +
+                      fullList(helped) + ".") +
            earlierFixesText(guide);
 }
 

@@ -14,9 +14,7 @@ struct StepTexts {
 };
 const StepTexts& textsOf(GuideStep step);
 
-inline constexpr const char* baselineText =
-    "The baseline measures a thread as an untuned program would run it: SCHED_OTHER, with unlocked "
-    "memory, on any CPU. It has your period and your loads.";
+const char* baselineText(const ExperimentPlan& plan);
 
 /// What was found on the target: one line for each finding, and one for each refused fix.
 std::vector<std::string> foundLines(const Experiment& guide, const StepResult& result);

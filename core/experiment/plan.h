@@ -48,6 +48,8 @@ enum class StepChoice { Open, Apply, Skip };
 struct GuidePlan {
     std::array<StepChoice, guideStepCount> choices{};
     std::string program{};
+    /// The first run and the last measure that program itself, and not a test thread.
+    bool followsProgram = false;
     /// What the checks found before the first step. Those that need work come first, by weight.
     std::vector<Finding> findings{};
 };

@@ -118,11 +118,15 @@ Json guidePlanObject(const GuidePlan& guide) {
     const auto nameOf = [](StepChoice choice) { return nameIn(choiceNames, choice); };
     return {{"choices", transformed(guide.choices, nameOf)},
             {"program", guide.program},
+            {"follows_program", guide.followsProgram},
             {"findings", toJson(guide.findings)}};
 }
 
 GuidePlan guidePlanFrom(const Json& json) {
-    GuidePlan guide{{}, textFrom(json.at("program")), listFrom(json.at("findings"), findingFrom)};
+    GuidePlan guide{{},
+                    textFrom(json.at("program")),
+                    json.value("follows_program", false),
+                    listFrom(json.at("findings"), findingFrom)};
     for (std::size_t step = 0; step < guideStepCount; ++step) {
         guide.choices.at(step) =
             enumNamed<StepChoice>(choiceNames, textFrom(json.at("choices").at(step)))

@@ -261,7 +261,10 @@ const Trial* confirmation(const Experiment& search) {
 
 const Trial* tracedTrial(const Experiment& search) {
     if (search.plan.isGuide()) {
-        return tunedTrial(search, Stage::Trace);
+        const Trial* confirmed = tunedTrial(search, Stage::Confirm);
+        const bool hasCauses = confirmed != nullptr && !confirmed->programSummary.empty() &&
+                               confirmed->judgement.verdict == Verdict::Missed;
+        return hasCauses ? confirmed : tunedTrial(search, Stage::Trace);
     }
     const auto found = std::ranges::find(search.trials, Stage::Trace, &Trial::stage);
     return found == search.trials.end() ? nullptr : &*found;

@@ -1,5 +1,6 @@
 #include "core/export/archive.h"
 
+#include "agent/common/wire/program_json.h"
 #include "agent/common/wire/spike_json.h"
 #include "core/model/finding_json.h"
 #include "core/model/tally_blob.h"
@@ -108,6 +109,9 @@ std::string archiveOf(std::span<const WholeRun> runs) {
         }
         for (const Spike& spike : run.spikes) {
             writer.add({{"spike", toJson(spike)}});
+        }
+        if (!run.threads.empty()) {
+            writer.add({{"threads", toJson(run.threads)}});
         }
         if (snapshot) {
             writer.add({{"checks",

@@ -1,4 +1,5 @@
 #include "core/analysis/claim.h"
+#include "core/analysis/program_findings.h"
 #include "core/analysis/verdict.h"
 #include "core/export/data.h"
 #include "core/text/run_json.h"
@@ -15,7 +16,7 @@ std::string outcomeOf(const Run& run) {
     if (verdict != Verdict::None) {
         return verdict == Verdict::Missed ? "failure" : "";
     }
-    return run.deadline || brokeOff(run.state) ? "error" : "skipped";
+    return run.hasDeadline() || brokeOff(run.state) ? "error" : "skipped";
 }
 
 class JunitWriter : public QXmlStreamWriter {
@@ -54,8 +55,8 @@ public:
         const Judgement judgement = judgementOf(run);
         Json properties = statisticsObject(run.total());
         properties["max_is_lower_bound"] = run.maxIsLowerBound();
-        if (run.deadline) {
-            properties["deadline_ns"] = run.deadline->count();
+        if (judgement.deadline) {
+            properties["deadline_ns"] = judgement.deadline->count();
             properties["verdict_quantity"] = judgement.quantity;
             properties["verdict_max_ns"] = orNull(judgement.maxNs);
         }
@@ -71,13 +72,16 @@ public:
         open("testcase",
              {{"classname", "latlab." + run.plan.test}, {"name", run.name}, {"time", seconds}});
         const std::string sentence =
-            (run.deadline ? "" : "The run has no deadline. ") + verdictWithMaximum(run);
+            (run.hasDeadline() ? "" : "The run has no deadline. ") + verdictWithMaximum(run);
         if (const std::string outcome = outcomeOf(run); !outcome.empty()) {
             open(outcome, {{"message",
                             outcome == "error" && run.failure ? run.failure->message : sentence}});
             writeEndElement();
         }
         std::string output = sentence + '\n' + claimOf(run).evidence + '\n';
+        for (const ProgramFinding& finding : findingsOfProgram(run)) {
+            output += finding.summary + ' ' + finding.fix + '\n';
+        }
         for (const EvidenceGap& reason : judgement.reasons) {
             output += "No verdict: " + reason.message + '\n';
         }

@@ -10,6 +10,7 @@
 #include "core/model/target_facts.h"
 #include "core/text/caption.h"
 #include "core/text/comparison_text.h"
+#include "core/text/program_text.h"
 #include "core/text/run_line.h"
 #include "core/text/spike_text.h"
 #include "core/util/lists.h"
@@ -19,7 +20,7 @@ namespace {
 
 void addVerdict(HtmlPage& page, const Run& run) {
     const Judgement judgement = judgementOf(run);
-    page.box(run.deadline ? verdictName(judgement.verdict) : "open", verdictWithMaximum(run));
+    page.box(run.hasDeadline() ? verdictName(judgement.verdict) : "open", verdictWithMaximum(run));
     for (const EvidenceGap& reason : judgement.reasons) {
         page.box("reason", reason.message);
     }
@@ -106,8 +107,27 @@ void addSpikeSection(HtmlPage& page, const Run& run) {
     }
 }
 
+void addProgramSections(HtmlPage& page, const Run& run, const std::string& heading) {
+    if (const auto findings = findingsOfProgram(run); !findings.empty()) {
+        page.element(heading, "Findings");
+        page.table(findingsTable(run, findings), 1);
+        for (const ProgramFinding& finding : findings) {
+            page.box("open", finding.summary);
+            page.lines({{"Fix", finding.fix}});
+        }
+    }
+    page.element(heading, "Threads");
+    page.table(threadsTable(run), 1);
+    page.element("p", "Where the time of the jobs went:");
+    page.table(jobSplitTable(run), 1);
+    page.lines(programLines(run));
+}
+
 void addRunSections(HtmlPage& page, const Run& run, bool alone) {
     const std::string heading = alone ? "h2" : "h3";
+    if (!run.threads.empty()) {
+        addProgramSections(page, run, heading);
+    }
     page.element(heading, "Statistics");
     TextTable statistics = statisticsTable(run);
     page.table(statistics, 1);

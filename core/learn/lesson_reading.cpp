@@ -87,6 +87,9 @@ LessonRun readLessonRun(const YamlEntry& entry) {
     if (test.has(key::peer)) { // it would name hosts and drive pins
         throw entry.at("test").complaint("A lesson cannot use a test that takes a peer.");
     }
+    if (test.has(key::launch)) {
+        throw entry.at("test").complaint("A lesson cannot use a test that can run a command.");
+    }
     entry.find("deadline").value_or(entry).blaming([&] { parseDeadline(run.deadline); });
     const YamlEntry settings = entry.at("set");
     for (const YamlEntry& setting : settings.members()) {

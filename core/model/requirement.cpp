@@ -47,9 +47,11 @@ Intent Requirement::intent() const {
 
 TypedSettings Requirement::settingsFor(const TestDescription& test) const {
     // The user's own tasks must be seen on whichever CPU they run.
-    const bool hasOwnThreads =
-        test.traits.sampling != Sampling::Recorded && test.traits.sampling != Sampling::Probed;
+    const bool hasOwnThreads = test.traits.sampling < Sampling::Recorded;
     TypedSettings settings;
+    if (!program.empty() && test.traits.sampling == Sampling::Jobs) {
+        settings["tasks"] = program;
+    }
     if (!cpus.empty() && hasOwnThreads && test.has(key::cpus)) {
         settings["cpus"] = cpus;
     }
@@ -64,10 +66,16 @@ TypedSettings Requirement::settingsFor(const TestDescription& test) const {
 
 Requirement Requirement::leftOpenBy(const Preset& preset) const {
     TypedSettings open = settingsFor(findTest(preset.test));
-    std::erase_if(open, [&](const auto& one) { return preset.settings.contains(one.first); });
-    return {open["interval"], preset.deadline.empty() ? deadline : "", open["cpus"],
+    std::erase_if(open, [&](const auto& one) {
+        return preset.settings.contains(one.first) ||
+               (one.first == "tasks" && preset.settings.contains("launch"));
+    });
+    return {open["interval"],
+            preset.deadline.empty() ? deadline : "",
+            open["cpus"],
             open["priority"],
-            preset.name.empty() && preset.loads.empty() ? loads : decltype(loads)()};
+            preset.name.empty() && preset.loads.empty() ? loads : decltype(loads)(),
+            open["tasks"]};
 }
 
 Requirement Requirement::leftOpenBy(const Requirement& other) const {

@@ -107,8 +107,12 @@ bool Run::apply(const Update& update) {
     if (update.to <= cursor) {
         return false;
     }
+    // A program's series appear during the run. After startOver, the later ones are still there.
+    const bool hasItsSeries = followsProgram()
+                                  ? update.slices.size() <= 2 * maxThreads + 2
+                                  : update.slices.size() == series.size() && update.series.empty();
     if (update.from != cursor || update.startNs != elapsedNs || state != RunState::Running ||
-        update.slices.size() != series.size()) {
+        !hasItsSeries) {
         throw protocolError(
             "The agent sent an update that does not continue from the previous one.");
     }
@@ -119,11 +123,18 @@ bool Run::apply(const Update& update) {
         throw protocolError("The agent sent more than a million readings.");
     }
     if (std::ranges::any_of(update.spikes,
-                            [&](const Spike& one) { return one.series >= series.size(); })) {
+                            [&](const Spike& one) { return one.series >= update.slices.size(); })) {
         throw protocolError("The agent sent a spike of a series that the run does not have.");
     }
     const std::int64_t widthNs = sliceWidthNs(update.endNs);
-    for (std::size_t i = 0; i < series.size(); ++i) {
+    series.resize(std::max(series.size(), update.slices.size()));
+    for (const auto& [position, info] : update.series) {
+        series.at(position).info = info;
+        series[position].tally.unknown.flags =
+            info.quantity == executionQuantity ? UnknownFields::MissedPeriods : 0U;
+    }
+    threads = update.threads.empty() ? threads : update.threads;
+    for (std::size_t i = 0; i < update.slices.size(); ++i) {
         const Moments& slice = update.slices[i].moments;
         Timeline& timeline = series[i].timeline;
         series[i].tally.merge(update.slices[i]);
@@ -167,6 +178,7 @@ void Run::startOver(std::span<const Update> replay) {
     events.clear();
     readings.clear();
     spikes.clear();
+    threads.clear();
 }
 
 std::string targetLabel(const std::string& target, bool received, const std::string& hostName) {

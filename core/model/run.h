@@ -61,11 +61,15 @@ struct Run {
     std::vector<Event> events;
     std::vector<Warning> warnings;
     std::vector<Reading> readings;
-    std::vector<Spike> spikes; ///< The worst first.
+    std::vector<Spike> spikes;          ///< The worst first.
+    std::vector<ThreadProfile> threads; ///< Of the program that it followed.
     Metrics metrics;
     RunChecks checks;
 
     [[nodiscard]] bool isImported() const { return origin == Origin::Imported; }
+    [[nodiscard]] bool followsProgram() const { return plan.traits().sampling == Sampling::Jobs; }
+    /// Whether a verdict is wanted. A program's threads have their periods as deadlines.
+    [[nodiscard]] bool hasDeadline() const { return deadline || followsProgram(); }
     [[nodiscard]] std::int64_t lengthNs() const { return elapsedNs - fromNs; }
     [[nodiscard]] bool hasTimeline() const { return !isImported(); }
 

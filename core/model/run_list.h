@@ -1,6 +1,7 @@
 // A list of runs, and the search through it.
 #pragma once
 
+#include "agent/common/catalog/catalog.h"
 #include "agent/common/verdict/verdict.h"
 #include "core/model/run_labels.h"
 
@@ -27,6 +28,9 @@ struct RunSummary {
     std::int64_t experiment = 0; ///< The one that it is a trial of, if any.
     std::string experimentName{};
 
+    [[nodiscard]] bool hasDeadline() const {
+        return deadline || traitsOfTest(test).sampling == Sampling::Jobs;
+    }
     bool operator==(const RunSummary&) const = default;
 };
 

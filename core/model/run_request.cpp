@@ -10,8 +10,11 @@ namespace {
 std::string nameFor(const RunPlan& plan) {
     const Settings& settings = plan.settings;
     const TestDescription& test = findTest(plan.test);
+    const std::string program = test.traits.sampling == Sampling::Jobs
+                                    ? settings.get(key::tasks) + settings.get(key::launch)
+                                    : "";
     std::vector<std::string> parts{
-        test.label +
+        (program.empty() ? test.label : "Program " + printable(program, 60)) +
         (settings.has(key::interval) ? " every " + exactTime(settings.get(key::interval)) : "")};
     const TypedSettings changed = changedSettings(test, settings);
     for (const auto& [name, words] : {std::pair("policy", ""),

@@ -43,7 +43,7 @@ Run runInRange(const Run& run, TimeSpan span, const std::vector<Tally>& tallies)
     part.elapsedNs = span.endNs;
     part.metrics.clear();
     for (std::size_t i = 0; i < part.series.size(); ++i) {
-        part.series[i].tally = tallies.at(i);
+        part.series[i].tally = i < tallies.size() ? tallies[i] : Tally();
         part.series[i].tally.unknown = run.series[i].tally.unknown;
         part.series[i].timeline.clear();
     }

@@ -105,7 +105,7 @@ void Fleet::follow(Watch& watch) {
     const RunController& controller = *watch.controller;
     if (const auto run = controller.run(); run && !watch.hadMissed.value_or(false)) {
         const bool isNew = watch.hadMissed.has_value(); // do not report a miss stored earlier
-        watch.hadMissed = run->deadline && verdictOf(*run) == Verdict::Missed;
+        watch.hadMissed = verdictOf(*run) == Verdict::Missed;
         if (isNew && *watch.hadMissed) {
             emit missed(*run);
         }

@@ -17,7 +17,8 @@ TargetStatus statusAfter(const Failure& failure) {
 TargetStatus statusOfRun(const Run& run) {
     const Judgement judgement = judgementOf(run);
     const Verdict verdict = judgement.verdict;
-    const std::string deadline = run.deadline ? exactTime(*run.deadline) : "";
+    const std::string deadline =
+        judgement.deadline ? exactTime(*judgement.deadline) : "its deadlines";
     const std::string detail = runTitle(run) + ". " + verdictWithMaximum(run) +
                                (run.failure ? ' ' + run.failure->message : "");
     if (run.state == RunState::Running) {
@@ -41,11 +42,11 @@ TargetStatus statusOfRun(const Run& run) {
     return {"Run " + std::to_string(run.id) + ' ' + stateName(run.state) +
                 (verdict == Verdict::Met      ? ", met " + deadline
                  : verdict == Verdict::Missed ? ", missed " + deadline
-                 : run.deadline               ? ", no verdict on " + deadline
+                 : run.hasDeadline()          ? ", no verdict on " + deadline
                                               : ""),
             verdict == Verdict::Missed || brokeOff(run.state) ? Tone::Bad
             : verdict == Verdict::Met                         ? Tone::Good
-            : run.deadline                                    ? Tone::Undecided
+            : run.hasDeadline()                               ? Tone::Undecided
                                                               : Tone::Quiet,
             detail};
 }

@@ -1,6 +1,7 @@
 #include "core/spikes/explanation.h"
 
 #include "core/spikes/stack.h"
+#include "core/spikes/timer_interrupts.h"
 #include "core/util/lists.h"
 
 #include <algorithm>
@@ -44,9 +45,19 @@ public:
         : m_spike(spike), m_segments(segmentsOf(spike)), m_result(result) {
         findLinks();
         findLimit();
-        if (const TraceEvent* waking = m_links.back().waking; has(waking, TraceEvent::InIrq)) {
+        const TraceEvent* waking = m_links.back().waking;
+        const bool byInterrupt = has(waking, TraceEvent::InIrq);
+        if (const auto& late = spike.lateStack; late && late->task != 0) {
+            result.stack = spike.stack;
+            result.stackOwner = taskIn(spike, late->task);
+            m_wasInUserSpace = spike.stack.empty();
+            if (byInterrupt && isOneInterrupt(waking->atNs, late->atNs)) {
+                findIrqsOff(*waking);
+            }
+        } else if (byInterrupt && !late) {
             result.stack = interruptedFrames(spike.stack);
             result.stackOwner = taskIn(spike, waking->task);
+            m_wasInUserSpace = interruptedUserSpace(spike.stack);
             findIrqsOff(*waking);
         }
     }
@@ -69,6 +80,13 @@ private:
                    event.atNs >= m_spike.startNs() && event.atNs <= untilNs;
         });
         return found == m_spike.events.end() ? nullptr : &*found;
+    }
+
+    [[nodiscard]] bool isOneInterrupt(std::int64_t oneNs, std::int64_t otherNs) const {
+        return std::ranges::none_of(m_spike.events, [&](const TraceEvent& event) {
+            return event.kind == TraceEvent::Kind::IrqEntry &&
+                   event.atNs > std::min(oneNs, otherNs) && event.atNs <= std::max(oneNs, otherNs);
+        });
     }
 
     void findLinks() {
@@ -212,7 +230,7 @@ private:
 
     /// Such a task is preempted on its return to user space, so it cannot have held the CPU.
     [[nodiscard]] bool wasInUserSpace(const TracedTask& task) const {
-        return task.id == m_result.stackOwner.id && interruptedUserSpace(m_spike.stack);
+        return task.id == m_result.stackOwner.id && m_wasInUserSpace;
     }
 
     void judgeWaiting(const TraceSegment& segment, const WaitLink& link, std::int64_t ns) {
@@ -256,18 +274,60 @@ private:
     std::map<int, std::int64_t> m_readySinceNs;
     const TraceSegment* m_irqsOff = nullptr;
     std::string m_limit;
+    bool m_wasInUserSpace = false; ///< The owner of the stack.
     bool m_timerFired = false;
     bool m_wasWoken = false;
     bool m_outranks = false; ///< The running task outranks the waiter, whatever its events say.
 };
 
+SpikePart spikePartOf(const JobPart& part) {
+    const TracedTask other{part.otherTid, part.other, part.otherPriority};
+    switch (part.state) {
+    case JobState::Running:
+        return {Blame::Running, {}, {}, part.ns};
+    case JobState::Waking:
+        return {Blame::Waking, {}, {}, part.ns};
+    case JobState::Faulting:
+        return {Blame::Faulting, part.place, {}, part.ns};
+    case JobState::Locked:
+        return {Blame::Lock, part.other, other, part.ns};
+    case JobState::Blocked:
+        return {Blame::Blocked,
+                part.call + (part.place.empty() ? "" : " on " + part.place),
+                {},
+                part.ns};
+    case JobState::Behind:
+        return {Blame::Behind, {}, {}, part.ns};
+    case JobState::Preempted:
+        break;
+    }
+    return part.way == JobPart::Way::Interrupt
+               ? SpikePart{Blame::Irq, part.other, {}, part.ns}
+               : SpikePart{Blame::Task, part.other.empty() ? "(several)" : part.other, other,
+                           part.ns};
+}
+
+/// The agent has already split a job into its parts.
+Explanation explainJob(const Spike& spike, const JobTrace& job) {
+    Explanation result;
+    result.parts = transformed(job.parts, spikePartOf);
+    std::ranges::stable_sort(result.parts, std::greater(), &SpikePart::ns);
+    result.cause = result.parts.at(0);
+    result.waiter = {spike.task, job.name, job.priority};
+    return result;
+}
+
 } // namespace
 
 Explanation explain(const Spike& spike) {
+    if (spike.job) {
+        return explainJob(spike, *spike.job);
+    }
     Explanation result;
     if (spike.task != 0) {
         result.waiter = taskIn(spike, spike.task);
-        SpikeJudge(spike, result).judge();
+        const Spike whole = withTimerInterrupts(spike);
+        SpikeJudge(whole, result).judge();
     } else {
         result.course = {{.ns = spike.latencyNs}};
     }
@@ -296,8 +356,10 @@ Explanation explain(const Spike& spike) {
 }
 
 std::string blameName(Blame blame) {
-    constexpr std::array names{"task",      "kernel-section", "irq",        "softirq", "irqs-off",
-                               "idle-exit", "throttling",     "timer-late", "own",     "unknown"};
+    constexpr std::array names{"task",     "kernel-section", "irq",        "softirq",
+                               "irqs-off", "idle-exit",      "throttling", "running",
+                               "waking",   "faulting",       "lock",       "blocked",
+                               "behind",   "timer-late",     "own",        "unknown"};
     return names.at(static_cast<std::size_t>(blame));
 }
 

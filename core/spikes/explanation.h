@@ -15,6 +15,13 @@ enum class Blame {
     IrqsOff,
     IdleExit,
     Throttling,
+    // These six are only for jobs.
+    Running,
+    Waking,
+    Faulting,
+    Lock,
+    Blocked,
+    Behind,
     // The rest say where the time went, and not why.
     TimerLate,
     Own,
@@ -34,7 +41,8 @@ struct SpikePart {
 };
 
 struct Explanation {
-    /// The parts in time order, from the spike's start to its end. Each `ns` is a length.
+    /// The parts in time order, from the spike's start to its end. Each `ns` is a length. A job has
+    /// none.
     std::vector<SpikePart> course;
     std::vector<SpikePart> parts; ///< The same added up, with the largest first.
     /// The largest part, or if most of the time has no known cause, all of that time.

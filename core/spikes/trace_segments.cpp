@@ -1,5 +1,7 @@
 #include "core/spikes/trace_segments.h"
 
+#include "core/spikes/timer_interrupts.h"
+
 #include <algorithm>
 #include <map>
 
@@ -7,11 +9,6 @@ namespace latlab {
 namespace {
 
 using EventKind = TraceEvent::Kind;
-
-/// The timers that every cycle has are part of their interrupt. Any other is worth naming.
-bool isRoutineTimer(const std::string& function) {
-    return function.empty() || function == "hrtimer_wakeup" || function.starts_with("tick_");
-}
 
 class CpuFollower {
 public:
@@ -62,7 +59,9 @@ private:
             break;
         case EventKind::Timer:
             if (!m_irqs.empty()) {
-                m_irqs.back().second = isRoutineTimer(event.name) ? "" : " (" + event.name + ')';
+                m_irqs.back().second = event.name == alarmFunction  ? " (taking the stack)"
+                                       : isRoutineTimer(event.name) ? ""
+                                                                    : " (" + event.name + ')';
             }
             break;
         case EventKind::SoftirqEntry: // it belongs to a task, since PREEMPT_RT can preempt it
@@ -146,7 +145,7 @@ std::string TracedTask::priorityText() const {
         return {};
     }
     if (*priority < 0 || *priority >= firstNormalPriority) {
-        return *priority < 0 ? "deadline" : "ordinary";
+        return *priority < 0 ? "deadline" : "normal";
     }
     return ((flags & TraceEvent::Fifo) != 0         ? "FIFO "
             : (flags & TraceEvent::RoundRobin) != 0 ? "RR "

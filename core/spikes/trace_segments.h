@@ -14,7 +14,7 @@ struct TracedTask {
     std::uint16_t flags = 0;
 
     [[nodiscard]] bool isIrqThread() const { return name.starts_with("irq/"); }
-    /// Such as "FIFO 99" or "ordinary"; empty if it is not known.
+    /// Such as "FIFO 99" or "normal"; empty if it is not known.
     [[nodiscard]] std::string priorityText() const;
 
     bool operator==(const TracedTask&) const = default;

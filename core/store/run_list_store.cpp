@@ -52,7 +52,7 @@ std::vector<RunSummary> RunListStore::listRuns() {
              false,
              row.integer(20),
              experimentNames[row.integer(20)]});
-        if (runs.back().deadline && row.isColumnNull(18)) {
+        if (runs.back().hasDeadline() && row.isColumnNull(18)) {
             unjudged.push_back(runs.size() - 1);
         }
     }

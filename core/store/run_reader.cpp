@@ -139,6 +139,8 @@ bool RunReader::isAbandoned(std::int64_t id) {
 
 Run RunReader::loadRun(std::int64_t id, Detail detail) {
     const bool abandoned = isAbandoned(id);
+    Query snapshot(sql(), "SELECT 1 FROM runs"); // a running run may gain series meanwhile
+    snapshot.executeStep();
     Run run = readRun(id, detail);
     if (detail != Detail::Statistics) {
         run.readings = readReadings(sql(), id);
@@ -146,6 +148,7 @@ Run RunReader::loadRun(std::int64_t id, Detail detail) {
     run.detached = TargetStore(database()).readDetachment(id);
     run.checks = CheckStore(database()).readChecks(id);
     run.spikes = SpikeStore(database()).readSpikes(run);
+    run.threads = SpikeStore(database()).readThreads(run);
     if (abandoned) {
         run.state = RunState::Interrupted;
         run.failure = brokenFailure("interrupted",

@@ -18,15 +18,17 @@ namespace latlab {
 namespace {
 
 constexpr const char* unjudgedRuns =
-    "SELECT id FROM runs WHERE verdict IS NULL AND deadline_ns IS NOT NULL AND state != 'running'";
+    "SELECT id FROM runs WHERE verdict IS NULL AND (deadline_ns IS NOT NULL OR own_deadlines) AND "
+    "state != 'running'";
 
 std::optional<std::string> failureColumn(const std::optional<Failure>& failure) {
     return failure ? std::optional(dumped(toJson(*failure))) : std::nullopt;
 }
 
-void insertSeries(SQLite::Database& database, std::int64_t id, const Run& run) {
-    Query insert(database, "INSERT INTO series (run, position, key, name, quantity, in_force, "
-                           "cpu, tally) VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
+void writeSeries(SQLite::Database& database, std::int64_t id, const Run& run) {
+    Query insert(database,
+                 "INSERT OR REPLACE INTO series (run, position, key, name, quantity, in_force, "
+                 "cpu, tally) VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
     std::int64_t position = 0;
     for (const auto& [info, tally, timeline] : run.series) {
         insert.execWith(id, position++, info.key, info.name, info.quantity,
@@ -46,18 +48,19 @@ void insertEvent(SQLite::Database& database, std::int64_t id, const Event& event
 std::int64_t RunWriter::insertRun(const Run& run) {
     executeSql(sql(),
                "INSERT INTO runs (uuid, name, started_at, origin, test, settings, "
-               "loads, in_force, warnings, deadline_ns, state) "
-               "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'running')",
+               "loads, in_force, warnings, deadline_ns, own_deadlines, state) "
+               "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'running')",
                run.uuid, run.name, run.startedAt, nameIn(originNames, run.origin), run.plan.test,
                dumped(toJson(run.plan.settings)), dumped(toJson(run.plan.loads)),
-               dumped(toJson(run.effective)), dumped(toJson(run.warnings)), run.deadline);
+               dumped(toJson(run.effective)), dumped(toJson(run.warnings)), run.deadline,
+               run.followsProgram());
     const std::int64_t id = sql().getLastInsertRowid();
     Query target(sql(), "INSERT INTO run_targets (run, position, name, facts) VALUES (?, ?, ?, ?)");
     target.execWith(id, 0, run.target, dumped(run.facts));
     if (run.peer) {
         target.execWith(id, 1, run.peer->name, dumped(run.peer->facts));
     }
-    insertSeries(sql(), id, run);
+    writeSeries(sql(), id, run);
     RunListStore(database()).relabel(id, {run.name, run.tags, run.notes});
     return id;
 }
@@ -72,6 +75,7 @@ std::int64_t RunWriter::insertWhole(const WholeRun& whole) {
     }
     insertReadings(sql(), run.id, run.readings);
     SpikeStore(database()).addSpikes(run.id, run.spikes);
+    SpikeStore(database()).writeThreads(run.id, run.threads);
     insertSlices(sql(), run.id, whole.slices);
     if (whole.snapshot) {
         CheckStore(database()).writeChecks(run.id, run.checks, *whole.snapshot);
@@ -134,7 +138,7 @@ std::int64_t RunWriter::append(std::int64_t id, std::span<const Update> updates,
     Run run = RunReader(database()).readProgress(id);
     if (replace) { // the peaks stay, since adding one twice does no harm
         run.startOver(updates);
-        for (const std::string table : {"slices", "events", "readings", "spikes"}) {
+        for (const std::string table : {"slices", "events", "readings", "spikes", "run_threads"}) {
             sql().exec("DELETE FROM " + table + " WHERE run = " + std::to_string(id));
         }
     }
@@ -144,7 +148,11 @@ std::int64_t RunWriter::append(std::int64_t id, std::span<const Update> updates,
         if (!run.apply(update)) {
             continue;
         }
-        for (std::size_t i = 0; i < slices.size(); ++i) {
+        slices.resize(run.series.size());
+        if (!update.series.empty()) {
+            writeSeries(sql(), id, run);
+        }
+        for (std::size_t i = 0; i < update.slices.size(); ++i) {
             if (update.slices[i].moments.samples > 0) {
                 slices[i].push_back({update.startNs, update.endNs, update.slices[i]});
             }
@@ -162,6 +170,7 @@ std::int64_t RunWriter::append(std::int64_t id, std::span<const Update> updates,
     }
     SpikeStore(database())
         .addSpikes(id, run.spikes); // only the new ones, since readProgress leaves spikes out
+    SpikeStore(database()).writeThreads(id, run.threads);
     writeProgress(run);
     judgeEndedRuns();
     transaction.commit();

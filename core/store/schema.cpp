@@ -33,10 +33,11 @@ CREATE TABLE runs (
     -- These two repeat the verdict, for listing. They are NULL until a run with a deadline has
     -- ended and been judged. A migration that goes with a change of the rules sets them to NULL.
     verdict     TEXT,
-    verdict_quantity TEXT
+    verdict_quantity TEXT,
+    own_deadlines INTEGER NOT NULL DEFAULT 0 -- its series have them, in in_force
 );
 CREATE INDEX unjudged_runs ON runs (id)
-    WHERE verdict IS NULL AND deadline_ns IS NOT NULL AND state != 'running';
+    WHERE verdict IS NULL AND (deadline_ns IS NOT NULL OR own_deadlines) AND state != 'running';
 CREATE TABLE run_targets (
     run      INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
     position INTEGER NOT NULL,
@@ -128,7 +129,8 @@ CREATE TABLE spikes (
     run             INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
     latency_ns      INTEGER NOT NULL,
     below_threshold INTEGER NOT NULL,
-    spike           BLOB NOT NULL -- compressed JSON
+    spike           BLOB NOT NULL, -- compressed JSON
+    slot            INTEGER -- of a job, which replaces the one that had it
 );
 CREATE INDEX spikes_by_run ON spikes (run, latency_ns);
 CREATE TABLE detached_runs (
@@ -177,6 +179,10 @@ CREATE TABLE requirements (
     target      TEXT PRIMARY KEY, -- its name, whether it is saved or not
     requirement TEXT NOT NULL -- JSON
 );
+CREATE TABLE run_threads (
+    run     INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    threads BLOB NOT NULL -- compressed JSON
+);
 )sql";
 
 constexpr std::array migrations{R"sql(
@@ -189,6 +195,17 @@ CREATE INDEX unjudged_runs ON runs (id)
 CREATE TABLE requirements (
     target      TEXT PRIMARY KEY, -- its name, whether it is saved or not
     requirement TEXT NOT NULL -- JSON
+);
+)sql",
+                                R"sql(
+ALTER TABLE runs ADD COLUMN own_deadlines INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE spikes ADD COLUMN slot INTEGER;
+DROP INDEX unjudged_runs;
+CREATE INDEX unjudged_runs ON runs (id)
+    WHERE verdict IS NULL AND (deadline_ns IS NOT NULL OR own_deadlines) AND state != 'running';
+CREATE TABLE run_threads (
+    run     INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    threads BLOB NOT NULL -- compressed JSON
 );
 )sql"};
 

@@ -1,5 +1,6 @@
 #include "core/store/spike_store.h"
 
+#include "agent/common/wire/program_json.h"
 #include "agent/common/wire/spike_json.h"
 #include "core/store/packed_json.h"
 #include "core/store/query.h"
@@ -10,10 +11,15 @@ void SpikeStore::addSpikes(std::int64_t id, const std::vector<Spike>& spikes) {
     if (spikes.empty()) {
         return;
     }
-    Query insert(
-        sql(), "INSERT INTO spikes (run, latency_ns, below_threshold, spike) VALUES (?, ?, ?, ?)");
+    Query insert(sql(), "INSERT INTO spikes (run, latency_ns, below_threshold, spike, slot) VALUES "
+                        "(?, ?, ?, ?, ?)");
     for (const Spike& spike : spikes) {
-        insert.execWith(id, spike.latencyNs, spike.belowThreshold, Blob{packedJson(toJson(spike))});
+        const auto slot = spike.job ? std::optional(spike.job->slot) : std::nullopt;
+        if (slot) {
+            executeSql(sql(), "DELETE FROM spikes WHERE run = ? AND slot = ?", id, slot);
+        }
+        insert.execWith(id, spike.latencyNs, spike.belowThreshold, Blob{packedJson(toJson(spike))},
+                        slot);
     }
     for (const auto& [which, kept] :
          {std::pair<std::string, std::size_t>("below_threshold", 1), {"1", maxSpikes}}) {
@@ -36,6 +42,19 @@ std::vector<Spike> SpikeStore::readSpikes(const Run& run) {
         }
     }
     return spikes;
+}
+
+void SpikeStore::writeThreads(std::int64_t id, const std::vector<ThreadProfile>& threads) {
+    if (!threads.empty()) {
+        executeSql(sql(), "INSERT OR REPLACE INTO run_threads (run, threads) VALUES (?, ?)", id,
+                   Blob{packedJson(toJson(threads))});
+    }
+}
+
+std::vector<ThreadProfile> SpikeStore::readThreads(const Run& run) {
+    Query row(sql(), "SELECT threads FROM run_threads WHERE run = ?", run.id);
+    return row.executeStep() ? threadsFrom(unpackedJson(row.getColumn(0)), run.series.size())
+                             : std::vector<ThreadProfile>();
 }
 
 } // namespace latlab

@@ -12,6 +12,10 @@ public:
 
     void addSpikes(std::int64_t id, const std::vector<Spike>& spikes);
     std::vector<Spike> readSpikes(const Run& run);
+
+    /// Replaces those that are stored, unless there are none.
+    void writeThreads(std::int64_t id, const std::vector<ThreadProfile>& threads);
+    std::vector<ThreadProfile> readThreads(const Run& run);
 };
 
 } // namespace latlab

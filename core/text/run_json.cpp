@@ -6,6 +6,7 @@
 #include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
 #include "core/model/finding_json.h"
+#include "core/text/program_text.h"
 #include "core/text/spike_text.h"
 
 namespace latlab {
@@ -28,7 +29,8 @@ Json partObject(const SpikePart& part) {
     return {{"kind", blameName(part.blame)},
             {"name", part.isCause() ? Json(part.name) : Json()},
             {"tid", part.task.id != 0 ? Json(part.task.id) : Json()},
-            {"priority", priority.empty() ? Json() : Json(priority)},
+            {"priority",
+             priority.empty() ? Json() : Json(priority == "normal" ? "ordinary" : priority)},
             {"time_ns", part.ns}};
 }
 
@@ -138,8 +140,8 @@ Json runObject(const Run& run) {
         {"detached", run.detached.has_value()},
         {"total", statisticsObject(run.total())},
         {"series", Json::array()},
-        {"verdict_quantity", run.deadline ? Json(judgement.quantity) : Json()},
-        {"verdict_max_ns", run.deadline ? orNull(judgement.maxNs) : Json()},
+        {"verdict_quantity", run.hasDeadline() ? Json(judgement.quantity) : Json()},
+        {"verdict_max_ns", run.hasDeadline() ? orNull(judgement.maxNs) : Json()},
         {"evidence", claim.evidence.empty() ? Json()
                                             : Json{{"statement", claim.evidence},
                                                    {"supports", claim.supports},
@@ -154,6 +156,7 @@ Json runObject(const Run& run) {
         {"spikes", Json::array()}};
     addVerdictKeys(judgement, json);
     addSpikeObjects(run, json);
+    addProgramKeys(run, json);
     json["total"]["max_is_lower_bound"] = run.maxIsLowerBound();
     for (const Series& series : run.series) {
         json["series"].push_back(seriesObject(series));

@@ -106,8 +106,10 @@ std::vector<std::string> summaryRow(const RunSummary& run) {
             run.warningIds,
             run.imported && run.elapsedNs == 0 ? "–" : lengthText(run.elapsedNs),
             maximumText(run.maxNs, run.maxIsLowerBound),
-            run.deadline ? exactTime(*run.deadline) + ' ' + outcome : "–",
-            run.deadline ? quantityName(run.quantity, run.test) : ""};
+            run.deadline        ? exactTime(*run.deadline) + ' ' + outcome
+            : run.hasDeadline() ? outcome
+                                : "–",
+            run.hasDeadline() ? quantityName(run.quantity, run.test) : ""};
 }
 
 std::vector<std::pair<std::string, std::string>> conditionLines(const Run& run) {

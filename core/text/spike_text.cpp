@@ -43,7 +43,7 @@ std::string causeClause(const Explanation& explanation) {
         return taskSubject(task) + " ran for " + time;
     case Blame::KernelSection:
         return taskSubject(task) + " held the CPU in the kernel for " + time +
-               (frame.empty() ? "" : "; the wake-up found it in " + frame);
+               (frame.empty() ? "" : ", in " + frame);
     case Blame::IrqsOff:
         return taskSubject(task) + " kept interrupts off for " + time +
                (frame.empty() ? "" : ", in " + frame);
@@ -56,6 +56,26 @@ std::string causeClause(const Explanation& explanation) {
         return "the CPU took " + time + " to leave idle (" + name + ')';
     default:
         return name + " throttled the task for " + time;
+    }
+}
+
+std::string jobClause(const SpikePart& part) {
+    const std::string time = roundedNs(part.ns);
+    switch (part.blame) {
+    case Blame::Running:
+        return "ran for " + time;
+    case Blame::Waking:
+        return "woke up " + time + " late";
+    case Blame::Faulting:
+        return "spent " + time + " in page faults";
+    case Blame::Lock:
+        return "waited " + time + " for " + (part.name.empty() ? "a lock" : part.name);
+    case Blame::Blocked:
+        return "slept for " + time + " in " + part.name;
+    case Blame::Behind:
+        return "began " + time + " late, behind earlier jobs";
+    default:
+        return "lost the CPU to " + part.name + " for " + time;
     }
 }
 
@@ -84,6 +104,10 @@ std::vector<std::string> hintLines(const Spike& spike) {
 
 std::string spikeSentence(const Spike& spike, const Explanation& explanation) {
     const SpikePart& cause = explanation.cause;
+    if (spike.job) {
+        return roundedNs(spike.latencyNs) + ": a job of " + spike.job->name + ' ' +
+               jobClause(cause);
+    }
     return roundedNs(spike.latencyNs) + ": " +
            (!cause.isCause()
                 ? unknownClause(spike, explanation)
@@ -93,6 +117,13 @@ std::string spikeSentence(const Spike& spike, const Explanation& explanation) {
 
 std::string spikeRemark(const Run& run, const Spike& spike, const Explanation& explanation) {
     const Blame blame = explanation.cause.blame;
+    if (const auto& job = spike.job) {
+        const std::int64_t spareNs = job->deadlineNs - spike.latencyNs;
+        return (job->deadlineNs == 0 ? "It has no deadline."
+                : spareNs < 0        ? "It missed its deadline by " + roundedNs(-spareNs) + '.'
+                              : "It met its deadline with " + roundedNs(spareNs) + " to spare.") +
+               (job->isThinned ? " The schedule leaves out some of what ran." : "");
+    }
     if (!spike.hints.empty()) {
         return "Hints only: the counters show what happened around the spike, not what caused it.";
     }
@@ -147,6 +178,18 @@ std::string partText(const SpikePart& part) {
         return "Leaving idle (" + part.name + ')';
     case Blame::Throttling:
         return "Throttled by " + part.name;
+    case Blame::Running:
+        return "Running";
+    case Blame::Waking:
+        return "Waking up";
+    case Blame::Faulting:
+        return "Page faults";
+    case Blame::Lock:
+        return "Waiting for " + (part.name.empty() ? "a lock" : task);
+    case Blame::Blocked:
+        return "Asleep in " + part.name;
+    case Blame::Behind:
+        return "Behind earlier jobs";
     case Blame::TimerLate:
         return "Timer interrupt late";
     case Blame::Own:
@@ -159,6 +202,9 @@ std::string partText(const SpikePart& part) {
 std::string helpfulCheck(const Run& run, const Explanation& explanation) {
     const SpikePart& cause = explanation.cause;
     const bool isOrdinary = explanation.waiter.priority >= firstNormalPriority;
+    if (run.followsProgram()) { // its findings have the fixes
+        return {};
+    }
     switch (cause.blame) {
     case Blame::Task:
         return isOrdinary ? "priority" : "competing-tasks";
@@ -220,7 +266,8 @@ TextTable causesTable(const Run& run, std::span<const RankedCause> ranking) {
 std::string spikeCountText(const Run& run) {
     const auto threshold = run.metrics.find(spikeThresholdMetric);
     if (threshold == run.metrics.end()) {
-        return {};
+        return run.followsProgram() ? "Each thread's worst jobs are kept, with their surroundings."
+                                    : "";
     }
     if (run.totalMoments().samples == 0) {
         return "There is no sample to explain.";

@@ -94,13 +94,10 @@ TEST_CASE("what explaining adds to a sample") {
                    1e3;
         };
         const double plain = medianWith({});
-        const double bare = medianWith({"--explain-above", "auto", "--set", "explain_stacks=off"});
-        const double whole = medianWith({"--explain-above", "auto"});
-        std::printf("Median, %s: %.1f µs untraced, %.1f µs explained without stacks (%.2f times), "
-                    "%.1f µs with (%.2f times)\n",
-                    load.empty() ? "idle" : "scheduler load", plain, bare, bare / plain, whole,
-                    whole / plain);
-        CHECK(bare > plain);
+        const double explained = medianWith({"--explain-above", "auto"});
+        std::printf("Median, %s: %.1f µs untraced, %.1f µs explained (%.2f times)\n",
+                    load.empty() ? "idle" : "scheduler load", plain, explained, explained / plain);
+        CHECK(explained / plain <= 1.6);
     }
 }
 
@@ -140,4 +137,26 @@ TEST_CASE("what recording costs at 1,000 wake-ups a second") {
     // speed.
     CHECK(costs["hist"] - status["hist"] < std::min(recipes, 2.7));
     CHECK(costs["tracepoints"] < std::min(recipes, 2.7));
+}
+
+TEST_CASE("what following a program costs at 1,000 jobs a second") {
+    const Scratch scratch;
+    const Board board({"--counted"});
+    board.shell("cat >/bin/subject; chmod +x /bin/subject", built("subject"));
+    const double whole = spareIn(board.shell("subject spare"));
+    const std::string loop = "cyclictest -q -m -p90 -i1000 -l5500";
+    const double alone = spareIn(board.shell(loop + " >/dev/null & subject spare; wait"));
+    const auto costOf = [&](const Words& test) {
+        board.shell("(until pidof cyclictest; do sleep 0.5; done; sleep 1; subject spare "
+                    ">/tmp/spare) >/dev/null 2>&1 &");
+        const Json run = board.run(test + Words{"--duration", "5s"}).json();
+        CHECK(run["total"]["samples"] > 4500);
+        return (alone - spareIn(board.shell("cat /tmp/spare; rm /tmp/spare"))) / whole * 100;
+    };
+    const double following = costOf({"--test", "application", "--set", "launch=" + loop});
+    const double recording = costOf(
+        {"--test", "wakeup", "--set", "source=tracepoints", "--load", "command:run=" + loop});
+    std::printf("Following a program: %.2f%% of the CPU, %.2f times recording its wake-ups\n",
+                following, following / recording);
+    CHECK(following < 4);
 }

@@ -96,3 +96,22 @@ TEST_CASE("without root the guide does what it can and says what it cannot", "[l
     CHECK_THAT(guide["steps"][3]["change"].get<std::string>(),
                has("Pin the thread to CPU 1.") && has("needs root"));
 }
+
+TEST_CASE("the guide judges the jobs of the program that the requirement names", "[long]") {
+    const Scratch scratch;
+    const Board board({"--kernel", "plain", "--append", "preempt=full"});
+    board.shell("cat >/bin/faulty; chmod +x /bin/faulty", built("faulty"));
+    board.shell("setsid faulty inversion >/dev/null 2>&1 </dev/null &");
+    const Outcome outcome =
+        board.latlab({"tune", "guide", "--yes", "--interval", "10ms", "--deadline", "15ms",
+                      "--duration", "200ms", "--cpus", "0", "--process", "faulty"});
+    const Json guide = outcome.json();
+    CAPTURE(outcome.errors);
+    CHECK(outcome.status == 1);
+    CHECK_THAT(guide["summary"].get<std::string>(),
+               has("control missed its 15 ms deadline") && has("Fix: "));
+    const Json confirmed =
+        latlabSays({"show", guide["confirmation"]["run"].dump(), "--json"}).json();
+    CHECK(confirmed["test"] == "application");
+    CHECK_THAT(confirmed["findings"].dump(), has("priority-inversion"));
+}

@@ -74,6 +74,7 @@ const std::vector<VerdictRow> verdictRows{
      "latency"},
     {"wakeup", "--set source=tracepoints --set tasks=cyclictest",
      stalls | TaskMissing | TaskNeverWoken | TaskEnds | Preempted, "latency"},
+    {"application", "--set tasks=cyclictest", stalls | anyTests, "response_time"},
     {"probe", "--set probes=control",
      stalls | anyTests | ProbeMissing | ProbeCloses | ProbeComesLate, "response_time"},
     // The responder or the sender is ready before the peer begins to time, so their stall is in the
@@ -286,14 +287,13 @@ TEST_CASE("a recording counts a wait that began before its trace did", "[long]")
     // Throttling leaves the agent half of the CPU, while the hog keeps cyclictest from all of it.
     board.shell(
         "cd /proc/sys/kernel; echo 5000 >sched_rt_runtime_us; echo 10000 >sched_rt_period_us");
-    for (const std::string source : {"hist", "tracepoints"}) {
-        CAPTURE(source);
+    for (const std::string test :
+         {"wakeup --set source=hist", "wakeup --set source=tracepoints", "application"}) {
+        CAPTURE(test);
         board.shell("chrt -f 70 sh -c 'while :; do :; done' >/dev/null 2>&1 & echo $! >/tmp/hog");
-        const Outcome outcome =
-            board.run(wordsOf("--test wakeup --set tasks=cyclictest --duration 1s --deadline 100ms "
-                              "--set source=" +
-                              source) +
-                      commandLoad("sleep 0.3; kill -9 $(cat /tmp/hog)"));
+        const Outcome outcome = board.run(
+            wordsOf("--set tasks=cyclictest --duration 1s --deadline 100ms --test " + test) +
+            commandLoad("sleep 0.3; kill -9 $(cat /tmp/hog)"));
         CHECK(outcome.status == 1);
         CHECK(outcome.json()["total"]["max_ns"] > 300'000'000);
         CHECK(outcome.json()["total"]["samples"] > 100);

@@ -6,12 +6,13 @@
 #include "agent/trace/trace_pipe.h"
 #include "core/analysis/conditions.h"
 #include "core/analysis/rebin.h"
+#include "core/analysis/response_estimate.h"
 #include "core/analysis/statistics.h"
 #include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
 #include "core/checks/interrupts.h"
 #include "core/model/target.h"
-#include "core/spikes/lanes.h"
+#include "core/spikes/schedule.h"
 #include "core/text/cyclictest_line.h"
 #include "core/text/spike_text.h"
 
@@ -32,7 +33,10 @@ void takeIn(Run& run, const std::string& line) {
     }
     verdictSentence(run);
     loadSpans(run);
-    for (const char* test : {"jitter", "noise", "irq", "hardware", "inversion", "wakeup"}) {
+    estimateResponses(run);
+    // The last stays, so that the next update may add series.
+    for (const char* test :
+         {"jitter", "noise", "irq", "hardware", "inversion", "wakeup", "application"}) {
         run.plan.test = test;
         testSentence(run);
     }
@@ -43,7 +47,7 @@ void takeIn(Run& run, const std::string& line) {
         const Explanation explanation = explain(spike);
         spikeSentence(spike, explanation);
         spikeRemark(run, spike, explanation);
-        lanesOf(spike, spike.startNs(), spike.atNs);
+        scheduleOf(spike);
     }
     if (statistics.maxNs && statistics.minNs) {
         barCounts(total, barEdges(static_cast<double>(*statistics.minNs),

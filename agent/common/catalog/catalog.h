@@ -30,7 +30,8 @@ enum class Sampling {
     Stimulated, ///< Like Periodic, but the peer starts each cycle.
     GapsOnly,   ///< Only a delay above the threshold is a sample.
     Recorded,   ///< The user's tasks give samples on whichever CPUs they wake.
-    Probed      ///< The user's loop gives samples at its own pace.
+    Probed,     ///< The user's loop gives samples at its own pace.
+    Jobs        ///< Each thread of the user's program gets series, and a deadline of its own.
 };
 
 /// What the sentence under a result reports beyond the statistics that all tests share.
@@ -45,7 +46,8 @@ enum class Summary {
     Falls,
     WorstTask,
     LoopStages,
-    LostPackets
+    LostPackets,
+    Findings
 };
 
 struct TestTraits {

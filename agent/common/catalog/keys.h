@@ -36,6 +36,7 @@ inline constexpr Key<std::string> folder{"folder"};
 inline constexpr Key<Nanoseconds> hold{"hold"};
 inline constexpr Key<Nanoseconds> interval{"interval"};
 inline constexpr Key<std::string> kind{"kind"};
+inline constexpr Key<std::string> launch{"launch"};
 inline constexpr Key<std::string> link{"link"};
 inline constexpr Key<std::string> listen{"listen"};
 inline constexpr Key<bool> loopback{"loopback"};
@@ -71,6 +72,7 @@ inline constexpr Key<Nanoseconds> work{"work"};
 inline constexpr Key<std::int64_t> workers{"workers"};
 
 // Settings that only the agent sets, in events and among the effective settings.
+inline constexpr Key<Nanoseconds> deadline{"deadline"};
 inline constexpr Key<std::string> explainedBy{"explained_by"};
 inline constexpr Key<Nanoseconds> latency{"latency"};
 inline constexpr Key<std::string> ranOn{"ran_on"};

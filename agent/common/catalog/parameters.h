@@ -23,6 +23,8 @@ struct Parameter {
     /// The parameter applies only to these kinds of link. Empty if it always applies.
     std::vector<std::string> links{};
     bool isLength = false; ///< A time that parseLength reads.
+    /// What a form offers for a text.
+    enum class Offers { Nothing, Targets, Processes } offers = Offers::Nothing;
 
     [[nodiscard]] bool countsWith(const std::string& link) const;
 };

@@ -58,6 +58,11 @@ const LoadPlan* loadWith(const std::vector<LoadPlan>& loads, bool LoadTraits::*t
     return found == loads.end() ? nullptr : &*found;
 }
 
+bool RunPlan::runsCommand() const {
+    return loadWith(loads, &LoadTraits::runsCommand) != nullptr ||
+           !settings.valueOr(key::launch, "").empty();
+}
+
 std::optional<Nanoseconds> parseDeadline(const std::string& text) {
     if (trimmed(text).empty()) {
         return std::nullopt;

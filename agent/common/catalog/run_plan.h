@@ -19,6 +19,8 @@ struct RunPlan {
     std::vector<LoadPlan> loads;
 
     [[nodiscard]] TestTraits traits() const { return traitsOfTest(test); }
+    /// A file from elsewhere must not start such a plan.
+    [[nodiscard]] bool runsCommand() const;
 };
 
 inline bool hasEnd(const RunPlan& plan) {

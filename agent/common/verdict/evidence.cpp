@@ -37,6 +37,9 @@ constexpr auto gapKinds = std::to_array<GapKind>({
     {"task-ended", "a task ended early"},
     {"task-stopped", "a task was stopped"},
     {"thread-not-recorded", "a thread of the program was not recorded"},
+    {"no-deadline", "a thread has no deadline"},
+    {"no-jobs", "there are no jobs to judge"},
+    {"loop-changed", "a thread changed its loop"},
     {"probe-silent", "a probe reported no cycle", true},
     {"probe-late", "a probe appeared late"},
     {"probe-closed", "a probe was closed early"},
@@ -251,6 +254,22 @@ private:
         }
     }
 
+    void checkThreads(bool hasSamples) {
+        if (!hasSamples) {
+            addLack("no-jobs",
+                    "No thread with a period or a deadline has finished a job. A thread needs a "
+                    "loop in which it waits for work. If it has no period, give a deadline.");
+            return;
+        }
+        for (const RunEvidence::Series& series : m_run.series) {
+            if (m_run.isJudged(series) && !m_run.deadlineOf(series)) {
+                add("no-deadline", "The real-time thread " + inQuotes(series.info.name) +
+                                       " has no period. Give it a deadline: for all threads, or "
+                                       "as NAME=TIME in the setting deadlines.");
+            }
+        }
+    }
+
     void checkSamples() {
         bool hasSamples = false;
         std::vector<std::string> empty;
@@ -264,6 +283,8 @@ private:
         if (m_sampling == Sampling::GapsOnly) {
             checkQuietSampler(hasSamples);
             checkSpins();
+        } else if (m_sampling == Sampling::Jobs) {
+            checkThreads(hasSamples);
         } else if (m_sampling == Sampling::Recorded) { // its tasks need not visit every CPU
             if (!hasSamples && !m_run.hasWarning("task-not-found")) {
                 addLack("task-not-woken", "None of the chosen tasks was woken on the chosen CPUs.");
@@ -337,6 +358,11 @@ bool RunEvidence::isJudged(const Series& one) const {
     const std::string& quantity = one.info.quantity;
     return isPrimary(one) || quantity == responseTimeQuantity || quantity == holdUpQuantity ||
            quantity == preemptedQuantity;
+}
+
+std::optional<Nanoseconds> RunEvidence::deadlineOf(const Series& one) const {
+    const Nanoseconds own(one.info.effective.nsOf(key::deadline));
+    return own.count() > 0 ? std::optional(own) : deadline;
 }
 
 bool RunEvidence::hasWarning(std::string_view id) const {

@@ -12,6 +12,10 @@ inline constexpr const char* responseTimeQuantity = "response_time";
 inline constexpr const char* holdUpQuantity = "hold_up";
 inline constexpr const char* preemptedQuantity = "preempted";
 
+/// These two are not covered: a job's CPU time, and the response time of a thread with no deadline.
+inline constexpr const char* executionQuantity = "execution_time";
+inline constexpr const char* backgroundQuantity = "background_time";
+
 /// How many of the chosen CPUs the hwlat tracer has not sampled.
 inline constexpr const char* unsampledCpusMetric = "cpus_unsampled";
 /// How many spins the hwlat tracer has made.
@@ -48,6 +52,12 @@ struct RunEvidence {
     }
     /// Whether the deadline covers the series.
     [[nodiscard]] bool isJudged(const Series& one) const;
+    /// Whether a verdict is wanted. A program's threads have their periods as deadlines.
+    [[nodiscard]] bool hasDeadline() const {
+        return deadline || plan.traits().sampling == Sampling::Jobs;
+    }
+    /// The series' own deadline, or else the run's.
+    [[nodiscard]] std::optional<Nanoseconds> deadlineOf(const Series& one) const;
     [[nodiscard]] bool hasWarning(std::string_view id) const;
     [[nodiscard]] std::optional<std::int64_t> metric(const char* name) const;
 };

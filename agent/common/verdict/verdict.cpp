@@ -4,6 +4,7 @@
 #include "agent/common/catalog/pair_settings.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace latlab {
 namespace {
@@ -25,11 +26,18 @@ void chooseQuantity(const RunEvidence& run, const std::string& quantity, Judgeme
 }
 
 std::optional<std::size_t> worstSeriesOf(const RunEvidence& run) {
+    const auto badness = [&](std::size_t position) {
+        const std::int64_t maxNs = run.series[position].tally.moments.maxNs;
+        const auto deadline = run.deadlineOf(run.series[position]);
+        return std::tuple(
+            deadline && maxNs > deadline->count(),
+            deadline ? static_cast<double>(maxNs) / static_cast<double>(deadline->count()) : 0,
+            maxNs);
+    };
     std::optional<std::size_t> worst;
     for (std::size_t i = 0; i < run.series.size(); ++i) {
-        const Moments& moments = run.series[i].tally.moments;
-        if (run.isJudged(run.series[i]) && moments.samples > 0 &&
-            (!worst || moments.maxNs > run.series[*worst].tally.moments.maxNs)) {
+        if (run.isJudged(run.series[i]) && run.series[i].tally.moments.samples > 0 &&
+            (!worst || badness(i) > badness(*worst))) {
             worst = i;
         }
     }
@@ -71,20 +79,25 @@ Judgement judgeDeadline(const RunEvidence& run) {
                            : run.series.front().info.quantity,
                        judgement);
     }
-    if (!run.deadline) {
+    if (!run.hasDeadline()) {
         return judgement;
     }
-    const std::int64_t deadlineNs = run.deadline->count();
+    const auto* worst = judgement.worstSeries ? &run.series[*judgement.worstSeries] : nullptr;
+    judgement.deadline = worst != nullptr ? run.deadlineOf(*worst) : run.deadline;
+    const std::int64_t deadlineNs = judgement.deadline.value_or(Nanoseconds::max()).count();
     judgement.verdict = Verdict::Missed;
-    if (judgement.worstSeries) {
-        if (const auto& worst = run.series[*judgement.worstSeries];
-            worst.tally.moments.maxNs > deadlineNs) {
-            chooseQuantity(run, worst.info.quantity, judgement);
-            return judgement;
-        }
+    const bool isLate = worst != nullptr && worst->tally.moments.maxNs > deadlineNs;
+    if (isLate) {
+        chooseQuantity(run, worst->info.quantity, judgement);
+    }
+    if (worst != nullptr && run.plan.traits().sampling == Sampling::Jobs) {
+        judgement.maxNs = worst->tally.moments.maxNs; // a slower thread may have more time
+    }
+    if (isLate) {
+        return judgement;
     }
     if (const Delay delay = impliedDelay(run, judgement); delay.atLeastNs > deadlineNs) {
-        return {Verdict::Missed, {}, delay.quantity, delay.atLeastNs};
+        return {Verdict::Missed, {}, delay.quantity, delay.atLeastNs, {}, judgement.deadline};
     }
     if (!run.hasWarning(unansweredWarning)) {
         judgement.reasons = gapsIn(run);

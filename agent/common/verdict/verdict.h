@@ -18,7 +18,9 @@ struct Judgement {
     std::string quantity{};
     std::optional<std::int64_t> maxNs{}; ///< Of that quantity.
     /// The position of the series with the worst sample that the deadline covers.
+    /// Where the deadlines differ, the worst is the largest fraction of its deadline.
     std::optional<std::size_t> worstSeries{};
+    std::optional<Nanoseconds> deadline{}; ///< Of that series, or else of the run.
 
     /// Whether the deadline is met so far, and the run only has to finish.
     [[nodiscard]] bool isMetSoFar() const {

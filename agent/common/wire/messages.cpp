@@ -67,10 +67,10 @@ void Update::warn(const std::string& id, const std::string& message) {
     warnings.push_back({id, message});
 }
 
-void Update::notePeaks(const std::vector<SeriesInfo>& series) {
+void Update::notePeaks(const std::vector<SeriesInfo>& all) {
     for (std::size_t i = 0; i < slices.size(); ++i) {
         const Moments& moments = slices[i].moments;
-        if (moments.samples > 0 && series.at(i).quantity == series.front().quantity) {
+        if (moments.samples > 0 && all.at(i).quantity == all.front().quantity) {
             auto& peakNs =
                 peaks.try_emplace(moments.maxAtNs / peakWindowNs, moments.maxNs).first->second;
             peakNs = std::max(peakNs, moments.maxNs);
@@ -78,12 +78,24 @@ void Update::notePeaks(const std::vector<SeriesInfo>& series) {
     }
 }
 
+void Update::updateSeries(std::vector<SeriesInfo>& all) const {
+    for (const auto& [position, info] : series) {
+        all.resize(std::max(all.size(), position + 1));
+        all[position] = info;
+    }
+}
+
 void Update::absorb(const Update& next) {
     to = next.to;
     endNs = next.endNs;
+    slices.resize(next.slices.size());
     for (std::size_t i = 0; i < slices.size(); ++i) {
-        slices[i].merge(next.slices.at(i));
+        slices[i].merge(next.slices[i]);
     }
+    for (const auto& [position, info] : next.series) {
+        series[position] = info;
+    }
+    threads = next.threads.empty() ? threads : next.threads;
     events.insert(events.end(), next.events.begin(), next.events.end());
     warnings.insert(warnings.end(), next.warnings.begin(), next.warnings.end());
     readings.insert(readings.end(), next.readings.begin(), next.readings.end());

@@ -152,10 +152,16 @@ struct Update {
     /// New entries among the worst spikes. They may predate this update.
     std::vector<Spike> spikes{};
     Peaks peaks{};
+    /// Series that are new or have changed, by position. Only a test that follows a program has
+    /// any.
+    std::map<std::size_t, SeriesInfo> series{};
+    std::vector<ThreadProfile> threads{}; ///< All of them with their totals, or none if unchanged.
 
     void warn(const std::string& id, const std::string& message);
     /// Fills in the peaks from the slices.
-    void notePeaks(const std::vector<SeriesInfo>& series);
+    void notePeaks(const std::vector<SeriesInfo>& all);
+    /// Takes the new and changed series into the list.
+    void updateSeries(std::vector<SeriesInfo>& all) const;
     /// Merges the following update into this one.
     void absorb(const Update& next);
 };

@@ -6,6 +6,9 @@ namespace latlab {
 
 void keepWorst(std::vector<Spike>& kept, const std::vector<Spike>& more) {
     for (const Spike& spike : more) {
+        std::erase_if(kept, [&](const Spike& old) {
+            return old.job && spike.job && old.job->slot == spike.job->slot;
+        });
         kept.insert(
             std::ranges::upper_bound(kept, spike.latencyNs, std::greater(), &Spike::latencyNs),
             spike);

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "agent/common/wire/program.h"
+
 namespace latlab {
 
 struct TraceEvent {
@@ -18,7 +20,7 @@ struct TraceEvent {
         IrqExit,      ///< Ends the innermost interrupt.
         SoftirqEntry, ///< `id` is the vector.
         SoftirqExit,  ///< `id` is the vector.
-        Timer,        ///< A timer's function begins.
+        Timer,        ///< A timer's function begins. Those of one pass have the same `id`.
         IdleEntry,    ///< `value` is the state's declared exit latency in microseconds.
         IdleExit,     ///< The CPU runs again.
         Call,         ///< `value` is the nanoseconds until the next call.
@@ -44,9 +46,6 @@ struct TraceEvent {
     bool operator==(const TraceEvent&) const = default;
 };
 
-/// The kernel's priorities run from -1 for deadline tasks, through real-time ones, to 139.
-inline constexpr int firstNormalPriority = 100;
-
 /// How much a counter rose in the time range around a spike.
 struct Hint {
     /// "faults", "switches", "smis", "steal_ns", or "irq:" and an interrupt's name.
@@ -55,6 +54,13 @@ struct Hint {
     std::optional<std::int64_t> usual{}; ///< Its usual rise in that time, earlier in the run.
 
     bool operator==(const Hint&) const = default;
+};
+
+struct LateStack {
+    std::int64_t atNs = 0;
+    int task = 0;
+
+    bool operator==(const LateStack&) const = default;
 };
 
 struct Spike {
@@ -66,9 +72,14 @@ struct Spike {
     int task = 0;                ///< The one that waited; zero if the trace does not show it.
     bool pinned = false;         ///< It cannot have waited on another CPU.
     std::vector<TraceEvent> events{};
-    std::vector<std::string> stack{}; ///< Where the CPU was at the wake-up, innermost first.
+    /// Where the CPU was, innermost first. If it was taken at the wake-up, it begins with the
+    /// interrupt's own frames.
+    std::vector<std::string> stack{};
     std::vector<Hint> hints{};
     std::int64_t hintSpanNs = 0;
+    std::optional<LateStack> lateStack{}; ///< Set if the stack was taken once the sample was late.
+    std::optional<JobTrace>
+        job{}; ///< Set, in place of the events, if the sample is a response time.
 
     [[nodiscard]] std::int64_t startNs() const { return atNs - latencyNs; }
 

@@ -1,6 +1,7 @@
 #include "agent/common/wire/spike_json.h"
 
 #include "agent/common/util/text.h"
+#include "agent/common/wire/program_json.h"
 
 #include <algorithm>
 
@@ -32,17 +33,24 @@ Json toJson(const Spike& spike) {
     for (const auto& [name, count, usual] : spike.hints) {
         hints.push_back({name, count, orNull(usual)});
     }
-    return {{"series", spike.series},
-            {"cpu", spike.cpu},
-            {"at_ns", spike.atNs},
-            {"latency_ns", spike.latencyNs},
-            {"below_threshold", spike.belowThreshold},
-            {"task", spike.task},
-            {"pinned", spike.pinned},
-            {"events", std::move(events)},
-            {"stack", spike.stack},
-            {"hints", std::move(hints)},
-            {"hint_span_ns", spike.hintSpanNs}};
+    Json json = {{"series", spike.series},
+                 {"cpu", spike.cpu},
+                 {"at_ns", spike.atNs},
+                 {"latency_ns", spike.latencyNs},
+                 {"below_threshold", spike.belowThreshold},
+                 {"task", spike.task},
+                 {"pinned", spike.pinned},
+                 {"events", std::move(events)},
+                 {"stack", spike.stack},
+                 {"hints", std::move(hints)},
+                 {"hint_span_ns", spike.hintSpanNs}};
+    if (spike.lateStack) {
+        json["late_stack"] = {spike.lateStack->atNs, spike.lateStack->task};
+    }
+    if (spike.job) {
+        json["job"] = toJson(*spike.job);
+    }
+    return json;
 }
 
 Spike spikeFrom(const Json& json) {
@@ -72,6 +80,13 @@ Spike spikeFrom(const Json& json) {
     spike.stack = listFrom(json.at("stack"), nameFrom, 128);
     spike.hints = listFrom(json.at("hints"), hintFrom, 32);
     spike.hintSpanNs = integerFrom(json.at("hint_span_ns"), 0, farthestNs);
+    if (const auto late = json.find("late_stack"); late != json.end()) {
+        spike.lateStack = {integerFrom(late->at(0), -farthestNs, farthestNs),
+                           smallFrom(late->at(1))};
+    }
+    if (json.contains("job")) {
+        spike.job = jobTraceFrom(json.at("job"));
+    }
     return spike;
 }
 

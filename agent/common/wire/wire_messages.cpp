@@ -1,6 +1,7 @@
 // The JSON form of the messages that the agent sends.
 #include "agent/common/stats/buckets.h"
 #include "agent/common/util/text.h"
+#include "agent/common/wire/program_json.h"
 #include "agent/common/wire/spike_json.h"
 #include "agent/common/wire/tuning_json.h"
 #include "agent/common/wire/wire.h"
@@ -76,15 +77,17 @@ Tally sliceFrom(const Json& json) {
     return slice;
 }
 
+Json seriesJson(const SeriesInfo& series) {
+    return {{"key", series.key},
+            {"name", series.name},
+            {"quantity", series.quantity},
+            {"cpu", orNull(series.cpu)},
+            {"in_force", toJson(series.effective)}};
+}
+
 Json setupJson(const RunSetup& setup) {
     Json list = Json::array();
-    for (const SeriesInfo& series : setup.series) {
-        list.push_back({{"key", series.key},
-                        {"name", series.name},
-                        {"quantity", series.quantity},
-                        {"cpu", orNull(series.cpu)},
-                        {"in_force", toJson(series.effective)}});
-    }
+    std::ranges::transform(setup.series, std::back_inserter(list), seriesJson);
     return {{"series", list},
             {"in_force", toJson(setup.effective)},
             {"warnings", toJson(setup.warnings)}};
@@ -146,6 +149,14 @@ Update updateFrom(const Json& json) {
                    integerFrom(peak.at(1), -maxTimeNs, maxTimeNs);
     };
     listIfPresent(json, "peaks", peakFrom, maxPeaks);
+    const auto changeFrom = [&](const Json& row) {
+        const auto position = integerFrom(row.at(0), 0, std::ssize(update.slices) - 1);
+        return update.series.emplace(position, seriesFrom(row.at(1))).second;
+    };
+    listIfPresent(json, "series", changeFrom, 2 * maxThreads + 2);
+    if (json.contains("threads")) {
+        update.threads = threadsFrom(json.at("threads"), update.slices.size());
+    }
     if (json.contains("metrics")) {
         update.metrics = metricsFrom(json.at("metrics"));
     }
@@ -239,6 +250,12 @@ struct MessageWriter {
         }
         for (const PoleFrame& frame : update.frames) {
             json["frames"].push_back(frameJson(frame));
+        }
+        for (const auto& [position, info] : update.series) {
+            json["series"].push_back({position, seriesJson(info)});
+        }
+        for (const ThreadProfile& thread : update.threads) {
+            json["threads"].push_back(toJson(thread));
         }
         if (!update.spikes.empty()) {
             json["spikes"] = toJson(update.spikes);

@@ -29,7 +29,7 @@ GuideActions::GuideActions(TargetList& targets, OnFailure failed)
     : m_targets(targets), m_failed(std::move(failed)) {
     QPushButton* files = makeButton("Export the tuning…", "guideExport");
     QPushButton* report = makeButton("Save the report…", "guideReport", "primary");
-    m_why->setToolTip(tip("Opens the traced run, which shows what delayed each spike."));
+    m_why->setToolTip(tip("Opens the traced run, which shows what caused each delay."));
     m_keep->setToolTip(
         tip("The guide left the target as it was. This applies the target's settings until it "
             "reboots. Your program must set its own priority, memory lock and CPU."));

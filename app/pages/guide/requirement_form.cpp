@@ -19,7 +19,9 @@ RequirementForm::RequirementForm() : m_loads(new LoadList) {
     addField(rows, "Priority", m_priority,
              "The SCHED_FIFO priority of your real-time work. Interrupt threads run at 50.");
     addField(rows, "Your program", m_program,
-             "A program that is running on the target. The checks then judge its threads too.");
+             "A program that is running on the target. The first and the last run then measure its "
+             "own jobs, and the deadline is for the response time of its threads with this period. "
+             "The checks judge its threads too.");
     addField(rows, "Its interrupts", m_irqs,
              "The interrupts that your work waits for, by name or number, with commas between "
              "them. These go to your CPUs, and all others move away.");

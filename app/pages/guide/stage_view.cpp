@@ -83,7 +83,7 @@ void StageView::showRuns(const Experiment& guide, Trial::Stage stage, const Tria
     const Trial* finished = isBaseline ? baselineOf(guide) : confirmation(guide);
     const Trial* traced = isBaseline ? nullptr : tracedTrial(guide);
     m_sentence->setText(qs(
-        isBaseline ? (finished == nullptr ? baselineText : baselineConclusion(guide))
+        isBaseline ? (finished == nullptr ? baselineText(guide.plan) : baselineConclusion(guide))
         : live != nullptr
             ? "The confirming run has the whole tuning, your period and your loads."
             : guideConclusion(guide) + (traced == nullptr || traced->leads.empty()
@@ -96,7 +96,7 @@ void StageView::showRuns(const Experiment& guide, Trial::Stage stage, const Tria
     m_table->showTable(stepsTable(guide));
     m_table->setFixedHeight(m_table->heightForRows(guideStepCount));
     std::vector<std::string> remarks =
-        isBaseline ? std::vector<std::string>{baselineText} : remarksOn(guide);
+        isBaseline ? std::vector<std::string>{baselineText(guide.plan)} : remarksOn(guide);
     for (const Warning& warning : warningsOf(guide)) {
         remarks.push_back(warning.message);
     }

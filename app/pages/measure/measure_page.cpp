@@ -1,6 +1,7 @@
 #include "app/pages/measure/measure_page.h"
 
 #include "app/forms/load_list.h"
+#include "app/forms/process_picker.h"
 #include "app/forms/settings_panel.h"
 #include "app/forms/test_form.h"
 #include "app/pages/measure/command_lines.h"
@@ -11,6 +12,7 @@
 #include "core/analysis/verdict.h"
 #include "core/model/presets.h"
 
+#include <QPointer>
 #include <QScopedValueRollback>
 
 namespace latlab::app {
@@ -53,6 +55,15 @@ void MeasurePage::connectSettings() {
     connect(&m_settings->loads(), &LoadList::stallRequested, this, &MeasurePage::stallOnce);
     connect(m_settings, &SettingsPanel::changed, this, &MeasurePage::refreshTexts);
     connect(m_settings, &SettingsPanel::testChosen, this, &MeasurePage::showIntro);
+    connect(&m_settings->testForm(), &TestForm::processWanted, this, [this](QLineEdit* field) {
+        pickProcess(this, *m_targets.current(),
+                    [this, field = QPointer(field)](const std::string& word) {
+                        if (field) {
+                            field->setText(qs(word));
+                            refreshTexts();
+                        }
+                    });
+    });
     connect(m_settings, &SettingsPanel::failed, m_failure, &Banner::showFailure);
     connect(m_lines, &CommandLines::pasted, this,
             [this](const TypedSettings& typed) { m_settings->setTest("timer", typed); });

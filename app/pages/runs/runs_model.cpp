@@ -15,7 +15,7 @@ QVariant alignmentOf(int column) {
 }
 
 QVariant colourOf(const RunSummary& run, int column) {
-    if (column == RunsModel::Deadline && run.deadline) {
+    if (column == RunsModel::Deadline && run.hasDeadline()) {
         const Theme theme = Theme::current();
         return run.verdict == Verdict::Missed                  ? theme.bad
                : run.verdict == Verdict::Met || run.isMetSoFar ? theme.good
@@ -64,7 +64,7 @@ std::pair<std::int64_t, std::string> sortKey(const RunSummary& run, int column) 
     case RunsModel::Max:
         return {run.maxNs.value_or(INT64_MIN), {}};
     case RunsModel::Deadline:
-        return {run.deadline ? static_cast<int>(run.verdict) : -1, {}};
+        return {run.hasDeadline() ? static_cast<int>(run.verdict) : -1, {}};
     default:
         return {std::abs(run.id), {}};
     }

@@ -119,7 +119,7 @@ private:
             for (; update != m_updates.end() &&
                    (point + 1 == timeline.end() || update->startNs < point[1].startNs);
                  ++update) {
-                sum.merge(update->slices[series]);
+                sum.merge(series < update->slices.size() ? update->slices[series] : Tally());
             }
             m_whole.slices.push_back({series, *point, packedTally(sum)});
         }

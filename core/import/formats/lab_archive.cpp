@@ -1,5 +1,6 @@
 // Reads a .latlab file, which is untrusted input.
 #include "agent/common/util/text.h"
+#include "agent/common/wire/program_json.h"
 #include "agent/common/wire/spike_json.h"
 #include "core/import/json_format.h"
 #include "core/model/finding_json.h"
@@ -110,6 +111,8 @@ void takePart(ImportJob& job, const std::string& kind, const Json& json) {
         const Spike spike = spikeFrom(json);
         demand(spike.series < run.series.size(), "a spike has no series");
         keepWorst(run.spikes, {spike});
+    } else if (kind == "threads") {
+        run.threads = threadsFrom(json, run.series.size());
     } else if (kind == "checks") {
         run.checks = {listFrom(json.at("findings"), findingFrom),
                       listFrom(json.at("tuning"), recordFrom, maxSurveyed)};

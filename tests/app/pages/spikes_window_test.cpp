@@ -52,7 +52,7 @@ TEST_CASE("a click on a spike tells its cause, and leads to the checklist") {
     REQUIRE(planted.size() == 1);
     window.clickRow("causes", planted[0].row());
     CHECK(window.says("spikeSentence", "latlab-stall, "));
-    CHECK_THAT(window.find("lanes")->accessibleDescription().toStdString(),
+    CHECK_THAT(window.find("schedule")->accessibleDescription().toStdString(),
                has("latlab-stall · ") && has("latlab-timer · FIFO 80"));
     window.click("spikeCheck");
     CHECK(waitUntil([&] { return window.shown("card.competing-tasks") != nullptr; }));

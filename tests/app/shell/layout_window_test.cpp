@@ -51,7 +51,7 @@ double plottedFraction(const QWidget* window) {
     double area = 0;
     for (const QWidget* widget : window->findChildren<QWidget*>()) {
         if (qobject_cast<const QCustomPlot*>(widget) != nullptr ||
-            QStringList{"effects", "lanes", "stageA", "stageB", "latencyStrip"}.contains(
+            QStringList{"effects", "schedule", "stageA", "stageB", "latencyStrip"}.contains(
                 widget->objectName())) {
             const QRect seen = widget->visibleRegion().boundingRect();
             area += seen.width() * seen.height();
@@ -213,6 +213,25 @@ void tourResults(Tour& tour) {
     tour.lookAtResult("pendulum");
 }
 
+void tourProgram(Tour& tour) {
+    const Window& window = tour.window;
+    window.goTo("Measure");
+    window.pick("test", "Your own program");
+    tour.look("program-new");
+    window.click("pickProcess");
+    tour.lookAtDialog("processes");
+    window.type("application.launch", built("faulty") + " inversion,faults");
+    window.type("application.duration", "3 s");
+    window.type("deadline", "");
+    window.click("start");
+    REQUIRE(window.says("runTitle", "finished"));
+    tour.look("program");
+    window.click("showSpikes");
+    tour.look("findings");
+    window.click("showThreads");
+    tour.look("threads");
+}
+
 void tourDialogs(Tour& tour) {
     const Window& window = tour.window;
     window.click("addBoard");
@@ -247,6 +266,14 @@ TEST_CASE("every page and dialog is whole on a projector, and plots take half of
     tour.window.goTo("Experiments");
     tour.lookAtResult("experiment");
     tourDialogs(tour);
+    app::applyAppearance(app::Appearance::Desktop);
+}
+
+TEST_CASE("every page and dialog is whole on a projector, for a followed program too") {
+    SKIP_UNLESS(agentCanTrace(), "needs root, for tracing");
+    const Scratch scratch;
+    Tour tour(scratch);
+    tourProgram(tour);
     app::applyAppearance(app::Appearance::Desktop);
 }
 

@@ -2,7 +2,7 @@
 #include "core/export/archive.h"
 #include "core/export/data.h"
 #include "core/export/report_html.h"
-#include "core/spikes/lanes.h"
+#include "core/spikes/schedule.h"
 #include "core/text/cyclictest_line.h"
 #include "core/text/run_json.h"
 #include "core/text/run_line.h"
@@ -70,13 +70,34 @@ public:
         std::ranges::copy(frames, std::back_inserter(m_spike.stack));
         return *this;
     }
-    Spike end(int at) {
-        run(at - 1, 1, "waiter", 19);
+    /// A timer's function in an interrupt that has no events of its own.
+    Script& timer(int at, int pass, const std::string& function) {
+        m_inIrq = true;
+        add(at, Kind::Timer, pass, 0, function);
+        if (function == "hrtimer_wakeup") {
+            add(at + 1, Kind::Waking, 1, 19, "waiter");
+            m_resched = m_task.value > 19 && !m_raised;
+        }
+        m_inIrq = false;
+        return *this;
+    }
+    Script& alarm(int at, int pass, const std::vector<std::string>& frames) {
+        m_spike.stack = frames;
+        m_spike.lateStack = {std::int64_t{at} * 1000 + 500, m_task.id};
+        return timer(at, pass, "perf_swevent_hrtimer");
+    }
+    Spike end(int at, bool preempts) {
+        run(at - 1, 1, "waiter", 19, preempts);
+        return close(at);
+    }
+    Spike end(int at) { return end(at, false); }
+
+private:
+    Spike close(int at) {
         m_spike.atNs = m_spike.latencyNs = std::int64_t{at} * 1000;
         return m_spike;
     }
 
-private:
     Spike m_spike{.cpu = 0, .task = 1, .pinned = true};
     TraceEvent m_task{.value = ordinary, .name = "swapper/0"};
     bool m_inIrq = false;
@@ -142,7 +163,7 @@ TEST_CASE("each cause is named from its evidence") {
                               .wake(800)
                               .interrupting({"_raw_spin_unlock_irqrestore", "nand_wait"})
                               .end(810)),
-               has("rm, ordinary, kept interrupts off for 800 µs, in nand_wait"));
+               has("rm, normal, kept interrupts off for 800 µs, in nand_wait"));
     CHECK(causeOf(Script()
                       .add(-300, Kind::IdleEntry, 3, 170, "C6")
                       .add(200, Kind::IdleExit, -1)
@@ -153,6 +174,34 @@ TEST_CASE("each cause is named from its evidence") {
                       .keep()
                       .wake(9000, "sched_rt_period_timer")
                       .end(9010)) == "throttling real-time throttling");
+}
+
+TEST_CASE("the causes are the same without the events of the timer's interrupt") {
+    const auto woken = [](int at) {
+        return busyWith("rm", Script::ordinary).timer(at, 1, "hrtimer_wakeup");
+    };
+    const std::vector<std::string> unlocking{"_raw_spin_unlock_irqrestore", "nand_wait"};
+    const Spike section = woken(2).alarm(40, 2, {"unmap_page_range"}).end(900, true);
+    CHECK_THAT(sentenceOf(section),
+               has("held the CPU in the kernel") && has("in unmap_page_range"));
+    CHECK(causeOf(woken(2).alarm(40, 2, unlocking).end(900, true)) == "kernel-section rm");
+    CHECK(causeOf(woken(800).alarm(803, 1, unlocking).end(830, true)) == "irqs-off rm");
+    CHECK_FALSE(explain(woken(800).alarm(803, 1, {"copy_page"}).end(830, true)).cause.isCause());
+    CHECK_FALSE(explain(woken(2).alarm(40, 2, {}).end(900, true)).cause.isCause()); // in user space
+    CHECK(causeOf(busyWith("ceiling", 60)
+                      .raised()
+                      .timer(2, 1, "hrtimer_wakeup")
+                      .alarm(40, 2, {})
+                      .end(900)) == "task ceiling");
+    CHECK(causeOf(busyWith("rm", Script::ordinary)
+                      .timer(-50, 7, "slow_poll")
+                      .timer(700, 8, "hrtimer_wakeup")
+                      .end(710, true)) == "irq local_timer (slow_poll)");
+    CHECK_FALSE(explain(busyWith("rm", Script::ordinary)
+                            .timer(-50, 7, "tick_sched_timer")
+                            .timer(700, 8, "hrtimer_wakeup")
+                            .end(710, true))
+                    .cause.isCause());
 }
 
 TEST_CASE("what the trace cannot account for is unknown") {
@@ -195,7 +244,7 @@ TEST_CASE("what the trace cannot account for is unknown") {
     CHECK(causeOf(roaming) == "unknown ");
 }
 
-TEST_CASE("the parts add up to the spike, and the lanes never overlap, whatever the events") {
+TEST_CASE("the parts add up to the spike, and so does a CPU's schedule, whatever the events") {
     Random random(11);
     for (int round = 0; round < 1500; ++round) {
         const auto upTo = [&](unsigned limit) { return static_cast<int>(random() % limit); };
@@ -218,12 +267,14 @@ TEST_CASE("the parts add up to the spike, and the lanes never overlap, whatever 
         }
         REQUIRE(sumNs == spike.latencyNs);
         sumNs = 0;
-        for (const Lane& lane : lanesOf(spike, spike.startNs(), spike.atNs)) {
-            for (const LaneBar& bar : lane.bars) {
-                sumNs += bar.endNs - bar.startNs;
+        for (const ScheduleRow& row : scheduleOf(spike).rows) {
+            for (const ScheduleBar& bar : row.bars) {
+                const std::int64_t ns =
+                    std::min(bar.endNs, spike.atNs) - std::max(bar.startNs, spike.startNs());
+                sumNs += row.kind <= ScheduleRow::Kind::Irqs ? std::max<std::int64_t>(ns, 0) : 0;
             }
         }
-        REQUIRE(sumNs == spike.latencyNs);
+        REQUIRE(sumNs == (spike.task != 0 ? spike.latencyNs : 0));
         REQUIRE(Json::parse(runJson(runWith({spike})))["spikes"].size() == 1);
     }
 }
@@ -269,7 +320,7 @@ TEST_CASE("causes are ranked, reported and exported with a task's name as text")
     const Json events = Json::parse(perfettoTraceOf({&run, 1}))["traceEvents"];
     CHECK(std::ranges::count_if(events, [&](const Json& event) {
               return event["ph"] == "X" && event["name"] == name && event["dur"] > 600;
-          }) == 2);
+          }) == 4); // of its CPU, and of its thread
     const Run plain = emptyRun(1);
     CHECK_THAT(failureOf([&] { return perfettoTraceOf({&plain, 1}); }).fix, has("--explain-above"));
 }
