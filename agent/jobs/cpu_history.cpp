@@ -2,53 +2,71 @@
 
 namespace latlab::agent {
 
-Occupant Occupant::of(Kind kind, std::string_view name, int task, int priority) {
-    Occupant occupant{task, static_cast<std::int16_t>(priority), kind};
-    name.copy(occupant.name.data(), occupant.name.size() - 1);
-    return occupant;
-}
-
 bool Occupant::isRoutineIrq() const {
     const std::string_view text = name.data();
     return kind == Kind::Irq &&
            (text == "local_timer" || text == "arch_timer" || text == "reschedule" || text == "ipi");
 }
 
-void CpuHistory::open(std::int64_t atNs, const Occupant& occupant) {
-    constexpr std::size_t maxSegments = 16'384;
-    if (m_segments.size() == maxSegments) {
-        m_segments.pop_front();
+[[gnu::always_inline]] inline void CpuHistory::open(std::int64_t atNs, const Occupant& occupant) {
+    const std::int64_t startNs = m_count == 0 ? atNs : std::max(atNs, at(m_count - 1).startNs);
+    if (m_count < maxSegments) {
+        m_segments.emplace_back();
     }
-    m_segments.push_back(
-        {m_segments.empty() ? atNs : std::max(atNs, m_segments.back().startNs), occupant});
+    m_segments[m_count % maxSegments] = {startNs, occupant};
+    m_count = m_count + 1 == 3 * maxSegments ? 2 * maxSegments : m_count + 1;
+}
+
+/// The task ran since before the trace began, and only now has a name.
+void CpuHistory::nameFirstTask(const KernelEvent& event) {
+    m_task = Occupant::of(Occupant::Kind::Task, event.name, event.task, event.value);
+    for (Segment& segment : m_segments) {
+        if (segment.occupant.kind == Occupant::Kind::Task && segment.occupant.name[0] == 0) {
+            segment.occupant = m_task;
+        }
+    }
 }
 
 void CpuHistory::take(const KernelEvent& event) {
     using Kind = TraceEvent::Kind;
-    constexpr std::size_t maxDepth = 4;
-    if (event.kind == Kind::SwitchIn) {
-        // PREEMPT_RT can preempt a softirq. The rest of it then counts for its task.
-        m_interrupts.clear();
+    const auto enter = [&](const Occupant& interrupt) {
+        if (m_depth < m_interrupts.size()) {
+            open(event.atNs, m_interrupts[m_depth++] = interrupt);
+        }
+    };
+    switch (event.kind) {
+    case Kind::SwitchOut:
+        if (m_task.name[0] == 0 && m_task.task == 0) {
+            nameFirstTask(event);
+        }
+        break;
+    case Kind::SwitchIn: // PREEMPT_RT can preempt a softirq, whose rest then counts for its task
+        m_depth = 0;
         m_task = Occupant::of(Occupant::Kind::Task, event.name, event.id, event.value);
         open(event.atNs, m_task);
-    } else if (event.kind == Kind::SwitchOut && m_task.task != event.task) {
-        // The task ran since before the trace began, and only now has a name.
-        m_task = Occupant::of(Occupant::Kind::Task, event.name, event.task, event.value);
-        for (Segment& segment : m_segments) {
-            segment.occupant =
-                segment.occupant.kind == Occupant::Kind::Task && segment.occupant.name[0] == 0
-                    ? m_task
-                    : segment.occupant;
+        break;
+    case Kind::Timer: // on x86, its first timer stands for the start of the timer's interrupt
+        if ((event.flags & TraceEvent::InIrq) != 0 &&
+            (m_depth == 0 || m_interrupts[m_depth - 1].kind != Occupant::Kind::Irq)) {
+            enter({0, 0, Occupant::Kind::Irq, {"local_timer"}});
         }
-    } else if ((event.kind == Kind::IrqEntry || event.kind == Kind::SoftirqEntry) &&
-               m_interrupts.size() < maxDepth) {
-        const auto kind =
-            event.kind == Kind::IrqEntry ? Occupant::Kind::Irq : Occupant::Kind::Softirq;
-        open(event.atNs, m_interrupts.emplace_back(Occupant::of(kind, event.name)));
-    } else if ((event.kind == Kind::IrqExit || event.kind == Kind::SoftirqExit) &&
-               !m_interrupts.empty()) {
-        m_interrupts.pop_back();
-        open(event.atNs, m_interrupts.empty() ? m_task : m_interrupts.back());
+        break;
+    case Kind::IrqEntry:
+    case Kind::SoftirqEntry:
+        enter(Occupant::of(event.kind == Kind::IrqEntry ? Occupant::Kind::Irq
+                                                        : Occupant::Kind::Softirq,
+                           event.name));
+        break;
+    case Kind::IrqExit:
+    case Kind::SoftirqExit:
+        if (m_depth > 0 && (m_interrupts[m_depth - 1].kind == Occupant::Kind::Irq) ==
+                               (event.kind == Kind::IrqExit)) {
+            --m_depth;
+            open(event.atNs, m_depth == 0 ? m_task : m_interrupts[m_depth - 1]);
+        }
+        break;
+    default:
+        break;
     }
 }
 

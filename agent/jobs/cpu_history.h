@@ -3,7 +3,6 @@
 
 #include "agent/trace/kernel_events.h"
 #include <algorithm>
-#include <deque>
 
 namespace latlab::agent {
 
@@ -14,9 +13,18 @@ struct Occupant {
     int task = 0; ///< Zero for the idle task, and for an interrupt or a softirq.
     std::int16_t priority = 0;
     Kind kind = Kind::Task;
-    std::array<char, 25> name{}; ///< Untrusted. It ends with a zero.
+    std::array<char, 25> name{}; ///< Untrusted. It ends at its first zero.
 
-    static Occupant of(Kind kind, std::string_view name, int task = 0, int priority = 0);
+    static Occupant of(Kind kind, std::string_view name, int task = 0, int priority = 0) {
+        constexpr std::size_t taskNameBytes = 16; // copying a known size takes two instructions
+        Occupant occupant{task, static_cast<std::int16_t>(priority), kind};
+        if (name.size() == taskNameBytes) {
+            std::memcpy(occupant.name.data(), name.data(), taskNameBytes);
+        } else {
+            name.copy(occupant.name.data(), occupant.name.size() - 1);
+        }
+        return occupant;
+    }
     [[nodiscard]] bool isIdle() const { return kind == Kind::Task && task == 0; }
     /// The CPU's own timer, or a request to reschedule.
     [[nodiscard]] bool isRoutineIrq() const;
@@ -29,30 +37,29 @@ public:
         Occupant occupant;
     };
 
-    /// Takes the switches, interrupts and softirqs.
+    /// Takes the switches, interrupts, softirqs and timers.
     void take(const KernelEvent& event);
 
     /// The task that runs, under any interrupt.
     [[nodiscard]] const Occupant& task() const { return m_task; }
     /// Null if nothing is known yet.
     [[nodiscard]] const Segment* latest() const {
-        return m_segments.empty() ? nullptr : &m_segments.back();
+        return m_count == 0 ? nullptr : &at(m_count - 1);
     }
 
     /// Calls `visit(occupant, startNs, endNs)` in the order of time. Returns the time from which
     /// the history covers the range.
     std::int64_t walk(std::int64_t fromNs, std::int64_t toNs, auto visit) const {
-        auto segment = m_segments.end();
-        while (segment != m_segments.begin() && (--segment)->startNs > fromNs) {
+        std::size_t number = m_count;
+        while (number > m_count - m_segments.size() && at(--number).startNs > fromNs) {
         }
         const std::int64_t knownNs =
-            segment == m_segments.end() ? toNs : std::clamp(segment->startNs, fromNs, toNs);
-        for (std::int64_t atNs = knownNs; atNs < toNs;) {
-            const Occupant& occupant = segment->occupant;
+            m_count == 0 ? toNs : std::clamp(at(number).startNs, fromNs, toNs);
+        for (std::int64_t atNs = knownNs; atNs < toNs; ++number) {
             const std::int64_t endNs =
-                ++segment == m_segments.end() ? toNs : std::min(segment->startNs, toNs);
+                number + 1 == m_count ? toNs : std::min(at(number + 1).startNs, toNs);
             if (endNs > atNs) {
-                visit(occupant, atNs, endNs);
+                visit(at(number).occupant, atNs, endNs);
                 atNs = endNs;
             }
         }
@@ -60,11 +67,19 @@ public:
     }
 
 private:
+    void nameFirstTask(const KernelEvent& event);
     void open(std::int64_t atNs, const Occupant& occupant);
 
-    std::deque<Segment> m_segments;
+    [[nodiscard]] const Segment& at(std::size_t number) const {
+        return m_segments[number % maxSegments];
+    }
+
+    static constexpr std::size_t maxSegments = 16'384;
+    std::vector<Segment> m_segments; ///< A ring.
+    std::size_t m_count = 0;         ///< Of the segments so far, less some whole turns of the ring.
     Occupant m_task;
-    std::vector<Occupant> m_interrupts; ///< The innermost is last.
+    std::array<Occupant, 4> m_interrupts{}; ///< The innermost is last.
+    std::size_t m_depth = 0;
 };
 
 } // namespace latlab::agent

@@ -27,11 +27,13 @@ void ProgramFollower::followUnseen(const KernelEvent& event, int cpu) {
     readySinceNs = event.atNs;
 }
 
-FollowedThread* ProgramFollower::find(int tid) {
-    const auto found = m_threads.find(tid);
-    return found == m_threads.end() || (!m_blinded.empty() && m_blinded.contains(tid))
-               ? nullptr
-               : &found->second;
+[[gnu::always_inline]] inline FollowedThread* ProgramFollower::find(int tid) {
+    auto& [knownTid, known] = m_recent[static_cast<unsigned>(tid) % m_recent.size()];
+    if (knownTid != tid) [[unlikely]] {
+        const auto found = m_threads.find(knownTid = tid);
+        known = found == m_threads.end() || m_blinded.contains(tid) ? nullptr : &found->second;
+    }
+    return known;
 }
 
 FollowedThread* ProgramFollower::running(const Origin& origin) {
@@ -41,6 +43,7 @@ FollowedThread* ProgramFollower::running(const Origin& origin) {
     if (FollowedThread* known = find(origin.task)) {
         return known;
     }
+    m_recent = {};
     const StintCutter cutter(m_around, origin.task, origin.cpu, origin.atNs);
     if (m_blinded.erase(origin.task) > 0) {
         m_threads.at(origin.task).cutter = cutter;
@@ -74,9 +77,8 @@ void ProgramFollower::take(const KernelEvent& event, int cpu) {
     if (event.atNs < m_blindUntilNs) {
         return;
     }
-    followUnseen(event, cpu);
-    if (event.kind == Kind::Timer) {
-        return fireTimer(event, cpu);
+    if (!m_unseen.empty()) {
+        followUnseen(event, cpu);
     }
     if (event.kind == Kind::Waking) {
         if (FollowedThread* woken = find(event.id)) {
@@ -86,6 +88,9 @@ void ProgramFollower::take(const KernelEvent& event, int cpu) {
     }
     Surroundings::Cpu& there = m_around.cpus[cpu];
     there.history.take(event);
+    if (event.kind == Kind::Timer) {
+        return fireTimer(event, cpu);
+    }
     // Under PREEMPT_RT, an interrupt can come while a softirq runs a timer's function.
     if (event.kind != Kind::IrqEntry &&
         (event.kind != Kind::IrqExit || (event.flags & TraceEvent::InSoftirq) == 0)) {
@@ -156,6 +161,7 @@ void ProgramFollower::endThread(const Origin& origin) {
         m_jobs.completeTraces(origin.atNs, false);
         m_threads.erase(found);
     }
+    m_recent = {};
     m_unseen.erase(origin.task);
     m_blinded.erase(origin.task);
 }
@@ -163,6 +169,7 @@ void ProgramFollower::endThread(const Origin& origin) {
 void ProgramFollower::lose(std::int64_t untilNs) {
     m_blindUntilNs = std::max(m_blindUntilNs, untilNs);
     m_timers.clear();
+    m_recent = {};
     for (Surroundings::Cpu& cpu : m_around.cpus) {
         cpu = {};
     }

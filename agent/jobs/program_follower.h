@@ -58,6 +58,7 @@ private:
     FollowedThreads m_threads;
     ProgramJobs m_jobs;
     std::map<int, Unseen> m_unseen;
+    std::array<std::pair<int, FollowedThread*>, 64> m_recent{}; ///< What find() last gave.
     std::set<int> m_blinded; ///< Threads whose state was lost with the events.
     std::unordered_map<std::int64_t, OwnTimer> m_timers;
     std::int64_t m_blindUntilNs = INT64_MIN;

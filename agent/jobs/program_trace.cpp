@@ -3,7 +3,6 @@
 #include "agent/common/catalog/availability.h"
 #include "agent/system/cpus.h"
 #include "agent/system/files.h"
-#include <sys/resource.h>
 
 namespace latlab::agent {
 
@@ -12,44 +11,37 @@ ProgramTrace::ProgramTrace(Tracing& tracing)
     m_all.prepareBuffers(m_cpus, 8192);
     m_own.prepareBuffers(m_cpus, 8192);
     m_own.set("options/event-fork", "1");
-    rlimit files{}; // each thread takes three descriptors for each CPU
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
+    try {
+        sampleFaults();
+    } catch (const Failure& failure) {
+        m_faultProblem = failure.message + ' ' + failure.fix;
+    }
 }
 
-/// The first event fires as a fault begins, and one of the others as it ends.
-void ProgramTrace::countFaultsOf(int tid) {
+/// The first event fires as a fault begins, and one of the others as it ends. They take the faults
+/// of all tasks, because events that belong to a task would add to each of its context switches.
+void ProgramTrace::sampleFaults() {
+    constexpr unsigned fields = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+    const auto beginning =
+        softwareEvent(PERF_COUNT_SW_PAGE_FAULTS, fields | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR, 1);
     for (const int cpu : m_cpus) {
-        for (const perf_sw_ids kind : {PERF_COUNT_SW_PAGE_FAULTS, PERF_COUNT_SW_PAGE_FAULTS_MIN,
-                                       PERF_COUNT_SW_PAGE_FAULTS_MAJ}) {
-            const unsigned place =
-                kind == PERF_COUNT_SW_PAGE_FAULTS ? PERF_SAMPLE_IP | PERF_SAMPLE_ADDR : 0;
-            perf_event_attr attributes =
-                softwareEvent(kind, PERF_SAMPLE_TID | PERF_SAMPLE_TIME | place, 1);
-            attributes.inherit = 1;
-            Descriptor event = openPerfEvent(attributes, tid, cpu);
-            if (const auto ring = m_faultRings.find(cpu); ring != m_faultRings.end()) {
-                ring->second.attach(m_faultEvents.emplace_back(std::move(event)));
-            } else {
-                m_faultRings.try_emplace(cpu, std::move(event), m_cpus.size() <= 8 ? 512 : 128);
-            }
+        const PerfRing& ring =
+            m_faultRings
+                .try_emplace(cpu, openPerfEvent(beginning, cpu), m_cpus.size() <= 8 ? 1024 : 256)
+                .first->second;
+        for (const perf_sw_ids end :
+             {PERF_COUNT_SW_PAGE_FAULTS_MIN, PERF_COUNT_SW_PAGE_FAULTS_MAJ}) {
+            ring.attach(
+                m_faultEvents.emplace_back(openPerfEvent(softwareEvent(end, fields, 1), cpu)));
         }
     }
 }
 
-void ProgramTrace::follow(const std::set<int>& tids) {
+void ProgramTrace::follow(const std::set<int>& tids) const {
     for (const int tid : tids) {
         if (const int error = appendText(m_own.path() + "/set_event_pid", std::to_string(tid));
             error != 0) {
             throw tracerRefused("following a task", error);
-        }
-        try {
-            countFaultsOf(tid);
-        } catch (const Failure& failure) {
-            if (exists("/proc/" + std::to_string(tid))) {
-                m_faultProblem = failure.message + ' ' + failure.fix;
-            }
         }
     }
 }
@@ -94,7 +86,7 @@ void ProgramTrace::readFaults(bool areNeeded) {
                                 valueAt<std::uint64_t>(fields, 24)});
         });
         if (!isComplete && areNeeded) {
-            m_faultProblem = "The program took them faster than they could be read.";
+            m_faultProblem = "The target took them faster than they could be read.";
         }
     }
     std::ranges::stable_sort(m_faults, {}, [](const Fault& fault) { return fault.origin.atNs; });
@@ -133,7 +125,9 @@ std::int64_t ProgramTrace::read(std::int64_t untilNs, ProgramFollower& follower)
             }
         }
     };
-    for (const TraceMerger::Entry& entry : m_merger.take(untilNs)) {
+    const auto entries = m_merger.take(untilNs);
+    m_wasBusy = entries.size() + m_faults.size() > 2000 * m_cpus.size();
+    for (const TraceMerger::Entry& entry : entries) {
         takeFaultsUntil(entry.timeNs());
         if (entry.record.bytes.empty()) {
             follower.lose(entry.lostUntilNs);

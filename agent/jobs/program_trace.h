@@ -14,7 +14,7 @@ public:
     explicit ProgramTrace(Tracing& tracing);
 
     /// Call one of these two first: with no task to follow, the kernel would report all.
-    void follow(const std::set<int>& tids);
+    void follow(const std::set<int>& tids) const;
     /// Its children are followed, but not the task itself.
     void followChildrenOf(int tid);
     void enableEvents();
@@ -26,6 +26,8 @@ public:
     [[nodiscard]] std::size_t cpuCount() const {
         return static_cast<std::size_t>(m_cpus.back()) + 1;
     }
+    /// Whether the last reading had so many events that the next should come soon.
+    [[nodiscard]] bool wasBusy() const { return m_wasBusy; }
     /// Why page faults are missing, if any are.
     [[nodiscard]] const std::optional<std::string>& faultProblem() const { return m_faultProblem; }
 
@@ -37,7 +39,7 @@ private:
         std::uint64_t address;
     };
 
-    void countFaultsOf(int tid);
+    void sampleFaults();
     void readFaults(bool areNeeded);
     void takeOwn(const TraceRecord& record, int cpu, ProgramFollower& follower) const;
 
@@ -54,6 +56,7 @@ private:
     TraceField m_timerId;
     TraceField m_timerDue;
     int m_ignored = 0;
+    bool m_wasBusy = true; ///< A program is busiest while it starts.
     TraceMerger m_merger;
     std::map<int, PerfRing> m_faultRings;
     std::vector<Descriptor> m_faultEvents;

@@ -61,18 +61,6 @@ Share Share::asleep(const Wait& wait, const Occupant& waker, std::int64_t ns) {
         .state = JobState::Blocked, .other = waker, .call = wait.call, .where = wait.key, .ns = ns};
 }
 
-bool Share::isSameAs(const Share& share) const {
-    if (state != share.state) {
-        return false;
-    }
-    if (state == JobState::Blocked) { // whoever ends the wait
-        return call == share.call && where == share.where;
-    }
-    return (state != JobState::Preempted && state != JobState::Locked) ||
-           (way == share.way && call == share.call && other.name == share.other.name &&
-            (other.task == share.other.task || other.priority >= firstNormalPriority));
-}
-
 void addShare(std::vector<Share>& shares, const Share& share) {
     for (Share& known : shares) {
         if (known.isSameAs(share)) {

@@ -41,7 +41,18 @@ struct Share {
     /// Asleep in a system call, or outside one, until this ended the wait.
     static Share asleep(const Wait& wait, const Occupant& waker, std::int64_t ns);
     /// Tasks with one name count as one, so that a load of many does not fill the list.
-    [[nodiscard]] bool isSameAs(const Share& share) const;
+    [[nodiscard]] bool isSameAs(const Share& share) const {
+        if (state != share.state) {
+            return false;
+        }
+        if (state == JobState::Blocked) { // whoever ends the wait
+            return call == share.call && where == share.where;
+        }
+        return (state != JobState::Preempted && state != JobState::Locked) ||
+               (way == share.way && call == share.call &&
+                std::strcmp(other.name.data(), share.other.name.data()) == 0 &&
+                (other.task == share.other.task || other.priority >= firstNormalPriority));
+    }
 };
 
 /// Adds to the equal share, if there is one. A list that is full takes the rest as other tasks.

@@ -80,6 +80,16 @@ void StintCutter::advance(std::int64_t atNs) {
 
 std::optional<Stint> StintCutter::enterCall(std::int64_t atNs, const Wait& wait) {
     m_call = wait;
+    // A barrier's round can have the value of a contended mutex, but a mutex never has another.
+    const bool isKnownBarrier =
+        wait.lock != JobPart::Way::Plain && std::ranges::count(m_barriers, wait.key) > 0;
+    if (wait.lock == JobPart::Way::Barrier && !isKnownBarrier) {
+        std::shift_right(m_barriers.begin(), m_barriers.end(), 1);
+        m_barriers[0] = wait.key;
+    } else if (wait.lock == JobPart::Way::NoInheritance && wait.isMutex && isKnownBarrier) {
+        m_call.lock = JobPart::Way::Barrier;
+        m_call.isMutex = false;
+    }
     m_fault.reset(); // one that ended with a signal has no event for its end
     m_earlyWake.reset();
     // Other policies yield in the middle of their work.
@@ -91,13 +101,13 @@ std::optional<Stint> StintCutter::enterCall(std::int64_t atNs, const Wait& wait)
     advance(atNs);
     m_isDue = false;
     m_restartedTimer = 0;
-    Stint ended = std::exchange(m_stint, {.wait = wait,
+    Stint ended = std::exchange(m_stint, {.wait = m_call,
                                           .enteredNs = atNs,
                                           .releasedNs = atNs,
                                           .cpu = m_stint.cpu,
                                           .priority = m_stint.priority});
     m_stint.shares.reserve(4);
-    ended.next = wait;
+    ended.next = m_call;
     ended.endNs = atNs;
     return ended;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/jobs/stint.h"
+#include <deque>
 #include <optional>
 
 namespace latlab::agent {
@@ -107,6 +108,7 @@ private:
     std::optional<OwnTimer> m_fired; ///< The earliest that has not released it yet.
     std::optional<Waking> m_earlyWake;
     std::optional<Fault> m_fault;
+    std::array<std::uint64_t, 8> m_barriers{}; ///< The latest first.
 };
 
 } // namespace latlab::agent

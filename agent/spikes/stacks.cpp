@@ -45,7 +45,7 @@ LateStacks::LateStacks(const std::vector<CpuList>& threads) {
         std::vector<int>& own = m_alarms.emplace_back();
         for (const int cpu : cpus) {
             own.resize(static_cast<std::size_t>(cpu) + 1, -1);
-            Descriptor event = openPerfEvent(alarm, -1, cpu);
+            Descriptor event = openPerfEvent(alarm, cpu);
             own.back() = event.get();
             if (m_rings.contains(cpu)) {
                 m_rings.at(cpu).attach(m_events.emplace_back(std::move(event)));

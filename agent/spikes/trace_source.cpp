@@ -51,7 +51,8 @@ public:
           m_decoder(m_events.instance,
                     {.idleStates = exists("/sys/devices/system/cpu/cpu" +
                                           std::to_string(cpus.front()) + "/cpuidle/state0"),
-                     .localTimer = !m_lateStacks || settings.get(key::explainFunctions),
+                     .timerEntry = !m_lateStacks || settings.get(key::explainFunctions),
+                     .timerExit = !m_lateStacks || settings.get(key::explainFunctions),
                      .calls = settings.get(key::explainFunctions)}),
           // Calls fill many pages between the events that tell what the CPU was doing.
           m_pagesBefore(settings.get(key::explainFunctions) ? 400 : 4) {
@@ -101,7 +102,7 @@ public:
                 events.push_back({event.atNs, event.kind, event.flags, event.task, event.id,
                                   event.value,
                                   event.function != 0 ? m_symbols.nameAt(event.function)
-                                                      : printable(event.name, 60)});
+                                                      : printable(untilZero(event.name), 60)});
             });
         }
         spike.task = spike.task != 0 ? spike.task : waiterIn(events, threadName, fromNs, toNs);

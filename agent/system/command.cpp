@@ -128,7 +128,7 @@ int keepCommand(const std::string& command, int toSupervisor,
     std::array<pollfd, 2> watched{{{told.get(), POLLIN, 0}, {-1, POLLIN, 0}}};
     for (std::int64_t countAtNs = 0; watched[0].revents == 0 && reapChildren(shell, status);) {
         watched[1].fd = output.source();
-        poll(watched.data(), watched.size(), 100);
+        poll(watched.data(), watched.size(), 250);
         output.relay();
         if (nowNs() >= countAtNs) {
             countAtNs = nowNs() + 250 * nsPerMs;

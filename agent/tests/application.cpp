@@ -47,7 +47,7 @@ public:
     [[nodiscard]] pid_t helper() const override { return m_launched ? m_launched->leader() : 0; }
 
     void begin(std::int64_t startNs, std::optional<Nanoseconds> deadline) override {
-        m_startNs = startNs;
+        m_readNs = m_startNs = startNs;
         m_follower.emplace(ProgramJobs::Rules{startNs, startNs + m_settings.nsOf(key::startup),
                                               Deadlines(m_settings, deadline)},
                            m_trace->cpuCount(), m_existing);
@@ -62,11 +62,15 @@ public:
     }
 
     std::int64_t attend() override {
-        constexpr std::int64_t pollNs = 50 * nsPerMs;
-        if (nowNs() >= m_readNs + pollNs) {
+        // A quiet target is read with the supervisor's own ticks, which saves waking it for that.
+        const std::int64_t pollNs = (m_trace->wasBusy() ? 25 : 100) * nsPerMs;
+        const auto nextNs = [&] {
+            return m_startNs + ((m_readNs + unsettledNs - m_startNs) / pollNs + 1) * pollNs;
+        };
+        if (nowNs() >= nextNs()) {
             readUntil(nowNs() - unsettledNs);
         }
-        return m_readNs + pollNs + unsettledNs - nowNs();
+        return nextNs() - nowNs();
     }
 
     std::optional<Ending> ownEnding() override {
@@ -183,7 +187,7 @@ TestPlan planApplication(const Settings& settings, const CpuList& cpus) {
     TestPlan plan;
     plan.tracing = std::make_shared<Tracing>();
     plan.observer = std::make_shared<ProgramObserver>(settings, *plan.tracing, cpus);
-    plan.sliceNs = 500 * nsPerMs;
+    plan.sliceNs = nsPerSecond;
     for (const SeriesInfo& info : seriesOfThread({.cpus = formatCpuList(cpus)}, "No thread")) {
         plan.series.push_back({info});
     }

@@ -11,7 +11,7 @@ KernelEvents::KernelEvents(const TraceInstance& instance, const Choice& choice)
     : m_sleepingStates(sleepingStates(instance)) {
     addScheduler(instance, choice.wakingsIn != nullptr ? *choice.wakingsIn : instance);
     addInterrupts(instance);
-    addCpusOwn(instance, choice.localTimer);
+    addCpusOwn(instance, choice);
     if (choice.idleStates && instance.has("power/cpu_idle")) {
         const EventFormat idle = instance.enable("power/cpu_idle");
         add(idle, {EventKind::IdleEntry, idle.field("state")});
@@ -62,19 +62,22 @@ void KernelEvents::addInterrupts(const TraceInstance& instance) {
 }
 
 /// The interrupts that have no handler in the usual sense: x86's vectors, Arm's IPIs, and NMIs.
-void KernelEvents::addCpusOwn(const TraceInstance& instance, bool withLocalTimer) {
+void KernelEvents::addCpusOwn(const TraceInstance& instance, const Choice& choice) {
     for (const std::string_view path :
          {"irq_vectors/local_timer", "irq_vectors/reschedule", "irq_vectors/call_function",
           "irq_vectors/call_function_single", "irq_vectors/irq_work", "irq_vectors/thermal_apic",
           "ipi/ipi"}) {
         const std::string event(path);
         const std::string_view name = path.substr(path.find('/') + 1);
+        const bool isTimer = name == "local_timer";
         // Some kernels list an event that cannot be enabled.
-        if ((withLocalTimer || name != "local_timer") && instance.has(event + "_entry") &&
+        if ((choice.timerExit || !isTimer) && instance.has(event + "_entry") &&
             writeText(instance.path() + "/events/" + event + "_exit/enable", "1") == 0) {
             add(instance.format(event + "_exit"), {EventKind::IrqExit});
-            add(instance.enable(event + "_entry"),
-                {.kind = EventKind::IrqEntry, .fixedName = name});
+            if (choice.timerEntry || !isTimer) {
+                add(instance.enable(event + "_entry"),
+                    {.kind = EventKind::IrqEntry, .fixedName = name});
+            }
         }
     }
     if (instance.has("nmi/nmi_handler")) { // it is written afterwards, with its length
@@ -92,31 +95,43 @@ KernelEvent KernelEvents::read(const TraceRecord& record, const Layout& layout) 
                                          "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU"};
     constexpr unsigned keptFlags =
         TraceEvent::NeedsResched | TraceEvent::InIrq | TraceEvent::InSoftirq;
-    KernelEvent event{record.timeNs,
-                      layout.kind,
-                      static_cast<std::uint16_t>(record.flags() & keptFlags),
-                      record.task(),
-                      record.small(layout.id),
-                      record.small(layout.value)};
-    if (layout.name.size > 0) {
-        event.name = record.text(layout.name);
-    } else if (!layout.fixedName.empty()) {
-        event.id = -1;
-        event.name = layout.fixedName;
+    KernelEvent event{record.timeNs, layout.kind,
+                      static_cast<std::uint16_t>(record.flags() & keptFlags), record.task()};
+    switch (layout.kind) {
+    case EventKind::SwitchOut:
+    case EventKind::SwitchIn:
+    case EventKind::Waking:
+        event.id = valueAt<std::int32_t>(record.bytes, layout.id.offset);
+        event.id = layout.kind != EventKind::SwitchOut  ? event.id
+                   : (event.id & m_sleepingStates) == 0 ? 1
+                                                        : 0;
+        event.value = valueAt<std::int32_t>(record.bytes, layout.value.offset);
+        event.name = record.room(layout.name);
+        break;
+    case EventKind::IrqEntry:
+        event.id = layout.fixedName.empty() ? record.small(layout.id) : -1;
+        event.name = layout.fixedName.empty() ? record.room(layout.name) : layout.fixedName;
         event.atNs -= record.number(layout.earlierBy);
-    } else if (layout.function.size > 0) {
+        break;
+    case EventKind::SoftirqEntry:
+    case EventKind::SoftirqExit:
+        event.id = record.small(layout.id);
+        event.name = static_cast<std::size_t>(event.id) < softirqs.size() ? softirqs.at(event.id)
+                                                                          : "unknown";
+        break;
+    case EventKind::Timer:
+    case EventKind::Call:
         event.function = static_cast<std::uint64_t>(record.number(layout.function));
         event.timer = record.number(layout.timer);
         event.timerNowNs = record.number(layout.timerNow);
         event.id = static_cast<int>(event.timerNowNs & INT32_MAX);
-    }
-    if (event.kind == EventKind::SwitchOut) {
-        event.id = (event.id & m_sleepingStates) == 0 ? 1 : 0;
-    } else if (event.kind == EventKind::SoftirqEntry || event.kind == EventKind::SoftirqExit) {
-        const auto vector = static_cast<std::size_t>(event.id);
-        event.name = vector < softirqs.size() ? softirqs.at(vector) : "unknown";
-    } else if (event.kind == EventKind::IdleEntry && event.id < 0) {
-        event.kind = EventKind::IdleExit;
+        break;
+    case EventKind::IdleEntry:
+        event.id = record.small(layout.id);
+        event.kind = event.id < 0 ? EventKind::IdleExit : EventKind::IdleEntry;
+        break;
+    default:
+        break;
     }
     return event;
 }

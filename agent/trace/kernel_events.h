@@ -16,7 +16,7 @@ struct KernelEvent {
     int task = 0;
     int id = 0;
     int value = 0;
-    std::string_view name{};    ///< Untrusted, and valid only as long as the record.
+    std::string_view name{};    ///< Untrusted. It ends at any zero byte, and lies in the record.
     std::uint64_t function = 0; ///< Of a timer or a call.
     std::int64_t timer = 0;
     std::int64_t timerNowNs = 0; ///< On the timer's own clock.
@@ -27,7 +27,8 @@ public:
     struct Choice {
         const TraceInstance* wakingsIn = nullptr; ///< Another instance, for the wake-ups.
         bool idleStates = false;
-        bool localTimer = true; ///< The start and the end of x86's timer interrupt.
+        bool timerEntry = false; ///< Of x86's timer interrupt, as is the next.
+        bool timerExit = true;
         bool calls = false;
     };
 
@@ -71,7 +72,7 @@ private:
     void add(const EventFormat& format, const Layout& layout);
     void addScheduler(const TraceInstance& instance, const TraceInstance& wakingsIn);
     void addInterrupts(const TraceInstance& instance);
-    void addCpusOwn(const TraceInstance& instance, bool withLocalTimer);
+    void addCpusOwn(const TraceInstance& instance, const Choice& choice);
 
     std::int64_t m_sleepingStates;
     std::vector<Layout> m_layouts;

@@ -43,8 +43,9 @@ std::span<const TraceMerger::Entry> TraceMerger::take(std::int64_t untilNs) {
             const auto at = [&](std::size_t run) {
                 return m_entries.begin() + starts[std::min(run, runs)];
             };
-            std::ranges::inplace_merge(at(first), at(first + width), at(first + 2 * width), {},
-                                       &Entry::timeNs);
+            std::inplace_merge(
+                at(first), at(first + width), at(first + 2 * width),
+                [](const Entry& one, const Entry& other) { return one.timeNs() < other.timeNs(); });
         }
     }
     m_takenUntilNs = untilNs;

@@ -34,9 +34,9 @@ perf_event_attr softwareEvent(perf_sw_ids event, std::uint64_t fields, std::uint
     return attributes;
 }
 
-Descriptor openPerfEvent(const perf_event_attr& attributes, int task, int cpu) {
+Descriptor openPerfEvent(const perf_event_attr& attributes, int cpu) {
     Descriptor event(static_cast<int>(
-        syscall(SYS_perf_event_open, &attributes, task, cpu, -1, PERF_FLAG_FD_CLOEXEC)));
+        syscall(SYS_perf_event_open, &attributes, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC)));
     if (!event) {
         throw perfRefused();
     }

@@ -13,8 +13,8 @@ namespace latlab::agent {
 /// Attributes for samples with these PERF_SAMPLE_ fields, and times on the monotonic clock.
 perf_event_attr softwareEvent(perf_sw_ids event, std::uint64_t fields, std::uint64_t period);
 
-/// A task of -1 means all tasks. Throws if the kernel refuses.
-Descriptor openPerfEvent(const perf_event_attr& attributes, int task, int cpu);
+/// For all tasks on the CPU. Throws if the kernel refuses.
+Descriptor openPerfEvent(const perf_event_attr& attributes, int cpu);
 
 /// The buffer that takes the samples of one CPU's events.
 class PerfRing {

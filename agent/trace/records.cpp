@@ -6,15 +6,6 @@
 
 namespace latlab::agent {
 
-std::string_view TraceRecord::text(const TraceField& field) const {
-    const std::size_t offset =
-        field.isLocator ? valueAt<std::uint16_t>(bytes, field.offset) : field.offset;
-    const std::size_t size =
-        field.isLocator ? valueAt<std::uint16_t>(bytes, field.offset + 2) : field.size;
-    const std::string_view room = bytes.substr(std::min(offset, bytes.size()), size);
-    return room.substr(0, room.find('\0'));
-}
-
 EventFormat::EventFormat(std::string_view text)
     : m_type(static_cast<int>(parseInteger(fieldIn(text, "ID").value_or("")).value_or(-1))) {
     // "field:char prev_comm[16]; offset:8; size:16; signed:0;"
@@ -48,9 +39,7 @@ PageCursor::PageCursor(std::string_view page, std::size_t longBytes)
                          valueAt<std::uint32_t>(page, 8) & 0x3fff'ffffU)),
       m_timeNs(startOf(page)) {}
 
-std::optional<TraceRecord> PageCursor::next() {
-    // The header of a record is described in the kernel's include/linux/ring_buffer.h.
-    constexpr unsigned padding = 29;
+std::optional<TraceRecord> PageCursor::nextOfAnyKind() {
     constexpr unsigned longStep = 30;
     constexpr unsigned deltaBits = 27;
     while (m_rest.size() >= 8) {

@@ -16,7 +16,8 @@ namespace latlab::agent {
 static_assert(std::endian::native == std::endian::little, "a record's header has bit fields");
 
 /// Zero where the bytes end too soon.
-template <typename T> T valueAt(std::string_view bytes, std::size_t offset) {
+template <typename T>
+[[gnu::always_inline]] inline T valueAt(std::string_view bytes, std::size_t offset) {
     T value{};
     if (offset + sizeof value <= bytes.size()) {
         std::memcpy(&value, bytes.data() + offset, sizeof value);
@@ -29,6 +30,10 @@ template <typename T> T valueAt(std::string_view bytes, std::size_t offset) {
 inline std::int64_t clockShiftNs(std::int64_t traceNs, std::int64_t timerNs) {
     constexpr std::int64_t sameClockNs = 200'000'000;
     return std::abs(traceNs - timerNs) < sameClockNs ? 0 : traceNs - timerNs;
+}
+
+inline std::string_view untilZero(std::string_view bytes) {
+    return bytes.substr(0, bytes.find('\0'));
 }
 
 struct TraceField {
@@ -59,7 +64,18 @@ struct TraceRecord {
     [[nodiscard]] int small(const TraceField& field) const {
         return static_cast<int>(number(field));
     }
-    [[nodiscard]] std::string_view text(const TraceField& field) const;
+    /// With whatever follows the text's zero byte in the field.
+    [[nodiscard]] std::string_view room(const TraceField& field) const {
+        const std::size_t offset =
+            field.isLocator ? valueAt<std::uint16_t>(bytes, field.offset) : field.offset;
+        const std::size_t size =
+            field.isLocator ? valueAt<std::uint16_t>(bytes, field.offset + 2) : field.size;
+        return offset + size <= bytes.size() ? std::string_view(bytes.data() + offset, size)
+                                             : std::string_view();
+    }
+    [[nodiscard]] std::string_view text(const TraceField& field) const {
+        return untilZero(room(field));
+    }
 };
 
 class EventFormat {
@@ -87,9 +103,24 @@ public:
     /// True if the kernel dropped events just before this page.
     static bool followsLoss(std::string_view page) { return valueAt<std::int32_t>(page, 8) < 0; }
 
-    std::optional<TraceRecord> next();
+    [[gnu::always_inline]] std::optional<TraceRecord> next() {
+        // The header of a record is described in the kernel's include/linux/ring_buffer.h.
+        const auto header = valueAt<std::uint32_t>(m_rest, 0);
+        const std::size_t size = 4 * (header & 31U);
+        if (size == 0 || size >= 4 * padding || size + 4 > m_rest.size()) [[unlikely]] {
+            return nextOfAnyKind();
+        }
+        const std::string_view bytes(m_rest.data() + 4, size);
+        m_rest.remove_prefix(size + 4);
+        m_timeNs = static_cast<std::int64_t>(static_cast<std::uint64_t>(m_timeNs) + (header >> 5U));
+        return TraceRecord{m_timeNs, bytes};
+    }
 
 private:
+    static constexpr std::size_t padding = 29;
+
+    std::optional<TraceRecord> nextOfAnyKind();
+
     std::string_view m_rest;
     std::int64_t m_timeNs;
 };

@@ -250,7 +250,7 @@ void paintSheet(QCPPainter& painter, const QRect& area, std::span<const Run> run
     for (std::size_t i = 0; i < caption.legend.size(); ++i) {
         if (!hidden.contains(i)) {
             legend.push_back(
-                {caption.legend[i], i < total ? theme.seriesPen(i) : theme.totalPen()});
+                {caption.legend[i], i < total ? penOfSeries(theme, *run, i) : theme.totalPen()});
         }
     }
     if (!compared && hidesPartOfTotal(*run, hidden)) { // a legend entry without a curve

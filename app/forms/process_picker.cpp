@@ -61,7 +61,7 @@ public:
                     m_failure,
                     {m_table, 1},
                     makeRow(nullptr, 0, 8, {{m_status, 1}, cancel, m_pick})});
-        resize(fontMetrics().averageCharWidth() * 80, fontMetrics().height() * 26);
+        resize(fontMetrics().averageCharWidth() * 90, fontMetrics().height() * 26);
         connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
         connect(m_pick, &QPushButton::clicked, this, &ProcessPicker::pick);
         connect(m_table, &QTableView::doubleClicked, this, &ProcessPicker::pick);
@@ -79,7 +79,7 @@ public:
 
 private:
     void fill() {
-        TextTable table{{"Program", "Id", "Threads", "Real-time", "Highest priority"}};
+        TextTable table{{"Program", "Id", "Threads", "Real-time", "Priority"}};
         m_shown.clear();
         for (const ListedProcess& one : m_all) {
             if (qs(one.name + ' ' + std::to_string(one.pid))

@@ -73,6 +73,9 @@ void SettingsPanel::showTarget(const Connection& connection) {
     } catch (const Failure&) { // a setting is incomplete; Start will report it
     }
     const auto warning = logoutWarning(connection.facts());
+    m_deadline->setPlaceholderText(m_test->test().traits.sampling == Sampling::Jobs
+                                       ? "each thread's period"
+                                       : "none, or e.g. 100 us");
     m_folderRow->setVisible(m_keep->isChecked());
     m_logout->setText(warning ? qs(warning->message) : "");
     m_logout->setVisible(warning && m_keep->isChecked());

@@ -54,7 +54,7 @@ private:
     void leavePreset();
     QWidget* buildKeeping();
 
-    QLineEdit* m_deadline = makeLine("deadline", "none, or e.g. 100 us");
+    QLineEdit* m_deadline = makeLine("deadline", {});
     QLineEdit* m_name = makeLine("name", "automatic");
     PresetBar* m_presets;
     TestForm* m_test;

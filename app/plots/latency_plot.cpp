@@ -170,6 +170,27 @@ std::vector<LatencyPlot::Overflow> LatencyPlot::overflows() const {
     return found;
 }
 
+/// Where the deadlines differ, each has the colour and the name of its first thread.
+std::vector<LatencyPlot::Landmark> LatencyPlot::deadlineMarks(const Run& run) const {
+    const std::set<Nanoseconds> deadlines = shownDeadlines();
+    std::vector<Landmark> marks;
+    for (const Nanoseconds deadline : deadlines) {
+        Landmark& mark = marks.emplace_back(Landmark{
+            "deadline " + qs(deadline == run.deadline ? exactTime(deadline) : shortTime(deadline)),
+            static_cast<double>(deadline.count()), theme().bad, Qt::SolidLine});
+        for (int i = 0; deadlines.size() > 1 && i < graphCount(); ++i) {
+            if (graph(i)->visible() &&
+                curve(i).info.effective.nsOf(key::deadline) == deadline.count()) {
+                mark.text =
+                    graph(i)->name() + (isNarrow() || width() < 400 ? "" : ": " + mark.text);
+                mark.colour = graph(i)->pen().color();
+                break;
+            }
+        }
+    }
+    return marks;
+}
+
 std::vector<LatencyPlot::Landmark> LatencyPlot::landmarks(const Run& run) const {
     std::vector<Landmark> marks;
     const auto addExtremes = [&](const QString& name, const Tally& tally, bool lowerBound,
@@ -207,10 +228,7 @@ std::vector<LatencyPlot::Landmark> LatencyPlot::landmarks(const Run& run) const 
             addExtremes(graph(i)->name() + ": ", curve(i).tally, false, graph(i)->pen().color());
         }
     }
-    for (const Nanoseconds deadline : shownDeadlines()) {
-        marks.push_back({"deadline " + qs(exactTime(deadline)),
-                         static_cast<double>(deadline.count()), theme().bad, Qt::SolidLine});
-    }
+    std::ranges::copy(deadlineMarks(run), std::back_inserter(marks));
     for (const auto& [tally, name, colour] : overflows()) {
         const std::uint64_t count = tally.histogram.overflow;
         const auto endNs = static_cast<double>(tally.unknown.scaleEndNs);

@@ -73,6 +73,7 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
+    [[nodiscard]] std::vector<Landmark> deadlineMarks(const Run& run) const;
     [[nodiscard]] QCPRange fullRange(const Run& run) const;
     /// Returns the number of rows that the labels take.
     int placeMarks(const std::vector<Landmark>& landmarks);

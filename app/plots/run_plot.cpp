@@ -57,6 +57,14 @@ private:
 
 } // namespace
 
+QPen penOfSeries(const Theme& theme, const Run& run, std::size_t position) {
+    QPen pen = theme.seriesPen(run.threads.empty() ? position : position / 2);
+    if (!run.threads.empty() && position % 2 == 1) {
+        pen.setStyle(Qt::DotLine);
+    }
+    return pen;
+}
+
 std::set<std::size_t> hiddenAtFirst(const Run& run) {
     constexpr std::size_t distinctColours = 8;
     const auto primaries =
@@ -217,7 +225,7 @@ void RunPlot::layOut() {
     // Wider lines for a high-DPI screen are slow to draw, so use them only for a few curves.
     const bool bold = devicePixelRatioF() > 1 && visibleCurves() <= 4;
     for (int i = 0; i < graphCount(); ++i) {
-        QPen pen = i + 1 < graphCount() ? m_theme.seriesPen(i) : m_theme.totalPen();
+        QPen pen = i + 1 < graphCount() ? penOfSeries(m_theme, *m_run, i) : m_theme.totalPen();
         pen.setWidthF(std::max(lineWidth(), bold ? 1.0 : 0.0));
         pen.setJoinStyle(Qt::MiterJoin);
         graph(i)->setPen(pen);

@@ -12,6 +12,9 @@ namespace latlab::app {
 /// A tick's latency, with its unit and no more digits than it needs.
 QString latencyLabel(double ns);
 
+/// A thread's two series share a colour, and that of its execution times is dotted.
+QPen penOfSeries(const Theme& theme, const Run& run, std::size_t position);
+
 /// The curves that are hidden at first. A few series get a curve each; many are shown as one.
 std::set<std::size_t> hiddenAtFirst(const Run& run);
 

@@ -279,7 +279,15 @@ void SchedulePicture::paint(QPainter& painter, const QRect& area, const Theme& t
     const int line = metrics.height();
     const int room = area.height() - 2 * line - 14;
     const int courseRows = m_course.empty() ? 0 : 1;
-    const Schedule shown = fitted(std::max(room / (line + 3) - courseRows, 1));
+    // Rows get tight only for the program's own threads.
+    const auto needed =
+        std::ranges::count_if(m_schedule.rows,
+                              [](const ScheduleRow& row) { return row.kind != RowKind::Other; }) +
+        2;
+    const Schedule shown =
+        fitted(std::clamp(static_cast<int>(needed) + courseRows, std::max(room / (line + 12), 0),
+                          std::max(room / (line + 3), 0)) -
+               courseRows);
     m_titles = QStringList(courseRows, "The spike");
     std::ranges::transform(shown.rows, std::back_inserter(m_titles), rowTitle);
     int titleWidth = 0;

@@ -101,7 +101,10 @@ void RunView::drawSpikes(const Run& run) {
         !run.isImported();
     const bool shown = explains && m_showSpikes->isChecked();
     m_showSpikes->setVisible(explains);
-    m_showSpikes->setText(run.followsProgram() ? "Findings and jobs" : "Spikes");
+    const std::size_t findings = findingsOfProgram(run).size();
+    m_showSpikes->setText(findings > 0           ? qs(counted(findings, "finding"))
+                          : run.followsProgram() ? "Worst jobs"
+                                                 : "Spikes");
     m_showThreads->setVisible(!run.threads.empty());
     for (QWidget* usual : std::initializer_list<QWidget*>{m_distributions, m_statistics}) {
         usual->setVisible(!shown);
@@ -254,7 +257,7 @@ void RunView::drawHeader(const Run& run) {
         qs(verdictSentence(run)).replace(" s.", "\u00a0s.")); // keeps the unit with its number
     const Claim claim = claimOf(run);
     const bool ended = run.state != RunState::Running;
-    const bool isSaidBelow = run.followsProgram() && m_showSpikes->isChecked() && isCramped();
+    const bool isSaidBelow = isCramped() && !findingsOfProgram(run).empty();
     m_findings->setText(qs((isSaidBelow ? "" : testSentence(run)) + ' ' +
                            (ended && !isCramped() ? claim.evidence : ""))
                             .trimmed());

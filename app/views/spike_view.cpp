@@ -39,7 +39,7 @@ SpikeView::SpikeView() : m_schedule(new ScheduleView) {
     setObjectName("spikeView");
     m_side = buildSide();
     makeRow(m_body, 0, 12, {{m_schedule, 7}, {m_side, 3}});
-    makeColumn(this, {8, 2, 4, 2}, 2, {buildHead(), m_fix, m_remark, {m_body, 1}, Stretch{}});
+    makeColumn(this, {6, 0, 0, 0}, 2, {buildHead(), m_fix, m_remark, {m_body, 1}, Stretch{}});
     m_unfold->setCheckable(true);
     m_unfold->setToolTip(
         tip("Shows where the time went, and the ranking of all causes or findings."));
@@ -240,7 +240,10 @@ void SpikeView::showTexts(const Spike& spike, const Explanation& explanation) {
                                ? nameIn(programFindingTitles, finding->kind) +
                                      (" in " + m_run->series.at(spike.series).info.name)
                                : sentence));
-    m_fix->setText(finding != nullptr ? qs(finding->summary + "\nFix: " + finding->fix) : "");
+    m_fix->setText(
+        finding != nullptr
+            ? qs(finding->summary + (m_unfold->isHidden() ? "\nFix: " : " Fix: ") + finding->fix)
+            : "");
     m_fix->setVisible(finding != nullptr);
     m_remark->setText(qs(spikePlace(spike) +
                          (finding != nullptr ? ", a job of " + roundedNs(spike.latencyNs) : "") +

@@ -83,8 +83,8 @@ void StatisticsTable::buildRows(const Run& run, int rows) {
     }
     for (int row = 0; row < rows; ++row) {
         item(row, 0)->setCheckState(m_hidden.contains(curveOf(row)) ? Qt::Unchecked : Qt::Checked);
-        item(row, 0)->setIcon(
-            swatchIcon(row < m_firstSeriesRow ? theme.totalPen() : theme.seriesPen(curveOf(row))));
+        item(row, 0)->setIcon(swatchIcon(
+            row < m_firstSeriesRow ? theme.totalPen() : penOfSeries(theme, run, curveOf(row))));
     }
     setColumnWidth(0, nameWidth + 58);
 }

@@ -20,7 +20,7 @@ ThreadsView::ThreadsView()
 
 void ThreadsView::showRun(const Run& run) {
     const auto looks = transformed(run.threads, [](const ThreadProfile& thread) {
-        return TextTableView::RowLook{Theme::current().seriesPen(thread.series).color(),
+        return TextTableView::RowLook{Theme::current().seriesPen(thread.series / 2).color(),
                                       thread.misses > 0};
     });
     m_threads->showTable(threadsTable(run), looks);

@@ -137,7 +137,7 @@ Claim claimOf(const Run& run) {
         return {(exact ? "" : "At least ") + grouped(count) + (count == 1 ? " miss" : " misses") +
                     " in " + basis,
                 "One miss is enough: under these conditions the target does not meet " +
-                    exactTime(judgement.deadline.value()) + '.',
+                    (run.deadline ? exactTime(*run.deadline) : "the deadlines") + '.',
                 run.spikes.empty()
                     ? "It does not show the cause, or how bad the worst case can get."
                     : "It does not show how bad the worst case can get."};

@@ -139,6 +139,34 @@ std::string maximaSentence(std::span<const Run> runs) {
            text(high) + " in " + letterOf(high) + '.';
 }
 
+/// The total of a program is that of its slowest thread, so compare the one that came closest to
+/// its deadline in any of the runs.
+std::string criticalThreadSentence(std::span<const Run> runs) {
+    std::string name;
+    double tightest = -1;
+    for (const Run& run : runs) {
+        if (const Judgement judgement = judgementOf(run);
+            judgement.worstSeries && judgement.deadline) {
+            const double used = static_cast<double>(judgement.maxNs.value_or(0)) /
+                                static_cast<double>(judgement.deadline->count());
+            name = used > tightest ? run.series[*judgement.worstSeries].info.name : name;
+            tightest = std::max(tightest, used);
+        }
+    }
+    std::vector<std::string> each;
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        for (const Series& series : runs[i].series) {
+            if (series.info.name == name) {
+                each.push_back(
+                    maximumText(statisticsOf(series.tally).maxNs, runs[i].mayLackWorstSample()) +
+                    " in " + letterOf(i));
+            }
+        }
+    }
+    return each.size() < 2 ? maximaSentence(runs)
+                           : "The maximum response time of " + name + " is " + fullList(each) + '.';
+}
+
 /// Empty unless all runs that have a deadline have the same one.
 std::string deadlineSentence(std::span<const Run> runs) {
     std::set<Nanoseconds> deadlines;
@@ -246,7 +274,10 @@ std::string comparisonSentence(std::span<const Run> runs) {
         }
     }
     const bool allKnown = std::ranges::none_of(runs, &Run::isImported);
-    const std::string outcome = deadlineSentence(runs) + maximaSentence(runs);
+    const std::string outcome =
+        deadlineSentence(runs) + (std::ranges::all_of(runs, &Run::followsProgram)
+                                      ? criticalThreadSentence(runs)
+                                      : maximaSentence(runs));
     if (topics.empty()) {
         return outcome + (allKnown ? " The runs did not differ in anything that was recorded."
                                    : " Too little was recorded to tell what differed.");

@@ -81,7 +81,7 @@ private:
         if (part.misses > 0) {
             add(FindingKind::Overrun, part,
                 "needed up to " + roundedNs(part.worst.ns) + " of CPU time, with a deadline of " +
-                    exactTime(Nanoseconds(m_deadlineNs)),
+                    shortTime(Nanoseconds(m_deadlineNs)),
                 std::string("Make its longest path shorter, move the slow work to a thread of "
                             "lower priority, or lengthen the period.") +
                     (mayBeStolen ? " On a virtual machine, time for which the host stopped the CPU "
@@ -102,7 +102,7 @@ private:
             (part.threats > 0 || worst.ns >= m_deadlineNs / 2)) {
             add(FindingKind::PriorityOrder, part,
                 lost + otherOf(worst) + ", whose deadline of " +
-                    exactTime(Nanoseconds(other->deadlineNs)) + " is longer than its own",
+                    shortTime(Nanoseconds(other->deadlineNs)) + " is longer than its own",
                 "Give " + m_name + " a higher priority than " + worst.other +
                     ": the shorter the deadline, the higher the priority.");
         } else if (part.misses > 0 ||

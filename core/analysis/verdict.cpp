@@ -166,7 +166,7 @@ std::string withThreads(const Run& run, const Judgement& judgement) {
         const auto [count, exact] =
             missesOf(run, *judgement.worstSeries, judgement.deadline.value());
         const std::uint64_t others = countLate(run).count - count;
-        return "The thread " + worst.info.name + " missed its " + exactTime(*judgement.deadline) +
+        return "The thread " + worst.info.name + " missed its " + shortTime(*judgement.deadline) +
                " deadline in " + (exact ? "" : "at least ") +
                grouped(std::max<std::uint64_t>(count, 1)) + " of " +
                counted(worst.tally.moments.samples, "job") + ". Its worst took " + took + '.' +
@@ -180,7 +180,7 @@ std::string withThreads(const Run& run, const Judgement& judgement) {
                                               : "Met every deadline") +
            ". The closest job, of " + worst.info.name + ", had " +
            roundedNs(judgement.deadline->count() - worstNs) + " of its " +
-           exactTime(*judgement.deadline) + " to spare.";
+           shortTime(*judgement.deadline) + " to spare.";
 }
 
 /// Absent until the sample rate is known.

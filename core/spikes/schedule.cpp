@@ -60,7 +60,9 @@ public:
             m_schedule.wakes.push_back({event.atNs, cpu,
                                         (event.flags & TraceEvent::InIrq) != 0 ? 0 : event.task,
                                         event.id});
-            if (event.id == waiter.id && event.atNs >= whole.startNs() - whole.latencyNs / 50 &&
+            if (event.id == waiter.id &&
+                event.atNs >=
+                    whole.startNs() - std::min<std::int64_t>(whole.latencyNs / 50, 20'000) &&
                 event.atNs < whole.atNs && !std::exchange(isWoken, true)) {
                 add(threadRow(waiter),
                     {event.atNs, whole.atNs, "woken, and waiting", BarKind::Ready});

@@ -84,4 +84,9 @@ std::string rateText(double perSecond) {
            "/s";
 }
 
+std::string shortTime(Nanoseconds time) {
+    const std::string exact = exactTime(time);
+    return exact.find(' ') <= 3 ? exact : roundedTime(static_cast<double>(time.count()));
+}
+
 } // namespace latlab

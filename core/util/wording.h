@@ -20,6 +20,9 @@ std::string clockTime(std::int64_t ns);
 /// The same, but as "7.3 s" below a minute.
 std::string lengthText(std::int64_t ns);
 
+/// Exact if it has at most three digits, as what a user types has, and otherwise rounded.
+std::string shortTime(Nanoseconds time);
+
 /// "12/s" or "0.3/s".
 std::string rateText(double perSecond);
 /// "CPU 1" or "CPUs 2-3".

@@ -144,18 +144,25 @@ TEST_CASE("what following a program costs at 1,000 jobs a second") {
     const Board board({"--counted"});
     board.shell("cat >/bin/subject; chmod +x /bin/subject", built("subject"));
     const double whole = spareIn(board.shell("subject spare"));
-    const std::string loop = "cyclictest -q -m -p90 -i1000 -l5500";
-    const double alone = spareIn(board.shell(loop + " >/dev/null & subject spare; wait"));
+    // Its main thread adds 100 jobs a second.
+    const std::string loop = "cyclictest -q -m -p90 -i1000 -l9500";
+    const std::string counting = "(until pidof cyclictest; do sleep 0.5; done; sleep 5; subject "
+                                 "spare >/tmp/spare) >/dev/null 2>&1 &";
+    const auto spareWhile = [&](const std::function<void()>& work) {
+        board.shell(counting);
+        work();
+        return spareIn(board.shell("cat /tmp/spare; rm /tmp/spare"));
+    };
+    const double alone = spareWhile([&] { board.shell(loop); });
     const auto costOf = [&](const Words& test) {
-        board.shell("(until pidof cyclictest; do sleep 0.5; done; sleep 1; subject spare "
-                    ">/tmp/spare) >/dev/null 2>&1 &");
-        const Json run = board.run(test + Words{"--duration", "5s"}).json();
-        CHECK(run["total"]["samples"] > 4500);
-        return (alone - spareIn(board.shell("cat /tmp/spare; rm /tmp/spare"))) / whole * 100;
+        const auto measure = [&] {
+            CHECK(board.run(test + Words{"--duration", "9s"}).json()["total"]["samples"] > 7000);
+        };
+        return (alone - spareWhile(measure)) / whole * 100;
     };
     const double following = costOf({"--test", "application", "--set", "launch=" + loop});
-    const double recording = costOf(
-        {"--test", "wakeup", "--set", "source=tracepoints", "--load", "command:run=" + loop});
+    board.shell("(until pidof latlab-worker; do sleep 0.5; done; " + loop + ") >/dev/null 2>&1 &");
+    const double recording = costOf({"--test", "wakeup", "--set", "source=tracepoints"});
     std::printf("Following a program: %.2f%% of the CPU, %.2f times recording its wake-ups\n",
                 following, following / recording);
     CHECK(following < 4);

@@ -18,8 +18,9 @@ std::vector<Parameter> explainParameters() {
                    "Samples above this are spikes. Automatic selects the samples above four times "
                    "the median and above 10 µs, and always the maximum.")),
         flag(key::explainStacks, "Record kernel stacks", true,
-             "Records where in the kernel a busy CPU was at each wake-up. That shows a section "
-             "with interrupts off, and is the most expensive part of the tracing."),
+             "Records where in the kernel the CPU was during a spike, which shows a section with "
+             "interrupts off. For the wake-ups of other tasks, it is the most expensive part of "
+             "the tracing."),
         flag(key::explainStop, "Stop at the first spike", false,
              "Freezes the trace and ends the run at the first spike, as cyclictest's breaktrace "
              "does. It needs a threshold."),

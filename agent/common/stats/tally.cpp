@@ -17,12 +17,12 @@ void Histogram::add(std::int64_t ns) {
         ++overflow;
         return;
     }
-    const Bin bin = standardBin(buckets::indexOf(ns), 1);
-    const auto place = std::ranges::lower_bound(bins, bin.lowerNs, {}, &Bin::lowerNs);
-    if (place != bins.end() && place->lowerNs == bin.lowerNs) {
+    const auto place = std::partition_point(bins.begin(), bins.end(),
+                                            [ns](const Bin& bin) { return bin.upperNs <= ns; });
+    if (place != bins.end() && place->lowerNs <= ns) {
         ++place->count;
     } else {
-        bins.insert(place, bin);
+        bins.insert(place, standardBin(buckets::indexOf(ns), 1));
     }
 }
 

@@ -64,7 +64,7 @@ TEST_CASE("a launched program ends with its run, which is reported and gated lik
     REQUIRE(follow("launch=" + built("faulty") + " inversion clean",
                    {"--duration", "1s", "--deadline", "1h"})
                 .status == 0);
-    CHECK_THAT(latlabSays({"compare", "1", "2"}).output, has("response time"));
+    CHECK_THAT(latlabSays({"compare", "1", "2"}).output, has("response time of control"));
 
     // A run from a file must not start its command.
     REQUIRE(latlabSays({"export", "1", "-o", scratch.path("run.latlab")}).status == 0);

@@ -225,9 +225,9 @@ void tourProgram(Tour& tour) {
     window.type("deadline", "");
     window.click("start");
     REQUIRE(window.says("runTitle", "finished"));
-    tour.look("program");
+    tour.lookAtResult("program");
     window.click("showSpikes");
-    tour.look("findings");
+    tour.lookAtResult("findings");
     window.click("showThreads");
     tour.look("threads");
 }
