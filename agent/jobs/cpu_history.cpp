@@ -46,7 +46,7 @@ void CpuHistory::take(const KernelEvent& event) {
         open(event.atNs, m_task);
         break;
     case Kind::Timer: // on x86, its first timer stands for the start of the timer's interrupt
-        if ((event.flags & TraceEvent::InIrq) != 0 &&
+        if (m_seesTimerExits && (event.flags & TraceEvent::InIrq) != 0 &&
             (m_depth == 0 || m_interrupts[m_depth - 1].kind != Occupant::Kind::Irq)) {
             enter({0, 0, Occupant::Kind::Irq, {"local_timer"}});
         }
@@ -59,6 +59,7 @@ void CpuHistory::take(const KernelEvent& event) {
         break;
     case Kind::IrqExit:
     case Kind::SoftirqExit:
+        m_seesTimerExits = m_seesTimerExits || event.name == "local_timer";
         if (m_depth > 0 && (m_interrupts[m_depth - 1].kind == Occupant::Kind::Irq) ==
                                (event.kind == Kind::IrqExit)) {
             --m_depth;

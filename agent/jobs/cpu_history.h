@@ -80,6 +80,7 @@ private:
     Occupant m_task;
     std::array<Occupant, 4> m_interrupts{}; ///< The innermost is last.
     std::size_t m_depth = 0;
+    bool m_seesTimerExits = false; ///< Some hypervisors' timer interrupts have no events.
 };
 
 } // namespace latlab::agent

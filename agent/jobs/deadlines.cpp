@@ -34,7 +34,9 @@ std::int64_t Deadlines::assign(const ThreadProfile& thread) {
     if (m_forAll && (m_periodNs == 0 || hasThePeriod)) {
         return m_forAll->count();
     }
-    return thread.isBackground ? 0 : thread.periodNs;
+    return thread.declaredDeadlineNs > 0 ? thread.declaredDeadlineNs
+           : thread.isBackground         ? 0
+                                         : thread.periodNs;
 }
 
 std::vector<std::string> Deadlines::unmatched() const {

@@ -21,6 +21,12 @@ void JobJoiner::begin(Stint& stint) {
     m_job = {.releasedNs = releasedNs,
              .behindNs = std::max<std::int64_t>(stint.enteredNs - releasedNs, 0),
              .shares = std::move(stint.shares)};
+    const bool isSleep =
+        stint.wait.is(SystemCall::Kind::Sleep) || stint.wait.is(SystemCall::Kind::ClockSleep);
+    if (isSleep && stint.wait.isRelative && m_loop.periodNs > 0 &&
+        stint.askedNs > 2 * m_loop.periodNs) {
+        m_job->oddSleepNs = stint.askedNs;
+    }
     if (m_job->behindNs > 0) {
         m_job->shares.push_back({.state = JobState::Behind, .ns = m_job->behindNs});
     }

@@ -13,6 +13,7 @@ struct Job {
     int cpu = 0;
     int priority = 0;
     std::vector<Share> shares{};
+    std::int64_t oddSleepNs = 0; ///< The relative sleep before it, if that was over two periods.
 
     [[nodiscard]] std::int64_t responseNs() const { return endNs - releasedNs; }
     /// Without the time for which earlier jobs are to blame.

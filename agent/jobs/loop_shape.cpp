@@ -84,7 +84,8 @@ std::int64_t gridOf(const Times& gaps) {
     for (int divisor = 1; divisor <= 8 && shortestNs / divisor >= 10'000; ++divisor) {
         const auto fits = [&](std::int64_t ns) { return isMultiple(ns, shortestNs / divisor); };
         if (10 * std::ranges::count_if(gaps, fits) >= 9 * std::ssize(gaps)) {
-            return shortestNs / divisor;
+            const std::int64_t wholeNs = (shortestNs / divisor + 500) / 1000 * 1000;
+            return std::abs(wholeNs - shortestNs / divisor) <= 2 ? wholeNs : shortestNs / divisor;
         }
     }
     return 0;

@@ -31,7 +31,12 @@ bool isLongSilence(const ThreadProfile& profile, std::int64_t ns) {
 
 /// The trace has a thread's priority, but neither its policy nor its affinity.
 void readScheduling(ThreadProfile& profile) {
-    const bool isRoundRobin = (sched_getscheduler(profile.tid) & ~SCHED_RESET_ON_FORK) == SCHED_RR;
+    const Scheduling now = currentScheduling(profile.tid);
+    const bool isRoundRobin = now.policy == SCHED_RR;
+    if (now.policy == SCHED_DEADLINE) {
+        profile.runtimeNs = now.runtimeNs;
+        profile.declaredDeadlineNs = now.deadlineNs;
+    }
     profile.policy = profile.priority < 0    ? "deadline"
                      : !profile.isRealTime() ? "other"
                      : isRoundRobin          ? "rr"
@@ -39,6 +44,33 @@ void readScheduling(ThreadProfile& profile) {
     if (const CpuList cpus = affinity(profile.tid); !cpus.empty()) {
         profile.cpus = formatCpuList(cpus);
     }
+}
+
+/// Joins the early stints, and returns the jobs that follow the start-up. A thread's first time
+/// through its loop still binds symbols and touches its stack, and may leave it behind for a while.
+std::vector<Job> takeEarlyJobs(FollowedThread& thread, bool isStartup) {
+    JobJoiner& joiner = thread.joiner.value();
+    std::vector<Job> jobs;
+    std::int64_t catchingUpNs = isStartup ? INT64_MAX : 0;
+    for (std::size_t i = 0; i < thread.early.size(); ++i) {
+        thread.startup.faults += isStartup ? faultsIn(thread.early[i].shares) : 0;
+        auto job = joiner.take(std::move(thread.early[i]));
+        if (!job) {
+            continue;
+        }
+        if (!isStartup) {
+            const bool wasInTime = job->ownNs() < joiner.loop().periodNs;
+            catchingUpNs = job->behindNs < catchingUpNs && wasInTime ? job->behindNs : 0;
+        }
+        if (isStartup || catchingUpNs > 0) {
+            ++thread.startup.jobs;
+            isStartup = isStartup && i < joiner.loop().firstSteady;
+        } else {
+            jobs.push_back(std::move(*job));
+        }
+    }
+    thread.early = {};
+    return jobs;
 }
 
 } // namespace
@@ -140,29 +172,19 @@ ThreadTotals* ProgramJobs::addTotals(ThreadProfile profile) {
     return &totals;
 }
 
-void ProgramJobs::settle(FollowedThread& thread, std::size_t leastReleases) {
+void ProgramJobs::settle(FollowedThread& thread, std::size_t leastReleases, bool mayWait) {
     const auto loop = thread.early.size() >= leastReleases ? findLoop(thread.early) : std::nullopt;
-    if (!loop || loop->releases < leastReleases) {
+    // A new thread that sleeps for a time may still be polling for something that it needs to
+    // start.
+    if (!loop || loop->releases < leastReleases ||
+        (mayWait && thread.isNew && loop->releasedBy == ReleasedBy::RelativeTimer)) {
         return;
     }
     ThreadProfile profile = describe(thread, *loop);
     profile.deadlineNs = m_rules.deadlines.assign(profile);
-    // A thread's first time through its loop still binds symbols and touches its stack.
-    bool isStartup = thread.isNew && m_rules.startupNs <= thread.firstSeenNs;
     thread.joiner.emplace(*loop);
-    std::vector<Job> jobs;
-    for (std::size_t i = 0; i < thread.early.size(); ++i) {
-        if (isStartup) {
-            thread.startup.faults += faultsIn(thread.early[i].shares);
-        }
-        if (auto job = thread.joiner->take(std::move(thread.early[i])); job && isStartup) {
-            ++thread.startup.jobs;
-            isStartup = i < loop->firstSteady;
-        } else if (job) {
-            jobs.push_back(std::move(*job));
-        }
-    }
-    thread.early = {};
+    const std::vector<Job> jobs =
+        takeEarlyJobs(thread, thread.isNew && m_rules.startupNs <= thread.firstSeenNs);
     if (thread.isNew && !jobs.empty()) {
         profile.startup = thread.startup;
         profile.startup.ns =
@@ -208,6 +230,16 @@ void ProgramJobs::count(FollowedThread& thread, const Job& job) {
     m_hasChanged = true;
     thread.totals->add(job, m_program);
     m_around.releases.push_back({job.releasedNs, thread.tid, thread.totals->profile().deadlineNs});
+    if (const std::int64_t deadlineNs = thread.totals->profile().deadlineNs; deadlineNs > 0) {
+        m_firstJobNs = std::min(m_firstJobNs, job.releasedNs);
+        m_shortestDeadlineNs = std::min(m_shortestDeadlineNs, deadlineNs);
+    }
+    if (job.oddSleepNs > 0 && isJudged(thread)) {
+        warn("loop-changed", thread,
+             "slept for " + timeOf(job.oddSleepNs) +
+                 " in one cycle, which is far longer than its period. The lab cannot tell whether "
+                 "that was part of a job. A loop that sleeps until a time shows that.");
+    }
     if (isJudged(thread)) {
         m_worst.offer(job, *thread.totals);
     }
@@ -217,7 +249,8 @@ void ProgramJobs::attend(FollowedThread& thread, std::int64_t atNs) {
     if (!thread.joiner && !thread.early.empty()) {
         const std::int64_t ageNs = atNs - thread.early.front().enteredNs;
         if (ageNs > learningNs) {
-            settle(thread, ageNs > 6 * learningNs ? 4 : 16);
+            const bool isYoung = ageNs <= 6 * learningNs;
+            settle(thread, isYoung ? 16 : 4, isYoung);
         }
     }
     if (isJudged(thread) && !(thread.cutter.isWaiting() && !thread.joiner->open())) {
@@ -232,6 +265,14 @@ void ProgramJobs::attend(FollowedThread& thread, std::int64_t atNs) {
 void ProgramJobs::noteExit(FollowedThread& thread, std::int64_t atNs) {
     if (!thread.joiner) {
         settle(thread, 4);
+    }
+    const std::int64_t busyNs = atNs - thread.cutter.busySinceNs();
+    if (!thread.joiner && thread.cutter.priority() < firstNormalPriority &&
+        thread.firstSeenNs > m_firstJobNs && busyNs > m_shortestDeadlineNs) {
+        warn("no-jobs", thread,
+             "is real-time, worked for " + timeOf(busyNs) +
+                 " and ended without a loop. That is longer than another thread's deadline, and "
+                 "the lab cannot judge it.");
     }
     const bool wasFromStart = thread.firstSeenNs - m_rules.startNs < nsPerSecond;
     if (isJudged(thread) && wasFromStart && thread.totals->profile().periodNs > 0) {
@@ -291,10 +332,11 @@ void ProgramJobs::finish(FollowedThread& thread, std::int64_t atNs) {
 
 void ProgramJobs::completeTraces(std::int64_t atNs, bool isEnd) {
     m_worst.complete(atNs, isEnd, m_around, [this](int tid) -> const Wait* {
+        static constexpr Wait unknown;
         const auto found = m_threads.find(tid);
         return found == m_threads.end() ? nullptr
                : found->second.joiner   ? &found->second.joiner->loop().wait
-                                        : &found->second.cutter.call();
+                                        : &unknown;
     });
     m_around.trim();
 }

@@ -53,7 +53,7 @@ public:
     [[nodiscard]] bool hasJobs() const { return !m_totals.empty(); }
 
 private:
-    void settle(FollowedThread& thread, std::size_t leastReleases);
+    void settle(FollowedThread& thread, std::size_t leastReleases, bool mayWait = false);
     [[nodiscard]] ThreadProfile describe(const FollowedThread& thread, const LoopShape& loop) const;
     ThreadTotals* addTotals(ThreadProfile profile);
     void examineBeginning(FollowedThread& thread, const Job& first);
@@ -71,6 +71,8 @@ private:
     WorstJobs m_worst;
     std::vector<std::int64_t> m_closedNs;                      ///< By descriptor.
     std::vector<std::pair<std::string, std::int64_t>> m_ended; ///< Threads that should have stayed.
+    std::int64_t m_firstJobNs = INT64_MAX;                     ///< Of those with a deadline.
+    std::int64_t m_shortestDeadlineNs = INT64_MAX;
     std::int64_t m_overdueNs = 0;
     bool m_hasChanged = false;
     Update m_news; ///< Holds the warnings until the next report.

@@ -10,6 +10,11 @@ using SpanKind = JobTrace::Span::Kind;
 /// Up to this long, a lower-priority task or the timer's interrupt is just finishing its step.
 constexpr std::int64_t longestWakingNs = 50'000;
 
+/// The tick has little to do. If it takes this long, a hypervisor or firmware had the CPU.
+bool isStall(const Occupant& occupant, std::int64_t ns) {
+    return ns > 250'000 && occupant.isRoutineIrq();
+}
+
 } // namespace
 
 void Surroundings::trim() {
@@ -41,7 +46,8 @@ void StintCutter::countWaiting(const Occupant& occupant, std::int64_t ns, JobPar
     const bool isTask = occupant.kind == SpanKind::Task;
     const bool isOnTheWay = way == JobPart::Way::LateTimer || occupant.isRoutineIrq() ||
                             (isTask && occupant.priority > m_stint.priority);
-    if (occupant.isIdle() || occupant.task == m_tid || (isOnTheWay && ns <= longestWakingNs)) {
+    if (occupant.isIdle() || occupant.task == m_tid || isStall(occupant, ns) ||
+        (isOnTheWay && ns <= longestWakingNs)) {
         addShare(m_stint.shares, {.state = JobState::Waking, .ns = ns});
     } else {
         addShare(m_stint.shares, {.state = JobState::Preempted,
@@ -59,8 +65,11 @@ void StintCutter::advance(std::int64_t atNs) {
         history.walk(fromNs, m_sinceNs,
                      [&](const Occupant& other, std::int64_t startNs, std::int64_t endNs) {
                          if (other.kind != SpanKind::Task) {
-                             addShare(m_stint.shares, {JobState::Preempted, JobPart::Way::Interrupt,
-                                                       other, nullptr, 0, 0, endNs - startNs});
+                             addShare(m_stint.shares,
+                                      isStall(other, endNs - startNs)
+                                          ? Share{.state = JobState::Waking, .ns = endNs - startNs}
+                                          : Share{JobState::Preempted, JobPart::Way::Interrupt,
+                                                  other, nullptr, 0, 0, endNs - startNs});
                              runningNs -= endNs - startNs;
                          }
                      });
@@ -122,20 +131,21 @@ void StintCutter::releaseBy(const OwnTimer& timer) {
     m_stint.askedNs = timer.dueNs - timer.setNs;
 }
 
-void StintCutter::leaveCall() {
+/// These end at once if a timer of the thread's has fired.
+bool StintCutter::pollsTimers() const {
     using Kind = SystemCall::Kind;
-    if (m_isInWait && m_fired) {
-        // A timer that was overdue ends the call without a sleep. Reading a timerfd restarts it.
-        const bool isIts = m_fired->setNs >= m_stint.enteredNs || m_restartedTimer == m_fired->id ||
-                           m_call.is(Kind::Poll) || m_call.is(Kind::Epoll) ||
-                           m_call.is(Kind::Signal);
-        if (isIts && !m_stint.wasReleased) {
-            releaseBy(*m_fired);
-            m_stint.releasedNs = std::min(m_stint.releasedNs, m_stint.enteredNs);
-        }
-        if (isIts) {
-            m_fired.reset();
-        }
+    return m_call.is(Kind::Poll) || m_call.is(Kind::Epoll) || m_call.is(Kind::Signal);
+}
+
+void StintCutter::leaveCall() {
+    std::optional<OwnTimer> overdue = std::exchange(m_timeout, std::nullopt);
+    // Reading a timerfd restarts it.
+    if (m_isInWait && m_fired && (pollsTimers() || m_restartedTimer == m_fired->id)) {
+        overdue = std::exchange(m_fired, std::nullopt);
+    }
+    if (overdue && !m_stint.wasReleased) { // it has ended the call without a sleep
+        releaseBy(*overdue);
+        m_stint.releasedNs = std::min(m_stint.releasedNs, m_stint.enteredNs);
     }
     m_call = {};
     m_isInWait = false;
@@ -209,7 +219,9 @@ void StintCutter::endSleep(std::int64_t atNs, const Waking& waking) {
     if (waking.timer && waking.timer->owner != 0) {
         releaseBy(*waking.timer);
     }
-    m_fired.reset();
+    if (pollsTimers() || (m_fired && waking.timer && waking.timer->id == m_fired->id)) {
+        m_fired.reset();
+    }
     m_stint.shares.clear();
     m_stint.cpuNs = 0;
     const std::int64_t fromNs = std::min(std::max(m_stint.releasedNs, m_stint.enteredNs), atNs);
@@ -237,8 +249,9 @@ void StintCutter::setTimer(OwnTimer& timer) {
 void StintCutter::timerFired(const OwnTimer& timer, const KernelEvent& event, int cpu) {
     if (m_state == State::Asleep && m_isInWait && m_call.is(SystemCall::Kind::Yield)) {
         wake(event, cpu);
-    } else if (!m_fired &&
-               (timer.outlivesCall || (m_isInWait && timer.setNs >= m_stint.enteredNs))) {
+    } else if (m_isInWait && timer.setNs >= m_stint.enteredNs) {
+        m_timeout = timer;
+    } else if (timer.outlivesCall && !m_fired) {
         m_fired = timer;
     }
 }

@@ -93,6 +93,7 @@ private:
     void advance(std::int64_t atNs);
     void countWaiting(const Occupant& occupant, std::int64_t ns, JobPart::Way way);
     void endSleep(std::int64_t atNs, const Waking& waking);
+    [[nodiscard]] bool pollsTimers() const;
     void releaseBy(const OwnTimer& timer);
     void noteState(JobTrace::Span::Kind kind, std::int64_t fromNs, std::int64_t toNs);
 
@@ -105,7 +106,9 @@ private:
     bool m_isInWait = false;
     bool m_isDue = false; ///< Its timer has released it, and it has not left the call yet.
     std::int64_t m_restartedTimer = 0;
-    std::optional<OwnTimer> m_fired; ///< The earliest that has not released it yet.
+    std::optional<OwnTimer>
+        m_fired; ///< The earliest that outlives its call, and has not released it yet.
+    std::optional<OwnTimer> m_timeout; ///< Of this call, once it has fired.
     std::optional<Waking> m_earlyWake;
     std::optional<Fault> m_fault;
     std::array<std::uint64_t, 8> m_barriers{}; ///< The latest first.

@@ -93,10 +93,13 @@ void ThreadTotals::addPart(const Job& job, const Share& share, bool isLargest,
         return;
     }
     const bool isMiss = job.ownNs() > deadlineNs;
+    const bool decides =
+        share.ns >= job.ownNs() - deadlineNs || (isLargest && job.cpuNs <= deadlineNs);
+    const bool isLarge = share.ns >= deadlineNs / 10;
     const bool isToBlame = share.state == JobState::Running
                                ? isMiss && share.ns > deadlineNs / 10 * 9
-                               : share.ns >= deadlineNs / 10 ||
-                                     (isLargest && isMiss && share.ns >= job.ownNs() - deadlineNs);
+                           : isMiss ? decides && (isLarge || isLargest)
+                                    : isLarge;
     part.threats += isToBlame ? 1 : 0;
     part.misses += isToBlame && isMiss ? 1 : 0;
 }

@@ -26,10 +26,11 @@ std::set<int> threadsOfPrograms(const std::vector<std::string>& words) {
             }
         }
         if (!isFound) {
-            throw targetFailure(
-                "no-such-task",
-                "No program on the target has the name or the id " + inQuotes(word) + '.',
-                "Start it first, or have the run start it with the setting launch.");
+            throw targetFailure("no-such-task",
+                                "No program on the target has the name or the id " +
+                                    inQuotes(word) + '.',
+                                "Check the name, and start the program first. Or give a command to "
+                                "launch instead.");
         }
     }
     std::multimap<int, int> children;

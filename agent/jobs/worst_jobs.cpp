@@ -63,8 +63,11 @@ private:
     }
 
     void addState(const StateSpan& state, const Wait* forWork) {
+        // Until a thread's loop is known, only a mutex is surely not its wait for work.
+        const bool mayBeIdle =
+            state.wait.call != nullptr && state.wait.call->mayWaitForWork() && !state.wait.isMutex;
         const bool isIdle = state.kind == Span::Kind::Blocked && forWork != nullptr &&
-                            state.wait.isSameAs(*forWork);
+                            (forWork->call == nullptr ? mayBeIdle : state.wait.isSameAs(*forWork));
         if (m_job.threads.contains(state.task) && !isIdle) {
             const bool isNamed = state.kind == Span::Kind::Blocked && state.wait.call != nullptr;
             m_job.spans.push_back({state.kind, 0, state.task, 0, std::max(state.startNs, m_fromNs),

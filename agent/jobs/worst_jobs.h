@@ -10,7 +10,7 @@ namespace latlab::agent {
 /// has its evidence. Once the run's limit is near, each thread is still sure of one.
 class WorstJobs {
 public:
-    /// The thread's wait for work, or null if it is not a thread of the program.
+    /// The thread's wait for work, with no call if that is not known. Null for another program's.
     using WaitOf = std::function<const Wait*(int tid)>;
 
     void offer(const Job& job, const ThreadTotals& thread);

@@ -104,6 +104,7 @@ Scheduling currentScheduling(int tid) {
     if (scheduling.policy == SCHED_DEADLINE &&
         syscall(SYS_sched_getattr, tid, &attributes, sizeof attributes, 0) == 0) {
         scheduling.runtimeNs = static_cast<std::int64_t>(attributes.runtime);
+        scheduling.deadlineNs = static_cast<std::int64_t>(attributes.deadline);
         scheduling.periodNs = static_cast<std::int64_t>(attributes.period);
     }
     return scheduling;

@@ -13,6 +13,7 @@ struct Scheduling {
     int priority = 0;
     std::int64_t runtimeNs = 0; ///< For SCHED_DEADLINE, as is the period.
     std::int64_t periodNs = 0;
+    std::int64_t deadlineNs = 0; ///< It is only read back. The agent sets it to the period.
 };
 
 int policyNamed(const std::string& name);

@@ -95,8 +95,8 @@ public:
                           brokenFailure("program-not-started",
                                         "The program could not be started. The shell said: " +
                                             m_launched->lastLine(),
-                                        "Give its whole path on the target. It runs under /bin/sh "
-                                        "in the home folder.")};
+                                        "Check that the file is on the target and is executable. "
+                                        "The command runs under /bin/sh in the home folder.")};
         }
         const std::int64_t durationNs = m_settings.nsOf(key::duration);
         if (status.value_or(0) != 0 || nowNs() - m_startNs < durationNs) {
@@ -203,9 +203,9 @@ TestPlan planApplication(const Settings& settings, const CpuList& cpus) {
 
 void checkApplication(const Settings& settings) {
     if (itemsOf(settings.get(key::tasks)).empty() == trimmed(settings.get(key::launch)).empty()) {
-        throw settingFailure("The application test needs either running programs or a command.",
-                             "Name the programs in the setting tasks, or give the command in the "
-                             "setting launch, but not both.");
+        throw settingFailure(
+            "This test needs a running program or a command to launch, but not both.",
+            "Name the program (--set tasks=NAME), or give the command (--set launch=COMMAND).");
     }
     std::ignore = Deadlines(settings);
 }
@@ -226,7 +226,7 @@ Parameters applicationParameters() {
     tasks.offers = Parameter::Offers::Processes;
     return {
         prominent(tasks),
-        prominent(line(key::launch, "Or launch", "a shell command",
+        prominent(line(key::launch, "Or launch", "no command",
                        "A command to start with the run, and to end with it. It runs under /bin/sh "
                        "in the home folder, with the agent's privileges.")),
         runDuration(),
@@ -259,7 +259,7 @@ TestDescription describeApplication() {
              .whyUnavailable = whyNoFollowing}};
 }
 
-const RegisteredTest applicationTest(105, describeApplication(), planApplication);
+const RegisteredTest applicationTest(15, describeApplication(), planApplication);
 
 } // namespace
 } // namespace latlab::agent

@@ -73,7 +73,7 @@ void KernelEvents::addCpusOwn(const TraceInstance& instance, const Choice& choic
         // Some kernels list an event that cannot be enabled.
         if ((choice.timerExit || !isTimer) && instance.has(event + "_entry") &&
             writeText(instance.path() + "/events/" + event + "_exit/enable", "1") == 0) {
-            add(instance.format(event + "_exit"), {EventKind::IrqExit});
+            add(instance.format(event + "_exit"), {.kind = EventKind::IrqExit, .fixedName = name});
             if (choice.timerEntry || !isTimer) {
                 add(instance.enable(event + "_entry"),
                     {.kind = EventKind::IrqEntry, .fixedName = name});
@@ -112,6 +112,9 @@ KernelEvent KernelEvents::read(const TraceRecord& record, const Layout& layout) 
         event.id = layout.fixedName.empty() ? record.small(layout.id) : -1;
         event.name = layout.fixedName.empty() ? record.room(layout.name) : layout.fixedName;
         event.atNs -= record.number(layout.earlierBy);
+        break;
+    case EventKind::IrqExit:
+        event.name = layout.fixedName;
         break;
     case EventKind::SoftirqEntry:
     case EventKind::SoftirqExit:

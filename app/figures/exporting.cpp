@@ -36,7 +36,7 @@ std::vector<Drawing> reportPlots(std::span<const Run> runs, SheetOptions options
     }
     if (runs.size() == 1 && !runs.front().spikes.empty() && runs.front().spikes.front().task != 0) {
         options.plot = SheetOptions::Plot::Spike;
-        options.spike = 0;
+        options.spike.reset();
         options.spikeRange.reset();
         plots.push_back(sheetOf(runs, options, {1100, 300}));
     }

@@ -7,6 +7,7 @@
 #include "app/plots/timeline_plot.h"
 #include "app/widgets/widgets.h"
 #include "core/analysis/comparison.h"
+#include "core/analysis/program_findings.h"
 #include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
 #include "core/export/data.h"
@@ -179,7 +180,8 @@ void paintSpikeSheet(QPainter& painter, const QRect& area, std::span<const Run> 
     }
     const Run& run = runs.front();
     requireSpikes(run);
-    const Spike& spike = run.spikes.at(std::min(options.spike, run.spikes.size() - 1));
+    const Spike& spike =
+        run.spikes.at(std::min(options.spike.value_or(mainSpikeOf(run)), run.spikes.size() - 1));
     const Explanation explanation = explain(spike);
     Caption caption = captionOf(runs);
     caption.subtitle =

@@ -24,7 +24,7 @@ struct SheetOptions {
     std::optional<std::set<std::size_t>> hidden{}; ///< The hidden series of a single run.
     std::optional<QCPRange> zoom{};
     std::shared_ptr<const Run> range{}; ///< A time range that all plots but the timeline show.
-    std::size_t spike = 0;              ///< A position among the run's spikes.
+    std::optional<std::size_t> spike{}; ///< A position among the run's spikes, if not the main one.
     /// The zoom of its schedule, in nanoseconds from its start.
     std::optional<std::pair<double, double>> spikeRange{};
 };

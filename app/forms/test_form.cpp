@@ -51,6 +51,14 @@ void TestForm::build(const TestDescription& test) {
     connect(m_main, &ParameterForm::edited, this, &TestForm::edited);
     connect(m_main, &ParameterForm::processWanted, this, &TestForm::processWanted);
     connect(m_more, &ParameterForm::edited, this, &TestForm::edited);
+    if (test.has(key::launch)) { // they replace each other
+        auto* tasks = findChild<QLineEdit*>(qs(test.name + ".tasks"));
+        auto* launch = findChild<QLineEdit*>(qs(test.name + ".launch"));
+        connect(launch, &QLineEdit::textEdited, tasks, &QLineEdit::clear);
+        connect(tasks, &QLineEdit::textChanged, launch, [launch](const QString& text) {
+            launch->setText(text.isEmpty() ? launch->text() : "");
+        });
+    }
     if (test.has(key::loops)) {
         letLengthsReplaceEachOther(findChild<QLineEdit*>(qs(test.name + ".duration")),
                                    findChild<QLineEdit*>(qs(test.name + ".loops")));

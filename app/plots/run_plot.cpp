@@ -83,6 +83,9 @@ std::set<std::size_t> hiddenAtFirst(const Run& run) {
         }
     }
     for (const ThreadProfile& thread : run.threads) {
+        if (run.threads.size() > 2) { // the execution times would crowd the plot
+            hidden.insert(thread.series + 1);
+        }
         if (!thread.isJudged()) {
             hidden.insert({thread.series, thread.series + 1});
         }

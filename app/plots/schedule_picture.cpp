@@ -15,7 +15,6 @@ QColor barColour(BarKind kind, const Theme& theme) {
     case BarKind::Own:
         return blameColour(Blame::Own, theme);
     case BarKind::Program:
-        return theme.seriesPen(2).color();
     case BarKind::Other:
         return blameColour(Blame::Task, theme);
     case BarKind::Irq:
@@ -76,6 +75,24 @@ QColor blameColour(Blame blame, const Theme& theme) {
     }
 }
 
+QColor partColour(const Run& run, const SpikePart& part, const Theme& theme) {
+    if (part.blame != Blame::Task || !run.followsProgram()) {
+        return part.blame == Blame::Running ? theme.text : blameColour(part.blame, theme);
+    }
+    const auto thread = std::ranges::find(run.threads, part.task.id, &ThreadProfile::tid);
+    return thread == run.threads.end() ? blameColour(Blame::Unknown, theme)
+                                       : theme.seriesPen(thread->series / 2).color();
+}
+
+QColor SchedulePicture::colourOf(const ScheduleBar& bar, const Theme& theme) const {
+    if (m_isJob && bar.kind <= BarKind::Other) {
+        const auto pen = m_pens.find(bar.task);
+        return pen == m_pens.end() ? blameColour(Blame::Unknown, theme)
+                                   : theme.seriesPen(pen->second).color();
+    }
+    return barColour(bar.kind, theme);
+}
+
 SchedulePicture::SchedulePicture(const Run& run, const Spike& spike, const Explanation& explanation)
     : m_startNs(spike.startNs()), m_endNs(spike.atNs),
       m_deadlineNs(spike.job ? spike.job->deadlineNs
@@ -83,6 +100,9 @@ SchedulePicture::SchedulePicture(const Run& run, const Spike& spike, const Expla
       m_isJob(spike.job.has_value()), m_course(explanation.course),
       m_schedule(scheduleOf(spike, m_deadlineNs)) {
     range = usualRange();
+    for (const ThreadProfile& thread : run.threads) {
+        m_pens[thread.tid] = thread.series / 2;
+    }
 }
 
 SchedulePicture::Range SchedulePicture::usualRange() const {
@@ -124,7 +144,7 @@ Schedule SchedulePicture::fitted(int rows) const {
     std::erase_if(shown.rows, [](const ScheduleRow& row) {
         return row.kind == RowKind::Other && row.bars.empty();
     });
-    const auto own = std::ranges::find(shown.rows, RowKind::Own, &ScheduleRow::kind);
+    const auto own = std::ranges::find(shown.rows, RowKind::Own, &ScheduleRow::kind); // it stays
     const std::ptrdiff_t shared =
         std::min(std::ssize(shown.rows) - rows + 1, shown.rows.end() - own - 2);
     if (shared > 1) {
@@ -189,7 +209,7 @@ void SchedulePicture::paintRow(QPainter& painter, const QRectF& box, const Sched
         if (bar.kind == BarKind::Ready || bar.kind == BarKind::Blocked) {
             paintWait(painter, box, bar, theme);
         } else {
-            paintBar(painter, box, bar, barColour(bar.kind, theme), bar.name != row.title);
+            paintBar(painter, box, bar, colourOf(bar, theme), bar.name != row.title);
         }
     }
 }
@@ -248,29 +268,43 @@ void SchedulePicture::paintScale(QPainter& painter, const Theme& theme) const {
         painter.drawLine(QPointF(x, m_plot.bottom()), QPointF(x, m_plot.bottom() + 4));
         painter.drawText(boxAt(x, m_plot.bottom() + 5, text), Qt::AlignCenter, text);
     }
-    std::vector<QRectF> taken;
-    const auto mark = [&](std::int64_t ns, const QString& text, const QColor& colour) {
-        if (!isInView(ns)) {
-            return;
-        }
-        painter.setPen(QPen(colour, 1, Qt::DashLine));
-        painter.drawLine(QPointF(xOf(ns), m_plot.top() - 2), QPointF(xOf(ns), m_plot.bottom()));
-        QRectF box = boxAt(xOf(ns), m_plot.top() - line - 2, text);
-        for (const QRectF& other : taken) { // a label makes way to the side of its line
-            if (box.intersects(other)) {
-                box.moveLeft(box.center().x() >= other.center().x()
-                                 ? other.right() + 4
-                                 : other.left() - 4 - box.width());
-            }
-        }
-        if (box.right() <= m_plot.right() + 7) {
-            painter.drawText(taken.emplace_back(box), Qt::AlignCenter, text);
-        }
-    };
-    mark(m_startNs, m_isJob ? "release" : "start", theme.text);
-    mark(m_endNs, "end", theme.text);
+}
+
+/// They are painted first, so that they cross no label.
+void SchedulePicture::paintLines(QPainter& painter, const Theme& theme) const {
+    const QFontMetrics metrics = painter.fontMetrics();
+    std::vector<std::tuple<std::int64_t, QString, QColor>> lines{
+        {m_startNs, m_isJob ? "release" : "start", theme.text}, {m_endNs, "end", theme.text}};
     if (m_deadlineNs > 0) {
-        mark(m_startNs + m_deadlineNs, "deadline", theme.bad);
+        lines.emplace_back(m_startNs + m_deadlineNs, "deadline", theme.bad);
+    }
+    std::ranges::sort(lines, std::greater(), [](const auto& line) { return std::get<0>(line); });
+    double freeUntil = m_plot.right() + 6; // a label makes way to the left
+    for (const auto& [ns, text, colour] : lines) {
+        if (isInView(ns)) {
+            const double width = metrics.horizontalAdvance(text) + 6;
+            freeUntil = std::min(xOf(ns) + width / 2, freeUntil) - width;
+            painter.setPen(QPen(colour, 1, Qt::DashLine));
+            painter.drawLine(QPointF(xOf(ns), m_plot.top() - 2), QPointF(xOf(ns), m_plot.bottom()));
+            painter.drawText(
+                QRectF(freeUntil, m_plot.top() - metrics.height() - 2, width, metrics.height()),
+                Qt::AlignCenter, text);
+        }
+    }
+}
+
+/// It takes the corners above and below the rows' titles.
+void SchedulePicture::paintKey(QPainter& painter, const QRectF& box, const Theme& theme) {
+    const QFontMetrics metrics = painter.fontMetrics();
+    const double line = metrics.height();
+    for (const bool isDeadline : {false, true}) {
+        const QRectF row(box.left(), isDeadline ? box.bottom() - line : box.top(),
+                         box.width() - line, line);
+        const QString text = isDeadline ? "a deadline" : "a release";
+        paintTriangle(painter, {row.left() + 6, row.center().y() + (isDeadline ? 4 : -4)},
+                      isDeadline ? -7 : 7, isDeadline ? theme.bad : theme.good);
+        painter.setPen(theme.muted);
+        painter.drawText(row.adjusted(14, 0, 0, 0), Qt::AlignVCenter, text);
     }
 }
 
@@ -301,6 +335,11 @@ void SchedulePicture::paint(QPainter& painter, const QRect& area, const Theme& t
     m_plot.setHeight(pitch * static_cast<double>(m_titles.size()));
     m_painted.clear();
     painter.setRenderHint(QPainter::Antialiasing);
+    paintLines(painter, theme);
+    paintKey(
+        painter,
+        QRectF(area.left(), area.top(), titleWidth + line, m_plot.bottom() + line + 5 - area.top()),
+        theme);
     std::vector<QRectF> boxes;
     QRectF box(m_plot.topLeft(), QSizeF(m_plot.width(), pitch - std::max(pitch / 5, 2.0)));
     for (qsizetype i = 0; i < m_titles.size(); ++i, box.translate(0, pitch)) {

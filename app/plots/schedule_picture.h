@@ -11,6 +11,9 @@ namespace latlab::app {
 
 QColor blameColour(Blame blame, const Theme& theme);
 
+/// A program's thread has the colour of its curves. Any other part has that of its blame.
+QColor partColour(const Run& run, const SpikePart& part, const Theme& theme);
+
 class SchedulePicture {
 public:
     /// In nanoseconds from the start of the spike.
@@ -48,6 +51,9 @@ private:
     void paintRow(QPainter& painter, const QRectF& box, const ScheduleRow& row, const Theme& theme);
     void paintMarks(QPainter& painter, const Schedule& shown, const std::vector<QRectF>& boxes,
                     const Theme& theme);
+    [[nodiscard]] QColor colourOf(const ScheduleBar& bar, const Theme& theme) const;
+    void paintLines(QPainter& painter, const Theme& theme) const;
+    static void paintKey(QPainter& painter, const QRectF& box, const Theme& theme);
     void paintScale(QPainter& painter, const Theme& theme) const;
 
     std::int64_t m_startNs;
@@ -56,6 +62,7 @@ private:
     bool m_isJob;
     std::vector<SpikePart> m_course;
     Schedule m_schedule;
+    std::map<int, std::size_t> m_pens; ///< Of the program's threads, by their ids.
     QRectF m_plot;
     QStringList m_titles;
     std::vector<std::pair<QRectF, QString>> m_painted;

@@ -32,7 +32,7 @@ ExportForm::ExportForm(std::span<const Run> runs, const SheetOptions& start,
     }
     m_plot->addItems({"Histogram", "Tail", "Timeline", "OSADL's latency plot"});
     if (!m_compared && !runs.front().spikes.empty()) {
-        m_plot->addItem("Spike");
+        m_plot->addItem(runs.front().followsProgram() ? "Schedule" : "Spike");
     }
     m_plot->setCurrentIndex(start.plot == SheetOptions::Plot::Spike ? m_plot->count() - 1 : 0);
     m_title->setPlaceholderText(m_compared ? "Automatic" : qs(runs.front().name));

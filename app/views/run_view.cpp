@@ -247,6 +247,10 @@ void RunView::drawHeader(const Run& run) {
         "Maximum " + qs(run.series.empty() || judgement.quantity == run.series.front().info.quantity
                             ? quantityOf(run)
                             : quantityName(judgement.quantity, run.plan.test)));
+    if (run.followsProgram() && judgement.worstSeries) {
+        const QString thread = qs(run.series[*judgement.worstSeries].info.name);
+        m_quantity->setText("Maximum of " + thread);
+    }
     m_maximum->setText(qs(maximumText(judgement.maxNs, run.maxIsLowerBound())));
     setRole(m_maximum, judgement.verdict == Verdict::Missed                          ? "bad"
                        : judgement.verdict == Verdict::Met || judgement.isMetSoFar() ? "good"
@@ -437,7 +441,7 @@ ExportDialog* RunView::openExport() {
          .hidden = m_statistics->hiddenSeries(),
          .zoom = m_histogram->zoom(),
          .range = m_range,
-         .spike = m_spikes->isVisible() ? m_spikes->position() : 0,
+         .spike = m_spikes->isVisible() ? std::optional(m_spikes->position()) : std::nullopt,
          .spikeRange = zoom ? std::optional(std::pair(zoom->from, zoom->to)) : std::nullopt});
 }
 

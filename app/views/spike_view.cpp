@@ -127,7 +127,14 @@ void SpikeView::showRun(std::shared_ptr<const Run> run) {
     }
     const auto kept =
         std::ranges::find(m_entries, m_chosen, [this](const Entry& entry) { return keyOf(entry); });
-    m_entry = kept == m_entries.end() ? 0 : kept - m_entries.begin();
+    const ProgramFinding* first = mainFindingOf(*m_run, m_findings);
+    const auto usual =
+        std::ranges::find_if(m_entries, [first, spike = mainSpikeOf(*m_run)](const Entry& entry) {
+            return entry.finding == first && (first != nullptr || entry.spike == spike);
+        });
+    m_entry = kept != m_entries.end()    ? kept - m_entries.begin()
+              : usual != m_entries.end() ? usual - m_entries.begin()
+                                         : 0;
     showSpike();
 }
 
@@ -224,7 +231,7 @@ void SpikeView::showParts(const Explanation& explanation) {
             part.ns += parts[i].ns;
         }
         label(0)->setPixmap(
-            dotIcon(isRest ? Theme::current().line : blameColour(part.blame, Theme::current()))
+            dotIcon(isRest ? Theme::current().line : partColour(*m_run, part, Theme::current()))
                 .pixmap(fontMetrics().height()));
         label(1)->setText(isRest ? QString("%1 smaller parts").arg(std::ssize(parts) - row)
                                  : qs(partText(part)));
@@ -235,11 +242,10 @@ void SpikeView::showParts(const Explanation& explanation) {
 void SpikeView::showTexts(const Spike& spike, const Explanation& explanation) {
     const ProgramFinding* finding = m_entries[m_entry].finding;
     const std::string sentence = spikeSentence(spike, explanation);
-    m_sentence->setText(qs(m_concealed ? roundedNs(spike.latencyNs) + ": what delayed it?"
-                           : finding != nullptr
-                               ? nameIn(programFindingTitles, finding->kind) +
-                                     (" in " + m_run->series.at(spike.series).info.name)
-                               : sentence));
+    m_sentence->setText(qs(m_concealed          ? roundedNs(spike.latencyNs) + ": what delayed it?"
+                           : finding != nullptr ? m_run->series.at(spike.series).info.name + ": " +
+                                                      nameIn(programFindingTitles, finding->kind)
+                                                : sentence));
     m_fix->setText(
         finding != nullptr
             ? qs(finding->summary + (m_unfold->isHidden() ? "\nFix: " : " Fix: ") + finding->fix)

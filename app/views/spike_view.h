@@ -87,7 +87,7 @@ private:
     QPushButton* m_milder = makeButton("›", "milderSpike");
     QPushButton* m_check = makeButton({}, "spikeCheck", "action");
     QPushButton* m_unfold = makeButton("Parts", "unfoldParts");
-    QLabel* m_partsTitle = makeLabel("Its parts", "section");
+    QLabel* m_partsTitle = makeLabel("Where the time went", "section");
     QLabel* m_stackTitle = makeParagraph({}, "section");
     QLabel* m_stack = named(makeParagraph({}, "muted"), "spikeStack");
     QGridLayout* m_parts = nullptr;

@@ -13,7 +13,8 @@ ThreadsView::ThreadsView()
       m_lines(named(new FactList, "estimates")) {
     auto* body = named(new QWidget, "settingsBody");
     makeColumn(body, {8, 2, 8, 6}, 6,
-               {m_threads, Gap{4}, makeLabel("Where the time of the jobs went", "section"), m_split,
+               {makeLabel("Threads, with their longest response and execution times", "section"),
+                m_threads, Gap{4}, makeLabel("Where the time of the jobs went", "section"), m_split,
                 Gap{4}, m_lines, Stretch{}});
     scrollVertically(this, body);
 }

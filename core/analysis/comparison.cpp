@@ -139,32 +139,15 @@ std::string maximaSentence(std::span<const Run> runs) {
            text(high) + " in " + letterOf(high) + '.';
 }
 
-/// The total of a program is that of its slowest thread, so compare the one that came closest to
-/// its deadline in any of the runs.
-std::string criticalThreadSentence(std::span<const Run> runs) {
-    std::string name;
-    double tightest = -1;
-    for (const Run& run : runs) {
-        if (const Judgement judgement = judgementOf(run);
-            judgement.worstSeries && judgement.deadline) {
-            const double used = static_cast<double>(judgement.maxNs.value_or(0)) /
-                                static_cast<double>(judgement.deadline->count());
-            name = used > tightest ? run.series[*judgement.worstSeries].info.name : name;
-            tightest = std::max(tightest, used);
-        }
-    }
+std::string criticalThreadSentence(std::span<const Run> runs, const std::string& name) {
     std::vector<std::string> each;
     for (std::size_t i = 0; i < runs.size(); ++i) {
-        for (const Series& series : runs[i].series) {
-            if (series.info.name == name) {
-                each.push_back(
-                    maximumText(statisticsOf(series.tally).maxNs, runs[i].mayLackWorstSample()) +
-                    " in " + letterOf(i));
-            }
-        }
+        each.push_back(
+            maximumText(statisticsOf(comparedTally(runs, i)).maxNs, runs[i].mayLackWorstSample()) +
+            " in " + letterOf(i));
     }
-    return each.size() < 2 ? maximaSentence(runs)
-                           : "The maximum response time of " + name + " is " + fullList(each) + '.';
+    return "The maximum response time of " + name + ", the thread closest to its deadline, is " +
+           fullList(each) + '.';
 }
 
 /// Empty unless all runs that have a deadline have the same one.
@@ -274,10 +257,10 @@ std::string comparisonSentence(std::span<const Run> runs) {
         }
     }
     const bool allKnown = std::ranges::none_of(runs, &Run::isImported);
+    const std::string thread = comparedThread(runs);
     const std::string outcome =
-        deadlineSentence(runs) + (std::ranges::all_of(runs, &Run::followsProgram)
-                                      ? criticalThreadSentence(runs)
-                                      : maximaSentence(runs));
+        deadlineSentence(runs) +
+        (thread.empty() ? maximaSentence(runs) : criticalThreadSentence(runs, thread));
     if (topics.empty()) {
         return outcome + (allKnown ? " The runs did not differ in anything that was recorded."
                                    : " Too little was recorded to tell what differed.");
@@ -286,14 +269,50 @@ std::string comparisonSentence(std::span<const Run> runs) {
            fullList(topics) + '.';
 }
 
+std::string comparedThread(std::span<const Run> runs) {
+    if (!std::ranges::all_of(runs, &Run::followsProgram)) {
+        return {};
+    }
+    std::string name;
+    double tightest = -1;
+    for (const Run& run : runs) {
+        if (const Judgement judgement = judgementOf(run);
+            judgement.worstSeries && judgement.deadline) {
+            const double used = static_cast<double>(judgement.maxNs.value_or(0)) /
+                                static_cast<double>(judgement.deadline->count());
+            name = used > tightest ? run.series[*judgement.worstSeries].info.name : name;
+            tightest = std::max(tightest, used);
+        }
+    }
+    const auto hasIt = [&](const Run& run) {
+        return std::ranges::any_of(run.series,
+                                   [&](const Series& one) { return one.info.name == name; });
+    };
+    return std::ranges::all_of(runs, hasIt) ? name : "";
+}
+
+Series comparedSeries(std::span<const Run> runs, std::size_t position) {
+    const std::string thread = comparedThread(runs);
+    const Run& run = runs[position];
+    return thread.empty() ? run.totalSeries()
+                          : *std::ranges::find(run.series, thread,
+                                               [](const Series& one) { return one.info.name; });
+}
+
+Tally comparedTally(std::span<const Run> runs, std::size_t position) {
+    return runs[position].followsProgram() ? comparedSeries(runs, position).tally
+                                           : runs[position].total();
+}
+
 Run overlayOf(std::span<const Run> runs) {
     Run overlay;
     overlay.state = RunState::Finished;
     overlay.plan.test = runs.front().plan.test;
     const char* quantity = std::ranges::all_of(runs, isSigned) ? "period_error" : "latency";
     for (const Run& run : runs) {
-        Series series = run.totalSeries();
-        series.info = {run.uuid, letterOf(overlay.series.size()), quantity, std::nullopt, {}};
+        Series series = comparedSeries(runs, overlay.series.size());
+        series.info = {run.uuid, letterOf(overlay.series.size()), quantity, std::nullopt,
+                       series.info.effective};
         series.tally.unknown.flags |= run.mayLackWorstSample() ? UnknownFields::Maximum : 0U;
         overlay.series.push_back(std::move(series));
         overlay.uuid += run.uuid;

@@ -5,6 +5,7 @@
 #include "agent/common/util/kernel_text.h"
 #include "agent/common/util/text.h"
 #include "core/analysis/claim.h"
+#include "core/analysis/program_findings.h"
 #include "core/model/change_text.h"
 #include "core/model/check_texts.h"
 #include "core/model/target_facts.h"
@@ -100,6 +101,15 @@ Aspect checklistAspect(const Run& run) {
     return aspect;
 }
 
+Aspect findingsAspect(const Run& run) {
+    Aspect aspect{{}, run.threads.empty() ? std::nullopt : std::optional<std::string>("not found")};
+    for (const ProgramFinding& finding : findingsOfProgram(run)) {
+        aspect.values[run.threads[finding.thread].name + ": " +
+                      nameIn(programFindingTitles, finding.kind)] = "found";
+    }
+    return aspect;
+}
+
 Aspect settingsAspect(const Run& run) {
     Aspect aspect;
     const TestDescription* test = testNamed(run.plan.test);
@@ -131,9 +141,11 @@ Aspect settingsAspect(const Run& run) {
 Aspect effectiveAspect(const Run& run) {
     std::map<std::string, std::set<std::string>> granted;
     for (const Series& series : run.series) {
+        const std::string owner =
+            series.info.effective.has(key::tid) ? series.info.name + ": " : "";
         for (const char* name : {key::policy.name, key::priority.name, key::cpus.name}) {
             if (series.info.effective.has(name)) {
-                granted[name].insert(valueText(series.info.effective.values.at(name)));
+                granted[owner + name].insert(valueText(series.info.effective.values.at(name)));
             }
         }
     }
@@ -222,6 +234,7 @@ std::vector<Difference> differencesOf(std::span<const Run> runs) {
                                           {"tuning", &changesAspect},
                                           {"tuning", &stateAspect},
                                           {"checklist", &checklistAspect},
+                                          {"findings", &findingsAspect},
                                           {"settings", &settingsAspect},
                                           {"settings", &effectiveAspect},
                                           {"loads", &loadsAspect},

@@ -52,6 +52,7 @@ public:
                 break;
             }
         }
+        examineBudget();
         examinePolicy();
         examineSleep();
     }
@@ -66,7 +67,7 @@ private:
     }
 
     [[nodiscard]] static std::string otherOf(const JobPart& part) {
-        return part.other.empty() ? "another thread"
+        return part.other.empty() ? "a thread that never released it"
                                   : part.other + " (" + priorityWords(part.otherPriority) + ')';
     }
 
@@ -92,7 +93,7 @@ private:
 
     void examinePreemption(const PartTotal& part) {
         const JobPart& worst = part.worst;
-        if (!m_thread.isRealTime() && m_isUrgent) { // its policy is the finding
+        if ((!m_thread.isRealTime() && m_isUrgent) || exceedsBudget()) { // that is the finding
             return;
         }
         const std::string lost = "lost the CPU for up to " + roundedNs(worst.ns) + " to ";
@@ -102,7 +103,7 @@ private:
             (part.threats > 0 || worst.ns >= m_deadlineNs / 2)) {
             add(FindingKind::PriorityOrder, part,
                 lost + otherOf(worst) + ", whose deadline of " +
-                    shortTime(Nanoseconds(other->deadlineNs)) + " is longer than its own",
+                    shortTime(Nanoseconds(other->deadlineNs)) + " is longer than that of " + m_name,
                 "Give " + m_name + " a higher priority than " + worst.other +
                     ": the shorter the deadline, the higher the priority.");
         } else if (part.misses > 0 ||
@@ -117,6 +118,10 @@ private:
     }
 
     [[nodiscard]] std::string preemptionFix(const JobPart& part, bool isOwn) const {
+        if (part.way == JobPart::Way::Interrupt && part.other.ends_with("timer")) {
+            return "Each CPU has its own timer interrupt. Move the tasks that set many timers to "
+                   "another CPU.";
+        }
         if (part.way == JobPart::Way::Interrupt) {
             return "Move that interrupt to another CPU, or pin " + m_name +
                    " to a CPU that does not take it.";
@@ -132,8 +137,7 @@ private:
                    m_name +
                    " back. Check the preemption model and the throttling in the checklist.";
         }
-        return isOwn ? "The two do not fit on one CPU. Shorten the jobs of " + part.other +
-                           ", or give it another CPU."
+        return isOwn ? "Shorten the jobs of " + part.other + ", or give it another CPU."
                      : "Move that task to another CPU, or give it a lower priority than " + m_name +
                            '.';
     }
@@ -160,7 +164,7 @@ private:
             (part.threats > 0 || worst.ns >= m_deadlineNs / 5)) {
             add(FindingKind::PriorityInversion, part,
                 waited + " for a lock held by " + otherOf(worst) +
-                    ", which did not inherit its priority",
+                    ", which did not inherit the priority of " + m_name,
                 "Use a mutex with the protocol PTHREAD_PRIO_INHERIT, and hold it only briefly. A "
                 "semaphore, a std::mutex "
                 "and a read-write lock cannot inherit.");
@@ -170,15 +174,19 @@ private:
                     (worst.call.empty() ? " in the kernel, or was stopped"
                                         : " for a lock in the kernel, in " + worst.call) +
                     (worst.other.empty() ? "" : ", until " + worst.other + " woke it"),
-                "Keep system calls that map memory or start threads out of the loop, and out of "
-                "the program's other threads while it runs.");
+                worst.call.empty() ? "Look for a stop signal or a debugger. Otherwise look for a "
+                                     "system call that waits in the kernel."
+                                   : "Keep system calls that map memory or start threads out of "
+                                     "the loop, and out of "
+                                     "the program's other threads while it runs.");
         } else if (part.threats > 0) {
             const bool inherits = worst.way == JobPart::Way::Inheritance && !worst.other.empty();
             add(FindingKind::LockWait, part,
                 waited +
                     (worst.way == JobPart::Way::Barrier ? " in " + worst.call + " for "
                                                         : " for a lock held by ") +
-                    (inherits ? worst.other + ", which inherited its priority" : otherOf(worst)),
+                    (inherits ? worst.other + ", which inherited the priority of " + m_name
+                              : otherOf(worst)),
                 "Shorten the time for which the other thread holds it, or pass the data through a "
                 "queue that needs no lock.");
         }
@@ -211,6 +219,23 @@ private:
         return worst;
     }
 
+    [[nodiscard]] bool exceedsBudget() const {
+        const Moments& execution = m_run.series.at(m_thread.series + 1).tally.moments;
+        return m_thread.runtimeNs > 0 && m_thread.misses > 0 &&
+               execution.maxNs > m_thread.runtimeNs;
+    }
+
+    void examineBudget() {
+        if (PartTotal part = worstOf({JobState::Running}); exceedsBudget() && part.misses == 0) {
+            part.misses = m_thread.misses;
+            add(FindingKind::Overrun, part,
+                "needed up to " + roundedNs(part.worst.ns) +
+                    " of CPU time, and the kernel stopped it after its SCHED_DEADLINE runtime of " +
+                    shortTime(Nanoseconds(m_thread.runtimeNs)),
+                "Give it a longer sched_runtime, or make its longest path shorter.");
+        }
+    }
+
     void examinePolicy() {
         if (m_isUrgent && !m_thread.isRealTime()) {
             const PartTotal part = worstOf({JobState::Waking, JobState::Preempted});
@@ -226,20 +251,28 @@ private:
     }
 
     void examineSleep() {
-        if (m_isUrgent && m_thread.sleepNs > 0) {
-            // Each cycle is longer than the sleep by the job's whole response time.
-            const PartTotal drift{.worst = {.call = m_thread.waitsIn, .ns = m_response.maxNs},
-                                  .worstAtNs = m_response.maxAtNs,
-                                  .totalNs = std::llround(m_response.sum.toDouble()),
-                                  .count = static_cast<std::int64_t>(m_response.samples),
-                                  .jobs = static_cast<std::int64_t>(m_response.samples)};
-            add(FindingKind::RelativeSleep, drift,
-                "sleeps for " + roundedNs(m_thread.sleepNs) + " in " + m_thread.waitsIn +
-                    ", and not until a time. It drifted by " + roundedNs(drift.totalNs) + " in " +
-                    counted(drift.jobs, "cycle"),
-                "Add the period to a due time, and sleep until that with "
-                "clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME).");
+        if (!m_isUrgent || m_thread.sleepNs == 0) {
+            return;
         }
+        // After a fixed sleep, a cycle is too long by its job's whole response time. A sleep that
+        // is no round number may be computed to make up for the work, but not for the late wake-up.
+        constexpr std::int64_t roundNs = 50'000;
+        const bool isFixed = (m_thread.sleepNs + 5000) % roundNs < 6000;
+        const auto cycles = static_cast<std::int64_t>(m_response.samples);
+        PartTotal drift = isFixed ? PartTotal{{.ns = m_response.maxNs},
+                                              m_response.maxAtNs,
+                                              std::llround(m_response.sum.toDouble()),
+                                              cycles,
+                                              cycles}
+                                  : worstOf({JobState::Waking});
+        drift.worst.call = m_thread.waitsIn;
+        drift.misses = 0;
+        add(FindingKind::RelativeSleep, drift,
+            "sleeps for " + roundedNs(m_thread.sleepNs) + " in " + m_thread.waitsIn +
+                ", and not until a time. It drifted by " + (isFixed ? "" : "at least ") +
+                roundedNs(drift.totalNs) + " in " + counted(cycles, "cycle"),
+            "Add the period to a due time, and sleep until that with "
+            "clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME).");
     }
 
     const Run& m_run;
@@ -274,25 +307,55 @@ std::vector<ProgramFinding> findingsOfProgram(const Run& run) {
     return findings;
 }
 
-std::string findingsSentence(const Run& run) {
-    const std::vector<ProgramFinding> findings = findingsOfProgram(run);
-    if (!findings.empty()) {
-        return (findings.size() > 1 ? "The first of " + counted(findings.size(), "finding") + ": "
-                                    : "") +
-               findings.front().summary;
+const ProgramFinding* mainFindingOf(const Run& run, const std::vector<ProgramFinding>& findings) {
+    const auto worstSeries = judgementOf(run).worstSeries;
+    const auto found = std::ranges::max_element(findings, {}, [&](const ProgramFinding& finding) {
+        const std::int64_t misses = finding.evidence.misses;
+        return std::pair(misses > 0 && run.threads.at(finding.thread).series == worstSeries,
+                         misses);
+    });
+    return found == findings.end() ? nullptr : &*found;
+}
+
+std::string lateWakeUpsSentence(const Run& run) {
+    std::int64_t misses = 0;
+    std::int64_t worstNs = 0;
+    for (const ThreadProfile& thread : run.threads) {
+        for (const PartTotal& part : thread.parts) {
+            if (part.worst.state == JobState::Waking && part.misses > 0 && thread.isRealTime() &&
+                thread.runtimeNs == 0) {
+                misses += part.misses;
+                worstNs = std::max(worstNs, part.worst.ns);
+            }
+        }
     }
+    return misses == 0 ? ""
+                       : "The board itself made " + counted(misses, "job") +
+                             " miss, by delays of up to " + roundedNs(worstNs) +
+                             " in which no task ran instead. The timer test with explained spikes "
+                             "can show why.";
+}
+
+std::string findingsSentence(const Run& run) {
     if (run.totalMoments().samples == 0 || run.threads.empty()) {
         return {};
     }
-    const Judgement judgement = judgementOf(run);
-    const auto worst =
-        std::ranges::find(run.threads, judgement.worstSeries, &ThreadProfile::series);
-    const bool wokeLate = judgement.verdict == Verdict::Missed && worst != run.threads.end() &&
-                          worst->worstLatencyNs > worst->deadlineNs / 2;
-    return wokeLate ? "No fault was found in the program: the board woke it up to " +
-                          roundedNs(worst->worstLatencyNs) +
-                          " late. The timer test with explained spikes can show why."
-                    : "No fault was found in the program.";
+    const std::vector<ProgramFinding> findings = findingsOfProgram(run);
+    const ProgramFinding* first = mainFindingOf(run, findings);
+    const std::string board = lateWakeUpsSentence(run);
+    return (first == nullptr
+                ? "No fault was found in the program."
+                : (findings.size() > 1 ? "One of " + counted(findings.size(), "finding") + ": "
+                                       : "") +
+                      first->summary) +
+           (board.empty() ? "" : ' ' + board);
+}
+
+std::size_t mainSpikeOf(const Run& run) {
+    const auto found = std::ranges::find(run.spikes, judgementOf(run).worstSeries, &Spike::series);
+    return run.followsProgram() && found != run.spikes.end()
+               ? static_cast<std::size_t>(found - run.spikes.begin())
+               : 0;
 }
 
 } // namespace latlab

@@ -34,7 +34,17 @@ inline constexpr std::array programFindingTitles{
 /// The one that cost a job the most time is first.
 std::vector<ProgramFinding> findingsOfProgram(const Run& run);
 
-/// The first finding, or that there is none. It is empty while there are no jobs.
+/// The one to show first: that with the most misses of the thread that the verdict is about, or
+/// else with the most misses, or else the first. Null if there is none.
+const ProgramFinding* mainFindingOf(const Run& run, const std::vector<ProgramFinding>& findings);
+
+/// The position of the spike to show first. For a program it is the worst job of that thread.
+std::size_t mainSpikeOf(const Run& run);
+
+/// The misses that are the board's and not the program's, or empty text.
+std::string lateWakeUpsSentence(const Run& run);
+
+/// The main finding, or that there is none, and those misses. It is empty while there are no jobs.
 std::string findingsSentence(const Run& run);
 
 /// The kernel's priority as "priority 80", "a normal thread" or "SCHED_DEADLINE".

@@ -38,9 +38,10 @@ void Trial::measuredBy(const Run& finished) {
     }
     if (finished.followsProgram()) {
         const std::vector<ProgramFinding> findings = findingsOfProgram(finished);
-        programSummary =
-            verdictSentence(finished) + ' ' + findingsSentence(finished) +
-            (findings.empty() || stage != Stage::Confirm ? "" : " Fix: " + findings.front().fix);
+        programSummary = verdictSentence(finished) + ' ' + findingsSentence(finished) +
+                         (findings.empty() || stage != Stage::Confirm
+                              ? ""
+                              : " Fix: " + mainFindingOf(finished, findings)->fix);
     }
     if (stage == Stage::Trace) {
         const std::vector<Explanation> explanations = explainAll(finished.spikes);

@@ -117,8 +117,9 @@ void addProgramSections(HtmlPage& page, const Run& run, const std::string& headi
         }
     }
     page.element(heading, "Threads");
+    page.element("p", "The longest response and execution times, and below them where the time of "
+                      "the jobs went.");
     page.table(threadsTable(run), 1);
-    page.element("p", "Where the time of the jobs went:");
     page.table(jobSplitTable(run), 1);
     page.lines(programLines(run));
 }

@@ -301,8 +301,11 @@ SpikePart spikePartOf(const JobPart& part) {
     case JobState::Preempted:
         break;
     }
+    const bool isSoftirq =
+        part.other.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == std::string::npos &&
+        part.other != "NMI";
     return part.way == JobPart::Way::Interrupt
-               ? SpikePart{Blame::Irq, part.other, {}, part.ns}
+               ? SpikePart{isSoftirq ? Blame::Softirq : Blame::Irq, part.other, {}, part.ns}
                : SpikePart{Blame::Task, part.other.empty() ? "(several)" : part.other, other,
                            part.ns};
 }

@@ -100,7 +100,10 @@ public:
         }
         std::ranges::stable_sort(m_schedule.rows, {}, [this](const ScheduleRow& row) {
             const bool isThread = row.kind > RowKind::Irqs;
-            return std::tuple(isThread, isThread ? 0 : row.cpu, row.kind, -m_busyNs[row.task.id]);
+            return std::tuple(isThread, isThread ? 0 : row.cpu,
+                              m_spike.job && row.kind == RowKind::Own ? RowKind::Program : row.kind,
+                              m_spike.job && row.kind != RowKind::Other ? std::int64_t{row.task.id}
+                                                                        : -m_busyNs[row.task.id]);
         });
         return std::move(m_schedule);
     }
@@ -143,8 +146,8 @@ private:
         const BarKind kind = own.kind == RowKind::Own       ? BarKind::Own
                              : own.kind == RowKind::Program ? BarKind::Program
                                                             : BarKind::Other;
-        add(own, {startNs, endNs, task.name, kind});
-        add(cpuRow(cpu), {startNs, endNs, task.name, kind});
+        add(own, {startNs, endNs, task.name, kind, task.id});
+        add(cpuRow(cpu), {startNs, endNs, task.name, kind, task.id});
         m_busyNs[task.id] += std::max<std::int64_t>(
             std::min(endNs, m_spike.atNs) - std::max(startNs, m_spike.startNs()), 0);
     }

@@ -15,6 +15,7 @@ struct ScheduleBar {
     /// The first three are tasks that run: the one that was late, the program's others, and the
     /// rest.
     Kind kind = Kind::Other;
+    int task = 0; ///< Of those three.
 };
 
 struct ScheduleRow {
@@ -28,7 +29,8 @@ struct ScheduleRow {
 };
 
 struct Schedule {
-    std::vector<ScheduleRow> rows; ///< The CPUs, then the threads by kind, with the busiest first.
+    std::vector<ScheduleRow>
+        rows; ///< The CPUs, the program's threads by id, and the busiest others.
     std::vector<JobTrace::Wake> wakes;
     std::vector<JobTrace::Release> releases;
     std::int64_t fromNs = 0;

@@ -24,8 +24,9 @@ std::string legendStatistics(const Tally& tally, bool isLowerBound) {
 
 /// Always the same number of parts, so that those of two runs can be matched. Some may be empty.
 std::vector<std::string> conditionParts(const Run& run) {
-    const Settings& granted =
-        run.series.empty() ? run.effective : run.series.front().info.effective;
+    const Settings& granted = run.series.empty() || run.followsProgram()
+                                  ? run.effective
+                                  : run.series.front().info.effective;
     const Settings& asked = run.plan.settings;
     const std::string policy = granted.valueOr(key::policy, "");
     const std::int64_t priority = granted.valueOr(key::priority, 0);
@@ -143,9 +144,10 @@ Caption captionOf(std::span<const Run> runs) {
                     {}};
     std::vector<Warning> warnings = comparisonWarnings(runs);
     for (std::size_t i = 0; i < runs.size(); ++i) {
-        caption.legend.push_back({letteredName(runs, i),
-                                  legendStatistics(runs[i].total(), runs[i].mayLackWorstSample()),
-                                  dotted(parts[i])});
+        caption.legend.push_back(
+            {letteredName(runs, i),
+             legendStatistics(comparedTally(runs, i), runs[i].mayLackWorstSample()),
+             dotted(parts[i])});
         warnings.insert(warnings.end(), runs[i].warnings.begin(), runs[i].warnings.end());
     }
     caption.warnings = warningWords(warnings);

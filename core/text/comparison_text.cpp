@@ -30,9 +30,9 @@ constexpr std::array<ComparedStatistic, 7> comparedStatistics{
      {"Max", "max_ns", asDouble<&Statistics::maxNs>}}};
 
 /// A maximum that is only a lower bound cannot be compared with another.
-Statistics knownStatistics(const Run& run) {
-    Statistics statistics = statisticsOf(run.total());
-    statistics.maxNs = run.mayLackWorstSample() ? std::nullopt : statistics.maxNs;
+Statistics knownStatistics(std::span<const Run> runs, std::size_t position) {
+    Statistics statistics = statisticsOf(comparedTally(runs, position));
+    statistics.maxNs = runs[position].mayLackWorstSample() ? std::nullopt : statistics.maxNs;
     return statistics;
 }
 
@@ -62,7 +62,7 @@ std::string ratioText(double ratio) {
 
 std::vector<std::string> comparedRow(std::span<const Run> runs, std::size_t position) {
     const Run& run = runs[position];
-    const Statistics statistics = statisticsOf(run.total());
+    const Statistics statistics = statisticsOf(comparedTally(runs, position));
     std::vector<std::string> row{letteredName(runs, position), roughCount(statistics.samples),
                                  run.lengthNs() > 0 ? roughLength(run.lengthNs()) : "–"};
     for (const ComparedStatistic& statistic : comparedStatistics) {
@@ -79,11 +79,13 @@ std::string letteredName(std::span<const Run> runs, std::size_t position) {
 }
 
 ComparisonTable comparisonTable(std::span<const Run> runs) {
-    ComparisonTable table{{{"Run", "Samples", "Length"}}, {}};
+    const std::string thread = comparedThread(runs);
+    ComparisonTable table{
+        {{thread.empty() ? "Run" : "The thread " + thread + " in", "Samples", "Length"}}, {}};
     for (const ComparedStatistic& statistic : comparedStatistics) {
         table.cells.front().emplace_back(statistic.title);
     }
-    const Statistics base = knownStatistics(runs.front());
+    const Statistics base = knownStatistics(runs, 0);
     for (std::size_t i = 0; i < runs.size(); ++i) {
         table.cells.push_back(comparedRow(runs, i));
         table.runOfRow.emplace_back(i);
@@ -91,7 +93,7 @@ ComparisonTable comparisonTable(std::span<const Run> runs) {
     for (std::size_t i = 1; i < runs.size(); ++i) {
         std::vector<std::string> differences{letterOf(i) + " − A", "", ""};
         std::vector<std::string> ratios{letterOf(i) + " ÷ A", "", ""};
-        const Statistics own = knownStatistics(runs[i]);
+        const Statistics own = knownStatistics(runs, i);
         for (const ComparedStatistic& statistic : comparedStatistics) {
             const auto [differenceNs, ratio] = departureOf(statistic, base, own);
             differences.push_back(differenceNs ? signedTime(*differenceNs) : "–");
@@ -123,13 +125,13 @@ std::string comparisonJson(std::span<const Run> runs) {
               {"differences", Json::array()},
               {"warnings", toJson(comparisonWarnings(runs))},
               {"summary", comparisonSentence(runs)}};
-    const Statistics base = knownStatistics(runs.front());
+    const Statistics base = knownStatistics(runs, 0);
     for (const Run& run : runs) {
         json["runs"].push_back(runObject(run));
     }
-    for (const Run& run : runs.subspan(1)) {
-        Json against{{"id", run.id}};
-        const Statistics own = knownStatistics(run);
+    for (std::size_t i = 1; i < runs.size(); ++i) {
+        Json against{{"id", runs[i].id}};
+        const Statistics own = knownStatistics(runs, i);
         for (const ComparedStatistic& statistic : comparedStatistics) {
             const auto [differenceNs, ratio] = departureOf(statistic, base, own);
             against["difference"][statistic.key] = orNull(differenceNs);

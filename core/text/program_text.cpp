@@ -71,7 +71,7 @@ std::string tightestClause(const Run& run, const std::vector<ThreadEstimate>& th
         });
     const auto headroomNs = headroomOf(run, tightest);
     const std::string& name = labelOf(run, tightest.thread);
-    return !headroomNs ? name + " has no bound, because the CPU can be full"
+    return !headroomNs ? name + " has no limit, because the higher priorities can fill the CPU"
                        : name + " may take " + roundedNs(tightest.worstNs.value()) +
                              (*headroomNs < 0
                                   ? ", which is " + roundedNs(-*headroomNs) + " beyond its deadline"
@@ -83,8 +83,10 @@ std::string estimateSentence(const Run& run, const CpuEstimate& estimate) {
     const bool mayMove = std::ranges::any_of(estimate.threads, [&](const ThreadEstimate& one) {
         return run.threads.at(one.thread).cpus != std::to_string(estimate.cpu);
     });
-    return "The real-time threads need up to " + fixedText(100 * estimate.utilization, 0) +
-           "% of it. In the estimated worst case, " + tightestClause(run, estimate.threads) + '.' +
+    return "If every job took its longest time, the real-time threads would need " +
+           fixedText(100 * estimate.utilization, 0) +
+           "% of this CPU. In the estimated worst case, " + tightestClause(run, estimate.threads) +
+           '.' +
            (estimate.better.empty() ? ""
                                     : " A better order of priorities is, from the highest: " +
                                           join(transformed(estimate.better, nameOf), ", ") +
@@ -156,8 +158,8 @@ Json estimateObject(const Run& run, const CpuEstimate& estimate) {
 } // namespace
 
 TextTable threadsTable(const Run& run) {
-    TextTable table{{"Thread", "Priority", "Period", "Deadline", "Jobs", "Misses", "Max response",
-                     "Max execution", "Estimate"}};
+    TextTable table{{"Thread", "Priority", "Period", "Deadline", "Jobs", "Misses", "Response",
+                     "Execution", "Estimate", "Headroom"}};
     const std::vector<CpuEstimate> estimates = estimateResponses(run);
     for (std::size_t i = 0; i < run.threads.size(); ++i) {
         const ThreadProfile& thread = run.threads[i];
@@ -165,10 +167,13 @@ TextTable threadsTable(const Run& run) {
             return maximumText(statisticsOf(run.series.at(series).tally).maxNs, false);
         };
         std::string estimate = "–";
+        std::string headroom = "–";
         for (const CpuEstimate& cpu : estimates) {
             if (const auto own = std::ranges::find(cpu.threads, i, &ThreadEstimate::thread);
                 own != cpu.threads.end()) {
                 estimate = own->worstNs ? roundedNs(*own->worstNs) : "no bound";
+                const std::int64_t ns = headroomOf(run, *own).value_or(0);
+                headroom = ns > 0 ? roundedNs(ns) : "none";
             }
         }
         table.push_back(
@@ -176,14 +181,14 @@ TextTable threadsTable(const Run& run) {
              timeOrDash(thread.deadlineNs),
              grouped(run.series.at(thread.series).tally.moments.samples),
              thread.deadlineNs > 0 ? grouped(static_cast<std::uint64_t>(thread.misses)) : "–",
-             maximum(thread.series), maximum(thread.series + 1), estimate});
+             maximum(thread.series), maximum(thread.series + 1), estimate, headroom});
     }
     return table;
 }
 
 TextTable jobSplitTable(const Run& run) {
-    TextTable table{
-        {"Thread", "Running", "Waking up", "Preempted", "Page faults", "Locks", "I/O", "Behind"}};
+    TextTable table{{"Thread", "Running", "Waking up", "Preempted", "Page faults", "Locks", "I/O",
+                     "Earlier jobs"}};
     for (std::size_t i = 0; i < run.threads.size(); ++i) {
         const auto totals = totalsByState(run.threads[i]);
         const double allNs = std::max(std::accumulate(totals.begin(), totals.end(), 0.0), 1.0);
@@ -197,7 +202,7 @@ TextTable jobSplitTable(const Run& run) {
 }
 
 TextTable findingsTable(const Run& run, std::span<const ProgramFinding> findings) {
-    TextTable table{{"Finding", "Worst cost", "Total cost", "Misses"}};
+    TextTable table{{"Finding", "In one job", "In all jobs", "Misses"}};
     for (const ProgramFinding& finding : findings) {
         const PartTotal& evidence = finding.evidence;
         const std::string other = otherOf(finding);
@@ -218,6 +223,9 @@ std::vector<std::pair<std::string, std::string>> programLines(const Run& run) {
     if (!lines.empty()) {
         lines.emplace_back("Estimate", estimateCaveat);
     }
+    if (const std::string board = lateWakeUpsSentence(run); !board.empty()) {
+        lines.emplace_back("The board", board);
+    }
     std::vector<std::string> startups;
     std::vector<std::string> waits;
     for (std::size_t i = 0; i < run.threads.size(); ++i) {
@@ -234,7 +242,10 @@ std::vector<std::pair<std::string, std::string>> programLines(const Run& run) {
         lines.emplace_back("Waits for work", join(waits, "; ") + '.');
     }
     if (!startups.empty()) {
-        lines.emplace_back("Start-up", "Not judged: " + join(startups, "; ") + '.');
+        lines.emplace_back(
+            "Start-up",
+            "Each thread's time until it had been through its loop once is not judged: " +
+                join(startups, "; ") + '.');
     }
     return lines;
 }

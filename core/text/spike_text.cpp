@@ -122,6 +122,10 @@ std::string spikeRemark(const Run& run, const Spike& spike, const Explanation& e
         return (job->deadlineNs == 0 ? "It has no deadline."
                 : spareNs < 0        ? "It missed its deadline by " + roundedNs(-spareNs) + '.'
                               : "It met its deadline with " + roundedNs(spareNs) + " to spare.") +
+               (explanation.cause.blame == Blame::Waking && spareNs < 0
+                    ? " Nothing ran instead: interrupts were off, or a hypervisor or firmware had "
+                      "the CPU."
+                    : "") +
                (job->isThinned ? " The schedule leaves out some of what ran." : "");
     }
     if (!spike.hints.empty()) {
@@ -185,7 +189,7 @@ std::string partText(const SpikePart& part) {
     case Blame::Faulting:
         return "Page faults";
     case Blame::Lock:
-        return "Waiting for " + (part.name.empty() ? "a lock" : task);
+        return "Waiting for " + (part.name.empty() ? "a lock" : part.name);
     case Blame::Blocked:
         return "Asleep in " + part.name;
     case Blame::Behind:

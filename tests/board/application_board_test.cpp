@@ -200,6 +200,28 @@ TEST_CASE("lost events and a thread that hangs give no false pass", "[long]") {
     CHECK(stopped["total"]["max_ns"] > 1'500'000'000);
 }
 
+TEST_CASE("unusual loops get neither a false pass nor a false miss", "[long]") {
+    const Scratch scratch;
+    const Board board({"--counted", "--kernel", "plain", "--append", "preempt=full"});
+    install(board, built("faulty"), "/bin/faulty");
+    const Json late = followed(board, "faulty always-late");
+    CHECK(late["verdict"] == "missed");
+    CHECK(threadIn(late, "name", "control")["period_ns"] == 2'000'000);
+    CHECK(findingsIn(late) == std::set<std::string>{"blocking-io control"});
+    CHECK(followed(board, "faulty workers")["verdict_reasons"].at(0)["id"] == "no-jobs");
+    CHECK(followed(board, "faulty retry")["verdict_reasons"].at(0)["id"] == "loop-changed");
+
+    const Json declared = followed(board, "faulty declared");
+    CHECK(threadIn(declared, "name", "control")["deadline_ns"] == 2'000'000);
+    CHECK(threadIn(declared, "name", "control")["period_ns"] == 10'000'000);
+    CHECK(findingsIn(declared) == std::set<std::string>{"overrun control"});
+
+    const Json slowStart = followed(board, "faulty slow-start", {"--duration", "3s"});
+    CHECK(slowStart["verdict"] == "met");
+    CHECK(findingsIn(slowStart).empty());
+    CHECK(threadIn(slowStart, "name", "control")["startup"]["time_ns"] > 800'000'000);
+}
+
 TEST_CASE("programs are followed on ARM, and on older and newer kernels", "[long]") {
     const Scratch scratch;
     const std::string kernel = GENERATE("arm64", "armhf", "armhf-on-arm64", "rt-5.10", "rt-newest");

@@ -1,6 +1,7 @@
 // Small control programs. Each has one planted fault, or with "clean" its fix.
 //   faulty NAME[,NAME...] [clean]
 #include <array>
+#include <cstdint>
 #include <fcntl.h>
 #include <functional>
 #include <map>
@@ -11,6 +12,7 @@
 #include <string>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/timerfd.h>
 #include <thread>
 #include <unistd.h>
@@ -190,6 +192,46 @@ void relativeSleep(bool clean) {
     });
 }
 
+/// Loops that are easy to misread.
+void startUnusual(const std::string& name) {
+    if (name == "always-late") {
+        start("control", 80, [] {
+            timerfdLoop(
+                2 * ms, [](long /*cycle*/) { usleep(3000); }, false);
+        });
+    } else if (name == "workers") {
+        start("control", 80, [] {
+            sleepLoop(10 * ms, [](long cycle) {
+                start("worker", 70, [cycle] { compute(cycle == 100 ? 25 * ms : ms); });
+            });
+        });
+    } else if (name == "retry") {
+        start("control", 80, [] {
+            for (int cycle = 0; usleep(cycle == 400 ? 20'000 : 2000) == 0; ++cycle) {
+            }
+        });
+    } else if (name == "declared") {
+        start("control", 0, [] {
+            constexpr std::uint32_t policy = 6; // SCHED_DEADLINE
+            struct {
+                std::array<std::uint32_t, 6> head{48, policy};
+                std::array<std::uint64_t, 3> runtimeDeadlinePeriod{ms, 2 * ms, 10 * ms};
+            } attributes;
+            syscall(SYS_sched_setattr, 0, &attributes, 0);
+            for (int cycle = 0; sched_yield() == 0; ++cycle) {
+                compute(cycle == 100 ? 1500 * us : 300 * us);
+            }
+        });
+    } else { // a start-up that polls, and a first cycle that takes long
+        start("control", 80, [] {
+            for (int step = 0; step < 20; ++step) {
+                usleep(40'000);
+            }
+            sleepLoop(2 * ms, [](long cycle) { compute(cycle == 0 ? 5 * ms : 200 * us); });
+        });
+    }
+}
+
 std::map<std::string, std::function<void(bool)>> programs() {
     const auto rarely = [](long ns) -> Work {
         return [ns](long cycle) { compute(cycle % 20 == 19 ? ns : ms); };
@@ -245,7 +287,11 @@ int main(int argc, char** argv) {
     mlockall(MCL_CURRENT | MCL_FUTURE);
     std::istringstream names(argc > 1 ? argv[1] : "");
     for (std::string name; std::getline(names, name, ',');) {
-        programs().at(name)(argc > 2);
+        if (programs().contains(name)) {
+            programs().at(name)(argc > 2);
+        } else {
+            startUnusual(name);
+        }
     }
     for (;;) {
         sleep(1);

@@ -255,14 +255,14 @@ private:
     }
 
     void checkThreads(bool hasSamples) {
-        if (!hasSamples) {
+        if (!hasSamples && !brokeOff(m_run.state)) {
             addLack("no-jobs",
                     "No thread with a period or a deadline has finished a job. A thread needs a "
                     "loop in which it waits for work. If it has no period, give a deadline.");
             return;
         }
         for (const RunEvidence::Series& series : m_run.series) {
-            if (m_run.isJudged(series) && !m_run.deadlineOf(series)) {
+            if (hasSamples && m_run.isJudged(series) && !m_run.deadlineOf(series)) {
                 add("no-deadline", "The real-time thread " + inQuotes(series.info.name) +
                                        " has no period. Give it a deadline: for all threads, or "
                                        "as NAME=TIME in the setting deadlines.");

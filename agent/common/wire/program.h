@@ -96,6 +96,9 @@ struct ThreadProfile {
     std::int64_t worstLatencyNs = 0;
     Startup startup{};
     std::vector<PartTotal> parts{};
+    /// What a SCHED_DEADLINE thread has declared to the kernel.
+    std::int64_t runtimeNs = 0;
+    std::int64_t declaredDeadlineNs = 0;
 
     [[nodiscard]] bool isRealTime() const { return priority < firstNormalPriority; }
     /// The verdict covers it. Without a deadline there is then no verdict.

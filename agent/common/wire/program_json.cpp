@@ -92,7 +92,9 @@ ThreadProfile threadProfileFrom(const Json& json) {
             amountFrom(json.at("blocked_ns")),
             amountFrom(json.at("latency_ns")),
             {amountFrom(startup.at(0)), amountFrom(startup.at(1)), amountFrom(startup.at(2))},
-            listFrom(json.at("parts"), partTotalFrom, maxParts)};
+            listFrom(json.at("parts"), partTotalFrom, maxParts),
+            amountFrom(json.at("runtime_ns")),
+            amountFrom(json.at("declared_deadline_ns"))};
 }
 
 } // namespace
@@ -121,7 +123,9 @@ Json toJson(const ThreadProfile& thread) {
             {"blocked_ns", thread.worstBlockedNs},
             {"latency_ns", thread.worstLatencyNs},
             {"startup", {thread.startup.ns, thread.startup.jobs, thread.startup.faults}},
-            {"parts", std::move(parts)}};
+            {"parts", std::move(parts)},
+            {"runtime_ns", thread.runtimeNs},
+            {"declared_deadline_ns", thread.declaredDeadlineNs}};
 }
 
 std::vector<ThreadProfile> threadsFrom(const Json& json, std::size_t seriesCount) {

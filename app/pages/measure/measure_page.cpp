@@ -241,7 +241,8 @@ void MeasurePage::finish() {
         m_failure->showFailure(m_controller->failure());
     }
     m_settings->setMeasuring(false);
-    m_fold->setChecked(m_fold->isChecked() || !run); // a setting may have been refused
+    m_fold->setChecked(m_fold->isChecked() || !run ||
+                       run->state == RunState::Failed); // a setting may have been refused
 }
 
 void MeasurePage::switchLoad(const std::string& name, bool on) {

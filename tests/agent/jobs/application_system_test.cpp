@@ -69,7 +69,7 @@ TEST_CASE("a launched program ends with its run, which is reported and gated lik
     // A run from a file must not start its command.
     REQUIRE(latlabSays({"export", "1", "-o", scratch.path("run.latlab")}).status == 0);
     const Words other{"--db", scratch.path("other.db")};
-    REQUIRE(latlabSays(Words{"import", scratch.path("run.latlab")} + other).status == 0);
+    REQUIRE(latlabSays(Words{"import", scratch.path("run.latlab")} + other).status == 1);
     CHECK(latlabSays(Words{"run", "--again", "1", "--target", "local", "--json"} + other)
               .json()["error"]["id"] == "not-repeatable");
 }
@@ -87,7 +87,7 @@ TEST_CASE("a program is followed in a detached run, and by the agent alone") {
     CHECK(execute({built("latlab-agent"), "run", "--test", "application", "--set", tasks,
                    "--duration", "2s", "-o", scratch.path("run.txt")})
               .status == 1);
-    REQUIRE(latlabSays({"import", scratch.path("run.txt")}).status == 0);
+    REQUIRE(latlabSays({"import", scratch.path("run.txt")}).status == 1);
     CHECK_THAT(latlabSays({"show", "2"}).output, has("Finding lock-wait"));
     CHECK(program.isRunning());
 }

@@ -29,6 +29,9 @@ Run wholeRun(const std::string& test = "timer", TypedSettings typed = {}) {
     if (findTest(test).has(key::pole)) { // a shorter one would fall between two cycles
         typed.emplace("pole", "200");
     }
+    if (findTest(test).has(key::launch)) {
+        typed.emplace("tasks", "control");
+    }
     run.plan = makeRunRequest(test, typed, {parseLoad("memory")}, "", "").plan;
     run.deadline = 100us;
     run.state = RunState::Finished;
@@ -170,7 +173,8 @@ TEST_CASE("a whole run of any test meets its deadline, up to the nanosecond") {
         run.series[1].tally.add(100'001, 0);
         CHECK(outcomeOf(run) == "missed");
         CHECK(outcomeAfter(run, [](Run& own) { own.state = RunState::Failed; }) == "missed");
-        CHECK(outcomeAfter(run, [](Run& own) { own.deadline.reset(); }) == "none");
+        CHECK(outcomeAfter(run, [](Run& own) { own.deadline.reset(); }) ==
+              (run.followsProgram() ? "no-deadline" : "none"));
     }
 }
 
