@@ -5,6 +5,7 @@ namespace latlab::agent {
 ProgramFollower::ProgramFollower(const ProgramJobs::Rules& rules, std::size_t cpuCount,
                                  const std::set<int>& existing)
     : m_jobs(rules, m_threads, m_around) {
+    m_blindUntilNs = rules.startNs - 1; // the trace begins a little earlier
     m_around.cpus.resize(cpuCount);
     for (const int tid : existing) {
         m_unseen[tid].readySinceNs = rules.startNs;

@@ -21,6 +21,17 @@ std::int64_t faultsIn(const std::vector<Share>& shares) {
     return found == shares.end() ? 0 : found->count;
 }
 
+/// A thread can also be preempted in the job that it was in when the run began.
+void noteFirstWait(FollowedThread& thread, const Stint& stint) {
+    std::int64_t ns = 0;
+    for (const Share& share : stint.shares) {
+        ns += share.state == JobState::Preempted ? share.ns : 0;
+    }
+    if (thread.firstWait && ns > thread.firstWait->responseNs()) {
+        thread.firstWait = {.releasedNs = stint.endNs - ns, .endNs = stint.endNs, .cpu = stint.cpu};
+    }
+}
+
 bool isJudged(const FollowedThread& thread) {
     return thread.totals != nullptr && thread.totals->profile().isJudged();
 }
@@ -105,7 +116,7 @@ void ProgramJobs::take(FollowedThread& thread, Stint stint) {
     if (!thread.joiner) {
         if (stint.releasedNs < m_rules.startupNs || stint.wait.call == nullptr) {
             thread.startup.faults += faultsIn(stint.shares);
-            return;
+            return noteFirstWait(thread, stint);
         }
         thread.early.push_back(std::move(stint));
         if (thread.early.size() >= maxEarlyStints) {

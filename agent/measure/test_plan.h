@@ -57,6 +57,8 @@ public:
 
     /// A child of the supervisor that belongs to the test, or zero.
     [[nodiscard]] virtual pid_t helper() const = 0;
+    /// Called before the start is set, since a stall at the start would delay the supervisor too.
+    virtual void arm() = 0;
     virtual void begin(std::int64_t startNs, std::optional<Nanoseconds> deadline) = 0;
     /// Returns how soon it should be called again.
     virtual std::int64_t attend() = 0;

@@ -194,6 +194,9 @@ void Measurement::begin(std::optional<Nanoseconds> deadline) {
     if (m_watch) {
         m_watch->arm(m_setup);
     }
+    if (m_plan.observer) {
+        m_plan.observer->arm();
+    }
     releaseTasks();
     if (m_watch) {
         std::vector<pid_t> workers;

@@ -46,6 +46,8 @@ public:
 
     [[nodiscard]] pid_t helper() const override { return m_launched ? m_launched->leader() : 0; }
 
+    void arm() override { m_trace->setRecording(true); }
+
     void begin(std::int64_t startNs, std::optional<Nanoseconds> deadline) override {
         m_readNs = m_startNs = startNs;
         m_follower.emplace(ProgramJobs::Rules{startNs, startNs + m_settings.nsOf(key::startup),
@@ -55,7 +57,6 @@ public:
         if (applyScheduling({SCHED_OTHER | SCHED_RESET_ON_FORK}) == 0) {
             runAheadOfLoads();
         }
-        m_trace->setRecording(true);
         if (m_launched) {
             m_launched->start();
         }

@@ -189,7 +189,10 @@ void SpikeView::setConcealed(bool concealed) {
 }
 
 void SpikeView::setCramped(bool cramped) {
-    m_unfold->setVisible(cramped && !m_keys.empty());
+    if (const bool folds = cramped && !m_keys.empty(); folds == m_unfold->isHidden()) {
+        m_unfold->setVisible(folds);
+        showSpike();
+    }
     m_side->setVisible(showsParts());
     m_remark->setVisible(showsParts());
 }
@@ -246,10 +249,13 @@ void SpikeView::showTexts(const Spike& spike, const Explanation& explanation) {
                            : finding != nullptr ? m_run->series.at(spike.series).info.name + ": " +
                                                       nameIn(programFindingTitles, finding->kind)
                                                 : sentence));
-    m_fix->setText(
-        finding != nullptr
-            ? qs(finding->summary + (m_unfold->isHidden() ? "\nFix: " : " Fix: ") + finding->fix)
-            : "");
+    if (finding != nullptr) { // where room is short, only the fix's first sentence is shown
+        const std::string brief = finding->fix.substr(0, (finding->fix + ' ').find(". ") + 1);
+        m_fix->setText(qs(finding->summary + (m_unfold->isHidden() || m_unfold->isChecked()
+                                                  ? "\nFix: " + finding->fix
+                                                  : " Fix: " + brief)));
+        m_fix->setToolTip(tip(finding->fix));
+    }
     m_fix->setVisible(finding != nullptr);
     m_remark->setText(qs(spikePlace(spike) +
                          (finding != nullptr ? ", a job of " + roundedNs(spike.latencyNs) : "") +

@@ -146,10 +146,11 @@ TextTableView::TextTableView(const char* name, int wideColumn)
 void TextTableView::showTable(TextTable table, std::vector<RowLook> looks) {
     const int columns = static_cast<int>(table.front().size());
     m_model->replace(std::move(table), std::move(looks));
+    const int gap = columns > 9 ? 2 : 18; // so that the wide column keeps some room
     for (int column = 0; column < columns; ++column) {
         const int wanted =
             std::max(sizeHintForColumn(column), horizontalHeader()->sectionSizeHint(column));
-        setColumnWidth(column, std::min(wanted + 18, 460));
+        setColumnWidth(column, std::min(wanted + gap, 460));
     }
     horizontalHeader()->setSectionResizeMode(m_wideColumn, QHeaderView::Stretch);
 }

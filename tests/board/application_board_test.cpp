@@ -240,7 +240,10 @@ TEST_CASE("programs are followed on ARM, and on older and newer kernels", "[long
           {"faults", "page-faults filter"},
           {"io-poll", "blocking-io recorder"}}) {
         CAPTURE(program);
-        CHECK(findingsIn(followed(board, "faulty " + program)) == std::set{finding});
+        std::set<std::string> findings = findingsIn(followed(board, "faulty " + program));
+        // Linux 5.10 can make a page fault wait while the agent reads the program's mappings.
+        findings.erase(kernel == "rt-5.10" ? "preempted filter latlab-run" : "");
+        CHECK(findings == std::set{finding});
         const Json clean = followed(board, "faulty " + program + " clean");
         CHECK(findingsIn(clean).empty());
         CHECK(clean["verdict"] == "met");

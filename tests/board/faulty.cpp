@@ -200,6 +200,10 @@ void startUnusual(const std::string& name) {
                 2 * ms, [](long /*cycle*/) { usleep(3000); }, false);
         });
     } else if (name == "workers") {
+        pthread_attr_t small; // locking a stack of the usual size would miss the deadline
+        pthread_attr_init(&small);
+        pthread_attr_setstacksize(&small, 1U << 17U);
+        pthread_setattr_default_np(&small);
         start("control", 80, [] {
             sleepLoop(10 * ms, [](long cycle) {
                 start("worker", 70, [cycle] { compute(cycle == 100 ? 25 * ms : ms); });

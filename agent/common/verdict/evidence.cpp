@@ -262,7 +262,10 @@ private:
             return;
         }
         for (const RunEvidence::Series& series : m_run.series) {
-            if (hasSamples && m_run.isJudged(series) && !m_run.deadlineOf(series)) {
+            if (hasSamples && m_run.isJudged(series) && series.tally.moments.samples == 0) {
+                addLack("no-jobs", "The thread " + inQuotes(series.info.name) +
+                                       " has finished no job since its start-up. Run for longer.");
+            } else if (hasSamples && m_run.isJudged(series) && !m_run.deadlineOf(series)) {
                 add("no-deadline", "The real-time thread " + inQuotes(series.info.name) +
                                        " has no period. Give it a deadline: for all threads, or "
                                        "as NAME=TIME in the setting deadlines.");
