@@ -178,7 +178,7 @@ ThreadTotals* ProgramJobs::addTotals(ThreadProfile profile) {
     m_isFirstTaken = m_isFirstTaken || isFirst;
     profile.series = isFirst ? 0 : std::exchange(m_seriesCount, m_seriesCount + 2);
     const bool isTaken = std::ranges::count(m_totals, profile.name, &ThreadTotals::label) > 0;
-    ThreadTotals& totals = m_totals.emplace_back(profile, m_rules.startNs);
+    ThreadTotals& totals = m_totals.emplace_back(profile, m_rules.startNs, m_rules.keptAboveNs);
     totals.label = profile.name + (isTaken ? " (" + std::to_string(profile.tid) + ')' : "");
     return &totals;
 }

@@ -30,6 +30,7 @@ public:
         std::int64_t startNs = 0;
         std::int64_t startupNs = 0; ///< No job that was released before this is judged.
         Deadlines deadlines;
+        std::int64_t keptAboveNs = INT64_MAX; ///< For raw samples.
     };
 
     ProgramJobs(Rules rules, const FollowedThreads& threads, Surroundings& around);

@@ -108,6 +108,12 @@ void ThreadTotals::add(const Job& job, const Program& program) {
     const std::int64_t atNs = job.endNs - m_startNs;
     m_response.add(job.responseNs(), atNs);
     m_execution.add(job.cpuNs, atNs);
+    if (job.responseNs() > m_keptAboveNs) {
+        m_kept[m_profile.series].push_back({atNs, job.responseNs()});
+    }
+    if (job.cpuNs > m_keptAboveNs) {
+        m_kept[m_profile.series + 1].push_back({atNs, job.cpuNs});
+    }
     if (m_firstReleaseNs) {
         const std::int64_t gapNs = std::max<std::int64_t>(job.releasedNs - m_lastReleaseNs, 1);
         const std::int64_t periodNs = m_profile.periodNs;
@@ -159,6 +165,7 @@ void ThreadTotals::report(Update& update) {
     const std::size_t position = m_profile.series;
     update.slices.at(position) = std::exchange(m_response, {});
     update.slices.at(position + 1) = std::exchange(m_execution, {});
+    update.samples.merge(m_kept);
     auto series = seriesOfThread(m_profile, label);
     // A series keeps its quantity, even if the thread changes its policy.
     series[0].quantity = m_reported.quantity.empty() ? series[0].quantity : m_reported.quantity;

@@ -17,8 +17,8 @@ public:
     };
 
     /// The run started at this time.
-    ThreadTotals(ThreadProfile profile, std::int64_t startNs)
-        : m_profile(std::move(profile)), m_startNs(startNs) {}
+    ThreadTotals(ThreadProfile profile, std::int64_t startNs, std::int64_t keptAboveNs)
+        : m_profile(std::move(profile)), m_startNs(startNs), m_keptAboveNs(keptAboveNs) {}
 
     void add(const Job& job, const Program& program);
     /// The part with its names, and with the place that the totals have for it.
@@ -44,6 +44,8 @@ private:
     std::optional<std::int64_t> m_firstReleaseNs;
     std::int64_t m_lastReleaseNs = 0;
     std::int64_t m_lastEndNs = 0;
+    std::int64_t m_keptAboveNs;
+    std::map<std::size_t, RawSamples> m_kept;
     Tally m_response;
     Tally m_execution;
     SeriesInfo m_reported;

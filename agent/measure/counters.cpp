@@ -18,7 +18,9 @@ void SeriesCounter::skip(std::uint64_t missedPeriods) {
     m_sequence.store(sequence + 2, std::memory_order_release);
 }
 
-Tally SeriesCounter::drain(Bank& bank) const {
+Tally SeriesCounter::drain(Bank& bank) {
+    m_collected.due += std::exchange(bank.raw.due, 0);
+    m_collected.kept += std::exchange(bank.raw.kept, 0);
     const auto counts = bank.counts;
     Tally tally{std::exchange(bank.moments, {}), {}};
     if (tally.moments.samples == 0) {
@@ -72,7 +74,18 @@ SharedCounters::SharedCounters(std::size_t seriesCount, bool isSigned)
     }
 }
 
+void SharedCounters::keepSamples(std::int64_t aboveNs, std::size_t slotsEach) {
+    const auto slots = m_slots.emplace(series().size() * slotsEach).items();
+    for (std::size_t i = 0; i < series().size(); ++i) {
+        m_series[i].keptAboveNs = aboveNs;
+        m_series[i].ring.attach(slots.subspan(i * slotsEach, slotsEach));
+    }
+}
+
 void SharedCounters::touch() const {
+    if (m_slots) {
+        m_slots->touch();
+    }
     m_control.touch();
     m_series.touch();
     m_counts.touch();

@@ -7,13 +7,16 @@
 
 #include "agent/common/stats/buckets.h"
 #include "agent/common/stats/tally.h"
+#include "agent/measure/sample_ring.h"
 #include "agent/measure/semaphore.h"
 #include "agent/measure/spike_notes.h"
 #include "agent/system/shared_memory.h"
 
 #include <array>
 #include <atomic>
+#include <optional>
 #include <span>
+#include <utility>
 
 namespace latlab::agent {
 
@@ -38,6 +41,10 @@ public:
         bank.moments.add(latencyNs, atNs);
         bank.moments.missedPeriods += missedPeriods;
         ++bank.counts[slotOf(latencyNs)];
+        if (latencyNs > keptAboveNs) [[unlikely]] {
+            ++bank.raw.due;
+            bank.raw.kept += ring.add({atNs, latencyNs}) ? 1 : 0;
+        }
         m_sequence.store(sequence + 2, std::memory_order_release);
     }
 
@@ -57,6 +64,15 @@ public:
     std::atomic<int> dueTask{0}; ///< The task that is due, if it is not the measuring thread.
     SpikeNotes spikes;
 
+    struct RawCount {
+        std::uint64_t due = 0;
+        std::uint64_t kept = 0; ///< Those that went into the ring.
+    };
+    /// The raw samples among all that has been collected since the last call.
+    RawCount takeRawCount() { return std::exchange(m_collected, {}); }
+    std::int64_t keptAboveNs = INT64_MAX; ///< It is set before the workers are forked.
+    SampleRing ring;
+
 private:
     /// The buckets, between a slot for underflows and one for overflows.
     [[nodiscard, gnu::always_inline]] std::size_t slotOf(std::int64_t ns) const {
@@ -73,9 +89,11 @@ private:
     struct alignas(128) Bank { // found by a shift, and on cache lines of its own
         Moments moments;
         std::span<std::uint64_t> counts;
+        RawCount raw;
     };
-    Tally drain(Bank& bank) const;
+    Tally drain(Bank& bank);
 
+    RawCount m_collected;
     std::int64_t m_floorNs = 0;
     int m_firstBucket = 0;
     std::atomic<std::uint32_t> m_sequence{0};
@@ -110,9 +128,13 @@ public:
     [[nodiscard]] Control& control() const { return m_control[0]; }
     [[nodiscard]] std::span<SeriesCounter> series() const { return m_series.items(); }
 
+    /// Gives each series a ring for its samples above this time.
+    void keepSamples(std::int64_t aboveNs, std::size_t slotsEach);
+
     void touch() const;
 
 private:
+    std::optional<SharedArray<RawSample>> m_slots;
     SharedArray<Control> m_control{1};
     SharedArray<SeriesCounter> m_series;
     SharedArray<std::uint64_t> m_counts;

@@ -1,5 +1,6 @@
 #include "agent/run/measurement.h"
 
+#include "agent/common/catalog/keep_samples.h"
 #include "agent/common/util/kernel_text.h"
 #include "agent/common/util/text.h"
 #include "agent/common/wire/wire.h"
@@ -62,6 +63,9 @@ Measurement::Measurement(const RunPlan& plan, Nanoseconds timeout,
     : m_durationNs(plan.settings.nsOf(key::duration)),
       m_plan(planTest(plan.test, plan.settings, pairing)),
       m_counters(m_plan.series.size(), m_plan.isSigned) {
+    if (const auto aboveNs = keptAboveNs(plan.settings)) {
+        m_keeper.emplace(*aboveNs, m_plan, m_counters);
+    }
     if (plan.settings.valueOr(key::explain, false)) {
         m_watch.emplace(plan.settings, m_plan, m_counters);
     }
@@ -211,6 +215,9 @@ void Measurement::begin(std::optional<Nanoseconds> deadline) {
 }
 
 std::int64_t Measurement::attend() {
+    if (m_keeper) {
+        m_keeper->attend();
+    }
     if (!m_watch) {
         return m_plan.observer ? m_plan.observer->attend() : INT64_MAX;
     }
@@ -285,6 +292,9 @@ void Measurement::observe(Update& update) {
         for (Tally& slice : update.slices) {
             placeMaximum(slice, update);
         }
+    }
+    if (m_keeper) {
+        m_keeper->report(update);
     }
 }
 
@@ -404,6 +414,9 @@ void Measurement::collectRest(std::int64_t stopAtNs, std::int64_t killedAtNs, Up
         // Leaving out a wake-up that never came would hide the worst case of all.
         if (const std::int64_t dueNs = counter.dueAtNs; dueNs < stopAtNs) {
             slice.add(killedAtNs - dueNs, killedAtNs);
+            if (m_keeper) {
+                m_keeper->add(i, {killedAtNs, killedAtNs - dueNs}, update);
+            }
             const std::int64_t lastNs =
                 m_durationNs > 0 ? std::clamp(killedAtNs, dueNs, std::max(dueNs, m_durationNs))
                                  : killedAtNs;

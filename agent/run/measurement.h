@@ -3,6 +3,7 @@
 
 #include "agent/measure/test_plan.h"
 #include "agent/run/cpu_watch.h"
+#include "agent/run/sample_keeper.h"
 #include "agent/spikes/spike_watch.h"
 
 #include <list>
@@ -33,7 +34,8 @@ public:
     }
     [[nodiscard]] std::int64_t elapsedNs() const;
 
-    /// Saves the evidence of new spikes. Returns how soon it should be called again.
+    /// Saves raw samples and the evidence of new spikes. Returns how soon it should be called
+    /// again.
     std::int64_t attend();
 
     /// Fills in the update's slices, its metrics and its end time.
@@ -69,6 +71,7 @@ private:
     std::int64_t m_durationNs;
     TestPlan m_plan;
     SharedCounters m_counters;
+    std::optional<SampleKeeper> m_keeper;
     std::optional<SpikeWatch> m_watch;
     std::list<Worker> m_workers;
     RunSetup m_setup;

@@ -117,7 +117,7 @@ void RunRecord::rewrite(const UpdateLog& log) {
         text.append(entry.line).push_back('\n');
     }
     m_bytes = text.size();
-    m_rewriteAboveBytes = std::max(m_bytes, LogLimits().bytes) + slackBytes;
+    m_rewriteAboveBytes = std::max(m_bytes, LogLimits().bytes) + std::max(slackBytes, m_bytes / 4);
     m_file.close();
     if (writeState(m_folder, m_name, text, Keeping::Durable)) {
         m_file =
@@ -152,7 +152,7 @@ std::optional<RunRecord::Contents> RunRecord::read() const {
     try {
         contents = {std::get<Reply>(decodeMessage(lines[1])),
                     lines[0].substr(recordMarker.size()),
-                    UpdateLog(true, {.bytes = SIZE_MAX}),
+                    UpdateLog(true, {.bytes = SIZE_MAX, .sampleBytes = SIZE_MAX}),
                     {}};
         for (std::size_t i = 2; i < lines.size(); ++i) {
             auto update = std::get<Update>(decodeMessage(lines[i]));

@@ -1,5 +1,6 @@
 #include "agent/run/supervisor.h"
 
+#include "agent/common/catalog/keep_samples.h"
 #include "agent/common/util/text.h"
 #include "agent/loads/load_set.h"
 #include "agent/run/conditions.h"
@@ -237,7 +238,10 @@ void supervise(Descriptor socket, BusyLock lock, std::int64_t requestId, const S
     adoptOrphans(); // a load leaves orphans when its leader is killed
     std::optional<RunRecord> record;
     std::optional<RunListener> listener;
-    Reporter reporter(std::move(socket), UpdateLog(ticket.detached));
+    Reporter reporter(
+        std::move(socket),
+        UpdateLog(ticket.detached,
+                  {.sampleBytes = ticket.detached ? heldSampleBytes : LogLimits().sampleBytes}));
     std::optional<Supervisor> supervisor;
     Reply reply{requestId};
     try {

@@ -3,6 +3,7 @@
 #include "agent/common/wire/wire.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace latlab::agent {
 
@@ -10,8 +11,15 @@ std::string UpdateLog::append(Update update) {
     update.from = m_last;
     m_last = update.to = std::max(update.to, m_last + 1);
     std::string line = encodeMessage(update);
-    m_entries.push_back({update.from, update.to, update.startNs, line});
-    m_bytes += line.size();
+    Entry& entry = m_entries.emplace_back(Entry{update.from, update.to, update.startNs, line});
+    if (!update.samples.empty()) {
+        update.samples.clear();
+        const bool fits =
+            m_sampleBytes + line.size() <= m_limits.sampleBytes && line.size() < maxMessageBytes;
+        (fits ? entry.plainLine : entry.line) = encodeMessage(update);
+        line = entry.line;
+    }
+    (entry.hasSamples() ? m_sampleBytes : m_bytes) += line.size();
     if (m_bytes > m_thinAboveBytes) {
         thin();
     }
@@ -29,7 +37,7 @@ void UpdateLog::thin() {
 
 std::size_t UpdateLog::mergeOnGrid() {
     const auto mayJoin = [this](const Entry& later) {
-        return later.from < m_stored || later.from > m_sent;
+        return !later.hasSamples() && (later.from < m_stored || later.from > m_sent);
     };
     std::deque<Entry> merged;
     std::size_t joinable = 0;
@@ -38,7 +46,7 @@ std::size_t UpdateLog::mergeOnGrid() {
         Entry& cell = merged.emplace_back(std::move(m_entries.front()));
         std::optional<Update> sum;
         for (m_entries.pop_front();
-             !m_entries.empty() && mayJoin(m_entries.front()) &&
+             !m_entries.empty() && !cell.hasSamples() && mayJoin(m_entries.front()) &&
              m_entries.front().startNs / m_widthNs == cell.startNs / m_widthNs;
              m_entries.pop_front()) {
             if (!sum) {
@@ -53,8 +61,8 @@ std::size_t UpdateLog::mergeOnGrid() {
             cell.line = encodeMessage(*sum);
             cell.line.shrink_to_fit();
         }
-        m_bytes += cell.line.size();
-        joinable += mayJoin(cell) && merged.size() > 1 ? 1 : 0;
+        m_bytes += cell.hasSamples() ? 0 : cell.line.size();
+        joinable += mayJoin(cell) && merged.size() > 1 && !merged.end()[-2].hasSamples() ? 1 : 0;
     }
     m_entries = std::move(merged);
     return joinable;
@@ -78,6 +86,17 @@ const std::string* UpdateLog::next() {
 void UpdateLog::acknowledge(std::int64_t cursor) {
     if (cursor > m_stored && cursor <= m_sent) {
         m_stored = cursor;
+    }
+    for (auto entry = m_entries.begin();
+         m_sampleBytes > 0 && entry != m_entries.end() && entry->to <= m_stored; ++entry) {
+        if (entry->hasSamples()) {
+            m_sampleBytes -= entry->line.size();
+            entry->line = std::exchange(entry->plainLine, {});
+            m_bytes += entry->line.size();
+        }
+    }
+    if (m_keepsWholeRun && m_bytes > m_thinAboveBytes) {
+        thin();
     }
     while (!m_keepsWholeRun && !m_entries.empty() && m_entries.front().to <= m_stored) {
         m_bytes -= m_entries.front().line.size();

@@ -14,6 +14,8 @@ struct LogLimits {
     std::size_t bytes = std::size_t{4} << 20U;
     /// Merging stops at this many updates, whatever their size.
     std::size_t fewest = 64;
+    /// Updates with raw samples are not merged. Beyond this size, a new one loses its raw samples.
+    std::size_t sampleBytes = std::size_t{4} << 20U;
 };
 
 class UpdateLog {
@@ -23,6 +25,9 @@ public:
         std::int64_t to = 0;
         std::int64_t startNs = 0;
         std::string line;
+        std::string plainLine{}; ///< If the line has raw samples, the same without them.
+
+        [[nodiscard]] bool hasSamples() const { return !plainLine.empty(); }
     };
 
     /// A log that keeps the whole run can serve a reader that has lost what it acknowledged.
@@ -43,7 +48,7 @@ public:
 
     [[nodiscard]] bool allStored() const { return m_stored == m_last; }
     [[nodiscard]] std::int64_t last() const { return m_last; }
-    [[nodiscard]] std::size_t bytes() const { return m_bytes; }
+    [[nodiscard]] std::size_t bytes() const { return m_bytes + m_sampleBytes; }
     [[nodiscard]] const std::deque<Entry>& entries() const { return m_entries; }
 
 private:
@@ -54,7 +59,8 @@ private:
     bool m_keepsWholeRun;
     LogLimits m_limits;
     std::deque<Entry> m_entries;
-    std::size_t m_bytes = 0;
+    std::size_t m_bytes = 0; ///< Of the entries without raw samples.
+    std::size_t m_sampleBytes = 0;
     std::size_t m_thinAboveBytes = m_limits.bytes;
     std::int64_t m_widthNs = 125'000'000;
     std::int64_t m_last = 0;

@@ -1,6 +1,7 @@
 // The file that a standalone run writes. agent/common/wire/run_file.h describes its format.
 #pragma once
 
+#include "agent/common/catalog/keep_samples.h"
 #include "agent/common/util/descriptor.h"
 #include "agent/run/update_log.h"
 
@@ -29,7 +30,7 @@ private:
     std::string m_name;
     Descriptor m_folder; ///< None for standard output.
     std::vector<std::string> m_replies;
-    UpdateLog m_log{true, {.bytes = std::size_t{512} << 10U}};
+    UpdateLog m_log{true, {.bytes = std::size_t{512} << 10U, .sampleBytes = heldSampleBytes}};
 };
 
 } // namespace latlab::agent

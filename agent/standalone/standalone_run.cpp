@@ -187,6 +187,9 @@ int runStandalone(const std::vector<std::string>& words) {
     OwnConnection connection;
     keepOff(chosenCpus(start.plan.settings.get(key::cpus)));
     const Reply probed = connection.ask(Handshake{std::chrono::hours(24)});
+    // The file is text, and also has a histogram for each update.
+    requireSampleRoom(start.plan, probed.facts.value_or(Facts()), heldSampleBytes / 2.0,
+                      "in the agent's own file");
     const Reply before = connection.ask(
         Survey{static_cast<int>(start.plan.settings.valueOr(key::priority, Survey().priority))});
     std::fputs("Measuring. Ctrl-C stops and keeps the run.\n", stderr);

@@ -2,6 +2,7 @@
 // jobs.
 #include "agent/common/catalog/availability.h"
 #include "agent/common/catalog/common_parameters.h"
+#include "agent/common/catalog/keep_samples.h"
 #include "agent/common/util/kernel_text.h"
 #include "agent/common/util/text.h"
 #include "agent/jobs/program_trace.h"
@@ -51,7 +52,8 @@ public:
     void begin(std::int64_t startNs, std::optional<Nanoseconds> deadline) override {
         m_readNs = m_startNs = startNs;
         m_follower.emplace(ProgramJobs::Rules{startNs, startNs + m_settings.nsOf(key::startup),
-                                              Deadlines(m_settings, deadline)},
+                                              Deadlines(m_settings, deadline),
+                                              keptAboveNs(m_settings).value_or(INT64_MAX)},
                            m_trace->cpuCount(), m_existing);
         // The trace must be read before it is overwritten. Loads must not inherit this priority.
         if (applyScheduling({SCHED_OTHER | SCHED_RESET_ON_FORK}) == 0) {

@@ -5,6 +5,7 @@
 #include "app/cli/options.h"
 #include "core/model/requirement.h"
 #include "core/store/database_thread.h"
+#include "core/store/run_reader.h"
 
 #include <QEventLoop>
 
@@ -30,6 +31,10 @@ int runCommand(Options options);
 int attachCommand(Options options);
 int runsCommand(const Options& options);
 int showCommand(const Options& options);
+int renameCommand(const Options& options);
+int tagCommand(const Options& options);
+int annotateCommand(const Options& options);
+int deleteCommand(const Options& options);
 int compareCommand(const Options& options);
 int importCommand(const Options& options);
 /// Needs a QApplication; any Qt platform plugin will do.
@@ -58,6 +63,9 @@ Preset chosenPreset(const Options& options);
 std::string existingDatabase(const Options& options);
 /// Loads the run's totals, without its timeline.
 Run loadNamedRun(const std::string& databasePath, const std::string& idOrUuid);
+
+std::vector<Run> loadNamedRuns(DatabaseThread& database, const std::vector<std::string>& idsOrUuids,
+                               RunReader::Detail detail);
 
 void printRun(const Run& run, bool json);
 /// Prints an empty line, and then the labels and values.

@@ -4,6 +4,7 @@
 #include "app/cli/experiment_session.h"
 #include "app/cli/report_printing.h"
 #include "app/figures/experiment_export.h"
+#include "app/figures/figure.h"
 #include "core/experiment/experiment_data.h"
 #include "core/experiment/experiment_store.h"
 #include "core/experiment/experiment_text.h"
@@ -177,7 +178,7 @@ void writeExperiment(const Experiment& experiment, const Options& options, Expor
                                                     options.experiment.plot == "effects"
                                                         ? app::ExperimentPlot::Effects
                                                         : app::ExperimentPlot::Histograms,
-                                                    options.results.dark);
+                                                    app::parseFigure(options.results.figure).dark);
     if (options.output == "-") {
         std::cout << bytes;
     } else {
@@ -204,6 +205,8 @@ int concludeExperiment(ExperimentSession& session, const Options& options,
     const Experiment& experiment = session.experiment();
     const bool showing = !options.experiment.show.empty();
     const auto format = experimentFormatFrom(options);
+    const ReportCover cover =
+        app::parseFigure(options.results.figure).cover(); // a wrong logo is refused first
     if (!options.json && !(format && options.output == "-")) {
         std::cout << resultText(experiment) << std::flush;
     }
@@ -213,7 +216,8 @@ int concludeExperiment(ExperimentSession& session, const Options& options,
             writeExperiment(experiment, options, *format);
         }
         if (const std::string& path = options.experiment.report; !path.empty()) {
-            saveFile(path, app::exportExperiment(experiment, reportFormatFor(path), {}, false));
+            saveFile(path,
+                     app::exportExperiment(experiment, reportFormatFor(path), {}, false, cover));
         }
         if (experiment.plan.findsTuning()) {
             json["tuning"]["kept"] = false;

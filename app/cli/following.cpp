@@ -3,6 +3,7 @@
 #include "app/cli/commands.h"
 #include "core/analysis/conditions.h"
 #include "core/analysis/verdict.h"
+#include "core/text/sample_text.h"
 
 #include <iostream>
 
@@ -65,6 +66,11 @@ public:
         }
         if (!std::exchange(m_announced, true)) {
             std::cerr << "Measuring run " << run.id << ".\n";
+            if (const std::string size =
+                    sampleForecast(run.plan, run.facts, run.detached.has_value());
+                !size.empty()) {
+                std::cerr << size << '\n';
+            }
         }
         for (; m_warnings < run.warnings.size(); ++m_warnings) {
             std::cerr << "Warning: " << run.warnings[m_warnings].message << '\n';

@@ -39,8 +39,15 @@ void addRunOptions(CLI::App& run, Options& options);
 void addExperimentOptions(CLI::App& command, Options& options);
 void addFindOptions(CLI::App& command, Options& options);
 
-// For the subcommands that list, compare, import and export runs.
+// For the subcommands that list, label, compare, import and export runs.
 void addListOptions(CLI::App& runs, Options& options);
+void addRenameOptions(CLI::App& command, Options& options);
+void addTagOptions(CLI::App& command, Options& options);
+void addAnnotateOptions(CLI::App& command, Options& options);
+void addDeleteOptions(CLI::App& command, Options& options);
+/// Adds the settings of a figure that have these names, or all of them.
+void addFigureOptions(CLI::App& command, Options& options,
+                      const std::vector<std::string>& names = {});
 void addCompareOptions(CLI::App& compare, Options& options);
 void addImportOptions(CLI::App& command, Options& options);
 void addExportOptions(CLI::App& command, Options& options);

@@ -104,6 +104,11 @@ Commands addCommands(CLI::App& app, Options& options) {
     add(app, "stop", attachCommand, addStopOptions, "End a detached run, and collect it");
     add(app, "runs", runsCommand, addListOptions, "List the stored runs, newest first");
     add(app, "show", showCommand, addShowOptions, "Print a stored run");
+    add(app, "rename", renameCommand, addRenameOptions, "Give a stored run another name");
+    add(app, "tag", tagCommand, addTagOptions, "Add tags to a stored run, or remove them");
+    add(app, "annotate", annotateCommand, addAnnotateOptions,
+        "Add a line to the notes of a stored run");
+    add(app, "delete", deleteCommand, addDeleteOptions, "Erase stored runs");
     add(app, "compare", compareCommand, addCompareOptions,
         "Compare runs, and list how their conditions differed");
     add(app, "import", importCommand, addImportOptions,

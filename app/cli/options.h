@@ -1,6 +1,7 @@
 #pragma once
 
 #include "agent/common/catalog/catalog.h"
+#include "app/figures/figure_settings.h"
 #include "core/model/run.h"
 #include "core/model/run_list.h"
 #include "core/model/target.h"
@@ -21,15 +22,10 @@ struct ResultOptions {
     std::string unit;
     std::string decimalMark;
     std::vector<std::string> tags;
-    std::string plot = "histogram";
+    std::string threshold;
+    std::string figureFile;
     std::string size;
-    std::string dpi;
-    std::string title;
-    std::string reference;
-    bool linear = false;
-    bool normalised = false;
-    bool stacked = false;
-    bool dark = false;
+    app::TypedFigure figure; ///< Also has the labels and the series of a comparison.
 };
 
 /// The options of "experiment", "tune find" and "tune guide".
@@ -89,7 +85,7 @@ struct Options {
     std::string run; ///< The stored run to show, repeat, check, attach to or stop.
 
     bool ignoresRequirement = false;
-    bool clears = false; ///< For "require".
+    bool clears = false; ///< For "require", "tag" and "annotate".
     std::string interval;
     std::string cpus;
     std::string priority;

@@ -173,11 +173,10 @@ int runsCommand(const Options& options) {
 
 std::string existingDatabase(const Options& options) {
     if (isAbsent(options.database)) {
+        const std::string& name =
+            options.results.inputs.empty() ? options.run : options.results.inputs.front();
         throw usageFailure("no-such-run",
-                           "There is no run " +
-                               inQuotes(options.results.inputs.empty()
-                                            ? options.run
-                                            : options.results.inputs.front()) +
+                           "There is no run" + (name.empty() ? "" : ' ' + inQuotes(name)) +
                                ", and no database at " + printable(options.database) + ".",
                            "Check the file's name.");
     }

@@ -6,9 +6,9 @@
 #include "app/figures/exporting.h"
 #include "core/analysis/claim.h"
 #include "core/analysis/verdict.h"
-#include "core/export/archive.h"
 #include "core/store/run_reader.h"
 #include "core/text/comparison_text.h"
+#include "core/text/sample_text.h"
 #include "core/util/lists.h"
 #include "core/util/save_file.h"
 
@@ -17,36 +17,59 @@
 namespace latlab::cli {
 namespace {
 
-std::vector<std::int64_t> namedIds(DatabaseThread& database, const Options& options) {
-    return await(database, [&](RunReader store) {
-        return transformed(options.results.inputs,
-                           [&](const std::string& reference) { return store.findRun(reference); });
-    });
+/// The figure file's settings, with the options in place of those that they name.
+app::FigureFile figureFrom(const Options& options) {
+    const ResultOptions& results = options.results;
+    app::FigureFile file =
+        results.figureFile.empty() ? app::FigureFile() : app::readFigureFile(results.figureFile);
+    for (const auto& [name, values] : results.figure) {
+        file.typed[name] = values;
+    }
+    if (!results.size.empty()) {
+        const auto sides = QRegularExpression(R"(^\s*(\d{1,5})\s*[xX×]\s*(\d{1,5})\s*$)")
+                               .match(QString::fromStdString(results.size));
+        if (!sides.hasMatch()) {
+            throw usageFailure("bad-size", inQuotes(results.size) + " is not a size in pixels.",
+                               "Give it as 1600x900, or use --width and --height.");
+        }
+        file.typed["width"] = {sides.captured(1).toStdString() + "px"};
+        file.typed["height"] = {sides.captured(2).toStdString() + "px"};
+    }
+    file.runs = results.inputs.empty() ? file.runs : results.inputs;
+    if (file.runs.empty()) {
+        throw usageFailure("usage", "No run is named.", "Try: latlab export 1 -o plot.png");
+    }
+    app::parseFigure(file.typed);
+    return file;
 }
 
-template <typename Load>
-auto loadEach(DatabaseThread& database, const std::vector<std::int64_t>& ids, Load load) {
-    return await(database, [&](Database& database) {
-        return transformed(ids, [&](std::int64_t id) { return load(database, id); });
-    });
-}
-
-app::SheetOptions sheetOptionsFrom(const ResultOptions& results) {
-    using Plot = app::SheetOptions::Plot;
-    return {.plot = results.plot == "tail"       ? Plot::Tail
-                    : results.plot == "timeline" ? Plot::Timeline
-                    : results.plot == "spike"    ? Plot::Spike
-                    : results.plot == "osadl"    ? Plot::Osadl
-                                                 : Plot::Histogram,
-            .linear = results.linear,
-            .normalised = results.normalised,
-            .stacked = results.stacked,
-            .dark = results.dark,
-            .title = printable(results.title, 200),
-            .reference = results.reference.empty() ? nullptr : &findReference(results.reference)};
+void requireSafeOutput(const Options& options, ExportFormat format, const app::Figure& figure) {
+    if (options.output == "-" && options.json) {
+        throw usageFailure("usage", "Standard output cannot hold both the export and --json.",
+                           "Use only one of them.");
+    }
+    const QFileInfo output(QString::fromStdString(options.output));
+    for (const std::string& input :
+         {figure.logo, format == ExportFormat::Settings ? "" : options.results.figureFile}) {
+        if (output.exists() && !input.empty() &&
+            output == QFileInfo(QString::fromStdString(input))) {
+            throw usageFailure("cannot-save",
+                               "The export would replace its own input, " + inQuotes(input) + '.',
+                               "Give -o another name.");
+        }
+    }
 }
 
 } // namespace
+
+std::vector<Run> loadNamedRuns(DatabaseThread& database, const std::vector<std::string>& idsOrUuids,
+                               RunReader::Detail detail) {
+    return await(database, [&](RunReader store) {
+        return transformed(idsOrUuids, [&](const std::string& name) {
+            return store.loadRun(store.findRun(name), detail);
+        });
+    });
+}
 
 int compareCommand(const Options& options) {
     if (options.results.inputs.size() < 2) {
@@ -54,16 +77,18 @@ int compareCommand(const Options& options) {
                            "Try: latlab compare 1 2");
     }
     requireComparableCount(options.results.inputs.size());
+    const app::Figure choices = app::parseFigure(options.results.figure);
+    const std::string& above = options.results.threshold;
+    const auto threshold = above.empty() ? std::nullopt : std::optional(parseTime(above));
     DatabaseThread database(existingDatabase(options));
-    const std::vector<Run> runs =
-        loadEach(database, namedIds(database, options), [](RunReader store, std::int64_t id) {
-            return store.loadRun(id, RunReader::Detail::Totals);
-        });
+    std::vector<Run> runs =
+        loadNamedRuns(database, options.results.inputs, RunReader::Detail::Totals);
+    prepareComparison(runs, choices.labels, choices.series);
     if (options.json) {
-        std::cout << comparisonJson(runs) << '\n';
+        std::cout << comparisonJson(runs, threshold) << '\n';
         return status::done;
     }
-    std::cout << tableText(comparisonTable(runs).cells, 1) << '\n'
+    std::cout << tableText(comparisonTable(runs, threshold).cells, 1) << '\n'
               << wrapped(comparisonSentence(runs), 0);
     for (const Warning& warning : comparisonWarnings(runs)) {
         std::cout << "\nWarning " << warning.id << ":\n" << wrapped(warning.message, 2);
@@ -74,7 +99,7 @@ int compareCommand(const Options& options) {
     for (std::size_t i = 0; i < runs.size(); ++i) {
         const Claim claim = claimOf(runs[i]);
         std::cout << '\n'
-                  << letterOf(i) << ": " << runTitle(runs[i]) << '\n'
+                  << labelOf(runs, i) << ": " << runTitle(runs[i]) << '\n'
                   << wrapped(join({verdictSentence(runs[i]), claim.evidence, claim.supports,
                                    claim.doesNotSupport},
                                   " "),
@@ -84,42 +109,51 @@ int compareCommand(const Options& options) {
 }
 
 int exportRunsCommand(const Options& options) {
-    const ResultOptions& results = options.results;
-    const ExportFormatInfo& format = exportFormatFor(results.format, options.output);
-    const app::SheetOptions sheet = sheetOptionsFrom(results);
-    const auto size = app::PictureSize::parse(results.size, results.dpi);
-    if (options.output == "-" && options.json) {
-        throw usageFailure("usage", "Standard output cannot hold both the export and --json.",
-                           "Use only one of them.");
-    }
+    const ExportFormatInfo& info = exportFormatFor(options.results.format, options.output);
+    const ExportFormat format = info.format;
+    const app::FigureFile file = figureFrom(options);
+    const app::Figure figure = app::parseFigure(file.typed);
+    requireSafeOutput(options, format, figure);
     DatabaseThread database(existingDatabase(options));
-    std::vector<std::int64_t> ids = namedIds(database, options);
-    std::erase_if(ids, [seen = std::make_shared<std::set<std::int64_t>>()](std::int64_t id) {
-        return !seen->insert(id).second;
-    });
-    const auto detail = isPicture(format.format) || isReport(format.format)
-                            ? RunReader::Detail::WithTimeline
-                            : RunReader::Detail::Totals;
-    const std::string bytes =
-        format.format == ExportFormat::Archive
-            ? archiveOf(
-                  loadEach(database, ids,
-                           [](RunReader store, std::int64_t id) { return store.loadWhole(id); }))
-            : app::prepareExport(
-                  std::make_shared<std::vector<Run>>(loadEach(
-                      database, ids,
-                      [&](RunReader store, std::int64_t id) { return store.loadRun(id, detail); })),
-                  format, sheet, size)();
-    if (options.output == "-") {
-        std::cout << bytes;
-        return status::done;
+    const auto runs = std::make_shared<std::vector<Run>>(
+        loadNamedRuns(database, file.runs,
+                      isOfFigure(format) || isReport(format) ? RunReader::Detail::WithTimeline
+                                                             : RunReader::Detail::Totals));
+    if (std::set<std::int64_t> seen; figure.series.size() != runs->size() ||
+                                     !isOfFigure(format)) { // one run can give two series
+        std::erase_if(*runs, [&](const Run& run) { return !seen.insert(run.id).second; });
     }
-    saveFile(options.output, bytes);
+    std::size_t size = 0;
+    const auto save = [&](const std::function<void(const ByteSink&)>& write) {
+        const auto counting = [&](const ByteSink& sink) {
+            write([&](std::string_view bytes) {
+                size += bytes.size();
+                sink(bytes);
+            });
+        };
+        options.output == "-" ? counting([](std::string_view bytes) { std::cout << bytes; })
+                              : saveInParts(options.output, counting);
+        return size;
+    };
+    if (app::needsDatabase(format)) {
+        await(database, [&](Database& stored) {
+            return save(
+                [&](const ByteSink& sink) { app::writeStored(stored, *runs, format, sink); });
+        });
+    } else {
+        save([bytes = app::prepareExport(runs, info, file.typed)()](const ByteSink& sink) {
+            sink(bytes);
+        });
+    }
+    if (format == ExportFormat::Samples && runs->front().missingSamples() > 0) {
+        std::cerr << "Warning: The run lacks some of its raw samples: "
+                  << keptSamplesText(runs->front()) << ".\n";
+    }
     if (options.json) {
         std::cout << dumped({{"file", options.output},
-                             {"format", format.name},
-                             {"bytes", bytes.size()},
-                             {"runs", ids}},
+                             {"format", info.name},
+                             {"bytes", size},
+                             {"runs", transformed(*runs, &Run::id)}},
                             2)
                   << '\n';
     }

@@ -1,4 +1,4 @@
-// The options of the subcommands that list, compare, import and export runs.
+// The options of the subcommands that list, label, compare, import and export runs.
 #include "agent/common/util/text.h"
 #include "app/cli/option_definitions.h"
 #include "app/cli/terminal.h"
@@ -18,10 +18,76 @@ void addListOptions(CLI::App& runs, Options& options) {
     addValue(runs, "--tag", filter.tag, "TAG", "Only runs with this tag");
 }
 
+void addRenameOptions(CLI::App& command, Options& options) {
+    addValue(command, "RUN", options.run, "", "Its id or UUID")->required();
+    addValue(command, "NAME", options.name, "", "The new name")->required();
+}
+
+void addTagOptions(CLI::App& command, Options& options) {
+    addValue(command, "RUN", options.run, "", "Its id or UUID")->required();
+    addValue(command, "TAG", options.results.tags, "", "One or more tags")->required();
+    command.add_flag("--remove", options.clears, "Remove these tags");
+}
+
+void addAnnotateOptions(CLI::App& command, Options& options) {
+    addValue(command, "RUN", options.run, "", "Its id or UUID")->required();
+    addValue(command, "TEXT", options.name, "", "The text to add");
+    command.add_flag("--clear", options.clears, "Remove the earlier notes");
+}
+
+void addDeleteOptions(CLI::App& command, Options& options) {
+    addValue(command, "RUN", options.results.inputs, "", "Ids or UUIDs")->required();
+    command.add_flag("--yes", options.yes, "Do not ask first");
+}
+
+void addFigureOptions(CLI::App& command, Options& options, const std::vector<std::string>& names) {
+    using Kind = app::FigureSetting::Kind;
+    for (const app::FigureSetting& setting : app::figureSettings()) {
+        const std::string name = setting.name;
+        if (!names.empty() && std::ranges::count(names, name) == 0) {
+            continue;
+        }
+        const std::string flags = "--" + name +
+                                  (name == "normalised" ? ",--normalized"
+                                   : name == "colour"   ? ",--color"
+                                                        : "");
+        app::TypedFigure& typed = options.results.figure;
+        CLI::Option* option = nullptr;
+        if (setting.kind == Kind::Flag) { // --dark=false turns off what a figure file turns on
+            option = command.add_flag_function(
+                flags,
+                [&typed, name](std::int64_t count) { typed[name].assign(count > 0 ? 1 : 0, "on"); },
+                setting.help);
+        } else if (setting.kind == Kind::List) {
+            option = command
+                         .add_option_function<std::vector<std::string>>(
+                             flags, [&typed, name](const auto& values) { typed[name] = values; },
+                             setting.help + std::string("; may be repeated"))
+                         ->allow_extra_args(false)
+                         ->type_name(setting.value);
+        } else {
+            option =
+                command
+                    .add_option_function<std::string>(
+                        flags, [&typed, name](const std::string& value) { typed[name] = {value}; },
+                        setting.help)
+                    ->type_name(setting.value);
+        }
+        if (setting.kind == Kind::Choice) { // parseFigure checks it, and takes more spellings
+            option->check(CLI::Validator([](const std::string&) { return std::string(); },
+                                         '{' + join(setting.choices, ",") + '}'));
+        }
+        option->group(names.empty() ? setting.group : "Options");
+    }
+}
+
 void addCompareOptions(CLI::App& compare, Options& options) {
     addValue(compare, "RUN", options.results.inputs, "",
              "Two to 16 ids or UUIDs; the first is the baseline")
         ->required();
+    addFigureOptions(compare, options, {"series", "label"});
+    addValue(compare, "--threshold", options.results.threshold, "TIME",
+             "Also count the samples above this");
 }
 
 void addImportOptions(CLI::App& command, Options& options) {
@@ -49,30 +115,20 @@ void addImportOptions(CLI::App& command, Options& options) {
 
 void addExportOptions(CLI::App& command, Options& options) {
     ResultOptions& results = options.results;
-    addValue(command, "RUN", results.inputs, "",
-             "Ids or UUIDs; a plot or a report of several compares them")
-        ->required();
+    addValue(
+        command, "RUN", results.inputs, "",
+        "Ids or UUIDs; a plot or a report of several compares them (default: those of --figure)");
     addValue(command, "-o,--output", options.output, "FILE", "The file; - for standard output")
         ->required();
     addValue(command, "--format", results.format, "NAME",
              "One of those below (default: by the file's extension)");
-    const auto text = [&](const char* name, std::string& value, const char* type,
-                          const char* help) {
-        return addValue(command, name, value, type, help)->group("Plots");
-    };
-    text("--plot", results.plot, "", "What to draw (default: histogram)")
-        ->check(CLI::IsMember({"histogram", "tail", "timeline", "osadl", "spike"}));
-    text("--size", results.size, "WxH", "In pixels (default: 1920x1080 at 144 DPI)");
-    text("--dpi", results.dpi, "N", "Pixels per inch, which sets the size on paper");
-    text("--title", results.title, "TEXT", "The title (default: the run's name)");
-    text("--reference", results.reference, "ID", "Mark published results, from the list below");
-    const auto flag = [&](const char* name, bool& value, const char* help) {
-        command.add_flag(name, value, help)->group("Plots");
-    };
-    flag("--linear", results.linear, "A linear latency axis for the histogram");
-    flag("--normalised,--normalized", results.normalised, "Fractions instead of counts");
-    flag("--stacked", results.stacked, "Each run's histogram above the next");
-    flag("--dark", results.dark, "For a dark slide");
+    addValue(command, "--figure", results.figureFile, "FILE",
+             "Saved settings, which the options below override")
+        ->group("Figure");
+    addFigureOptions(command, options);
+    addValue(command, "--size", results.size, "WxH", "The width and the height in pixels")
+        ->group("Figure")
+        ->excludes("--width", "--height");
     command.callback([&options] { options.draws = true; });
     command.footer([] {
         TextTable formats{{"Formats:", "", ""}};

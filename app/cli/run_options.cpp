@@ -186,7 +186,7 @@ void addExperimentOptions(CLI::App& command, Options& options) {
              "png, svg, pdf, html, report-pdf, csv or json (default: by the extension)");
     addChoice(command, "--plot", own.plot, {"histograms", "effects"},
               "What a picture shows (default: histograms)");
-    command.add_flag("--dark", options.results.dark, "A picture for a dark slide");
+    addFigureOptions(command, options, {"dark"});
     command.footer(experimentFooter);
     command.callback([&options] { options.draws = !options.output.empty(); });
 }
@@ -215,6 +215,7 @@ void addGuideOptions(CLI::App& command, Options& options) {
     command.add_flag("--keep", own.keep, "Leave the target's settings applied until it reboots");
     addTuningExportOptions(command, options, "Write the files that make it permanent here");
     addValue(command, "--report", own.report, "FILE", "Write the report, as .html or .pdf");
+    addFigureOptions(command, options, {"title", "author", "serial", "logo"});
     command.callback([&options] {
         options.experiment.search = options.experiment.guide = true;
         options.draws = !options.experiment.report.empty();

@@ -1,8 +1,8 @@
 #include "app/figures/drawing.h"
 
 #include "agent/common/util/failure.h"
-#include "agent/common/util/text.h"
 #include "app/widgets/widgets.h"
+#include "core/util/wording.h"
 
 #include <QSvgGenerator>
 
@@ -22,13 +22,18 @@ std::string svgOf(const Drawing& drawing, const PictureSize& size) {
     svg.setTitle("Latency Lab"); // Qt does not escape the title or description
     svg.setDescription("A latency plot");
     svg.setResolution(72); // at 72 DPI, one point is one pixel
-    svg.setSize(size.pixels * 72 / size.dpi);
+    svg.setSize((size.inches * 72).toSize());
     svg.setViewBox(QRect({}, drawing.size));
     {
         QCPPainter painter(&svg);
         drawing.paint(painter, {{}, drawing.size});
     }
-    return QByteArray(buffer.data())
+    // Qt has rounded the size to whole points.
+    const QString exact = QString(R"(<svg width="%1mm" height="%2mm")")
+                              .arg(size.inches.width() * 25.4)
+                              .arg(size.inches.height() * 25.4);
+    return QString::fromUtf8(buffer.data())
+        .replace(QRegularExpression(R"re(<svg width="[^"]*" height="[^"]*")re"), exact)
         .replace("font-family=\"DejaVu Sans\"", "font-family=\"DejaVu Sans, Verdana, sans-serif\"")
         .toStdString();
 }
@@ -40,10 +45,9 @@ std::string pdfOf(const Drawing& drawing, const PictureSize& size, const std::st
         QPdfWriter pdf(&buffer);
         pdf.setCreator("Latency Lab");
         pdf.setTitle(qs(title));
-        pdf.setPageLayout(
-            {QPageSize(QSizeF(size.pixels) / size.dpi, QPageSize::Inch, {}, QPageSize::ExactMatch),
-             QPageLayout::Portrait,
-             {}});
+        pdf.setPageLayout({QPageSize(size.inches, QPageSize::Inch, {}, QPageSize::ExactMatch),
+                           QPageLayout::Portrait,
+                           {}});
         paintScaled(pdf, QSizeF(pdf.width(), pdf.height()), drawing);
     }
     return buffer.data().toStdString();
@@ -51,42 +55,37 @@ std::string pdfOf(const Drawing& drawing, const PictureSize& size, const std::st
 
 } // namespace
 
-PictureSize PictureSize::parse(const std::string& size, const std::string& dpi) {
-    PictureSize result;
-    const std::int64_t dots =
-        trimmed(dpi).empty() ? result.dpi : parseInteger(trimmed(dpi)).value_or(0);
-    if (dots < 30 || dots > 1200) {
-        throw usageFailure("bad-size", inQuotes(dpi) + " is not a DPI from 30 to 1,200.",
-                           "Try 300 for print.");
-    }
-    result.pixels = result.pixels * std::min(static_cast<double>(dots) / result.dpi, 5.0);
-    result.dpi = static_cast<int>(dots);
-    if (!trimmed(size).empty()) {
-        const auto parts =
-            QRegularExpression(R"(^\s*(\d{1,5})\s*[xX×]\s*(\d{1,5})\s*$)").match(qs(size));
-        result.pixels = {parts.captured(1).toInt(), parts.captured(2).toInt()};
-    }
-    const auto [shorter, longer] = std::minmax({result.pixels.width(), result.pixels.height()});
-    if (shorter < 200 || longer > 10'000 || longer > 4 * shorter) {
-        throw usageFailure("bad-size", inQuotes(size) + " is not a size that the lab can draw.",
-                           "Give it as 1600x900: each side from 200 to 10,000 pixels, and at most "
-                           "four times the other.");
-    }
-    return result;
+std::string PictureSize::text() const {
+    return fixedText(inches.width() * 25.4, 0) + " × " + fixedText(inches.height() * 25.4, 0) +
+           " mm";
 }
 
-QImage imageOf(const Drawing& drawing, const PictureSize& size) {
-    QImage image(size.pixels, QImage::Format_RGB32);
-    paintScaled(image, size.pixels, drawing);
-    image.setDotsPerMeterX(qRound(size.dpi / 0.0254));
-    image.setDotsPerMeterY(image.dotsPerMeterX());
+QFont sheetFont(int pixels, bool bold) {
+    QFont font("DejaVu Sans");
+    font.setPixelSize(pixels);
+    font.setBold(bold);
+    font.setHintingPreference(QFont::PreferNoHinting); // so that it scales
+    font.setStyleStrategy(QFont::NoSubpixelAntialias);
+    return font;
+}
+
+void beginSheet(QCPPainter& painter, const QRect& area, const QColor& ground) {
+    painter.setModes(QCPPainter::pmVectorized | QCPPainter::pmNoCaching |
+                     QCPPainter::pmNonCosmetic);
+    painter.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
+    painter.fillRect(area, ground);
+}
+
+QImage imageOf(const Drawing& drawing, const QSize& pixels) {
+    QImage image(pixels, QImage::Format_RGB32);
+    paintScaled(image, pixels, drawing);
     return image;
 }
 
 std::vector<std::string> inlineSvgs(const std::vector<Drawing>& drawings) {
     std::vector<std::string> elements;
     for (const Drawing& drawing : drawings) {
-        const std::string svg = svgOf(drawing, {drawing.size, 96});
+        const std::string svg = svgOf(drawing, {QSizeF(drawing.size) / 96, 96});
         elements.push_back(svg.substr(svg.find("<svg")));
     }
     return elements;
@@ -99,7 +98,10 @@ std::function<std::string()> preparePicture(const Drawing& drawing, ExportFormat
             [bytes = format == ExportFormat::Svg ? svgOf(drawing, size)
                                                  : pdfOf(drawing, size, title)] { return bytes; };
     }
-    return [image = imageOf(drawing, size)] {
+    QImage image = imageOf(drawing, size.pixels());
+    image.setDotsPerMeterX(qRound(size.dpi / 0.0254));
+    image.setDotsPerMeterY(image.dotsPerMeterX());
+    return [image] {
         QBuffer buffer;
         if (!image.save(&buffer, "PNG")) {
             throw brokenFailure("cannot-export", "There is too little memory for the picture.",

@@ -13,15 +13,19 @@ struct Drawing {
 };
 
 struct PictureSize {
-    QSize pixels{1920, 1080};
-    /// Together with `pixels`, this gives the size on paper. The layout scales with the picture.
+    QSizeF inches;
     int dpi = 144;
 
-    /// Reads "1600x900" and a number; either may be empty. More DPI alone gives more pixels.
-    static PictureSize parse(const std::string& size, const std::string& dpi);
+    [[nodiscard]] QSize pixels() const { return (inches * dpi).toSize(); }
+    /// "89 × 64 mm".
+    [[nodiscard]] std::string text() const;
 };
 
-QImage imageOf(const Drawing& drawing, const PictureSize& size);
+QFont sheetFont(int pixels, bool bold = false);
+/// Sets the painter up for vectors, and clears the area.
+void beginSheet(QCPPainter& painter, const QRect& area, const QColor& ground);
+
+QImage imageOf(const Drawing& drawing, const QSize& pixels);
 /// Returns an <svg> element for each drawing, for use in HTML.
 std::vector<std::string> inlineSvgs(const std::vector<Drawing>& drawings);
 

@@ -1,14 +1,15 @@
 #include "app/figures/experiment_export.h"
 
 #include "agent/common/util/text.h"
+#include "app/figures/legend.h"
 #include "app/figures/paragraph.h"
 #include "app/figures/report_pages.h"
-#include "app/figures/sheet.h"
 #include "app/plots/effects_chart.h"
 #include "app/plots/histogram_grid.h"
 #include "core/experiment/experiment_data.h"
 #include "core/experiment/guide_data.h"
 #include "core/util/lists.h"
+#include "core/util/wording.h"
 
 namespace latlab::app {
 namespace {
@@ -69,11 +70,34 @@ Drawing captioned(const Drawing& plot, const Experiment& experiment, const std::
             paint};
 }
 
-std::vector<Drawing> reportDrawings(const Experiment& experiment, const Theme& theme) {
-    std::vector plots{gridDrawing(GridContent(experiment), theme)};
-    if (!experiment.plan.isGuide()) {
-        return {effectsDrawing(experiment, theme), plots.front()};
+/// The guide's baseline and its confirming run, in one plot.
+Drawing beforeAndAfter(const Experiment& guide, const Theme& theme) {
+    auto run = std::make_shared<Run>();
+    run->state = RunState::Finished;
+    run->deadline = parseDeadline(guide.plan.base.deadline);
+    std::vector<LegendItem> items;
+    for (const Cell& cell : cellsOf(guide)) {
+        items.push_back({{cell.label, roughCount(cell.total.moments.samples) + " samples"},
+                         theme.seriesPen(items.size())});
+        run->series.push_back({{{}, cell.label, cell.quantity, std::nullopt, {}}, cell.total});
     }
+    const auto paint = [run, items, theme](QCPPainter& painter, const QRect& area) {
+        beginSheet(painter, area, theme.card);
+        const ShortLegend legend(items, sheetFont(15), area.width() - 90, false);
+        legend.paint(painter, area.topLeft() + QPoint(90, 0), theme);
+        HistogramPlot plot;
+        plot.setPlotStyle({.compared = true, .normalised = true});
+        plot.showRun(run, {run->series.size()});
+        plot.paintForExport(painter, area.adjusted(0, legend.size().height() + 4, 0, 0), theme);
+    };
+    return {{experimentWidth, 400}, paint};
+}
+
+std::vector<Drawing> reportDrawings(const Experiment& experiment, const Theme& theme) {
+    if (!experiment.plan.isGuide()) {
+        return {effectsDrawing(experiment, theme), gridDrawing(GridContent(experiment), theme)};
+    }
+    std::vector plots{beforeAndAfter(experiment, theme)};
     for (const GuideStep step : guideSteps) {
         if (const StepResult result = resultOf(experiment, step); result.trialsDone > 0) {
             plots.push_back(gridDrawing(GridContent(experiment, result), theme,
@@ -94,7 +118,7 @@ void requireExperimentFormat(const ExportFormatInfo& format) {
 }
 
 std::string exportExperiment(const Experiment& experiment, ExportFormat format, ExperimentPlot plot,
-                             bool dark) {
+                             bool dark, const ReportCover& cover) {
     const Theme theme = Theme::forExport(dark && isPicture(format));
     if (isPicture(format)) {
         const Drawing sheet =
@@ -103,7 +127,7 @@ std::string exportExperiment(const Experiment& experiment, ExportFormat format, 
                             methodText(experiment.plan), theme)
                 : captioned(gridDrawing(GridContent(experiment), theme), experiment,
                             "Each histogram has all the trials of its combination.", theme);
-        return preparePicture(sheet, format, {sheet.size * 1.6}, experiment.plan.name)();
+        return preparePicture(sheet, format, {QSizeF(sheet.size) / 90}, experiment.plan.name)();
     }
     if (!isReport(format)) {
         return format == ExportFormat::Csv ? csvOf(experiment)
@@ -111,7 +135,7 @@ std::string exportExperiment(const Experiment& experiment, ExportFormat format, 
     }
     const std::vector<Drawing> plots = reportDrawings(experiment, theme);
     const auto html = [&](const std::vector<std::string>& markup) {
-        return experiment.plan.isGuide() ? guideReportHtml(experiment, markup)
+        return experiment.plan.isGuide() ? guideReportHtml(experiment, markup, cover)
                                          : reportHtml(experiment, markup);
     };
     return format == ExportFormat::Html ? html(inlineSvgs(plots)) : ReportPages(plots, html).pdf();

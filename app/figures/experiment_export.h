@@ -3,6 +3,7 @@
 
 #include "core/experiment/experiment.h"
 #include "core/export/export_format.h"
+#include "core/export/first_page.h"
 
 namespace latlab::app {
 
@@ -12,6 +13,6 @@ enum class ExperimentPlot { Histograms, Effects };
 void requireExperimentFormat(const ExportFormatInfo& format);
 
 std::string exportExperiment(const Experiment& experiment, ExportFormat format, ExperimentPlot plot,
-                             bool dark);
+                             bool dark, const ReportCover& cover = {});
 
 } // namespace latlab::app

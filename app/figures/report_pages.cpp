@@ -1,6 +1,5 @@
 #include "app/figures/report_pages.h"
 
-#include "app/figures/sheet.h"
 #include "app/widgets/widgets.h"
 
 #include <QAbstractTextDocumentLayout>
@@ -38,37 +37,31 @@ ReportPages::ReportPages(std::vector<Drawing> plots,
         cursor.setBlockFormat(tall);
         m_places.push_back(cursor.block());
     }
-    m_document.setPageSize(textArea);
-    // Qt lays a document out lazily. A change before it has finished leaves later blocks without
-    // lines, so they would not be printed. Counting the pages finishes it.
-    std::ignore = pageCount();
-    for (QTextBlock block = m_document.begin(); block.isValid(); block = block.next()) {
-        QTextBlockFormat format = block.blockFormat();
-        // No heading is left alone at the foot of a page.
-        if (format.headingLevel() > 0 &&
-            std::fmod(m_document.documentLayout()->blockBoundingRect(block).top(),
-                      textArea.height()) > textArea.height() - 230) {
-            format.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
-            QTextCursor(block).setBlockFormat(format);
-            m_document.markContentsDirty(0, m_document.characterCount());
-            std::ignore = pageCount();
-        }
-    }
+    m_document.setTextWidth(textArea.width());
+    m_pages = pagesOf(m_document, textArea.height());
 }
 
 void ReportPages::paintPage(QCPPainter& painter, int page) {
-    const int pages = m_document.pageCount();
-    const QRect shown({0, page * textArea.height()}, textArea);
-    painter.save();
     painter.setFont(sheetFont(11));
     painter.setPen(Qt::gray);
     painter.drawText(QRect(0, pageHeight - pageMargin, pageWidth, pageMargin), Qt::AlignCenter,
-                     QString("%1 of %2").arg(page + 1).arg(pages));
-    painter.translate(pageMargin, pageMargin - shown.top());
+                     QString("%1 of %2").arg(page + 1).arg(pageCount()));
+    const auto& [titles, body] = m_pages.at(page);
+    if (titles.height() > 0) {
+        paintSpan(painter, titles, pageMargin);
+    }
+    paintSpan(painter, body, pageMargin + titles.height());
+}
+
+void ReportPages::paintSpan(QCPPainter& painter, const PageSpan& span, double top) {
+    const QRectF shown(0, span.top, textArea.width(), span.height());
+    painter.save();
+    painter.translate(pageMargin, top - span.top);
     painter.save();
     painter.setClipRect(shown);
     QAbstractTextDocumentLayout::PaintContext context;
-    context.clip = shown;
+    context.clip =
+        shown.adjusted(0, 2, 0, -2); // or the hidden neighbours would be text in the file
     context.palette.setColor(QPalette::Text, Qt::black);
     m_document.documentLayout()->draw(&painter, context);
     painter.restore();
@@ -76,7 +69,7 @@ void ReportPages::paintPage(QCPPainter& painter, int page) {
         const QTextLayout& layout = *m_places[i].layout();
         const double bottom = layout.position().y() + layout.lineAt(0).rect().bottom();
         const double height = m_plots[i].size.height() * scaleOf(m_plots[i]);
-        if (shown.contains(0, static_cast<int>(bottom - height / 2))) {
+        if (shown.contains(1, bottom - height / 2)) {
             painter.save();
             painter.translate(0, bottom - height);
             painter.scale(scaleOf(m_plots[i]), scaleOf(m_plots[i]));
@@ -98,7 +91,7 @@ std::string ReportPages::pdf() {
         QCPPainter painter(&pdf);
         const double scale = static_cast<double>(pdf.width()) / pageWidth;
         painter.scale(scale, scale);
-        for (int page = 0; page < m_document.pageCount() && (page == 0 || pdf.newPage()); ++page) {
+        for (int page = 0; page < pageCount() && (page == 0 || pdf.newPage()); ++page) {
             paintPage(painter, page);
         }
     }

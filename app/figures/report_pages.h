@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/figures/drawing.h"
+#include "app/figures/page_breaks.h"
 
 #include <QTextDocument>
 
@@ -15,17 +16,19 @@ public:
 
     static constexpr int maxPreviewed = 8;
 
-    [[nodiscard]] int pageCount() const { return m_document.pageCount(); }
+    [[nodiscard]] int pageCount() const { return static_cast<int>(m_pages.size()); }
     std::string pdf();
     /// The first few pages, one under the other.
     QImage preview(int width);
 
 private:
+    void paintSpan(QCPPainter& painter, const PageSpan& span, double top);
     void paintPage(QCPPainter& painter, int page);
 
     std::vector<Drawing> m_plots;
     std::vector<QTextBlock> m_places;
     QTextDocument m_document;
+    std::vector<Page> m_pages;
 };
 
 } // namespace latlab::app

@@ -1,280 +1,279 @@
 #include "app/figures/sheet.h"
 
+#include "agent/common/util/text.h"
+#include "app/figures/legend.h"
+#include "app/figures/panels.h"
 #include "app/figures/paragraph.h"
-#include "app/plots/histogram_plot.h"
 #include "app/plots/schedule_picture.h"
-#include "app/plots/tail_plot.h"
-#include "app/plots/timeline_plot.h"
 #include "app/widgets/widgets.h"
-#include "core/analysis/comparison.h"
 #include "core/analysis/program_findings.h"
-#include "core/analysis/test_summary.h"
-#include "core/analysis/verdict.h"
+#include "core/analysis/statistics.h"
 #include "core/export/data.h"
-#include "core/text/caption.h"
 #include "core/text/spike_text.h"
 
 namespace latlab::app {
 namespace {
 
-struct LegendItem {
-    Caption::Entry entry;
-    QPen pen;
-};
+/// The size of the text in a paper and in a report, in the drawing's units.
+constexpr int printedText = 14;
 
-constexpr int swatchWidth = 30;
-
-/// The lines of a legend entry. A higher tightness (0 to 3) gives fewer lines.
-std::vector<Paragraph> legendLines(const Caption::Entry& entry, int width, int tightness) {
-    if (tightness == 3) {
-        const auto colon =
-            std::min(entry.name.find(": "), entry.name.size()); // after a compared run's letter
-        return {{entry.name.substr(0, colon) + ": " +
-                     entry.statistics.substr(0, entry.statistics.find(", ")) +
-                     (colon < entry.name.size() ? ',' + entry.name.substr(colon + 1) : ""),
-                 sheetFont(12), width, 1}};
-    }
-    return {{entry.name, sheetFont(tightness < 2 ? 15 : 13, true), width, tightness == 0 ? 3 : 1},
-            {entry.statistics, sheetFont(13), width, tightness == 0 ? 2 : 1},
-            {tightness < 2 ? entry.conditions : "", sheetFont(12), width, tightness == 0 ? 6 : 2}};
+/// A slide has the area of 1200 by 675 units, so its text grows with it. In print, text has a fixed
+/// size: 8 pt in a paper, and 9 pt in a report.
+QSize sheetSizeOf(const FigureContent& content) {
+    const QSizeF inches = content.size().inches;
+    const Figure::Style style = content.figure.style;
+    return (inches * (style == Figure::Style::Slide
+                          ? std::sqrt(1200.0 * 675 / inches.width() / inches.height())
+                          : printedText * 72.0 / (style == Figure::Style::Paper ? 8 : 9)))
+        .toSize();
 }
 
-void paintLegend(QPainter& painter, const QRect& area, const std::vector<LegendItem>& items,
-                 const Theme& theme) {
-    const int width = area.width() - swatchWidth;
-    const auto gapOf = [](int tightness) { return tightness == 3 ? 0 : 12 - 4 * tightness; };
-    const auto heightOf = [&](int tightness) {
-        int height = 0;
-        for (const LegendItem& item : items) {
-            for (const Paragraph& lines : legendLines(item.entry, width, tightness)) {
-                height += lines.height();
+class Sheet {
+public:
+    Sheet(QCPPainter& painter, const FigureContent& content)
+        : m_painter(painter), m_content(content), m_figure(content.figure),
+          m_theme(Theme::forExport(m_figure.dark)) {}
+
+    void paint(const QRect& area) {
+        beginSheet(m_painter, area, m_theme.card);
+        m_room = m_figure.bare ? area
+                 : isSlide()   ? area.adjusted(32, 22, -28, -18)
+                               : area.adjusted(3, 3, -3, -2);
+        if (m_figure.plot == Figure::Plot::Spike) {
+            return paintSchedule();
+        }
+        paintCaption(m_content.caption);
+        const Figure::Legend place = legendPlace();
+        if (isSlide() && !m_figure.hasBoxes() && (!m_figure.hasPanels() || m_figure.stacked) &&
+            (m_figure.legend == Figure::Legend::Auto || place == Figure::Legend::Right)) {
+            paintWithFullLegend();
+        } else {
+            paintWithShortLegend(place);
+        }
+    }
+
+    [[nodiscard]] const Panels& panels() const { return m_panels.value(); }
+
+private:
+    using Maxima = LatencyPlot::Style::Maxima;
+
+    [[nodiscard]] bool isSlide() const { return m_figure.style == Figure::Style::Slide; }
+    [[nodiscard]] QFont font() const {
+        return sheetFont(!isSlide() ? printedText : m_content.rowTitles.size() > 4 ? 11 : 15);
+    }
+
+    void addAbove(const std::string& text, const QFont& font, int maxLines) {
+        m_room.setTop(m_room.top() +
+                      Paragraph(text, font, m_room.width(), maxLines)
+                          .paint(m_painter, m_room.left(), m_room.top(), m_theme.text));
+    }
+
+    void addBelow(const std::string& text, const QColor& colour) {
+        const Paragraph lines(text,
+                              sheetFont(m_figure.style == Figure::Style::Paper ? printedText
+                                        : isSlide()                            ? 13
+                                                                               : 12),
+                              m_room.width(), isSlide() ? 3 : 5);
+        m_room.setBottom(m_room.bottom() - lines.height());
+        lines.paint(m_painter, m_room.left(), m_room.bottom(), colour);
+    }
+
+    void paintCaption(const Caption& caption) {
+        if (m_figure.reference != nullptr && m_figure.plot != Figure::Plot::Timeline &&
+            m_figure.plot != Figure::Plot::Spike) {
+            addBelow(m_figure.reference->footnote(m_content.plotted->plan.test), m_theme.muted);
+        }
+        if (m_figure.style == Figure::Style::Paper) { // it has a title only on request
+            addAbove(m_figure.title, sheetFont(printedText + 2, true), 2);
+            addBelow(m_content.isPartial() ? caption.subtitle : "", m_theme.text);
+            return;
+        }
+        if (!m_figure.bare) {
+            const std::string& title = m_figure.title.empty() ? caption.title : m_figure.title;
+            addAbove(title, sheetFont(!isSlide() ? 17 : title.size() > 66 ? 21 : 27, true), 2);
+            m_room.setTop(m_room.top() + 2);
+            addAbove(caption.subtitle, sheetFont(isSlide() ? 16 : 13), 3);
+            m_room.setTop(m_room.top() + (isSlide() ? 14 : 8));
+            addBelow(caption.warnings,
+                     m_theme.dark ? m_theme.caution : m_theme.caution.darker(120));
+            addBelow(caption.conditions, m_theme.muted);
+        }
+        m_room.setBottom(m_room.bottom() - 8);
+    }
+
+    [[nodiscard]] Figure::Legend legendPlace() const {
+        const bool isNeedless =
+            m_figure.hasBoxes() || (m_content.hasOneCurveInEachPanel() && !m_figure.stacked);
+        return m_figure.legend != Figure::Legend::Auto ? m_figure.legend
+               : isNeedless                            ? Figure::Legend::None
+                                                       : Figure::Legend::Top;
+    }
+
+    void paintPanels(const QRect& area, Maxima maxima) {
+        m_panels.emplace(m_content, area, font(), maxima).paint(m_painter);
+    }
+
+    void paintWithFullLegend() {
+        std::vector<LegendItem> items;
+        for (const Curve& curve : m_content.curves) {
+            items.push_back({curve.entry, curve.pen});
+        }
+        for (const Caption::Entry& entry : m_content.leftOut) {
+            items.push_back({entry, QPen(Qt::NoPen)});
+        }
+        if (m_figure.legend == Figure::Legend::Auto && !m_content.isCompared() &&
+            std::ssize(items) * 255 <= m_room.width() - 40) {
+            const int height =
+                paintLegendRow(m_painter, m_room.adjusted(40, 0, 0, 0), items, m_theme);
+            return paintPanels(m_room.adjusted(0, height, 0, 0), Maxima::NamedIfFew);
+        }
+        const int width = std::min(m_content.isCompared() ? 290 : 262, m_room.width() / 3);
+        paintPanels(m_room.adjusted(0, 0, -width - 6, 0), Maxima::NamedIfFew);
+        paintFullLegend(m_painter, m_room.adjusted(m_room.width() - width, 4, 0, 0), items,
+                        m_theme);
+    }
+
+    /// One legend serves all panels, and so cannot give their maxima.
+    [[nodiscard]] std::vector<LegendItem> shortItems(bool withMaxima) const {
+        std::vector<LegendItem> items;
+        std::set<std::string> named;
+        for (const Curve& curve : m_content.curves) {
+            if (named.insert(curve.name).second || !m_figure.hasPanels()) {
+                items.push_back(
+                    {{curve.name, withMaxima ? maximumIn(curve.entry) : ""}, curve.pen});
             }
-            height += gapOf(tightness);
         }
-        return height;
-    };
-    int tightness = 0;
-    for (; tightness < 3 && heightOf(tightness) > area.height(); ++tightness) {
+        return items;
     }
-    int top = area.top();
-    for (std::size_t i = 0; i < items.size(); ++i) {
-        if (top + 32 > area.bottom() && i + 1 < items.size()) {
-            Paragraph("and " + std::to_string(items.size() - i) + " more", sheetFont(12), width, 1)
-                .paint(painter, area.left() + swatchWidth, top, theme.muted);
-            break;
+
+    static std::string maximumIn(const Caption::Entry& entry) {
+        return entry.statistics.substr(0, entry.statistics.find(", "));
+    }
+
+    void paintWithShortLegend(Figure::Legend place) {
+        using enum Figure::Legend;
+        for (const Caption::Entry& entry : m_content.leftOut) {
+            addBelow(entry.name + ": " + maximumIn(entry), m_theme.text);
         }
-        QPen pen = items[i].pen;
-        pen.setWidthF(pen.style() == Qt::SolidLine ? 4 : 2);
-        pen.setCapStyle(Qt::FlatCap);
-        painter.setPen(pen);
-        painter.drawLine(area.left(), top + 9, area.left() + swatchWidth - 8, top + 9);
-        int position = 0;
-        for (const Paragraph& lines : legendLines(items[i].entry, width, tightness)) {
-            top += lines.paint(painter, area.left() + swatchWidth, top,
-                               position++ < 2 ? theme.text : theme.muted);
+        const bool hasMaxima = place != None && !m_figure.hasPanels();
+        const ShortLegend legend(
+            place == None ? std::vector<LegendItem>() : shortItems(hasMaxima), font(),
+            place == Top || place == Bottom ? m_room.width()
+                                            : m_room.width() * (place == Right ? 45 : 75) / 100,
+            place != Top && place != Bottom);
+        const QSize size = legend.size();
+        paintPanels(m_room.adjusted(0, place == Top ? size.height() + 2 : 0,
+                                    place == Right ? -size.width() : 0,
+                                    place == Bottom ? -size.height() - 4 : 0),
+                    hasMaxima                            ? Maxima::Unlabelled
+                    : m_content.hasOneCurveInEachPanel() ? Maxima::Unnamed
+                                                         : Maxima::Named);
+        const QRect inside = panels().inside().adjusted(8, 6, -4, -6);
+        QRect box({}, size);
+        if (place == Top || place == Bottom) {
+            box.moveTopLeft({std::clamp(inside.center().x() - size.width() / 2, m_room.left(),
+                                        std::max(m_room.left(), m_room.right() - size.width())),
+                             place == Top ? m_room.top() : m_room.bottom() - size.height()});
+        } else if (place == Right) {
+            box.moveTopRight({m_room.right(), inside.top()});
+        } else if (place != None) {
+            // The top of the plot is kept for the labels of the maximum and the deadline.
+            box.moveTopLeft(
+                {place == TopLeft || place == BottomLeft ? inside.left()
+                                                         : inside.right() - size.width(),
+                 place == TopLeft || place == TopRight ? panels().belowLabels() + 4
+                                                       : inside.bottom() - size.height()});
+            m_painter.setPen(QPen(m_theme.line, 1));
+            m_painter.setBrush(m_theme.card);
+            m_painter.drawRect(box.adjusted(-4, -2, 4, 0));
         }
-        top += gapOf(tightness);
-    }
-}
-
-/// A few series fit in one row, and leave the plot its full width. Returns the height.
-int paintLegendRow(QPainter& painter, const QRect& area, const std::vector<LegendItem>& items,
-                   const Theme& theme) {
-    const int width = std::min(area.width() / static_cast<int>(items.size()), 340);
-    for (std::size_t i = 0; i < items.size(); ++i) {
-        paintLegend(painter, {area.left() + static_cast<int>(i) * width, area.top(), width - 6, 50},
-                    {items[i]}, theme);
-    }
-    return 44;
-}
-
-std::unique_ptr<RunPlot> plotFor(const SheetOptions& options, const Run& run,
-                                 const LatencyPlot::Style& style) {
-    using Plot = SheetOptions::Plot;
-    if (options.plot == Plot::Timeline) {
-        return std::make_unique<TimelinePlot>();
-    }
-    std::unique_ptr<LatencyPlot> plot;
-    if (options.plot == Plot::Tail) {
-        plot = std::make_unique<TailPlot>();
-    } else {
-        auto histogram = std::make_unique<HistogramPlot>();
-        histogram->setLogarithmic(!options.linear && !isSigned(run));
-        if (options.plot == Plot::Osadl) {
-            histogram->useOsadlStyle();
-        } else if (options.zoom) {
-            histogram->zoomTo(*options.zoom);
+        if (place >= Right && place != None &&
+            (box.bottom() > m_room.bottom() || box.top() < m_room.top())) {
+            throw usageFailure("bad-size", "The legend does not fit in its place.",
+                               "Make the figure taller, or put the legend at the top.");
         }
-        plot = std::move(histogram);
+        legend.paint(m_painter, box.topLeft(), m_theme);
     }
-    plot->setPlotStyle(style);
-    return plot;
-}
 
-void paintPlots(QCPPainter& painter, const QRect& area, const std::shared_ptr<const Run>& run,
-                bool compared, const std::set<std::size_t>& hidden, const SheetOptions& options) {
-    const bool stacked =
-        compared && options.stacked && options.plot == SheetOptions::Plot::Histogram;
-    const int count = stacked ? static_cast<int>(run->series.size()) : 1;
-    constexpr int titleHeight = 24; // for the axis title of the last plot
-    const int each = (area.height() - titleHeight) / count;
-    for (int i = 0; i < count; ++i) {
-        const bool last = i + 1 == count;
-        std::set<std::size_t> others = hidden;
-        for (int other = 0; stacked && other < count; ++other) {
-            others.insert(other == i ? count : other);
+    void paintSchedule() {
+        if (m_content.isCompared()) {
+            throw usageFailure("cannot-export", "A picture of a spike can show only one run.",
+                               "Export each to a file of its own.");
         }
-        const auto plot = plotFor(options, *run,
-                                  {compared, options.normalised, stacked, last, options.reference});
-        plot->showRun(run, others);
-        painter.setFont(sheetFont(count > 4 ? 11 : 15));
-        plot->paintForExport(
-            painter,
-            {area.left(), area.top() + i * each, area.width(), each + (last ? titleHeight : 0)},
-            Theme::forExport(options.dark));
+        const Run& run = m_content.runs.front();
+        requireSpikes(run);
+        const Spike& spike = run.spikes.at(
+            std::min(m_figure.view.spike.value_or(mainSpikeOf(run)), run.spikes.size() - 1));
+        const Explanation explanation = explain(spike);
+        Caption caption = captionOf(m_content.runs);
+        caption.subtitle = spikePlace(spike) + " of " + caption.title + ". " +
+                           spikeRemark(run, spike, explanation);
+        caption.title = spikeSentence(spike, explanation);
+        paintCaption(caption);
+        if (m_figure.bare) {
+            addAbove((spike.job ? "The worst job, " : "The worst spike, ") + caption.title,
+                     sheetFont(17, true), 1);
+        }
+        m_painter.setFont(isSlide() && !m_figure.bare ? sheetFont(19) : font());
+        SchedulePicture picture(run, spike, explanation);
+        if (const auto& range = m_figure.view.spikeRange) {
+            picture.range = {range->first, range->second};
+        } else if (m_figure.xRange) {
+            picture.range = {m_figure.xRange->lower, m_figure.xRange->upper};
+        }
+        picture.paint(m_painter, m_room.adjusted(0, isSlide() && !m_figure.bare ? 12 : 0, 0, 0),
+                      m_theme);
     }
-}
 
-/// Paints what goes above and below the plot, and returns the room that is left.
-QRect paintCaption(QPainter& painter, QRect room, const Caption& caption, const std::string& test,
-                   const SheetOptions& options) {
-    const Theme theme = Theme::forExport(options.dark);
-    const std::string& title = options.title.empty() ? caption.title : options.title;
-    const bool marked = options.reference != nullptr &&
-                        options.plot != SheetOptions::Plot::Timeline &&
-                        options.plot != SheetOptions::Plot::Spike;
-    std::vector<std::pair<std::string, QColor>> footer{
-        {marked ? options.reference->footnote(test) : "", theme.muted}};
-    if (!options.bare) {
-        int top = room.top();
-        top += Paragraph(title, sheetFont(title.size() > 66 ? 21 : 27, true), room.width(), 2)
-                   .paint(painter, room.left(), top, theme.text) +
-               2;
-        top += Paragraph(caption.subtitle, sheetFont(16), room.width(), 3)
-                   .paint(painter, room.left(), top, theme.text);
-        room.setTop(top + 14);
-        footer.insert(footer.end(),
-                      {{caption.warnings, theme.dark ? theme.caution : theme.caution.darker(120)},
-                       {caption.conditions, theme.muted}});
-    }
-    for (const auto& [text, colour] : footer) {
-        const Paragraph lines(text, sheetFont(13), room.width(), 3);
-        room.setBottom(room.bottom() - lines.height());
-        lines.paint(painter, room.left(), room.bottom(), colour);
-    }
-    return room.adjusted(0, 0, 0, -8);
-}
-
-/// Whether the run's maximum could be in a series that no curve shows.
-bool hidesPartOfTotal(const Run& run, const std::set<std::size_t>& hidden) {
-    return hidden.contains(run.series.size()) && std::ranges::any_of(hidden, [&](std::size_t i) {
-               return i < run.series.size() && run.isPrimary(run.series[i]);
-           });
-}
-
-void paintSpikeSheet(QPainter& painter, const QRect& area, std::span<const Run> runs,
-                     const SheetOptions& options) {
-    if (runs.size() > 1) {
-        throw usageFailure("cannot-export", "A picture of a spike can show only one run.",
-                           "Export each to a file of its own.");
-    }
-    const Run& run = runs.front();
-    requireSpikes(run);
-    const Spike& spike =
-        run.spikes.at(std::min(options.spike.value_or(mainSpikeOf(run)), run.spikes.size() - 1));
-    const Explanation explanation = explain(spike);
-    Caption caption = captionOf(runs);
-    caption.subtitle =
-        spikePlace(spike) + " of " + caption.title + ". " + spikeRemark(run, spike, explanation);
-    caption.title = spikeSentence(spike, explanation);
-    const QRect room = paintCaption(painter, area, caption, run.plan.test, options);
-    const Theme theme = Theme::forExport(options.dark);
-    const int headHeight =
-        options.bare
-            ? Paragraph((spike.job ? "The worst job, " : "The worst spike, ") + caption.title,
-                        sheetFont(17, true), room.width(), 1)
-                  .paint(painter, room.left(), room.top(), theme.text)
-            : 12;
-    painter.setFont(sheetFont(options.bare ? 15 : 19));
-    SchedulePicture picture(run, spike, explanation);
-    if (options.spikeRange) {
-        picture.range = {options.spikeRange->first, options.spikeRange->second};
-    }
-    picture.paint(painter, room.adjusted(0, headHeight, 0, 0), theme);
-}
+    QCPPainter& m_painter;
+    const FigureContent& m_content;
+    const Figure& m_figure;
+    Theme m_theme;
+    QRect m_room; ///< What is left for the plots.
+    std::optional<Panels> m_panels;
+};
 
 } // namespace
 
-QFont sheetFont(int pixels, bool bold) {
-    QFont font("DejaVu Sans");
-    font.setPixelSize(pixels);
-    font.setBold(bold);
-    font.setHintingPreference(QFont::PreferNoHinting); // so that it scales
-    font.setStyleStrategy(QFont::NoSubpixelAntialias);
-    return font;
+Drawing sheetOf(std::shared_ptr<const FigureContent> content, std::optional<QSize> size) {
+    return {size ? *size : sheetSizeOf(*content),
+            [content = std::move(content)](QCPPainter& painter, const QRect& area) {
+                Sheet(painter, *content).paint(area);
+            }};
 }
 
-void beginSheet(QCPPainter& painter, const QRect& area, const QColor& ground) {
-    painter.setModes(QCPPainter::pmVectorized | QCPPainter::pmNoCaching |
-                     QCPPainter::pmNonCosmetic);
-    painter.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
-    painter.fillRect(area, ground);
-}
-
-void paintSheet(QCPPainter& painter, const QRect& area, std::span<const Run> runs,
-                const SheetOptions& options) {
-    const bool compared = runs.size() > 1;
-    if (options.plot == SheetOptions::Plot::Timeline &&
-        !std::ranges::all_of(runs, &Run::hasTimeline)) {
-        throw usageFailure("cannot-export", "An imported run has no timeline.",
-                           "Plot its histogram or its tail.");
+std::string plottedPoints(const FigureContent& content) {
+    if (content.figure.plot == Figure::Plot::Spike) {
+        throw usageFailure("cannot-export", "A schedule has no points.", "Export it for Perfetto.");
     }
-    if (options.stacked && options.plot == SheetOptions::Plot::Histogram && runs.size() > 6) {
-        throw usageFailure("cannot-export", "A picture has room to stack at most six runs.",
-                           "Overlay them, or choose fewer.");
-    }
-    const Theme theme = Theme::forExport(options.dark);
-    const QRect inner = options.bare ? area : area.adjusted(32, 22, -28, -18);
-    beginSheet(painter, area, theme.card);
-    if (options.plot == SheetOptions::Plot::Spike) {
-        return paintSpikeSheet(painter, inner, runs, options);
-    }
-    const bool partial = options.range && options.plot != SheetOptions::Plot::Timeline;
-    const auto run = partial
-                         ? options.range
-                         : std::make_shared<const Run>(compared ? overlayOf(runs) : runs.front());
-    const std::size_t total = run->series.size();
-    const bool showsEach = compared || (options.plot == SheetOptions::Plot::Osadl && total <= 32);
-    const std::set<std::size_t> hidden =
-        showsEach ? std::set{total} : options.hidden.value_or(hiddenAtFirst(*run));
-    const Caption caption = partial ? rangeCaption(runs.front(), *run) : captionOf(runs);
-    std::vector<LegendItem> legend;
-    for (std::size_t i = 0; i < caption.legend.size(); ++i) {
-        if (!hidden.contains(i)) {
-            legend.push_back(
-                {caption.legend[i], i < total ? penOfSeries(theme, *run, i) : theme.totalPen()});
+    const QSize size = sheetSizeOf(content);
+    QImage unseen(1, 1, QImage::Format_RGB32);
+    QCPPainter painter(&unseen);
+    Sheet sheet(painter, content);
+    sheet.paint({{}, size});
+    std::string csv;
+    for (const Curve& curve : content.curves) {
+        const auto [titles, points] = sheet.panels().pointsOf(curve);
+        const bool hasPanels = content.figure.hasPanels();
+        csv += csv.empty() ? (hasPanels ? "row,column,curve," : "curve,") + join(titles, ",") + '\n'
+                           : "";
+        const std::string before =
+            (hasPanels ? textCell(content.rowTitles[curve.row]) + ',' +
+                             textCell(content.columnTitles[curve.column]) + ','
+                       : "") +
+            textCell(curve.name);
+        for (const std::vector<double>& point : points) {
+            csv += before;
+            for (const double value : point) {
+                csv += ',' + (std::isnan(value)
+                                  ? ""
+                                  : QString::number(value, 'f', QLocale::FloatingPointShortest)
+                                        .toStdString());
+            }
+            csv += '\n';
         }
     }
-    if (!compared && hidesPartOfTotal(*run, hidden)) { // a legend entry without a curve
-        Caption::Entry whole = caption.legend.back();
-        whole.name = "With the hidden series";
-        legend.push_back({whole, QPen(Qt::NoPen)});
-    }
-    if (const auto worst = compared ? std::nullopt : judgementOf(*run).worstSeries;
-        worst && hidden.contains(*worst) && !run->isPrimary(run->series[*worst])) {
-        Caption::Entry entry = caption.legend.at(*worst);
-        entry.name += " (hidden)";
-        legend.push_back({entry, QPen(Qt::NoPen)});
-    }
-    const QRect room = paintCaption(painter, inner, caption, run->plan.test, options);
-    if (!compared && !legend.empty() && std::ssize(legend) * 255 <= room.width() - 40) {
-        const int height = paintLegendRow(painter, room.adjusted(40, 0, 0, 0), legend, theme);
-        paintPlots(painter, room.adjusted(-6, height, 14, 0), run, false, hidden, options);
-        return;
-    }
-    const int legendWidth = std::min(compared ? 290 : 262, room.width() / 3);
-    paintPlots(painter, room.adjusted(-6, 0, -legendWidth + 6, 0), run, compared, hidden, options);
-    paintLegend(painter, room.adjusted(room.width() - legendWidth, 4, 0, 0), legend, theme);
+    return csv;
 }
 
 } // namespace latlab::app

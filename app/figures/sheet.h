@@ -1,41 +1,15 @@
-// A sheet is an exported plot with its title, its legend and the run's conditions.
+// A sheet is a figure as it is drawn: its plots and its legend, and in most styles its title and
+// the run's conditions.
 #pragma once
 
-#include "core/analysis/references.h"
-#include "core/model/run.h"
-
-#include <qcustomplot.h>
-#include <set>
-#include <span>
+#include "app/figures/figure_content.h"
 
 namespace latlab::app {
 
-struct SheetOptions {
-    enum class Plot { Histogram, Tail, Timeline, Osadl, Spike };
+/// The size is in the drawing's units. By default, it follows from the figure's style and size.
+Drawing sheetOf(std::shared_ptr<const FigureContent> content, std::optional<QSize> size = {});
 
-    Plot plot = Plot::Histogram;
-    bool linear = false;
-    bool normalised = false;
-    bool stacked = false; ///< Compared histograms, one above the other.
-    bool dark = false;
-    bool bare = false; ///< Only the plot and its legend, for a report.
-    std::string title{};
-    const Reference* reference = nullptr;
-    std::optional<std::set<std::size_t>> hidden{}; ///< The hidden series of a single run.
-    std::optional<QCPRange> zoom{};
-    std::shared_ptr<const Run> range{}; ///< A time range that all plots but the timeline show.
-    std::optional<std::size_t> spike{}; ///< A position among the run's spikes, if not the main one.
-    /// The zoom of its schedule, in nanoseconds from its start.
-    std::optional<std::pair<double, double>> spikeRange{};
-};
-
-QFont sheetFont(int pixels, bool bold = false);
-
-/// Sets the painter up for vectors, and clears the area.
-void beginSheet(QCPPainter& painter, const QRect& area, const QColor& ground);
-
-/// One run, or a comparison. The area is laid out for about 1200 by 675 units.
-void paintSheet(QCPPainter& painter, const QRect& area, std::span<const Run> runs,
-                const SheetOptions& options);
+/// The numbers that the figure's curves are drawn from, as CSV.
+std::string plottedPoints(const FigureContent& content);
 
 } // namespace latlab::app

@@ -3,6 +3,7 @@
 #include "agent/common/catalog/availability.h"
 #include "agent/common/catalog/catalog.h"
 #include "app/forms/parameter_form.h"
+#include "core/text/sample_text.h"
 
 #include <QAbstractItemView>
 #include <QStandardItemModel>
@@ -33,7 +34,8 @@ TestForm::TestForm(QLayout* rows) : m_mainPlace(makeLayout<QVBoxLayout>(nullptr,
     makeLayout<QVBoxLayout>(m_folded, 0, 0);
     makeColumn(this, 0, 6,
                {choiceRow, m_mainPlace, rows,
-                makeFold("More test settings", "moreSettings", m_folded), m_folded});
+                makeFold("More test settings", "moreSettings", m_folded), m_folded, m_sampleSize});
+    connect(this, &TestForm::edited, this, &TestForm::showSampleSize);
     connect(m_choice, &QComboBox::activated, this, &TestForm::choose);
     showAvailability({});
     build(allTests().front());
@@ -100,6 +102,20 @@ void TestForm::fill(const std::string& test, const TypedSettings& typed) {
     m_main->fill(typed);
     m_more->fill(typed);
     showLink();
+    showSampleSize();
+}
+
+void TestForm::showSampleSize() {
+    std::string text;
+    try {
+        if (m_main != nullptr) {
+            text =
+                sampleForecast({m_test->name, parseSettings(*m_test, typed()), {}}, m_facts, false);
+        }
+    } catch (const Failure&) { // the wrong field is marked
+    }
+    m_sampleSize->setText(qs(text));
+    m_sampleSize->setVisible(!text.empty());
 }
 
 void TestForm::showLink() {
@@ -130,6 +146,8 @@ void TestForm::require(const Requirement& before, const Requirement& now) {
 }
 
 void TestForm::showAvailability(const Facts& facts) {
+    m_facts = facts;
+    showSampleSize();
     const auto* model = static_cast<QStandardItemModel*>(m_choice->model());
     for (int row = 0; row < model->rowCount(); ++row) {
         const TestDescription& test = allTests().at(row);

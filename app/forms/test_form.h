@@ -37,11 +37,14 @@ private:
     void choose(int index);
     void build(const TestDescription& test);
     void showLink();
+    void showSampleSize();
 
     const TestDescription* m_test = nullptr;
     TypedSettings m_kept;
     std::string m_program; ///< Of the requirement.
     QStringList m_peers;
+    Facts m_facts;
+    QLabel* m_sampleSize = named(makeParagraph({}, "muted"), "sampleSize");
     QComboBox* m_choice = named(makeComboBox(), "test");
     QVBoxLayout* m_mainPlace;
     QWidget* m_folded = new QWidget;

@@ -88,6 +88,7 @@ void HistogramPlot::fill(double headroom) {
     };
     m_edges = edgesOn(gridNs);
     m_counts.assign(graphCount(), {});
+    m_coarseEdges.clear();
     // A logarithmic axis has no zero. Empty bars lie at half a sample, so one sample is visible.
     const double floor = 0.5 / (normalised ? mostSamples : 1);
     const double emptyBar = floor * (isForExport() ? 1 : 0.8);
@@ -113,10 +114,12 @@ void HistogramPlot::fill(double headroom) {
             }
             tallest = std::max(tallest, count);
         }
-        m_counts[i] = fractions ? counts : m_counts[i];
+        fractions ? void(m_counts[i] = counts) : void(m_coarseEdges[i] = edges);
         graph(i)->data()->set(points, true);
         const QColor fill = withAlpha(graph(i)->pen().color(), shown > 2 ? 28 : 56);
-        graph(i)->setBrush(shown <= 4 && !m_osadl ? QBrush(fill) : QBrush()); // more would blur
+        graph(i)->setBrush(shown <= (look().isForPrint ? 1 : 4) && !m_osadl
+                               ? QBrush(fill)
+                               : QBrush()); // more would blur
     }
     yAxis->setLabel(isNarrow()                              ? ""
                     : height() < 190 || plotStyle().stacked ? (normalised ? "Fraction" : "Samples")
@@ -133,6 +136,20 @@ void HistogramPlot::fill(double headroom) {
         side->setTicks(false);
         side->setBasePen(xAxis->basePen());
     }
+}
+
+RunPlot::Points HistogramPlot::pointsOf(std::size_t position) const {
+    const auto& edges = m_coarseEdges.contains(position) ? m_coarseEdges.at(position) : m_edges;
+    const Tally& tally = curve(position).tally;
+    const auto counts = barCounts(tally, edges);
+    Points points{{"lower_ns", "upper_ns", "count", "fraction"}, {}};
+    for (std::size_t bar = 0; bar < counts.size(); ++bar) {
+        const auto count = static_cast<double>(counts[bar]);
+        points.second.push_back(
+            {static_cast<double>(edges[bar]), static_cast<double>(edges[bar + 1]), count,
+             count / std::max(static_cast<double>(tally.moments.samples), 1.0)});
+    }
+    return points;
 }
 
 QStringList HistogramPlot::describe(double key) const {

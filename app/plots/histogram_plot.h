@@ -11,6 +11,7 @@ public:
 
     /// As OSADL's farm draws it: a box from 0 to 400 µs, in bars of 1 µs.
     void useOsadlStyle();
+    [[nodiscard]] Points pointsOf(std::size_t position) const override;
 
 protected:
     void fill(double headroom) override;
@@ -23,6 +24,8 @@ private:
     double placeOverflows(double floor);
 
     std::vector<std::int64_t> m_edges;
+    std::map<std::size_t, std::vector<std::int64_t>>
+        m_coarseEdges; ///< Of curves that have their own.
     std::vector<std::vector<std::uint64_t>> m_counts;
     std::vector<QCPItemRect*> m_bands;
     bool m_osadl = false;

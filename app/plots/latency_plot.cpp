@@ -126,11 +126,13 @@ QCPRange LatencyPlot::fullRange(const Run& run) const {
         upper = deadline < upper * reach ? std::max(upper, deadline) : upper;
         lower = deadline > lower / reach ? std::min(lower, deadline) : lower;
     }
+    auto marked = m_style.notes;
     if (m_style.reference != nullptr) {
-        for (const auto& [label, ns] : m_style.reference->maximaNs) {
-            lower = std::min(lower, static_cast<double>(ns));
-            upper = std::max(upper, static_cast<double>(ns));
-        }
+        std::ranges::copy(m_style.reference->maximaNs, std::back_inserter(marked));
+    }
+    for (const auto& [label, ns] : marked) {
+        lower = std::min(lower, static_cast<double>(ns));
+        upper = std::max(upper, static_cast<double>(ns));
     }
     if (m_logarithmic) {
         return {std::max(lower / 1.5, 1.0), std::max(upper * 1.5, 10.0)};
@@ -191,32 +193,46 @@ std::vector<LatencyPlot::Landmark> LatencyPlot::deadlineMarks(const Run& run) co
     return marks;
 }
 
+LatencyPlot::Landmark LatencyPlot::maximumMark(int position) const {
+    using Maxima = Style::Maxima;
+    const Statistics statistics = statisticsOf(curve(position).tally);
+    const auto ns = static_cast<double>(statistics.maxNs.value_or(0));
+    const QString name = fontMetrics().elidedText(graph(position)->name(), Qt::ElideRight,
+                                                  std::max(width() / 3, 60));
+    const QString value =
+        "max " + qs(latlab::maximumText(statistics.maxNs, statistics.maxIsLowerBound));
+    QString text = m_style.maxima == Maxima::Unnamed ? value : name + ": " + value;
+    // Many labels would hide the curves, and the legend has the values.
+    if (xAxis->range().contains(ns) &&
+        (m_style.maxima == Maxima::Unlabelled ||
+         (m_style.maxima == Maxima::NamedIfFew && visibleCurves() > 4))) {
+        text = name.size() <= 2 && !look().isForPrint ? name : "";
+    }
+    const QPen pen = graph(position)->pen();
+    return {text, ns, pen.color(),
+            look().isForPrint && visibleCurves() > 1 ? pen.style() : Qt::DashLine};
+}
+
 std::vector<LatencyPlot::Landmark> LatencyPlot::landmarks(const Run& run) const {
     std::vector<Landmark> marks;
-    const auto addExtremes = [&](const QString& name, const Tally& tally, bool lowerBound,
-                                 const QColor& colour) {
-        const Statistics statistics = statisticsOf(tally);
-        if (statistics.maxNs) {
-            const QString text =
-                name + "max " +
-                qs(latlab::maximumText(statistics.maxNs, lowerBound || statistics.maxIsLowerBound));
-            // Many labels would hide the curves, and the legend has the values.
-            marks.push_back({m_style.compared && visibleCurves() > 4 ? name.left(1) : text,
-                             static_cast<double>(*statistics.maxNs), colour});
-        }
-        if (statistics.minNs && !m_style.compared &&
-            (isSigned(run) ? !m_logarithmic : tally.unknown.has(UnknownFields::Shape))) {
-            const auto minNs = static_cast<double>(*statistics.minNs);
-            marks.push_back({"min " + qs(roundedTime(minNs)), minNs, colour});
-        }
-    };
     if (!m_style.compared) {
         // The deadline may be about another quantity, whose curves may be hidden.
         const Judgement judgement = judgementOf(run);
         const bool hasTwo =
             judgement.maxNs && judgement.quantity != run.series.front().info.quantity;
-        addExtremes(hasTwo ? qs(quantityOf(run) + ' ') : QString(), run.outline(),
-                    run.maxIsLowerBound(), theme().text);
+        const Tally outline = run.outline();
+        const Statistics all = statisticsOf(outline);
+        if (all.maxNs) {
+            marks.push_back(
+                {qs((hasTwo ? quantityOf(run) + " max " : "max ") +
+                    latlab::maximumText(all.maxNs, run.maxIsLowerBound() || all.maxIsLowerBound)),
+                 static_cast<double>(*all.maxNs), theme().text});
+        }
+        if (all.minNs &&
+            (isSigned(run) ? !m_logarithmic : outline.unknown.has(UnknownFields::Shape))) {
+            marks.push_back({"min " + qs(roundedNs(*all.minNs)), static_cast<double>(*all.minNs),
+                             theme().text});
+        }
         if (hasTwo) {
             marks.push_back({qs(quantityName(judgement.quantity, run.plan.test) + " max " +
                                 latlab::maximumText(judgement.maxNs, run.maxIsLowerBound())),
@@ -224,9 +240,12 @@ std::vector<LatencyPlot::Landmark> LatencyPlot::landmarks(const Run& run) const 
         }
     }
     for (int i = 0; m_style.compared && i < graphCount(); ++i) {
-        if (graph(i)->visible()) {
-            addExtremes(graph(i)->name() + ": ", curve(i).tally, false, graph(i)->pen().color());
+        if (graph(i)->visible() && curve(i).tally.moments.samples > 0) {
+            marks.push_back(maximumMark(i));
         }
+    }
+    for (const auto& [text, ns] : m_style.notes) {
+        marks.push_back({qs(text), static_cast<double>(ns), theme().text, Qt::DotLine});
     }
     std::ranges::copy(deadlineMarks(run), std::back_inserter(marks));
     for (const auto& [tally, name, colour] : overflows()) {
@@ -252,7 +271,9 @@ std::vector<LatencyPlot::Landmark> LatencyPlot::landmarks(const Run& run) const 
 void LatencyPlot::arrange(const Run& run) {
     xAxis->setLabel(m_style.titled ? axisTitle(run) : QString());
     xAxis->ticker()->setTickCount(
-        std::clamp((width() - 90) * 2 / (fontMetrics().height() * 11), 2, 7));
+        look().margins
+            ? std::clamp(width() / (fontMetrics().height() * (look().unitNs > 0 ? 4 : 6)), 2, 7)
+            : std::clamp((width() - 90) * 2 / (fontMetrics().height() * 11), 2, 7));
     m_arranging = true;
     QCPRange range = m_zoomed ? xAxis->range() : fullRange(run);
     range.lower = std::clamp(range.lower, m_logarithmic ? 1.0 : -1e18, 1e18);
@@ -293,11 +314,15 @@ int LatencyPlot::placeMarks(const std::vector<Landmark>& landmarks) {
         const auto& [text, ns, colour, pattern, along] = landmarks[i];
         m_marks[i].style(theme().dark || colour.lightness() < 100 ? colour : colour.darker(125),
                          theme().card, pattern);
-        line->setPen(QPen(colour, isForExport() ? 1.4 : 0, pattern));
+        line->setPen(QPen(colour, look().isForPrint ? 0.9 : isForExport() ? 1.4 : 0, pattern));
         line->point1->setCoords(ns, 1);
         line->point2->setCoords(ns, 10);
         line->setVisible(range.contains(ns));
         label->setText(ns > range.upper ? text + " →" : ns < range.lower ? "← " + text : text);
+        label->setVisible(!text.isEmpty());
+        if (text.isEmpty()) {
+            continue;
+        }
         const double at = std::clamp(ns, range.lower, range.upper);
         const bool upright = along && line->visible() && height() > 16 * fontMetrics().height();
         label->setRotation(upright ? -90 : 0);
@@ -324,7 +349,12 @@ int LatencyPlot::placeMarks(const std::vector<Landmark>& landmarks) {
         rows.resize(std::max<std::size_t>(rows.size(), free + 1));
         rows[free].push_back(span);
         label->setPositionAlignment(Qt::AlignTop | (before ? Qt::AlignRight : Qt::AlignLeft));
-        label->position->setCoords(at, 7 + static_cast<int>(free) * (fontMetrics().height() + 3));
+        const double shift =
+            std::max(-span.lower, 0.0) - std::max(span.upper - pixels, 0.0); // stays inside
+        label->position->setCoords(isForExport() && shift != 0 && size < pixels
+                                       ? xAxis->pixelToCoord(xAxis->coordToPixel(at) + shift)
+                                       : at,
+                                   7 + static_cast<int>(free) * (fontMetrics().height() + 3));
     }
     return static_cast<int>(rows.size());
 }
@@ -335,7 +365,7 @@ double LatencyPlot::withinAxis(std::int64_t ns) const {
 
 void LatencyPlot::scaleVertically(bool fractions, double floor, double top, double headroom) {
     yAxis->setTicker(QSharedPointer<PowerTicker>::create(
-        fractions, (height() - 60) * 2 / (fontMetrics().height() * 3)));
+        fractions, (height() - (look().margins ? 20 : 60)) * 2 / (fontMetrics().height() * 3)));
     yAxis->setRange(floor, top * std::pow(top / floor, headroom / (1 - headroom)));
 }
 

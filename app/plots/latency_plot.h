@@ -17,6 +17,9 @@ public:
         bool titled = true;      ///< Of plots in a stack, only the last names the axis.
         const Reference* reference = nullptr;
         Moments frame{}; ///< Extremes that the axis covers beside the run's own.
+        /// How the maxima of compared curves are labelled. One outside the axis always is.
+        enum class Maxima { NamedIfFew, Named, Unnamed, Unlabelled } maxima = Maxima::NamedIfFew;
+        std::vector<std::pair<std::string, std::int64_t>> notes{}; ///< Each points at a latency.
     };
 
     /// It takes effect with the next run shown.
@@ -73,6 +76,7 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
+    [[nodiscard]] Landmark maximumMark(int position) const;
     [[nodiscard]] std::vector<Landmark> deadlineMarks(const Run& run) const;
     [[nodiscard]] QCPRange fullRange(const Run& run) const;
     /// Returns the number of rows that the labels take.

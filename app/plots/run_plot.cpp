@@ -19,7 +19,8 @@ namespace {
 
 class LatencyTicker : public QCPAxisTicker {
 public:
-    explicit LatencyTicker(bool logarithmic) : m_logarithmic(logarithmic) {
+    LatencyTicker(bool logarithmic, const FigureLook& look)
+        : m_logarithmic(logarithmic), m_look(look) {
         setTickCount(7);
         setTickStepStrategy(tssReadability);
     }
@@ -27,7 +28,9 @@ public:
 protected:
     QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
                          int /*precision*/) override {
-        return latencyLabel(tick);
+        return m_look.unitNs > 0
+                   ? QString::number(std::round(tick * 100) / 100 / m_look.unitNs, 'g', 9)
+                   : latencyLabel(tick);
     }
 
     /// On a logarithmic axis: decades, with 2 and 5 between them where there is room.
@@ -53,7 +56,24 @@ protected:
 
 private:
     bool m_logarithmic;
+    const FigureLook& m_look;
 };
+
+/// SVG does not clip, so a curve must stay within the axes by itself.
+template <typename Plottable> void keepWithinAxes(Plottable* curve) {
+    if (curve == nullptr) {
+        return;
+    }
+    const QCPRange keys = curve->keyAxis()->range();
+    const QCPRange values = curve->valueAxis()->range();
+    for (auto& point : *curve->data()) {
+        const bool isInside = keys.contains(point.key) && values.contains(point.value);
+        point.key = std::clamp(point.key, keys.lower, keys.upper);
+        point.value = !isInside && curve->lineStyle() == Plottable::lsNone
+                          ? qQNaN()
+                          : std::clamp(point.value, values.lower, values.upper);
+    }
+}
 
 } // namespace
 
@@ -145,16 +165,17 @@ RunPlot::Mark RunPlot::makeMark() {
     return mark;
 }
 
-void RunPlot::scaleAsLatency(QCPAxis* axis, bool logarithmic) {
+void RunPlot::scaleAsLatency(QCPAxis* axis, bool logarithmic) const {
     axis->setScaleType(logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
-    axis->setTicker(QSharedPointer<LatencyTicker>::create(logarithmic));
+    axis->setTicker(QSharedPointer<LatencyTicker>::create(logarithmic, m_figure));
 }
 
 void RunPlot::applyTheme() {
     m_theme = m_forExport ? m_theme : Theme::current();
-    setBackground(m_theme.card);
+    setBackground(m_figure.margins ? QBrush() : m_theme.card); // panels can overlap
     for (QCPAxis* axis : {xAxis, yAxis}) {
-        axis->setBasePen(m_forExport ? QPen(m_theme.muted, 2) : QPen(m_theme.line, 0));
+        axis->setBasePen(m_forExport ? QPen(m_theme.muted, m_figure.isForPrint ? 1.2 : 2)
+                                     : QPen(m_theme.line, 0));
         axis->setTickPen(QPen(m_forExport ? m_theme.muted : m_theme.line, 0));
         axis->setTickLength(0, 4);
         axis->setSubTicks(false);
@@ -229,13 +250,33 @@ void RunPlot::layOut() {
     const bool bold = devicePixelRatioF() > 1 && visibleCurves() <= 4;
     for (int i = 0; i < graphCount(); ++i) {
         QPen pen = i + 1 < graphCount() ? penOfSeries(m_theme, *m_run, i) : m_theme.totalPen();
+        pen = m_figure.pens.contains(i) ? m_figure.pens.at(i) : pen;
         pen.setWidthF(std::max(lineWidth(), bold ? 1.0 : 0.0));
         pen.setJoinStyle(Qt::MiterJoin);
         graph(i)->setPen(pen);
     }
     arrange(*m_run);
+    if (m_forExport) {
+        applyLook();
+    }
     updateLayout();
     placeReadOut();
+}
+
+void RunPlot::applyLook() {
+    yAxis->setRange(m_figure.vertical.value_or(yAxis->range()));
+    for (int i = 0; i < plottableCount(); ++i) {
+        keepWithinAxes(qobject_cast<QCPGraph*>(plottable(i)));
+        keepWithinAxes(qobject_cast<QCPCurve*>(plottable(i)));
+    }
+    if (const auto& margins = m_figure.margins) {
+        xAxis->setLabel({});
+        yAxis->setLabel({});
+        xAxis->setTickLabels(margins->bottom() > fontMetrics().height());
+        yAxis->setTickLabels(margins->left() > fontMetrics().height());
+        axisRect()->setAutoMargins(QCP::msNone);
+        axisRect()->setMargins(*margins);
+    }
 }
 
 /// Draws straight into the window. QCustomPlot's own way clears and blends two transparent buffers,
@@ -248,7 +289,8 @@ void RunPlot::paintEvent(QPaintEvent* /*event*/) {
 
 void RunPlot::setMargins() {
     const int left = fontMetrics().horizontalAdvance("100 ms") + (m_narrow ? 0 : 44);
-    axisRect()->setMinimumMargins({left, 6, m_forExport ? 30 : 22, 0});
+    axisRect()->setMinimumMargins(
+        m_figure.margins.value_or(QMargins(left, 6, m_forExport ? 30 : 22, 0)));
 }
 
 void RunPlot::setNarrow() {
@@ -256,23 +298,27 @@ void RunPlot::setNarrow() {
     setMargins();
 }
 
-void RunPlot::paintForExport(QCPPainter& painter, const QRect& area, const Theme& theme) {
+void RunPlot::layOutForExport(const QFont& font, const QSize& size, const Theme& theme) {
     m_forExport = true;
     m_theme = theme;
-    setFont(painter.font());
+    setFont(font);
     for (int i = 0; i < itemCount(); ++i) {
         if (auto* text = qobject_cast<QCPItemText*>(item(i))) {
-            text->setFont(font());
+            text->setFont(font);
         }
     }
     applyTheme();
     setAntialiasedElements(QCP::aeAll);
     setMargins();
-    setViewport({{}, area.size()});
+    setViewport({{}, size});
     for (int pass = 0; pass < 2; ++pass) { // the second pass places labels by the first layout
-        setFixedSize(area.size());
+        setFixedSize(size);
         redraw();
     }
+}
+
+void RunPlot::paintForExport(QCPPainter& painter, const QRect& area, const Theme& theme) {
+    layOutForExport(painter.font(), area.size(), theme);
     painter.save();
     painter.translate(area.topLeft());
     toPainter(&painter, area.width(), area.height());

@@ -18,6 +18,16 @@ QPen penOfSeries(const Theme& theme, const Run& run, std::size_t position);
 /// The curves that are hidden at first. A few series get a curve each; many are shown as one.
 std::set<std::size_t> hiddenAtFirst(const Run& run);
 
+/// What a figure decides in place of the plot.
+struct FigureLook {
+    std::map<std::size_t, QPen> pens{}; ///< By the position of the curve.
+    std::optional<QCPRange> vertical{};
+    double unitNs = 0; ///< If it is set, the ticks of a latency axis are bare numbers in this unit.
+    bool isForPrint = false; ///< Curves are not filled, and marks have the pattern of their curve.
+    /// If these are set, the figure draws the axes' titles, and a narrow side has no tick labels.
+    std::optional<QMargins> margins{};
+};
+
 class RunPlot : public QCustomPlot {
 public:
     /// Draws the run as it is now, without the curves at the hidden positions. The position
@@ -27,8 +37,14 @@ public:
     /// For a small plot: removes the title of the vertical axis.
     void setNarrow();
 
-    /// For a plot that is never shown: draws it as vectors, with the bolder lines of a slide.
+    /// These are for a plot that is never shown. It is drawn as vectors, with bolder lines.
+    void setLook(FigureLook look) { m_figure = std::move(look); }
+    void layOutForExport(const QFont& font, const QSize& size, const Theme& theme);
     void paintForExport(QCPPainter& painter, const QRect& area, const Theme& theme);
+
+    /// Titles, and then the numbers that a curve was drawn from, with times in nanoseconds.
+    using Points = std::pair<std::vector<std::string>, std::vector<std::vector<double>>>;
+    [[nodiscard]] virtual Points pointsOf(std::size_t /*position*/) const { return {}; }
 
     [[nodiscard]] QString readOutText() const {
         return m_readOut->visible() ? m_readOut->text() : "";
@@ -62,11 +78,12 @@ protected:
     QCPItemText* makeText();
     [[nodiscard]] const Theme& theme() const { return m_theme; }
     [[nodiscard]] bool isForExport() const { return m_forExport; }
+    [[nodiscard]] const FigureLook& look() const { return m_figure; }
     [[nodiscard]] bool isNarrow() const { return m_narrow; }
     /// Zero means one device pixel. Exports use wider lines.
     [[nodiscard]] double lineWidth() const { return m_forExport ? 1.8 : 0; }
     /// Ticks in ns, µs, ms or s.
-    static void scaleAsLatency(QCPAxis* axis, bool logarithmic);
+    void scaleAsLatency(QCPAxis* axis, bool logarithmic) const;
 
     void paintEvent(QPaintEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
@@ -76,12 +93,14 @@ protected:
 
 private:
     void layOut();
+    void applyLook();
     void applyTheme();
     void placeReadOut();
     void setMargins();
 
     std::shared_ptr<const Run> m_run;
     Series m_total;
+    FigureLook m_figure;
     Theme m_theme = Theme::current();
     bool m_forExport = false;
     bool m_narrow = false;

@@ -5,14 +5,14 @@
 
 namespace latlab::app {
 
-TailPlot::TailPlot() : LatencyPlot("tail") {
+TailPlot::TailPlot(bool isCdf) : LatencyPlot("tail"), m_isCdf(isCdf) {
     setMinimumSize(200, 150);
     axisRect()->setMinimumMargins(axisRect()->minimumMargins() - QMargins(24, 0, 4, 0));
 }
 
 /// On screen, only the last step within each pixel is drawn, so the maximum is always kept. Many
 /// curves get steps of three pixels.
-QVector<QCPGraphData> TailPlot::pointsOf(const std::vector<TailPoint>& tail, double samples) const {
+QVector<QCPGraphData> TailPlot::stepsOf(const std::vector<TailPoint>& tail, double samples) const {
     const QCPRange range = xAxis->range();
     const double pixels = visibleCurves() > 4 ? width() / 3.0 : width() * devicePixelRatioF();
     const double factor = isLogarithmic() ? std::pow(range.upper / range.lower, 1 / pixels) : 1;
@@ -20,8 +20,9 @@ QVector<QCPGraphData> TailPlot::pointsOf(const std::vector<TailPoint>& tail, dou
     QVector<QCPGraphData> points;
     double nextPixel = 0;
     for (const auto& [ns, above] : tail) { // a logarithmic axis cannot show zero
-        const QCPGraphData point(withinAxis(ns),
-                                 static_cast<double>(std::max<std::uint64_t>(above, 1)) / samples);
+        const QCPGraphData point(
+            withinAxis(ns),
+            static_cast<double>(std::max<std::uint64_t>(above, m_isCdf ? 0 : 1)) / samples);
         if (points.size() > 1 && point.key < nextPixel && !isForExport()) {
             points.back() = point;
         } else {
@@ -50,7 +51,7 @@ void TailPlot::fill(double headroom) {
         const auto samples = static_cast<double>(moments.samples);
         mostSamples = std::max(mostSamples, samples);
         m_tails[i] = tailOf(curve(i).tally);
-        QVector<QCPGraphData> points = pointsOf(m_tails[i], samples);
+        QVector<QCPGraphData> points = stepsOf(m_tails[i], samples);
         const bool hasGap = !points.isEmpty() && m_tails[i].back().ns < moments.maxNs;
         if (hasGap && histogram.overflow > 0) {
             points.append(
@@ -65,14 +66,48 @@ void TailPlot::fill(double headroom) {
                                     pen.color(), isForExport() ? 8.0 : 5.0});
         pen.setStyle(Qt::DotLine);
         m_ends[i]->setPen(pen);
-        m_ends[i]->addData(0, withinAxis(moments.maxNs), 1 / samples);
+        m_ends[i]->addData(0, withinAxis(moments.maxNs), m_isCdf ? 0 : 1 / samples);
         if (hasGap) {
             m_ends[i]->addData(1, points.back().key, points.back().value);
         }
         m_ends[i]->setScatterSkip(1);
     }
+    if (m_isCdf) {
+        return turnIntoCdf(headroom);
+    }
     yAxis->setLabel(height() < 260 ? "Fraction above" : "Fraction of samples above (CCDF)");
     scaleVertically(true, 0.4 / mostSamples, 1.3, headroom);
+}
+
+void TailPlot::turnIntoCdf(double headroom) {
+    const auto invert = [](auto* curve) {
+        for (auto& point : *curve->data()) {
+            point.value = 1 - point.value;
+        }
+    };
+    for (int i = 0; i < graphCount(); ++i) {
+        invert(graph(i));
+        invert(m_ends[i]);
+    }
+    auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+    for (int quarter = 0; quarter <= 4; quarter += height() > 10 * fontMetrics().height() ? 1 : 2) {
+        ticker->addTick(quarter / 4.0, QString::number(quarter / 4.0));
+    }
+    yAxis->setScaleType(QCPAxis::stLinear);
+    yAxis->setTicker(ticker);
+    yAxis->setLabel("Fraction at or below (CDF)");
+    yAxis->setRange(0, 1.02 / (1 - headroom));
+}
+
+RunPlot::Points TailPlot::pointsOf(std::size_t position) const {
+    const auto samples = static_cast<double>(curve(position).tally.moments.samples);
+    Points points{{"latency_ns", m_isCdf ? "fraction_at_or_below" : "fraction_above"}, {}};
+    for (const auto& [ns, above] : m_tails.at(position)) {
+        const auto count = static_cast<double>(above);
+        points.second.push_back(
+            {static_cast<double>(ns), (m_isCdf ? samples - count : count) / samples});
+    }
+    return points;
 }
 
 QStringList TailPlot::describe(double key) const {

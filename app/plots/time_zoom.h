@@ -14,6 +14,7 @@ public:
     /// The range to show, in seconds, of a run that is `whole` seconds long.
     QCPRange within(double whole, double least);
     [[nodiscard]] bool isZoomed() const { return m_view.has_value(); }
+    void show(const QCPRange& seconds) { m_view = seconds; }
     void reset();
 
 signals:

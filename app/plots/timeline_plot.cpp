@@ -16,19 +16,33 @@ double seconds(std::int64_t ns) {
 class ClockTicker : public QCPAxisTickerTime {
 protected:
     double getTickStep(const QCPRange& range) override {
+        const double least = range.size() / tickCount();
+        m_step = range.size() < 1 ? std::pow(10.0, std::ceil(std::log10(least))) : 1;
+        if (range.size() < 1) { // among raw samples
+            m_step /= m_step > 5 * least ? 5 : m_step > 2 * least ? 2 : 1;
+            return m_step;
+        }
         for (const double step : {1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600}) {
-            if (range.size() / step <= 9) {
+            if (range.size() / step <= tickCount()) {
                 return step;
             }
         }
-        const double unit = range.size() > 9 * 6 * 3600 ? 12 * 3600 : 3600;
-        return std::ceil(range.size() / 9 / unit) * unit;
+        const double unit = range.size() > tickCount() * 6 * 3600 ? 12 * 3600 : 3600;
+        return std::ceil(range.size() / tickCount() / unit) * unit;
     }
 
     QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
                          int /*precision*/) override {
-        return qs(clockTime(std::llround(tick * 1e9)));
+        const std::int64_t ns = std::llround(tick * 1e9);
+        const int digits = m_step < 1 ? static_cast<int>(std::ceil(-std::log10(m_step) - 0.01)) : 0;
+        return qs(clockTime(ns - ns % 1'000'000'000)) +
+               (digits > 0
+                    ? '.' + QString::number(ns % 1'000'000'000).rightJustified(9, '0').left(digits)
+                    : "");
     }
+
+private:
+    double m_step = 1;
 };
 
 constexpr int plainHeight = 104;
@@ -83,8 +97,10 @@ TimelinePlot::TimelinePlot() : RunPlot("timeline") {
 void TimelinePlot::arrange(const Run& run) {
     const double whole =
         std::max(seconds(run.elapsedNs), run.state == RunState::Running ? 10.0 : 1.0);
-    xAxis->setRange(m_zoom.within(whole, 10 * seconds(sliceWidthNs(run.elapsedNs))));
+    xAxis->setRange(m_zoom.within(
+        whole, run.keptSamples > 0 ? 0.001 : 10 * seconds(sliceWidthNs(run.elapsedNs))));
     const double span = xAxis->range().size();
+    xAxis->ticker()->setTickCount(std::clamp(width() / (4 * fontMetrics().height()), 2, 9));
     // Cell widths only double, so that the picture stays still while the run grows.
     std::int64_t widthNs = sliceWidthNs(run.elapsedNs);
     const int cellPixels = visibleCurves() > 4 && !isForExport() ? 8 : 3;
@@ -102,6 +118,7 @@ void TimelinePlot::arrange(const Run& run) {
         yAxis->ticker()->setTickCount(height() > 300 ? 7 : 3);
     }
     QCPRange values = fillCurves(run, widthNs);
+    fillDots(values);
     const std::set<Nanoseconds> deadlines = shownDeadlines();
     const auto only = deadlines.size() == 1 ? std::optional(*deadlines.begin()) : std::nullopt;
     m_deadline.line->setVisible(only.has_value());
@@ -119,7 +136,8 @@ void TimelinePlot::arrange(const Run& run) {
     if (only && m_deadline.label->visible()) {
         m_deadline.label->setText("deadline " + qs(exactTime(*only)));
         m_deadline.label->setPositionAlignment(Qt::AlignBottom | Qt::AlignRight);
-        m_deadline.label->position->setCoords(span, static_cast<double>(only->count()));
+        m_deadline.label->position->setCoords(xAxis->range().upper,
+                                              static_cast<double>(only->count()));
     }
     const double above = 0.06 + 0.26 * placeLoads(run);
     const double below = placeNotes(run) ? 0.3 : 0;
@@ -135,15 +153,31 @@ void TimelinePlot::arrange(const Run& run) {
     setMinimumHeight(plainHeight + m_lanes.arrange(run, theme()));
 }
 
+/// A figure's panel gives the maximum of its own curves.
+Moments TimelinePlot::shownMoments(const Run& run) const {
+    Moments shown;
+    for (int i = 0; isForExport() && i < graphCount(); ++i) {
+        shown.merge(graph(i)->visible() ? curve(i).tally.moments : Moments());
+    }
+    return isForExport() ? shown : run.totalMoments();
+}
+
 void TimelinePlot::pointToMaximum(const Run& run) {
-    const Moments total = m_zoom.isZoomed() ? run.totalMoments() : Moments();
+    const Moments total = m_zoom.isZoomed() || isForExport() ? shownMoments(run) : Moments();
     const double at = seconds(total.maxAtNs);
-    m_maximum->setVisible(total.samples > 0 && !xAxis->range().contains(at));
+    const bool isAbove =
+        !look().vertical.value_or(yAxis->range()).contains(static_cast<double>(total.maxNs));
+    const bool isBeside = m_zoom.isZoomed() && !xAxis->range().contains(at);
+    m_maximum->setVisible(total.samples > 0 &&
+                          (isBeside || (isForExport() && (isAbove || look().isForPrint))));
     if (m_maximum->visible()) {
         const bool earlier = at < xAxis->range().lower;
         const QString text = qs("max " + roundedTime(static_cast<double>(total.maxNs)) + " at " +
                                 lengthText(total.maxAtNs));
-        m_maximum->setText(earlier ? "◀ " + text : text + " ▶");
+        m_maximum->setText(earlier    ? "◀ " + text
+                           : isBeside ? text + " ▶"
+                           : isAbove  ? text + " ▲"
+                                      : text);
         m_maximum->setColor(theme().bad);
         m_maximum->setBrush(theme().card);
         m_maximum->position->setType(QCPItemPosition::ptAxisRectRatio);
@@ -189,6 +223,36 @@ QCPRange TimelinePlot::fillCurves(const Run& run, std::int64_t widthNs) {
         graph(i)->data()->set(points, !sparse);
     }
     return values.value_or(QCPRange(1e4, 1e5));
+}
+
+void TimelinePlot::showSamples(std::vector<RawSamples> samples) {
+    m_samples = std::move(samples);
+    redraw();
+}
+
+void TimelinePlot::fillDots(QCPRange& values) {
+    while (m_dots.size() < m_samples.size()) {
+        m_dots.push_back(new QCPCurve(xAxis, yAxis));
+        m_dots.back()->setLineStyle(QCPCurve::lsNone);
+        m_dots.back()->setName("samples");
+    }
+    const int total = graphCount() - 1;
+    for (int i = 0; i < std::ssize(m_dots); ++i) {
+        m_dots[i]->data()->clear();
+        const bool isShown =
+            i < std::ssize(m_samples) && i < total && m_zoom.isZoomed() &&
+            (graph(i)->visible() || (graph(total)->visible() && shownRun().isPrimary(curve(i))));
+        if (!isShown) {
+            continue;
+        }
+        m_dots[i]->setScatterStyle(
+            {QCPScatterStyle::ssDisc, graph(graph(i)->visible() ? i : total)->pen().color(), 3});
+        for (const auto& [atNs, ns] : m_samples[i]) {
+            const auto value = static_cast<double>(m_signed ? ns : std::max<std::int64_t>(ns, 1));
+            m_dots[i]->addData(seconds(atNs), value);
+            values.expand(value);
+        }
+    }
 }
 
 bool TimelinePlot::placeNotes(const Run& run) {
@@ -294,6 +358,17 @@ int TimelinePlot::placeLoads(const Run& run) {
     return static_cast<int>(rows.size());
 }
 
+RunPlot::Points TimelinePlot::pointsOf(std::size_t position) const {
+    Points points{{"start_ns", "end_ns", "min_ns", "max_ns"}, {}};
+    for (const auto& [startNs, endNs, minNs, maxNs, maxAtNs] : m_shown.at(position)) {
+        if (seconds(endNs) >= xAxis->range().lower && seconds(startNs) <= xAxis->range().upper) {
+            points.second.push_back({static_cast<double>(startNs), static_cast<double>(endNs),
+                                     static_cast<double>(minNs), static_cast<double>(maxNs)});
+        }
+    }
+    return points;
+}
+
 QStringList TimelinePlot::describe(double key) const {
     const std::int64_t atNs = std::llround(key * 1e9);
     std::multimap<std::int64_t, std::string, std::greater<>> worst;
@@ -308,6 +383,16 @@ QStringList TimelinePlot::describe(double key) const {
     for (const Event& event : shownRun().events) {
         if (isNote(event) && std::abs(seconds(event.atNs) - key) < nearSeconds) {
             lines << fontMetrics().elidedText(qs(noteText(event)), Qt::ElideRight, width() / 2);
+        }
+    }
+    for (std::size_t i = 0; i < m_samples.size(); ++i) {
+        const auto distance = [key](const RawSample& one) {
+            return std::abs(seconds(one.atNs) - key);
+        };
+        const auto nearest = std::ranges::min_element(m_samples[i], {}, distance);
+        if (!m_dots[i]->data()->isEmpty() && distance(*nearest) < nearSeconds) {
+            lines << qs(curve(i).info.name + ", sample at " + fixedText(seconds(nearest->atNs), 6) +
+                        " s: " + roundedNs(nearest->ns));
         }
     }
     QStringList conditions;

@@ -12,6 +12,9 @@ public:
     TimelinePlot();
 
     [[nodiscard]] TimeZoom& zoom() { return m_zoom; }
+    [[nodiscard]] Points pointsOf(std::size_t position) const override;
+    /// Draws these raw samples of each series as dots.
+    void showSamples(std::vector<RawSamples> samples);
     /// If the maximum is out of view, this label points to it.
     [[nodiscard]] QString maximumText() const {
         return m_maximum->visible() ? m_maximum->text() : "";
@@ -29,10 +32,12 @@ private:
 
     /// Returns the range of the values.
     QCPRange fillCurves(const Run& run, std::int64_t widthNs);
+    void fillDots(QCPRange& values);
     /// Returns the number of rows of labels.
     int placeLoads(const Run& run);
     /// Returns whether there are any notes.
     bool placeNotes(const Run& run);
+    [[nodiscard]] Moments shownMoments(const Run& run) const;
     void pointToMaximum(const Run& run);
 
     TimeZoom m_zoom{this};
@@ -42,6 +47,8 @@ private:
     std::vector<Band> m_bands;
     std::vector<Mark> m_notes;
     std::vector<QCPCurve*> m_lows; ///< The other side of a signed series.
+    std::vector<RawSamples> m_samples;
+    std::vector<QCPCurve*> m_dots;
     bool m_signed = false;
     std::vector<Timeline> m_shown;
 };

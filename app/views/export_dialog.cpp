@@ -1,59 +1,61 @@
 #include "app/views/export_dialog.h"
 
-#include "app/figures/report_pages.h"
-#include "app/widgets/parts.h"
+#include "app/views/curve_list.h"
+#include "app/views/export_preview.h"
 #include "core/analysis/comparison.h"
-#include "core/export/archive.h"
-#include "core/store/run_reader.h"
+#include "core/export/samples_csv.h"
 #include "core/text/run_text.h"
+#include "core/text/sample_text.h"
 #include "core/util/background.h"
-#include "core/util/save_file.h"
 
 namespace latlab::app {
+namespace {
+
+constexpr int previewDelayMs = 80;
+
+} // namespace
 
 ExportDialog::ExportDialog(QWidget* parent, DatabaseThread& database, std::vector<Run> runs,
-                           const SheetOptions& start)
+                           const TypedFigure& start, FigureView view)
     : QDialog(parent), m_database(database),
-      m_runs(std::make_shared<std::vector<Run>>(std::move(runs))),
-      m_form(new ExportForm(*m_runs, start, [this] { m_previewTimer.start(); })) {
+      m_runs(std::make_shared<std::vector<Run>>(std::move(runs))), m_view(std::move(view)),
+      m_form(new ExportForm(*m_runs, start, [this] { m_previewTimer.start(previewDelayMs); })),
+      m_preview(new ExportPreview([this] { m_previewTimer.start(previewDelayMs); })) {
     setAttribute(Qt::WA_DeleteOnClose);
     setObjectName("exportDialog");
     setWindowTitle(m_runs->size() == 1 ? "Export" : QString("Export %1 runs").arg(m_runs->size()));
-    m_picture->setAlignment(Qt::AlignCenter);
-    scrollVertically(m_scroller, m_picture);
-    m_text->setReadOnly(true);
-    m_text->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
-    m_previews->addWidget(m_scroller);
-    m_previews->addWidget(m_text);
-    m_form->setFixedWidth(fontMetrics().averageCharWidth() * 31);
+    m_form->setFixedWidth(
+        std::max(fontMetrics().averageCharWidth() * 42, m_form->minimumSizeHint().width()));
     QPushButton* close = makeButton("Close", "closeExport");
+    QPushButton* load = makeButton("Open settings…", "openFigure");
+    QPushButton* keep = makeButton("Save settings…", "saveFigure");
+    load->setToolTip(tip("Applies the saved settings of a figure to these runs."));
+    keep->setToolTip(tip("Saves the settings, for other runs or for \"latlab export --figure\"."));
     m_copy->setToolTip(tip("Puts the picture or the text on the clipboard."));
     m_save->setDefault(true);
+    makeRow(m_settingsButtons, 0, 8, {load, keep});
 
-    auto* buttons = makeRow(nullptr, 0, 8, {{m_status, 1}, close, m_copy, m_save});
     auto* grid = makeLayout<QGridLayout>(this, 16, 12);
-    grid->addWidget(m_form, 0, 0, 2, 1);
-    grid->addWidget(m_failure, 0, 1);
-    grid->addWidget(m_previews, 1, 1);
-    grid->addLayout(buttons, 2, 0, 1, 2);
-    grid->setRowStretch(1, 1);
+    grid->addWidget(m_form, 0, 0);
+    grid->addLayout(makeColumn(nullptr, 0, 6, {m_failure, {m_preview, 1}}), 0, 1);
+    grid->addLayout(
+        makeRow(nullptr, 0, 8, {m_settingsButtons, {m_status, 1}, close, m_copy, m_save}), 1, 0, 1,
+        2);
 
     m_previewTimer.setSingleShot(true);
-    m_previewTimer.setInterval(60);
     connect(&m_previewTimer, &QTimer::timeout, this, &ExportDialog::preview);
     connect(close, &QPushButton::clicked, this, &QDialog::reject);
+    connect(load, &QPushButton::clicked, this, &ExportDialog::openSettings);
+    connect(keep, &QPushButton::clicked, this,
+            [this] { chooseFile(exportFormatFor("figure", "")); });
     connect(m_copy, &QPushButton::clicked, this, &ExportDialog::copy);
-    connect(m_save, &QPushButton::clicked, this, &ExportDialog::chooseFile);
+    connect(m_save, &QPushButton::clicked, this, [this] { chooseFile(m_form->format()); });
     if (m_runs->size() > maxCompared) {
-        m_form->setFormat(ExportFormat::Archive);
+        m_runs->size() > maxPlotted ? m_form->setFormat(ExportFormat::Archive)
+                                    : m_form->fill({{"plot", {"box"}}});
     }
-    resize(QSize(1180, 640).boundedTo(screen()->availableSize() - QSize(40, 60)));
+    resize(QSize(1240, 700).boundedTo(screen()->availableSize() - QSize(40, 60)));
     open();
-}
-
-void ExportDialog::resizeEvent(QResizeEvent* event) {
-    QDialog::resizeEvent(event);
-    m_previewTimer.start();
 }
 
 OnFailure ExportDialog::showFailure() {
@@ -63,106 +65,81 @@ OnFailure ExportDialog::showFailure() {
     };
 }
 
-void ExportDialog::showPicture(QImage image) {
-    image.setDevicePixelRatio(devicePixelRatioF());
-    m_picture->setPixmap(QPixmap::fromImage(std::move(image)));
-    m_previews->setCurrentWidget(m_scroller);
-}
-
-void ExportDialog::showText(const std::string& text) {
-    constexpr std::size_t limit = 60'000;
-    const bool table = m_form->format().format == ExportFormat::Csv;
-    m_text->setLineWrapMode(table ? QPlainTextEdit::NoWrap : QPlainTextEdit::WidgetWidth);
-    m_text->setPlainText(qs(text.substr(0, limit)) + (text.size() > limit ? "\n…" : ""));
-    m_previews->setCurrentWidget(m_text);
-}
-
 void ExportDialog::preview() {
     const ExportFormat format = m_form->format().format;
-    const int number = ++m_previewNumber;
-    const QSize room = (m_previews->size() - QSize(24, 24)) * devicePixelRatioF();
-    m_failure->hide();
-    m_status->clear();
-    m_copy->setVisible(!isReport(format) && format != ExportFormat::Archive);
+    const TypedFigure typed = m_form->typed();
+    ++m_previewNumber;
+    // A message about a file stays until the settings change. Showing it resizes the preview.
+    const std::pair now(&m_form->format(), typed);
+    if (std::exchange(m_previewed, now) != now) {
+        m_status->clear();
+        m_failure->hide();
+    }
+    m_copy->setVisible(!isReport(format) && !needsDatabase(format));
+    m_settingsButtons->setVisible(isOfFigure(format));
     try {
-        if (isReport(format)) {
-            requireComparableCount(m_runs->size());
-            ReportPages pages = reportPages(*m_runs, m_form->options());
-            showPicture(pages.preview(room.width()));
-            if (pages.pageCount() > ReportPages::maxPreviewed) {
-                m_status->setText(QString("The preview shows %1 of %2 pages.")
-                                      .arg(ReportPages::maxPreviewed)
-                                      .arg(pages.pageCount()));
-            }
-        } else if (isPicture(format)) {
-            requireComparableCount(m_runs->size());
-            showPicture(
-                sheetImage(*m_runs, m_form->options(),
-                           {m_form->pictureSize().pixels.scaled(room, Qt::KeepAspectRatio)}));
-        } else if (format == ExportFormat::Archive) {
-            std::string text = "Each complete run, for a colleague to import: its histograms, "
-                               "timeline, settings, loads,\n"
-                               "checklist and notes. That includes the target's name, its kernel's "
-                               "command line, the\n"
-                               "names of its threads and the output of a command load.\n";
-            for (const Run& run : *m_runs) {
-                text += '\n' + runTitle(run);
-            }
-            showText(text);
-        } else {
-            showText({});
-            const auto show = [this, number](const std::string& text) {
-                if (number == m_previewNumber) {
-                    showText(text);
-                }
-            };
-            inBackground(this, prepareExport(m_runs, m_form->format(), {}, {}), show,
-                         showFailure());
+        Figure figure = parseFigure(typed);
+        figure.view = m_view;
+        const auto content = isOfFigure(format) || isReport(format)
+                                 ? std::make_shared<FigureContent>(*m_runs, figure)
+                                 : nullptr;
+        if (content) {
+            m_form->curves().follow(*content);
         }
+        isReport(format)    ? m_preview->showPages(reportPages(*m_runs, figure))
+        : isPicture(format) ? m_preview->showFigure(content)
+                            : previewText();
     } catch (const Failure& failure) {
-        m_picture->clear();
+        m_preview->setOutdated();
         showFailure()(failure);
     }
 }
 
-void ExportDialog::produce(const std::function<void(const std::string&)>& use,
-                           const std::function<void(const std::string&)>& done) {
-    const auto failed = [this](const Failure& failure) {
-        --m_working;
-        m_closing = false;
-        showFailure()(failure);
-    };
-    const auto finish = [this, use, done, failed](const std::function<std::string()>& make) {
-        const auto work = [make, use] {
-            std::string bytes = make();
-            use(bytes);
-            return bytes;
-        };
-        const auto succeeded = [this, done](const std::string& bytes) {
-            done(bytes);
-            if (--m_working == 0 && m_closing) {
-                reject();
+void ExportDialog::previewText() {
+    const ExportFormat format = m_form->format().format;
+    m_preview->showText({}, false);
+    if (format == ExportFormat::Archive) {
+        std::string text =
+            "Each complete run, for a colleague to import: its histograms, timeline, raw samples, "
+            "settings, loads, checklist and notes. That includes the target's name, its kernel's "
+            "command line, the names of its threads and the output of a command load.\n";
+        for (const Run& run : *m_runs) {
+            text += '\n' + runTitle(run);
+        }
+        m_preview->showText(text, false);
+    } else if (format == ExportFormat::Samples) {
+        requireRawSamples(*m_runs);
+        m_preview->showText("A row for each raw sample, with the columns time_ns, series, cpu and "
+                            "latency_ns.\n\nRaw samples: " +
+                                keptSamplesText(m_runs->front()) + '.',
+                            false);
+    } else {
+        const auto show = [this, format, number = m_previewNumber](const std::string& text) {
+            if (number == m_previewNumber) {
+                m_preview->showText(text, format != ExportFormat::Caption &&
+                                              format != ExportFormat::Json &&
+                                              format != ExportFormat::OtherData);
             }
         };
-        inBackground(this, work, succeeded, failed);
-    };
-    const auto load = [runs = m_runs](RunReader store) {
-        auto whole = std::make_shared<std::vector<WholeRun>>();
-        for (const Run& run : *runs) {
-            whole->push_back(store.loadWhole(run.id));
-        }
-        return whole;
-    };
-    if (const ExportFormat format = m_form->format().format; format != ExportFormat::Archive) {
-        finish(prepareExport(m_runs, m_form->format(), m_form->options(), m_form->pictureSize()));
-    } else {
-        m_database.ask(
-            this, load,
-            [finish](const auto& whole) { finish([whole] { return archiveOf(*whole); }); }, failed);
+        inBackground(this, prepareExport(m_runs, m_form->format(), m_form->typed(), m_view), show,
+                     showFailure());
     }
+}
+
+void ExportDialog::beginWork() {
     ++m_working;
     m_failure->hide();
     m_status->setText("Working…");
+}
+
+void ExportDialog::endWork(const std::optional<Failure>& failure) {
+    if (failure) {
+        m_closing = false;
+        showFailure()(*failure);
+    }
+    if (--m_working == 0 && m_closing) {
+        reject();
+    }
 }
 
 void ExportDialog::reject() {
@@ -172,62 +149,121 @@ void ExportDialog::reject() {
     }
 }
 
-void ExportDialog::chooseFile() {
-    const ExportFormatInfo& format = m_form->format();
+void ExportDialog::chooseFile(const ExportFormatInfo& format) {
     const QString stem = m_runs->size() > 1 ? "runs" : QString("run-%1").arg(m_runs->front().id);
+    const bool sharesExtension =
+        &exportFormatFor("", std::string("a.") + format.extension) != &format;
     auto* dialog = new QFileDialog(
-        this, "Export", stem + (isReport(format.format) ? "-report." : ".") + format.extension,
+        this, "Export",
+        stem +
+            (isReport(format.format) ? "-report"
+             : sharesExtension       ? QString('-') + format.name
+                                     : "") +
+            '.' + format.extension,
         QString("%1 (*.%2)").arg(QString(format.title).section(" (", 0, 0), format.extension));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setDefaultSuffix(format.extension);
-    connect(dialog, &QFileDialog::fileSelected, this, &ExportDialog::saveTo);
+    connect(dialog, &QFileDialog::fileSelected, this, [this, &format](const QString& path) {
+        // The format follows an extension that the user typed.
+        const QString suffix = QFileInfo(path).suffix().toLower();
+        const auto* typed = std::ranges::find(
+            exportFormats, suffix, [](const auto& info) { return QString(info.extension); });
+        const bool isOther = &format == &m_form->format() && suffix != format.extension &&
+                             typed != exportFormats.end();
+        if (isOther) {
+            m_form->setFormat(typed->format);
+        }
+        saveTo(path, isOther ? *typed : format);
+    });
     dialog->open();
 }
 
-void ExportDialog::saveTo(const QString& path) {
-    // The format follows an extension that the user typed.
-    const QString suffix = QFileInfo(path).suffix().toLower();
-    const auto* typed = std::ranges::find(exportFormats, suffix,
-                                          [](const auto& info) { return QString(info.extension); });
-    if (suffix != m_form->format().extension && typed != exportFormats.end()) {
-        m_form->setFormat(typed->format);
-    }
+void ExportDialog::saveTo(const QString& path, const ExportFormatInfo& format) {
     if (m_previewTimer.isActive()) { // a later preview would erase the message about the result
         m_previewTimer.stop();
         preview();
     }
+    const auto saved = [this, path](bool /*whole*/) {
+        m_status->setText("Saved " + fontMetrics().elidedText(path, Qt::ElideMiddle, width() / 3));
+        endWork({});
+    };
+    const auto failed = [this](const Failure& failure) { endWork(failure); };
+    beginWork();
     try {
-        produce([path](const std::string& bytes) { saveFile(path.toStdString(), bytes); },
-                [this, path](const std::string&) {
-                    m_status->setText("Saved " +
-                                      fontMetrics().elidedText(path, Qt::ElideMiddle, width() / 2));
-                });
+        if (needsDatabase(format.format)) {
+            m_database.ask(
+                this,
+                [runs = m_runs, path, &format](Database& database) {
+                    saveInParts(path.toStdString(), [&](const ByteSink& sink) {
+                        writeStored(database, *runs, format.format, sink);
+                    });
+                    return true;
+                },
+                saved, failed);
+        } else {
+            inBackground(
+                this,
+                [path, make = prepareExport(m_runs, format, m_form->typed(), m_view)] {
+                    saveFile(path.toStdString(), make());
+                    return true;
+                },
+                saved, failed);
+        }
     } catch (const Failure& failure) {
-        showFailure()(failure);
+        failed(failure);
     }
+}
+
+void ExportDialog::openSettings() {
+    auto* dialog = new QFileDialog(this, "Open settings", {}, "Settings of a figure (*.latfig)");
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& path) {
+        try {
+            const TypedFigure typed = readFigureFile(path.toStdString()).typed;
+            const FigureContent check(
+                *m_runs, parseFigure(typed)); // the present settings stay if these do not fit
+            m_form->fill(typed);
+        } catch (const Failure& failure) {
+            showFailure()(failure);
+        }
+    });
+    dialog->open();
 }
 
 void ExportDialog::copy() {
     const ExportFormat format = m_form->format().format;
+    const auto failed = [this](const Failure& failure) { endWork(failure); };
+    beginWork();
     try {
-        const QImage image = isPicture(format)
-                                 ? sheetImage(*m_runs, m_form->options(), m_form->pictureSize())
-                                 : QImage();
-        produce([](const std::string&) {},
-                [this, image, format](const std::string& bytes) {
-                    auto* data = new QMimeData;
-                    image.isNull() ? data->setText(qs(bytes)) : data->setImageData(image);
-                    if (format == ExportFormat::Svg || format == ExportFormat::Pdf) {
-                        data->setData(format == ExportFormat::Svg ? "image/svg+xml"
-                                                                  : "application/pdf",
-                                      QByteArray::fromStdString(bytes));
-                    }
-                    QGuiApplication::clipboard()->setMimeData(data);
-                    m_status->setText("Copied to the clipboard");
-                });
+        const auto image = isPicture(format) ? prepareExport(m_runs, exportFormatFor("png", ""),
+                                                             m_form->typed(), m_view)
+                                             : nullptr;
+        const auto make =
+            [image, own = format == ExportFormat::Png
+                              ? image
+                              : prepareExport(m_runs, m_form->format(), m_form->typed(), m_view)] {
+                return std::pair(image ? QImage::fromData(QByteArray::fromStdString(image()))
+                                       : QImage(),
+                                 QByteArray::fromStdString(own()));
+            };
+        inBackground(
+            this, make,
+            [this, format](const std::pair<QImage, QByteArray>& made) {
+                auto* data = new QMimeData;
+                made.first.isNull() ? data->setText(made.second) : data->setImageData(made.first);
+                if (format == ExportFormat::Svg || format == ExportFormat::Pdf) {
+                    data->setData(format == ExportFormat::Svg ? "image/svg+xml" : "application/pdf",
+                                  made.second);
+                }
+                QGuiApplication::clipboard()->setMimeData(data);
+                m_status->setText("Copied to the clipboard");
+                endWork({});
+            },
+            failed);
     } catch (const Failure& failure) {
-        showFailure()(failure);
+        failed(failure);
     }
 }
 

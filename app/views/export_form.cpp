@@ -1,9 +1,39 @@
 #include "app/views/export_form.h"
 
 #include "agent/common/util/text.h"
-#include "app/widgets/widgets.h"
+#include "app/views/curve_list.h"
+#include "app/widgets/parts.h"
 
 namespace latlab::app {
+namespace {
+
+const QMap<QString, QString> placeholders{{"width", "automatic, or 89mm"},
+                                          {"x-range", "automatic, or 5us..2ms"},
+                                          {"y-range", "automatic, or 1..1e6"},
+                                          {"deadline", "the run's, or none"},
+                                          {"author", ""},
+                                          {"serial", ""},
+                                          {"logo", "a PNG or JPEG file"}};
+
+QString choiceTitle(const std::string& choice) {
+    static const QMap<std::string, QString> titles{{"auto", "Automatic"},
+                                                   {"cdf", "CDF"},
+                                                   {"osadl", "OSADL's latency plot"},
+                                                   {"spike", "Schedule"},
+                                                   {"ns", "ns"},
+                                                   {"us", "µs"},
+                                                   {"ms", "ms"},
+                                                   {"s", "s"},
+                                                   {"kernel", "By kernel"},
+                                                   {"loads", "By loads"},
+                                                   {"target", "By target"},
+                                                   {"test", "By test"},
+                                                   {"tags", "By tags"},
+                                                   {"curve", "By curve"}};
+    return titles.value(choice, capitalised(choice).replace('-', ' '));
+}
+
+} // namespace
 
 QComboBox* makeReferenceBox() {
     QComboBox* box = named(makeComboBox(), "reference", "Published results");
@@ -23,85 +53,191 @@ const Reference* chosenReference(const QComboBox* box) {
     return box->currentIndex() > 0 ? &allReferences().at(box->currentIndex() - 1) : nullptr;
 }
 
-ExportForm::ExportForm(std::span<const Run> runs, const SheetOptions& start,
+ExportForm::ExportForm(std::span<const Run> runs, const TypedFigure& start,
                        std::function<void()> changed)
-    : m_start(start), m_compared(runs.size() > 1), m_format(makeComboBox()),
-      m_plot(makeComboBox()) {
+    : m_changed(std::move(changed)), m_isCompared(runs.size() > 1),
+      m_hasSpikes(!m_isCompared && !runs.front().spikes.empty()),
+      m_format(named(makeComboBox(), "export.format", "Format")),
+      m_curves(new CurveList(runs, m_typed, m_changed)) {
     for (const ExportFormatInfo& info : exportFormats) {
         m_format->addItem(info.title);
     }
-    m_plot->addItems({"Histogram", "Tail", "Timeline", "OSADL's latency plot"});
-    if (!m_compared && !runs.front().spikes.empty()) {
-        m_plot->addItem(runs.front().followsProgram() ? "Schedule" : "Spike");
+    m_format->setMaxVisibleItems(m_format->count());
+    std::map<std::string, QVBoxLayout*> tabs;
+    for (const FigureSetting& setting : figureSettings()) {
+        const std::string group = setting.group == std::string("Report") ? "Figure" : setting.group;
+        if (!tabs.contains(group)) {
+            auto* area = new QScrollArea;
+            tabs[group] = makeScrollingColumn(area, {Stretch{}});
+            tabs[group]->setContentsMargins(2, 8, 6, 2);
+            area->setFocusPolicy(Qt::NoFocus);
+            m_tabs->addTab(area, qs(group));
+            if (group == "Curves") {
+                tabs[group]->insertWidget(0, m_curves);
+            }
+        }
+        if (group != "Curves") {
+            QWidget* editor =
+                named(makeEditor(setting), QString("export.") + setting.name, setting.label);
+            editor->setToolTip(
+                tip(std::string(setting.help) +
+                    (setting.kind == FigureSetting::Kind::List ? ". One on each line." : ".")));
+            QLabel* label =
+                makeLabel(setting.kind == FigureSetting::Kind::Flag ? "" : setting.label, "muted");
+            label->setFixedWidth(fontMetrics().horizontalAdvance("Published results") + 4);
+            auto* row = new QWidget;
+            makeRow(row, 0, 4,
+                    {label,
+                     {setting.name == std::string("logo")
+                          ? withBrowseButton(qobject_cast<QLineEdit*>(editor))
+                          : editor,
+                      1}});
+            tabs[group]->insertWidget(tabs[group]->count() - 1, row);
+            m_fields.push_back({&setting, editor, row});
+        }
     }
-    m_plot->setCurrentIndex(start.plot == SheetOptions::Plot::Spike ? m_plot->count() - 1 : 0);
-    m_title->setPlaceholderText(m_compared ? "Automatic" : qs(runs.front().name));
-    m_title->setMaxLength(200);
-    m_size->setPlaceholderText("1920x1080");
-    m_dpi->setPlaceholderText("144");
-    m_linear->setChecked(start.linear);
-    m_normalised->setChecked(start.normalised);
-    m_stacked->setChecked(start.stacked);
-    m_reference->setCurrentIndex(start.reference == nullptr
-                                     ? 0
-                                     : static_cast<int>(start.reference - allReferences().data()) +
-                                           1);
-    auto* layout = makeLayout<QVBoxLayout>(this, 0, 4);
-    const auto follow = [this, changed = std::move(changed)] {
+    m_tabs->setDocumentMode(true);
+    m_tabs->tabBar()->setDrawBase(false);
+    m_tabs->setUsesScrollButtons(false);
+    makeColumn(this, 0, 8, {m_format, {m_tabs, 1}, Stretch{}});
+    connect(m_format, &QComboBox::currentIndexChanged, this, [this] {
         arrange();
-        changed();
-    };
-    for (const auto& [label, name, field] :
-         std::initializer_list<std::tuple<const char*, const char*, QWidget*>>{
-             {"Format", "format", m_format},
-             {"Plot", "plot", m_plot},
-             {"", "linear", m_linear},
-             {"", "normalised", m_normalised},
-             {"", "stacked", m_stacked},
-             {"", "dark", m_dark},
-             {"Reference marks", "reference", m_reference},
-             {"Title", "title", m_title},
-             {"Size in pixels", "size", m_size},
-             {"DPI", "dpi", m_dpi}}) {
-        field->setObjectName(QString("export.") + name);
-        field->setAccessibleName(label); // a check box has its own text
-        if (*label != '\0') {
-            layout->addWidget(m_labels[field] = makeLabel(label, "section"));
+        m_changed();
+    });
+    fill(start);
+}
+
+QWidget* ExportForm::makeEditor(const FigureSetting& setting) {
+    const std::string name = setting.name;
+    if (name == "reference") {
+        QComboBox* box = makeReferenceBox();
+        box->setMinimumContentsLength(8);
+        connect(box, &QComboBox::currentIndexChanged, this, [this, box](int index) {
+            take("reference", {index > 0 ? chosenReference(box)->id : ""});
+        });
+        return box;
+    }
+    if (setting.kind == FigureSetting::Kind::Choice) {
+        QComboBox* box = makeComboBox();
+        for (const std::string& choice : setting.choices) {
+            if (choice != "spike" || m_hasSpikes) {
+                box->addItem(choiceTitle(choice), qs(choice));
+            }
         }
-        layout->addWidget(field);
-        if (auto* box = qobject_cast<QComboBox*>(field)) {
-            connect(box, &QComboBox::currentIndexChanged, this, follow);
-        } else if (auto* line = qobject_cast<QLineEdit*>(field)) {
-            connect(line, &QLineEdit::textChanged, this, follow);
+        connect(box, &QComboBox::currentIndexChanged, this, [this, box, name](int index) {
+            take(name, {index > 0 ? box->currentData().toString().toStdString() : ""});
+        });
+        return box;
+    }
+    if (setting.kind == FigureSetting::Kind::Flag) {
+        auto* box = new QCheckBox(setting.label);
+        connect(box, &QCheckBox::toggled, this,
+                [this, name](bool on) { take(name, {on ? "on" : ""}); });
+        return box;
+    }
+    if (setting.kind == FigureSetting::Kind::List) {
+        auto* lines = new QPlainTextEdit;
+        lines->setPlaceholderText(name == "note" ? "120us=an SMI" : "One on each line");
+        lines->setTabChangesFocus(true);
+        lines->setFixedHeight(4 * fontMetrics().height() + 12);
+        connect(lines, &QPlainTextEdit::textChanged, this, [this, lines, name] {
+            take(name, split(lines->toPlainText().toStdString(), '\n'));
+        });
+        return lines;
+    }
+    auto* line = new QLineEdit;
+    line->setPlaceholderText(placeholders.value(setting.name, "automatic"));
+    connect(line, &QLineEdit::textChanged, this,
+            [this, name](const QString& text) { take(name, {text.toStdString()}); });
+    return line;
+}
+
+QWidget* ExportForm::withBrowseButton(QLineEdit* line) {
+    QPushButton* browse = named(makeButton("…", ""), "export.browseLogo", "Choose the logo");
+    connect(browse, &QPushButton::clicked, this, [this, line] {
+        auto* dialog = new QFileDialog(this, "Logo", {}, "Pictures (*.png *.jpg *.jpeg)");
+        dialog->setAttribute(Qt::WA_DeleteOnClose);
+        dialog->setFileMode(QFileDialog::ExistingFile);
+        connect(dialog, &QFileDialog::fileSelected, line, &QLineEdit::setText);
+        dialog->open();
+    });
+    auto* both = new QWidget;
+    makeRow(both, 0, 4, {{line, 1}, browse});
+    return both;
+}
+
+void ExportForm::take(const std::string& name, std::vector<std::string> values) {
+    const auto isBlank = [](const std::string& value) { return trimmed(value).empty(); };
+    while (!values.empty() && isBlank(values.back())) {
+        values.pop_back();
+    }
+    if (name == "note") {
+        std::erase_if(values, isBlank);
+    }
+    m_typed[name] = std::move(values);
+    arrange();
+    m_changed();
+}
+
+void ExportForm::fill(const TypedFigure& typed) {
+    for (const auto& [setting, editor, row] : m_fields) {
+        const QString text =
+            qs(typed.contains(setting->name) ? join(typed.at(setting->name), "\n") : "");
+        if (auto* box = qobject_cast<QComboBox*>(editor)) {
+            const auto reference =
+                std::ranges::find(allReferences(), text.toStdString(), &Reference::id);
+            box->setCurrentIndex(reference != allReferences().end()
+                                     ? static_cast<int>(reference - allReferences().begin()) + 1
+                                     : std::max(box->findData(text), 0));
+        } else if (auto* flag = qobject_cast<QCheckBox*>(editor)) {
+            flag->setChecked(!text.isEmpty());
         } else {
-            connect(qobject_cast<QCheckBox*>(field), &QCheckBox::toggled, this, follow);
+            editor->setProperty(setting->kind == FigureSetting::Kind::List ? "plainText" : "text",
+                                text);
         }
     }
-    layout->addStretch();
+    m_typed = typed;
     arrange();
+    m_changed();
+}
+
+bool ExportForm::applies(const std::string& name) const {
+    const auto isOneOf = [](const std::string& word, std::initializer_list<const char*> words) {
+        return std::ranges::count(words, word) > 0;
+    };
+    const ExportFormat chosen = format().format;
+    const bool isOfCurves = isOneOf(name, {"series", "label", "colour", "order"});
+    if (name == "stacked" && !m_isCompared) {
+        return false;
+    }
+    if (isReport(chosen)) {
+        return isOfCurves || isOneOf(name, {"title", "author", "serial", "logo", "linear",
+                                            "normalised", "unit", "reference", "stacked"});
+    }
+    const std::string plot = m_typed.contains("plot") ? join(m_typed.at("plot"), "") : "";
+    if (!isOfFigure(chosen) || isOneOf(name, {"author", "serial", "logo"})) {
+        return false;
+    }
+    return plot == "spike"
+               ? isOneOf(name, {"style", "plot", "width", "height", "dpi", "title", "dark"})
+           : isOneOf(name, {"normalised", "stacked"}) ? isOneOf(plot, {"", "histogram"})
+           : name == "y-range"                        ? !isOneOf(plot, {"box", "violin"})
+           : name == "x-range"                        ? plot != "osadl"
+                               : plot != "timeline" || !isOneOf(name, {"linear", "reference"});
 }
 
 void ExportForm::arrange() {
-    const bool picture = isPicture(format().format);
-    const bool drawn = picture || isReport(format().format);
-    const SheetOptions::Plot plot = options().plot;
-    const bool histogram = drawn && (!picture || plot == SheetOptions::Plot::Histogram);
-    for (const auto& [field, shown] : std::initializer_list<std::pair<QWidget*, bool>>{
-             {m_plot, picture},
-             {m_linear, histogram},
-             {m_normalised, histogram},
-             {m_stacked, histogram && m_compared},
-             {m_dark, picture},
-             {m_reference, drawn && (!picture || (plot != SheetOptions::Plot::Timeline &&
-                                                  plot != SheetOptions::Plot::Spike))},
-             {m_title, picture},
-             {m_size, picture},
-             {m_dpi, picture}}) {
-        field->setVisible(shown);
-        if (m_labels.contains(field)) {
-            m_labels[field]->setVisible(shown);
-        }
+    std::set<QString> used;
+    for (const auto& [setting, editor, row] : m_fields) {
+        row->setVisible(applies(setting->name));
+        used.insert(applies(setting->name) ? setting->group : "");
     }
+    used.insert(applies("label") ? "Curves" : "");
+    for (int tab = 1; tab < m_tabs->count(); ++tab) {
+        m_tabs->setTabVisible(tab, used.contains(m_tabs->tabText(tab)));
+    }
+    m_tabs->setTabText(0, isReport(format().format) ? "Report" : "Figure");
+    m_tabs->setVisible(applies("title"));
 }
 
 const ExportFormatInfo& ExportForm::format() const {
@@ -114,25 +250,11 @@ void ExportForm::setFormat(ExportFormat format) {
                          exportFormats.begin()));
 }
 
-SheetOptions ExportForm::options() const {
-    SheetOptions options = m_start;
-    options.plot = isPicture(format().format)
-                       ? static_cast<SheetOptions::Plot>(m_plot->currentIndex())
-                       : SheetOptions::Plot::Histogram;
-    options.linear = m_linear->isChecked();
-    options.normalised = m_normalised->isChecked() && options.plot == SheetOptions::Plot::Histogram;
-    options.stacked = m_stacked->isChecked();
-    options.dark = m_dark->isChecked();
-    options.title = printable(m_title->text().trimmed().toStdString());
-    options.reference = chosenReference(m_reference);
-    options.zoom = options.linear == m_start.linear ? m_start.zoom : std::nullopt;
-    return options;
-}
-
-PictureSize ExportForm::pictureSize() const {
-    return isPicture(format().format)
-               ? PictureSize::parse(m_size->text().toStdString(), m_dpi->text().toStdString())
-               : PictureSize();
+TypedFigure ExportForm::typed() const {
+    TypedFigure typed = m_typed;
+    std::erase_if(
+        typed, [this](const auto& entry) { return entry.second.empty() || !applies(entry.first); });
+    return typed;
 }
 
 } // namespace latlab::app

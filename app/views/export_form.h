@@ -1,9 +1,11 @@
-// The choices of an export. Only those that apply to the chosen format are shown.
+// The choices of an export: its format, and the settings of its figure or its report.
 #pragma once
 
 #include "app/figures/exporting.h"
 
 namespace latlab::app {
+
+class CurveList;
 
 /// A box with an entry for no reference, followed by each of allReferences().
 QComboBox* makeReferenceBox();
@@ -11,30 +13,37 @@ const Reference* chosenReference(const QComboBox* box);
 
 class ExportForm : public QWidget {
 public:
-    ExportForm(std::span<const Run> runs, const SheetOptions& start, std::function<void()> changed);
+    /// The runs must outlive it.
+    ExportForm(std::span<const Run> runs, const TypedFigure& start, std::function<void()> changed);
 
     [[nodiscard]] const ExportFormatInfo& format() const;
     void setFormat(ExportFormat format);
-    [[nodiscard]] SheetOptions options() const;
-    /// Throws for what was typed wrongly.
-    [[nodiscard]] PictureSize pictureSize() const;
+    /// As typed, without the settings that the format does not use.
+    [[nodiscard]] TypedFigure typed() const;
+    void fill(const TypedFigure& typed);
+    [[nodiscard]] CurveList& curves() const { return *m_curves; }
 
 private:
+    struct Field {
+        const FigureSetting* setting;
+        QWidget* editor;
+        QWidget* row;
+    };
+
+    QWidget* makeEditor(const FigureSetting& setting);
+    QWidget* withBrowseButton(QLineEdit* line);
+    void take(const std::string& name, std::vector<std::string> values);
+    [[nodiscard]] bool applies(const std::string& name) const;
     void arrange();
 
-    SheetOptions m_start;
-    bool m_compared;
-    std::map<QWidget*, QLabel*> m_labels;
+    std::function<void()> m_changed;
+    TypedFigure m_typed;
+    bool m_isCompared;
+    bool m_hasSpikes;
     QComboBox* m_format;
-    QComboBox* m_plot;
-    QComboBox* m_reference = makeReferenceBox();
-    QLineEdit* m_title = new QLineEdit;
-    QLineEdit* m_size = new QLineEdit;
-    QLineEdit* m_dpi = new QLineEdit;
-    QCheckBox* m_linear = new QCheckBox("Linear latency axis");
-    QCheckBox* m_normalised = new QCheckBox("Fractions, not counts");
-    QCheckBox* m_stacked = new QCheckBox("Stacked");
-    QCheckBox* m_dark = new QCheckBox("Dark");
+    QTabWidget* m_tabs = new QTabWidget;
+    CurveList* m_curves;
+    std::vector<Field> m_fields;
 };
 
 } // namespace latlab::app

@@ -7,6 +7,7 @@
 #include "app/plots/tail_plot.h"
 #include "app/plots/timeline_plot.h"
 #include "app/views/export_dialog.h"
+#include "app/views/sample_loader.h"
 #include "app/views/spike_view.h"
 #include "app/views/statistics_table.h"
 #include "app/views/threads_view.h"
@@ -43,6 +44,7 @@ RunView::RunView(DatabaseThread& database)
     makeColumn(this, 0, 4,
                {buildHeader(), m_failure, m_rangeFailure, m_reasons, m_warnings, {m_splitter, 1}});
 
+    m_samples = new SampleLoader(m_timeline, database, m_rangeFailure->onFailure());
     m_redrawTimer.setSingleShot(true);
     connect(&m_redrawTimer, &QTimer::timeout, this, &RunView::redraw);
     connect(m_statistics, &StatisticsTable::hiddenChanged, this, &RunView::redraw);
@@ -390,6 +392,7 @@ void RunView::drawPlots(bool another) {
             hidden.insert(i);
         }
     }
+    m_samples->follow(m_run);
     m_timeline->showRun(m_run, hidden);
 }
 
@@ -433,16 +436,20 @@ void RunView::showRange(std::optional<TimeSpan> span) {
 
 ExportDialog* RunView::openExport() {
     const auto zoom = m_spikes->isVisible() ? m_spikes->schedule().zoom() : std::nullopt;
-    return new ExportDialog(
-        this, m_database, {*m_run},
-        {.plot = m_spikes->isVisible() && !m_run->spikes.empty() ? SheetOptions::Plot::Spike
-                                                                 : SheetOptions::Plot::Histogram,
-         .linear = m_linear->isChecked(),
-         .hidden = m_statistics->hiddenSeries(),
-         .zoom = m_histogram->zoom(),
-         .range = m_range,
-         .spike = m_spikes->isVisible() ? std::optional(m_spikes->position()) : std::nullopt,
-         .spikeRange = zoom ? std::optional(std::pair(zoom->from, zoom->to)) : std::nullopt});
+    const bool showsSpike = m_spikes->isVisible() && !m_run->spikes.empty();
+    TypedFigure typed = figureOfView(m_linear->isChecked(), m_histogram->zoom());
+    typed["plot"].assign(showsSpike ? 1 : 0, "spike");
+    const std::set<std::size_t> hidden = m_statistics->hiddenSeries();
+    for (std::size_t i = 0; hidden != hiddenAtFirst(*m_run) && i <= m_run->series.size(); ++i) {
+        if (!hidden.contains(i)) {
+            typed["series"].push_back(i < m_run->series.size() ? m_run->series[i].info.name
+                                                               : "All");
+        }
+    }
+    return new ExportDialog(this, m_database, {*m_run}, typed,
+                            {m_range,
+                             showsSpike ? std::optional(m_spikes->position()) : std::nullopt,
+                             zoom ? std::optional(std::pair(zoom->from, zoom->to)) : std::nullopt});
 }
 
 } // namespace latlab::app

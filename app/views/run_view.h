@@ -16,6 +16,7 @@ namespace latlab::app {
 
 class ExportDialog;
 class FactList;
+class SampleLoader;
 class StatisticsTable;
 class HistogramPlot;
 class SpanPicker;
@@ -96,6 +97,7 @@ private:
     TailPlot* m_tail;
     TimelinePlot* m_timeline;
     SpanPicker* m_picker;
+    SampleLoader* m_samples = nullptr;
     SpikeView* m_spikes;
     SpikeMarks* m_timelineMarks = nullptr;
     SpikeMarks* m_tailMarks = nullptr;

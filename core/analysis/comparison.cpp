@@ -5,7 +5,9 @@
 #include "core/analysis/statistics.h"
 #include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
+#include "core/util/lists.h"
 
+#include <QString>
 #include <algorithm>
 #include <functional>
 #include <set>
@@ -44,7 +46,7 @@ template <typename Test> std::string lettersWhere(std::span<const Run> runs, Tes
     std::vector<std::string> letters;
     for (std::size_t i = 0; i < runs.size(); ++i) {
         if (std::invoke(passes, runs[i])) {
-            letters.push_back(letterOf(i));
+            letters.push_back(labelOf(runs, i));
         }
     }
     return fullList(letters);
@@ -81,14 +83,18 @@ std::optional<Warning> unequalLengths(std::span<const Run> runs) {
         if (ends && static_cast<double>(size(runs[ends->second])) >
                         unequalRatio * static_cast<double>(size(runs[ends->first]))) {
             return Warning{"different-lengths",
-                           letterOf(ends->second) + (byTime ? " lasted " : " has ") +
-                               text(ends->second) + " and " + letterOf(ends->first) + " only " +
-                               text(ends->first) +
+                           labelOf(runs, ends->second) + (byTime ? " lasted " : " has ") +
+                               text(ends->second) + " and " + labelOf(runs, ends->first) +
+                               " only " + text(ends->first) +
                                ". A longer run finds a higher maximum, so compare the percentiles "
                                "and the tails."};
         }
     }
     return std::nullopt;
+}
+
+bool hasChosenSeries(std::span<const Run> runs) {
+    return std::ranges::any_of(runs, [](const Run& run) { return !run.compared.series.empty(); });
 }
 
 bool ofOneTest(std::span<const Run> runs) {
@@ -120,7 +126,7 @@ std::string maximaSentence(std::span<const Run> runs) {
             beside += " That leaves out the " +
                       quantityName(judgement.quantity, runs[i].plan.test) + " of " +
                       maximumText(judgement.maxNs, runs[i].mayLackWorstSample()) + " in " +
-                      letterOf(i) + '.';
+                      labelOf(runs, i) + '.';
         }
     }
     if (!beside.empty() || runs[low].mayLackWorstSample() || text(low) == text(high) ||
@@ -128,15 +134,15 @@ std::string maximaSentence(std::span<const Run> runs) {
         std::vector<std::string> each;
         for (std::size_t i = 0; i < runs.size(); ++i) {
             if (maxOf(runs[i]) && (runs.size() <= 4 || i == low || i == high)) {
-                each.push_back(text(i) + " in " + letterOf(i));
+                each.push_back(text(i) + " in " + labelOf(runs, i));
             }
         }
         return (runs.size() <= 4 ? "The maximum is " : "The maxima lie between ") + fullList(each) +
                '.' + beside;
     }
-    return letterOf(low) + (runs.size() > 2 ? " has the lowest" : " has the lower") +
+    return labelOf(runs, low) + (runs.size() > 2 ? " has the lowest" : " has the lower") +
            " maximum: " + text(low) + ", against " + (runs.size() > 2 ? "up to " : "") +
-           text(high) + " in " + letterOf(high) + '.';
+           text(high) + " in " + labelOf(runs, high) + '.';
 }
 
 std::string criticalThreadSentence(std::span<const Run> runs, const std::string& name) {
@@ -144,10 +150,29 @@ std::string criticalThreadSentence(std::span<const Run> runs, const std::string&
     for (std::size_t i = 0; i < runs.size(); ++i) {
         each.push_back(
             maximumText(statisticsOf(comparedTally(runs, i)).maxNs, runs[i].mayLackWorstSample()) +
-            " in " + letterOf(i));
+            " in " + labelOf(runs, i));
     }
     return "The maximum response time of " + name + ", the thread closest to its deadline, is " +
            fullList(each) + '.';
+}
+
+/// The verdicts stay those of the whole runs, so a worse series must not go unmentioned.
+std::string chosenSeriesSentence(std::span<const Run> runs) {
+    std::vector<std::string> each;
+    std::vector<std::string> worse;
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        const Run& run = runs[i];
+        const auto ownNs = statisticsOf(comparedTally(runs, i)).maxNs;
+        each.push_back(maximumText(ownNs, run.mayLackWorstSample()) + " for " +
+                       (run.compared.series.empty() ? "all series" : run.compared.series) + " in " +
+                       labelOf(runs, i));
+        if (const auto wholeNs = statisticsOf(run.outline()).maxNs; wholeNs > ownNs) {
+            worse.push_back(maximumText(wholeNs, run.mayLackWorstSample()) + " in " +
+                            labelOf(runs, i));
+        }
+    }
+    return "The maximum is " + listText(each) + '.' +
+           (worse.empty() ? "" : " Other series reach " + listText(worse) + '.');
 }
 
 /// Empty unless all runs that have a deadline have the same one.
@@ -197,14 +222,74 @@ void requireComparableCount(std::size_t count) {
 }
 
 std::string letterOf(std::size_t position) {
-    return {static_cast<char>('A' + position % 26)};
+    return (position < 26 ? "" : letterOf(position / 26 - 1)) +
+           static_cast<char>('A' + position % 26);
+}
+
+std::string labelOf(std::span<const Run> runs, std::size_t position) {
+    const std::string& label = runs[position].compared.label;
+    return label.empty() ? letterOf(position) : label;
+}
+
+std::size_t seriesNamed(const Run& run, const std::string& typed) {
+    const auto plain = [](const std::string& name) {
+        return QString::fromStdString(name).toLower().remove(' ');
+    };
+    const std::vector<std::string> names =
+        transformed(run.series, [](const Series& one) { return one.info.name; });
+    const auto exact = std::ranges::find(names, typed);
+    const auto found =
+        exact != names.end() ? exact : std::ranges::find_if(names, [&](const std::string& name) {
+            return plain(name) == plain(typed) || plain(name) == "cpu" + plain(typed);
+        });
+    if (found == names.end() && plain(typed) != "all") {
+        throw usageFailure("no-such-series",
+                           "Run " + std::to_string(run.id) + " has no series " + inQuotes(typed) +
+                               '.',
+                           "It has All, " + listText(names, 12) + '.');
+    }
+    return static_cast<std::size_t>(found - names.begin());
+}
+
+std::vector<std::string> sharedSeriesNames(std::span<const Run> runs) {
+    std::map<std::string, std::size_t> counts;
+    for (const Run& run : runs) {
+        for (const Series& series : run.series) {
+            ++counts[series.info.name];
+        }
+    }
+    std::vector<std::string> names{"All"};
+    for (const Series& series : runs.front().series) {
+        names.insert(names.end(), counts[series.info.name] >= runs.size() ? 1 : 0,
+                     series.info.name);
+    }
+    return names;
+}
+
+void prepareComparison(std::span<Run> runs, const std::vector<std::string>& labels,
+                       const std::vector<std::string>& series) {
+    if (labels.size() > runs.size() || (series.size() > 1 && series.size() != runs.size())) {
+        throw usageFailure(
+            "usage",
+            "The labels or the series do not match the " + counted(runs.size(), "run") + '.',
+            "Give at most one label for each run, and one series for all or one for each.");
+    }
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        Run& run = runs[i];
+        const std::size_t position = series.empty()
+                                         ? run.series.size()
+                                         : seriesNamed(run, series[series.size() > 1 ? i : 0]);
+        run.compared = {i < labels.size() && labels[i] != "auto" ? printable(trimmed(labels[i]), 80)
+                                                                 : "",
+                        position < run.series.size() ? run.series[position].info.name : ""};
+    }
 }
 
 std::vector<Warning> comparisonWarnings(std::span<const Run> runs) {
     std::vector<Warning> warnings;
     std::vector<std::string> tests;
     for (std::size_t i = 0; i < runs.size(); ++i) {
-        tests.push_back(letterOf(i) + ": " + runs[i].plan.test);
+        tests.push_back(labelOf(runs, i) + ": " + runs[i].plan.test);
     }
     if (!ofOneTest(runs)) {
         warnings.push_back(
@@ -259,8 +344,9 @@ std::string comparisonSentence(std::span<const Run> runs) {
     const bool allKnown = std::ranges::none_of(runs, &Run::isImported);
     const std::string thread = comparedThread(runs);
     const std::string outcome =
-        deadlineSentence(runs) +
-        (thread.empty() ? maximaSentence(runs) : criticalThreadSentence(runs, thread));
+        deadlineSentence(runs) + (hasChosenSeries(runs) ? chosenSeriesSentence(runs)
+                                  : thread.empty()      ? maximaSentence(runs)
+                                                        : criticalThreadSentence(runs, thread));
     if (topics.empty()) {
         return outcome + (allKnown ? " The runs did not differ in anything that was recorded."
                                    : " Too little was recorded to tell what differed.");
@@ -270,7 +356,7 @@ std::string comparisonSentence(std::span<const Run> runs) {
 }
 
 std::string comparedThread(std::span<const Run> runs) {
-    if (!std::ranges::all_of(runs, &Run::followsProgram)) {
+    if (!std::ranges::all_of(runs, &Run::followsProgram) || hasChosenSeries(runs)) {
         return {};
     }
     std::string name;
@@ -292,16 +378,52 @@ std::string comparedThread(std::span<const Run> runs) {
 }
 
 Series comparedSeries(std::span<const Run> runs, std::size_t position) {
-    const std::string thread = comparedThread(runs);
     const Run& run = runs[position];
-    return thread.empty() ? run.totalSeries()
-                          : *std::ranges::find(run.series, thread,
-                                               [](const Series& one) { return one.info.name; });
+    const std::string name =
+        run.compared.series.empty() ? comparedThread(runs) : run.compared.series;
+    return name.empty() ? run.totalSeries() : run.series.at(seriesNamed(run, name));
 }
 
 Tally comparedTally(std::span<const Run> runs, std::size_t position) {
-    return runs[position].followsProgram() ? comparedSeries(runs, position).tally
-                                           : runs[position].total();
+    const Run& run = runs[position];
+    return run.followsProgram() || !run.compared.series.empty()
+               ? comparedSeries(runs, position).tally
+               : run.total();
+}
+
+std::optional<Exceeding> comparedMisses(std::span<const Run> runs, std::size_t position) {
+    const Run& run = runs[position];
+    const std::string name =
+        run.compared.series.empty() ? comparedThread(runs) : run.compared.series;
+    return missesOfSeries(run, name.empty() ? run.series.size() : seriesNamed(run, name));
+}
+
+std::optional<Exceeding> missesOfSeries(const Run& run, std::size_t position) {
+    if (!run.hasDeadline()) {
+        return std::nullopt;
+    }
+    Exceeding misses;
+    if (position == run.series.size()) {
+        misses = {countLate(run), run.totalOf(judgementOf(run).quantity).moments.samples};
+    } else {
+        const RunEvidence evidence = run.evidence();
+        const auto deadline = evidence.deadlineOf(evidence.series.at(position));
+        if (!deadline || !evidence.isJudged(evidence.series[position])) {
+            return std::nullopt;
+        }
+        misses = {missesOf(run, position, *deadline), run.series[position].tally.moments.samples};
+    }
+    // A miss can also lie in a delay that left no sample.
+    misses.above.exact = misses.above.exact && !run.mayLackWorstSample() &&
+                         (misses.above.count > 0 || position < run.series.size() ||
+                          verdictOf(run) != Verdict::Missed);
+    return misses;
+}
+
+Exceeding comparedAbove(std::span<const Run> runs, std::size_t position, Nanoseconds threshold) {
+    const Tally tally = comparedTally(runs, position);
+    const auto [count, exact] = countAbove(tally, threshold.count());
+    return {{count, exact && !runs[position].mayLackWorstSample()}, tally.moments.samples};
 }
 
 Run overlayOf(std::span<const Run> runs) {
@@ -311,7 +433,7 @@ Run overlayOf(std::span<const Run> runs) {
     const char* quantity = std::ranges::all_of(runs, isSigned) ? "period_error" : "latency";
     for (const Run& run : runs) {
         Series series = comparedSeries(runs, overlay.series.size());
-        series.info = {run.uuid, letterOf(overlay.series.size()), quantity, std::nullopt,
+        series.info = {run.uuid, labelOf(runs, overlay.series.size()), quantity, std::nullopt,
                        series.info.effective};
         series.tally.unknown.flags |= run.mayLackWorstSample() ? UnknownFields::Maximum : 0U;
         overlay.series.push_back(std::move(series));

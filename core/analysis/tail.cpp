@@ -19,4 +19,12 @@ std::vector<TailPoint> tailOf(const Tally& tally) {
     return points;
 }
 
+std::optional<std::int64_t> quantileOf(const std::vector<TailPoint>& tail, double fraction) {
+    const auto found = std::ranges::find_if(tail, [&](const TailPoint& point) {
+        return static_cast<double>(point.above) <=
+               (1 - fraction) * static_cast<double>(tail.front().above);
+    });
+    return found == tail.end() ? std::nullopt : std::optional(found->ns);
+}
+
 } // namespace latlab

@@ -3,6 +3,8 @@
 
 #include "agent/common/stats/tally.h"
 
+#include <optional>
+
 namespace latlab {
 
 struct TailPoint {
@@ -13,5 +15,8 @@ struct TailPoint {
 /// Steps from the minimum to the top of the last bin. A bin's samples count until its top, so
 /// the tail errs high. What is left above the last point are the overflows.
 std::vector<TailPoint> tailOf(const Tally& tally);
+
+/// The latency that this fraction of the samples stay within. Absent if it is among the overflows.
+std::optional<std::int64_t> quantileOf(const std::vector<TailPoint>& tail, double fraction);
 
 } // namespace latlab

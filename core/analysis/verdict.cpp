@@ -148,14 +148,6 @@ std::string withDeadline(const Run& run, const Judgement& judgement) {
            ", with " + margin + " to spare" + detail;
 }
 
-/// The misses of a series that has a deadline. The count is exact if the agent has kept it.
-CountAbove missesOf(const Run& run, std::size_t position, Nanoseconds deadline) {
-    const auto thread = std::ranges::find(run.threads, position, &ThreadProfile::series);
-    return thread != run.threads.end() && run.fromNs == 0 && !run.metrics.empty()
-               ? CountAbove{static_cast<std::uint64_t>(thread->misses), true}
-               : countAbove(run.series[position].tally, deadline.count());
-}
-
 std::string withThreads(const Run& run, const Judgement& judgement) {
     const Series& worst = run.series.at(judgement.worstSeries.value());
     const std::int64_t worstNs = worst.tally.moments.maxNs;
@@ -205,6 +197,13 @@ Judgement judgementOf(const Run& run) {
 
 Verdict verdictOf(const Run& run) {
     return judgementOf(run).verdict;
+}
+
+CountAbove missesOf(const Run& run, std::size_t position, Nanoseconds deadline) {
+    const auto thread = std::ranges::find(run.threads, position, &ThreadProfile::series);
+    return thread != run.threads.end() && run.fromNs == 0 && !run.metrics.empty()
+               ? CountAbove{static_cast<std::uint64_t>(thread->misses), true}
+               : countAbove(run.series[position].tally, deadline.count());
 }
 
 CountAbove countLate(const Run& run) {

@@ -10,6 +10,8 @@ namespace latlab {
 Judgement judgementOf(const Run& run);
 Verdict verdictOf(const Run& run);
 
+/// The misses of a series that has a deadline. The count is exact if the agent has kept it.
+CountAbove missesOf(const Run& run, std::size_t position, Nanoseconds deadline);
 /// The samples beyond the deadline, of the quantity that the verdict is about. It needs a deadline.
 CountAbove countLate(const Run& run);
 

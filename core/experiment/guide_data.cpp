@@ -47,6 +47,47 @@ Json stepObject(const Experiment& guide, GuideStep step) {
             {"summary", stepConclusion(guide, result)}};
 }
 
+FirstPage firstPageOfGuide(const Experiment& guide) {
+    const Judgement judgement = judgementOfSearch(guide);
+    const Trial* confirmed = confirmation(guide);
+    FirstPage first{.title = guide.plan.name,
+                    .subject = setUpText(guide),
+                    .conclusion = guideConclusion(guide),
+                    .requirement = requirementText(requirementOf(guide.plan)),
+                    .margin = marginText(judgement),
+                    .measured = "There is no confirming run yet",
+                    .open = transformed(judgement.reasons, &EvidenceGap::message)};
+    first.verdict =
+        judgement.verdict == Verdict::None ? std::nullopt : std::optional(judgement.verdict);
+    if (confirmed != nullptr) {
+        const auto loads = transformed(confirmed->loadsRun, &LoadPlan::name);
+        first.measured = roughCount(confirmed->total.moments.samples) + " samples in " +
+                         lengthOfTrial(guide, *confirmed) +
+                         (loads.empty() ? ", with no load from the lab"
+                                        : ", under the " + fullList(loads) +
+                                              (loads.size() > 1 ? " loads" : " load"));
+    }
+    first.open.insert(first.open.end(), judgement.verdict == Verdict::Missed ? 1 : 0,
+                      "The deadline is missed.");
+    for (const GuideStep step : guideSteps) {
+        if (const StepResult result = resultOf(guide, step); result.isInTuning()) {
+            first.changes.push_back(changeText(guide, result));
+        } else if (result.need != StepResult::Need::AlreadyRight) {
+            first.open.push_back(std::string(textsOf(step).title) + ": " + outcomeText(result) +
+                                 '.');
+        }
+    }
+    if (first.changes.empty()) {
+        first.changes.emplace_back("Nothing");
+    } else {
+        first.open.emplace_back(
+            "The changes last only if they are built into the product. The next pages show how.");
+    }
+    std::ranges::transform(warningsOf(guide), std::back_inserter(first.open), &Warning::message);
+    first.open.emplace_back("A run of hours under the product's own loads may find a worse case.");
+    return first;
+}
+
 } // namespace
 
 Json guideKeys(const Experiment& guide) {
@@ -68,16 +109,14 @@ Json guideKeys(const Experiment& guide) {
     return json;
 }
 
-std::string guideReportHtml(const Experiment& guide, const std::vector<std::string>& plots) {
-    HtmlPage page(guide.plan.name);
+std::string guideReportHtml(const Experiment& guide, const std::vector<std::string>& plots,
+                            const ReportCover& cover) {
     auto plot = plots.begin();
-    page.element("p", setUpText(guide), R"( class="muted")");
-    const Verdict verdict = judgementOfSearch(guide).verdict;
-    page.box(verdict == Verdict::None ? "open" : verdictName(verdict), guideConclusion(guide));
+    HtmlPage page = beginReport(firstPageOfGuide(guide), cover, *plot++);
+    page.element("p", guideConclusion(guide));
     for (const Warning& warning : warningsOf(guide)) {
         page.box("warning", warning.message);
     }
-    page.markup("<p>" + *plot++ + "</p>");
     page.table(cellsTable(cellsOf(guide)), 1);
     page.element("h2", "The tuning");
     for (const GuideStep step : guideSteps) {

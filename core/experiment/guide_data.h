@@ -3,6 +3,7 @@
 
 #include "agent/common/wire/json.h"
 #include "core/experiment/guide.h"
+#include "core/export/first_page.h"
 
 namespace latlab {
 
@@ -10,6 +11,7 @@ namespace latlab {
 Json guideKeys(const Experiment& guide);
 
 /// The plots come as markup: the result's first, and then one for each step that has a trial.
-std::string guideReportHtml(const Experiment& guide, const std::vector<std::string>& plots);
+std::string guideReportHtml(const Experiment& guide, const std::vector<std::string>& plots,
+                            const ReportCover& cover = {});
 
 } // namespace latlab

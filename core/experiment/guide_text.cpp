@@ -31,10 +31,6 @@ std::string maximumOf(const Trial& trial) {
     return maximumText(statistics.maxNs, statistics.maxIsLowerBound);
 }
 
-std::string lengthOf(const Experiment& guide, const Trial& trial) {
-    return exactTime(guideRequest(guide.plan, trial).plan.settings.get(key::duration));
-}
-
 std::string deadlineText(const Experiment& guide, const Trial& trial) {
     const Judgement& judgement = trial.judgement;
     if (!trial.programSummary.empty()) {
@@ -253,7 +249,7 @@ std::string baselineConclusion(const Experiment& guide) {
                : (guide.plan.guide.value().followsProgram
                       ? "For your program as it is, the maximum response time in "
                       : "For an untuned program, the maximum wake-up latency in ") +
-                     lengthOf(guide, *baseline) + " was " + maximumOf(*baseline) + ". " +
+                     lengthOfTrial(guide, *baseline) + " was " + maximumOf(*baseline) + ". " +
                      deadlineText(guide, *baseline) + earlierFixesText(guide);
 }
 
@@ -273,7 +269,7 @@ std::string guideConclusion(const Experiment& guide) {
     return deadlineText(guide, *confirmed) +
            (guide.plan.guide.value().followsProgram ? " Your program's maximum response time in "
                                                     : " The maximum wake-up latency in ") +
-           lengthOf(guide, *confirmed) +
+           lengthOfTrial(guide, *confirmed) +
            (guide.plan.base.loads.empty() ? " with no load" : " under your loads") + " was " +
            maximumOf(*confirmed) +
            (helped.empty()
@@ -281,7 +277,8 @@ std::string guideConclusion(const Experiment& guide) {
                 : (baseline == nullptr
                        ? ""
                        : (guide.plan.guide.value().followsProgram ? " (before: " : " (untuned: ") +
-                             maximumOf(*baseline) + " in " + lengthOf(guide, *baseline) + ')') +
+                             maximumOf(*baseline) + " in " + lengthOfTrial(guide, *baseline) +
+                             ')') +
                       (guide.plan.guide.value().followsProgram ? ". What helped the test thread: "
                                                                : ". What helped: ") +
                       fullList(helped) + ".") +
@@ -337,6 +334,10 @@ std::string guideLine(const ExperimentPlan& plan) {
         add("keep-irq", irq);
     }
     return line;
+}
+
+std::string lengthOfTrial(const Experiment& guide, const Trial& trial) {
+    return exactTime(guideRequest(guide.plan, trial).plan.settings.get(key::duration));
 }
 
 } // namespace latlab

@@ -27,6 +27,8 @@ std::string stepConclusion(const Experiment& guide, const StepResult& result);
 /// The C and the shell commands that do the same in the user's own product.
 std::vector<std::string> codeLines(const Experiment& guide, const StepResult& result);
 
+/// How long the trial measured.
+std::string lengthOfTrial(const Experiment& guide, const Trial& trial);
 /// Empty until the baseline is measured.
 std::string baselineConclusion(const Experiment& guide);
 /// The verdict of the confirming run, and the steps that helped.

@@ -1,5 +1,6 @@
 #include "core/export/archive.h"
 
+#include "agent/common/util/base64.h"
 #include "agent/common/wire/program_json.h"
 #include "agent/common/wire/spike_json.h"
 #include "core/model/finding_json.h"
@@ -7,7 +8,6 @@
 #include "core/text/run_json.h"
 #include "core/util/lines.h"
 
-#include <QByteArray>
 #include <array>
 #include <zlib.h>
 
@@ -55,10 +55,6 @@ private:
     std::string m_packed;
 };
 
-std::string base64(const std::string& bytes) {
-    return QByteArray::fromStdString(bytes).toBase64().toStdString();
-}
-
 Json archivedHead(const Run& run) {
     return {{"uuid", run.uuid},
             {"name", run.name},
@@ -87,7 +83,7 @@ Json archivedHead(const Run& run) {
 std::string archiveOf(std::span<const WholeRun> runs) {
     ArchiveWriter writer;
     writer.add({{"format", "latlab"}, {"version", archiveVersion}});
-    for (const auto& [run, slices, snapshot] : runs) {
+    for (const auto& [run, slices, snapshot, samples] : runs) {
         writer.add({{"run", archivedHead(run)}});
         for (const auto& [info, tally, timeline] : run.series) {
             writer.add({{"series",
@@ -96,10 +92,13 @@ std::string archiveOf(std::span<const WholeRun> runs) {
                           {"quantity", info.quantity},
                           {"cpu", orNull(info.cpu)},
                           {"in_force", toJson(info.effective)},
-                          {"tally", base64(packedTally(tally))}}}});
+                          {"tally", base64Of(packedTally(tally))}}}});
         }
         for (const auto& [series, point, tally] : slices) {
-            writer.add({{"slice", {series, point.startNs, point.endNs, base64(tally)}}});
+            writer.add({{"slice", {series, point.startNs, point.endNs, base64Of(tally)}}});
+        }
+        for (const auto& [series, packed] : samples) {
+            writer.add({{"samples", Json::array({series, base64Of(packed)})}});
         }
         for (const Event& event : run.events) {
             writer.add({{"event", toJson(event)}});

@@ -7,7 +7,26 @@
 
 namespace latlab {
 
-enum class ExportFormat { Png, Svg, Pdf, Html, ReportPdf, Csv, Json, OtherData, Archive };
+enum class ExportFormat {
+    Png,
+    Svg,
+    Pdf,
+    Html,
+    ReportPdf,
+    Csv,
+    Json,
+    OtherData,
+    Archive,
+    Samples,
+    // These depend on the settings of a figure.
+    Caption,
+    Points,
+    Markdown,
+    Latex,
+    Statistics,
+    Tsv,
+    Settings
+};
 
 struct ExportFormatInfo {
     ExportFormat format;
@@ -29,10 +48,21 @@ inline constexpr auto exportFormats = std::to_array<ExportFormatInfo>({
     {ExportFormat::OtherData, "junit", "xml", "JUnit result for CI", junitOf},
     {ExportFormat::OtherData, "perfetto", "trace", "Spikes for Perfetto", perfettoTraceOf},
     {ExportFormat::Archive, "latlab", "latlab", "Complete runs (.latlab)"},
+    {ExportFormat::Samples, "samples", "csv", "Raw samples as CSV"},
+    {ExportFormat::Points, "points", "csv", "Plotted points as CSV"},
+    {ExportFormat::Markdown, "markdown", "md", "Statistics for Markdown"},
+    {ExportFormat::Latex, "latex", "tex", "Statistics for LaTeX"},
+    {ExportFormat::Statistics, "statistics", "csv", "Statistics as CSV"},
+    {ExportFormat::Tsv, "tsv", "tsv", "Statistics to paste in a sheet"},
+    {ExportFormat::Caption, "caption", "txt", "Caption of the plot"},
+    {ExportFormat::Settings, "figure", "latfig", "Settings of the plot"},
 });
 
 inline bool isPicture(ExportFormat format) {
     return format <= ExportFormat::Pdf;
+}
+inline bool isOfFigure(ExportFormat format) {
+    return isPicture(format) || format >= ExportFormat::Caption;
 }
 inline bool isReport(ExportFormat format) {
     return format == ExportFormat::Html || format == ExportFormat::ReportPdf;

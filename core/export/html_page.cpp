@@ -14,12 +14,16 @@ constexpr std::size_t rowsPerTable = 64;
 
 } // namespace
 
-HtmlPage::HtmlPage(const std::string& title) {
+HtmlPage::HtmlPage(const std::string& title, const std::string& corner) {
     markup("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
            R"(<meta name="viewport" content="width=device-width, initial-scale=1">)");
     element("title", title);
     markup("<style>\n" + resourceText("report.css") + "</style></head><body><main>");
+    markup(corner.empty() ? "" : R"(<table width="100%"><tr><td class="bare">)");
     element("h1", title);
+    markup(corner.empty()
+               ? ""
+               : R"(</td><td class="bare" align="right">)" + corner + "</td></tr></table>");
 }
 
 void HtmlPage::element(const std::string& tag, const std::string& text,

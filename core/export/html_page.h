@@ -7,7 +7,8 @@ namespace latlab {
 
 class HtmlPage {
 public:
-    explicit HtmlPage(const std::string& title);
+    /// The markup goes into the corner beside the title.
+    explicit HtmlPage(const std::string& title, const std::string& corner = {});
 
     /// The only method that does not escape its text.
     void markup(const std::string& html) { m_html += html + '\n'; }

@@ -7,7 +7,6 @@
 #include "core/export/html_page.h"
 #include "core/model/change_text.h"
 #include "core/model/check_texts.h"
-#include "core/model/target_facts.h"
 #include "core/text/caption.h"
 #include "core/text/comparison_text.h"
 #include "core/text/program_text.h"
@@ -161,7 +160,6 @@ void addRunSections(HtmlPage& page, const Run& run, bool alone) {
 }
 
 void addSummary(HtmlPage& page, std::span<const Run> runs, const Caption& caption) {
-    page.element("p", caption.conditions, R"( class="muted")");
     page.box("open", comparisonSentence(runs));
     for (const Warning& warning : comparisonWarnings(runs)) {
         page.box("warning", warning.message);
@@ -173,8 +171,9 @@ void addSummary(HtmlPage& page, std::span<const Run> runs, const Caption& captio
     TextTable statistics = comparisonTable(runs).cells;
     std::vector<std::string> names; // they do not fit beside ten statistics
     for (std::size_t i = 0; i < runs.size(); ++i) {
-        statistics.at(i + 1).front() = letterOf(i);
-        names.push_back(letteredName(runs, i));
+        statistics.at(i + 1).front() = labelOf(runs, i);
+        names.push_back(labelOf(runs, i) + ": " + runs[i].name +
+                        (runs[i].compared.series.empty() ? "" : ", " + runs[i].compared.series));
     }
     page.element("p", join(names, " · "));
     page.table(statistics, 1);
@@ -202,24 +201,14 @@ std::string repeatCommand(const Run& run) {
     }
 }
 
-std::string reportHtml(std::span<const Run> runs, const std::vector<std::string>& plots) {
+std::string reportHtml(std::span<const Run> runs, const std::vector<std::string>& plots,
+                       const ReportCover& cover) {
     const Run& first = runs.front();
     const bool single = runs.size() == 1;
-    const Caption caption = captionOf(runs);
-    HtmlPage page(caption.title);
-    if (single) {
-        const std::string kernel = kernelText(first.facts);
-        page.element("p",
-                     targetLabel(first) + (kernel.empty() ? "" : " · " + kernel) +
-                         (isDated(first) ? " · " + localTime(first.startedAt) : "") + " · " +
-                         nameIn(originNames, first.origin),
-                     R"( class="muted")");
-        addVerdict(page, first);
-    } else {
-        addSummary(page, runs, caption);
-    }
-    for (const std::string& plot : plots) {
-        page.markup("<p>" + plot + "</p>");
+    HtmlPage page = beginReport(firstPageOf(runs), cover, plots.empty() ? "" : plots.front());
+    single ? addVerdict(page, first) : addSummary(page, runs, captionOf(runs));
+    for (std::size_t i = 1; i < plots.size(); ++i) {
+        page.markup("<p>" + plots[i] + "</p>");
     }
     single ? addRunSections(page, first, true) : addComparison(page, runs);
     return page.finish();

@@ -23,6 +23,11 @@ Fields fieldsOf(std::string_view line, std::string_view separators = anySeparato
 /// Whether the line is a row of a histogram as cyclictest pads it.
 bool isPaddedRow(std::string_view line);
 
+/// Without the apostrophe that keeps a spreadsheet from reading the cell as a formula.
+inline std::string_view withoutApostrophe(std::string_view cell) {
+    return cell.substr(cell.find_first_of("=+-@'", 1) == 1 && cell[0] == '\'' ? 1 : 0);
+}
+
 /// The whole text as a finite number in C's notation.
 std::optional<double> plainNumber(std::string_view text);
 

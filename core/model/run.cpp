@@ -1,8 +1,10 @@
 #include "core/model/run.h"
 
 #include "agent/common/catalog/catalog.h"
+#include "agent/common/catalog/keep_samples.h"
 #include "agent/common/catalog/pair_settings.h"
 #include "core/model/target_facts.h"
+#include "core/util/wording.h"
 
 #include <algorithm>
 #include <deque>
@@ -95,6 +97,13 @@ void Run::takeSetup(const RunSetup& setup) {
     }
 }
 
+std::uint64_t Run::missingSamples() const {
+    const auto due = metrics.find(samplesDueMetric);
+    return due == metrics.end() || std::cmp_less(due->second, keptSamples)
+               ? 0
+               : static_cast<std::uint64_t>(due->second) - keptSamples;
+}
+
 bool Run::mayLackWorstSample() const {
     return maxIsLowerBound() || brokeOff(state);
 }
@@ -158,11 +167,25 @@ bool Run::apply(const Update& update) {
     warnings.insert(warnings.end(), update.warnings.begin(), update.warnings.end());
     keepWorst(spikes, update.spikes);
     metrics = update.metrics;
+    for (const auto& [position, samples] : update.samples) {
+        keptSamples += samples.size();
+    }
     if (update.ending) {
-        state = update.ending->state;
-        failure = update.ending->failure;
+        end(*update.ending);
     }
     return true;
+}
+
+void Run::end(const Ending& ending) {
+    state = ending.state;
+    failure = ending.failure;
+    if (const std::uint64_t missing = missingSamples(); missing > 0) {
+        warnings.push_back(
+            {"raw-samples-missing",
+             "The run lacks " + grouped(missing) + " of its " + grouped(missing + keptSamples) +
+                 " raw samples, because they came faster than they could be sent, or while the "
+                 "link was down. The histogram and the verdict are complete."});
+    }
 }
 
 void Run::startOver(std::span<const Update> replay) {

@@ -65,6 +65,13 @@ struct Run {
     std::vector<ThreadProfile> threads; ///< Of the program that it followed.
     Metrics metrics;
     RunChecks checks;
+    std::uint64_t keptSamples = 0; ///< The raw samples, which stay in the database.
+
+    /// How a comparison shows the run. This is not stored.
+    struct Compared {
+        std::string label{};  ///< In place of its letter.
+        std::string series{}; ///< The name of the series that stands for it, in place of its total.
+    } compared;
 
     [[nodiscard]] bool isImported() const { return origin == Origin::Imported; }
     [[nodiscard]] bool followsProgram() const { return plan.traits().sampling == Sampling::Jobs; }
@@ -94,6 +101,9 @@ struct Run {
     /// The total as a series named "All", with a timeline.
     [[nodiscard]] Series totalSeries() const;
 
+    /// The raw samples that the run was to keep, and lacks.
+    [[nodiscard]] std::uint64_t missingSamples() const;
+
     /// True if the real maximum is, or may be, higher than the one shown.
     [[nodiscard]] bool maxIsLowerBound() const;
 
@@ -115,6 +125,7 @@ struct Run {
     bool apply(const Update& update);
     /// Discards the data from all updates, before the replay delivers it again from the start.
     void startOver(std::span<const Update> replay);
+    void end(const Ending& ending);
 };
 
 /// The display name of a run's target. A colleague's "local" is not this computer.

@@ -14,10 +14,19 @@ struct PackedSlice {
     bool operator==(const PackedSlice&) const = default;
 };
 
+/// Consecutive raw samples of one series, as they are stored.
+struct SampleBlock {
+    std::size_t series = 0;
+    std::string packed;
+
+    bool operator==(const SampleBlock&) const = default;
+};
+
 struct WholeRun {
     Run run;
     std::vector<PackedSlice> slices{}; ///< By series, and then by time.
     std::shared_ptr<const Snapshot> snapshot{};
+    std::vector<SampleBlock> samples{};
 };
 
 /// The .latlab format's version. Released versions must stay readable. New keys need no new one.

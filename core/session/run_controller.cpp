@@ -1,9 +1,11 @@
 #include "core/session/run_controller.h"
 
+#include "agent/common/catalog/keep_samples.h"
 #include "agent/common/util/text.h"
 #include "core/session/detaching.h"
 #include "core/store/detached_run_store.h"
 #include "core/store/run_writer.h"
+#include "core/store/sample_store.h"
 #include "core/util/log.h"
 
 #include <QDateTime>
@@ -52,7 +54,15 @@ RunController::RunController(Connection& connection, DatabaseThread& database,
     logInfo(runLog, "Preparing the " + request.plan.test + " test");
     // Detect an unusable database before the target is disturbed.
     m_database.ask(
-        this, [](Database& database) { database.requireWritable(); }, [this] { connectToTarget(); },
+        this,
+        [](Database& database) {
+            database.requireWritable();
+            return SampleStore(database).roomBytes();
+        },
+        [this](double roomBytes) {
+            m_roomBytes = roomBytes;
+            connectToTarget();
+        },
         [this](const Failure& failure) { abort(RunState::Failed, failure); });
 }
 
@@ -189,6 +199,7 @@ void RunController::sendStart() {
     if (m_ticket.givenAnEnd) {
         plan.settings.set(key::duration, Nanoseconds(detachedLength));
     }
+    requireSampleRoom(plan, m_connection.facts(), m_roomBytes, "on the disk of the database");
     m_ticket.startedAt = isoText(QDateTime::currentDateTimeUtc());
     for (LoadPlan& load : plan.loads) {
         load = m_traffic.request(load, m_connection.target());
@@ -386,7 +397,12 @@ void RunController::takeAttachReply(const Reply& reply) {
 }
 
 void RunController::takeReplayed(const Update& update) {
-    const std::vector<Update> whole = m_link.collectReplay(update, m_run->cursor);
+    std::vector<Update> whole = m_link.collectReplay(update, m_run->cursor);
+    for (Update& part : whole) { // a replay lacks the older raw samples, so the stored ones stay
+        if (part.to <= m_run->cursor) {
+            part.samples.clear();
+        }
+    }
     if (!whole.empty()) {
         m_run->startOver(whole);
         m_saver.replaceAll();

@@ -114,6 +114,7 @@ private:
     std::int64_t m_startRequestId = 0;
     std::map<std::int64_t, std::string> m_loadRequests;
     QElapsedTimer m_sinceStop;
+    double m_roomBytes = 0;  ///< For raw samples.
     bool m_adopting = false; ///< The run was started elsewhere, and is not in this database.
     bool m_detaching = false;
 };

@@ -7,6 +7,7 @@
 #include "core/store/check_store.h"
 #include "core/store/query.h"
 #include "core/store/reading_rows.h"
+#include "core/store/sample_store.h"
 #include "core/store/slice_rows.h"
 #include "core/store/spike_store.h"
 #include "core/store/target_store.h"
@@ -106,6 +107,7 @@ Run RunReader::readProgress(std::int64_t id) {
     }
     run.cursor = row.integer("cursor");
     run.elapsedNs = row.integer("elapsed_ns");
+    run.keptSamples = static_cast<std::uint64_t>(row.integer("kept_samples"));
     for (const Json& warning : jsonIn(row, "warnings")) {
         run.warnings.push_back(warningFrom(warning));
     }
@@ -162,6 +164,7 @@ Run RunReader::loadRun(std::int64_t id, Detail detail) {
 WholeRun RunReader::loadWhole(std::int64_t id) {
     SQLite::Transaction snapshot(sql()); // the run may still be running
     WholeRun whole{loadRun(id, Detail::Totals), packedSlices(sql(), id)};
+    whole.samples = SampleStore(database()).readBlocks(id);
     if (!whole.run.checks.findings.empty()) {
         whole.snapshot = std::make_shared<Snapshot>(CheckStore(database()).loadSnapshot(id));
     }

@@ -9,6 +9,7 @@
 #include "core/store/reading_rows.h"
 #include "core/store/run_list_store.h"
 #include "core/store/run_reader.h"
+#include "core/store/sample_store.h"
 #include "core/store/slice_rows.h"
 #include "core/store/spike_store.h"
 #include "core/store/sqlite_file.h"
@@ -77,6 +78,9 @@ std::int64_t RunWriter::insertWhole(const WholeRun& whole) {
     SpikeStore(database()).addSpikes(run.id, run.spikes);
     SpikeStore(database()).writeThreads(run.id, run.threads);
     insertSlices(sql(), run.id, whole.slices);
+    for (const auto& [series, packed] : whole.samples) {
+        SampleStore(database()).addSamples(run.id, series, unpackedSamples(packed));
+    }
     if (whole.snapshot) {
         CheckStore(database()).writeChecks(run.id, run.checks, *whole.snapshot);
     }
@@ -136,7 +140,7 @@ std::int64_t RunWriter::createRun(const Run& run) {
 std::int64_t RunWriter::append(std::int64_t id, std::span<const Update> updates, bool replace) {
     WriteTransaction transaction(sql());
     Run run = RunReader(database()).readProgress(id);
-    if (replace) { // the peaks stay, since adding one twice does no harm
+    if (replace) { // the raw samples stay, and the peaks, since adding one twice does no harm
         run.startOver(updates);
         for (const std::string table : {"slices", "events", "readings", "spikes", "run_threads"}) {
             sql().exec("DELETE FROM " + table + " WHERE run = " + std::to_string(id));
@@ -144,6 +148,7 @@ std::int64_t RunWriter::append(std::int64_t id, std::span<const Update> updates,
     }
     const std::int64_t oldElapsedNs = run.elapsedNs;
     std::vector<std::vector<StoredSlice>> slices(run.series.size());
+    std::map<std::size_t, RawSamples> samples;
     for (const Update& update : updates) {
         if (!run.apply(update)) {
             continue;
@@ -160,8 +165,14 @@ std::int64_t RunWriter::append(std::int64_t id, std::span<const Update> updates,
         for (const Event& event : update.events) {
             insertEvent(sql(), id, event);
         }
+        for (const auto& [series, more] : update.samples) {
+            samples[series].insert(samples[series].end(), more.begin(), more.end());
+        }
         insertReadings(sql(), id, update.readings);
         HistoryStore(database()).addPeaks(id, update.peaks);
+    }
+    for (const auto& [series, all] : samples) {
+        SampleStore(database()).addSamples(id, series, all);
     }
     mergeStoredReadings(sql(), id, oldElapsedNs, run.elapsedNs);
     for (std::size_t i = 0; i < slices.size(); ++i) {
@@ -190,11 +201,12 @@ void RunWriter::writeProgress(const Run& run) {
     const Moments total = run.totalMoments();
     executeSql(sql(),
                "UPDATE runs SET state = ?, warnings = ?, metrics = ?, cursor = ?, elapsed_ns = ?, "
-               "samples = ?6, max_is_lower_bound = ?, max_ns = iif(?6 > 0, ?, NULL), failure = ? "
-               "WHERE id = ?",
+               "samples = ?6, max_is_lower_bound = ?, max_ns = iif(?6 > 0, ?, NULL), failure = ?, "
+               "kept_samples = ? WHERE id = ?",
                stateName(run.state), dumped(toJson(run.warnings)), dumped(run.metrics), run.cursor,
                run.elapsedNs, static_cast<std::int64_t>(total.samples), run.maxIsLowerBound(),
-               total.maxNs, failureColumn(run.failure), run.id);
+               total.maxNs, failureColumn(run.failure), static_cast<std::int64_t>(run.keptSamples),
+               run.id);
 }
 
 bool RunWriter::hasUnjudgedRuns() {

@@ -34,7 +34,8 @@ CREATE TABLE runs (
     -- ended and been judged. A migration that goes with a change of the rules sets them to NULL.
     verdict     TEXT,
     verdict_quantity TEXT,
-    own_deadlines INTEGER NOT NULL DEFAULT 0 -- its series have them, in in_force
+    own_deadlines INTEGER NOT NULL DEFAULT 0, -- its series have them, in in_force
+    kept_samples INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX unjudged_runs ON runs (id)
     WHERE verdict IS NULL AND (deadline_ns IS NOT NULL OR own_deadlines) AND state != 'running';
@@ -183,6 +184,16 @@ CREATE TABLE run_threads (
     run     INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
     threads BLOB NOT NULL -- compressed JSON
 );
+CREATE TABLE samples (
+    id          INTEGER PRIMARY KEY, -- in the order in which they were measured
+    run         INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    series      INTEGER NOT NULL,
+    earliest_ns INTEGER NOT NULL,
+    latest_ns   INTEGER NOT NULL,
+    count       INTEGER NOT NULL,
+    packed      BLOB NOT NULL
+);
+CREATE INDEX samples_by_series ON samples (run, series, id, earliest_ns, latest_ns, count);
 )sql";
 
 constexpr std::array migrations{R"sql(
@@ -207,6 +218,19 @@ CREATE TABLE run_threads (
     run     INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
     threads BLOB NOT NULL -- compressed JSON
 );
+)sql",
+                                R"sql(
+ALTER TABLE runs ADD COLUMN kept_samples INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE samples (
+    id          INTEGER PRIMARY KEY, -- in the order in which they were measured
+    run         INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    series      INTEGER NOT NULL,
+    earliest_ns INTEGER NOT NULL,
+    latest_ns   INTEGER NOT NULL,
+    count       INTEGER NOT NULL,
+    packed      BLOB NOT NULL
+);
+CREATE INDEX samples_by_series ON samples (run, series, id, earliest_ns, latest_ns, count);
 )sql"};
 
 } // namespace

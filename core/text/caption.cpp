@@ -132,11 +132,17 @@ Caption captionOf(std::span<const Run> runs) {
         }
         shared[i] = same ? shared[i] : "";
     }
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        parts[i].push_back(runs[i].compared.label.empty() ? "" : runs[i].compared.series);
+    }
     std::string quantity = quantityOf(overlayOf(runs));
     quantity[0] = static_cast<char>(std::toupper(quantity[0]));
-    const bool namesFit = runs.size() == 2 && runs[0].name != runs[1].name &&
-                          runs[0].name.size() + runs[1].name.size() < 60;
-    Caption caption{namesFit ? runs[0].name + " vs " + runs[1].name
+    const auto names = transformed(runs, [](const Run& run) {
+        return run.compared.label.empty() ? run.name : run.compared.label;
+    });
+    const bool namesFit =
+        runs.size() == 2 && names[0] != names[1] && names[0].size() + names[1].size() < 60;
+    Caption caption{namesFit ? names[0] + " vs " + names[1]
                              : quantity + " in " + std::to_string(runs.size()) + " runs",
                     comparisonSentence(runs),
                     {},

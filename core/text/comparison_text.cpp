@@ -60,6 +60,13 @@ std::string ratioText(double ratio) {
     return "×" + fixedText(ratio, std::clamp((ratio < 1 ? 1 : 2) - power, 0, 9));
 }
 
+Json exceedingObject(const std::optional<Exceeding>& exceeding) {
+    return exceeding ? Json{{"count", exceeding->above.count},
+                            {"fraction", exceeding->fraction()},
+                            {"is_lower_bound", !exceeding->above.exact}}
+                     : Json();
+}
+
 std::vector<std::string> comparedRow(std::span<const Run> runs, std::size_t position) {
     const Run& run = runs[position];
     const Statistics statistics = statisticsOf(comparedTally(runs, position));
@@ -75,10 +82,28 @@ std::vector<std::string> comparedRow(std::span<const Run> runs, std::size_t posi
 } // namespace
 
 std::string letteredName(std::span<const Run> runs, std::size_t position) {
-    return letterOf(position) + ": " + runs[position].name;
+    const auto& [label, series] = runs[position].compared;
+    return (label.empty() ? letterOf(position) + ": " + runs[position].name : label) +
+           (series.empty() || !label.empty() ? "" : ", " + series);
 }
 
-ComparisonTable comparisonTable(std::span<const Run> runs) {
+std::string exceedingText(const std::optional<Exceeding>& exceeding) {
+    if (!exceeding) {
+        return "–";
+    }
+    const auto [count, exact] = exceeding->above;
+    const double percent = 100 * exceeding->fraction();
+    return (exact ? "" : "≥ ") + grouped(count) +
+           (percent > 0
+                ? " (" +
+                      fixedText(percent,
+                                std::clamp(1 - static_cast<int>(std::floor(std::log10(percent))), 1,
+                                           12)) +
+                      "%)"
+                : "");
+}
+
+ComparisonTable comparisonTable(std::span<const Run> runs, std::optional<Nanoseconds> threshold) {
     const std::string thread = comparedThread(runs);
     ComparisonTable table{
         {{thread.empty() ? "Run" : "The thread " + thread + " in", "Samples", "Length"}}, {}};
@@ -91,8 +116,8 @@ ComparisonTable comparisonTable(std::span<const Run> runs) {
         table.runOfRow.emplace_back(i);
     }
     for (std::size_t i = 1; i < runs.size(); ++i) {
-        std::vector<std::string> differences{letterOf(i) + " − A", "", ""};
-        std::vector<std::string> ratios{letterOf(i) + " ÷ A", "", ""};
+        std::vector<std::string> differences{labelOf(runs, i) + " − " + labelOf(runs, 0), "", ""};
+        std::vector<std::string> ratios{labelOf(runs, i) + " ÷ " + labelOf(runs, 0), "", ""};
         const Statistics own = knownStatistics(runs, i);
         for (const ComparedStatistic& statistic : comparedStatistics) {
             const auto [differenceNs, ratio] = departureOf(statistic, base, own);
@@ -102,13 +127,26 @@ ComparisonTable comparisonTable(std::span<const Run> runs) {
         table.cells.insert(table.cells.end(), {differences, ratios});
         table.runOfRow.resize(table.runOfRow.size() + 2);
     }
+    const auto addColumn = [&](const std::string& title, const auto& count) {
+        table.cells.front().push_back(title);
+        for (std::size_t row = 1; row < table.cells.size(); ++row) {
+            table.cells[row].push_back(row <= runs.size() ? exceedingText(count(row - 1)) : "");
+        }
+    };
+    if (std::ranges::any_of(runs, &Run::hasDeadline)) {
+        addColumn("Misses", [&](std::size_t i) { return comparedMisses(runs, i); });
+    }
+    if (threshold) {
+        addColumn("Above " + exactTime(*threshold),
+                  [&](std::size_t i) { return comparedAbove(runs, i, *threshold); });
+    }
     return table;
 }
 
 TextTable differencesTable(std::span<const Run> runs) {
     TextTable table{{"In", "What"}};
     for (std::size_t i = 0; i < runs.size(); ++i) {
-        table.front().push_back(letterOf(i));
+        table.front().push_back(labelOf(runs, i));
     }
     for (const auto& [topic, name, values] : differencesOf(runs)) {
         table.push_back({topic, name});
@@ -119,15 +157,26 @@ TextTable differencesTable(std::span<const Run> runs) {
     return table;
 }
 
-std::string comparisonJson(std::span<const Run> runs) {
+std::string comparisonJson(std::span<const Run> runs, std::optional<Nanoseconds> threshold) {
     Json json{{"runs", Json::array()},
+              {"threshold_ns", threshold ? Json(threshold->count()) : Json()},
               {"against_first", Json::array()},
               {"differences", Json::array()},
               {"warnings", toJson(comparisonWarnings(runs))},
               {"summary", comparisonSentence(runs)}};
     const Statistics base = knownStatistics(runs, 0);
-    for (const Run& run : runs) {
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        const Run& run = runs[i];
         json["runs"].push_back(runObject(run));
+        Json compared = statisticsObject(comparedTally(runs, i));
+        compared.update(
+            {{"id", run.id},
+             {"label", labelOf(runs, i)},
+             {"series", comparedSeries(runs, i).info.name},
+             {"misses", exceedingObject(comparedMisses(runs, i))},
+             {"above_threshold",
+              threshold ? exceedingObject(comparedAbove(runs, i, *threshold)) : Json()}});
+        json["compared"].push_back(compared);
     }
     for (std::size_t i = 1; i < runs.size(); ++i) {
         Json against{{"id", runs[i].id}};

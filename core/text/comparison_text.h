@@ -12,14 +12,18 @@ struct ComparisonTable {
     std::vector<std::optional<std::size_t>> runOfRow;
 };
 /// A row for each run, and then for each but the first its difference from the first and its ratio.
-ComparisonTable comparisonTable(std::span<const Run> runs);
+ComparisonTable comparisonTable(std::span<const Run> runs,
+                                std::optional<Nanoseconds> threshold = {});
 
 /// The titles, and a row for each thing that differed.
 TextTable differencesTable(std::span<const Run> runs);
 
-/// "A: its name".
+/// "12 (0.040%)", after "≥" if there may be more.
+std::string exceedingText(const std::optional<Exceeding>& exceeding);
+
+/// "A: its name", or its label.
 std::string letteredName(std::span<const Run> runs, std::size_t position);
 
-std::string comparisonJson(std::span<const Run> runs);
+std::string comparisonJson(std::span<const Run> runs, std::optional<Nanoseconds> threshold = {});
 
 } // namespace latlab

@@ -7,6 +7,7 @@
 #include "core/analysis/verdict.h"
 #include "core/model/finding_json.h"
 #include "core/text/program_text.h"
+#include "core/text/sample_text.h"
 #include "core/text/spike_text.h"
 
 namespace latlab {
@@ -151,6 +152,9 @@ Json runObject(const Run& run) {
         {"conditions", Json::array()},
         {"checks", toJson(run.checks.findings)},
         {"tuning", toJson(run.checks.tuning)},
+        {"raw_samples", keptSamplesText(run).empty()
+                            ? Json()
+                            : Json{{"kept", run.keptSamples}, {"missing", run.missingSamples()}}},
         {"worst_task", worstTaskObject(run)},
         {"causes", Json::array()},
         {"spikes", Json::array()}};

@@ -13,6 +13,7 @@
 #include "core/model/change_text.h"
 #include "core/model/check_texts.h"
 #include "core/model/target_facts.h"
+#include "core/text/sample_text.h"
 #include "core/util/lists.h"
 
 #include <QDateTime>
@@ -192,6 +193,7 @@ std::vector<std::pair<std::string, std::string>> runDetails(const Run& run, bool
                                ", " + kernelText(peer->facts));
     }
     lines.emplace_back("Measures", timedText(run.plan.test));
+    lines.emplace_back("Raw samples", keptSamplesText(run));
     const std::string asked = settingsText(settingsThatCount(run.plan));
     lines.emplace_back("Requested", asked.empty() ? "" : run.plan.test + ": " + asked);
     lines.emplace_back("In effect", settingsText(run.effective));

@@ -9,6 +9,10 @@
 namespace latlab {
 
 void saveFile(const std::string& path, std::string_view bytes) {
+    saveInParts(path, [bytes](const ByteSink& sink) { sink(bytes); });
+}
+
+void saveInParts(const std::string& path, const std::function<void(const ByteSink&)>& write) {
     const auto failure = [&](const QString& reason) {
         return usageFailure("cannot-save",
                             "Cannot save " + inQuotes(path) + ": " + reason.toStdString() + ".",
@@ -24,13 +28,19 @@ void saveFile(const std::string& path, std::string_view bytes) {
     QFile direct(existing.filePath());
     const bool isSpecial = existing.exists() && !existing.isFile();
     QFileDevice& file = isSpecial ? static_cast<QFileDevice&>(direct) : whole;
-    bool sound = file.open(QIODevice::WriteOnly | QIODevice::Unbuffered);
-    while (sound && !bytes.empty()) { // only the write after a partial one tells the reason
-        const qint64 written = file.write(bytes.data(), std::ssize(bytes));
-        sound = written > 0;
-        bytes.remove_prefix(sound ? written : 0);
+    if (!file.open(QIODevice::WriteOnly | QIODevice::Unbuffered)) {
+        throw failure(file.errorString());
     }
-    if (!sound || (!isSpecial && !whole.commit())) {
+    write([&](std::string_view bytes) {
+        while (!bytes.empty()) { // only the write after a partial one tells the reason
+            const qint64 written = file.write(bytes.data(), std::ssize(bytes));
+            if (written <= 0) {
+                throw failure(file.errorString());
+            }
+            bytes.remove_prefix(written);
+        }
+    });
+    if (!isSpecial && !whole.commit()) {
         throw failure(file.errorString());
     }
 }

@@ -38,8 +38,7 @@ void scoreSlot(const Json& spikes, const Plant& plant, std::int64_t dueMs, Score
     Expected expected = expectedOf(plant.kind);
     // Without preemption, a wake-up on the way into the driver waits for the whole system call.
     if (plant.kind == "irqs-off" && spike != spikes.end() &&
-        contains((*spike)["stack"].dump(), "do_syscall_64") &&
-        !contains((*spike)["stack"].dump(), "slowdev") &&
+        (*spike)["latency_ns"] > std::int64_t{plant.microseconds} * 1000 &&
         (*spike)["cause"]["kind"] == "kernel-section") {
         expected = expectedOf("kernel-section");
     }

@@ -1,6 +1,7 @@
 #include "agent/common/catalog/catalog.h"
 
 #include "agent/common/catalog/explain_parameters.h"
+#include "agent/common/catalog/keep_samples.h"
 #include "agent/common/util/text.h"
 
 #include <algorithm>
@@ -43,6 +44,7 @@ template <typename Entry> struct Catalog {
 } // namespace
 
 void addToCatalog(int position, TestDescription test) {
+    test.parameters.push_back(keepSamplesParameter());
     if (test.traits.canBeExplained) {
         std::ranges::copy(explainParameters(), std::back_inserter(test.parameters));
     }

@@ -35,6 +35,7 @@ inline constexpr Key<bool> fallback{"fallback"};
 inline constexpr Key<std::string> folder{"folder"};
 inline constexpr Key<Nanoseconds> hold{"hold"};
 inline constexpr Key<Nanoseconds> interval{"interval"};
+inline constexpr Key<std::string> keepSamples{"keep_samples"};
 inline constexpr Key<std::string> kind{"kind"};
 inline constexpr Key<std::string> launch{"launch"};
 inline constexpr Key<std::string> link{"link"};

@@ -1,6 +1,7 @@
 #include "agent/common/catalog/parameters.h"
 
 #include "agent/common/catalog/explain_parameters.h"
+#include "agent/common/catalog/keep_samples.h"
 #include "agent/common/util/failure.h"
 #include "agent/common/util/text.h"
 
@@ -158,6 +159,7 @@ Settings completeSettings(const Description& description, const Settings& given)
         settings.values[parameter.name] = isUnused ? parameter.initial : value;
     }
     checkExplaining(settings);
+    keptAboveNs(settings);
     if (description.checkTogether != nullptr) {
         description.checkTogether(settings);
     }

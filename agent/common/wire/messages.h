@@ -3,6 +3,7 @@
 
 #include "agent/common/catalog/run_plan.h"
 #include "agent/common/physics/cart_pole.h"
+#include "agent/common/stats/raw_samples.h"
 #include "agent/common/stats/tally.h"
 #include "agent/common/util/enum_names.h"
 #include "agent/common/util/failure.h"
@@ -156,13 +157,15 @@ struct Update {
     /// any.
     std::map<std::size_t, SeriesInfo> series{};
     std::vector<ThreadProfile> threads{}; ///< All of them with their totals, or none if unchanged.
+    /// The raw samples among those in the slices, by the position of their series.
+    std::map<std::size_t, RawSamples> samples{};
 
     void warn(const std::string& id, const std::string& message);
     /// Fills in the peaks from the slices.
     void notePeaks(const std::vector<SeriesInfo>& all);
     /// Takes the new and changed series into the list.
     void updateSeries(std::vector<SeriesInfo>& all) const;
-    /// Merges the following update into this one.
+    /// Merges the following update into this one. Neither may have raw samples.
     void absorb(const Update& next);
 };
 

@@ -1,5 +1,6 @@
 // The JSON form of the messages that the agent sends.
 #include "agent/common/stats/buckets.h"
+#include "agent/common/util/base64.h"
 #include "agent/common/util/text.h"
 #include "agent/common/wire/program_json.h"
 #include "agent/common/wire/spike_json.h"
@@ -160,6 +161,15 @@ Update updateFrom(const Json& json) {
     if (json.contains("metrics")) {
         update.metrics = metricsFrom(json.at("metrics"));
     }
+    listIfPresent(
+        json, "samples",
+        [&](const Json& row) {
+            const auto position = integerFrom(row.at(0), 0, std::ssize(update.slices) - 1);
+            return update.samples
+                .emplace(position, unpackedSamples(bytesOfBase64(row.at(1).get<std::string>())))
+                .second;
+        },
+        maxSeries);
     update.warnings = listFrom(json.at("warnings"), warningFrom);
     if (json.contains("ending")) {
         const Json& ending = json.at("ending");
@@ -256,6 +266,9 @@ struct MessageWriter {
         }
         for (const ThreadProfile& thread : update.threads) {
             json["threads"].push_back(toJson(thread));
+        }
+        for (const auto& [position, samples] : update.samples) {
+            json["samples"].push_back(Json::array({position, base64Of(packedSamples(samples))}));
         }
         if (!update.spikes.empty()) {
             json["spikes"] = toJson(update.spikes);

@@ -1,6 +1,6 @@
 #include "app/pages/learn/worksheet_file.h"
 
-#include "app/figures/sheet.h"
+#include "app/figures/drawing.h"
 #include "app/pages/learn/result_view.h"
 #include "app/plots/histogram_plot.h"
 #include "core/learn/worksheet.h"

@@ -1,7 +1,10 @@
 #include "app/pages/runs/compare_view.h"
 
+#include "agent/common/util/text.h"
+#include "app/forms/parameter_form.h"
 #include "app/plots/histogram_plot.h"
 #include "app/plots/tail_plot.h"
+#include "app/plots/threshold_drag.h"
 #include "app/views/export_dialog.h"
 #include "app/widgets/fact_list.h"
 #include "app/widgets/parts.h"
@@ -20,6 +23,57 @@ CompareView::CompareView(DatabaseThread& database)
     m_summary->setFont(scaledFont(font(), 1.1));
     m_splitter = makeSplitter(buildPlots(), m_tables, 0);
     makeColumn(this, 0, 4, {m_summary, m_warnings, {m_splitter, 1}});
+    allowDragging(m_tail);
+}
+
+void CompareView::allowDragging(QCustomPlot* plot) {
+    const auto handles = [this] {
+        std::vector<Nanoseconds> lines;
+        for (const auto& line : {m_threshold, m_overlay ? m_overlay->deadline : std::nullopt}) {
+            lines.insert(lines.end(), line ? 1 : 0, line.value_or(Nanoseconds(0)));
+        }
+        return lines;
+    };
+    new ThresholdDrag(plot, handles,
+                      [this](Nanoseconds time) { m_thresholdText->setText(qs(exactTime(time))); });
+}
+
+void CompareView::takeThreshold(const QString& text) {
+    try {
+        m_threshold = parseDeadline(text.toStdString());
+    } catch (const Failure&) { // the field is marked
+        m_threshold.reset();
+    }
+    if (m_overlay) {
+        showStatistics();
+        drawPlots();
+    }
+}
+
+void CompareView::askForNames() {
+    auto* dialog = named(new QDialog(this), "curveNames");
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle("Names of the curves");
+    auto* form = makeLayout<QFormLayout>(dialog, 16, 8);
+    for (std::size_t i = 0; i < m_runs.size(); ++i) {
+        auto* name =
+            named(new QLineEdit(qs(m_runs[i].compared.label)), QString("curveName%1").arg(i + 1));
+        name->setPlaceholderText(qs(letterOf(i)));
+        name->setMaxLength(40);
+        addField(form,
+                 fontMetrics().elidedText(
+                     qs("Run " + std::to_string(m_runs[i].id) + ": " + m_runs[i].name),
+                     Qt::ElideRight, 320),
+                 name, "The name in the plots, the tables and the exports. The run keeps its own.");
+        connect(name, &QLineEdit::textChanged, this, [this, i](const QString& text) {
+            m_runs.at(i).compared.label = printable(trimmed(text.toStdString()));
+            showRuns();
+        });
+    }
+    QPushButton* done = makeButton("Done", "namesDone", "primary");
+    connect(done, &QPushButton::clicked, dialog, &QDialog::accept);
+    form->addRow(makeRow(nullptr, 0, 0, {Stretch{}, done}));
+    dialog->open();
 }
 
 /// The plots take half of the window, and the tables are folded away if that leaves them too
@@ -55,7 +109,7 @@ QLayout* CompareView::buildToolbar() {
     QPushButton* save = makeButton("Export…", "export");
     bindKey(save, QKeySequence::Save);
     connect(save, &QPushButton::clicked, this,
-            [this] { new ExportDialog(this, m_database, m_runs, sheetOptions()); });
+            [this] { new ExportDialog(this, m_database, m_runs, figure()); });
     connect(m_reference, &QComboBox::currentIndexChanged, this, &CompareView::drawPlots);
     m_reference->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_reference->setMinimumContentsLength(15);
@@ -95,20 +149,39 @@ QWidget* CompareView::buildTables() {
     m_tabs->setUsesScrollButtons(false);
     m_baseline->setToolTip(tip("The run that becomes A, and that the others are compared with."));
     m_baseline->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    m_baseline->setMinimumContentsLength(24);
+    m_baseline->setMinimumContentsLength(10);
+    m_baseline->setMaximumWidth(fontMetrics().averageCharWidth() * 40);
     connect(m_tabs, &QTabBar::currentChanged, pages, &QStackedWidget::setCurrentIndex);
     connect(m_baseline, &QComboBox::activated, this, [this](int position) {
         std::rotate(m_runs.begin(), m_runs.begin() + position, m_runs.begin() + position + 1);
         showRuns();
     });
-    auto* top =
-        makeRow(nullptr, 0, 6, {m_tabs, Stretch{}, makeLabel("Baseline", "muted"), m_baseline});
+    m_series->setToolTip(tip("What is compared: all series of each run together, or one of them."));
+    m_series->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_series->setMinimumContentsLength(7);
+    connect(m_series, &QComboBox::activated, this, [this](int index) {
+        for (Run& run : m_runs) {
+            run.compared.series = index > 0 ? m_series->currentText().toStdString() : "";
+        }
+        showRuns();
+    });
+    m_thresholdText->setToolTip(tip("Counts the samples above a time, such as 50us. You can also "
+                                    "drag its line or the deadline's, or right-click in a plot."));
+    m_thresholdText->setFixedWidth(fontMetrics().horizontalAdvance("Threshold") + 24);
+    markWhenWrong(m_thresholdText, parseDeadline);
+    connect(m_thresholdText, &QLineEdit::textChanged, this, &CompareView::takeThreshold);
+    QPushButton* names = makeButton("Names…", "nameCurves");
+    names->setToolTip(tip("Names the curves in place of A and B."));
+    connect(names, &QPushButton::clicked, this, &CompareView::askForNames);
+    auto* top = makeRow(nullptr, 0, 6,
+                        {m_tabs, Stretch{}, m_series, m_thresholdText, names, {m_baseline, 1}});
     return makeCard(6, 2, {top, {pages, 1}});
 }
 
 void CompareView::addHistogram() {
     HistogramPlot* plot = m_histograms.emplace_back(new HistogramPlot);
     m_stack->addWidget(plot, 1);
+    allowDragging(plot);
     connect(plot, &LatencyPlot::zoomChanged, this, [this, plot](bool zoomed) {
         if (std::exchange(m_following, true)) {
             return;
@@ -124,8 +197,13 @@ void CompareView::addHistogram() {
 
 void CompareView::compare(std::vector<Run> runs) {
     m_runs = std::move(runs);
+    m_series->clear();
+    for (const std::string& name : sharedSeriesNames(m_runs)) {
+        m_series->addItem(m_series->count() == 0 ? "All series" : qs(name));
+    }
     m_tabs->setCurrentIndex(0);
     m_tail->resetZoom();
+    std::ranges::for_each(m_histograms, &LatencyPlot::resetZoom);
     showRuns();
 }
 
@@ -135,17 +213,21 @@ void CompareView::changeEvent(QEvent* event) {
     }
 }
 
-void CompareView::showRuns() {
-    m_overlay = std::make_shared<Run>(overlayOf(m_runs));
-    m_summary->setText(qs(comparisonSentence(m_runs)));
-    m_warnings->showWarnings(comparisonWarnings(m_runs));
-    auto [cells, runOfRow] = comparisonTable(m_runs);
+void CompareView::showStatistics() {
+    auto [cells, runOfRow] = comparisonTable(m_runs, m_threshold);
     auto looks = transformed(runOfRow, [&](const auto& position) {
         return TextTableView::RowLook{position ? Theme::current().seriesPen(*position).color()
                                                : QColor(Qt::transparent),
                                       false};
     });
     m_statistics->showTable(std::move(cells), std::move(looks));
+}
+
+void CompareView::showRuns() {
+    m_overlay = std::make_shared<Run>(overlayOf(m_runs));
+    m_summary->setText(qs(comparisonSentence(m_runs)));
+    m_warnings->showWarnings(comparisonWarnings(m_runs));
+    showStatistics();
     m_statistics->parentWidget()->setMinimumHeight(
         m_statistics->heightForRows(m_runs.size() > 2 ? 7 : 5));
     TextTable differences = differencesTable(m_runs);
@@ -160,25 +242,40 @@ void CompareView::showRuns() {
     m_baseline->clear();
     for (std::size_t i = 0; i < m_runs.size(); ++i) {
         const Claim claim = claimOf(m_runs[i]);
-        evidence.emplace_back(letterOf(i), runTitle(m_runs[i]) + '\n' + verdictSentence(m_runs[i]) +
-                                               ' ' + claim.evidence + '\n' + claim.supports + ' ' +
-                                               claim.doesNotSupport);
+        evidence.emplace_back(labelOf(m_runs, i), runTitle(m_runs[i]) + '\n' +
+                                                      verdictSentence(m_runs[i]) + ' ' +
+                                                      claim.evidence + '\n' + claim.supports + ' ' +
+                                                      claim.doesNotSupport);
         m_baseline->addItem(qs("Run " + std::to_string(m_runs[i].id) + ": " + m_runs[i].name));
     }
     m_evidence->showLines(evidence);
     drawPlots();
 }
 
-SheetOptions CompareView::sheetOptions() const {
-    return {.linear = m_linear->isChecked() || isSigned(*m_overlay),
-            .normalised = m_fractions->isChecked(),
-            .stacked = m_stacked->isChecked(),
-            .reference = chosenReference(m_reference),
-            .zoom = m_histograms.empty() ? std::nullopt : m_histograms.front()->zoom()};
+TypedFigure CompareView::figure() const {
+    TypedFigure typed =
+        figureOfView(m_linear->isChecked() || isSigned(*m_overlay),
+                     m_histograms.empty() ? std::nullopt : m_histograms.front()->zoom());
+    typed["normalised"].assign(m_fractions->isChecked() ? 1 : 0, "on");
+    typed["stacked"].assign(m_stacked->isChecked() ? 1 : 0, "on");
+    typed["series"].assign(m_series->currentIndex() > 0 ? 1 : 0,
+                           m_series->currentText().toStdString());
+    if (const Reference* reference = chosenReference(m_reference)) {
+        typed["reference"] = {reference->id};
+    }
+    if (std::ranges::any_of(m_runs, [](const Run& run) { return !run.compared.label.empty(); })) {
+        typed["label"] = transformed(m_runs, [](const Run& run) {
+            return run.compared.label.empty() ? "auto" : run.compared.label;
+        });
+    }
+    if (m_threshold) {
+        typed["note"] = {exactTime(*m_threshold) + "=threshold " + exactTime(*m_threshold)};
+    }
+    return typed;
 }
 
 void CompareView::drawPlots() {
-    const SheetOptions options = sheetOptions();
+    const Figure options = parseFigure(figure());
     const std::size_t runs = m_runs.size();
     const std::size_t plots = options.stacked ? runs : 1;
     while (m_histograms.size() < plots) {
@@ -192,12 +289,21 @@ void CompareView::drawPlots() {
         }
         plot->setVisible(i < plots);
         plot->setMinimumHeight(96);
-        plot->setPlotStyle(
-            {true, options.normalised, options.stacked, !options.stacked, options.reference});
-        plot->setLogarithmic(!options.linear);
+        plot->setPlotStyle({true,
+                            options.normalised,
+                            options.stacked,
+                            !options.stacked,
+                            options.reference,
+                            {},
+                            {},
+                            options.notes});
+        if ((plot->xAxis->scaleType() == QCPAxis::stLinear) != options.linear) {
+            plot->setLogarithmic(!options.linear);
+        }
         plot->showRun(m_overlay, hidden);
     }
-    m_tail->setPlotStyle({.compared = true, .reference = options.reference});
+    m_tail->setPlotStyle(
+        {.compared = true, .reference = options.reference, .notes = options.notes});
     m_tail->showRun(m_overlay, {runs});
     m_credit->setText(
         options.reference != nullptr ? qs(options.reference->footnote(m_overlay->plan.test)) : "");

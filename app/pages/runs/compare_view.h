@@ -1,7 +1,7 @@
 // Runs side by side: their plots, their statistics, what differed, and the evidence of each.
 #pragma once
 
-#include "app/figures/sheet.h"
+#include "app/figures/figure.h"
 #include "app/widgets/banner.h"
 #include "core/store/database_thread.h"
 
@@ -29,7 +29,11 @@ private:
     void addHistogram();
     void showRuns();
     void drawPlots();
-    [[nodiscard]] SheetOptions sheetOptions() const;
+    void showStatistics();
+    void askForNames();
+    void takeThreshold(const QString& text);
+    void allowDragging(QCustomPlot* plot);
+    [[nodiscard]] TypedFigure figure() const;
 
     DatabaseThread& m_database;
     std::vector<Run> m_runs; ///< The baseline first.
@@ -42,6 +46,10 @@ private:
     QPushButton* m_linear = makeButton("Linear", "compareLinear");
     QComboBox* m_reference;
     QComboBox* m_baseline = named(makeComboBox(), "baseline", "Baseline");
+    QComboBox* m_series = named(makeComboBox(), "comparedSeries", "Series");
+    QLineEdit* m_thresholdText =
+        named(makeLine("threshold", "Threshold"), "threshold", "Threshold");
+    std::optional<Nanoseconds> m_threshold;
     QVBoxLayout* m_stack = nullptr;
     std::vector<HistogramPlot*> m_histograms;
     bool m_following = false;

@@ -61,7 +61,10 @@ private:
                 takeReply(*reply);
             } else if (const auto* update = std::get_if<Update>(&message);
                        update != nullptr && m_whole.run.apply(*update)) {
-                m_updates.push_back(*update);
+                for (const auto& [series, samples] : update->samples) {
+                    m_whole.samples.push_back({series, packedSamples(samples)});
+                }
+                m_updates.emplace_back(*update).samples.clear();
             }
         } catch (const Failure& failure) {
             m_job.lines.refuse("a line is missing, or the run is invalid (" + failure.message + ')',

@@ -1,4 +1,5 @@
 // Reads a .latlab file, which is untrusted input.
+#include "agent/common/util/base64.h"
 #include "agent/common/util/text.h"
 #include "agent/common/wire/program_json.h"
 #include "agent/common/wire/spike_json.h"
@@ -24,7 +25,7 @@ std::int64_t momentFrom(const Json& json, std::int64_t earliest = 0) {
 }
 
 std::string bytesFrom(const Json& json) {
-    return QByteArray::fromBase64(QByteArray::fromStdString(json.get<std::string>())).toStdString();
+    return bytesOfBase64(json.get<std::string>());
 }
 
 Run archivedRun(const Json& json) {
@@ -102,6 +103,11 @@ void takePart(ImportJob& job, const std::string& kind, const Json& json) {
         job.countBins(run.series.back().tally.histogram.bins.size());
     } else if (kind == "slice") {
         takeSlice(json, whole);
+    } else if (kind == "samples") {
+        whole.samples.push_back(
+            {static_cast<std::size_t>(integerFrom(json.at(0), 0, std::ssize(run.series) - 1)),
+             bytesFrom(json.at(1))});
+        run.keptSamples += unpackedSamples(whole.samples.back().packed).size();
     } else if (kind == "event") {
         demand(run.events.size() < 2 * maxNotes, "a run has too many events");
         run.events.push_back(eventFrom(json));

@@ -54,11 +54,8 @@ private:
         return column < m_rows->cells().size() ? m_rows->cells()[column] : "";
     }
 
-    /// Without the apostrophe that keeps a spreadsheet from reading it as a formula.
     [[nodiscard]] std::string text(const char* title) const {
-        std::string_view quoted = cell(title);
-        quoted.remove_prefix(quoted.find_first_of("=+-@'", 1) == 1 && quoted[0] == '\'' ? 1 : 0);
-        return printable(quoted, 196);
+        return printable(withoutApostrophe(cell(title)), 196);
     }
 
     [[nodiscard]] std::optional<double> number(const char* title) const {

@@ -326,9 +326,10 @@ TEST_CASE("an export is previewed, copied and saved, and its failure is explaine
     window.click("export");
     const auto* preview = window.find<QLabel>("preview");
     CHECK(waitUntil([&] { return preview->pixmap().width() > 400; }));
-    window.type("export.size", "900x9");
+    window.type("export.width", "900px");
+    window.type("export.height", "9px");
     CHECK(window.says("exportFailure", "900x9"));
-    window.type("export.size", "900x500");
+    window.type("export.height", "500px");
     window.click("copy");
     CHECK(
         waitUntil([] { return QGuiApplication::clipboard()->image().size() == QSize(900, 500); }));
@@ -355,19 +356,18 @@ TEST_CASE("an export is previewed, copied and saved, and its failure is explaine
 }
 
 TEST_CASE("an exported plot with a CPU hidden still gives the whole run's maximum") {
-    using Plot = app::SheetOptions::Plot;
     Run run = emptyRun(2);
     Update update{.to = 1,
                   .endNs = 1'000'000'000,
                   .slices = {tallyOf({5000}), tallyOf({777'000})},
                   .ending = Ending{}};
     run.apply(update);
-    const Plot plot = GENERATE(Plot::Histogram, Plot::Tail, Plot::Timeline);
-    // A report's plots have no subtitle to say it.
-    const app::SheetOptions options{
-        .plot = plot, .bare = GENERATE(false, true), .hidden = std::set<std::size_t>{1, 2}};
-    const std::string svg =
-        app::prepareExport(std::make_shared<std::vector<Run>>(1, run), exportFormatFor("svg", ""),
-                           options, app::PictureSize())();
-    CHECK_THAT(svg, has("With the hidden series") && has("max 777 µs, 2 samples"));
+    const app::TypedFigure typed{
+        {"plot", {GENERATE("histogram", "tail", "timeline", "cdf", "box")}},
+        {"style", {GENERATE("slide", "paper", "report")}},
+        {"series", {run.series[0].info.name}}};
+    CAPTURE(typed);
+    const std::string svg = app::prepareExport(std::make_shared<std::vector<Run>>(1, run),
+                                               exportFormatFor("svg", ""), typed)();
+    CHECK_THAT(svg, has("With the hidden series") && has("max 777 µs"));
 }

@@ -1,0 +1,124 @@
+#include "app/figures/figure_text.h"
+
+#include "agent/common/util/text.h"
+#include "core/analysis/comparison.h"
+#include "core/analysis/test_summary.h"
+#include "core/analysis/verdict.h"
+
+namespace latlab::app {
+namespace {
+
+constexpr std::array plotWords{"Histogram of the",
+                               "Cumulative distribution (CDF) of the",
+                               "Fraction of samples above each value (CCDF) of the",
+                               "Maximum in each time slice of the",
+                               "Box plot of the",
+                               "Violin plot of the",
+                               "Histogram of the",
+                               "Schedule around one sample of the"};
+
+std::string fullName(const FigureContent& content, const Curve& curve) {
+    std::vector<std::string> parts{content.columnTitles[curve.column],
+                                   content.rowTitles[curve.row]};
+    std::erase_if(parts,
+                  [&](const std::string& part) { return part.empty() || part == curve.name; });
+    if (parts.empty() || !content.hasOneCurveInEachPanel() ||
+        content.figure.rows == Figure::Facet::Curve ||
+        content.figure.columns == Figure::Facet::Curve) {
+        parts.push_back(curve.name);
+    }
+    return join(parts, ", ");
+}
+
+} // namespace
+
+std::string captionText(const FigureContent& content) {
+    const Figure& figure = content.figure;
+    const Caption& caption = content.caption;
+    const std::string timed = timedText(content.plotted->plan.test);
+    std::vector<std::string> sentences{
+        std::string(plotWords.at(static_cast<std::size_t>(figure.plot))) + ' ' +
+        quantityOf(*content.plotted) + (timed.empty() ? "" : ", f" + timed.substr(1)) + '.'};
+    if (figure.hasBoxes()) {
+        sentences.emplace_back(figure.plot == Figure::Plot::Box
+                                   ? "A box spans the quartiles."
+                                   : "The width is the logarithm of the count.");
+        sentences.emplace_back("The line goes from the minimum to the maximum (diamond), with "
+                               "marks at the median and the 99th percentile.");
+    }
+    const auto withCommas = [](const std::string& parts) {
+        return QString::fromStdString(parts).replace(" · ", ", ").toStdString();
+    };
+    sentences.push_back(
+        caption.conditions.empty() ? "" : "Conditions: " + withCommas(caption.conditions) + '.');
+    for (const Curve& curve : content.curves) {
+        sentences.push_back(fullName(content, curve) + ": " + curve.entry.statistics +
+                            (curve.entry.conditions.empty()
+                                 ? ""
+                                 : " (" + withCommas(curve.entry.conditions) + ')') +
+                            '.');
+    }
+    for (const Caption::Entry& entry : content.leftOut) {
+        sentences.push_back(entry.name + ": " + entry.statistics + '.');
+    }
+    sentences.push_back(caption.subtitle);
+    std::vector<Warning> warnings =
+        content.isCompared() ? comparisonWarnings(content.runs) : std::vector<Warning>();
+    for (const Run& run : content.runs) {
+        for (const EvidenceGap& reason : judgementOf(run).reasons) {
+            warnings.push_back({reason.id, reason.message});
+        }
+        warnings.insert(warnings.end(), run.warnings.begin(), run.warnings.end());
+        warnings.push_back({"", run.failure ? run.failure->message : ""});
+    }
+    for (const Warning& warning : warnings) {
+        if (std::ranges::count(sentences, warning.message) == 0) {
+            sentences.push_back(warning.message);
+        }
+    }
+    sentences.push_back(
+        figure.reference != nullptr ? figure.reference->footnote(content.plotted->plan.test) : "");
+    std::erase(sentences, "");
+    return join(sentences, " ") + '\n';
+}
+
+TextTable statisticsOfCurves(const FigureContent& content) {
+    const Nanoseconds unit = content.figure.unit.value_or(std::chrono::microseconds(1));
+    TextTable table{{content.isCompared() ? "Run" : "Series", "Samples"}};
+    for (const char* title : {"Min", "Mean", "Std. dev.", "Median", "99%", "99.9%", "Max"}) {
+        table.front().push_back(title + (" (" + unitName(unit) + ')'));
+    }
+    const bool hasDeadline = std::ranges::any_of(content.runs, &Run::hasDeadline);
+    table.front().insert(table.front().end(), hasDeadline ? 1 : 0, "Misses");
+    const auto number = [&](const auto& ns) {
+        const double value =
+            static_cast<double>(ns.value_or(0)) / static_cast<double>(unit.count());
+        return !ns ? ""
+                   : fixedText(value, value == 0 || unit.count() == 1
+                                          ? 0
+                                          : std::clamp(2 - static_cast<int>(std::floor(
+                                                               std::log10(std::abs(value)))),
+                                                       1, 9));
+    };
+    for (const Curve& curve : content.curves) {
+        const Statistics own = statisticsOf(content.tallyOf(curve));
+        table.push_back({fullName(content, curve), std::to_string(own.samples), number(own.minNs),
+                         number(own.meanNs), number(own.stddevNs), number(own.p50Ns),
+                         number(own.p99Ns), number(own.p999Ns),
+                         (own.maxIsLowerBound ? "≥ " : "") + number(own.maxNs)});
+        if (hasDeadline) {
+            const auto misses =
+                content.isCompared()
+                    ? comparedMisses(content.runs, curve.position)
+                    : missesOfSeries(content.isPartial() ? *content.figure.view.range
+                                                         : content.runs.front(),
+                                     curve.position);
+            table.back().push_back(!misses ? ""
+                                           : (misses->above.exact ? "" : "≥ ") +
+                                                 std::to_string(misses->above.count));
+        }
+    }
+    return table;
+}
+
+} // namespace latlab::app
