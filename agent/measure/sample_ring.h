@@ -10,7 +10,7 @@ namespace latlab::agent {
 class SampleRing {
 public:
     /// The number of slots must be a power of two.
-    void attach(std::span<RawSample> slots) { m_slots = slots; }
+    void attach(std::span<RawSample> storage) { m_slots = storage; }
 
     /// For the measuring thread alone. Returns false if there is no room.
     [[gnu::always_inline]] bool add(const RawSample& sample) {

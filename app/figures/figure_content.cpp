@@ -54,7 +54,12 @@ std::string kernelTitle(std::span<const Run> runs, const Run& run) {
     const std::string title = kindTells && run.facts.contains("kernel_version")
                                   ? kernelType(run.facts)
                                   : kernelText(run.facts);
-    return title.empty() ? "unknown kernel" : title;
+    // "PREEMPT_DYNAMIC (full)" is how the kernel was booted: preempt=full.
+    return title.empty()
+               ? "unknown kernel"
+               : QString::fromStdString(title)
+                     .replace(QRegularExpression(R"(PREEMPT_DYNAMIC \((\w+)\))"), "preempt=\\1")
+                     .toStdString();
 }
 
 std::string facetOf(std::span<const Run> runs, std::size_t position, Figure::Facet facet) {
@@ -79,6 +84,25 @@ std::string facetOf(std::span<const Run> runs, std::size_t position, Figure::Fac
     default:
         return {};
     }
+}
+
+/// The runs' names, or else the first of their conditions that tell them all apart. They are empty
+/// if none does.
+std::vector<std::string> distinctNames(std::span<const Run> runs) {
+    using enum Figure::Facet;
+    std::vector<std::string> names = transformed(runs, &Run::name);
+    const auto areDistinct = [&] {
+        return std::set(names.begin(), names.end()).size() == names.size();
+    };
+    for (const std::vector<Figure::Facet>& facets :
+         {std::vector{Kernel}, {Loads}, {Kernel, Loads}, {Target}, {Tags}}) {
+        for (std::size_t i = areDistinct() ? runs.size() : 0; i < runs.size(); ++i) {
+            names[i] = join(
+                transformed(facets, [&](Figure::Facet facet) { return facetOf(runs, i, facet); }),
+                ", ");
+        }
+    }
+    return areDistinct() ? names : std::vector<std::string>(runs.size());
 }
 
 /// These change only the copy that is plotted, and so no verdict.
@@ -159,10 +183,10 @@ void FigureContent::takeSeries(const Run& run) {
 void FigureContent::takeRuns() {
     std::vector<std::string> labels = figure.labels;
     labels.resize(runs.size());
-    const auto names = transformed(runs, &Run::name);
+    const std::vector<std::string> names = distinctNames(runs);
     // Letters would mean nothing where the sentence that uses them is left out.
     for (std::size_t i = 0; figure.style == Figure::Style::Paper && i < runs.size(); ++i) {
-        labels[i] = entryOr(labels, i, std::ranges::count(names, names[i]) == 1 ? names[i] : "");
+        labels[i] = entryOr(labels, i, names[i]);
     }
     prepareComparison(runs, labels, figure.series);
     caption = captionOf(runs);

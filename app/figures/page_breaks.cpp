@@ -67,7 +67,9 @@ double lineTopAbove(const QTextDocument& document, double height, double start) 
 std::vector<Page> pagesOf(const QTextDocument& document, double pageHeight) {
     const std::vector<BreakPoint> points = breakPointsOf(document);
     std::vector<Page> pages{{}};
-    for (std::size_t i = 1; i < points.size(); ++i) {
+    const auto forced = std::ranges::find_if(points, &BreakPoint::isForced);
+    for (std::size_t i = forced == points.end() ? 1 : forced - points.begin() + 1;
+         i < points.size(); ++i) {
         const BreakPoint& last = points[i - 1];
         const auto room = [&] { return pageHeight - pages.back().titles.height(); };
         const auto breakAt = [&](double top, const PageSpan& titles) {

@@ -21,7 +21,8 @@ struct Page {
 };
 
 /// The document must be laid out as one long page. Only a row that is taller than a page is cut,
-/// and then between its lines.
+/// and then between its lines. All that comes before the first forced break is one page, even if
+/// that is too tall.
 std::vector<Page> pagesOf(const QTextDocument& document, double pageHeight);
 
 } // namespace latlab::app

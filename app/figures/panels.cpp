@@ -135,7 +135,8 @@ std::unique_ptr<RunPlot> Panels::makePlot(const std::vector<const Curve*>& curve
              .stacked = m_figure.stacked,
              .reference = m_figure.reference,
              .maxima = maxima,
-             .notes = m_figure.notes});
+             .notes = m_figure.notes,
+             .labelsDeadline = m_panels.empty()});
         plot = std::move(along);
     }
     std::set<std::size_t> hidden;
@@ -175,7 +176,7 @@ void Panels::layOut() {
     const auto columns = static_cast<int>(m_content.columnTitles.size());
     // The rows of a box plot have their own names and maxima in each panel.
     const bool hasBoxes = m_figure.hasBoxes();
-    const int left = m_tickWidth + 8;
+    const int left = m_tickWidth + 12;
     const int right = hasBoxes ? metrics.horizontalAdvance("≥ 8.88 ms") : line * 2 / 3;
     const bool hasRowTitles = m_figure.rows != Figure::Facet::None && !m_figure.stacked;
     const QRect all = m_area.adjusted(

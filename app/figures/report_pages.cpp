@@ -56,7 +56,10 @@ void ReportPages::paintPage(QCPPainter& painter, int page) {
 void ReportPages::paintSpan(QCPPainter& painter, const PageSpan& span, double top) {
     const QRectF shown(0, span.top, textArea.width(), span.height());
     painter.save();
-    painter.translate(pageMargin, top - span.top);
+    const double scale = std::min(textArea.height() / span.height(), 1.0); // for a full first page
+    painter.translate(pageWidth / 2.0, top);
+    painter.scale(scale, scale);
+    painter.translate(-textArea.width() / 2.0, -span.top);
     painter.save();
     painter.setClipRect(shown);
     QAbstractTextDocumentLayout::PaintContext context;

@@ -108,7 +108,8 @@ void BoxPlot::fill(double headroom) {
     auto names = QSharedPointer<QCPAxisTickerText>::create();
     double row = 0;
     for (const std::size_t position : m_rows) {
-        names->addTick(--row, qs(curve(position).info.name));
+        names->addTick(--row, fontMetrics().elidedText(qs(curve(position).info.name),
+                                                       Qt::ElideMiddle, width() * 2 / 5));
         if (curve(position).tally.moments.samples > 0) {
             if (m_violins) {
                 addViolin(position, row);

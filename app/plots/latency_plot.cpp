@@ -190,6 +190,9 @@ std::vector<LatencyPlot::Landmark> LatencyPlot::deadlineMarks(const Run& run) co
             }
         }
     }
+    if (marks.size() == 1 && !m_style.labelsDeadline) {
+        marks.front().text.clear();
+    }
     return marks;
 }
 
@@ -270,10 +273,9 @@ std::vector<LatencyPlot::Landmark> LatencyPlot::landmarks(const Run& run) const 
 
 void LatencyPlot::arrange(const Run& run) {
     xAxis->setLabel(m_style.titled ? axisTitle(run) : QString());
+    const int axisWidth = look().margins ? size().shrunkBy(*look().margins).width() : width() - 90;
     xAxis->ticker()->setTickCount(
-        look().margins
-            ? std::clamp(width() / (fontMetrics().height() * (look().unitNs > 0 ? 4 : 6)), 2, 7)
-            : std::clamp((width() - 90) * 2 / (fontMetrics().height() * 11), 2, 7));
+        std::clamp(axisWidth * 2 / (fontMetrics().height() * (look().unitNs > 0 ? 7 : 11)), 2, 7));
     m_arranging = true;
     QCPRange range = m_zoomed ? xAxis->range() : fullRange(run);
     range.lower = std::clamp(range.lower, m_logarithmic ? 1.0 : -1e18, 1e18);

@@ -20,6 +20,7 @@ public:
         /// How the maxima of compared curves are labelled. One outside the axis always is.
         enum class Maxima { NamedIfFew, Named, Unnamed, Unlabelled } maxima = Maxima::NamedIfFew;
         std::vector<std::pair<std::string, std::int64_t>> notes{}; ///< Each points at a latency.
+        bool labelsDeadline = true; ///< Of several panels, only the first does.
     };
 
     /// It takes effect with the next run shown.

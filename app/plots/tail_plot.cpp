@@ -75,7 +75,9 @@ void TailPlot::fill(double headroom) {
     if (m_isCdf) {
         return turnIntoCdf(headroom);
     }
-    yAxis->setLabel(height() < 260 ? "Fraction above" : "Fraction of samples above (CCDF)");
+    yAxis->setLabel(height() < 260      ? "Fraction above"
+                    : look().isForPrint ? "Fraction above (CCDF)"
+                                        : "Fraction of samples above (CCDF)");
     scaleVertically(true, 0.4 / mostSamples, 1.3, headroom);
 }
 

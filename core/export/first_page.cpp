@@ -79,7 +79,9 @@ std::vector<std::string> tuningOfRun(const Run& run) {
 std::vector<std::string> changesBetween(std::span<const Run> runs) {
     std::vector<std::string> changes;
     for (const auto& [topic, name, values] : differencesOf(runs)) {
-        if (topic != "checklist" && !name.ends_with(" in effect")) { // those follow from the rest
+        // These follow from the rest.
+        if (topic != "checklist" && !name.ends_with(" in effect") &&
+            (name != "Version" || changes.empty())) {
             changes.push_back(name + " (" + topic + "): " +
                               join(transformed(values,
                                                [](const auto& value) {
@@ -117,7 +119,10 @@ std::vector<std::string> openPoints(const Run& run) {
     if (!checks.empty()) {
         points.push_back("Checks of the target that need work: " + listText(checks, 5) + '.');
     }
-    points.push_back(claimOf(run).doesNotSupport);
+    const std::string limits =
+        judgement.verdict == Verdict::Missed ? "" : claimOf(run).doesNotSupport;
+    points.push_back(
+        limits.substr(0, limits.find(" The target was emulated"))); // a warning says that
     std::erase(points, "");
     return points;
 }
@@ -130,7 +135,7 @@ std::string marginText(const Judgement& judgement) {
     }
     const std::int64_t spareNs = judgement.deadline->count() - *judgement.maxNs;
     if (spareNs < 0) {
-        return "None: the worst case was " + roundedNs(-spareNs) + " beyond the deadline";
+        return "The worst case was " + roundedNs(-spareNs) + " beyond the deadline";
     }
     if (judgement.verdict != Verdict::Met) {
         return judgement.verdict == Verdict::Missed ? "None"

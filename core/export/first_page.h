@@ -37,7 +37,7 @@ FirstPage firstPageOf(std::span<const Run> runs);
 /// "42 µs to spare, which is 42% of the deadline", or how far beyond the deadline the maximum is.
 std::string marginText(const Judgement& judgement);
 
-/// Long lists and texts are cut, so that it stays one page. What is added next begins a new one.
+/// Long lists and texts are cut. What is added next begins a new one.
 HtmlPage beginReport(const FirstPage& first, const ReportCover& cover, const std::string& plot);
 
 } // namespace latlab

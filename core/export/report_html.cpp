@@ -176,6 +176,19 @@ void addSummary(HtmlPage& page, std::span<const Run> runs, const Caption& captio
                         (runs[i].compared.series.empty() ? "" : ", " + runs[i].compared.series));
     }
     page.element("p", join(names, " · "));
+    // All columns together would be too wide for a page.
+    TextTable counts;
+    for (std::vector<std::string>& row : statistics) {
+        const auto times = row.begin() + 3;
+        const auto misses = times + 7;
+        if (counts.size() <= runs.size()) {
+            counts.emplace_back(row.begin(), times);
+            counts.back().insert(counts.back().end(), misses, row.end());
+        }
+        row.erase(misses, row.end());
+        row.erase(row.begin() + 1, times);
+    }
+    page.table(counts, 1);
     page.table(statistics, 1);
 }
 
