@@ -62,8 +62,9 @@ double perCycle(const Words& command, Counter counter, const std::string& thread
            2000;
 }
 
-Words oneThreadOf(const std::string& agent) {
-    return {built(agent), "run", "-o", "-", "--set", "threads=1", "--interval", "1ms", "--loops"};
+Words oneThreadOf(const std::string& agent, const std::string& kept = "none") {
+    return {built(agent), "run",       "-o",         "-",   "--set",  "keep_samples=" + kept,
+            "--set",      "threads=1", "--interval", "1ms", "--loops"};
 }
 
 } // namespace
@@ -78,6 +79,11 @@ TEST_CASE("instructions per cycle of the measuring thread") {
     });
     std::printf("Instructions per cycle: %s, cyclictest -h %s, ratio %.2f (goal: 0.75)\n",
                 own.text().c_str(), peer.text().c_str(), own.median / peer.median);
+    const Spread raw(3,
+                     [] { return perCycle(oneThreadOf("latlab-agent", "all"), instructionsIn); });
+    std::printf("With raw samples: %s, ratio %.2f (goal: 1)\n", raw.text().c_str(),
+                raw.median / peer.median);
+    CHECK((raw.median > own.median && raw.median <= peer.median));
     CHECK(own.median > 20);
     CHECK(own.median / peer.median <= 0.75);
 }
@@ -88,6 +94,7 @@ TEST_CASE("allocations per cycle of the measuring thread") {
     std::printf("Allocations per cycle: %g (goal: 0), and %.2f in the threads that report\n", own,
                 others);
     CHECK(own == 0);
+    CHECK(perCycle(oneThreadOf("agent_with_symbols", "all"), allocationsIn) == 0);
     CHECK(others > 0); // so the count can see them
 }
 

@@ -10,6 +10,7 @@
 #include "core/store/run_list_store.h"
 #include "core/store/run_reader.h"
 #include "core/store/run_writer.h"
+#include "core/store/sample_store.h"
 #include "core/store/spike_store.h"
 #include "core/store/target_store.h"
 
@@ -23,6 +24,7 @@ struct Stores : Database,
                 DetachedRunStore,
                 HistoryStore,
                 SpikeStore,
+                SampleStore,
                 TargetStore,
                 PresetStore,
                 ExperimentStore,
@@ -33,7 +35,8 @@ struct Stores : Database,
           CheckStore(static_cast<Database&>(*this)),
           DetachedRunStore(static_cast<Database&>(*this)),
           HistoryStore(static_cast<Database&>(*this)), SpikeStore(static_cast<Database&>(*this)),
-          TargetStore(static_cast<Database&>(*this)), PresetStore(static_cast<Database&>(*this)),
+          SampleStore(static_cast<Database&>(*this)), TargetStore(static_cast<Database&>(*this)),
+          PresetStore(static_cast<Database&>(*this)),
           ExperimentStore(static_cast<Database&>(*this)),
           LessonStore(static_cast<Database&>(*this)) {}
 };
