@@ -22,7 +22,6 @@ struct ResultOptions {
     std::string unit;
     std::string decimalMark;
     std::vector<std::string> tags;
-    std::string threshold;
     std::string figureFile;
     std::string size;
     app::TypedFigure figure; ///< Also has the labels and the series of a comparison.

@@ -78,8 +78,7 @@ int compareCommand(const Options& options) {
     }
     requireComparableCount(options.results.inputs.size());
     const app::Figure choices = app::parseFigure(options.results.figure);
-    const std::string& above = options.results.threshold;
-    const auto threshold = above.empty() ? std::nullopt : std::optional(parseTime(above));
+    const std::optional<Nanoseconds> threshold = choices.threshold;
     DatabaseThread database(existingDatabase(options));
     std::vector<Run> runs =
         loadNamedRuns(database, options.results.inputs, RunReader::Detail::Totals);

@@ -85,9 +85,7 @@ void addCompareOptions(CLI::App& compare, Options& options) {
     addValue(compare, "RUN", options.results.inputs, "",
              "Two to 16 ids or UUIDs; the first is the baseline")
         ->required();
-    addFigureOptions(compare, options, {"series", "label"});
-    addValue(compare, "--threshold", options.results.threshold, "TIME",
-             "Also count the samples above this");
+    addFigureOptions(compare, options, {"series", "label", "threshold"});
 }
 
 void addImportOptions(CLI::App& command, Options& options) {

@@ -33,6 +33,7 @@ std::vector<Drawing> reportPlots(std::span<const Run> runs, const Figure& asked)
                   .labels = asked.labels,
                   .colours = asked.colours,
                   .order = asked.order,
+                  .threshold = asked.threshold,
                   .reference = asked.reference,
                   .bare = true};
     std::vector<Drawing> plots;
@@ -73,7 +74,7 @@ std::string textOfFigure(const FigureContent& content, ExportFormat format,
                                "A figure file cannot hold the selected time range.",
                                "Close this window, choose Whole run, and export again.");
         }
-        return figureFileOf(typed, content.runs);
+        return figureFileOf(content.withBoundTitles(typed), content.runs);
     default:
         return spreadsheetTable(statisticsOfCurves(content),
                                 format == ExportFormat::Tsv ? '\t' : ',');
@@ -85,7 +86,7 @@ std::string textOfFigure(const FigureContent& content, ExportFormat format,
 ReportPages reportPages(std::span<const Run> runs, const Figure& figure) {
     const std::vector<Run> compared = reportedRuns(runs, figure);
     return {reportPlots(runs, figure), [&](const std::vector<std::string>& plots) {
-                return reportHtml(compared, plots, figure.cover());
+                return reportHtml(compared, plots, figure.cover(), figure.threshold);
             }};
 }
 
@@ -101,7 +102,8 @@ std::function<std::string()> prepareExport(std::shared_ptr<const std::vector<Run
     std::string bytes;
     if (format == ExportFormat::Html) {
         const std::vector<Run> compared = reportedRuns(*runs, figure);
-        bytes = reportHtml(compared, inlineSvgs(reportPlots(*runs, figure)), figure.cover());
+        bytes = reportHtml(compared, inlineSvgs(reportPlots(*runs, figure)), figure.cover(),
+                           figure.threshold);
     } else if (format == ExportFormat::ReportPdf) {
         bytes = reportPages(*runs, figure).pdf();
     } else if (const auto content = std::make_shared<FigureContent>(*runs, figure);

@@ -177,6 +177,9 @@ Figure parseFigure(const TypedFigure& typed) {
     }
     figure.deadline =
         read.text("deadline") == "none" ? Nanoseconds(0) : parseDeadline(read.text("deadline"));
+    if (const std::string above = read.text("threshold"); !above.empty()) {
+        figure.threshold = parseTime(above);
+    }
     figure.notes = transformed(read.list("note"), noteFrom);
     figure.reference =
         read.text("reference").empty() ? nullptr : &findReference(read.text("reference"));
@@ -200,19 +203,25 @@ PictureSize Figure::size(int rowCount, int columnCount) const {
                                           0.3, 1.3);
     const double width = widthInches.value_or(
         style == Style::Slide && heightInches ? *heightInches / ratio : usualWidth);
+    const double leastHeight = style == Style::Slide || rowCount == 1
+                                   ? 0
+                                   : (18 + 26 * rowCount) / 25.4; // text does not shrink
     // Only a slide's default size is meant for a screen. It may have fewer pixels than the DPI
     // gives.
     const PictureSize size{
-        {width, heightInches.value_or(width * ratio)},
+        {width, heightInches.value_or(std::max(width * ratio, leastHeight))},
         widthInches || heightInches ? dpi : std::min(dpi, static_cast<int>(9600 / width))};
     const QSizeF pixels = size.inches * size.dpi;
     const auto [shorter, longer] = std::minmax({pixels.width(), pixels.height()});
     if (shorter < 199.5 || longer > 10'000.5 || longer > 4.001 * shorter) {
-        throw usageFailure(
-            "bad-size",
-            "The lab cannot draw a figure of " + size.text() + ", which is " +
-                fixedText(pixels.width(), 0) + 'x' + fixedText(pixels.height(), 0) + " pixels.",
-            "Each side must have 200 to 10,000 pixels, and be at most four times the other.");
+        throw usageFailure("bad-size",
+                           "The lab cannot draw a figure of " + size.text() + ", which is " +
+                               fixedText(pixels.width(), 0) + 'x' + fixedText(pixels.height(), 0) +
+                               " pixels.",
+                           "Each side must have 200 to 10,000 pixels, which at this DPI is " +
+                               fixedText(std::ceil(5080.0 / size.dpi), 0) + " to " +
+                               fixedText(std::floor(254e3 / size.dpi), 0) +
+                               " mm, and be at most four times the other.");
     }
     return size;
 }

@@ -61,6 +61,7 @@ struct Figure {
     std::vector<std::string> columnTitles{};
     std::vector<std::size_t> order{};
     std::optional<Nanoseconds> deadline{}; ///< Zero for no line.
+    std::optional<Nanoseconds> threshold{};
     std::vector<std::pair<std::string, std::int64_t>> notes{};
     const Reference* reference = nullptr;
     std::string author{};

@@ -12,9 +12,24 @@
 namespace latlab::app {
 namespace {
 
+constexpr const char* titleArrow = " => ";
+
 std::string entryOr(const std::vector<std::string>& given, std::size_t position,
                     const std::string& usual) {
     return position < given.size() && !given[position].empty() ? given[position] : usual;
+}
+
+/// An entry is the title for its position, or "OLD => NEW" for wherever that title is.
+void rename(std::vector<std::string>& titles, const std::vector<std::string>& given) {
+    for (std::size_t i = 0; i < titles.size(); ++i) {
+        const std::string start = titles[i] + titleArrow;
+        const auto own = std::ranges::find_if(
+            given, [&](const std::string& entry) { return entry.starts_with(start); });
+        const std::string placed = entryOr(given, i, titles[i]);
+        titles[i] = own != given.end()             ? own->substr(start.size())
+                    : contains(placed, titleArrow) ? titles[i]
+                                                   : placed;
+    }
 }
 
 /// Neighbours differ in their pattern and in their lightness, so that they stay apart in grey.
@@ -147,6 +162,9 @@ FigureContent::FigureContent(std::span<const Run> given, Figure settings)
         }
     }
     addMarks(run, figure);
+    if (const auto& threshold = figure.threshold) {
+        figure.notes.emplace_back("threshold " + shortTime(*threshold), threshold->count());
+    }
     plotted = std::make_shared<const Run>(std::move(run));
     arrange();
 }
@@ -220,12 +238,12 @@ void FigureContent::arrange() {
         curves[i].row = place(figure.rows, curves[i], rowTitles);
         curves[i].column = place(figure.columns, curves[i], columnTitles);
     }
-    for (const auto& [titles, given] :
-         {std::tie(rowTitles, figure.rowTitles), std::tie(columnTitles, figure.columnTitles)}) {
-        for (std::size_t i = 0; i < titles.size(); ++i) {
-            titles[i] = entryOr(given, i, titles[i]);
-        }
-    }
+    m_usualRowTitles = rowTitles;
+    m_usualColumnTitles = columnTitles;
+    rename(rowTitles,
+           figure.rows == Figure::Facet::None ? std::vector<std::string>() : figure.rowTitles);
+    rename(columnTitles, figure.columns == Figure::Facet::None ? std::vector<std::string>()
+                                                               : figure.columnTitles);
     choosePens();
     curves = transformed(order, [this](std::size_t i) { return curves[i]; });
 }
@@ -252,6 +270,22 @@ void FigureContent::choosePens() {
             curve.pen.setColor(figure.colours[i]);
         }
     }
+}
+
+TypedFigure FigureContent::withBoundTitles(TypedFigure typed) const {
+    const auto bind = [](std::vector<std::string>& entries, const auto& usual, const auto& shown) {
+        std::erase_if(entries, [&](const std::string& entry) {
+            return !contains(entry, titleArrow) ||
+                   std::ranges::count(usual, entry.substr(0, entry.find(titleArrow))) > 0;
+        });
+        for (std::size_t i = 0; i < usual.size(); ++i) {
+            entries.insert(entries.end(), usual[i] == shown[i] ? 0 : 1,
+                           usual[i] + titleArrow + shown[i]);
+        }
+    };
+    bind(typed["row-title"], m_usualRowTitles, rowTitles);
+    bind(typed["column-title"], m_usualColumnTitles, columnTitles);
+    return typed;
 }
 
 std::vector<const Curve*> FigureContent::curvesIn(std::size_t row, std::size_t column) const {

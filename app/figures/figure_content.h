@@ -29,6 +29,9 @@ struct FigureContent {
     std::vector<std::string> columnTitles;
     Caption caption;
 
+    /// The settings, with each panel's title bound to what it replaces. So other runs never get it.
+    [[nodiscard]] TypedFigure withBoundTitles(TypedFigure typed) const;
+
     [[nodiscard]] bool isCompared() const { return runs.size() > 1; }
     [[nodiscard]] bool isPartial() const {
         return figure.view.range && figure.plot != Figure::Plot::Timeline;
@@ -43,6 +46,9 @@ private:
     void takeRuns();
     void arrange();
     void choosePens();
+
+    std::vector<std::string> m_usualRowTitles;
+    std::vector<std::string> m_usualColumnTitles;
 };
 
 } // namespace latlab::app

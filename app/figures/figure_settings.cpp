@@ -103,6 +103,8 @@ const std::vector<FigureSetting>& figureSettings() {
         {"order", "Curves", "Order", Text, "N,N...", "The order of the curves, such as 2,1,3"},
         {"deadline", "Marks", "Deadline line", Text, "TIME",
          "Where to draw it, or none (default: the run's deadline). The verdict stays"},
+        {"threshold", "Marks", "Threshold", Text, "TIME",
+         "Marks this latency, and counts the samples above it in tables"},
         {"note", "Marks", "Notes", List, "TIME=TEXT",
          "A note that points at a value, such as \"120us=an SMI\""},
         {"reference", "Marks", "Published results", Text, "ID",
@@ -110,9 +112,9 @@ const std::vector<FigureSetting>& figureSettings() {
         {"rows", "Panels", "Rows", Choice, "", "A row of panels for each of these", facets},
         {"columns", "Panels", "Columns", Choice, "", "A column of panels for each of these",
          facets},
-        {"row-title", "Panels", "Row titles", List, "TEXT", "The title of the next row, or auto"},
-        {"column-title", "Panels", "Column titles", List, "TEXT",
-         "The title of the next column, or auto"},
+        {"row-title", "Panels", "Row titles", List, "TEXT",
+         "The title of the next row, auto, or \"OLD => NEW\""},
+        {"column-title", "Panels", "Column titles", List, "TEXT", "The same for a column"},
         {"stacked", "Panels", "Stacked", Flag, "", "Each run's histogram above the next"},
         {"author", "Report", "Author", Text, "TEXT", "Who made the report"},
         {"serial", "Report", "Serial number", Text, "TEXT", "The board's serial number"},
@@ -145,8 +147,11 @@ FigureFile readFigureFile(const std::string& path) {
                             fix);
     };
     Lines lines(fileSource(path));
+    if (!lines.isText()) {
+        throw refusal("It is not text.", "Give a .latfig file.");
+    }
     std::string text;
-    while (lines.isText() && text.size() < 1U << 20U && lines.next()) {
+    while (text.size() < 1U << 20U && lines.next()) {
         text.append(lines.text()) += '\n';
     }
     try {

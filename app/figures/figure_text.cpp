@@ -17,6 +17,27 @@ constexpr std::array plotWords{"Histogram of the",
                                "Histogram of the",
                                "Schedule around one sample of the"};
 
+/// A caption is for publishing, so it leaves out how the targets were reached.
+std::string inProse(const std::string& conditions, std::span<const Run> runs) {
+    QStringList parts = QString::fromStdString(conditions).split(" · ", Qt::SkipEmptyParts);
+    for (const Run& run : runs) {
+        parts.removeAll(QString::fromStdString(run.target));
+        parts.removeAll(QString::fromStdString(fact(run.facts, "hostname")));
+    }
+    return parts.join(", ").toStdString();
+}
+
+std::string verdictWords(const Run& run) {
+    const Judgement judgement = judgementOf(run);
+    const std::string deadline = judgement.deadline
+                                     ? "the " + exactTime(*judgement.deadline) + " deadline"
+                                     : "the deadlines";
+    return !run.hasDeadline() ? ""
+           : judgement.verdict == Verdict::None
+               ? "; no verdict on " + deadline
+               : "; the run " + (verdictName(judgement.verdict) + (' ' + deadline));
+}
+
 std::string fullName(const FigureContent& content, const Curve& curve) {
     std::vector<std::string> parts{content.columnTitles[curve.column],
                                    content.rowTitles[curve.row]};
@@ -46,22 +67,20 @@ std::string captionText(const FigureContent& content) {
         sentences.emplace_back("The line goes from the minimum to the maximum (diamond), with "
                                "marks at the median and the 99th percentile.");
     }
-    const auto withCommas = [](const std::string& parts) {
-        return QString::fromStdString(parts).replace(" · ", ", ").toStdString();
-    };
-    sentences.push_back(
-        caption.conditions.empty() ? "" : "Conditions: " + withCommas(caption.conditions) + '.');
+    const std::string conditions = inProse(caption.conditions, content.runs);
+    sentences.push_back(conditions.empty() ? "" : "Conditions: " + conditions + '.');
+    // A sentence on many runs would be harder to read than a verdict for each.
+    const bool areMany = content.runs.size() > 2 || (content.isCompared() && figure.hasPanels());
     for (const Curve& curve : content.curves) {
+        const std::string own = inProse(curve.entry.conditions, content.runs);
         sentences.push_back(fullName(content, curve) + ": " + curve.entry.statistics +
-                            (curve.entry.conditions.empty()
-                                 ? ""
-                                 : " (" + withCommas(curve.entry.conditions) + ')') +
-                            '.');
+                            (areMany ? verdictWords(content.runs[curve.position]) : "") +
+                            (own.empty() ? "" : " (" + own + ')') + '.');
     }
     for (const Caption::Entry& entry : content.leftOut) {
         sentences.push_back(entry.name + ": " + entry.statistics + '.');
     }
-    sentences.push_back(caption.subtitle);
+    sentences.push_back(areMany ? "" : caption.subtitle);
     std::vector<Warning> warnings =
         content.isCompared() ? comparisonWarnings(content.runs) : std::vector<Warning>();
     for (const Run& run : content.runs) {
@@ -90,21 +109,26 @@ TextTable statisticsOfCurves(const FigureContent& content) {
     }
     const bool hasDeadline = std::ranges::any_of(content.runs, &Run::hasDeadline);
     table.front().insert(table.front().end(), hasDeadline ? 1 : 0, "Misses");
-    const auto number = [&](const auto& ns) {
+    const auto& threshold = content.figure.threshold;
+    if (threshold) {
+        table.front().push_back("Above " + shortTime(*threshold));
+    }
+    // A percentile is known to within 1%, so it gets no more than three digits.
+    const auto number = [&](const auto& ns, int leastDecimals = 1) {
         const double value =
             static_cast<double>(ns.value_or(0)) / static_cast<double>(unit.count());
-        return !ns ? ""
-                   : fixedText(value, value == 0 || unit.count() == 1
-                                          ? 0
-                                          : std::clamp(2 - static_cast<int>(std::floor(
-                                                               std::log10(std::abs(value)))),
-                                                       1, 9));
+        const int decimals =
+            value == 0 || unit.count() == 1
+                ? 0
+                : std::clamp(2 - static_cast<int>(std::floor(std::log10(std::abs(value)))),
+                             leastDecimals, 9);
+        return ns ? fixedText(value, decimals) : "";
     };
     for (const Curve& curve : content.curves) {
         const Statistics own = statisticsOf(content.tallyOf(curve));
         table.push_back({fullName(content, curve), std::to_string(own.samples), number(own.minNs),
-                         number(own.meanNs), number(own.stddevNs), number(own.p50Ns),
-                         number(own.p99Ns), number(own.p999Ns),
+                         number(own.meanNs), number(own.stddevNs), number(own.p50Ns, 0),
+                         number(own.p99Ns, 0), number(own.p999Ns, 0),
                          (own.maxIsLowerBound ? "≥ " : "") + number(own.maxNs)});
         if (hasDeadline) {
             const auto misses =
@@ -116,6 +140,10 @@ TextTable statisticsOfCurves(const FigureContent& content) {
             table.back().push_back(!misses ? ""
                                            : (misses->above.exact ? "" : "≥ ") +
                                                  std::to_string(misses->above.count));
+        }
+        if (threshold) {
+            const auto [count, exact] = countAbove(content.tallyOf(curve), threshold->count());
+            table.back().push_back((exact ? "" : "≥ ") + std::to_string(count));
         }
     }
     return table;

@@ -1,5 +1,6 @@
 #include "app/figures/panels.h"
 
+#include "app/figures/paragraph.h"
 #include "app/plots/box_plot.h"
 #include "app/plots/histogram_plot.h"
 #include "app/plots/tail_plot.h"
@@ -68,12 +69,8 @@ std::unique_ptr<LatencyPlot> latencyPlotFor(const Figure& figure, const Run& run
 }
 
 int linesOf(const QString& text, const QFont& font, int width) {
-    const QFontMetrics metrics(font);
-    const int height = metrics
-                           .boundingRect(QRect(0, 0, std::max(width, 1), 10'000),
-                                         Qt::TextWordWrap | Qt::TextWrapAnywhere, text)
-                           .height();
-    return text.isEmpty() ? 0 : (height + metrics.height() / 2) / metrics.height();
+    return Paragraph(text.toStdString(), font, std::max(width, 1), 20).height() /
+           (font.pixelSize() * 4 / 3);
 }
 
 void paintTitle(QPainter& painter, const QString& text, const QRect& box, int angle) {
@@ -178,14 +175,21 @@ void Panels::layOut() {
     const bool hasBoxes = m_figure.hasBoxes();
     const int left = m_tickWidth + 12;
     const int right = hasBoxes ? metrics.horizontalAdvance("≥ 8.88 ms") : line * 2 / 3;
-    const bool hasRowTitles = m_figure.rows != Figure::Facet::None && !m_figure.stacked;
-    const QRect all = m_area.adjusted(
-        linesOf(m_yTitle, m_font, m_area.height() - 3 * line) * line + (hasBoxes ? 0 : left - 2),
-        m_figure.columns != Figure::Facet::None ? line : 0,
-        hasRowTitles ? -line
-        : hasBoxes   ? 0
-                     : -line / 2,
-        -(linesOf(m_xTitle, m_font, m_area.width() - 5 * line) + 1) * line - 3);
+    QRect all = m_area.adjusted(
+        linesOf(m_yTitle, m_font, m_area.height() - 3 * line) * line + (hasBoxes ? 0 : left - 2), 0,
+        0, -(linesOf(m_xTitle, m_font, m_area.width() - 5 * line) + 1) * line - 3);
+    const auto roomFor = [&](const std::vector<std::string>& titles, int length) {
+        return line * std::ranges::max(transformed(titles, [&](const std::string& title) {
+                   return linesOf(qs(title), boldFont(m_font), length);
+               }));
+    };
+    m_titleRoom.setHeight(roomFor(m_content.columnTitles, (all.width() - 2 * line) / columns -
+                                                              (hasBoxes ? left + right : right)));
+    m_titleRoom.setWidth(
+        m_figure.stacked
+            ? 0
+            : roomFor(m_content.rowTitles, (all.height() - m_titleRoom.height()) / rows - 8));
+    all.adjust(0, m_titleRoom.height(), -std::max(m_titleRoom.width(), hasBoxes ? 0 : line / 2), 0);
     const QSize each(all.width() / columns, all.height() / rows);
     const QMargins inner(hasBoxes ? left : 2, 6, right, 2);
     const auto mostCurves = std::ranges::max(transformed(m_panels, [this](const Panel& panel) {
@@ -237,7 +241,7 @@ void Panels::shareAxes() {
     m_tickWidth = QFontMetrics(m_font).height();
     for (const Panel& panel : m_panels) {
         for (const QString& label : panel.plot->yAxis->tickVectorLabels()) {
-            m_tickWidth = std::max(m_tickWidth, QFontMetrics(m_font).horizontalAdvance(label));
+            m_tickWidth = std::max(m_tickWidth, QFontMetrics(m_font).size(0, label).width());
         }
     }
 }
@@ -262,22 +266,20 @@ void Panels::paint(QCPPainter& painter) {
                QRect(m_area.left(), std::max(m_inside.center().y() - yHeight / 2, m_area.top()),
                      linesOf(m_yTitle, m_font, m_area.height() - 3 * line) * line, yHeight),
                -90);
-    const QFont bold = boldFont(m_font);
-    painter.setFont(bold);
+    painter.setFont(boldFont(m_font));
     std::set<std::size_t> rows;
     std::set<std::size_t> columns;
     for (const Panel& panel : m_panels) {
         const QRect axes = panel.plot->axisRect()->rect().translated(panel.area.topLeft());
-        const auto fitted = [&](const std::string& title, int room) {
-            return QFontMetrics(bold).elidedText(qs(title), Qt::ElideMiddle, room);
-        };
         if (columns.insert(panel.column).second) {
-            paintTitle(painter, fitted(m_content.columnTitles[panel.column], axes.width() + 6),
-                       {axes.left() - 6, m_area.top(), axes.width() + 12, line}, 0);
+            paintTitle(painter, qs(m_content.columnTitles[panel.column]),
+                       {axes.left() - 6, m_area.top(), axes.width() + 12, m_titleRoom.height()}, 0);
         }
         if (rows.insert(panel.row).second && !m_figure.stacked) {
-            paintTitle(painter, fitted(m_content.rowTitles[panel.row], axes.height()),
-                       {m_area.right() - line, axes.top() - 4, line, axes.height() + 8}, 90);
+            paintTitle(painter, qs(m_content.rowTitles[panel.row]),
+                       {m_area.right() - m_titleRoom.width(), axes.top() - 4, m_titleRoom.width(),
+                        axes.height() + 8},
+                       90);
         }
     }
 }

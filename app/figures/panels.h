@@ -43,6 +43,7 @@ private:
     std::vector<Panel> m_panels;
     QString m_xTitle;
     QString m_yTitle;
+    QSize m_titleRoom; ///< For the titles of the rows, and of the columns.
     int m_tickWidth = 40;
     QRect m_inside;
 };

@@ -184,7 +184,7 @@ private:
                  place == TopLeft || place == TopRight ? panels().belowLabels() + 4
                                                        : inside.bottom() - size.height()});
             m_painter.setPen(QPen(m_theme.line, 1));
-            m_painter.setBrush(m_theme.card);
+            m_painter.setBrush(withAlpha(m_theme.card, 170)); // a curve behind it still shows
             m_painter.drawRect(box.adjusted(-4, -2, 4, 0));
         }
         if (place >= Right && place != None &&

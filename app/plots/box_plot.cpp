@@ -37,6 +37,19 @@ QCPCurve* BoxPlot::addShape(const QPen& pen,
     return shape;
 }
 
+/// A long name takes two lines if its row has room for them.
+QString BoxPlot::fitted(const QString& name) const {
+    const int room = width() * 2 / 5;
+    const auto cut = [&](const QString& line) {
+        return fontMetrics().elidedText(line, Qt::ElideMiddle, room);
+    };
+    qsizetype space =
+        name.contains(", ") ? name.indexOf(", ") + 1 : name.lastIndexOf(' ', name.size() / 2 + 3);
+    space = height() / std::ssize(m_rows) < 5 * fontMetrics().height() / 2 ? -1 : space;
+    return cut(name) == name || space < 0 ? cut(name)
+                                          : cut(name.left(space)) + '\n' + cut(name.mid(space + 1));
+}
+
 void BoxPlot::addBox(std::size_t position, double row) {
     const Tally& tally = curve(position).tally;
     const QPen pen(graph(static_cast<int>(position))->pen().color(), 1.4);
@@ -108,8 +121,7 @@ void BoxPlot::fill(double headroom) {
     auto names = QSharedPointer<QCPAxisTickerText>::create();
     double row = 0;
     for (const std::size_t position : m_rows) {
-        names->addTick(--row, fontMetrics().elidedText(qs(curve(position).info.name),
-                                                       Qt::ElideMiddle, width() * 2 / 5));
+        names->addTick(--row, fitted(qs(curve(position).info.name)));
         if (curve(position).tally.moments.samples > 0) {
             if (m_violins) {
                 addViolin(position, row);

@@ -20,6 +20,7 @@ protected:
 private:
     QCPCurve* addShape(const QPen& pen,
                        const std::vector<std::pair<std::int64_t, double>>& corners);
+    [[nodiscard]] QString fitted(const QString& name) const;
     void addBox(std::size_t position, double row);
     void addViolin(std::size_t position, double row);
     void addMaximum(std::size_t position, double row);

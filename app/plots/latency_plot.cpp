@@ -5,6 +5,7 @@
 #include "core/analysis/statistics.h"
 #include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
+#include "core/util/lists.h"
 
 namespace latlab::app {
 namespace {
@@ -46,6 +47,32 @@ private:
     bool m_fractions;
     int m_room;
 };
+
+/// Adds the span to the first row in which it is free, and returns that row.
+int takeRow(std::vector<std::vector<QCPRange>>& rows, const QCPRange& span) {
+    const auto isFree = [&](const std::vector<QCPRange>& row) {
+        return std::ranges::none_of(row, [&](const QCPRange& taken) {
+            return taken.lower < span.upper && span.lower < taken.upper;
+        });
+    };
+    const auto free = std::ranges::find_if(rows, isFree) - rows.begin();
+    rows.resize(std::max<std::size_t>(rows.size(), free + 1));
+    rows[free].push_back(span);
+    return static_cast<int>(free);
+}
+
+/// A label goes to the side of its line on which it fits and crosses fewer other lines.
+bool goesBefore(double x, double size, double pixels, const std::vector<double>& lines) {
+    const auto cost = [&](double from) {
+        return std::pair(from < 0 || from + size > pixels,
+                         std::ranges::count_if(lines, [&](double line) {
+                             return line > from + 1 && line < from + size - 1;
+                         }));
+    };
+    return cost(x - size) == cost(x) || (cost(x).first && cost(x - size).first)
+               ? x > pixels / 2
+               : cost(x - size) < cost(x);
+}
 
 } // namespace
 
@@ -248,7 +275,7 @@ std::vector<LatencyPlot::Landmark> LatencyPlot::landmarks(const Run& run) const 
         }
     }
     for (const auto& [text, ns] : m_style.notes) {
-        marks.push_back({qs(text), static_cast<double>(ns), theme().text, Qt::DotLine});
+        marks.push_back({qs(text), static_cast<double>(ns), theme().muted, Qt::DashDotLine});
     }
     std::ranges::copy(deadlineMarks(run), std::back_inserter(marks));
     for (const auto& [tally, name, colour] : overflows()) {
@@ -275,7 +302,11 @@ void LatencyPlot::arrange(const Run& run) {
     xAxis->setLabel(m_style.titled ? axisTitle(run) : QString());
     const int axisWidth = look().margins ? size().shrunkBy(*look().margins).width() : width() - 90;
     xAxis->ticker()->setTickCount(
-        std::clamp(axisWidth * 2 / (fontMetrics().height() * (look().unitNs > 0 ? 7 : 11)), 2, 7));
+        std::clamp(axisWidth * 2 /
+                       (fontMetrics().height() * (look().unitNs > 0                 ? 7
+                                                  : look().margins && width() < 400 ? 8
+                                                                                    : 11)),
+                   2, 7));
     m_arranging = true;
     QCPRange range = m_zoomed ? xAxis->range() : fullRange(run);
     range.lower = std::clamp(range.lower, m_logarithmic ? 1.0 : -1e18, 1e18);
@@ -306,6 +337,13 @@ int LatencyPlot::placeMarks(const std::vector<Landmark>& landmarks) {
     const QCPRange range = xAxis->range();
     const double pixels = std::max(
         width() - axisRect()->minimumMargins().left() - axisRect()->minimumMargins().right(), 1);
+    const auto pixelOf = [&](double ns) {
+        return pixels * (m_logarithmic ? std::log(std::max(ns, 1.0) / range.lower) /
+                                             std::log(range.upper / range.lower)
+                                       : (ns - range.lower) / range.size());
+    };
+    const std::vector<double> lines =
+        transformed(landmarks, [&](const Landmark& mark) { return pixelOf(mark.ns); });
     std::vector<std::vector<QCPRange>> rows; // what each row's labels cover
     for (std::size_t i = 0; i < m_marks.size(); ++i) {
         const auto& [line, label] = m_marks[i];
@@ -321,6 +359,11 @@ int LatencyPlot::placeMarks(const std::vector<Landmark>& landmarks) {
         line->point2->setCoords(ns, 10);
         line->setVisible(range.contains(ns));
         label->setText(ns > range.upper ? text + " →" : ns < range.lower ? "← " + text : text);
+        label->setClipToAxisRect(!isForExport()); // a cut number would be a wrong one
+        if (isForExport() && fontMetrics().horizontalAdvance(label->text()) > pixels) {
+            label->setText(
+                label->text().remove(QRegularExpression(R"(\b(max|deadline) (?=[≥\d]))")));
+        }
         label->setVisible(!text.isEmpty());
         if (text.isEmpty()) {
             continue;
@@ -334,29 +377,19 @@ int LatencyPlot::placeMarks(const std::vector<Landmark>& landmarks) {
                                                     (fontMetrics().height() + 3));
             continue;
         }
-        const double x = pixels * (m_logarithmic ? std::log(at / range.lower) /
-                                                       std::log(range.upper / range.lower)
-                                                 : (at - range.lower) / range.size());
+        const double x = pixelOf(at);
         const double size = fontMetrics().horizontalAdvance(label->text()) + 12;
-        const bool before = x > pixels / 2;
-        const QCPRange span(x, before ? x - size : x + size);
-        const auto free = std::ranges::find_if(
-                              rows,
-                              [&](const std::vector<QCPRange>& row) {
-                                  return std::ranges::none_of(row, [&](const QCPRange& taken) {
-                                      return taken.lower < span.upper && span.lower < taken.upper;
-                                  });
-                              }) -
-                          rows.begin();
-        rows.resize(std::max<std::size_t>(rows.size(), free + 1));
-        rows[free].push_back(span);
-        label->setPositionAlignment(Qt::AlignTop | (before ? Qt::AlignRight : Qt::AlignLeft));
+        const bool before = goesBefore(x, size, pixels, lines);
+        const double left = before ? x - size : x;
         const double shift =
-            std::max(-span.lower, 0.0) - std::max(span.upper - pixels, 0.0); // stays inside
-        label->position->setCoords(isForExport() && shift != 0 && size < pixels
-                                       ? xAxis->pixelToCoord(xAxis->coordToPixel(at) + shift)
-                                       : at,
-                                   7 + static_cast<int>(free) * (fontMetrics().height() + 3));
+            std::max(-left, 0.0) - std::max(left + size - pixels, 0.0); // to stay inside
+        const QCPRange span(left + (isForExport() ? shift : 0),
+                            left + size + (isForExport() ? shift : 0));
+        const int free = takeRow(rows, span);
+        label->setPositionAlignment(Qt::AlignTop | (before ? Qt::AlignRight : Qt::AlignLeft));
+        label->position->setCoords(
+            isForExport() ? xAxis->pixelToCoord(xAxis->coordToPixel(at) + shift) : at,
+            7 + free * (fontMetrics().height() + 3));
     }
     return static_cast<int>(rows.size());
 }

@@ -40,8 +40,9 @@ protected:
             return QCPAxisTicker::createTickVector(step, range);
         }
         QVector<double> ticks;
-        const int stride = decades > tickCount() + 2 ? 2 : 1;
-        for (int power = static_cast<int>(std::floor(std::log10(range.lower)));
+        const int stride =
+            decades > tickCount() + (m_look.margins && m_look.unitNs == 0 ? 0 : 2) ? 2 : 1;
+        for (int power = static_cast<int>(std::floor(std::log10(range.lower))) + stride - 1;
              power <= std::log10(range.upper); power += stride) {
             const double decade = std::pow(10.0, power);
             ticks << decade;

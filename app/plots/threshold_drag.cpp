@@ -29,6 +29,8 @@ bool ThresholdDrag::eventFilter(QObject* /*watched*/, QEvent* event) {
     const double ns =
         std::clamp(axis.pixelToCoord(mouse->position().x()), std::max(axis.range().lower, 1.0),
                    std::max(axis.range().upper, 1.0));
+    QEvent leave(QEvent::Leave); // or the read-out's line would stay beside this one
+    QCoreApplication::sendEvent(m_plot, &leave);
     m_moved(parseTime(roundedTime(ns)));
     return true;
 }

@@ -110,7 +110,6 @@ void TimelinePlot::arrange(const Run& run) {
     if (std::exchange(m_signed, isSigned(run)) != isSigned(run)) {
         scaleAsLatency(yAxis, !m_signed);
         yAxis->ticker()->setTickCount(3);
-        yAxis->setLabel(m_signed ? "Extremes" : "Maximum");
     }
     if (isForExport()) {
         xAxis->setLabel(span < 3600 ? "Time (min:s)" : "Time (h:min:s)");
@@ -172,8 +171,9 @@ void TimelinePlot::pointToMaximum(const Run& run) {
                           (isBeside || (isForExport() && (isAbove || look().isForPrint))));
     if (m_maximum->visible()) {
         const bool earlier = at < xAxis->range().lower;
-        const QString text = qs("max " + roundedTime(static_cast<double>(total.maxNs)) + " at " +
-                                lengthText(total.maxAtNs));
+        const QString text =
+            qs("max " + roundedTime(static_cast<double>(total.maxNs)) + " at " +
+               (xAxis->range().size() < 1 ? fixedText(at, 3) + " s" : lengthText(total.maxAtNs)));
         m_maximum->setText(earlier    ? "◀ " + text
                            : isBeside ? text + " ▶"
                            : isAbove  ? text + " ▲"
@@ -181,8 +181,8 @@ void TimelinePlot::pointToMaximum(const Run& run) {
         m_maximum->setColor(theme().bad);
         m_maximum->setBrush(theme().card);
         m_maximum->position->setType(QCPItemPosition::ptAxisRectRatio);
-        m_maximum->position->setCoords(earlier ? 0 : 1, 0);
-        m_maximum->setPositionAlignment(Qt::AlignTop | (earlier ? Qt::AlignLeft : Qt::AlignRight));
+        m_maximum->position->setCoords(1, 0); // the names of the loads are at the left
+        m_maximum->setPositionAlignment(Qt::AlignTop | Qt::AlignRight);
     }
 }
 
@@ -235,6 +235,11 @@ void TimelinePlot::fillDots(QCPRange& values) {
         m_dots.push_back(new QCPCurve(xAxis, yAxis));
         m_dots.back()->setLineStyle(QCPCurve::lsNone);
         m_dots.back()->setName("samples");
+    }
+    if (!isForExport()) {
+        yAxis->setLabel(!m_samples.empty() && m_zoom.isZoomed() ? "Samples"
+                        : m_signed                              ? "Extremes"
+                                                                : "Maximum");
     }
     const int total = graphCount() - 1;
     for (int i = 0; i < std::ssize(m_dots); ++i) {
@@ -369,6 +374,21 @@ RunPlot::Points TimelinePlot::pointsOf(std::size_t position) const {
     return points;
 }
 
+QStringList TimelinePlot::samplesNear(double key, double reach) const {
+    QStringList lines;
+    for (std::size_t i = 0; i < m_samples.size(); ++i) {
+        const auto distance = [key](const RawSample& one) {
+            return std::abs(seconds(one.atNs) - key);
+        };
+        const auto nearest = std::ranges::min_element(m_samples[i], {}, distance);
+        if (!m_dots[i]->data()->isEmpty() && distance(*nearest) < reach) {
+            lines << qs(curve(i).info.name + ": " + roundedNs(nearest->ns) + " at " +
+                        fixedText(seconds(nearest->atNs), 6) + " s");
+        }
+    }
+    return lines;
+}
+
 QStringList TimelinePlot::describe(double key) const {
     const std::int64_t atNs = std::llround(key * 1e9);
     std::multimap<std::int64_t, std::string, std::greater<>> worst;
@@ -385,15 +405,8 @@ QStringList TimelinePlot::describe(double key) const {
             lines << fontMetrics().elidedText(qs(noteText(event)), Qt::ElideRight, width() / 2);
         }
     }
-    for (std::size_t i = 0; i < m_samples.size(); ++i) {
-        const auto distance = [key](const RawSample& one) {
-            return std::abs(seconds(one.atNs) - key);
-        };
-        const auto nearest = std::ranges::min_element(m_samples[i], {}, distance);
-        if (!m_dots[i]->data()->isEmpty() && distance(*nearest) < nearSeconds) {
-            lines << qs(curve(i).info.name + ", sample at " + fixedText(seconds(nearest->atNs), 6) +
-                        " s: " + roundedNs(nearest->ns));
-        }
+    if (const QStringList samples = samplesNear(key, nearSeconds); !samples.isEmpty()) {
+        return lines + samples;
     }
     QStringList conditions;
     for (const Reading& reading : shownRun().readings) {

@@ -7,11 +7,25 @@
 #include "core/text/run_text.h"
 #include "core/text/sample_text.h"
 #include "core/util/background.h"
+#include "core/util/lists.h"
 
 namespace latlab::app {
 namespace {
 
 constexpr int previewDelayMs = 80;
+
+/// The editor opens as it was left, if it is for the same runs.
+struct LastExport {
+    std::vector<std::string> runs;
+    TypedFigure start;
+    TypedFigure typed;
+    ExportFormat format = ExportFormat::Png;
+};
+
+LastExport& lastExport() {
+    static LastExport last;
+    return last;
+}
 
 } // namespace
 
@@ -54,6 +68,20 @@ ExportDialog::ExportDialog(QWidget* parent, DatabaseThread& database, std::vecto
         m_runs->size() > maxPlotted ? m_form->setFormat(ExportFormat::Archive)
                                     : m_form->fill({{"plot", {"box"}}});
     }
+    if (LastExport& last = lastExport(); last.runs == transformed(*m_runs, &Run::uuid)) {
+        for (const auto& [name, values] : start) { // what has changed in the view since
+            last.typed[name] = last.start[name] == values ? last.typed[name] : values;
+        }
+        std::erase_if(last.typed, [&](const auto& entry) {
+            return last.start.contains(entry.first) && !start.contains(entry.first);
+        });
+        m_form->fill(last.typed);
+        m_form->setFormat(last.format);
+    }
+    connect(this, &QDialog::finished, this, [this, start] {
+        lastExport() = {transformed(*m_runs, &Run::uuid), start, m_form->allTyped(),
+                        m_form->format().format};
+    });
     resize(QSize(1240, 700).boundedTo(screen()->availableSize() - QSize(40, 60)));
     open();
 }
@@ -65,7 +93,8 @@ OnFailure ExportDialog::showFailure() {
     };
 }
 
-void ExportDialog::preview() {
+bool ExportDialog::preview() {
+    m_previewTimer.stop();
     const ExportFormat format = m_form->format().format;
     const TypedFigure typed = m_form->typed();
     ++m_previewNumber;
@@ -92,7 +121,9 @@ void ExportDialog::preview() {
     } catch (const Failure& failure) {
         m_preview->setOutdated();
         showFailure()(failure);
+        return false;
     }
+    return true;
 }
 
 void ExportDialog::previewText() {
@@ -150,6 +181,9 @@ void ExportDialog::reject() {
 }
 
 void ExportDialog::chooseFile(const ExportFormatInfo& format) {
+    if (!preview()) { // the settings are wrong, and it says how
+        return;
+    }
     const QString stem = m_runs->size() > 1 ? "runs" : QString("run-%1").arg(m_runs->front().id);
     const bool sharesExtension =
         &exportFormatFor("", std::string("a.") + format.extension) != &format;
@@ -181,7 +215,6 @@ void ExportDialog::chooseFile(const ExportFormatInfo& format) {
 
 void ExportDialog::saveTo(const QString& path, const ExportFormatInfo& format) {
     if (m_previewTimer.isActive()) { // a later preview would erase the message about the result
-        m_previewTimer.stop();
         preview();
     }
     const auto saved = [this, path](bool /*whole*/) {
@@ -221,10 +254,14 @@ void ExportDialog::openSettings() {
     dialog->setFileMode(QFileDialog::ExistingFile);
     connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& path) {
         try {
-            const TypedFigure typed = readFigureFile(path.toStdString()).typed;
-            const FigureContent check(
-                *m_runs, parseFigure(typed)); // the present settings stay if these do not fit
+            const auto [typed, runs] = readFigureFile(path.toStdString());
+            // The present settings stay if these do not suit the runs.
+            const FigureContent check(*m_runs, parseFigure(typed));
             m_form->fill(typed);
+            preview();
+            m_status->setText(runs == transformed(*m_runs, &Run::uuid)
+                                  ? ""
+                                  : "These settings were made for other runs. Check the names.");
         } catch (const Failure& failure) {
             showFailure()(failure);
         }

@@ -20,7 +20,8 @@ public:
     void reject() override;
 
 private:
-    void preview();
+    /// Returns false, and shows why, if the settings are wrong.
+    bool preview();
     void previewText();
     /// These two count the jobs that closing has to wait for.
     void beginWork();

@@ -11,6 +11,7 @@ const QMap<QString, QString> placeholders{{"width", "automatic, or 89mm"},
                                           {"x-range", "automatic, or 5us..2ms"},
                                           {"y-range", "automatic, or 1..1e6"},
                                           {"deadline", "the run's, or none"},
+                                          {"threshold", "none"},
                                           {"author", ""},
                                           {"serial", ""},
                                           {"logo", "a PNG or JPEG file"}};
@@ -68,7 +69,7 @@ ExportForm::ExportForm(std::span<const Run> runs, const TypedFigure& start,
         const std::string group = setting.group == std::string("Report") ? "Figure" : setting.group;
         if (!tabs.contains(group)) {
             auto* area = new QScrollArea;
-            tabs[group] = makeScrollingColumn(area, {Stretch{}});
+            tabs[group] = makeScrollingColumn(area, {Stretch{1}});
             tabs[group]->setContentsMargins(2, 8, 6, 2);
             area->setFocusPolicy(Qt::NoFocus);
             m_tabs->addTab(area, qs(group));
@@ -211,8 +212,9 @@ bool ExportForm::applies(const std::string& name) const {
         return false;
     }
     if (isReport(chosen)) {
-        return isOfCurves || isOneOf(name, {"title", "author", "serial", "logo", "linear",
-                                            "normalised", "unit", "reference", "stacked"});
+        return isOfCurves ||
+               isOneOf(name, {"title", "author", "serial", "logo", "linear", "normalised", "unit",
+                              "reference", "threshold", "stacked"});
     }
     const std::string plot = m_typed.contains("plot") ? join(m_typed.at("plot"), "") : "";
     if (!isOfFigure(chosen) || isOneOf(name, {"author", "serial", "logo"})) {

@@ -20,6 +20,7 @@ public:
     void setFormat(ExportFormat format);
     /// As typed, without the settings that the format does not use.
     [[nodiscard]] TypedFigure typed() const;
+    [[nodiscard]] const TypedFigure& allTyped() const { return m_typed; }
     void fill(const TypedFigure& typed);
     [[nodiscard]] CurveList& curves() const { return *m_curves; }
 

@@ -15,7 +15,7 @@ ExportPreview::ExportPreview(std::function<void()> changed) : m_changed(std::mov
     m_pages->addWidget(m_text);
     m_caption->setReadOnly(true);
     m_caption->setTabChangesFocus(true);
-    m_caption->setFixedHeight(3 * fontMetrics().lineSpacing() + 14);
+    m_caption->setFixedHeight(3 * (fontMetrics().lineSpacing() + 1) + 22);
     m_fit->setChecked(true);
     m_fit->setToolTip(
         tip("Fills the preview. When off, the figure has its true size on this screen."));
@@ -24,8 +24,12 @@ ExportPreview::ExportPreview(std::function<void()> changed) : m_changed(std::mov
         connect(box, &QCheckBox::clicked, this, m_changed);
     }
     QPushButton* copy = makeButton("Copy caption", "copyCaption");
-    connect(copy, &QPushButton::clicked, this,
-            [this] { QGuiApplication::clipboard()->setText(m_caption->toPlainText()); });
+    connect(copy, &QPushButton::clicked, this, [this, copy] {
+        QGuiApplication::clipboard()->setText(m_caption->toPlainText());
+        copy->setMinimumWidth(copy->width());
+        copy->setText("Copied");
+        QTimer::singleShot(1500, copy, [copy] { copy->setText("Copy caption"); });
+    });
     makeRow(m_below, 0, 8, {{m_caption, 1}, {copy, 0, Qt::AlignTop}});
     makeColumn(this, 0, 6,
                {{m_pages, 1}, makeRow(nullptr, 0, 12, {{m_scale, 1}, m_fit, m_grey}), m_below});

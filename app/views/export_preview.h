@@ -33,7 +33,7 @@ private:
     QWidget* m_below = new QWidget;
     QLabel* m_scale = makeElided("previewScale", "muted");
     QCheckBox* m_fit = named(new QCheckBox("Fit"), "previewFit");
-    QCheckBox* m_grey = named(new QCheckBox("Greyscale"), "previewGrey");
+    QCheckBox* m_grey = named(new QCheckBox("Preview in grey"), "previewGrey");
     QPlainTextEdit* m_caption = named(new QPlainTextEdit, "caption", "Caption");
     Figure::Style m_style = Figure::Style::Slide;
 };

@@ -18,6 +18,12 @@ namespace {
 /// Above this ratio, the longer run's maximum is likely to be higher only because it is longer.
 constexpr double unequalRatio = 3;
 
+/// In a sentence, a name such as Before needs quotation marks.
+std::string nameOf(std::span<const Run> runs, std::size_t position) {
+    const std::string& label = runs[position].compared.label;
+    return label.empty() ? letterOf(position) : '"' + label + '"';
+}
+
 /// Warns if loads with the same name ran with different sizes, whether requested or automatic.
 std::optional<Warning> unequalLoads(std::span<const Run> runs) {
     std::map<std::string, std::set<std::set<std::int64_t>>> sizesByLoad;
@@ -46,7 +52,7 @@ template <typename Test> std::string lettersWhere(std::span<const Run> runs, Tes
     std::vector<std::string> letters;
     for (std::size_t i = 0; i < runs.size(); ++i) {
         if (std::invoke(passes, runs[i])) {
-            letters.push_back(labelOf(runs, i));
+            letters.push_back(nameOf(runs, i));
         }
     }
     return fullList(letters);
@@ -83,9 +89,9 @@ std::optional<Warning> unequalLengths(std::span<const Run> runs) {
         if (ends && static_cast<double>(size(runs[ends->second])) >
                         unequalRatio * static_cast<double>(size(runs[ends->first]))) {
             return Warning{"different-lengths",
-                           labelOf(runs, ends->second) + (byTime ? " lasted " : " has ") +
-                               text(ends->second) + " and " + labelOf(runs, ends->first) +
-                               " only " + text(ends->first) +
+                           nameOf(runs, ends->second) + (byTime ? " lasted " : " has ") +
+                               text(ends->second) + " and " + nameOf(runs, ends->first) + " only " +
+                               text(ends->first) +
                                ". A longer run finds a higher maximum, so compare the percentiles "
                                "and the tails."};
         }
@@ -126,7 +132,7 @@ std::string maximaSentence(std::span<const Run> runs) {
             beside += " That leaves out the " +
                       quantityName(judgement.quantity, runs[i].plan.test) + " of " +
                       maximumText(judgement.maxNs, runs[i].mayLackWorstSample()) + " in " +
-                      labelOf(runs, i) + '.';
+                      nameOf(runs, i) + '.';
         }
     }
     if (!beside.empty() || runs[low].mayLackWorstSample() || text(low) == text(high) ||
@@ -134,15 +140,15 @@ std::string maximaSentence(std::span<const Run> runs) {
         std::vector<std::string> each;
         for (std::size_t i = 0; i < runs.size(); ++i) {
             if (maxOf(runs[i]) && (runs.size() <= 4 || i == low || i == high)) {
-                each.push_back(text(i) + " in " + labelOf(runs, i));
+                each.push_back(text(i) + " in " + nameOf(runs, i));
             }
         }
         return (runs.size() <= 4 ? "The maximum is " : "The maxima lie between ") + fullList(each) +
                '.' + beside;
     }
-    return labelOf(runs, low) + (runs.size() > 2 ? " has the lowest" : " has the lower") +
+    return nameOf(runs, low) + (runs.size() > 2 ? " has the lowest" : " has the lower") +
            " maximum: " + text(low) + ", against " + (runs.size() > 2 ? "up to " : "") +
-           text(high) + " in " + labelOf(runs, high) + '.';
+           text(high) + " in " + nameOf(runs, high) + '.';
 }
 
 std::string criticalThreadSentence(std::span<const Run> runs, const std::string& name) {
@@ -150,7 +156,7 @@ std::string criticalThreadSentence(std::span<const Run> runs, const std::string&
     for (std::size_t i = 0; i < runs.size(); ++i) {
         each.push_back(
             maximumText(statisticsOf(comparedTally(runs, i)).maxNs, runs[i].mayLackWorstSample()) +
-            " in " + labelOf(runs, i));
+            " in " + nameOf(runs, i));
     }
     return "The maximum response time of " + name + ", the thread closest to its deadline, is " +
            fullList(each) + '.';
@@ -165,10 +171,10 @@ std::string chosenSeriesSentence(std::span<const Run> runs) {
         const auto ownNs = statisticsOf(comparedTally(runs, i)).maxNs;
         each.push_back(maximumText(ownNs, run.mayLackWorstSample()) + " for " +
                        (run.compared.series.empty() ? "all series" : run.compared.series) + " in " +
-                       labelOf(runs, i));
+                       nameOf(runs, i));
         if (const auto wholeNs = statisticsOf(run.outline()).maxNs; wholeNs > ownNs) {
             worse.push_back(maximumText(wholeNs, run.mayLackWorstSample()) + " in " +
-                            labelOf(runs, i));
+                            nameOf(runs, i));
         }
     }
     return "The maximum is " + listText(each) + '.' +
@@ -289,7 +295,7 @@ std::vector<Warning> comparisonWarnings(std::span<const Run> runs) {
     std::vector<Warning> warnings;
     std::vector<std::string> tests;
     for (std::size_t i = 0; i < runs.size(); ++i) {
-        tests.push_back(labelOf(runs, i) + ": " + runs[i].plan.test);
+        tests.push_back(nameOf(runs, i) + ": " + runs[i].plan.test);
     }
     if (!ofOneTest(runs)) {
         warnings.push_back(

@@ -9,6 +9,7 @@
 #include "core/model/check_texts.h"
 #include "core/model/target_facts.h"
 #include "core/text/caption.h"
+#include "core/text/comparison_text.h"
 #include "core/util/lists.h"
 
 namespace latlab {
@@ -53,6 +54,13 @@ std::string requirementOfRun(const Run& run) {
                 : "A " + what + " of at most " + exactTime(run.deadline.value_or(Nanoseconds(0)))) +
            (asked.nsOf(key::interval) > 0 ? ", every " + exactTime(asked.get(key::interval)) : "") +
            (cpus.empty() ? "" : ", on CPU " + cpus);
+}
+
+std::string marginOfRun(const Run& run) {
+    const auto misses =
+        verdictOf(run) == Verdict::Missed ? missesOfSeries(run, run.series.size()) : std::nullopt;
+    return marginText(judgementOf(run)) +
+           (misses && misses->above.count > 0 ? ". Misses: " + exceedingText(misses) : "");
 }
 
 std::string measuredText(const Run& run) {
@@ -150,11 +158,10 @@ std::string marginText(const Judgement& judgement) {
 FirstPage firstPageOf(std::span<const Run> runs) {
     const Run& last = runs.back();
     const Caption caption = captionOf(runs);
-    FirstPage first{
-        .title = caption.title,
-        .requirement = forEachRun(runs, requirementOfRun),
-        .margin = forEachRun(runs, [](const Run& run) { return marginText(judgementOf(run)); }),
-        .measured = forEachRun(runs, measuredText)};
+    FirstPage first{.title = caption.title,
+                    .requirement = forEachRun(runs, requirementOfRun),
+                    .margin = forEachRun(runs, marginOfRun),
+                    .measured = forEachRun(runs, measuredText)};
     if (std::ranges::all_of(runs, [&](const Run& run) {
             return run.hasDeadline() && verdictOf(run) == verdictOf(last);
         })) {

@@ -159,7 +159,8 @@ void addRunSections(HtmlPage& page, const Run& run, bool alone) {
     }
 }
 
-void addSummary(HtmlPage& page, std::span<const Run> runs, const Caption& caption) {
+void addSummary(HtmlPage& page, std::span<const Run> runs, std::optional<Nanoseconds> threshold) {
+    const Caption caption = captionOf(runs);
     page.box("open", comparisonSentence(runs));
     for (const Warning& warning : comparisonWarnings(runs)) {
         page.box("warning", warning.message);
@@ -168,7 +169,7 @@ void addSummary(HtmlPage& page, std::span<const Run> runs, const Caption& captio
         page.element("p", caption.warnings + " Each run's own pages say more.",
                      R"( class="muted")");
     }
-    TextTable statistics = comparisonTable(runs).cells;
+    TextTable statistics = comparisonTable(runs, threshold).cells;
     std::vector<std::string> names; // they do not fit beside ten statistics
     for (std::size_t i = 0; i < runs.size(); ++i) {
         statistics.at(i + 1).front() = labelOf(runs, i);
@@ -215,11 +216,11 @@ std::string repeatCommand(const Run& run) {
 }
 
 std::string reportHtml(std::span<const Run> runs, const std::vector<std::string>& plots,
-                       const ReportCover& cover) {
+                       const ReportCover& cover, std::optional<Nanoseconds> threshold) {
     const Run& first = runs.front();
     const bool single = runs.size() == 1;
     HtmlPage page = beginReport(firstPageOf(runs), cover, plots.empty() ? "" : plots.front());
-    single ? addVerdict(page, first) : addSummary(page, runs, captionOf(runs));
+    single ? addVerdict(page, first) : addSummary(page, runs, threshold);
     for (std::size_t i = 1; i < plots.size(); ++i) {
         page.markup("<p>" + plots[i] + "</p>");
     }

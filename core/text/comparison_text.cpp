@@ -137,7 +137,7 @@ ComparisonTable comparisonTable(std::span<const Run> runs, std::optional<Nanosec
         addColumn("Misses", [&](std::size_t i) { return comparedMisses(runs, i); });
     }
     if (threshold) {
-        addColumn("Above " + exactTime(*threshold),
+        addColumn("Above " + shortTime(*threshold),
                   [&](std::size_t i) { return comparedAbove(runs, i, *threshold); });
     }
     return table;

@@ -26,7 +26,10 @@ std::string keptSamplesText(const Run& run) {
         return {};
     }
     const std::string setting = run.plan.settings.valueOr(key::keepSamples, "all");
-    return grouped(run.keptSamples) + " kept" + (setting == "all" ? "" : " above " + setting) +
+    return grouped(run.keptSamples) + " kept" +
+           (!setting.empty() && std::isdigit(static_cast<unsigned char>(setting.front())) != 0
+                ? " above " + setting
+                : "") +
            ", " + (run.missingSamples() == 0 ? "none" : grouped(run.missingSamples())) + " missing";
 }
 

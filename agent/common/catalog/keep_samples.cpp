@@ -15,13 +15,13 @@ Parameter keepSamplesParameter() {
 
 std::optional<std::int64_t> keptAboveNs(const Settings& settings) {
     const std::string text(trimmed(settings.valueOr(key::keepSamples, "")));
-    if (text.empty() || text == "none" || text == "off") {
+    if (text.empty() || text == "none" || text == "off" || text == "no") {
         return std::nullopt;
     }
     try {
-        return text == "all" ? INT64_MIN : parseTime(text).count();
+        return text == "all" || text == "on" || text == "yes" ? INT64_MIN : parseTime(text).count();
     } catch (const Failure&) {
-        throw settingFailure("The setting keep_samples cannot be " + inQuotes(text) + '.',
+        throw settingFailure("Keep raw samples (keep_samples) cannot be " + inQuotes(text) + '.',
                              "Give all, or a time with its unit, such as 50us.");
     }
 }

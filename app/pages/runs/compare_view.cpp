@@ -11,6 +11,7 @@
 #include "core/analysis/claim.h"
 #include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
+#include "core/model/target_facts.h"
 #include "core/text/comparison_text.h"
 #include "core/util/lists.h"
 
@@ -34,8 +35,9 @@ void CompareView::allowDragging(QCustomPlot* plot) {
         }
         return lines;
     };
-    new ThresholdDrag(plot, handles,
-                      [this](Nanoseconds time) { m_thresholdText->setText(qs(exactTime(time))); });
+    new ThresholdDrag(plot, handles, [this](Nanoseconds time) {
+        m_thresholdText->setText(qs(roundedNs(time.count())));
+    });
 }
 
 void CompareView::takeThreshold(const QString& text) {
@@ -61,9 +63,9 @@ void CompareView::askForNames() {
         name->setPlaceholderText(qs(letterOf(i)));
         name->setMaxLength(40);
         addField(form,
-                 fontMetrics().elidedText(
-                     qs("Run " + std::to_string(m_runs[i].id) + ": " + m_runs[i].name),
-                     Qt::ElideRight, 320),
+                 fontMetrics().elidedText(qs("Run " + std::to_string(m_runs[i].id) + ": " +
+                                             m_runs[i].name + " · " + kernelType(m_runs[i].facts)),
+                                          Qt::ElideMiddle, 460),
                  name, "The name in the plots, the tables and the exports. The run keeps its own.");
         connect(name, &QLineEdit::textChanged, this, [this, i](const QString& text) {
             m_runs.at(i).compared.label = printable(trimmed(text.toStdString()));
@@ -149,7 +151,7 @@ QWidget* CompareView::buildTables() {
     m_tabs->setUsesScrollButtons(false);
     m_baseline->setToolTip(tip("The run that becomes A, and that the others are compared with."));
     m_baseline->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    m_baseline->setMinimumContentsLength(10);
+    m_baseline->setMinimumContentsLength(6);
     m_baseline->setMaximumWidth(fontMetrics().averageCharWidth() * 40);
     connect(m_tabs, &QTabBar::currentChanged, pages, &QStackedWidget::setCurrentIndex);
     connect(m_baseline, &QComboBox::activated, this, [this](int position) {
@@ -174,7 +176,13 @@ QWidget* CompareView::buildTables() {
     names->setToolTip(tip("Names the curves in place of A and B."));
     connect(names, &QPushButton::clicked, this, &CompareView::askForNames);
     auto* top = makeRow(nullptr, 0, 6,
-                        {m_tabs, Stretch{}, m_series, m_thresholdText, names, {m_baseline, 1}});
+                        {m_tabs,
+                         Stretch{},
+                         m_series,
+                         m_thresholdText,
+                         names,
+                         makeLabel("Baseline", "muted"),
+                         {m_baseline, 3}});
     return makeCard(6, 2, {top, {pages, 1}});
 }
 
@@ -269,13 +277,16 @@ TypedFigure CompareView::figure() const {
         });
     }
     if (m_threshold) {
-        typed["note"] = {exactTime(*m_threshold) + "=threshold " + exactTime(*m_threshold)};
+        typed["threshold"] = {exactTime(*m_threshold)};
     }
     return typed;
 }
 
 void CompareView::drawPlots() {
-    const Figure options = parseFigure(figure());
+    Figure options = parseFigure(figure());
+    if (m_threshold) {
+        options.notes.emplace_back("threshold " + shortTime(*m_threshold), m_threshold->count());
+    }
     const std::size_t runs = m_runs.size();
     const std::size_t plots = options.stacked ? runs : 1;
     while (m_histograms.size() < plots) {

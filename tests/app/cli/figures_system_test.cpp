@@ -110,8 +110,19 @@ TEST_CASE("a figure's settings make it again, apply to other runs, and yield to 
     CHECK_THAT(svgText({"5", "6", "--figure", file}), has("After: max 300 µs Before: max 250 µs"));
     CHECK_THAT(svgText({"--figure", file, "--deadline", "none"}), !has("deadline"));
     CHECK_THAT(exported({"--figure", file}, "caption"),
-               has("After missed") && has("100 µs deadline") && has("under the memory load"));
+               has("\"After\" missed") && has("100 µs deadline") && has("under the memory load"));
     CHECK(latlabSays({"export", "--figure", file, "-o", file, "--format", "svg"}).status == 2);
+}
+
+TEST_CASE("a panel's title goes with its kernel, and never with another or with no panel") {
+    const Scratch scratch;
+    storePaperRuns();
+    const Words titles{"--column-title", "Oldest", "--column-title", "Newer", "--style", "paper"};
+    const std::string file = scratch.write(
+        "f.latfig", exported(Words{"1", "3", "--columns", "kernel"} + titles, "figure"));
+    CHECK_THAT(svgText({"3", "5", "--figure", file}), has("Newer 6.3") && !has("Oldest"));
+    CHECK_THAT(exported(Words{"1", "3"} + titles, "latex") + svgText(Words{"1", "3"} + titles),
+               !has("Oldest"));
 }
 
 TEST_CASE("a wrong size, range or figure file is named, and no file is replaced") {
@@ -187,8 +198,12 @@ TEST_CASE("a comparison takes series, names and a threshold, and keeps the whole
     CHECK(part["compared"][1]["misses"]["count"] == 0);
     CHECK(part["against_first"][0]["ratio"]["max_ns"] == 1);
     CHECK_THAT(part["summary"].get<std::string>(),
-               has("After missed") &&
-                   has("Other series reach 50.0 µs in Before and 300 µs in After"));
+               has("\"After\" missed") &&
+                   has("Other series reach 50.0 µs in \"Before\" and 300 µs in \"After\""));
+    CHECK_THAT(exported({"1", "6", "--threshold", "35us"}, "html"),
+               has("Above 35 µs") && has("threshold 35 µs") && has("2 (0.10%)"));
+    CHECK_THAT(exported({"1", "6", "--threshold", "35us"}, "statistics"),
+               has("Misses,Above 35 µs\n") && has(",1,2\n"));
     CHECK_THAT(latlabSays(compare).output, has("After − Before") && has("1 (0.050%)"));
 }
 

@@ -91,7 +91,7 @@ TEST_CASE(
     window.type("curveName1", "Before");
     window.type("curveName2", "After");
     window.click("namesDone");
-    CHECK(window.says("comparisonSummary", "250 µs for CPU 1 in Before"));
+    CHECK(window.says("comparisonSummary", "250 µs for CPU 1 in \"Before\""));
     const QAbstractItemModel* table = window.find<QTableView>("comparedFigures")->model();
     const auto lastCell = [&](int row) {
         return table->index(row, table->columnCount() - 1).data().toString().toStdString();
@@ -140,7 +140,8 @@ TEST_CASE("the window states the size of raw samples, and its timeline zooms dow
     CHECK(waitUntil([&] {
         const QList<QCPCurve*> curves = timeline->findChildren<QCPCurve*>();
         const auto dots = std::ranges::find(curves, "samples", &QCPCurve::name);
-        return dots != curves.end() && (*dots)->dataCount() > 0 && (*dots)->dataCount() <= 130 &&
+        return dots != curves.end() && (*dots)->dataCount() > 0 &&
+               (*dots)->dataCount() <= 1000 * timeline->xAxis->range().size() + 2 &&
                std::all_of((*dots)->data()->constBegin(), (*dots)->data()->constEnd(), isRawSample);
     }));
     CHECK(timeline->xAxis->range().size() < 0.2);

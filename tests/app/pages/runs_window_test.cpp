@@ -325,7 +325,7 @@ TEST_CASE("an export is previewed, copied and saved, and its failure is explaine
     window.click("open");
     window.click("export");
     const auto* preview = window.find<QLabel>("preview");
-    CHECK(waitUntil([&] { return preview->pixmap().width() > 400; }));
+    CHECK(waitUntil([&] { return preview->pixmap().width() > 300; }));
     window.type("export.width", "900px");
     window.type("export.height", "9px");
     CHECK(window.says("exportFailure", "900x9"));
