@@ -1,6 +1,7 @@
 #include "agent/monitor/monitor_options.h"
 
 #include "agent/common/catalog/catalog.h"
+#include "agent/common/catalog/keep_samples.h"
 #include "agent/common/util/text.h"
 #include "agent/standalone/plan_options.h"
 
@@ -69,6 +70,9 @@ MonitorOptions parseMonitorOptions(const std::vector<std::string>& words) {
     options.plan = {test, parseSettings(findTest(test), given.typed), {}};
     if (options.plan.settings.valueOr(key::explain, false)) {
         throw misuse("The monitor does not explain spikes. \"latlab run\" does.");
+    }
+    if (keptAboveNs(options.plan.settings)) {
+        throw misuse("The monitor keeps no raw samples. \"latlab run\" does.");
     }
     return options;
 }

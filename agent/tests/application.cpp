@@ -77,9 +77,8 @@ public:
     }
 
     std::optional<Ending> ownEnding() override {
-        const auto status = m_launched ? m_launched->status() : std::nullopt;
         const bool isGone = m_launched
-                                ? status.has_value()
+                                ? m_launched->status().has_value()
                                 : m_follower->threads().empty() && m_follower->unseen().empty();
         if (!isGone) {
             return std::nullopt;
@@ -87,13 +86,13 @@ public:
         if (m_launched) {
             m_launched->takeOutput(nowNs() - m_startNs, m_news);
         }
+        const int status = m_launched ? m_launched->status().value_or(0) : 0;
         const std::string said =
             m_launched && !m_launched->lastLine().empty()
                 ? " Its last line was " + inQuotes(m_launched->lastLine()) + '.'
                 : "";
         // These are the shell's statuses for a command that it cannot run or find.
-        if (status && WIFEXITED(*status) &&
-            (WEXITSTATUS(*status) == 126 || WEXITSTATUS(*status) == 127)) {
+        if (WIFEXITED(status) && (WEXITSTATUS(status) == 126 || WEXITSTATUS(status) == 127)) {
             return Ending{RunState::Failed,
                           brokenFailure("program-not-started",
                                         "The program could not be started. The shell said: " +
@@ -102,13 +101,13 @@ public:
                                         "The command runs under /bin/sh in the home folder.")};
         }
         const std::int64_t durationNs = m_settings.nsOf(key::duration);
-        if (status.value_or(0) != 0 || nowNs() - m_startNs < durationNs) {
+        if (status != 0 || nowNs() - m_startNs < durationNs) {
             const bool hasSpun =
-                status &&
-                (WIFSIGNALED(*status) ? WTERMSIG(*status) : WEXITSTATUS(*status) - 128) == SIGXCPU;
+                (WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128) == SIGXCPU;
             m_warnings.add(m_news, "program-ended",
-                           "The program " + (status ? describeExit(*status) : "ended") + " after " +
-                               roundedTime(static_cast<double>(nowNs() - m_startNs)) + '.' + said +
+                           "The program " + (m_launched ? describeExit(status) : "ended") +
+                               " after " + roundedTime(static_cast<double>(nowNs() - m_startNs)) +
+                               '.' + said +
                                (hasSpun ? " The lab ends a real-time thread that runs for half a "
                                           "second without sleeping."
                                         : " Keep it running for the whole run."));

@@ -118,26 +118,7 @@ void TimelinePlot::arrange(const Run& run) {
     }
     QCPRange values = fillCurves(run, widthNs);
     fillDots(values);
-    const std::set<Nanoseconds> deadlines = shownDeadlines();
-    const auto only = deadlines.size() == 1 ? std::optional(*deadlines.begin()) : std::nullopt;
-    m_deadline.line->setVisible(only.has_value());
-    m_deadline.style(theme().bad, theme().card, Qt::SolidLine);
-    if (only) {
-        const auto deadline = static_cast<double>(only->count());
-        m_deadline.line->point1->setCoords(0, deadline);
-        m_deadline.line->point2->setCoords(1, deadline);
-        values.expand(deadline < values.upper * (m_signed ? 3 : 10)
-                          ? std::max(values.upper, deadline)
-                          : values.upper);
-    }
-    m_deadline.label->setVisible(isForExport() && only &&
-                                 values.contains(static_cast<double>(only->count())));
-    if (only && m_deadline.label->visible()) {
-        m_deadline.label->setText("deadline " + qs(exactTime(*only)));
-        m_deadline.label->setPositionAlignment(Qt::AlignBottom | Qt::AlignRight);
-        m_deadline.label->position->setCoords(xAxis->range().upper,
-                                              static_cast<double>(only->count()));
-    }
+    placeDeadline(values);
     const double above = 0.06 + 0.26 * placeLoads(run);
     const double below = placeNotes(run) ? 0.3 : 0;
     if (m_signed) {
@@ -150,6 +131,25 @@ void TimelinePlot::arrange(const Run& run) {
     }
     pointToMaximum(run);
     setMinimumHeight(plainHeight + m_lanes.arrange(run, theme()));
+}
+
+void TimelinePlot::placeDeadline(QCPRange& values) {
+    const std::set<Nanoseconds> deadlines = shownDeadlines();
+    m_deadline.setVisible(deadlines.size() == 1);
+    if (deadlines.size() != 1) {
+        return;
+    }
+    const auto deadline = static_cast<double>(deadlines.begin()->count());
+    m_deadline.style(theme().bad, theme().card, Qt::SolidLine);
+    m_deadline.line->point1->setCoords(0, deadline);
+    m_deadline.line->point2->setCoords(1, deadline);
+    values.expand(deadline < values.upper * (m_signed ? 3 : 10) ? std::max(values.upper, deadline)
+                                                                : values.upper);
+    m_deadline.label->setVisible(isForExport() &&
+                                 look().vertical.value_or(values).contains(deadline));
+    m_deadline.label->setText("deadline " + qs(exactTime(*deadlines.begin())));
+    m_deadline.label->setPositionAlignment(Qt::AlignBottom | Qt::AlignRight);
+    m_deadline.label->position->setCoords(xAxis->range().upper, deadline);
 }
 
 /// A figure's panel gives the maximum of its own curves.

@@ -32,6 +32,7 @@ private:
 
     /// Returns the range of the values.
     QCPRange fillCurves(const Run& run, std::int64_t widthNs);
+    void placeDeadline(QCPRange& values);
     void fillDots(QCPRange& values);
     [[nodiscard]] QStringList samplesNear(double key, double reach) const;
     /// Returns the number of rows of labels.

@@ -113,6 +113,7 @@ RunPlan planOfEnd(RunPlan plan, bool isPeer) {
     if (isPeer != peerTimes(plan.settings)) { // it serves until it is stopped
         settings.set(key::duration, Nanoseconds(0));
         settings.set(key::loops, 0);
+        settings.set(key::keepSamples, "");
     }
     if (isPeer) {
         plan.loads.clear();

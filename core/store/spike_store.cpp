@@ -12,10 +12,10 @@ void SpikeStore::addSpikes(std::int64_t id, const std::vector<Spike>& spikes) {
         return;
     }
     Query insert(sql(), "INSERT INTO spikes (run, latency_ns, below_threshold, spike, slot) VALUES "
-                        "(?, ?, ?, ?, ?)");
+                        "(?, ?, ?, ?, nullif(?, -1))");
     for (const Spike& spike : spikes) {
-        const auto slot = spike.job ? std::optional(spike.job->slot) : std::nullopt;
-        if (slot) {
+        const int slot = spike.job ? spike.job->slot : -1;
+        if (spike.job) {
             executeSql(sql(), "DELETE FROM spikes WHERE run = ? AND slot = ?", id, slot);
         }
         insert.execWith(id, spike.latencyNs, spike.belowThreshold, Blob{packedJson(toJson(spike))},

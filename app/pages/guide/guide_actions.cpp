@@ -1,6 +1,9 @@
 #include "app/pages/guide/guide_actions.h"
 
+#include "agent/common/util/text.h"
 #include "app/figures/experiment_export.h"
+#include "app/figures/figure.h"
+#include "app/forms/parameter_form.h"
 #include "app/widgets/questions.h"
 #include "core/experiment/guide.h"
 #include "core/experiment/search.h"
@@ -29,6 +32,9 @@ GuideActions::GuideActions(TargetList& targets, OnFailure failed)
     : m_targets(targets), m_failed(std::move(failed)) {
     QPushButton* files = makeButton("Export the tuning…", "guideExport");
     QPushButton* report = makeButton("Save the report…", "guideReport", "primary");
+    QPushButton* cover = makeButton("Author…", "guideCover", "link");
+    cover->setToolTip(
+        tip("A title, an author, a serial number and a logo for the report's first page."));
     m_why->setToolTip(tip("Opens the traced run, which shows what caused each delay."));
     m_keep->setToolTip(
         tip("The guide left the target as it was. This applies the target's settings until it "
@@ -37,7 +43,8 @@ GuideActions::GuideActions(TargetList& targets, OnFailure failed)
                               "a short run can miss it."));
     files->setToolTip(tip("Writes the files that make the tuning permanent: a script with a "
                           "systemd unit, the boot parameters, and C code for your program."));
-    makeRow(this, 0, 6, {m_why, m_fix, m_keep, m_longRun, files, report});
+    makeRow(this, 0, 6, {m_why, m_fix, m_keep, m_longRun, files, cover, report});
+    connect(cover, &QPushButton::clicked, this, &GuideActions::askForCover);
     bindKey(report, QKeySequence::Save);
 
     connect(m_why, &QPushButton::clicked, this,
@@ -72,10 +79,33 @@ void GuideActions::offer(const Experiment& guide) {
     m_longRun->setText(hasFoundTuning(guide) ? "Apply and run 12 h…" : "Run for 12 h…");
 }
 
+void GuideActions::askForCover() {
+    auto* dialog = named(new QDialog(this), "reportCover");
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle("The report's first page");
+    dialog->setMinimumWidth(fontMetrics().averageCharWidth() * 56);
+    auto* form = makeLayout<QFormLayout>(dialog, 16, 8);
+    for (const FigureSetting& setting : figureSettings()) {
+        if (const std::string name = setting.name;
+            name == "title" || setting.group == std::string("Report")) {
+            auto* line = named(new QLineEdit(qs(join(m_cover[name], ""))), qs("cover." + name));
+            line->setPlaceholderText(name == "logo" ? "The path of a PNG or JPEG file" : "");
+            addField(form, setting.label, line, setting.help);
+            connect(line, &QLineEdit::textChanged, this,
+                    [this, name](const QString& text) { m_cover[name] = {text.toStdString()}; });
+        }
+    }
+    QPushButton* done = makeButton("Done", "coverDone", "primary");
+    connect(done, &QPushButton::clicked, dialog, &QDialog::accept);
+    form->addRow(makeRow(nullptr, 0, 0, {Stretch{}, done}));
+    dialog->open();
+}
+
 void GuideActions::saveReport(const QString& file) {
     try {
         const std::string path = file.toStdString();
-        saveFile(path, exportExperiment(m_guide, reportFormatFor(path), {}, false));
+        saveFile(path, exportExperiment(m_guide, reportFormatFor(path), {}, false,
+                                        parseFigure(m_cover).cover()));
         emit done("Saved " + file);
     } catch (const Failure& failure) {
         m_failed(failure);

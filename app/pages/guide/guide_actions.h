@@ -1,6 +1,7 @@
 // What a finished guide offers: the cause of a miss, the report, the tuning and a long run.
 #pragma once
 
+#include "app/figures/figure_settings.h"
 #include "app/widgets/widgets.h"
 #include "core/experiment/experiment_target.h"
 #include "core/session/target_list.h"
@@ -23,6 +24,7 @@ signals:
     void longRunRequested(const latlab::RunRequest& request, bool isTuningKept);
 
 private:
+    void askForCover();
     void saveReport(const QString& file);
     void adopt(
         const Adoption& wanted, const std::function<void()>& then = [] {});
@@ -31,6 +33,7 @@ private:
     TargetList& m_targets;
     OnFailure m_failed;
     Experiment m_guide;
+    TypedFigure m_cover;
     std::shared_ptr<Connection> m_connection; ///< Kept until its answer has come.
     QPushButton* m_why = makeButton("Why?", "guideWhy");
     QPushButton* m_fix = makeButton("Fix the cause →", "guideFix");

@@ -2,6 +2,7 @@
 #include "tests/support/board.h"
 #include "tests/support/catch.h"
 #include "tests/support/made_up_system.h"
+#include "tests/support/paper_runs.h"
 #include "tests/support/planting.h"
 #include "tests/support/stores.h"
 #include "tests/support/window.h"
@@ -104,6 +105,16 @@ TEST_CASE("from a new board to a saved report takes at most twelve clicks", "[lo
                                                           has("mlockall(MCL_CURRENT") &&
                                                           has("taskset -c 1") && has("<svg"));
     CHECK(board.latlab({"check"}).json()["tuning"].empty());
+
+    window.click("guideCover");
+    window.type("cover.serial", "SN-42");
+    window.click("coverDone");
+    window.click("guideReport");
+    window.chooseFile(scratch.path("signed.pdf"));
+    REQUIRE(window.says("guideDone", "signed.pdf"));
+    CHECK_THAT(textOfPdf(scratch.path("signed.pdf"), 1), has("SN-42") && has("to spare") &&
+                                                             has("under the scheduler load") &&
+                                                             has("Still open"));
 }
 
 TEST_CASE("the guide's steps are skipped and undone, and it continues after a restart") {

@@ -56,7 +56,7 @@ TEST_CASE("any samples come back from their bytes, and cut bytes are refused") {
 
 TEST_CASE("a full ring leaves raw samples out, counts them, and keeps the histogram whole") {
     agent::TestPlan plan;
-    plan.series.push_back({.intervalNs = 1'000'000'000});
+    plan.series.push_back({.info = {}, .intervalNs = 1'000'000'000});
     agent::SharedCounters counters(1);
     agent::SampleKeeper keeper(9, plan, counters);
     for (std::int64_t ns = 0; ns < 3000; ++ns) {
