@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(GIF REQUIRED)
 find_package(QCustomPlotQt6 REQUIRED)
 
 # The window spends its time in Qt, so more optimisation here would only slow the build.
@@ -18,7 +19,7 @@ endfunction()
 app_layer(widgets USES core/session LIBRARIES ${window_libraries})
 app_layer(forms USES app/widgets)
 app_layer(plots USES app/widgets core/experiment core/pendulum)
-app_layer(figures USES app/plots)
+app_layer(figures USES app/plots LIBRARIES GIF::GIF)
 app_layer(views USES app/figures)
 
 # No page can use another.

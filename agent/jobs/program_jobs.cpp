@@ -264,7 +264,7 @@ void ProgramJobs::attend(FollowedThread& thread, std::int64_t atNs) {
             settle(thread, isYoung ? 16 : 4, isYoung);
         }
     }
-    if (isJudged(thread) && !(thread.cutter.isWaiting() && !thread.joiner->open())) {
+    if (isJudged(thread) && (!thread.cutter.isWaiting() || thread.joiner->open())) {
         const auto& open = thread.joiner->open();
         const std::int64_t ns = atNs - (open ? open->releasedNs : thread.cutter.busySinceNs());
         const std::int64_t deadlineNs = thread.totals->profile().deadlineNs;

@@ -1,7 +1,9 @@
 #include "agent/jobs/user_program.h"
 
 #include "agent/common/util/text.h"
+#include "agent/system/clock.h"
 #include "agent/system/command.h"
+#include "agent/system/confinement.h"
 #include "agent/system/cpus.h"
 #include "agent/system/threads.h"
 #include <csignal>
@@ -56,7 +58,14 @@ std::set<int> threadsOfPrograms(const std::vector<std::string>& words) {
     return tids;
 }
 
-LaunchedProgram::LaunchedProgram(const std::string& command, const CpuList& cpus) {
+LaunchedProgram::LaunchedProgram(const Settings& settings, const CpuList& cpus) {
+    const auto execute = [&settings] {
+        const std::string executable = settings.valueOr(key::executable, "");
+        if (executable.empty()) {
+            executeShell(settings.get(key::launch));
+        }
+        executeConfined(executable, settings.nsOf(key::duration) / nsPerSecond + 1);
+    };
     auto [waiting, trigger] = makePipe();
     auto [reading, writing] = makePipe();
     fcntl(reading.get(), F_SETFL, O_NONBLOCK);
@@ -65,7 +74,7 @@ LaunchedProgram::LaunchedProgram(const std::string& command, const CpuList& cpus
                      [&, in = waiting.get(), out = writing.get()] {
                          moveTo(cpus);
                          if (char byte = 0; read(in, &byte, 1) == 1) {
-                             m_status[0] = keepCommand(command, out, [] {});
+                             m_status[0] = keepCommand(execute, out, [] {});
                          }
                      });
     m_trigger = std::move(trigger);

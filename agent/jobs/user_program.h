@@ -16,8 +16,8 @@ std::set<int> threadsOfPrograms(const std::vector<std::string>& words);
 
 class LaunchedProgram {
 public:
-    /// Makes the process that will start the command. It runs on these CPUs.
-    LaunchedProgram(const std::string& command, const CpuList& cpus);
+    /// Makes the process that will start the settings' command or executable, on these CPUs.
+    LaunchedProgram(const Settings& settings, const CpuList& cpus);
     LaunchedProgram(const LaunchedProgram&) = delete;
     LaunchedProgram& operator=(const LaunchedProgram&) = delete;
     ~LaunchedProgram() { end(); }

@@ -29,7 +29,8 @@ LoadJob prepareCommand(const LoadOrder& order) {
     auto [reading, writing] = makePipe();
     fcntl(reading.get(), F_SETFL, O_NONBLOCK);
     LoadJob job{[&order, output = writing.get()](Gauge& gauge) {
-        const int status = keepCommand(order.settings.get(key::run), output, [&] {
+        const auto execute = [&] { executeShell(order.settings.get(key::run)); };
+        const int status = keepCommand(execute, output, [&] {
             gauge.done = std::max(gauge.done.load(), static_cast<std::uint64_t>(cpuTimeBelowNs()));
         });
         gauge.setError("The command " + describeExit(status) + ".");

@@ -88,6 +88,7 @@ struct TestPlan {
     std::vector<std::string> metrics;
     Settings effective;
     std::vector<Warning> warnings;
+    std::vector<LoadPlan> loads; ///< Those that the test itself brings.
     double realTimeFraction = 0; ///< Of the busiest CPU.
     std::shared_ptr<Tracing> tracing;
     std::shared_ptr<PeriodicRtc> rtc;

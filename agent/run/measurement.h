@@ -19,6 +19,7 @@ public:
     [[nodiscard]] const RunSetup& setup() const { return m_setup; }
     [[nodiscard]] CpuList measuredCpus() const;
     [[nodiscard]] double realTimeFraction() const { return m_plan.realTimeFraction; }
+    [[nodiscard]] const std::vector<LoadPlan>& ownLoads() const { return m_plan.loads; }
     [[nodiscard]] std::int64_t sliceNs() const { return m_plan.sliceNs; }
     /// The supervisor's children that belong to the test.
     [[nodiscard]] std::vector<pid_t> processes() const;

@@ -35,16 +35,26 @@ std::vector<pid_t> with(std::vector<pid_t> processes, pid_t more) {
     return processes;
 }
 
+RunPlan planWithExecutable(const Start& start) {
+    RunPlan plan = start.plan;
+    plan.settings.set(key::executable, start.executable);
+    return plan;
+}
+
 class Supervisor {
 public:
     Supervisor(Reporter& reporter, BusyLock& lock, const Start& start, Nanoseconds timeout)
         : m_reporter(reporter), m_lock(lock), m_start(start), m_timeout(timeout),
-          m_heldChanges(start.ticket.detached), m_measurement(start.plan, timeout, start.pairing),
+          m_plan(planWithExecutable(start)), m_heldChanges(start.ticket.detached),
+          m_measurement(m_plan, timeout, start.pairing),
           m_conditions(m_measurement.measuredCpus(), start.plan.settings.get(key::sensors)),
           m_loads({m_measurement.measuredCpus(), m_measurement.realTimeFraction(),
                    with(m_measurement.processes(), m_heldChanges.guard()), timeout,
                    m_measurement.startNs()}) {
         for (const LoadPlan& load : start.plan.loads) {
+            m_loads.switchOn(load, 0, m_update);
+        }
+        for (const LoadPlan& load : m_measurement.ownLoads()) {
             m_loads.switchOn(load, 0, m_update);
         }
     }
@@ -206,6 +216,7 @@ private:
     BusyLock& m_lock;
     const Start& m_start;
     Nanoseconds m_timeout;
+    RunPlan m_plan;
     HeldChanges m_heldChanges;
     Measurement m_measurement;
     Conditions m_conditions;

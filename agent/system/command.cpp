@@ -81,7 +81,7 @@ private:
     std::deque<std::string> m_last;
 };
 
-[[noreturn]] void becomeCommand(const std::string& command, int output) {
+void prepareCommand(int output) {
     setsid(); // so that a "kill 0" in the command does not kill the leader
     armSpinGuard();
     sigset_t none;
@@ -90,11 +90,6 @@ private:
     std::signal(SIGPIPE, SIG_DFL);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
-    if (chdir(homeFolder().c_str()) == 0 || chdir("/") == 0) {
-        execl("/bin/sh", "sh", "-c", command.c_str(), nullptr);
-    }
-    perror("/bin/sh");
-    _exit(127);
 }
 
 /// Returns false once no child is left.
@@ -109,7 +104,15 @@ bool reapChildren(pid_t shell, int& shellStatus) {
 
 } // namespace
 
-int keepCommand(const std::string& command, int toSupervisor,
+void executeShell(const std::string& command) {
+    if (chdir(homeFolder().c_str()) == 0 || chdir("/") == 0) {
+        execl("/bin/sh", "sh", "-c", command.c_str(), nullptr);
+    }
+    perror("/bin/sh");
+    _exit(127);
+}
+
+int keepCommand(const std::function<void()>& execute, int toSupervisor,
                 const std::function<void()>& meanwhile) {
     sigset_t ending;
     sigemptyset(&ending);
@@ -119,8 +122,10 @@ int keepCommand(const std::string& command, int toSupervisor,
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     adoptOrphans();
     auto [reading, writing] = makePipe();
-    const pid_t shell =
-        forkBound("latlab-load", [&, output = writing.get()] { becomeCommand(command, output); });
+    const pid_t shell = forkBound("latlab-load", [&, output = writing.get()] {
+        prepareCommand(output);
+        execute();
+    });
     writing.close();
 
     OutputRelay output(reading.get(), toSupervisor);

@@ -32,7 +32,7 @@ public:
         : m_settings(settings) {
         const std::vector<std::string> words = itemsOf(settings.get(key::tasks));
         if (words.empty()) {
-            m_launched.emplace(settings.get(key::launch),
+            m_launched.emplace(settings,
                                settings.get(key::cpus).empty() ? housekeepingCpus() : cpus);
             m_trace.emplace(tracing).followChildrenOf(m_launched->leader());
         } else {

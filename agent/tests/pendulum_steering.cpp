@@ -1,8 +1,10 @@
 #include "agent/tests/pendulum_steering.h"
 
 #include "agent/common/catalog/catalog.h"
+#include "agent/common/catalog/pendulum_scene.h"
 #include "agent/common/physics/balancer.h"
 #include "agent/common/util/text.h"
+#include "agent/common/wire/fall_replay.h"
 #include "agent/system/clock.h"
 #include "agent/system/cpus.h"
 #include "agent/system/cpusets.h"
@@ -20,6 +22,8 @@ namespace {
 
 /// Two frames for each screen refresh.
 constexpr std::int64_t frameGapNs = 8 * nsPerMs;
+/// Twelve seconds or more.
+constexpr std::size_t maxRecentFrames = 1500;
 constexpr int maxSteerings = 10'000;
 constexpr std::int64_t maxFallEvents = 10'000;
 
@@ -60,7 +64,13 @@ std::string PendulumSteering::name(std::size_t series) const {
 }
 
 CpuList PendulumSteering::cpusOf(std::size_t series, bool pinned) const {
-    return pinned ? CpuList{m_cpus[m_cpus.size() - 1 - series % m_cpus.size()]} : m_cpus;
+    const auto fromLast = [this](std::size_t steps) {
+        return CpuList{m_cpus[m_cpus.size() - 1 - steps % m_cpus.size()]};
+    };
+    if (sceneOf(m_settings) == Scene::Affinity) {
+        return fromLast(pinned ? 0 : 1);
+    }
+    return pinned ? fromLast(series) : m_cpus;
 }
 
 void PendulumSteering::admit(std::size_t series) {
@@ -79,6 +89,10 @@ Settings PendulumSteering::change(std::size_t series, const std::string& name,
     SharedPendulum& shared = m_shared[series];
     if (name == "mlockall") {
         switchMemory(shared, std::get<bool>(value));
+        return {{{name, value}}};
+    }
+    if (name == key::inherit.name) {
+        shared.inherits = std::get<bool>(value);
         return {{{name, value}}};
     }
     if (name == "pinned") {
@@ -135,10 +149,17 @@ void PendulumSteering::nudge(const Nudge& request, std::int64_t atNs, Update& up
 
 void PendulumSteering::sendLast(std::size_t series, Update& update) {
     Track& track = m_tracks[series];
-    if (!std::exchange(track.lastWasSent, true) && update.frames.size() < maxFrames) {
-        update.frames.push_back({series, track.last.atNs, std::exchange(track.unsentLateNs, 0),
-                                 track.lastFollowsSent, track.last.state});
-        track.sentAtNs = track.last.atNs;
+    if (std::exchange(track.lastWasSent, true)) {
+        return;
+    }
+    track.frames.push_back({series, track.last.atNs, std::exchange(track.unsentLateNs, 0),
+                            track.lastFollowsSent, track.last.state});
+    track.sentAtNs = track.last.atNs;
+    if (update.frames.size() < maxFrames) {
+        update.frames.push_back(track.frames.back());
+    }
+    if (track.frames.size() > maxRecentFrames) {
+        track.frames.pop_front();
     }
 }
 
@@ -147,6 +168,9 @@ void PendulumSteering::noteFall(std::size_t series, const CycleRing::Cycle& cycl
     PoleState state = track.last.state;
     const std::int64_t atNs = track.last.atNs + m_pole.advance(state, cycle.atNs - track.last.atNs);
     const CycleRing::Cycle& longest = track.stalls.front();
+    if (cycle.falls <= maxReplayedFalls) {
+        m_newFalls.push_back(update.events.size());
+    }
     if (cycle.falls <= maxFallEvents) {
         update.events.push_back({atNs,
                                  Event::Kind::Fall,
@@ -191,6 +215,24 @@ void PendulumSteering::take(std::size_t series, const CycleRing::Cycle& cycle, U
     }
 }
 
+/// A replay shows both pendulums, so it waits until the cycles of both have been taken.
+void PendulumSteering::addReplays(Update& update) {
+    for (const std::size_t position : std::exchange(m_newFalls, {})) {
+        Event& fall = update.events.at(position);
+        for (std::size_t series = 0; series < count(); ++series) {
+            const auto& frames = m_tracks[series].frames;
+            auto first =
+                std::ranges::upper_bound(frames, replayStartNs(fall, m_pole), {}, &PoleFrame::atNs);
+            auto last = std::ranges::upper_bound(frames, fall.atNs, {}, &PoleFrame::atNs);
+            if (last != frames.begin()) {
+                first -= first == frames.begin() ? 0 : 1;
+                last += last == frames.end() ? 0 : 1;
+                addReplay(fall, series, {first, last});
+            }
+        }
+    }
+}
+
 void PendulumSteering::addMetrics(Update& update) const {
     update.metrics["stall_limit_ns"] = m_limitNs;
     update.metrics["falls"] = 0;
@@ -209,6 +251,7 @@ void PendulumSteering::report(Update& update) {
         }
         sendLast(series, update);
     }
+    addReplays(update);
     addMetrics(update);
 }
 
@@ -222,6 +265,7 @@ void PendulumSteering::finish(std::size_t series, std::int64_t stalledUntilNs, U
     end.lateNs = std::max<std::int64_t>(heldNs - m_settings.nsOf(key::interval), 0);
     end.falls += end.state.isDown() && !wasDown ? 1 : 0;
     take(series, end, update);
+    addReplays(update);
     addMetrics(update);
 }
 

@@ -15,7 +15,9 @@ public:
     [[nodiscard]] std::size_t count() const { return m_tracks.size(); }
     [[nodiscard]] SharedPendulum& shared(std::size_t series) const { return m_shared[series]; }
     [[nodiscard]] std::string name(std::size_t series) const;
-    /// When pinned, each pendulum has its own CPU if there are two.
+    [[nodiscard]] std::int64_t limitNs() const { return m_limitNs; }
+    /// When pinned, each pendulum has its own CPU if there are two. In the affinity scene, all that
+    /// are pinned share the last CPU, and the others have the one before it.
     [[nodiscard]] CpuList cpusOf(std::size_t series, bool pinned) const;
     void touch() const { m_shared.touch(); }
 
@@ -33,6 +35,7 @@ private:
         std::int64_t sentAtNs = 0;
         std::int64_t unsentLateNs = 0;
         std::deque<CycleRing::Cycle> stalls; ///< The recent ones, each longer than the next.
+        std::deque<PoleFrame> frames;        ///< The recent ones.
     };
 
     void admit(std::size_t series);
@@ -40,6 +43,7 @@ private:
     void take(std::size_t series, const CycleRing::Cycle& cycle, Update& update);
     void sendLast(std::size_t series, Update& update);
     void noteFall(std::size_t series, const CycleRing::Cycle& cycle, Update& update);
+    void addReplays(Update& update);
     void addMetrics(Update& update) const;
 
     const Settings& m_settings;
@@ -48,6 +52,7 @@ private:
     std::int64_t m_limitNs;
     std::vector<Track> m_tracks;
     SharedArray<SharedPendulum> m_shared;
+    std::vector<std::size_t> m_newFalls; ///< Positions among the events of the update being made.
     int m_requests = 0;
     FirstWarnings m_warnings;
 };

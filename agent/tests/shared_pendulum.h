@@ -53,7 +53,8 @@ struct SharedPendulum {
     CycleRing cycles;
     std::atomic<int> pid{0};
     std::atomic<int> tid{0};
-    std::atomic<int> nudge{0}; ///< Its sign is the direction. The controller clears it.
+    std::atomic<int> nudge{0};         ///< Its sign is the direction. The controller clears it.
+    std::atomic<bool> inherits{false}; ///< Which mutex the inversion scene uses.
 
     /// A process can lock only its own memory, so a thread of the worker waits for requests.
     Semaphore requested{true};

@@ -1,5 +1,6 @@
 #include "agent/trace/facts.h"
 
+#include "agent/common/util/abi.h"
 #include "agent/common/util/text.h"
 #include "agent/system/cpus.h"
 #include "agent/system/files.h"
@@ -88,6 +89,7 @@ Facts collectFacts() {
     uname(&names);
     note("hostname", names.nodename);
     note("machine", names.machine);
+    note("abi", std::string(ownAbi));
     note("kernel_release", names.release);
     note("kernel_version", names.version);
     note("cpu_model", readField("/proc/cpuinfo", "model name"));

@@ -23,6 +23,7 @@ struct ResultOptions {
     std::string decimalMark;
     std::vector<std::string> tags;
     std::string figureFile;
+    std::string fall;
     std::string size;
     app::TypedFigure figure; ///< Also has the labels and the series of a comparison.
 };

@@ -4,6 +4,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
 #include "app/figures/exporting.h"
+#include "app/figures/fall_export.h"
 #include "core/analysis/claim.h"
 #include "core/analysis/verdict.h"
 #include "core/store/run_reader.h"
@@ -60,6 +61,46 @@ void requireSafeOutput(const Options& options, ExportFormat format, const app::F
     }
 }
 
+void printExported(const Options& options, const std::string& format, std::size_t bytes,
+                   const std::vector<std::int64_t>& runs) {
+    if (options.json) {
+        std::cout << dumped({{"file", options.output},
+                             {"format", format},
+                             {"bytes", bytes},
+                             {"runs", runs}},
+                            2)
+                  << '\n';
+    }
+}
+
+int exportFall(const Options& options, const QString& format) {
+    const ResultOptions& results = options.results;
+    if (results.inputs.size() != 1) {
+        throw usageFailure("usage", "A fall is exported from one run.",
+                           "Try: latlab export 1 --fall 1 -o fall.gif");
+    }
+    const app::Figure figure = app::parseFigure(results.figure);
+    requireSafeOutput(options, ExportFormat::Png, figure);
+    const auto playback = PendulumPlayback::ofStored(
+        std::make_shared<Run>(loadNamedRun(existingDatabase(options), results.inputs.front())));
+    const std::vector<const Fall*> falls = playback.replays();
+    const std::int64_t number =
+        results.fall.empty() ? 1 : parseInteger(trimmed(results.fall)).value_or(0);
+    if (number < 1 || number > std::ssize(falls)) {
+        throw usageFailure("no-falls", "There is no fall " + inQuotes(results.fall) + '.',
+                           "The run has " + counted(falls.size(), "fall") + " to replay.");
+    }
+    const std::string bytes = app::prepareFallExport(
+        playback, *falls[static_cast<std::size_t>(number - 1)], format, figure.dark)();
+    if (options.output == "-") {
+        std::cout << bytes;
+    } else {
+        saveFile(options.output, bytes);
+    }
+    printExported(options, format.toStdString(), bytes.size(), {playback.run().id});
+    return status::done;
+}
+
 } // namespace
 
 std::vector<Run> loadNamedRuns(DatabaseThread& database, const std::vector<std::string>& idsOrUuids,
@@ -108,6 +149,13 @@ int compareCommand(const Options& options) {
 }
 
 int exportRunsCommand(const Options& options) {
+    if (const QString typed =
+            options.results.format.empty()
+                ? QFileInfo(QString::fromStdString(options.output)).suffix().toLower()
+                : QString::fromStdString(options.results.format);
+        typed == "gif" || !options.results.fall.empty()) {
+        return exportFall(options, typed);
+    }
     const ExportFormatInfo& info = exportFormatFor(options.results.format, options.output);
     const ExportFormat format = info.format;
     const app::FigureFile file = figureFrom(options);
@@ -148,14 +196,7 @@ int exportRunsCommand(const Options& options) {
         std::cerr << "Warning: The run lacks some of its raw samples: "
                   << keptSamplesText(runs->front()) << ".\n";
     }
-    if (options.json) {
-        std::cout << dumped({{"file", options.output},
-                             {"format", info.name},
-                             {"bytes", size},
-                             {"runs", transformed(*runs, &Run::id)}},
-                            2)
-                  << '\n';
-    }
+    printExported(options, info.name, size, transformed(*runs, &Run::id));
     return status::done;
 }
 

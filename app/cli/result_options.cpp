@@ -120,6 +120,9 @@ void addExportOptions(CLI::App& command, Options& options) {
         ->required();
     addValue(command, "--format", results.format, "NAME",
              "One of those below (default: by the file's extension)");
+    addValue(command, "--fall", results.fall, "N",
+             "A pendulum's fall, counted from 1: an animation as .gif, or its frames as .png, .svg "
+             "or .pdf");
     addValue(command, "--figure", results.figureFile, "FILE",
              "Saved settings, which the options below override")
         ->group("Figure");

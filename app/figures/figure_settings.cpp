@@ -46,13 +46,9 @@ FigureFile figureFileFrom(const Json& json) {
     return file;
 }
 
-} // namespace
-
-const std::vector<FigureSetting>& figureSettings() {
+std::vector<FigureSetting> settingsOfFrame() {
     using enum FigureSetting::Kind;
-    static const std::vector<std::string> facets{"none", "kernel", "loads", "target",
-                                                 "test", "tags",   "curve"};
-    static const std::vector<FigureSetting> all{
+    return {
         {"style",
          "Figure",
          "Style",
@@ -94,31 +90,47 @@ const std::vector<FigureSetting>& figureSettings() {
          "One unit for all ticks and tables",
          {"auto", "ns", "us", "ms", "s"}},
         {"linear", "Axes", "Linear latency axis", Flag, "", "A linear latency axis"},
-        {"normalised", "Axes", "Fractions, not counts", Flag, "", "Fractions instead of counts"},
-        {"series", "Curves", "Series", List, "NAME",
-         "A series to show, such as \"CPU 3\"; of several runs, one for all or one for each"},
-        {"label", "Curves", "Name", List, "TEXT", "The name of the next curve, or auto"},
-        {"colour", "Curves", "Colour", List, "COLOUR",
-         "The colour of the next curve: #0072b2, black or auto"},
-        {"order", "Curves", "Order", Text, "N,N...", "The order of the curves, such as 2,1,3"},
-        {"deadline", "Marks", "Deadline line", Text, "TIME",
-         "Where to draw it, or none (default: the run's deadline). The verdict stays"},
-        {"threshold", "Marks", "Threshold", Text, "TIME",
-         "Marks this latency, and counts the samples above it in tables"},
-        {"note", "Marks", "Notes", List, "TIME=TEXT",
-         "A note that points at a value, such as \"120us=an SMI\""},
-        {"reference", "Marks", "Published results", Text, "ID",
-         "Marks maxima that others have published, with credit"},
-        {"rows", "Panels", "Rows", Choice, "", "A row of panels for each of these", facets},
-        {"columns", "Panels", "Columns", Choice, "", "A column of panels for each of these",
-         facets},
-        {"row-title", "Panels", "Row titles", List, "TEXT",
-         "The title of the next row, auto, or \"OLD => NEW\""},
-        {"column-title", "Panels", "Column titles", List, "TEXT", "The same for a column"},
-        {"stacked", "Panels", "Stacked", Flag, "", "Each run's histogram above the next"},
-        {"author", "Report", "Author", Text, "TEXT", "Who made the report"},
-        {"serial", "Report", "Serial number", Text, "TEXT", "The board's serial number"},
-        {"logo", "Report", "Logo", Text, "FILE", "A picture for the first page"}};
+        {"normalised", "Axes", "Fractions, not counts", Flag, "", "Fractions instead of counts"}};
+}
+
+std::vector<FigureSetting> settingsOfContent() {
+    using enum FigureSetting::Kind;
+    const std::vector<std::string> facets{"none", "kernel", "loads", "target",
+                                          "test", "tags",   "curve"};
+    return {{"series", "Curves", "Series", List, "NAME",
+             "A series to show, such as \"CPU 3\"; of several runs, one for all or one for each"},
+            {"label", "Curves", "Name", List, "TEXT", "The name of the next curve, or auto"},
+            {"colour", "Curves", "Colour", List, "COLOUR",
+             "The colour of the next curve: #0072b2, black or auto"},
+            {"order", "Curves", "Order", Text, "N,N...", "The order of the curves, such as 2,1,3"},
+            {"deadline", "Marks", "Deadline line", Text, "TIME",
+             "Where to draw it, or none (default: the run's deadline). The verdict stays"},
+            {"threshold", "Marks", "Threshold", Text, "TIME",
+             "Marks this latency, and counts the samples above it in tables"},
+            {"note", "Marks", "Notes", List, "TIME=TEXT",
+             "A note that points at a value, such as \"120us=an SMI\""},
+            {"reference", "Marks", "Published results", Text, "ID",
+             "Marks maxima that others have published, with credit"},
+            {"rows", "Panels", "Rows", Choice, "", "A row of panels for each of these", facets},
+            {"columns", "Panels", "Columns", Choice, "", "A column of panels for each of these",
+             facets},
+            {"row-title", "Panels", "Row titles", List, "TEXT",
+             "The title of the next row, auto, or \"OLD => NEW\""},
+            {"column-title", "Panels", "Column titles", List, "TEXT", "The same for a column"},
+            {"stacked", "Panels", "Stacked", Flag, "", "Each run's histogram above the next"},
+            {"author", "Report", "Author", Text, "TEXT", "Who made the report"},
+            {"serial", "Report", "Serial number", Text, "TEXT", "The board's serial number"},
+            {"logo", "Report", "Logo", Text, "FILE", "A picture for the first page"}};
+}
+
+} // namespace
+
+const std::vector<FigureSetting>& figureSettings() {
+    static const std::vector<FigureSetting> all = [] {
+        std::vector<FigureSetting> settings = settingsOfFrame();
+        std::ranges::copy(settingsOfContent(), std::back_inserter(settings));
+        return settings;
+    }();
     return all;
 }
 

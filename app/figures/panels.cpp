@@ -143,9 +143,8 @@ std::unique_ptr<RunPlot> Panels::makePlot(const std::vector<const Curve*>& curve
         }
     }
     plot->showRun(m_content.plotted, hidden);
-    for (auto position = positions.rbegin(); position != positions.rend();
-         ++position) { // the first lies on top
-        plot->graph(static_cast<int>(*position))->setLayer("main");
+    for (std::size_t i = positions.size(); i-- > 0;) { // the first lies on top
+        plot->graph(static_cast<int>(positions[i]))->setLayer("main");
     }
     return plot;
 }

@@ -115,6 +115,7 @@ private:
 
     void paintWithFullLegend() {
         std::vector<LegendItem> items;
+        items.reserve(m_content.curves.size() + m_content.leftOut.size());
         for (const Curve& curve : m_content.curves) {
             items.push_back({curve.entry, curve.pen});
         }

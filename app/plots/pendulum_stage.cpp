@@ -1,5 +1,8 @@
 #include "app/plots/pendulum_stage.h"
 
+#include "app/widgets/widgets.h"
+#include "core/util/wording.h"
+
 #include <QPainter>
 #include <numbers>
 
@@ -9,7 +12,7 @@ namespace {
 // In the units of the model, with the pivot at the origin and y growing downwards.
 constexpr double cartHalfWidth = 0.36;
 constexpr double railY = 0.36;
-constexpr double sceneHalfWidth = CartPole::trackEnd + cartHalfWidth + 0.2;
+constexpr double sceneHalfWidth = 1.5;
 constexpr double sceneTop = -CartPole::poleLength - 0.14;
 constexpr double sceneBottom = railY + 0.14;
 
@@ -74,123 +77,192 @@ void paintPush(QPainter& painter, const PoleState& state, const QColor& colour) 
                                    at(0.25, 0.09), at(0.25, 0.03), at(0, 0.03)}));
 }
 
+/// Always in the same unit, so that the better pendulum never shows the larger number.
+QString inMilliseconds(std::int64_t ns) {
+    return qs(fixedText(static_cast<double>(ns) / 1e6, ns < 1'000'000    ? 2
+                                                       : ns < 10'000'000 ? 1
+                                                                         : 0) +
+              " ms");
+}
+
+class StagePainter {
+public:
+    StagePainter(QPainter& painter, const QSizeF& size, const StagePicture& picture,
+                 const Theme& theme)
+        : m_painter(painter), m_size(size), m_picture(picture), m_theme(theme),
+          m_unit(std::clamp(std::min(size.width() / 28, size.height() / 21), 9.0, 60.0)),
+          m_colour(theme.seriesPen(picture.colour).color()) {}
+
+    void paint() {
+        const double top = (m_picture.detail.isEmpty() && !m_picture.falls ? 2.4 : 4.2) * m_unit;
+        const QRectF middle(0, top, m_size.width(), m_size.height() - top - 4.2 * m_unit);
+        const QRectF rig = middle.adjusted(m_unit / 2, 0, -5.4 * m_unit, 0);
+        paintRig(rig);
+        paintGauge(middle.adjusted(middle.width() - 2.7 * m_unit, 0.5 * m_unit, -0.5 * m_unit, 0));
+        paintTexts();
+        if (!m_picture.alarm.isEmpty()) {
+            paintAlarm(rig);
+        }
+    }
+
+private:
+    QFontMetricsF useFont(double scale, bool bold) {
+        QFont font = m_painter.font();
+        font.setPixelSize(qRound(m_unit * scale));
+        font.setBold(bold);
+        m_painter.setFont(font);
+        return QFontMetricsF(font);
+    }
+
+    /// The top and the scale are in units, and so is the room that is left free at the right.
+    void write(double top, Qt::Alignment align, const QString& text, double scale,
+               const QColor& colour, double free = 0) {
+        const QRectF box(m_unit / 2, top * m_unit, m_size.width() - (1 + free) * m_unit,
+                         1.25 * scale * m_unit);
+        const QFontMetricsF metrics = useFont(scale, colour != m_theme.muted);
+        m_painter.setPen(colour);
+        m_painter.drawText(box, static_cast<int>(align | Qt::AlignVCenter),
+                           metrics.elidedText(text, Qt::ElideRight, box.width()));
+    }
+
+    [[nodiscard]] bool isLate() const {
+        return m_picture.latencyNs.value_or(0) > m_picture.limitNs;
+    }
+
+    void paintTexts() {
+        const double bottom = m_size.height() / m_unit;
+        write(0.1, Qt::AlignLeft, m_picture.title, 1.55, m_colour, m_picture.falls ? 3.6 : 0);
+        write(2.1, Qt::AlignLeft, m_picture.detail, 1.1, m_theme.muted, m_picture.falls ? 3.6 : 0);
+        if (const auto falls = m_picture.falls) {
+            write(-0.2, Qt::AlignRight, QString::number(*falls), 2.7,
+                  *falls > 0 ? m_theme.bad : m_theme.text);
+            write(3, Qt::AlignRight, m_picture.fallsLabel, 1.1, m_theme.muted);
+        }
+        if (m_picture.latencyNs) {
+            write(bottom - 4.3, Qt::AlignRight, inMilliseconds(*m_picture.latencyNs), 2.5,
+                  isLate() ? m_theme.bad : m_theme.good);
+            write(bottom - 1.4, Qt::AlignRight, m_picture.latencyLabel, 1.1, m_theme.muted);
+        }
+        if (m_picture.maxNs) {
+            write(bottom - 3.2, Qt::AlignLeft, inMilliseconds(*m_picture.maxNs), 1.5, m_theme.text);
+            write(bottom - 1.4, Qt::AlignLeft, "maximum", 1.1, m_theme.muted);
+        }
+    }
+
+    /// The scale is linear, and ends at four times the limit.
+    void paintGauge(const QRectF& tube) {
+        const double fraction =
+            static_cast<double>(m_picture.latencyNs.value_or(0)) /
+            static_cast<double>(std::max<std::int64_t>(4 * m_picture.limitNs, 1));
+        m_painter.fillRect(tube, faded(m_theme.text, 0.09));
+        if (m_picture.latencyNs) {
+            const double height = std::clamp(fraction * tube.height(), 0.25 * m_unit,
+                                             std::max(tube.height(), m_unit));
+            m_painter.fillRect(tube.adjusted(0, tube.height() - height, 0, 0),
+                               isLate() ? m_theme.bad : m_theme.good);
+        }
+        const double y = tube.bottom() - tube.height() / 4;
+        m_painter.fillRect(QRectF(tube.left() - 0.4 * m_unit, y - 0.1 * m_unit,
+                                  tube.width() + 0.7 * m_unit, 0.2 * m_unit),
+                           m_theme.text);
+        const double top = y / m_unit;
+        write(top - 2.6, Qt::AlignRight, "limit", 1.1, m_theme.muted, 2.5);
+        write(top - 1.4, Qt::AlignRight, qs(exactTime(Nanoseconds(m_picture.limitNs))), 1.1,
+              m_theme.text, 2.5);
+    }
+
+    void paintAlarm(const QRectF& area) {
+        double scale = 1.15;
+        while (scale > 0.7 &&
+               useFont(scale, true).horizontalAdvance(m_picture.alarm) + m_unit > area.width()) {
+            scale -= 0.1;
+        }
+        QRectF pill(0, 0, useFont(scale, true).horizontalAdvance(m_picture.alarm) + m_unit * 1.4,
+                    m_unit * 2);
+        pill.moveCenter({area.center().x(), area.top() + m_unit * 1.2});
+        m_painter.setPen(Qt::NoPen);
+        m_painter.setBrush(m_theme.bad);
+        m_painter.drawRoundedRect(pill, pill.height() / 2, pill.height() / 2);
+        m_painter.setPen(m_theme.card);
+        m_painter.drawText(pill, Qt::AlignCenter, m_picture.alarm);
+    }
+
+    void paintRig(const QRectF& area) {
+        const double scale =
+            std::min(area.width() / (2 * sceneHalfWidth), (area.height() - 1.6 * m_unit) / (sceneBottom - sceneTop));
+        const PoleState& state = m_picture.pose.state;
+        const QColor colour = state.isDown() ? m_theme.bad : m_colour;
+        m_painter.save();
+        m_painter.setClipRect(area);
+        m_painter.translate(area.center().x(), area.bottom() - scale * sceneBottom);
+        m_painter.scale(scale, scale);
+        // The view follows a cart or a pole that would leave it.
+        const double tip = state.position + (CartPole::poleLength + 0.1) * std::sin(state.angle);
+        const double inView = area.width() / scale / 2;
+        const double least = -inView - std::min(tip, state.position - 0.8);
+        const double most = inView - std::max(tip, state.position + 0.8);
+        m_painter.translate(std::max(least, std::min(0.0, most)), 0);
+        m_painter.setPen(QPen(m_theme.line, 0.008, Qt::DashLine));
+        m_painter.drawLine(QLineF(state.position, 0, state.position, sceneTop));
+        m_painter.setPen(Qt::NoPen);
+        paintTrack(m_painter, m_theme);
+        double opacity = 0;
+        for (const PoleState& earlier : m_picture.trail) {
+            opacity += 0.05;
+            if (std::abs(earlier.angle - state.angle) > 0.04 &&
+                earlier.isDown() == state.isDown()) {
+                paintPole(m_painter, earlier, faded(colour, opacity));
+            }
+        }
+        paintCart(m_painter, m_theme, state.position);
+        if (m_picture.pose.stalledNs > 0 && !m_picture.alarm.isEmpty() && !state.isDown()) {
+            paintPush(m_painter, state, m_theme.bad);
+        }
+        paintPole(m_painter, state, colour);
+        m_painter.setBrush(colour);
+        m_painter.drawEllipse(QPointF(state.position, 0), 0.085, 0.085);
+        m_painter.setBrush(m_theme.card);
+        m_painter.drawEllipse(QPointF(state.position, 0), 0.032, 0.032);
+        m_painter.restore();
+    }
+
+    QPainter& m_painter;
+    QSizeF m_size;
+    const StagePicture& m_picture;
+    const Theme& m_theme;
+    double m_unit;
+    QColor m_colour;
+};
+
 } // namespace
 
-Stage::Stage(std::size_t series) {
-    setObjectName(series == 0 ? "stageA" : "stageB");
-    setMinimumSize(240, 170);
+void paintStage(QPainter& painter, const QRectF& area, const StagePicture& picture,
+                const Theme& theme) {
+    painter.save();
+    painter.translate(area.topLeft());
+    painter.setRenderHint(QPainter::Antialiasing);
+    StagePainter(painter, area.size(), picture, theme).paint();
+    painter.restore();
+}
+
+Stage::Stage(std::size_t position) {
+    setObjectName(position == 0 ? "stageA" : "stageB");
+    setMinimumSize(240, 190);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     setAttribute(Qt::WA_OpaquePaintEvent);
 }
 
-void Stage::showScene(Scene scene) {
-    m_scene = std::move(scene);
-    setAccessibleName(m_scene.title + ", " + m_scene.detail);
+void Stage::showPicture(StagePicture picture) {
+    m_picture = std::move(picture);
+    setAccessibleName(m_picture.title + ", " + m_picture.detail);
     update();
-}
-
-double Stage::unit() const {
-    return std::clamp(std::min(width() / 38.0, height() / 21.0), 11.0, 60.0);
-}
-
-QFont Stage::sized(double scale, bool bold) const {
-    QFont scaled = font();
-    scaled.setPixelSize(qRound(unit() * scale));
-    scaled.setBold(bold);
-    return scaled;
-}
-
-void Stage::paintTexts(QPainter& painter, const Theme& theme) const {
-    const double u = unit();
-    const auto write = [&](const QRectF& box, int align, const QString& text, const QFont& font,
-                           const QColor& colour) {
-        painter.setFont(font);
-        painter.setPen(colour);
-        painter.drawText(box, align | Qt::AlignVCenter,
-                         QFontMetricsF(font).elidedText(text, Qt::ElideRight, box.width()));
-    };
-    const double left = u * 0.5;
-    const double room = width() - u;
-    write({left, 0, room - 5 * u, 2 * u}, Qt::AlignLeft, m_scene.title, sized(1.45, true),
-          theme.seriesPen(m_scene.colour).color());
-    write({left, 1.9 * u, room - 3 * u, 1.3 * u}, Qt::AlignLeft, m_scene.detail, sized(1.05),
-          theme.muted);
-    if (m_scene.statistics.empty()) {
-        return;
-    }
-    const auto& [lastName, lastValue] = m_scene.statistics.back();
-    write({left, 0, room, 2.9 * u}, Qt::AlignRight, lastValue, sized(2.7, true),
-          m_scene.hasFallen ? theme.bad : theme.text);
-    write({left, 3 * u, room, 1.3 * u}, Qt::AlignRight, lastName, sized(1.05), theme.muted);
-    const double cell =
-        room / static_cast<double>(std::max<std::size_t>(m_scene.statistics.size() - 1, 1));
-    for (std::size_t i = 0; i + 1 < m_scene.statistics.size(); ++i) {
-        const QRectF box(left + cell * static_cast<double>(i), height() - 3 * u, cell, 1.7 * u);
-        write(box, Qt::AlignHCenter, m_scene.statistics[i].second, sized(1.35, true), theme.text);
-        write({box.bottomLeft(), QSizeF(cell, 1.3 * u)}, Qt::AlignHCenter,
-              m_scene.statistics[i].first, sized(1.05), theme.muted);
-    }
-}
-
-void Stage::paintAlarm(QPainter& painter, const Theme& theme, const QRectF& area) const {
-    painter.setFont(sized(1, true));
-    QRectF pill(0, 0, painter.fontMetrics().horizontalAdvance(m_scene.alarm) + unit() * 1.6,
-                unit() * 1.8);
-    pill.moveCenter({area.center().x(), area.top() + unit() * 2.1});
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(theme.bad);
-    painter.drawRoundedRect(pill, pill.height() / 2, pill.height() / 2);
-    painter.setPen(theme.card);
-    painter.drawText(pill, Qt::AlignCenter, m_scene.alarm);
-}
-
-void Stage::paintRig(QPainter& painter, const Theme& theme, const QRectF& area) const {
-    const double scale =
-        std::min(area.width() / (2 * sceneHalfWidth), area.height() / (sceneBottom - sceneTop));
-    const PoleState& state = m_scene.pose.state;
-    const QColor colour = state.isDown() ? theme.bad : theme.seriesPen(m_scene.colour).color();
-    painter.save();
-    painter.translate(area.center().x(), area.center().y() - scale * (sceneTop + sceneBottom) / 2);
-    painter.scale(scale, scale);
-    // The view follows a pole that falls beyond the end of the track.
-    const double tip = state.position + (CartPole::poleLength + 0.1) * std::sin(state.angle);
-    const double inView = area.width() / scale / 2;
-    painter.translate(std::clamp(tip, -inView, inView) - tip, 0);
-    painter.setPen(QPen(theme.line, 0, Qt::DashLine));
-    painter.drawLine(QLineF(state.position, 0, state.position, sceneTop));
-    painter.setPen(Qt::NoPen);
-    paintTrack(painter, theme);
-    double opacity = 0;
-    for (const PoleState& earlier : m_scene.trail) {
-        opacity += 0.05;
-        if (std::abs(earlier.angle - state.angle) > 0.04 && earlier.isDown() == state.isDown()) {
-            paintPole(painter, earlier, faded(colour, opacity));
-        }
-    }
-    paintCart(painter, theme, state.position);
-    if (!m_scene.alarm.isEmpty() && !state.isDown()) {
-        paintPush(painter, state, theme.bad);
-    }
-    paintPole(painter, state, colour);
-
-    painter.setBrush(colour);
-    painter.drawEllipse(QPointF(state.position, 0), 0.085, 0.085);
-    painter.setBrush(theme.card);
-    painter.drawEllipse(QPointF(state.position, 0), 0.032, 0.032);
-    painter.restore();
 }
 
 void Stage::paintEvent(QPaintEvent* /*event*/) {
     const Theme theme = Theme::current();
     QPainter painter(this);
     painter.fillRect(rect(), theme.card);
-    painter.setRenderHint(QPainter::Antialiasing);
-    const QRectF area = QRectF(rect()).adjusted(0, 3.2 * unit(), 0, -3.2 * unit());
-    paintRig(painter, theme, area);
-    paintTexts(painter, theme);
-    if (!m_scene.alarm.isEmpty()) {
-        paintAlarm(painter, theme, area);
-    }
+    paintStage(painter, rect(), m_picture, theme);
 }
 
 } // namespace latlab::app

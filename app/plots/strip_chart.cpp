@@ -56,9 +56,10 @@ void StripChart::fitScale() {
         return;
     }
     std::int64_t worstNs = std::max<std::int64_t>(m_strip.limitNs, 1'000'000);
-    for (std::size_t i = 0; m_strip.sequence != nullptr && i < m_strip.sequence->pendulums(); ++i) {
-        for (const PoleFrame& frame : m_strip.sequence->frames(i)) {
-            worstNs = std::max(worstNs, frame.atNs >= m_strip.fromNs ? frame.lateNs : 0);
+    for (const Strip::Curve& curve : m_strip.curves) {
+        for (const PoleFrame& frame : curve.sequence->frames(curve.series)) {
+            worstNs =
+                std::max(worstNs, frame.atNs - curve.aheadNs >= m_strip.fromNs ? frame.lateNs : 0);
         }
     }
     const auto worst = static_cast<double>(worstNs);
@@ -66,8 +67,8 @@ void StripChart::fitScale() {
         m_strip.isReplay ? worst * 1.15 : std::pow(10, std::ceil(std::log10(std::max(worst, 2e8))));
 }
 
-QPolygonF StripChart::curve(std::size_t series) const {
-    const FrameSequence& sequence = *m_strip.sequence;
+QPolygonF StripChart::pointsOf(const Strip::Curve& curve) const {
+    const FrameSequence& sequence = *curve.sequence;
     const bool angle = m_quantity == Quantity::Angle;
     QPolygonF points;
     if (angle || m_strip.isReplay) { // these values also change between frames
@@ -76,7 +77,7 @@ QPolygonF StripChart::curve(std::size_t series) const {
             std::max<std::int64_t>((m_strip.toNs - m_strip.fromNs) / 600, 1);
         for (std::int64_t atNs = std::max<std::int64_t>(m_strip.fromNs / stepNs + 1, 0) * stepNs;
              atNs <= m_strip.nowNs; atNs += stepNs) {
-            const Pose pose = sequence.poseAt(series, atNs);
+            const Pose pose = sequence.poseAt(curve.series, atNs + curve.aheadNs);
             points.append({xOf(atNs), yOf(angle ? pose.state.angle * 180 / std::numbers::pi
                                                 : static_cast<double>(pose.stalledNs))});
         }
@@ -84,11 +85,12 @@ QPolygonF StripChart::curve(std::size_t series) const {
     }
     const std::int64_t cellNs = std::max<std::int64_t>((m_strip.toNs - m_strip.fromNs) / 300, 1);
     std::int64_t cell = -1;
-    for (const PoleFrame& frame : sequence.frames(series)) {
-        if (frame.atNs < m_strip.fromNs || frame.atNs > m_strip.nowNs) {
+    for (const PoleFrame& frame : sequence.frames(curve.series)) {
+        const std::int64_t atNs = frame.atNs - curve.aheadNs;
+        if (atNs < m_strip.fromNs || atNs > m_strip.nowNs) {
             continue;
         }
-        const QPointF point(xOf(frame.atNs), yOf(static_cast<double>(frame.lateNs)));
+        const QPointF point(xOf(atNs), yOf(static_cast<double>(frame.lateNs)));
         if (std::exchange(cell, frame.atNs / cellNs) != frame.atNs / cellNs) {
             points.append(point);
         } else if (point.y() < points.back().y()) { // each cell keeps its worst
@@ -179,11 +181,10 @@ void StripChart::paintEvent(QPaintEvent* /*event*/) {
     paintAxes(painter, theme);
     painter.setRenderHint(QPainter::Antialiasing);
     paintFalls(painter, theme);
-    for (std::size_t i = m_strip.sequence != nullptr ? m_strip.sequence->pendulums() : 0;
-         i-- > 0;) {
+    for (std::size_t i = m_strip.curves.size(); i-- > 0;) {
         // Several thin lines side by side are much faster to draw than one wide line.
-        const QPolygonF points = curve(i);
-        painter.setPen(theme.seriesPen(m_strip.firstColour + i));
+        const QPolygonF points = pointsOf(m_strip.curves[i]);
+        painter.setPen(theme.seriesPen(m_strip.curves[i].colour));
         const double pixel = 1 / devicePixelRatioF();
         for (int pass = 0; pass * pixel < metrics.height() / 9; ++pass) {
             painter.drawPolyline(points.translated(pass * pixel * 0.6, pass * pixel * 0.8));

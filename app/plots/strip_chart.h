@@ -8,16 +8,22 @@
 
 namespace latlab::app {
 
-/// What a chart shows. The frame sequence must stay valid until the chart has been painted.
+/// What a chart shows. The frame sequences must stay valid until the chart has been painted.
 struct Strip {
-    const FrameSequence* sequence = nullptr;
+    struct Curve {
+        const FrameSequence* sequence;
+        std::size_t series;
+        std::size_t colour;
+        std::int64_t aheadNs = 0; ///< How far its own run's time is ahead of the chart's.
+    };
+
+    std::vector<Curve> curves{};
     std::int64_t fromNs = 0;
     std::int64_t toNs = 1;
     std::int64_t nowNs = 0; ///< Nothing after it is drawn.
     std::int64_t limitNs = 0;
     std::vector<Fall> falls{};
     bool isReplay = false; ///< True when one fall is replayed, with its stall marked.
-    std::size_t firstColour = 0;
 };
 
 class StripChart : public QWidget {
@@ -35,7 +41,7 @@ protected:
 private:
     [[nodiscard]] double xOf(std::int64_t atNs) const;
     [[nodiscard]] double yOf(double value) const;
-    [[nodiscard]] QPolygonF curve(std::size_t series) const;
+    [[nodiscard]] QPolygonF pointsOf(const Strip::Curve& curve) const;
     void fitScale();
     void paintAxes(QPainter& painter, const Theme& theme) const;
     void paintFalls(QPainter& painter, const Theme& theme) const;

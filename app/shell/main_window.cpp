@@ -34,7 +34,12 @@ MainWindow::MainWindow(const std::string& databasePath)
       m_guide(new GuidePage(m_targets, m_database)),
       m_measure(new MeasurePage(m_targets, m_fleet, m_database)),
       m_checklist(new ChecklistPage(m_targets, m_database, [this] { return m_measure->plan(); })),
-      m_runs(new RunsPage(m_database, [this](const Run& run) { repeat(run, repeatOf); })),
+      m_runs(new RunsPage(
+          m_database, [this](const Run& run) { repeat(run, repeatOf); },
+          [this](const Run& run) {
+              m_pendulum->replayStored(run);
+              showPage(m_pendulum);
+          })),
       m_overview(new OverviewPage(m_targets, m_fleet, m_database,
                                   [this](std::size_t target) { showRunOf(target); })),
       m_pendulum(new PendulumPage(m_targets, m_database)) {

@@ -6,6 +6,7 @@
 #include "core/util/lists.h"
 #include <QColorDialog>
 #include <numeric>
+#include <set>
 
 namespace latlab::app {
 

@@ -1,21 +1,14 @@
 #include "app/views/pendulum_player.h"
 
 #include "app/widgets/widgets.h"
-#include "core/analysis/statistics.h"
-
-#include <numbers>
+#include "core/analysis/comparison.h"
 
 namespace latlab::app {
 namespace {
 
 constexpr std::int64_t chartLengthNs = 10'000'000'000;
-constexpr std::int64_t replayLengthNs = 6'000'000'000;
+constexpr std::int64_t replayLengthNs = 5'000'000'000;
 constexpr std::int64_t replayPauseNs = 1'500'000'000;
-
-/// Always uses the same unit, so that the better pendulum never shows the larger number.
-std::string inMilliseconds(std::optional<std::int64_t> ns) {
-    return ns ? fixedText(static_cast<double>(*ns) / 1e6, *ns < 10'000'000 ? 2 : 1) + " ms" : "–";
-}
 
 } // namespace
 
@@ -32,7 +25,7 @@ PendulumPlayer::PendulumPlayer() {
         m_charts.at(i) = new StripChart(static_cast<StripChart::Quantity>(i));
         charts->addWidget(m_charts.at(i), i == 0 ? 2 : 1);
     }
-    makeColumn(this, 0, 6, {{stages, 2}, {chartCard, 1}});
+    makeColumn(this, 0, 6, {{stages, 3}, {chartCard, 1}});
     m_clock.start();
     m_ticker.setTimerType(Qt::PreciseTimer);
     m_ticker.setInterval(16);
@@ -43,70 +36,107 @@ void PendulumPlayer::addBetween(QWidget* widget) {
     static_cast<QBoxLayout*>(layout())->insertWidget(1, widget);
 }
 
-void PendulumPlayer::rest(std::int64_t limitNs) {
+void PendulumPlayer::setPresenting(bool presenting) {
+    m_charts[1]->setVisible(!presenting);
+    static_cast<QBoxLayout*>(layout())->setStretch(0, presenting ? 4 : 3);
+}
+
+void PendulumPlayer::rest(const std::vector<PendulumLabel>& labels, std::int64_t limitNs) {
     m_ticker.stop();
     for (std::size_t i = 0; i < m_stages.size(); ++i) {
         m_charts.at(i)->showStrip({.fromNs = -chartLengthNs, .toNs = 0, .limitNs = limitNs});
-        m_stages.at(i)->showScene(
-            i == 0 ? Scene{"A · Tuned", "real-time priority, locked memory, one CPU", 0}
-                   : Scene{"B · Not tuned", "the same controller as a normal thread", 1});
+        m_stages.at(i)->parentWidget()->setVisible(i < labels.size());
+        if (i < labels.size()) {
+            m_stages.at(i)->showPicture(restingPicture(labels[i], i, limitNs));
+        }
     }
     m_replayed.reset();
-    m_playback.reset();
+    m_playbacks.clear();
+    m_isStored = false;
 }
 
-void PendulumPlayer::follow(RunController& controller, const QString& title, std::size_t colour) {
-    rest(0);
-    m_title = title;
-    m_firstColour = colour;
-    connect(&controller, &RunController::updated, this,
-            [this, &controller](const Update& update) { take(controller.run(), update); });
+void PendulumPlayer::follow(RunController& controller) {
+    const auto take = [this, &controller, run = m_playbacks.size()](const Update& update) {
+        if (run >= m_playbacks.size() || !controller.run()->plan.traits().sendsFrames) {
+            return;
+        }
+        if (!m_playbacks[run]) {
+            m_playbacks[run] = std::make_unique<PendulumPlayback>(controller.run());
+        }
+        m_playbacks[run]->take(update, m_clock.nsecsElapsed());
+        if (!m_ticker.isActive()) {
+            m_ticker.start();
+        }
+        emit changed();
+    };
+    m_playbacks.emplace_back();
+    connect(&controller, &RunController::updated, this, take);
 }
 
-void PendulumPlayer::take(const std::shared_ptr<const Run>& run, const Update& update) {
-    if (!run->plan.traits().sendsFrames) {
-        return;
-    }
-    if (!m_playback) {
-        m_playback = std::make_unique<PendulumPlayback>(run);
-        m_stages[1]->parentWidget()->setVisible(run->series.size() > 1);
-    }
-    m_playback->take(update, m_clock.nsecsElapsed());
-    if (!m_ticker.isActive()) {
-        m_ticker.start();
-    }
-    emit changed();
+void PendulumPlayer::followAlone(RunController& controller, const std::string& title,
+                                 std::size_t position) {
+    rest({{}}, 0);
+    m_title = qs(letterOf(position) + " · " + title);
+    m_firstPosition = position;
+    follow(controller);
+}
+
+void PendulumPlayer::showStored(PendulumPlayback playback) {
+    rest(playback.replays().front()->labels, playback.limitNs());
+    m_playbacks.push_back(std::make_unique<PendulumPlayback>(std::move(playback)));
+    m_isStored = true;
+    m_replayed = {0, *m_playbacks.front()->replays().front()};
+    replay(0);
 }
 
 void PendulumPlayer::showEvent(QShowEvent* /*event*/) {
-    if (m_playback) {
+    if (!m_playbacks.empty()) {
         m_ticker.start();
     }
 }
 
-bool PendulumPlayer::canReplay() const {
-    return m_playback && !m_playback->falls().empty() && m_playback->falls().front().clip;
-}
-
-void PendulumPlayer::replay() {
-    if (!canReplay()) {
-        return;
-    }
-    const Fall* chosen = &m_playback->falls().front();
-    for (const Fall& fall : m_playback->falls()) {
-        if (fall.clip && (!m_replayed || fall.atNs < m_replayed->atNs)) {
-            chosen = &fall;
+std::pair<std::vector<std::pair<std::size_t, const Fall*>>, std::ptrdiff_t>
+PendulumPlayer::replayable() const {
+    std::vector<std::pair<std::size_t, const Fall*>> falls;
+    for (std::size_t run = 0; run < m_playbacks.size(); ++run) {
+        for (const Fall* fall :
+             m_playbacks[run] ? m_playbacks[run]->replays() : std::vector<const Fall*>()) {
+            falls.emplace_back(run, fall);
         }
     }
-    m_replayed = *chosen;
+    std::ranges::stable_sort(falls, {}, [](const auto& one) { return one.second->atNs; });
+    const auto shown = std::ranges::find_if(falls, [this](const auto& one) {
+        return m_replayed && one.second->clip == m_replayed->fall.clip;
+    });
+    return {falls, shown == falls.end() ? std::ssize(falls) - 1 : shown - falls.begin()};
+}
+
+std::optional<PendulumPlayer::Replay> PendulumPlayer::chosenFall() const {
+    const auto [falls, shown] = replayable();
+    if (falls.empty()) {
+        return std::nullopt;
+    }
+    const auto [run, fall] = falls[static_cast<std::size_t>(shown)];
+    return Replay{run, *fall};
+}
+
+void PendulumPlayer::replay(int steps) {
+    const auto [falls, shown] = replayable();
+    if (falls.empty()) {
+        return;
+    }
+    const auto next =
+        std::clamp<std::ptrdiff_t>(shown + (m_replayed ? steps : 0), 0, std::ssize(falls) - 1);
+    const auto [run, fall] = falls[static_cast<std::size_t>(next)];
+    m_replayed = {run, *fall};
     m_sinceReplay.start();
     m_ticker.start();
-    play(); // so that the charts drop the previous replay
+    play();
     emit changed();
 }
 
 void PendulumPlayer::endReplay() {
-    if (m_replayed) {
+    if (m_replayed && !m_isStored) {
         m_replayed.reset();
         play();
         emit changed();
@@ -114,7 +144,7 @@ void PendulumPlayer::endReplay() {
 }
 
 std::int64_t PendulumPlayer::slowness() const {
-    const std::int64_t lengthNs = m_replayed ? m_replayed->toNs - m_replayed->fromNs : 0;
+    const std::int64_t lengthNs = m_replayed->fall.toNs - m_replayed->fall.fromNs;
     return std::max<std::int64_t>(replayLengthNs / std::max<std::int64_t>(lengthNs, 1'000'000), 2);
 }
 
@@ -122,90 +152,87 @@ QString PendulumPlayer::replayCaption() const {
     if (!m_replayed) {
         return {};
     }
-    return qs("Replay at 1/" + std::to_string(slowness()) + " speed: at " +
-              lengthText(m_replayed->atNs) + ", " +
-              m_playback->run().series.at(m_replayed->series).info.name + ' ' +
-              m_replayed->cause(m_playback->limitNs()) + '.');
+    const auto [falls, shown] = replayable();
+    const PendulumPlayback& playback = *m_playbacks.at(m_replayed->run);
+    const Fall& fall = m_replayed->fall;
+    return QString("Fall %1 of %2, at 1/%3 speed: ")
+               .arg(shown + 1)
+               .arg(falls.size())
+               .arg(slowness()) +
+           qs(letterOf(m_replayed->run + fall.series) + ' ' + fall.cause(playback.limitNs()) + '.');
 }
 
-Scene PendulumPlayer::sceneAt(const FrameSequence& sequence, std::size_t series,
-                              std::int64_t atNs) const {
-    const Switches switches =
-        m_replayed ? m_replayed->switches.at(series) : m_playback->switches(series);
-    Scene scene{sequence.pendulums() == 1 ? m_title
-                                          : (series == 0 ? "A · " : "B · ") + qs(switches.label()),
-                qs(switches.detail), m_firstColour + series, sequence.poseAt(series, atNs)};
-    for (int step = 4; step > 0; --step) {
-        scene.trail.push_back(
-            sequence
-                .poseAt(series, atNs - std::llround(step * sequence.pole().timeConstantNs() / 5))
-                .state);
-    }
-    const auto& falls = m_playback->falls();
-    const auto fall = std::find_if(falls.rbegin(), falls.rend(), [&](const Fall& one) {
-        return one.series == series && one.atNs <= atNs + 1'000'000;
-    });
-    // During live playback, label only long stalls: short ones end too soon to be read.
-    if (scene.pose.stalledNs >
-        (m_replayed ? m_playback->limitNs() / 8 : m_playback->limitNs() * 5)) {
-        scene.alarm =
-            qs("No command for " + roundedTime(static_cast<double>(scene.pose.stalledNs)));
-    } else if (scene.pose.state.isDown() && fall != falls.rend()) {
-        scene.alarm = capitalised(fall->cause(m_playback->limitNs()));
-    }
-    const Statistics statistics = statisticsOf(m_playback->run().series.at(series).tally);
-    const auto change = m_playback->priorityChange(series);
-    const std::int64_t before = change && atNs >= change->atNs ? change->fallsBefore : 0;
-    const std::int64_t count =
-        std::max<std::int64_t>(m_playback->fallsBy(series, atNs) - before, 0);
-    const double degrees = std::abs(scene.pose.state.angle) * 180 / std::numbers::pi;
-    scene.statistics = {{"angle", qs(fixedText(degrees, 0) + "°")},
-                        {"maximum latency", qs(inMilliseconds(statistics.maxNs))},
-                        {"overruns", qs(grouped(statistics.missedPeriods.value_or(0)))},
-                        {(count == 1 ? "fall" : "falls") +
-                             (before > 0 ? QString(" now, %1 before").arg(before) : ""),
-                         QString::number(count)}};
-    if (m_replayed) { // the run's totals do not apply to the replayed time
-        scene.statistics[1] = {
-            "controller overdue",
-            qs(fixedText(static_cast<double>(scene.pose.stalledNs) / 1e6, 1) + " ms")};
-        scene.statistics[2] = {"survivable", qs(exactTime(Nanoseconds(m_playback->limitNs())))};
-    }
-    scene.hasFallen = count > 0;
-    return scene;
+void PendulumPlayer::showOn(std::size_t stage, StagePicture picture) {
+    picture.title = m_title.isEmpty() ? picture.title : m_title;
+    m_stages.at(stage)->parentWidget()->show();
+    m_stages.at(stage)->showPicture(std::move(picture));
 }
 
 void PendulumPlayer::play() {
-    if (m_replayed && m_sinceReplay.nsecsElapsed() >
-                          (m_replayed->toNs - m_replayed->fromNs) * slowness() + replayPauseNs) {
+    m_replayed ? playReplay() : playLive();
+}
+
+void PendulumPlayer::playReplay() {
+    const auto& [run, fall] = *m_replayed;
+    const std::int64_t sinceNs = m_sinceReplay.nsecsElapsed();
+    const bool isOver = sinceNs > (fall.toNs - fall.fromNs) * slowness() + replayPauseNs;
+    if (isOver && !m_isStored) {
         return endReplay();
     }
-    const std::int64_t liveNs = m_playback->playhead().at(m_clock.nsecsElapsed());
-    Strip strip{&m_playback->sequence(),
-                liveNs - chartLengthNs,
-                liveNs,
-                liveNs,
-                m_playback->limitNs(),
-                {m_playback->falls().begin(), m_playback->falls().end()}};
-    if (const auto& fall = m_replayed) {
-        strip = {fall->clip.get(),
-                 fall->fromNs,
-                 fall->toNs,
-                 std::min<std::int64_t>(fall->fromNs + m_sinceReplay.nsecsElapsed() / slowness(),
-                                        fall->toNs),
-                 m_playback->limitNs(),
-                 {*fall},
-                 true};
-    } else if (!isVisible() ||
-               (m_playback->run().state != RunState::Running && liveNs >= m_playback->knownNs())) {
+    Strip strip{{},
+                fall.fromNs,
+                fall.toNs,
+                std::min(fall.fromNs + sinceNs / slowness(), fall.toNs),
+                m_playbacks.at(run)->limitNs(),
+                {fall},
+                true};
+    for (std::size_t series = 0; series < fall.labels.size(); ++series) {
+        strip.curves.push_back({fall.clip.get(), series, run + series});
+        showOn(run + series, replayPicture(fall, strip.limitNs, series, run + series, strip.nowNs));
+    }
+    if (m_playbacks.size() > 1) { // the other target has no frames of that moment
+        m_stages.at(1 - run)->parentWidget()->hide();
+    }
+    for (StripChart* chart : m_charts) {
+        chart->showStrip(strip);
+    }
+    if (isOver) {
         m_ticker.stop();
     }
-    strip.firstColour = m_firstColour;
-    for (std::size_t i = 0; i < m_stages.size(); ++i) {
-        m_charts.at(i)->showStrip(strip);
-        if (i < strip.sequence->pendulums()) {
-            m_stages.at(i)->showScene(sceneAt(*strip.sequence, i, strip.nowNs));
+}
+
+void PendulumPlayer::playLive() {
+    Strip strip;
+    bool isMoving = false;
+    for (std::size_t run = 0; run < m_playbacks.size(); ++run) {
+        PendulumPlayback* playback = m_playbacks[run].get();
+        if (playback == nullptr) {
+            continue;
         }
+        const std::int64_t atNs = playback->playhead().at(m_clock.nsecsElapsed());
+        if (strip.curves.empty()) {
+            strip = {{}, atNs - chartLengthNs, atNs, atNs, playback->limitNs()};
+        }
+        for (std::size_t series = 0;
+             series < playback->sequence().pendulums() && run + series < m_stages.size();
+             ++series) {
+            const std::size_t position = m_firstPosition + run + series;
+            strip.curves.push_back({&playback->sequence(), series, position, atNs - strip.nowNs});
+            showOn(run + series, livePicture(*playback, series, position, atNs));
+        }
+        const auto& falls = playback->falls();
+        for (auto fall = falls.rbegin();
+             fall != falls.rend() && fall->atNs > atNs - 2 * chartLengthNs; ++fall) {
+            strip.falls.push_back({.atNs = fall->atNs - (atNs - strip.nowNs)});
+        }
+        isMoving =
+            isMoving || playback->run().state == RunState::Running || atNs < playback->knownNs();
+    }
+    for (std::size_t i = 0; i < m_charts.size() && !strip.curves.empty(); ++i) {
+        m_charts.at(i)->showStrip(strip);
+    }
+    if (!isMoving || !isVisible()) {
+        m_ticker.stop();
     }
 }
 

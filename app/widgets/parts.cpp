@@ -1,8 +1,10 @@
 #include "app/widgets/parts.h"
 
+#include "app/widgets/highlighting.h"
 #include "app/widgets/theme.h"
 
 #include <QClipboard>
+#include <QEvent>
 #include <QGuiApplication>
 #include <QHeaderView>
 #include <QPainter>
@@ -51,10 +53,7 @@ QIcon dotIcon(const QColor& colour, const QString& sign) {
 
 CodeBlock::CodeBlock() {
     setProperty("role", "code");
-    QFont fixed("monospace");
-    fixed.setStyleHint(QFont::Monospace);
-    fixed.setPointSizeF(QFontInfo(font()).pointSizeF() * 0.95);
-    m_text->setFont(fixed);
+    m_text->setFont(codeFont(font()));
     QPushButton* copy = makeButton("Copy", "copy", "link");
     connect(copy, &QPushButton::clicked, this,
             [this] { QGuiApplication::clipboard()->setText(m_all); });
@@ -72,6 +71,29 @@ void CodeBlock::showLines(const std::vector<std::string>& lines) {
     }
     m_text->setText(all.join('\n'));
     setVisible(!lines.empty());
+}
+
+void CodeBlock::showCode(const QString& code, const QString& language) {
+    m_all = code;
+    m_language = language;
+    QString html;
+    qsizetype done = 0;
+    for (const auto& [start, length, colour] : colouredRanges(code, language, Theme::current())) {
+        html += code.mid(done, start - done).toHtmlEscaped() +
+                "<span style='color:" + colour.name() + "'>" +
+                code.mid(start, length).toHtmlEscaped() + "</span>";
+        done = start + length;
+    }
+    m_text->setTextFormat(Qt::RichText);
+    m_text->setText("<div style='white-space:pre-wrap'>" + html + code.mid(done).toHtmlEscaped() +
+                    "</div>");
+}
+
+void CodeBlock::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::StyleChange && m_language) { // the theme may have changed
+        showCode(QString(m_all), QString(*m_language));
+    }
+    QFrame::changeEvent(event);
 }
 
 void styleAsList(QTableView* table, int rowHeight) {

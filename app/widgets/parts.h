@@ -25,10 +25,16 @@ public:
     CodeBlock();
     /// It hides itself if there are none.
     void showLines(const std::vector<std::string>& lines);
+    /// Shows all of it, in the colours of its language.
+    void showCode(const QString& code, const QString& language);
+
+protected:
+    void changeEvent(QEvent* event) override;
 
 private:
     QLabel* m_text = makeParagraph({});
     QString m_all;
+    std::optional<QString> m_language;
 };
 
 /// Takes away the grid and the row numbers, and lets Tab leave the table.

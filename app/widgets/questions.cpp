@@ -6,6 +6,7 @@
 #include <QDialog>
 #include <QFileDialog>
 #include <QFontDatabase>
+#include <QRegularExpression>
 
 namespace latlab::app {
 namespace {
@@ -101,6 +102,29 @@ void askForFolder(QWidget* parent, const QString& title,
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(QFileDialog::Directory);
     dialog->setOption(QFileDialog::ShowDirsOnly);
+    QObject::connect(dialog, &QFileDialog::fileSelected, parent, chosen);
+    dialog->open();
+}
+
+void askForFile(QWidget* parent, const QString& title, const QString& filter,
+                const std::function<void(const QString&)>& chosen) {
+    auto* dialog = new QFileDialog(parent, title, {}, filter);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    QObject::connect(dialog, &QFileDialog::fileSelected, parent, chosen);
+    dialog->open();
+}
+
+void askWhereToSave(QWidget* parent, const QString& title, const QString& proposal,
+                    const QString& filters, const std::function<void(const QString&)>& chosen) {
+    auto* dialog = new QFileDialog(parent, title, proposal, filters);
+    const auto follow = [dialog](const QString& filter) {
+        dialog->setDefaultSuffix(QRegularExpression(R"(\*\.(\w+))").match(filter).captured(1));
+    };
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    follow(filters);
+    QObject::connect(dialog, &QFileDialog::filterSelected, dialog, follow);
     QObject::connect(dialog, &QFileDialog::fileSelected, parent, chosen);
     dialog->open();
 }

@@ -1,4 +1,5 @@
-// The only dialogs: a host key, a password, a name, a folder and a deletion. None of them blocks.
+// The only dialogs: a host key, a password, a name, a file, a folder and a deletion. None of them
+// blocks.
 #pragma once
 
 #include "core/session/connection.h"
@@ -16,6 +17,13 @@ void askForName(QWidget* parent, const QString& title, const QString& text, cons
 
 void askForFolder(QWidget* parent, const QString& title,
                   const std::function<void(const QString&)>& chosen);
+
+/// The filter is such as "Courses (*.latcourse)".
+void askForFile(QWidget* parent, const QString& title, const QString& filter,
+                const std::function<void(const QString&)>& chosen);
+/// A name without an extension gets the first one of the chosen filter. Filters are joined by ";;".
+void askWhereToSave(QWidget* parent, const QString& title, const QString& proposal,
+                    const QString& filters, const std::function<void(const QString&)>& chosen);
 
 void confirmDeletion(QWidget* parent, const QString& text, std::function<void()> confirmed);
 /// Asks before any other action that cannot be undone.

@@ -10,8 +10,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr const char* programTest = "application";
-
 /// The step that a check or a factor belongs to.
 GuideStep stepOfKey(const std::string& key) {
     static const std::map<std::string, GuideStep> steps{

@@ -1,7 +1,9 @@
 #include "core/learn/judging.h"
 
+#include "agent/common/catalog/availability.h"
 #include "agent/common/util/text.h"
 #include "core/analysis/comparison.h"
+#include "core/learn/exercise_judging.h"
 #include "core/learn/formula.h"
 #include "core/model/check_texts.h"
 #include "core/model/target_facts.h"
@@ -17,8 +19,8 @@ bool isNew(const Warning& warning, const Run& run) {
     return warning.id == "not-realtime" ? policy != "other"
            : warning.id == "memory-not-locked"
                ? asked.valueOr(key::mlockall, true)
-               : warning.id != "virtual-machine" && warning.id != "traced" &&
-                     warning.id != "dma-latency-not-held";
+               : warning.id != "program-ended" && warning.id != "virtual-machine" &&
+                     warning.id != "traced" && warning.id != "dma-latency-not-held";
 }
 
 /// A shorter warning. The run itself keeps the full one, with the reason and the fix.
@@ -31,7 +33,14 @@ Warning forLearner(const Warning& warning) {
 
 } // namespace
 
-Run lessonViewOf(const LessonRun& planned, Run run) {
+Run lessonViewOf(const LessonStep& step, std::size_t position, Run run) {
+    if (step.kind == LessonStep::Kind::Exercise) {
+        const std::string& name = step.exercise.threads.front().name;
+        const auto isNamed = [&](const Series& series) { return series.info.name == name; };
+        run.compared.series = std::ranges::any_of(run.series, isNamed) ? name : "";
+        return run;
+    }
+    const LessonRun& planned = step.runs.at(position);
     std::vector<std::string> keys;
     std::erase_if(run.series, [&](const Series& series) {
         keys.push_back(series.info.key);
@@ -54,6 +63,9 @@ Run lessonViewOf(const LessonRun& planned, Run run) {
 }
 
 TextTable experimentTable(const LessonStep& step, std::span<const Run> views) {
+    if (step.kind == LessonStep::Kind::Exercise) {
+        return exerciseTable(step, views);
+    }
     TextTable table{{"Run"}};
     std::ranges::transform(step.statistics, std::back_inserter(table.front()), statisticTitle);
     for (std::size_t i = 0; i < step.runs.size(); ++i) {
@@ -66,6 +78,10 @@ TextTable experimentTable(const LessonStep& step, std::span<const Run> views) {
 }
 
 bool lacksRights(const LessonStep& step, const Facts& facts) {
+    if (step.kind == LessonStep::Kind::Exercise) {
+        return fact(facts, "realtime_rights") == "0" ||
+               whyUnavailable(step.runs.front().test, facts);
+    }
     return fact(facts, "realtime_rights") == "0" &&
            std::ranges::any_of(step.runs, [](const LessonRun& run) {
                return !run.board && run.settings.contains("policy") &&
@@ -81,20 +97,29 @@ std::string placeText(const std::string& target, const Facts& facts) {
            ')';
 }
 
+const LessonOutcome& outcomeOf(const LessonStep& step, std::span<const Run> views) {
+    return *std::ranges::find_if(step.outcomes, [&](const LessonOutcome& one) {
+        return one.when.empty() || holds(one.when, views);
+    });
+}
+
 StepRecord judgeExperiment(const LessonStep& step, std::span<const Run> views,
                            std::optional<std::size_t> prediction) {
-    const LessonOutcome& outcome =
-        *std::ranges::find_if(step.outcomes, [&](const LessonOutcome& one) {
-            return one.when.empty() || holds(one.when, views);
-        });
-    StepRecord record{.done = step.goal.empty() || holds(step.goal, views),
-                      .explanation = filledIn(outcome.text, views),
-                      .table = experimentTable(step, views)};
+    const LessonOutcome& outcome = outcomeOf(step, views);
+    StepRecord record = recordOfRuns(views);
+    record.done = step.goal.empty() || holds(step.goal, views);
+    record.explanation = filledIn(outcome.text, views);
+    record.table = experimentTable(step, views);
     if (prediction) {
         record.choice = step.choices.at(*prediction);
         record.wasRight =
             outcome.answer ? std::optional(outcome.answer == prediction) : std::nullopt;
     }
+    return record;
+}
+
+StepRecord recordOfRuns(std::span<const Run> views) {
+    StepRecord record;
     std::vector<std::string> places;
     for (const Run& run : views) {
         record.runs.push_back(run.uuid);

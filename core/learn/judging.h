@@ -9,11 +9,15 @@
 namespace latlab {
 
 /// A run with only the series that the lesson asks about. Throws if it has no such series.
-Run lessonViewOf(const LessonRun& planned, Run run);
+Run lessonViewOf(const LessonStep& step, std::size_t position, Run run);
 
 /// A row for each planned run, with dashes for those that are still to come.
 TextTable experimentTable(const LessonStep& step, std::span<const Run> views);
 
+/// The runs, where they were made, and the warnings that a learner needs.
+StepRecord recordOfRuns(std::span<const Run> views);
+/// The first whose condition holds.
+const LessonOutcome& outcomeOf(const LessonStep& step, std::span<const Run> views);
 StepRecord judgeExperiment(const LessonStep& step, std::span<const Run> views,
                            std::optional<std::size_t> prediction);
 StepRecord judgeCheck(const LessonStep& step, const std::vector<Finding>& findings,
@@ -25,7 +29,8 @@ std::optional<StepRecord> judgeAccusation(const LessonStep& step, StepRecord rec
                                           std::size_t accused);
 StepRecord judgeAnswer(const LessonStep& step, std::size_t answer);
 
-/// Whether the step insists on a real-time policy that a target with these facts does not grant.
+/// Whether the step needs a real-time policy, or tracing, that a target with these facts does not
+/// grant.
 bool lacksRights(const LessonStep& step, const Facts& facts);
 
 /// Such as "This computer (PREEMPT_DYNAMIC, a virtual machine)".

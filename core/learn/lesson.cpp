@@ -2,6 +2,7 @@
 
 #include "agent/common/util/kernel_text.h"
 #include "agent/common/util/text.h"
+#include "core/model/target_facts.h"
 #include "core/pendulum/playback.h"
 
 namespace latlab {
@@ -18,10 +19,10 @@ RunRequest LessonRun::request(const CpuList& cpus, const TypedSettings& chosen,
     typed["duration"] =
         exactTime(std::chrono::ceil<std::chrono::milliseconds>(duration * durationFactor));
     std::vector<LoadPlan> placed = loads;
+    if (cpus.size() < (needsTwoCpus ? 2U : place == Place::Anywhere ? 0U : 1U)) {
+        throw usageFailure("no-such-cpu", "This step needs a target with two CPUs.", "");
+    }
     if (place != Place::Anywhere) {
-        if (cpus.size() < (place == Place::Apart ? 2U : 1U)) {
-            throw usageFailure("no-such-cpu", "This experiment needs a target with two CPUs.", "");
-        }
         typed["cpus"] = std::to_string(cpus.back());
         for (LoadPlan& load : placed) {
             load.settings.set(key::cpus, place == Place::Apart
@@ -34,6 +35,41 @@ RunRequest LessonRun::request(const CpuList& cpus, const TypedSettings& chosen,
         request.deadline = Nanoseconds(stallLimitOf(request.plan.settings));
     }
     return request;
+}
+
+std::vector<std::string> LessonStep::expectedChoices() const {
+    if (kind == Kind::Question) {
+        return {choices.at(answer)};
+    }
+    std::vector<std::string> expected;
+    for (const LessonOutcome& outcome : outcomes) {
+        if (outcome.isExpected && outcome.answer) {
+            expected.push_back(choices.at(*outcome.answer));
+        }
+    }
+    return expected;
+}
+
+Nanoseconds LessonStep::measuringTime() const {
+    Nanoseconds sum{};
+    for (const LessonRun& run : runs) {
+        sum += parseLength(run.settings.at("duration"));
+    }
+    return sum;
+}
+
+std::optional<PracticeSpec> LessonStep::boardInPlaceOf(const Target& target,
+                                                       const Facts& facts) const {
+    const auto practice = knownPracticeAt(target.address);
+    if (needsCountedTime && practice && !practice->counted) {
+        return PracticeSpec{practice->kernel, true};
+    }
+    if (std::ranges::any_of(runs,
+                            [](const LessonRun& run) { return run.needsTwoCpus && !run.board; }) &&
+        (practice ? practice->counted : usableCpusOf(facts).size() == 1)) {
+        return PracticeSpec{practice.value_or(PracticeSpec()).kernel, false};
+    }
+    return std::nullopt;
 }
 
 } // namespace latlab

@@ -7,7 +7,7 @@
 namespace latlab {
 
 /// Every released version must stay readable.
-inline constexpr int lessonVersion = 1;
+inline constexpr int lessonVersion = 2;
 
 struct LessonRun {
     enum class Place { Anywhere, Together, Apart };
@@ -22,6 +22,7 @@ struct LessonRun {
     std::optional<PracticeSpec> board;
     std::vector<std::string> tune;   ///< The checks whose fixes are applied for the run.
     std::vector<std::string> choose; ///< The settings that the learner chooses.
+    bool needsTwoCpus = false;
 
     /// For a target with these CPUs. The duration is multiplied by `durationFactor`.
     [[nodiscard]] RunRequest request(const CpuList& cpus, const TypedSettings& chosen,
@@ -32,6 +33,7 @@ struct LessonOutcome {
     std::string when; ///< Empty in the last outcome, which covers all other cases.
     std::string text;
     std::optional<std::size_t> answer; ///< The prediction that this outcome confirms.
+    bool isExpected = false;           ///< It is the effect that the step is there to show.
 };
 
 /// A cause that may be hidden in a hunt.
@@ -40,13 +42,30 @@ struct LessonSuspect {
     std::string because;
 };
 
+/// A C program for the learner to repair.
+struct Exercise {
+    /// What a program must keep doing, so that one that does nothing cannot pass.
+    struct Thread {
+        std::string name;
+        Nanoseconds period;
+        Nanoseconds work;
+    };
+
+    std::string program;
+    std::string solution;
+    std::string hint;            ///< Markdown.
+    std::vector<Thread> threads; ///< The first is the one whose findings count.
+    std::int64_t linesPerSecond = 0;
+};
+
 struct LessonStep {
-    enum class Kind { Reading, Question, Experiment, Check };
+    enum class Kind { Reading, Question, Experiment, Check, Exercise };
 
     std::string id;
     Kind kind = Kind::Reading;
     std::string title;
-    std::string text;
+    std::string text;     ///< Markdown, as is the code.
+    std::string code;     ///< The C and the shell behind the step.
     std::string picture;  ///< The file's bytes.
     std::string question; ///< For an experiment, it asks for a prediction.
     std::vector<std::string> choices;
@@ -59,8 +78,25 @@ struct LessonStep {
     std::string goal;
     /// One for each choice. One of them is active in the runs, and the question comes afterwards.
     std::vector<LessonSuspect> suspects;
+    Exercise exercise; ///< Its two runs are of the program as handed out, and of the learner's.
+    bool needsCountedTime = false; ///< A practice board with two CPUs would hide its effect.
 
-    [[nodiscard]] bool predicts() const { return !runs.empty() && suspects.empty(); }
+    [[nodiscard]] bool predicts() const { return kind == Kind::Experiment && suspects.empty(); }
+    /// The choice that is right, or those that the expected outcomes confirm.
+    [[nodiscard]] std::vector<std::string> expectedChoices() const;
+    [[nodiscard]] bool expects(const std::string& choice) const { return std::ranges::count(expectedChoices(), choice) > 0; }
+    /// The time that its runs measure for, by the target's clock.
+    [[nodiscard]] Nanoseconds measuringTime() const;
+    /// The practice board to which the step goes by itself, because the target could not show it.
+    [[nodiscard]] std::optional<PracticeSpec> boardInPlaceOf(const Target& target,
+                                                             const Facts& facts) const;
+};
+
+/// A lesson as text, with the pictures and the programs that it names.
+struct LessonSource {
+    std::string name{};
+    std::string text{};
+    std::map<std::string, std::string> files{};
 };
 
 struct Lesson {
@@ -69,17 +105,17 @@ struct Lesson {
     std::string summary;
     int minutes = 0;
     std::vector<LessonStep> steps;
+    std::shared_ptr<const LessonSource> source{};
 };
 
 inline Failure badLesson(std::string message, std::string fix = {}) {
     return usageFailure("bad-lesson", std::move(message), std::move(fix));
 }
 
-/// Gives a picture's bytes by its name, or throws.
-using PictureSource = std::function<std::string(const std::string&)>;
+/// Gives the bytes of a picture or a program by its name, or throws.
+using FileSource = std::function<std::string(const std::string&)>;
 
 /// Throws a failure that begins with the file's name and the line.
-Lesson readLesson(const std::string& fileName, const std::string& text,
-                  const PictureSource& pictures);
+Lesson readLesson(const std::string& fileName, const std::string& text, const FileSource& files);
 
 } // namespace latlab

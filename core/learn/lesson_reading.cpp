@@ -3,8 +3,10 @@
 #include "agent/common/util/text.h"
 #include "core/learn/formula.h"
 #include "core/learn/lesson.h"
+#include "core/learn/lesson_files.h"
 #include "core/learn/yaml_entry.h"
 #include "core/model/check_texts.h"
+#include "core/util/wording.h"
 
 namespace latlab {
 namespace {
@@ -52,6 +54,7 @@ void readPlacing(const YamlEntry& entry, LessonRun& run) {
             throw place->complaint("The place must be together or apart.");
         }
         run.place = place->line() == "apart" ? LessonRun::Place::Apart : LessonRun::Place::Together;
+        run.needsTwoCpus = run.place == LessonRun::Place::Apart;
     }
     if (const auto board = entry.find("board")) {
         const std::string address = "practice/" + board->line();
@@ -67,6 +70,15 @@ void readPlacing(const YamlEntry& entry, LessonRun& run) {
         throw entry.at("tune").complaint("A lesson may tune only a practice board of its own.",
                                          "Add a line such as board: rt/two-cpus.");
     }
+}
+
+Nanoseconds timeIn(const YamlEntry& entry, std::chrono::seconds most) {
+    const Nanoseconds time = entry.blaming([text = entry.line()] { return parseLength(text); });
+    if (time.count() <= 0 || time > most) {
+        throw entry.complaint(inQuotes(entry.key()) + " must be above zero, and at most " +
+                              roughLength(Nanoseconds(most).count()) + '.');
+    }
+    return time;
 }
 
 LessonRun readLessonRun(const YamlEntry& entry) {
@@ -96,11 +108,7 @@ LessonRun readLessonRun(const YamlEntry& entry) {
         const std::string& text = run.settings[setting.key()] = setting.line();
         setting.blaming([&] { parseSetting(test.parameter(setting.key()), text); });
     }
-    const YamlEntry duration = settings.at("duration");
-    if (const auto time = parseLength(duration.line());
-        time.count() == 0 || time > std::chrono::minutes(10)) {
-        throw duration.complaint("A lesson's run must have a duration of at most 10 min.");
-    }
+    timeIn(settings.at("duration"), std::chrono::minutes(10));
     checkedWords(entry, "loads", 8,
                  [&](const std::string& text) { run.loads.push_back(harmlessLoad(text)); });
     run.choose = checkedWords(entry, "choose", 6, [&](const std::string& name) {
@@ -148,7 +156,7 @@ std::string conditionIn(const YamlEntry& entry, const LessonStep& step) {
 void readOutcomes(const YamlEntry& entry, LessonStep& step) {
     const std::vector<YamlEntry> items = entry.at("outcomes").items(1, 12);
     for (const YamlEntry& item : items) {
-        item.allowOnly({"when", "answer", "text"}, "an outcome");
+        item.allowOnly({"when", "answer", "expected", "text"}, "an outcome");
         LessonOutcome& outcome = step.outcomes.emplace_back();
         outcome.text = item.at("text").text(1500);
         item.at("text").blaming([&] { filledIn(outcome.text, blankRuns(step)); });
@@ -158,6 +166,7 @@ void readOutcomes(const YamlEntry& entry, LessonStep& step) {
             throw when->complaint("The last outcome must have no condition.",
                                   "Add one that explains any other result.");
         }
+        outcome.isExpected = item.find("expected") && item.at("expected").flag();
         if (const auto answer = item.find("answer")) {
             outcome.answer = answerIn(*answer, step);
         }
@@ -181,6 +190,7 @@ void readExperiment(const YamlEntry& entry, LessonStep& step) {
         step.statistics = {"median", "p99", "max", "missed"};
     }
     readOutcomes(entry, step);
+    step.needsCountedTime = entry.find("counted") && entry.at("counted").flag();
     if (const auto goal = entry.find("goal")) {
         step.goal = conditionIn(*goal, step);
     }
@@ -198,20 +208,73 @@ void readHunt(const YamlEntry& entry, LessonStep& step) {
     }
 }
 
-LessonStep readStep(const YamlEntry& entry, const PictureSource& pictures) {
+void readExercise(const YamlEntry& entry, const FileSource& files, LessonStep& step) {
+    const auto programIn = [&](const YamlEntry& named) {
+        return named.blaming(
+            [&, name = named.line()] { return checkedProgram(name, files(name)); });
+    };
+    Exercise& exercise = step.exercise;
+    exercise = {programIn(entry.at("program")),
+                programIn(entry.at("solution")),
+                entry.at("hint").lines(4000),
+                {}};
+    for (const YamlEntry& thread : entry.at("threads").items(1, 8)) {
+        thread.allowOnly({"name", "period", "work"}, "a thread");
+        exercise.threads.push_back({thread.at("name").line(15),
+                                    timeIn(thread.at("period"), std::chrono::seconds(1)),
+                                    timeIn(thread.at("work"), std::chrono::seconds(1))});
+    }
+    exercise.linesPerSecond = entry.find("prints") ? entry.at("prints").number(1, 20) : 0;
+    step.because = entry.at("because").text(1500);
+    LessonRun run;
+    run.name = "As handed out";
+    run.test = programTest;
+    run.settings = {
+        {"launch", "program"},
+        {"duration", exactTime(timeIn(entry.at("duration"), std::chrono::seconds(10)))}};
+    checkedWords(entry, "loads", 8,
+                 [&](const std::string& text) { run.loads.push_back(harmlessLoad(text)); });
+    readPlacing(entry, run);
+    run.needsTwoCpus =
+        run.needsTwoCpus || (entry.find("cpus") && entry.at("cpus").number(1, 2) == 2);
+    step.runs = {run, run};
+    step.runs.back().name = "Your program";
+}
+
+/// Format 1 has plain text.
+std::string markdownIn(const YamlEntry& entry, std::int64_t version) {
+    if (version > 1) {
+        return entry.lines(8000);
+    }
+    std::string escaped;
+    for (const char c : entry.text()) {
+        escaped += contains(R"(!"#$%&'()*+,-./:;<=>?@[\]^_`{|}~)", {&c, 1}) ? "\\" : "";
+        escaped += c;
+    }
+    return escaped;
+}
+
+LessonStep readStep(const YamlEntry& entry, const FileSource& files, std::int64_t version) {
     const auto allow = [&](Keys keys, const char* where) {
-        keys.insert(keys.begin(), {"id", "title", "text", "picture"});
+        keys.insert(keys.begin(), {"id", "title", "text", "picture", "code"});
         entry.allowOnly(keys, where);
     };
     LessonStep step;
-    if (entry.find("suspects")) {
+    if (entry.find("program")) {
+        step.kind = LessonStep::Kind::Exercise;
+        allow({"program", "solution", "hint", "because", "threads", "prints", "duration", "loads",
+               "place", "cpus"},
+              "an exercise");
+        readExercise(entry, files, step);
+    } else if (entry.find("suspects")) {
         step.kind = LessonStep::Kind::Experiment;
         allow({"question", "suspects", "runs", "figures", "outcomes"}, "a step with suspects");
         readExperiment(entry, step);
         readHunt(entry, step);
     } else if (entry.find("runs")) {
         step.kind = LessonStep::Kind::Experiment;
-        allow({"predict", "choices", "runs", "figures", "outcomes", "goal"}, "a step with runs");
+        allow({"predict", "choices", "runs", "figures", "outcomes", "goal", "counted"},
+              "a step with runs");
         readExperiment(entry, step);
     } else if (const auto checks = entry.find("check")) {
         step.kind = LessonStep::Kind::Check;
@@ -229,24 +292,26 @@ LessonStep readStep(const YamlEntry& entry, const PictureSource& pictures) {
         step.answer = answerIn(entry.at("answer"), step);
         step.because = entry.at("because").text(1500);
     } else {
-        allow({"runs", "check", "question"}, "a step without runs, a check or a question");
+        allow({"runs", "check", "question", "program"},
+              "a step without runs, a check, a question or a program");
     }
     step.id = idIn(entry);
     step.title = entry.at("title").line(80);
-    step.text = entry.at("text").text();
+    step.text = markdownIn(entry.at("text"), version);
+    step.code = entry.find("code") ? entry.at("code").lines(8000) : "";
     if (const auto picture = entry.find("picture")) {
         const std::string name = picture->line();
-        step.picture = picture->blaming([&] { return pictures(name); });
+        step.picture = picture->blaming([&] { return checkedPicture(name, files(name)); });
     }
     return step;
 }
 
 } // namespace
 
-Lesson readLesson(const std::string& fileName, const std::string& text,
-                  const PictureSource& pictures) {
+Lesson readLesson(const std::string& fileName, const std::string& text, const FileSource& files) {
     const YamlEntry file = YamlEntry::ofFile(fileName, text);
-    if (const auto version = file.at("format").number(1, 1'000'000); version > lessonVersion) {
+    const std::int64_t version = file.at("format").number(1, 1'000'000);
+    if (version > lessonVersion) {
         throw file.at("format").complaint("The lesson has format " + std::to_string(version) +
                                               ", and this release reads format " +
                                               std::to_string(lessonVersion) + ".",
@@ -258,8 +323,12 @@ Lesson readLesson(const std::string& fileName, const std::string& text,
                   file.at("summary").line(200),
                   static_cast<int>(file.at("minutes").number(1, 600)),
                   {}};
+    const auto source = std::make_shared<LessonSource>(LessonSource{fileName, text});
+    lesson.source = source;
     for (const YamlEntry& entry : file.at("steps").items(1, 12)) {
-        LessonStep step = readStep(entry, pictures);
+        LessonStep step = readStep(
+            entry, [&](const std::string& name) { return source->files[name] = files(name); },
+            version);
         if (std::ranges::count(lesson.steps, step.id, &LessonStep::id) > 0) {
             throw entry.at("id").complaint("Another step has the id " + inQuotes(step.id) + ".");
         }

@@ -15,7 +15,8 @@ std::string recordText(const StepRecord& record) {
                    {"table", record.table},
                    {"warnings", toJson(record.warnings)},
                    {"runs", record.runs},
-                   {"chosen", record.chosen}});
+                   {"chosen", record.chosen},
+                   {"first_choice", record.firstChoice}});
 }
 
 StepRecord parseRecord(const std::string& text) {
@@ -34,7 +35,8 @@ StepRecord parseRecord(const std::string& text) {
             listFrom(json.at("table"), texts),
             listFrom(json.at("warnings"), warningFrom),
             texts(json.at("runs")),
-            factsFrom(json.at("chosen"))};
+            factsFrom(json.at("chosen")),
+            textFrom(json.value("first_choice", json.at("choice")))};
 }
 
 std::string choiceSentence(const StepRecord& record, bool wasPrediction) {

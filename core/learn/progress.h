@@ -16,6 +16,7 @@ struct StepRecord {
     std::vector<Warning> warnings{};
     std::vector<std::string> runs{}; ///< Their UUIDs.
     TypedSettings chosen{};
+    std::string firstChoice{}; ///< The one made before any result was seen.
 
     bool operator==(const StepRecord&) const = default;
 };

@@ -2,7 +2,9 @@
 
 #include "core/analysis/comparison.h"
 #include "core/analysis/verdict.h"
+#include "core/learn/exercise_judging.h"
 #include "core/model/target_facts.h"
+#include "core/util/background.h"
 
 #include <QRandomGenerator>
 
@@ -11,7 +13,11 @@ namespace latlab {
 StepRunner::StepRunner(std::shared_ptr<Connection> target, DatabaseThread& database,
                        const Lesson& lesson, std::size_t step, Attempt attempt)
     : m_target(std::move(target)), m_database(database), m_lessonId(lesson.id),
-      m_step(lesson.steps.at(step)), m_attempt(std::move(attempt)) {
+      m_step(lesson.steps.at(step)), m_attempt(std::move(attempt)), m_runCount(m_step.runs.size()) {
+    if (m_step.kind == LessonStep::Kind::Exercise) {
+        m_attempt.durationFactor = 1;
+        m_runCount = m_attempt.program == m_step.exercise.program ? 1 : 2;
+    }
     if (!m_step.suspects.empty()) {
         m_attempt.prediction.reset();
         m_cause = QRandomGenerator::global()->bounded(static_cast<int>(m_step.suspects.size()));
@@ -47,6 +53,11 @@ void StepRunner::stop() {
 }
 
 void StepRunner::reach() {
+    if (const auto instead = m_step.boardInPlaceOf(m_target->target(), m_target->facts())) {
+        for (LessonRun& run : m_step.runs) {
+            run.board = run.board.value_or(*instead);
+        }
+    }
     const auto board = m_step.runs.empty() ? std::nullopt : planned().board;
     const bool wasTuned = m_checklist != nullptr;
     m_checklist.reset();
@@ -68,11 +79,50 @@ void StepRunner::followConnection() {
     const Connection::State state = connection().state();
     m_waiting = state == Connection::State::Connecting;
     if (state == Connection::State::Ready) {
-        later([this] { m_step.runs.empty() || !planned().tune.empty() ? check() : startRun(); });
+        later([this] { proceed(); });
     } else if (!m_waiting) {
         later([this, failure = connection().failure()] { end(failure); });
     }
     emit changed();
+}
+
+void StepRunner::proceed() {
+    if (!m_board &&
+        m_step.boardInPlaceOf(m_target->target(), m_target->facts())) { // its facts were not known
+        reach();
+    } else if (m_step.runs.empty() || !planned().tune.empty()) {
+        check();
+    } else if (m_step.kind == LessonStep::Kind::Exercise && m_executables.empty()) {
+        compile();
+    } else {
+        startRun();
+    }
+}
+
+void StepRunner::compile() {
+    const auto both = [facts = connection().facts(), given = m_step.exercise.program,
+                       own = m_attempt.program] {
+        const Compiled learners = compileFor(facts, own);
+        return std::pair(own == given || learners.executable.empty() ? learners
+                                                                     : compileFor(facts, given),
+                         learners);
+    };
+    const auto take = [this](const std::pair<Compiled, Compiled>& compiled) {
+        const auto& [given, learners] = compiled;
+        m_diagnostics = learners.diagnostics;
+        m_executables = {given.executable, learners.executable};
+        if (learners.executable.empty()) {
+            end(usageFailure("does-not-compile", "The program does not compile.",
+                             "The errors are marked at their lines."));
+        } else if (given.executable.empty()) {
+            end(badLesson("The program as handed out does not compile: " +
+                              given.diagnostics.front().message,
+                          "Tell the lesson's author."));
+        }
+        later([this] { startRun(); });
+    };
+    emit changed();
+    inBackground(this, both, take, [this](const Failure& failure) { end(failure); });
 }
 
 void StepRunner::check() {
@@ -108,10 +158,11 @@ void StepRunner::followChecklist() {
 }
 
 void StepRunner::startRun() {
-    m_controller = std::make_unique<RunController>(
-        connection(), m_database,
+    RunRequest request =
         planned().request(usableCpusOf(connection().facts()), m_attempt.chosen,
-                          m_attempt.durationFactor, m_step.title + ": " + planned().name));
+                          m_attempt.durationFactor, m_step.title + ": " + planned().name);
+    request.executable = m_executables.empty() ? "" : m_executables.at(m_views.size());
+    m_controller = std::make_unique<RunController>(connection(), m_database, request);
     connect(m_controller.get(), &RunController::changed, this, &StepRunner::changed);
     connect(m_controller.get(), &RunController::ended, this,
             [this] { later([this] { finishRun(); }); });
@@ -125,11 +176,13 @@ void StepRunner::finishRun() {
     if (!run || failure || run->state != RunState::Finished) {
         return end(failure);
     }
-    m_views.push_back(lessonViewOf(planned(), *run));
-    if (m_views.size() < m_step.runs.size()) {
+    m_views.push_back(lessonViewOf(m_step, m_views.size(), *run));
+    if (m_views.size() < m_runCount) {
         return m_stopping ? end(std::nullopt) : reach();
     }
-    m_record = judgeExperiment(m_step, m_views, m_attempt.prediction);
+    m_record = m_step.kind == LessonStep::Kind::Exercise
+                   ? judgeExercise(m_step, m_views)
+                   : judgeExperiment(m_step, m_views, m_attempt.prediction);
     m_record->chosen = m_attempt.chosen;
     if (m_cause) {
         m_record = withCause(m_step, *m_record, *m_cause);
@@ -157,7 +210,7 @@ std::vector<Run> StepRunner::views() const {
     std::vector<Run> views = m_views;
     if (const auto run = m_controller ? m_controller->run() : nullptr) {
         try {
-            views.push_back(lessonViewOf(planned(), *run));
+            views.push_back(lessonViewOf(m_step, m_views.size(), *run));
         } catch (const Failure&) { // the end of the run reports it
             return views;
         }
@@ -166,7 +219,7 @@ std::vector<Run> StepRunner::views() const {
 }
 
 Preparation StepRunner::progress() const {
-    if (m_views.size() >= m_step.runs.size()) {
+    if (m_views.size() >= m_runCount) {
         return {m_waiting ? "Connecting…" : "Checking…", 0.5};
     }
     const auto run = m_controller ? m_controller->run() : nullptr;
@@ -176,11 +229,13 @@ Preparation StepRunner::progress() const {
                               : !preparation.text.empty() ? preparation.text
                               : m_waiting                 ? "Connecting"
                               : m_checklist               ? "Tuning the board"
-                                                          : "Starting";
+                              : m_step.kind == LessonStep::Kind::Exercise && m_executables.empty()
+                                  ? "Compiling"
+                                  : "Starting";
     return {"Run " + letterOf(m_views.size()) + ", " + planned().name + ". " + doing + "…",
-            preparation.text.empty() ? (static_cast<double>(m_views.size()) + fraction) /
-                                           static_cast<double>(m_step.runs.size())
-                                     : preparation.fraction};
+            preparation.text.empty()
+                ? (static_cast<double>(m_views.size()) + fraction) / static_cast<double>(m_runCount)
+                : preparation.fraction};
 }
 
 } // namespace latlab

@@ -1,6 +1,7 @@
 // Carries out one step of a lesson: its runs one after another, or its check.
 #pragma once
 
+#include "core/learn/compiler.h"
 #include "core/learn/judging.h"
 #include "core/session/checklist.h"
 #include "core/session/run_controller.h"
@@ -12,6 +13,7 @@ struct Attempt {
     std::optional<std::size_t> prediction{};
     TypedSettings chosen{};
     double durationFactor = 1; ///< Multiplies the runs' durations.
+    std::string program{};     ///< For an exercise.
 };
 
 class StepRunner : public QObject {
@@ -31,6 +33,8 @@ public:
     /// Absent until the step has ended, and if it was stopped or failed.
     [[nodiscard]] const std::optional<StepRecord>& record() const { return m_record; }
     [[nodiscard]] const std::optional<Failure>& failure() const { return m_failure; }
+    /// What the compiler said about the learner's program.
+    [[nodiscard]] const std::vector<Diagnostic>& diagnostics() const { return m_diagnostics; }
     /// The finished runs, and the one under way.
     [[nodiscard]] std::vector<Run> views() const;
     [[nodiscard]] Preparation progress() const;
@@ -47,6 +51,8 @@ private:
     void later(const std::function<void()>& work);
     void reach();
     void followConnection();
+    void proceed();
+    void compile();
     void check();
     void followChecklist();
     void startRun();
@@ -63,6 +69,9 @@ private:
     std::unique_ptr<Connection> m_board;
     std::unique_ptr<Checklist> m_checklist;
     std::unique_ptr<RunController> m_controller;
+    std::size_t m_runCount;
+    std::vector<std::string> m_executables;
+    std::vector<Diagnostic> m_diagnostics;
     std::vector<Run> m_views;
     std::optional<StepRecord> m_record;
     std::optional<Failure> m_failure;

@@ -1,25 +1,38 @@
 #include "core/learn/tutor.h"
 
+#include "agent/common/util/text.h"
+#include "core/learn/lesson_files.h"
 #include "core/learn/lesson_store.h"
 #include "core/store/run_reader.h"
 #include "core/util/background.h"
+#include "core/util/save_file.h"
 
 #include <QDateTime>
+#include <QFileInfo>
+#include <QUuid>
 
 namespace latlab {
 namespace {
 
 constexpr const char* folderPreference = "lesson_folder";
+constexpr const char* coursePreference = "course";
+constexpr const char* namePreference = "learner_name";
+constexpr const char* idPreference = "learner_id";
+
+std::string timeNow() {
+    return QDateTime::currentDateTimeUtc().toString(Qt::ISODateWithMs).toStdString();
+}
 
 /// Empty if any of the runs was deleted.
 std::vector<Run> storedViews(RunReader store, const LessonStep& step,
                              const std::vector<std::string>& uuids) {
+    const bool isWhole = uuids.size() == step.runs.size() ||
+                         (step.kind == LessonStep::Kind::Exercise && uuids.size() == 1);
     std::vector<Run> views;
     try {
-        for (std::size_t i = 0; uuids.size() == step.runs.size() && i < uuids.size(); ++i) {
-            views.push_back(
-                lessonViewOf(step.runs[i], store.loadRun(store.findRun(uuids[i]),
-                                                         RunReader::Detail::Statistics)));
+        for (std::size_t i = 0; isWhole && i < uuids.size(); ++i) {
+            views.push_back(lessonViewOf(
+                step, i, store.loadRun(store.findRun(uuids[i]), RunReader::Detail::Statistics)));
         }
     } catch (const Failure&) {
         return {};
@@ -35,13 +48,15 @@ OnFailure Tutor::failing() {
 
 void Tutor::load() {
     const auto adopt = [this](const auto& stored) {
-        std::tie(m_folder, m_progress) = stored;
+        std::tie(m_folder, m_courseBytes, m_learner.name, m_learner.id, m_progress) = stored;
         readLessons();
     };
     m_database.ask(
         this,
         [](LessonStore store) {
-            return std::pair(store.preference(folderPreference), store.lessonProgress());
+            return std::tuple(store.preference(folderPreference),
+                              store.preference(coursePreference), store.preference(namePreference),
+                              store.preference(idPreference), store.lessonProgress());
         },
         adopt, [this](const Failure& failure) { // the lessons can still be read
             readLessons();
@@ -50,22 +65,70 @@ void Tutor::load() {
 }
 
 void Tutor::readLessons() {
-    const auto adopt = [this, folder = m_folder](const Course& course) {
-        if (folder == m_folder) {
-            m_course = course;
+    const auto read = [folder = m_folder, bytes = m_courseBytes] {
+        std::pair<Course, std::optional<Course>> both(loadCourse(folder), std::nullopt);
+        try {
+            both.second = bytes.empty() ? std::nullopt
+                                        : std::optional(unpackCourse("The open course", bytes));
+        } catch (const Failure& failure) {
+            both.first.problems.push_back(failure);
+        }
+        return both;
+    };
+    const auto adopt = [this, reading = ++m_readings](const auto& both) {
+        if (reading == m_readings) {
+            std::tie(m_library, m_opened) = both;
             emit loaded();
         }
     };
-    inBackground(
-        this, [folder = m_folder] { return loadCourse(folder); }, adopt, failing());
+    inBackground(this, read, adopt, failing());
+}
+
+void Tutor::prefer(const char* name, const std::string& value) {
+    m_database.ask(
+        this, [name, value](LessonStore store) { store.savePreference(name, value); }, [] {},
+        failing());
 }
 
 void Tutor::useFolder(const std::string& folder) {
-    m_folder = folder;
-    m_database.ask(
-        this, [folder](LessonStore store) { store.savePreference(folderPreference, folder); },
-        [] {}, failing());
+    prefer(folderPreference, m_folder = folder);
     readLessons();
+}
+
+void Tutor::keepCourse(const std::string& bytes) {
+    prefer(coursePreference, m_courseBytes = bytes);
+    readLessons();
+}
+
+void Tutor::openCourse(const std::string& path) {
+    const auto read = [path] {
+        std::string bytes = boundedFile(path, maxCourseKib);
+        unpackCourse(QFileInfo(QString::fromStdString(path)).fileName().toStdString(), bytes);
+        return bytes;
+    };
+    inBackground(
+        this, read, [this](const std::string& bytes) { keepCourse(bytes); }, failing());
+}
+
+void Tutor::saveResults(const std::string& learnerName, const std::string& path,
+                        const std::function<void()>& done) {
+    prefer(namePreference, m_learner.name = printable(trimmed(learnerName), 80));
+    if (m_learner.id.empty()) {
+        prefer(idPreference,
+               m_learner.id = QUuid::createUuid().toString(QUuid::WithoutBraces).toStdString());
+    }
+    fetchRuns({}, this, [this, path, done](const LessonRuns& runs) {
+        LearnerResults results = resultsOf(course(), m_progress, runs);
+        results.id = m_learner.id;
+        results.name = m_learner.name;
+        results.savedAt = timeNow();
+        const auto save = [path, results] {
+            saveFile(path, packResults(results));
+            return true;
+        };
+        inBackground(
+            this, save, [done](bool /*saved*/) { done(); }, failing());
+    });
 }
 
 StepRecord Tutor::record(const Lesson& lesson, std::size_t step) const {
@@ -84,7 +147,8 @@ std::size_t Tutor::stepsDone(const Lesson& lesson) const {
 void Tutor::keep(const std::string& lessonId, const std::string& stepId, StepRecord record) {
     StepRecord& kept = m_progress[{lessonId, stepId}];
     record.done = record.done || kept.done; // a later attempt never undoes a finished step
-    record.at = QDateTime::currentDateTimeUtc().toString(Qt::ISODateWithMs).toStdString();
+    record.at = timeNow();
+    record.firstChoice = kept.firstChoice.empty() ? record.choice : kept.firstChoice;
     kept = record;
     m_database.ask(
         this, [=](LessonStore store) { store.saveStep(lessonId, stepId, record); }, [] {},
@@ -151,7 +215,7 @@ void Tutor::reset() {
 void Tutor::fetchRuns(const std::string& lessonId, QObject* asker,
                       const std::function<void(const LessonRuns&)>& done) {
     std::vector<Lesson> lessons;
-    std::ranges::copy_if(m_course.lessons, std::back_inserter(lessons), [&](const Lesson& lesson) {
+    std::ranges::copy_if(course().lessons, std::back_inserter(lessons), [&](const Lesson& lesson) {
         return lessonId.empty() || lesson.id == lessonId;
     });
     const auto fetch = [lessons, progress = m_progress](Database& database) {

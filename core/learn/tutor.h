@@ -1,14 +1,11 @@
 // The course and one learner's progress through it. All logic of the Learn page is here.
 #pragma once
 
-#include "core/learn/course.h"
+#include "core/learn/class_results.h"
 #include "core/learn/step_runner.h"
 #include "core/session/target_access.h"
 
 namespace latlab {
-
-/// Each experiment's runs, as far as they are still in the database.
-using LessonRuns = std::map<LessonProgress::key_type, std::vector<Run>>;
 
 class Tutor : public QObject {
     Q_OBJECT
@@ -21,8 +18,16 @@ public:
     void load();
     /// Remembers a trainer's folder, or with empty text forgets it.
     void useFolder(const std::string& folder);
+    /// Keeps a copy of a course file in the database. Until it is closed, only its lessons are
+    /// listed.
+    void openCourse(const std::string& path);
+    void closeCourse() { keepCourse({}); }
 
-    [[nodiscard]] const Course& course() const { return m_course; }
+    /// The open course, or else the library.
+    [[nodiscard]] const Course& course() const { return m_opened ? *m_opened : m_library; }
+    /// The lab's own lessons and those of the folder.
+    [[nodiscard]] const Course& library() const { return m_library; }
+    [[nodiscard]] const std::string& learnerName() const { return m_learner.name; }
     [[nodiscard]] const std::string& folder() const { return m_folder; }
     [[nodiscard]] const LessonProgress& progress() const { return m_progress; }
     /// An empty record for a step that was never tried.
@@ -32,12 +37,17 @@ public:
     /// Marks a step as read. Does nothing if the step needs more than reading.
     void read(const Lesson& lesson, std::size_t step);
     void answer(const Lesson& lesson, std::size_t step, std::size_t choice);
-    /// Runs an experiment or a check. Throws if a prediction is missing, or the target is in use.
+    /// Runs an experiment, an exercise or a check. Throws if a prediction is missing, or the target
+    /// is in use.
     void carryOut(const Lesson& lesson, std::size_t step, std::shared_ptr<Connection> target,
                   Attempt attempt);
     /// The latest step runner, or null.
     [[nodiscard]] StepRunner* runner() const { return m_runner.get(); }
     [[nodiscard]] bool isBusy() const { return m_runner && !m_runner->hasEnded(); }
+
+    /// Writes a .latresults file, and remembers the name.
+    void saveResults(const std::string& learnerName, const std::string& path,
+                     const std::function<void()>& done);
 
     /// Forgets all progress. The runs stay.
     void reset();
@@ -55,12 +65,18 @@ signals:
 
 private:
     void keep(const std::string& lessonId, const std::string& stepId, StepRecord record);
+    void keepCourse(const std::string& bytes);
+    void prefer(const char* name, const std::string& value);
     void readLessons();
     OnFailure failing();
 
     TargetAccess& m_access;
     DatabaseThread& m_database;
-    Course m_course;
+    Course m_library;
+    std::optional<Course> m_opened;
+    std::string m_courseBytes;
+    LearnerResults m_learner; ///< Only the id and the name.
+    int m_readings = 0;
     std::string m_folder;
     LessonProgress m_progress;
     TargetAccess::Claim m_claim;

@@ -1,8 +1,11 @@
 #include "core/learn/worksheet.h"
 
 #include "agent/common/util/text.h"
+#include "core/learn/judging.h"
+#include "core/util/wording.h"
 
 #include <QDate>
+#include <QRegularExpression>
 
 namespace latlab {
 namespace {
@@ -71,23 +74,141 @@ std::string sheetStep(const LessonStep& step, const StepRecord& record, const st
                            "muted");
 }
 
-} // namespace
-
-std::string worksheetHtml(const Course& course, const LessonProgress& progress,
-                          const WorksheetPlots& plots) {
-    std::string html = R"(<!DOCTYPE html>
+std::string sheetHead(const Course& course, const std::string& kind) {
+    return R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><title>Latency Lab worksheet</title><style>
 body { font-family: "DejaVu Sans", sans-serif; color: #1a1a1a; background: white; max-width: 680px; margin: auto; }
 h2 { color: #0b63c5; margin-top: 28px; }
 th { text-align: left; color: #555; font-weight: normal; background: #f0f2f5; }
-.page { page-break-before: always; }
+table { border-collapse: collapse; } td { border-bottom: 1px solid #bbb; }
+pre { background: #f0f2f5; font-family: "DejaVu Sans Mono", monospace; white-space: pre-wrap; }
+.page { page-break-before: always; } .option { margin: 2px 0 2px 16px; }
 .choice { font-weight: bold; } .muted { color: #666; } .warning { color: #8a5a00; }
 </style></head><body>
-<h1>Real-time Linux: worksheet</h1>
-)" + sheetTag("p",
-              "Name: ______________________________    " +
-                  QDate::currentDate().toString(Qt::ISODate).toStdString(),
-              "muted");
+)" + sheetTag("h1", (course.title.empty() ? "Real-time Linux" : course.title) + ": " + kind);
+}
+
+std::string linesToWriteOn(const std::string& question) {
+    return sheetTag("p", question) +
+           R"(<table cellspacing="0" cellpadding="5" width="100%"><tr><td>&nbsp;</td></tr><tr><td>&nbsp;</td></tr></table>)";
+}
+
+/// The lines of the second program that the first lacks.
+std::string linesAddedTo(const std::string& program, const std::string& solution) {
+    const std::vector<std::string> given = split(program, '\n');
+    std::string added;
+    for (const std::string& line : split(solution, '\n')) {
+        added += std::ranges::count(given, line) == 0      ? line + '\n'
+                 : added.empty() || added.ends_with("…\n") ? ""
+                                                           : "…\n";
+    }
+    return added;
+}
+
+std::string answerOf(const LessonStep& step) {
+    std::string html = sheetTag("p", step.because);
+    for (std::size_t i = 0; i < step.suspects.size(); ++i) {
+        html += sheetTag("p", step.choices[i] + ": " + step.suspects[i].because);
+    }
+    if (const auto expected = std::ranges::find(step.outcomes, true, &LessonOutcome::isExpected);
+        expected != step.outcomes.end()) {
+        html += sheetTag("p", "Expect: " + QString::fromStdString(expected->text)
+                                               .replace(QRegularExpression(R"(\{[^{}]*\})"), "[…]")
+                                               .toStdString());
+    }
+    if (step.kind == LessonStep::Kind::Exercise) {
+        html += sheetTag("pre", linesAddedTo(step.exercise.program, step.exercise.solution));
+    }
+    const bool boots =
+        std::ranges::any_of(step.runs, [](const LessonRun& run) { return run.board.has_value(); });
+    return html +
+           sheetTag(
+               "p",
+               step.runs.empty()
+                   ? ""
+                   : "Measures for " + roughLength(step.measuringTime().count()) +
+                         (boots ? " on practice boards. With booting, allow a few minutes." : "."),
+               "muted");
+}
+
+std::string handoutStep(const LessonStep& step, bool withAnswers) {
+    std::string html =
+        sheetTag("h3", step.title) +
+        sheetTag("p",
+                 (step.predicts() && !step.question.empty() ? "Predict: " : "") + step.question);
+    for (std::size_t i = 0; i < step.choices.size(); ++i) {
+        html += sheetTag(
+            "p", (withAnswers && step.expects(step.choices[i]) ? "☑ " : "☐ ") + step.choices[i],
+            "option");
+    }
+    if (withAnswers) {
+        return html + answerOf(step);
+    }
+    TextTable table = step.runs.empty() ? TextTable() : experimentTable(step, {});
+    for (auto& row : table) {
+        std::ranges::replace(row, std::string("–"), std::string("\u00a0"));
+    }
+    return html + sheetTable(table) +
+           (step.kind == LessonStep::Kind::Exercise
+                ? linesToWriteOn("What was the fault, and what did you change?")
+            : step.kind == LessonStep::Kind::Check
+                ? linesToWriteOn("What did the checks find on your target?")
+            : step.runs.empty() ? ""
+                                : linesToWriteOn("What did you see, and why?"));
+}
+
+TextTable timetableOf(const Course& course) {
+    const auto clock = [](int minutes) {
+        return QString::asprintf("%d:%02d", minutes / 60, minutes % 60).toStdString();
+    };
+    TextTable table{{"Start", "Lesson", "Minutes", "Of that, measuring"}};
+    int minutes = 0;
+    for (const Lesson& lesson : course.lessons) {
+        Nanoseconds measuring{};
+        for (const LessonStep& step : lesson.steps) {
+            measuring += step.measuringTime();
+        }
+        table.push_back({clock(minutes), std::to_string(table.size()) + ". " + lesson.title,
+                         std::to_string(lesson.minutes), roughLength(measuring.count())});
+        minutes += lesson.minutes;
+    }
+    table.push_back({clock(minutes), "End", "", ""});
+    return table;
+}
+
+} // namespace
+
+std::string handoutHtml(const Course& course, bool withAnswers) {
+    std::string html =
+        withAnswers ? sheetHead(course, "answers and timings") + sheetTable(timetableOf(course))
+                    : sheetHead(course, "worksheet") +
+                          sheetTag("p", "Name: ______________________________", "muted");
+    for (const Lesson& lesson : course.lessons) {
+        const auto position = &lesson - course.lessons.data();
+        html +=
+            sheetTag("h2", std::to_string(position + 1) + ". " + lesson.title,
+                     position > 0 || withAnswers ? "page" : "") +
+            sheetTag("p",
+                     lesson.summary +
+                         (withAnswers ? " Allow " + std::to_string(lesson.minutes) + " min." : ""),
+                     "muted");
+        for (const LessonStep& step : lesson.steps) {
+            html += step.kind == LessonStep::Kind::Reading ||
+                            (withAnswers && step.kind == LessonStep::Kind::Check)
+                        ? ""
+                        : handoutStep(step, withAnswers);
+        }
+    }
+    return html + "</body></html>\n";
+}
+
+std::string worksheetHtml(const Course& course, const LessonProgress& progress,
+                          const WorksheetPlots& plots) {
+    std::string html = sheetHead(course, "worksheet") +
+                       sheetTag("p",
+                                "Name: ______________________________    " +
+                                    QDate::currentDate().toString(Qt::ISODate).toStdString(),
+                                "muted");
     for (const Lesson& lesson : course.lessons) {
         std::string steps;
         std::size_t done = 0;

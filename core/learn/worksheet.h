@@ -1,4 +1,4 @@
-// A learner's predictions, results and explanations, as one standalone HTML document.
+// The worksheet as one standalone HTML document: filled in, blank, or with the answers.
 #pragma once
 
 #include "core/learn/course.h"
@@ -12,5 +12,8 @@ using WorksheetPlots = std::map<LessonProgress::key_type, std::string>;
 /// It has the lessons that were begun, and uses only HTML that Qt can also print.
 std::string worksheetHtml(const Course& course, const LessonProgress& progress,
                           const WorksheetPlots& plots);
+
+/// For printing, with room to write. The trainer's version has the answers and the timings instead.
+std::string handoutHtml(const Course& course, bool withAnswers);
 
 } // namespace latlab

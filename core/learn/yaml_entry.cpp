@@ -96,6 +96,23 @@ std::string YamlEntry::text(std::size_t maxBytes) const {
     return join(paragraphs, "\n\n");
 }
 
+std::string YamlEntry::lines(std::size_t maxBytes) const {
+    std::ignore = text(maxBytes);
+    std::vector<std::string> lines;
+    for (const std::string& line : split(m_node.Scalar(), '\n')) {
+        lines.push_back(printable(join(split(line, '\t'), "    "), 12 * maxBytes));
+    }
+    return join(lines, "\n");
+}
+
+bool YamlEntry::flag() const {
+    bool value = false;
+    if (!YAML::convert<bool>::decode(m_node, value)) {
+        throw complaint(inQuotes(m_key) + " must be yes or no.");
+    }
+    return value;
+}
+
 std::string YamlEntry::line(std::size_t maxBytes) const {
     std::string all = text(maxBytes);
     if (contains(all, "\n")) {

@@ -38,7 +38,10 @@ public:
     [[nodiscard]] std::vector<YamlEntry> itemsAt(const std::string& key, std::size_t most) const;
     /// Printable paragraphs, with an empty line between them.
     [[nodiscard]] std::string text(std::size_t maxBytes = 4000) const;
+    /// The same, but it keeps the lines and their indentation, as Markdown needs.
+    [[nodiscard]] std::string lines(std::size_t maxBytes) const;
     [[nodiscard]] std::string line(std::size_t maxBytes = 200) const;
+    [[nodiscard]] bool flag() const;
     [[nodiscard]] std::int64_t number(std::int64_t min, std::int64_t max) const;
 
 private:

@@ -17,7 +17,8 @@ std::string nameFor(const RunPlan& plan) {
         (program.empty() ? test.label : "Program " + printable(program, 60)) +
         (settings.has(key::interval) ? " every " + exactTime(settings.get(key::interval)) : "")};
     const TypedSettings changed = changedSettings(test, settings);
-    for (const auto& [name, words] : {std::pair("policy", ""),
+    for (const auto& [name, words] : {std::pair("scene", " scene"),
+                                      {"policy", ""},
                                       {"source", ""},
                                       {"mutex", ""},
                                       {"link", ""},

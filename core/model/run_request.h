@@ -6,12 +6,16 @@
 
 namespace latlab {
 
+/// The test that follows the user's own program.
+inline constexpr const char* programTest = "application";
+
 struct RunRequest {
     RunPlan plan;
     std::optional<Nanoseconds> deadline;
     std::string name;
     bool detached = false;
     std::string recordFolder{}; ///< On the target. Without one, the record is in memory.
+    std::string executable{};   ///< See Start.
 };
 
 /// An empty deadline means none, and an empty name is made up from the plan.

@@ -1,94 +1,118 @@
 #include "core/pendulum/demonstration.h"
 
-#include "agent/common/catalog/catalog.h"
-#include "agent/common/util/kernel_text.h"
-#include "core/analysis/comparison.h"
-#include "core/model/target_facts.h"
+#include "agent/common/catalog/availability.h"
+#include "core/model/practice_spec.h"
+#include "core/pendulum/playback.h"
 #include "core/util/lists.h"
-#include "core/util/wording.h"
 
 namespace latlab {
-namespace {
 
-/// On this computer the window is a normal (non-real-time) thread too, so one CPU is left for it if
-/// there are enough. An empty list means all CPUs.
-CpuList stageCpus(const Connection& connection) {
-    const CpuList cpus = usableCpusOf(connection.facts());
-    return connection.target().isLocal() && cpus.size() > 2 ? without(cpus, {cpus.front()})
-                                                            : CpuList();
-}
-
-} // namespace
-
-LoadPlan demonstrationLoad(const RunPlan& plan, const std::string& name) {
-    return {name, parseSettings(findLoad(name), {{"cpus", plan.settings.get(key::cpus)}})};
-}
-
-RunRequest demonstrationRequest(const Connection& connection, TypedSettings typed,
-                                const std::vector<std::string>& loads) {
-    typed["twin"] = "on";
-    typed["cpus"] = formatCpuList(stageCpus(connection));
-    const RunPlan bare = makeRunRequest("pendulum", typed, {}, "", "").plan;
-    const auto plans =
-        transformed(loads, [&](const auto& name) { return demonstrationLoad(bare, name); });
-    RunRequest request = makeRunRequest("pendulum", typed, plans, "", "");
+RunRequest sceneRequest(Scene scene, TypedSettings typed) {
+    typed["scene"] = nameIn(sceneNames, scene);
+    typed["twin"] = scene == Scene::Kernels ? "off" : "on";
+    RunRequest request = makeRunRequest("pendulum", typed, {}, "", "");
     request.deadline = Nanoseconds(stallLimitOf(request.plan.settings));
     return request;
 }
 
-std::string cureSentence(const PendulumPlayback& playback) {
-    for (std::size_t series = playback.sequence().pendulums(); series-- > 0;) {
-        const auto change = playback.priorityChange(series);
-        if (change && change->fallsBefore > 0 && playback.switches(series).priority &&
-            playback.fallsBy(series, playback.knownNs()) <= change->fallsBefore) {
-            const std::int64_t seconds =
-                std::max<std::int64_t>(playback.knownNs() - change->atNs, 0) / 1'000'000'000;
-            return letterOf(series) + " had " + counted(change->fallsBefore, "fall") +
-                   ", and none in " + std::to_string(seconds) + " s with real-time priority.";
+std::optional<Failure> whyNoDemonstration(Scene scene, const Connections& targets) {
+    const auto isPractice = [&](std::size_t i) {
+        return knownPracticeAt(targets[i]->target().address).has_value();
+    };
+    if (scene == Scene::Kernels && (targets.size() != 2 || targets[0] == targets[1])) {
+        return unavailable(
+            "This scene needs two targets, such as one with PREEMPT_RT and one without.",
+            "Add a second target, or use two practice boards.");
+    }
+    if (scene == Scene::Kernels && isPractice(0) != isPractice(1)) {
+        return unavailable("A practice board and a real target would get different disturbances.",
+                           "Choose two real targets, or use two practice boards.");
+    }
+    const RunPlan plan = sceneRequest(scene, {}).plan;
+    for (const auto& target : targets) {
+        if (auto reason = whyUnavailable(plan.test, target->facts(), plan.settings)) {
+            return reason;
         }
     }
-    return {};
+    return std::nullopt;
 }
 
-std::string demonstrationHint(const PendulumPlayback& playback, bool loaded) {
-    const auto& falls = playback.falls();
-    const auto isRecent = [&](const Fall& fall) {
-        return playback.knownNs() - fall.atNs < 6'000'000'000;
-    };
-    if (std::ranges::any_of(playback.run().events, [&](const Event& event) {
-            return event.kind == Event::Kind::LoadOn &&
-                   traitsOfLoad(event.subject).holdsMeasuredCpus &&
-                   playback.knownNs() - event.atNs < 7'000'000'000;
-        })) {
-        return "You blocked the CPUs at the highest priority. No tuning helps against that.";
+std::vector<Target> practiceBoardsFor(Scene scene) {
+    const Target realTime = PracticeSpec{.counted = false}.target();
+    return scene == Scene::Kernels
+               ? std::vector{realTime, knownPracticeAt("practice/full/two-cpus")->target()}
+               : std::vector{realTime};
+}
+
+Demonstration::Demonstration(TargetAccess& access, DatabaseThread& database, Scene scene,
+                             Connections targets, const TypedSettings& typed)
+    : m_scene(scene), m_targets(std::move(targets)) {
+    const RunRequest request = sceneRequest(scene, typed);
+    if (const auto reason = whyNoDemonstration(scene, m_targets)) {
+        throw Failure(*reason);
     }
-    if (std::ranges::any_of(falls, [&](const Fall& fall) {
-            return isRecent(fall) && fall.switches.at(fall.series).priority &&
-                   fall.stallNs > playback.limitNs();
-        })) {
-        return "A pole fell despite its priority: a higher-priority task, an interrupt or the "
-               "hypervisor took its CPU.";
+    m_claim =
+        access.claim(transformed(m_targets, [](const auto& one) { return one->target().name; }),
+                     TargetAccess::Use::Foreground, [this] { stop(); });
+    for (const auto& target : m_targets) {
+        const RunController* controller =
+            m_controllers.emplace_back(std::make_unique<RunController>(*target, database, request))
+                .get();
+        connect(controller, &RunController::changed, this, &Demonstration::changed);
+        connect(
+            controller, &RunController::loadRefused, this,
+            [this](const std::string& /*load*/, const Failure& failure) { emit refused(failure); });
+        connect(controller, &RunController::ended, this, [this] {
+            stop(); // one half of a comparison shows nothing
+            if (hasEnded() && std::exchange(m_claim, nullptr)) {
+                emit ended();
+            }
+        });
     }
-    if (!falls.empty() && isRecent(falls.back()) && !falls.back().nudged &&
-        !playback.switches(falls.back().series).priority) {
-        const std::size_t fallen = falls.back().series;
-        return playback.switches(playback.sequence().pendulums() - 1 - fallen).priority
-                   ? "Both run the same code. Give " + letterOf(fallen) +
-                         " its priority, and see whether it stays up."
-                   : "Neither has a real-time priority, so either may fall.";
+}
+
+bool Demonstration::hasEnded() const {
+    return std::ranges::all_of(
+        m_controllers, [](const auto& one) { return one->phase() == RunController::Phase::Ended; });
+}
+
+std::optional<Failure> Demonstration::failure() const {
+    for (const auto& controller : m_controllers) {
+        if (controller->failure()) {
+            return controller->failure();
+        }
     }
-    if (std::string cure = cureSentence(playback); loaded && !cure.empty()) {
-        return cure;
+    return std::nullopt;
+}
+
+void Demonstration::stop() {
+    for (const auto& controller : m_controllers) {
+        if (controller->phase() != RunController::Phase::Ended) {
+            controller->stop();
+        }
     }
-    return loaded ? "Both pendulums are under the same load."
-                  : "There is no load. Switch the scheduler load on, and see which one falls.";
+}
+
+void Demonstration::setSwitch(std::size_t pendulum, bool isOn) {
+    m_controllers.front()->steer(Adjust{pendulum, sceneSwitch(m_scene, isOn)});
+}
+
+void Demonstration::nudge() {
+    m_nudgedRight = !m_nudgedRight;
+    for (std::size_t i = 0; i < 2; ++i) {
+        m_controllers[i % m_controllers.size()]->steer(
+            Nudge{i / m_controllers.size(), m_nudgedRight});
+    }
+}
+
+void Demonstration::stallOnce() {
+    RunController& controller = *m_controllers.front();
+    controller.switchLoad(topplingStall(stallLimitOf(controller.request().plan.settings)), true);
 }
 
 LoadPlan topplingStall(std::int64_t limitNs) {
-    const Nanoseconds length(std::min(3 * limitNs, maxBurstNs));
-    return {"stall",
-            parseSettings(findLoad("stall"),
-                          {{"length", exactTime(length)}, {"count", "1"}, {"delay", "0"}})};
+    return parseLoad("stall:count=1,delay=0,length=" +
+                     exactTime(Nanoseconds(topplingStallNs(limitNs))));
 }
 
 } // namespace latlab

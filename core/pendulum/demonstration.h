@@ -1,26 +1,58 @@
-// The settings and loads of the side-by-side demonstration, fitted to a target.
+// One scene being shown: a pendulum with its twin on one target, or a pendulum on each of two.
 #pragma once
 
-#include "core/model/run_request.h"
-#include "core/pendulum/playback.h"
-#include "core/session/connection.h"
+#include "agent/common/catalog/pendulum_scene.h"
+#include "core/session/run_controller.h"
+#include "core/session/target_access.h"
 
 namespace latlab {
 
-/// A tuned pendulum and its untuned twin, with the pole's stall limit as the deadline.
-RunRequest demonstrationRequest(const Connection& connection, TypedSettings typed,
-                                const std::vector<std::string>& loads);
+using Connections = std::vector<std::shared_ptr<Connection>>;
 
-/// The load of this name, on the pendulums' CPUs.
-LoadPlan demonstrationLoad(const RunPlan& plan, const std::string& name);
+/// The scene's run, with the pole's stall limit as its deadline.
+RunRequest sceneRequest(Scene scene, TypedSettings typed);
 
-/// Says that a pendulum which used to fall has stood since it got its priority; otherwise empty.
-std::string cureSentence(const PendulumPlayback& playback);
+/// Why these targets cannot show the scene, as far as their facts are known.
+std::optional<Failure> whyNoDemonstration(Scene scene, const Connections& targets);
+/// The practice boards that can show it.
+std::vector<Target> practiceBoardsFor(Scene scene);
 
-/// A hint that explains what just happened, or suggests what to try next.
-std::string demonstrationHint(const PendulumPlayback& playback, bool loaded);
+class Demonstration : public QObject {
+    Q_OBJECT
 
-/// One stall at the top priority that is well over the limit, up to the longest allowed stall.
+public:
+    /// Begins at once, or throws. Each run is stored.
+    Demonstration(TargetAccess& access, DatabaseThread& database, Scene scene, Connections targets,
+                  const TypedSettings& typed);
+
+    /// One for each target.
+    [[nodiscard]] const std::vector<std::unique_ptr<RunController>>& controllers() const {
+        return m_controllers;
+    }
+    [[nodiscard]] const Connections& targets() const { return m_targets; }
+    [[nodiscard]] bool hasEnded() const;
+    [[nodiscard]] std::optional<Failure> failure() const;
+
+    void stop();
+    void setSwitch(std::size_t pendulum, bool isOn);
+    /// Gives all poles the same push.
+    void nudge();
+    /// Holds the CPUs once at the top priority, for long enough to topple a pole.
+    void stallOnce();
+
+signals:
+    void changed();
+    void refused(const latlab::Failure& failure);
+    void ended();
+
+private:
+    Scene m_scene;
+    Connections m_targets; ///< They must outlive the controllers.
+    TargetAccess::Claim m_claim;
+    std::vector<std::unique_ptr<RunController>> m_controllers;
+    bool m_nudgedRight = false;
+};
+
 LoadPlan topplingStall(std::int64_t limitNs);
 
 } // namespace latlab

@@ -35,17 +35,6 @@ void FrameSequence::forgetBefore(std::int64_t atNs) {
     }
 }
 
-FrameSequence FrameSequence::clip(std::int64_t fromNs, std::int64_t toNs) const {
-    FrameSequence clip = *this;
-    clip.forgetBefore(fromNs);
-    for (Frames& frames : clip.m_frames) {
-        while (frames.size() > 1 && frames[frames.size() - 2].atNs >= toNs) {
-            frames.pop_back();
-        }
-    }
-    return clip;
-}
-
 Pose FrameSequence::poseAt(std::size_t series, std::int64_t atNs) const {
     const Frames& frames = m_frames.at(series);
     const auto next = std::ranges::upper_bound(frames, atNs, {}, &PoleFrame::atNs);
@@ -68,6 +57,17 @@ Pose FrameSequence::poseAt(std::size_t series, std::int64_t atNs) const {
         pose.state.angle = std::lerp(last.state.angle, next->state.angle, fraction);
     }
     return pose;
+}
+
+std::int64_t FrameSequence::worstLatencyNs(std::size_t series, std::int64_t fromNs,
+                                           std::int64_t toNs) const {
+    const Frames& frames = m_frames.at(series);
+    std::int64_t worstNs = poseAt(series, toNs).stalledNs;
+    for (auto frame = std::ranges::lower_bound(frames, fromNs, {}, &PoleFrame::atNs);
+         frame != frames.end() && frame->atNs <= toNs; ++frame) {
+        worstNs = std::max(worstNs, frame->lateNs);
+    }
+    return worstNs;
 }
 
 } // namespace latlab

@@ -21,14 +21,15 @@ public:
     /// Drops a frame that is out of order or belongs to no pendulum.
     void add(const PoleFrame& frame);
     void forgetBefore(std::int64_t atNs);
-    /// Includes the frames that lead into the time range and out of it.
-    [[nodiscard]] FrameSequence clip(std::int64_t fromNs, std::int64_t toNs) const;
 
     [[nodiscard]] std::size_t pendulums() const { return m_frames.size(); }
     [[nodiscard]] const Frames& frames(std::size_t series) const { return m_frames.at(series); }
     [[nodiscard]] const CartPole& pole() const { return m_pole; }
     /// During a stall this is the same physics that the target applies when its controller wakes.
     [[nodiscard]] Pose poseAt(std::size_t series, std::int64_t atNs) const;
+    /// Counts a stall that is still going on at the end of the time range.
+    [[nodiscard]] std::int64_t worstLatencyNs(std::size_t series, std::int64_t fromNs,
+                                              std::int64_t toNs) const;
 
 private:
     CartPole m_pole;

@@ -1,6 +1,7 @@
 #include "core/pendulum/playback.h"
 
 #include "agent/common/physics/balancer.h"
+#include "agent/common/wire/fall_replay.h"
 
 #include <algorithm>
 
@@ -8,7 +9,6 @@ namespace latlab {
 namespace {
 
 constexpr std::int64_t sequenceLengthNs = 20'000'000'000;
-constexpr std::size_t maxReplayable = 40;
 
 /// A replay must not begin with the pole still lying down from the previous fall.
 std::int64_t firstUpright(const FrameSequence& sequence, const Fall& fall) {
@@ -23,12 +23,6 @@ std::int64_t firstUpright(const FrameSequence& sequence, const Fall& fall) {
 
 } // namespace
 
-std::string Switches::label() const {
-    return priority && mlockall && affinity   ? "Tuned"
-           : priority || mlockall || affinity ? "Partly tuned"
-                                              : "Not tuned";
-}
-
 std::string Fall::cause(std::int64_t limitNs) const {
     const std::string stall = roundedTime(static_cast<double>(stallNs));
     if (stallNs > limitNs) {
@@ -41,6 +35,19 @@ std::string Fall::cause(std::int64_t limitNs) const {
     return "fell from stalls in a row, of up to " + stall;
 }
 
+bool hasReplays(const Run& run) {
+    return run.plan.traits().sendsFrames && run.series.size() <= 2 &&
+           std::ranges::any_of(run.events, [&](const Event& event) {
+               for (std::size_t i = 0; event.kind == Event::Kind::Fall && i < run.series.size();
+                    ++i) {
+                   if (run.series[i].info.name == event.subject && !replayOf(event, i).empty()) {
+                       return true;
+                   }
+               }
+               return false;
+           });
+}
+
 std::int64_t stallLimitOf(const Settings& settings) {
     return stallLimitNs(settings.get(key::pole), settings.nsOf(key::interval));
 }
@@ -49,12 +56,25 @@ PendulumPlayback::PendulumPlayback(std::shared_ptr<const Run> run)
     : m_run(std::move(run)), m_sequence(m_run->series.size(), m_run->plan.settings.get(key::pole),
                                         m_run->plan.settings.nsOf(key::interval)),
       m_limitNs(stallLimitOf(m_run->plan.settings)), m_nudgedAtNs(m_run->series.size()),
-      m_fallsSeen(m_run->series.size()), m_priorityChanges(m_run->series.size()) {
+      m_fallsSeen(m_run->series.size()), m_switchChanges(m_run->series.size()) {
     for (const Series& series : m_run->series) {
-        Settings& effective = m_effective.emplace_back()[0] = series.info.effective;
-        effective.set(key::pinned, m_effective.size() == 1 &&
-                                       m_run->plan.settings.get(key::pinned) && series.info.cpu);
+        m_effective.emplace_back()[0] = series.info.effective;
     }
+}
+
+PendulumPlayback PendulumPlayback::ofStored(const std::shared_ptr<const Run>& run) {
+    if (!hasReplays(*run)) {
+        throw usageFailure("no-falls", "Run " + std::to_string(run->id) + " has no fall to replay.",
+                           "Choose a run of the pendulum test in which a pole fell.");
+    }
+    const auto checked = std::make_shared<Run>(*run); // it may come from a file
+    checked->plan.settings = completeSettings(findTest(run->plan.test), run->plan.settings);
+    PendulumPlayback playback(checked);
+    for (const Event& event : run->events) {
+        playback.takeEvent(event);
+    }
+    playback.m_knownNs = run->elapsedNs;
+    return playback;
 }
 
 void PendulumPlayback::takeEvent(const Event& event) {
@@ -68,32 +88,50 @@ void PendulumPlayback::takeEvent(const Event& event) {
         Settings now = event.settings;
         const Settings& before = m_effective[series].rbegin()->second;
         now.values.insert(before.values.begin(), before.values.end());
-        const bool hadPriority = switches(series).priority;
+        const bool wasOn = label(series).isOn;
         m_effective[series][event.atNs] = std::move(now);
-        if (switches(series).priority != hadPriority) {
-            m_priorityChanges[series] = {event.atNs, m_fallsSeen[series]};
+        if (label(series).isOn != wasOn) {
+            m_switchChanges[series] = {event.atNs, m_fallsSeen[series]};
         }
     } else if (event.kind == Event::Kind::Nudge) {
         m_nudgedAtNs[series] = event.atNs;
     } else if (event.kind == Event::Kind::Fall) {
-        const auto constantNs = static_cast<std::int64_t>(m_sequence.pole().timeConstantNs());
-        const std::int64_t endNs =
-            std::clamp<std::int64_t>(event.settings.nsOf(key::stallEnd), 0, m_run->elapsedNs);
-        const std::int64_t stallNs =
-            std::clamp<std::int64_t>(event.settings.nsOf(key::stall), 0, endNs);
-        ++m_fallsSeen[series];
-        if (auto& change = m_priorityChanges[series]; change && endNs - stallNs < change->atNs) {
-            ++change->fallsBefore;
-        }
-        const auto nudgedAtNs = m_nudgedAtNs[series];
-        m_falls.push_back({series, event.atNs, stallNs, endNs,
-                           nudgedAtNs && event.atNs - *nudgedAtNs < 15 * constantNs,
-                           std::min(endNs - stallNs, event.atNs) - 2 * constantNs,
-                           event.atNs + constantNs});
-        for (std::size_t i = 0; i < m_effective.size(); ++i) {
-            m_falls.back().switches.push_back(switches(i, endNs - stallNs));
+        takeFall(event, series);
+    }
+}
+
+void PendulumPlayback::takeFall(const Event& event, std::size_t series) {
+    const auto constantNs = static_cast<std::int64_t>(m_sequence.pole().timeConstantNs());
+    const std::int64_t endNs =
+        std::clamp<std::int64_t>(event.settings.nsOf(key::stallEnd), 0, m_run->elapsedNs);
+    const std::int64_t stallNs =
+        std::clamp<std::int64_t>(event.settings.nsOf(key::stall), 0, endNs);
+    ++m_fallsSeen[series];
+    if (auto& change = m_switchChanges[series]; change && endNs - stallNs < change->atNs) {
+        ++change->fallsBefore;
+    }
+    const auto nudgedAtNs = m_nudgedAtNs[series];
+    Fall fall{series,
+              event.atNs,
+              stallNs,
+              endNs,
+              nudgedAtNs && event.atNs - *nudgedAtNs < 15 * constantNs,
+              replayStartNs(event, m_sequence.pole()),
+              event.atNs + constantNs / 10};
+    const Settings& settings = m_run->plan.settings;
+    const auto clip = std::make_shared<FrameSequence>(m_effective.size(), settings.get(key::pole),
+                                                      settings.nsOf(key::interval));
+    for (std::size_t i = 0; i < m_effective.size(); ++i) {
+        fall.labels.push_back(label(i, endNs - stallNs));
+        for (const PoleFrame& frame : replayOf(event, i)) {
+            clip->add(frame);
         }
     }
+    if (!clip->frames(series).empty()) {
+        fall.fromNs = firstUpright(*clip, fall);
+        fall.clip = clip;
+    }
+    m_falls.push_back(std::move(fall));
 }
 
 void PendulumPlayback::take(const Update& update, std::int64_t ownNs) {
@@ -112,32 +150,20 @@ void PendulumPlayback::take(const Update& update, std::int64_t ownNs) {
     }
     m_knownNs = std::max(m_knownNs, knownNs);
     m_playhead.arrive(m_knownNs, ownNs);
-    for (Fall& fall : m_falls) {
-        if (!fall.clip && (update.ending || m_knownNs >= fall.toNs)) {
-            fall.toNs = std::min(fall.toNs, m_knownNs);
-            fall.fromNs = firstUpright(m_sequence, fall);
-            fall.clip = std::make_shared<FrameSequence>(m_sequence.clip(fall.fromNs, fall.toNs));
-        }
-    }
-    while (m_falls.size() > maxReplayable) {
-        m_falls.pop_front();
-    }
     m_sequence.forgetBefore(m_knownNs - sequenceLengthNs);
 }
 
-Switches PendulumPlayback::switches(std::size_t series, std::int64_t atNs) const {
-    const Settings& effective = std::prev(m_effective.at(series).upper_bound(atNs))->second;
-    const auto policy = effective.valueOr(key::policy, "other");
-    const auto cpus = effective.valueOr(key::cpus, "");
-    Switches switches{policy != "other", effective.valueOr(key::mlockall, false),
-                      effective.valueOr(key::pinned, false)};
-    switches.detail = (policy == "deadline" ? "SCHED_DEADLINE"
-                       : switches.priority  ? "real-time priority " +
-                                                 std::to_string(effective.valueOr(key::priority, 0))
-                                           : "normal thread") +
-                      (switches.mlockall ? ", locked memory, " : ", unlocked, ") +
-                      (cpus.find_first_of(",-") == std::string::npos ? "CPU " : "CPUs ") + cpus;
-    return switches;
+PendulumLabel PendulumPlayback::label(std::size_t series, std::int64_t atNs) const {
+    return labelOfPendulum(scene(), std::prev(m_effective.at(series).upper_bound(atNs))->second,
+                           m_run->facts);
+}
+
+std::vector<const Fall*> PendulumPlayback::replays() const {
+    std::vector<const Fall*> replays;
+    for (const Fall& fall : m_falls) {
+        replays.insert(replays.end(), fall.clip ? 1 : 0, &fall);
+    }
+    return replays;
 }
 
 std::int64_t PendulumPlayback::fallsBy(std::size_t series, std::int64_t atNs) const {

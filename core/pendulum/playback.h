@@ -4,19 +4,9 @@
 #include "core/model/run.h"
 #include "core/pendulum/frame_sequence.h"
 #include "core/pendulum/playhead.h"
+#include "core/pendulum/scene_text.h"
 
 namespace latlab {
-
-/// The effective settings of one pendulum.
-struct Switches {
-    bool priority = false;
-    bool mlockall = false;
-    bool affinity = false;
-    std::string detail{}; ///< Such as "real-time priority 80, locked memory, CPU 3".
-
-    /// "Tuned", "Partly tuned" or "Not tuned".
-    [[nodiscard]] std::string label() const;
-};
 
 struct Fall {
     std::size_t series = 0;
@@ -26,15 +16,15 @@ struct Fall {
     bool nudged = false;
     std::int64_t fromNs = 0; ///< The time range that is worth replaying.
     std::int64_t toNs = 0;
-    std::vector<Switches> switches{};            ///< Of each pendulum, as the stall began.
-    std::shared_ptr<const FrameSequence> clip{}; ///< Null until that time range is over.
+    std::vector<PendulumLabel> labels{};         ///< Of each pendulum, as the stall began.
+    std::shared_ptr<const FrameSequence> clip{}; ///< Null if the run has no frames of it.
 
     /// Why it fell, in words that follow a pendulum's name.
     [[nodiscard]] std::string cause(std::int64_t limitNs) const;
 };
 
-/// The last time that a pendulum gained or lost its priority.
-struct PriorityChange {
+/// The last time that a pendulum had its switch moved.
+struct SwitchChange {
     std::int64_t atNs = 0;
     std::int64_t fallsBefore = 0; ///< With those whose stall had begun by then.
 };
@@ -43,6 +33,8 @@ class PendulumPlayback {
 public:
     /// Takes a run of the pendulum test that has just begun.
     explicit PendulumPlayback(std::shared_ptr<const Run> run);
+    /// For a stored run, of which only the falls can be shown. Throws if it has none to replay.
+    static PendulumPlayback ofStored(const std::shared_ptr<const Run>& run);
 
     /// Call this for each update that was applied to the run.
     void take(const Update& update, std::int64_t ownNs);
@@ -53,16 +45,20 @@ public:
     [[nodiscard]] double pace() const { return m_playhead.pace(); }
     [[nodiscard]] std::int64_t knownNs() const { return m_knownNs; }
     [[nodiscard]] std::int64_t limitNs() const { return m_limitNs; }
-    [[nodiscard]] Switches switches(std::size_t series, std::int64_t atNs = INT64_MAX) const;
-    /// The most recent falls, oldest first.
+    [[nodiscard]] Scene scene() const { return sceneOf(m_run->plan.settings); }
+    [[nodiscard]] PendulumLabel label(std::size_t series, std::int64_t atNs = INT64_MAX) const;
+    /// Oldest first.
     [[nodiscard]] const std::deque<Fall>& falls() const { return m_falls; }
+    /// Those that have a clip.
+    [[nodiscard]] std::vector<const Fall*> replays() const;
     [[nodiscard]] std::int64_t fallsBy(std::size_t series, std::int64_t atNs) const;
-    [[nodiscard]] std::optional<PriorityChange> priorityChange(std::size_t series) const {
-        return m_priorityChanges.at(series);
+    [[nodiscard]] std::optional<SwitchChange> switchChange(std::size_t series) const {
+        return m_switchChanges.at(series);
     }
 
 private:
     void takeEvent(const Event& event);
+    void takeFall(const Event& event, std::size_t series);
 
     std::shared_ptr<const Run> m_run;
     FrameSequence m_sequence;
@@ -72,9 +68,12 @@ private:
     std::vector<std::map<std::int64_t, Settings>> m_effective; ///< From each time on.
     std::vector<std::optional<std::int64_t>> m_nudgedAtNs;
     std::vector<std::int64_t> m_fallsSeen;
-    std::vector<std::optional<PriorityChange>> m_priorityChanges;
+    std::vector<std::optional<SwitchChange>> m_switchChanges;
     std::deque<Fall> m_falls;
 };
+
+/// Whether the run has a fall that can be replayed.
+bool hasReplays(const Run& run);
 
 /// The limit of a pendulum test with these settings.
 std::int64_t stallLimitOf(const Settings& settings);

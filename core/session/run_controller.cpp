@@ -210,7 +210,7 @@ void RunController::sendStart() {
                        [this](const AgentMessage& message) { receive(message); });
         m_startRequestId = RunPair::startId;
     } else {
-        m_startRequestId = m_connection.send(Start{plan, m_ticket});
+        m_startRequestId = m_connection.send(Start{plan, m_ticket, {}, m_request.executable});
     }
     m_link.startWatchdog();
     enter(Phase::Starting);

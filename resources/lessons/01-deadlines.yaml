@@ -1,4 +1,4 @@
-format: 1
+format: 2
 id: deadlines
 title: Deadlines
 summary: Real-time does not mean fast. Hard and soft deadlines, and how to read a tail.
@@ -7,7 +7,7 @@ steps:
   - id: idea
     title: Real-time does not mean fast
     picture: deadlines.svg
-    text: >-
+    text: |
       A real-time system gives the right answer by a given time: its deadline. Being early has no
       benefit, and being late once may be a failure.
 
@@ -20,7 +20,7 @@ steps:
   - id: histogram
     title: Reading a histogram
     picture: histogram.svg
-    text: >-
+    text: |
       Latency is the time from when a task should run to when it does. The lab measures it thousands
       of times, and counts how often each value came.
 
@@ -34,10 +34,25 @@ steps:
 
   - id: average
     title: The mean and the maximum
-    text: >-
+    text: |
       A thread asks to be woken every millisecond, and notes how late it is. It does so twice: on
       the target as it is, and while many processes keep the kernel busy. The deadline is 200
       µs.
+    code: |
+      ```c
+      clock_gettime(CLOCK_MONOTONIC, &due);
+      for (;;) {
+          add_us(&due, 1000);
+          clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+          record(now_ns() - ns_of(&due)); // the latency
+      }
+      ```
+
+      ```sh
+      # The same test with rt-tests, and a load like the lab's
+      hackbench --loops 20000 &
+      sudo cyclictest --mlockall --smp --priority 80 --interval 1000 --duration 6
+      ```
     predict: Under load, how will the maximum compare with the mean?
     choices:
       - About the same
@@ -54,24 +69,28 @@ steps:
     figures: [mean, p99, max, late]
     outcomes:
       - when: b.max > 10 * b.mean and b.mean > b.deadline
+        expected: yes
         answer: 3
         text: >-
           Under load even the mean of {b.mean} was past the deadline, so this target fails a soft
           one too. Yet the worst wake-up was far worse: {b.max}, or {b.max/b.mean} as long.
       - when: b.max > 10 * b.mean and a.max > 2 * b.max
+        expected: yes
         answer: 3
         text: >-
           Under load the mean was {b.mean}, but the worst wake-up took {b.max}: {b.max/b.mean} as
           long. On the idle target the maximum was higher still, {a.max}. An idle CPU can be slow to
-          wake, and other programs make delays of their own. In both runs the mean said nothing of
+          wake, and other programs make delays of their own. In both runs the mean did not predict
           the worst case.
       - when: b.max > 10 * b.mean and b.max > b.deadline
+        expected: yes
         answer: 3
         text: >-
           Under load the mean was {b.mean}, but the worst wake-up took {b.max}: {b.max/b.mean} as
-          long. Of {b.samples} samples, {b.late} missed the deadline. For a soft deadline their
-          fraction decides. For a hard one it is a failure, and the mean gave no hint of it.
+          long. Of {b.samples} samples, {b.late} missed the deadline. For a soft deadline, the
+          fraction of misses matters. For a hard one, each is a failure, and the mean does not show them.
       - when: b.max > 10 * b.mean
+        expected: yes
         answer: 3
         text: >-
           Under load the mean was {b.mean} and the maximum {b.max}: {b.max/b.mean} as long. The
@@ -89,7 +108,7 @@ steps:
 
   - id: choose
     title: Which would you ship?
-    text: >-
+    text: |
       A motor's controller must answer within 200 µs, every time. You have measured two boards for a
       day each.
     question: Which board is suitable?

@@ -1,13 +1,13 @@
-format: 1
+format: 2
 id: loads
 title: Why idle results mislead
 summary: The worst case needs a busy kernel, of the right kind.
 minutes: 7
 steps:
   - id: idea
-    title: Nothing in the way
+    title: An idle CPU is the easy case
     picture: loads.svg
-    text: >-
+    text: |
       On an idle system, a waking task finds the CPU free. That measures only the wake-up from idle.
 
       The long delays come when the kernel is in the middle of something that it cannot interrupt:
@@ -19,60 +19,67 @@ steps:
 
   - id: kinds
     title: Three load conditions
-    text: >-
+    text: |
       The same real-time thread is measured on an idle system, beside a load that only does
       arithmetic, and beside one that has the kernel map, copy and unmap memory. Both loads use all
       of the CPU.
-    predict: Which run will have the highest 99th percentile?
+
+      The step boots a board without PREEMPT_RT, whose time is counted in instructions. On other
+      targets, sleep states or a hypervisor can cause larger delays than a few seconds of load.
+    code: |
+      ```c
+      // The memory load: the kernel builds, copies and frees page tables
+      for (;;) {
+          char* memory = mmap(NULL, SIZE, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+          memset(memory, 1, SIZE);
+          if (fork() == 0) {
+              _exit(0);
+          }
+          wait(NULL);
+          munmap(memory, SIZE);
+      }
+      ```
+
+      ```sh
+      # Similar loads with stress-ng
+      stress-ng --cpu 1 --timeout 60
+      stress-ng --mmap 1 --fork 1 --timeout 60
+      ```
+    predict: Which run will have the highest maximum?
     choices:
       - Idle
       - Arithmetic
       - Memory
     runs:
       - name: Idle
-        set: {duration: 4s}
-        place: together
+        set: {policy: fifo, duration: 1s}
+        board: voluntary/counted
       - name: Arithmetic
-        set: {duration: 4s}
+        set: {policy: fifo, duration: 1s}
         loads: [cpu]
-        place: together
+        board: voluntary/counted
       - name: Memory
-        set: {duration: 4s}
+        set: {policy: fifo, duration: 2s}
         loads: [memory]
-        place: together
-    figures: [median, p99, p999, max]
+        board: voluntary/counted
+    figures: [median, p99, max]
     outcomes:
-      - when: c.p99 > 1.2 * a.p99 and c.p99 > 1.2 * b.p99
+      - when: c.max > 2 * a.max and c.max > 2 * b.max
+        expected: yes
         answer: 3
         text: >-
-          Memory gave {c.p99}, against {b.p99} for arithmetic and {a.p99} when idle. A program that
-          computes can be preempted at once, but work inside the kernel often cannot. The maximum
-          was {a.max} when idle, and {c.max} under the memory load.
-      - when: a.p99 > 1.2 * b.p99 and a.p99 > 1.2 * c.p99
-        answer: 1
-        text: >-
-          The idle run was the worst, with {a.p99} against {b.p99} and {c.p99}. An idle CPU sleeps,
-          and waking it took longer than interrupting either load. So idle results can mislead in
-          both directions, and a full test includes an idle run.
-      - when: b.p99 > 1.2 * a.p99 and b.p99 > 1.2 * c.p99
-        answer: 2
-        text: >-
-          Arithmetic gave {b.p99}, against {a.p99} when idle and {c.p99} for memory. That is
-          unusual, since computing is easy to preempt. Heat, a hypervisor or chance may be the
-          cause: run it again to see whether it holds.
-      - when: b.p99 > 1.2 * a.p99 and c.p99 > 1.2 * a.p99
-        text: >-
-          Both loads raised the 99th percentile about alike, from {a.p99} when idle to {b.p99} and
-          {c.p99}. On this target, what counts is that the CPU is busy at all. The idle result
-          would have misled you.
+          The maximum was {c.max} under the memory load, against {b.max} for arithmetic and {a.max}
+          when idle. A program that computes can be preempted at once, but work inside the kernel often
+          cannot. On real hardware, include an idle run too: waking from a deep sleep state can be
+          slower than any of these.
       - text: >-
-          No single run stood out: {a.p99} when idle, {b.p99} for arithmetic and {c.p99} for memory.
-          The percentile does not settle it, so look at the tails. The maxima were {a.max}, {b.max}
-          and {c.max}.
+          The maxima were {a.max} when idle, {b.max} for arithmetic and {c.max} for memory. Even an idle
+          board does some work in the kernel, and a short run met a part of that. Choose "Long runs".
 
   - id: vendor
     title: A number on a data sheet
-    text: >-
+    text: |
       A vendor writes: maximum latency 15 µs, measured for an hour at 100% CPU load.
     question: What do you ask first?
     choices:

@@ -1,13 +1,13 @@
-format: 1
+format: 2
 id: kernels
 title: Preemption models
-summary: No preempt, preempt, PREEMPT_RT, and dual kernels.
+summary: No preemption, full preemption, PREEMPT_RT, and dual kernels.
 minutes: 9
 steps:
   - id: idea
     title: Where the kernel can be preempted
     picture: kernels.svg
-    text: >-
+    text: |
       A task in user space can always be preempted. The models differ in what happens when it is
       inside the kernel.
 
@@ -19,22 +19,37 @@ steps:
       been part of mainline Linux since 6.12.
 
       A dual kernel, such as Xenomai or RTAI, puts a small real-time core under Linux. Real-time
-      tasks must then keep to that core's own services and drivers.
+      tasks must then use only that core's own services and drivers.
 
   - id: check
     title: Look at your target
-    text: >-
+    text: |
       Which model does your target run? Options for debugging locks are looked at too, since they
       slow every lock down.
     check: [preemption, debug-options]
 
   - id: three
     title: Three kernels, one load
-    text: >-
+    text: |
       The lab boots three practice boards in turn, and runs the same test on each under a memory
       load. Their time is counted in instructions, so this computer's noise stays out.
 
       The first time it also downloads the kernels, unless you have loaded a board file.
+    code: |
+      ```c
+      // A program can tell whether the kernel has PREEMPT_RT
+      struct utsname system;
+      uname(&system);
+      if (strstr(system.version, "PREEMPT_RT") == NULL) {
+          fprintf(stderr, "this is not a real-time kernel\n");
+      }
+      ```
+
+      ```sh
+      uname -v
+      # With PREEMPT_DYNAMIC, the model in use is in brackets
+      sudo cat /sys/kernel/debug/sched/preempt
+      ```
     predict: How will PREEMPT_RT's maximum compare with that of full preemption?
     choices:
       - About the same
@@ -56,13 +71,15 @@ steps:
     figures: [median, p99, max]
     outcomes:
       - when: b.max > 5 * c.max
+        expected: yes
         answer: 3
         text: >-
           The maxima were {a.max} without preemption, {b.max} with it, and {c.max} on PREEMPT_RT.
           Full preemption still waits while the load holds the lock on a page table, and PREEMPT_RT
-          does not. The medians, {a.median}, {b.median} and {c.median}, tell far less: the gain is
+          does not. The medians, {a.median}, {b.median} and {c.median}, differ far less: the gain is
           in the worst case.
       - when: b.max > 1.3 * c.max
+        expected: yes
         answer: 2
         text: >-
           The maxima were {a.max} without preemption, {b.max} with it, and {c.max} on PREEMPT_RT.
@@ -80,8 +97,8 @@ steps:
           "Long runs".
 
   - id: dual
-    title: The price of a dual kernel
-    text: >-
+    title: The cost of a dual kernel
+    text: |
       A control loop runs on a dual kernel's real-time core, with excellent latency. Someone adds a
       line that writes to a log file.
     question: What happens to the loop?

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 id: evidence
 title: How long to measure
 summary: Rare delays, overruns, and four levels of measurement.
@@ -7,7 +7,7 @@ steps:
   - id: idea
     title: What a run can prove
     picture: missed-periods.svg
-    text: >-
+    text: |
       The maximum of a run is only the worst that happened to occur. If none of N independent
       samples missed, you may say with 95% confidence that fewer than 3 in N do. At 1,000 cycles a
       second, a minute without a miss still allows three misses a minute.
@@ -18,8 +18,20 @@ steps:
 
   - id: longer
     title: One second, or twenty
-    text: >-
+    text: |
       The same test runs under the same load, once briefly and once for twenty times as long.
+    code: |
+      ```c
+      // Keep the maximum and the count, however long the run is
+      long long latency = now_ns() - ns_of(&due);
+      worst = latency > worst ? latency : worst;
+      ++samples;
+      ```
+
+      ```sh
+      # 100 million samples take 5.6 hours at this interval
+      sudo cyclictest --mlockall --smp --priority 80 --interval 200 --loops 100000000 --histogram 400 --quiet
+      ```
     predict: What will the longer run change?
     choices:
       - The median and the maximum alike
@@ -35,12 +47,14 @@ steps:
     figures: [samples, median, p99, max]
     outcomes:
       - when: b.max > 1.2 * a.max and b.median < 1.5 * a.median and a.median < 1.5 * b.median
+        expected: yes
         answer: 2
         text: >-
           The median went from {a.median} to {b.median}, but the maximum grew from {a.max} to
           {b.max}. The peak is known after a second. The tail is still being found, and there is no
           reason to think that {b.samples} samples have reached its end.
       - when: b.max > 1.2 * a.max
+        expected: yes
         answer: 1
         text: >-
           The maximum grew from {a.max} to {b.max}, and the median went from {a.median} to
@@ -49,7 +63,7 @@ steps:
       - when: a.max > 1.2 * b.max
         text: >-
           The brief run had the higher maximum, {a.max} against {b.max}. It met a rare delay by
-          luck, and {b.samples} further samples missed it. So even the longer run was too short.
+          chance, and {b.samples} further samples missed it. So even the longer run was too short.
       - when: a.median < 1.5 * b.median and b.median < 1.5 * a.median
         answer: 3
         text: >-
@@ -60,10 +74,24 @@ steps:
           {b.median}. The conditions were not the same throughout, which a brief run cannot reveal.
 
   - id: missed
-    title: Count what did not happen
-    text: >-
+    title: Count the overruns
+    text: |
       The timer test runs undisturbed, and then while something holds its CPU for 80 ms in each
       second: 8% of the time.
+    code: |
+      ```c
+      // After a late cycle, count the periods that have already passed
+      add_us(&due, 1000);
+      while (ns_of(&due) < now_ns()) {
+          add_us(&due, 1000);
+          ++overruns;
+      }
+      ```
+
+      ```sh
+      # Compare the cycles that it counts (C:) with the 5,000 that were due
+      sudo cyclictest --mlockall --priority 80 --interval 1000 --duration 5
+      ```
     predict: Will the 99th percentile show the stalls?
     choices:
       - "Yes: they take 8% of the time"
@@ -79,11 +107,12 @@ steps:
     figures: [samples, missed, p99, max]
     outcomes:
       - when: b.max > 70ms and b.p99 < 20ms
+        expected: yes
         answer: 2
         text: >-
           The 99th percentile was {b.p99}, with no sign of stalls of 80 ms. Each gave one sample,
           and the other periods gave none: there were {b.missed} overruns. Only that count and the
-          maximum of {b.max} tell what happened.
+          maximum of {b.max} show what happened.
       - when: b.max > 70ms
         answer: 1
         text: >-
@@ -95,7 +124,7 @@ steps:
   - id: levels
     title: Four levels of measurement
     picture: levels.svg
-    text: >-
+    text: |
       All that you have run here is simulated: a test thread stands in for the application. That
       suits a new kernel or driver, but it cannot see a pin on the board, or your own code. Carsten
       Emde of OSADL sets out four levels.

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 id: firmware
 title: Firmware and hardware
 summary: Delays that no kernel can prevent.
@@ -7,7 +7,7 @@ steps:
   - id: idea
     title: Below the kernel
     picture: firmware.svg
-    text: >-
+    text: |
       Some delays are not caused by Linux. On x86, a system management interrupt stops every CPU and
       runs firmware, for a fan, a memory error or a USB keyboard. A hypervisor takes a virtual CPU
       away in much the same manner.
@@ -20,17 +20,32 @@ steps:
 
   - id: check
     title: Look at your target
-    text: >-
+    text: |
       These checks look for firmware interrupts, deep idle states and a hypervisor. The result may
       be "unknown", because many machines do not report these.
     check: [smi, idle-states, virtualization]
 
   - id: noise
-    title: Gaps on your target
-    text: >-
+    title: Hardware latency on your target
+    text: |
       A normal thread reads the clock in a tight loop. Each gap above 3 µs is a sample. It runs on
       an idle system, and then while another process causes a storm of timer interrupts on the same
       CPU.
+    code: |
+      ```c
+      for (long long last = now_ns();;) {
+          long long now = now_ns();
+          if (now - last > 3000) {
+              record(now - last); // something else had the CPU
+          }
+          last = now;
+      }
+      ```
+
+      ```sh
+      # The same loop in the kernel, which also counts the interrupts
+      sudo rtla osnoise top --cpus 1 --duration 10s
+      ```
     predict: Is every gap that this loop finds the fault of the firmware?
     choices:
       - "Yes: the thread never sleeps"
@@ -48,6 +63,7 @@ steps:
     figures: [samples, median, max]
     outcomes:
       - when: b.samples > 1.3 * a.samples
+        expected: yes
         answer: 2
         text: >-
           The loop took {a.samples} samples when idle and {b.samples} in the storm, though the
@@ -60,11 +76,26 @@ steps:
 
   - id: hwlat
     title: With interrupts off
-    text: >-
+    text: |
       The kernel's hwlat tracer runs the same loop with interrupts off, so that Linux cannot be the
       cause. The lab tries it on two practice boards. One runs in real time, and this computer can
       take its CPUs away, as firmware would. The other's time is counted in instructions, and stands
       still whenever it does not run.
+    code: |
+      ```c
+      // In the kernel: nothing of Linux can run during this loop
+      local_irq_disable();
+      for (long long last = now_ns(), end = last + width; last < end;) {
+          long long now = now_ns();
+          worst = now - last > worst ? now - last : worst;
+          last = now;
+      }
+      local_irq_enable();
+      ```
+
+      ```sh
+      sudo hwlatdetect --duration 60 --threshold 10
+      ```
     predict: Which board will show gaps above 10 µs?
     choices:
       - "Neither: interrupts are off"
@@ -82,10 +113,11 @@ steps:
     figures: [samples, mean, max]
     outcomes:
       - when: a.samples > 0 and b.samples == 0
+        expected: yes
         answer: 2
         text: >-
-          The first board lost up to {a.max}, in {a.samples} of its spins, and the second lost
-          nothing. Both ran the same kernel. No tuning of Linux would help the first: on real
+          The first board had gaps of up to {a.max}, in {a.samples} of its sampling windows, and the second
+          had none. Both ran the same kernel. No tuning of Linux would help the first: on real
           hardware, you would now go to the firmware's settings, or to the vendor.
       - when: a.samples == 0 and b.samples == 0
         answer: 1

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 id: pendulum
 title: "The pendulum: make it stand"
 summary: Put it all together, and keep a pole up under load.
@@ -7,7 +7,7 @@ steps:
   - id: idea
     title: A deadline that you can see
     picture: pendulum.svg
-    text: >-
+    text: |
       A controller reads the angle of a pole, and drives the cart under it. The pole is simulated,
       but by the time that really passes: while the controller is late, the motor keeps its last
       command.
@@ -18,9 +18,24 @@ steps:
 
   - id: fall
     title: Watch it fall
-    text: >-
+    text: |
       The controller is a normal thread. It runs alone, and then on a CPU crowded with busy
       processes.
+    code: |
+      ```c
+      for (;;) {
+          add_us(&due, 4000);
+          clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+          // Until this line runs again, the motor keeps its command
+          set_motor(4 * (read_angle() + read_rate()));
+      }
+      ```
+
+      ```sh
+      # A controller and its load on one CPU
+      taskset --cpu-list 1 hackbench --loops 20000 &
+      taskset --cpu-list 1 ./controller
+      ```
     predict: It stands when alone. Will it stand under load?
     choices:
       - "Yes: it needs only a third of the CPU"
@@ -38,17 +53,20 @@ steps:
     figures: [falls, max, limit, missed]
     outcomes:
       - when: b.falls > 0 and b.max <= b.limit
+        expected: yes
         answer: 2
         text: >-
           Falls: {a.falls} alone, and {b.falls} under load. No stall was above {b.max}, and the pole
           survives one of {b.limit}. But they came one after another, before it had recovered.
       - when: b.falls > 0 and a.falls == 0
+        expected: yes
         answer: 2
         text: >-
           Falls: none alone, and {b.falls} under load. The pole survives a stall of {b.limit}, and
           the controller was up to {b.max} late. Its code was correct both times. It only ran too
           late.
       - when: b.falls > 0
+        expected: yes
         answer: 2
         text: >-
           Falls: {a.falls} alone, and {b.falls} under load. Even without our load, this target
@@ -56,7 +74,7 @@ steps:
       - when: b.max > b.limit
         answer: 1
         text: >-
-          It stayed up, by luck. The controller was up to {b.max} late, and only {b.limit} is safe
+          It stayed up, by chance. The controller was up to {b.max} late, and only {b.limit} is safe
           at every moment. A longer run will probably make it fall.
       - answer: 1
         text: >-
@@ -65,11 +83,26 @@ steps:
 
   - id: stand
     title: Make it stand
-    text: >-
+    text: |
       The load stays, and the settings are yours. The step is done when the controller cannot be
       delayed by the load, the pole does not fall, and no stall exceeds its limit.
 
-      Afterwards, the Pendulum page lets you change these settings while it runs.
+      Afterwards, the Pendulum page has a scene for each of these settings.
+    code: |
+      ```c
+      struct sched_param param = {.sched_priority = 80};
+      cpu_set_t cpus;
+      CPU_ZERO(&cpus);
+      CPU_SET(1, &cpus);
+      sched_setscheduler(0, SCHED_FIFO, &param); // Policy
+      mlockall(MCL_CURRENT | MCL_FUTURE);        // mlockall
+      sched_setaffinity(0, sizeof cpus, &cpus);  // Pin to a CPU
+      ```
+
+      ```sh
+      # Only the program itself can lock its memory
+      sudo chrt --fifo 80 taskset --cpu-list 1 ./controller
+      ```
     runs:
       - name: Untuned
         test: pendulum
@@ -85,9 +118,10 @@ steps:
       - when: b.priority == 0
         text: >-
           Not yet. Falls: {b.falls}, with stalls of up to {b.max} against a limit of {b.limit}. The
-          controller is still a normal thread, so only luck keeps the pole up. Which setting lets
+          controller is still a normal thread, so nothing guarantees that the pole stays up. Which setting lets
           it preempt the load?
       - when: b.falls == 0 and b.max <= b.limit
+        expected: yes
         text: >-
           It stands. Your controller was at most {b.max} late, and the pole allows {b.limit}. The
           untuned one was up to {a.max} late. The policy keeps the load out of the way. Locking and

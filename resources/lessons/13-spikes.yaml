@@ -1,4 +1,4 @@
-format: 1
+format: 2
 id: spikes
 title: Find the cause of a spike
 summary: From a late sample to its cause.
@@ -7,7 +7,7 @@ steps:
   - id: idea
     title: Four ways to be late
     picture: spike.svg
-    text: >-
+    text: |
       A histogram says that a sample was late. The kernel's trace says what the CPU did meanwhile.
 
       Look first at the moment of the wake-up. If it came late, the timer's interrupt was delayed:
@@ -18,10 +18,25 @@ steps:
 
   - id: hunt
     title: Name the cause
-    text: >-
+    text: |
       The lab boots a board without preemption, starts one of four causes at random, and measures
       at priority 80 with "Explain spikes" on. It hides its own explanation: read the trace and any
       stack of a few spikes, and name the cause. Each run chooses again at random.
+    code: |
+      ```c
+      // Stop the kernel's trace at the first late sample
+      int tracing = open("/sys/kernel/tracing/tracing_on", O_WRONLY);
+      if (now_ns() - ns_of(&due) > 500000) {
+          dprintf(tracing, "0");
+      }
+      ```
+
+      ```sh
+      # The same with cyclictest and trace-cmd
+      sudo trace-cmd start -e sched -e irq -e timer
+      sudo cyclictest --mlockall --priority 80 --breaktrace 500 --tracemark
+      sudo trace-cmd show | tail -50
+      ```
     question: What causes the spikes?
     runs:
       - name: With a hidden cause
@@ -30,6 +45,7 @@ steps:
     figures: [median, max, spikes]
     outcomes:
       - when: a.spikes > 0
+        expected: yes
         text: >-
           Most samples took {a.median}, and the worst took {a.max}. When was the task woken, and
           what had the CPU then?
@@ -60,7 +76,7 @@ steps:
 
   - id: unknown
     title: When the trace shows nothing
-    text: >-
+    text: |
       On another machine a spike reads: "The timer interrupt came 2 ms late, and the trace shows no
       reason". The CPU was running a program in user space, both before and after.
     question: What may you conclude?

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 id: slow-handler
 title: A slow interrupt handler
 summary: Bastoni's experiment with threaded interrupts.
@@ -7,20 +7,37 @@ steps:
   - id: idea
     title: A handler runs ahead of every task
     picture: handler.svg
-    text: >-
+    text: |
       On a non-RT kernel an interrupt's handler runs at once, ahead of any priority. Bastoni (Rome
       Tor Vergata) showed what that costs: with a slow keyboard handler, a task with a period of
       15.6 ms saw periods from 7.3 to 19.9 ms.
 
       PREEMPT_RT runs each handler in a thread, at priority 50. The handler is as slow as before,
-      but now it has a place in the order of priorities, and you can change that place.
+      but now it has a priority, and you can change that priority.
 
   - id: experiment
     title: The same handler, three times
-    text: >-
+    text: |
       A task runs 64 times a second at priority 40, and a handler takes 4 ms in every 23. First the
       kernel is a non-RT one. Then it is PREEMPT_RT, with the handler's thread at 50, and finally at
       30. Each sample is the measured period minus the nominal period.
+    code: |
+      ```c
+      // Each sample is the measured period minus the nominal one
+      for (long long last = now_ns();;) {
+          add_us(&due, 15625);
+          clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+          long long now = now_ns();
+          record(now - last - 15625000);
+          last = now;
+      }
+      ```
+
+      ```sh
+      # List the interrupt threads, and lower one of them
+      ps -eo pid,rtprio,comm | grep irq/
+      sudo chrt --fifo --pid 30 1234
+      ```
     predict: When will the periods be steady?
     choices:
       - As soon as the kernel is PREEMPT_RT
@@ -45,12 +62,13 @@ steps:
     figures: [min, max, deviation]
     outcomes:
       - when: b.max > 1ms and b.max > 10 * c.max
+        expected: yes
         answer: 2
         text: >-
           Periods were up to {a.max} too long on the non-RT kernel, and still {b.max} under
           PREEMPT_RT, where the handler's thread had a higher priority than the task. With that
-          thread below the task, the maximum was {c.max}. The kernel gives you the choice, and you
-          have to make it.
+          thread below the task, the maximum was {c.max}. PREEMPT_RT alone is not enough: you
+          must also set the thread's priority.
       - when: c.max > 1ms
         answer: 3
         text: >-
@@ -62,7 +80,7 @@ steps:
 
   - id: cost
     title: Who waits now?
-    text: >-
+    text: |
       You have put the thread of a network card's interrupt below your control task. That task then
       computes for 3 ms.
     question: What happens to a packet that arrives meanwhile?

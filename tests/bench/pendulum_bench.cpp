@@ -1,9 +1,10 @@
-// Whether the pendulum's contrast shows on this computer, and how smoothly the page draws it.
+// Whether the pendulum's contrast shows in each scene, and how smoothly the page draws it.
 #include "app/plots/pendulum_stage.h"
 #include "tests/support/catch.h"
-#include "tests/support/process.h"
 #include "tests/support/timing.h"
 #include "tests/support/window.h"
+#include "core/model/practice_spec.h"
+#include "tests/support/lab.h"
 
 #include <QEventLoop>
 #include <QTimer>
@@ -12,21 +13,29 @@
 using namespace latlab;
 using namespace latlab::test;
 
-TEST_CASE("an ordinary and a FIFO pendulum under the scheduler load") {
+TEST_CASE("falls in each scene, ten times on a board with two CPUs") {
     const Scratch scratch;
-    for (const std::string policy : {"other", "fifo"}) {
-        const Outcome outcome = latlabSays({"run", "--json", "--test", "pendulum", "--policy",
-                                            policy, "--load", "scheduler", "--duration", "20s"});
-        SKIP_UNLESS(outcome.status == 0, "needs real-time rights");
-        const Json run = outcome.json();
-        const auto falls = run["metrics"]["falls"].get<int>();
-        const auto maxNs = run["total"]["max_ns"].get<double>();
-        const auto limitNs = run["metrics"]["stall_limit_ns"].get<double>();
-        std::printf(
-            "Pendulum, %-5s: %d falls in 20 s; the worst stall was %.1f ms, %.2f times the limit\n",
-            policy.c_str(), falls, maxNs / 1e6, maxNs / limitNs);
-        // A virtual machine's host can stall anything, and then the pole is right to fall.
-        CHECK((policy == "other" ? falls > 0 : falls == 0 || maxNs > limitNs));
+    Lab lab(PracticeSpec{.counted = false}.target());
+    REQUIRE(lab.connect() == "ready");
+    const auto falls = [&](TypedSettings settings) {
+        settings.insert({{"twin", "on"}, {"duration", "25s"}});
+        lab.startTest("pendulum", settings);
+        const Metrics metrics = lab.finish().metrics;
+        return std::pair(static_cast<int>(metrics.at("falls_a")), static_cast<int>(metrics.at("falls_b")));
+    };
+    for (const auto& [scene, setting, off] : {std::tuple("priority", "policy", "other"), {"memory", "mlockall", "off"}, {"affinity", "pinned", "off"}}) {
+        int shown = 0;
+        std::printf("%-9s A:B", scene);
+        for (int round = 0; round < 10; ++round) {
+            const auto [a, b] = falls({{"scene", scene}});
+            shown += b > a ? 1 : 0;
+            std::printf(" %d:%d", a, b);
+        }
+        const auto [a, b] = falls({{"scene", scene}, {setting, off}});
+        std::printf("; B fell more in %d of 10; with %s=%s for both, %d:%d\n", shown, setting, off, a, b);
+        std::fflush(stdout);
+        CHECK(shown >= 9);
+        CHECK(3 * std::abs(a - b) <= std::max(a, b));
     }
 }
 
@@ -41,8 +50,9 @@ TEST_CASE("pictures a second on the pendulum page") {
     const Scratch scratch;
     const Window window;
     window.goTo("Pendulum");
+    window.click("scene.inversion");
     window.click("startPendulum");
-    REQUIRE(waitUntil([&] { return window.find("nudge")->isEnabled(); }));
+    window.find("nudge");
     window.find("stageB")->installEventFilter(&counter);
     const auto rate = [&] {
         counter.paints = 0;
@@ -52,11 +62,12 @@ TEST_CASE("pictures a second on the pendulum page") {
         return counter.paints / 10.0;
     };
     const double idle = rate();
-    window.click("stageLoad.scheduler");
+    window.click("scene.priority");
+    window.find("pendulumStall");
     const double loaded = rate();
     std::printf(
-        "Pendulum page: %.0f pictures a second at rest, and %.0f under the scheduler load\n", idle,
+        "Pendulum page: %.0f pictures a second without a load, and %.0f under the scheduler load\n", idle,
         loaded);
     window.click("startPendulum");
-    CHECK(window.says("pendulumCaption", "Kept"));
+    CHECK(window.says("pendulumHint", "Kept"));
 }

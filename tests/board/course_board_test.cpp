@@ -3,12 +3,12 @@
 #include "agent/common/util/text.h"
 #include "agent/system/cpus.h"
 #include "agent/system/scheduling.h"
-#include "core/learn/tutor.h"
 #include "core/practice/board_cache.h"
 #include "core/spikes/explanation.h"
 #include "tests/support/catch.h"
 #include "tests/support/lab.h"
 #include "tests/support/ssh_server.h"
+#include "tests/support/student.h"
 
 #include <csignal>
 #include <filesystem>
@@ -19,20 +19,12 @@ using namespace latlab::test;
 
 namespace {
 
-struct Learner {
-    Learner(const Target& where, double durationFactor)
-        : target(std::make_shared<Connection>(where)), durationFactor(durationFactor) {
-        tutor.load();
-        REQUIRE(waitUntil([&] { return !tutor.course().lessons.empty(); }));
-    }
+struct Learner : Student {
+    Learner(const Target& where, double durationFactor) : Student(where), durationFactor(durationFactor) {}
 
     void carryOut(const Lesson& lesson, std::size_t position) {
         const LessonStep& step = lesson.steps[position];
-        tutor.carryOut(lesson, position, target,
-                       {step.choices.empty() ? std::nullopt : std::optional<std::size_t>(0),
-                        {{"policy", "fifo"}},
-                        durationFactor});
-        REQUIRE(waitUntil([&] { return !tutor.isBusy(); }, std::chrono::seconds(500)));
+        attempt(lesson, position, {step.choices.empty() ? std::nullopt : std::optional<std::size_t>(0), {{"policy", "fifo"}}, durationFactor});
         const auto& failure = tutor.runner()->failure();
         if (failure) {
             FAIL(failure->message);
@@ -68,7 +60,7 @@ struct Learner {
             CHECK_FALSE(tutor.record(lesson, position).done);
             tutor.answer(lesson, position, step.answer);
             CHECK(tutor.record(lesson, position).done);
-        } else if (step.kind != LessonStep::Kind::Reading) {
+        } else if (step.kind != LessonStep::Kind::Reading && step.kind != LessonStep::Kind::Exercise) { // those have tests of their own
             carryOut(lesson, position);
         }
         if (!step.suspects.empty()) {
@@ -76,10 +68,6 @@ struct Learner {
         }
     }
 
-    DatabaseThread database{defaultDatabasePath()};
-    TargetAccess access;
-    Tutor tutor{access, database};
-    std::shared_ptr<Connection> target;
     double durationFactor;
 };
 
@@ -153,7 +141,8 @@ TEST_CASE("a learner with only a practice board gets through every lesson", "[lo
     const auto& progress = learner.tutor.progress();
     CHECK_THAT(progress.at({"kernels", "three"}).where,
                has("(none)") && has("(full)") && has("PREEMPT_RT, emulated"));
-    CHECK_THAT(progress.at({"slow-handler", "experiment"}).explanation, has("you have to make it"));
+    CHECK_THAT(progress.at({"slow-handler", "experiment"}).explanation,
+               has("set the thread's priority"));
     CHECK(scratch.processes("qemu-system-x86").size() == 1); // the lessons' own boards are off
 }
 

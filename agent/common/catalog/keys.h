@@ -34,6 +34,7 @@ inline constexpr Key<bool> explainStop{"explain_stop"};
 inline constexpr Key<bool> fallback{"fallback"};
 inline constexpr Key<std::string> folder{"folder"};
 inline constexpr Key<Nanoseconds> hold{"hold"};
+inline constexpr Key<bool> inherit{"inherit"};
 inline constexpr Key<Nanoseconds> interval{"interval"};
 inline constexpr Key<std::string> keepSamples{"keep_samples"};
 inline constexpr Key<std::string> kind{"kind"};
@@ -56,6 +57,7 @@ inline constexpr Key<bool> prioritySpread{"priority_spread"};
 inline constexpr Key<std::int64_t> rate{"rate"};
 inline constexpr Key<std::string> run{"run"};
 inline constexpr Key<Nanoseconds> runtime{"runtime"};
+inline constexpr Key<std::string> scene{"scene"};
 inline constexpr Key<bool> sections{"sections"};
 inline constexpr Key<bool> sensors{"sensors"};
 inline constexpr Key<std::int64_t> size{"size"};
@@ -74,6 +76,7 @@ inline constexpr Key<std::int64_t> workers{"workers"};
 
 // Settings that only the agent sets, in events and among the effective settings.
 inline constexpr Key<Nanoseconds> deadline{"deadline"};
+inline constexpr Key<std::string> executable{"executable"};
 inline constexpr Key<std::string> explainedBy{"explained_by"};
 inline constexpr Key<Nanoseconds> latency{"latency"};
 inline constexpr Key<std::string> ranOn{"ran_on"};

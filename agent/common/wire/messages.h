@@ -98,7 +98,7 @@ struct Reading {
 void mergeReadings(std::vector<Reading>& readings, std::int64_t widthNs);
 inline constexpr std::string_view loadReadingPrefix = "load:";
 
-/// A pendulum just after one of its controller's cycles. Frames are shown, and not stored.
+/// A pendulum just after one of its controller's cycles. Only those before a fall are stored.
 struct PoleFrame {
     std::size_t series = 0;
     std::int64_t atNs = 0;
@@ -203,6 +203,8 @@ struct Start {
     RunPlan plan;
     RunTicket ticket{};
     std::optional<Pairing> pairing{};
+    /// A static program that is launched, without root, in place of the setting "launch".
+    std::string executable{};
 };
 /// Attaches to a detached run, while it runs or after it has ended.
 struct Attach {

@@ -1,4 +1,5 @@
 // The JSON form of the requests that the desktop sends.
+#include "agent/common/util/base64.h"
 #include "agent/common/util/text.h"
 #include "agent/common/wire/tuning_json.h"
 #include "agent/common/wire/wire.h"
@@ -127,6 +128,9 @@ Json toJson(const Start& start) {
                  {"detached", ticket.detached},
                  {"folder", ticket.folder},
                  {"given_an_end", ticket.givenAnEnd}};
+    if (!start.executable.empty()) {
+        json["executable"] = base64Of(start.executable);
+    }
     if (const auto& pairing = start.pairing) {
         json["pairing"] = {{"is_peer", pairing->isPeer},
                            {"token", pairing->token},
@@ -147,7 +151,8 @@ Start startFrom(const Json& json) {
              deadline.count() > 0 ? std::optional(deadline) : std::nullopt, detached,
              text("folder"), json.value("given_an_end", false)},
             json.contains("pairing") ? std::optional(pairingFrom(json.at("pairing")))
-                                     : std::nullopt};
+                                     : std::nullopt,
+            bytesOfBase64(json.value("executable", ""))};
 }
 
 std::string encodeRequest(const Request& request) {

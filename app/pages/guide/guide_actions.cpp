@@ -59,13 +59,8 @@ GuideActions::GuideActions(TargetList& targets, OnFailure failed)
                      [this](const QString& folder) { adopt({.folder = folder.toStdString()}); });
     });
     connect(report, &QPushButton::clicked, this, [this] {
-        auto* dialog =
-            new QFileDialog(this, "Save the report", "tuning-report.pdf", "Reports (*.pdf *.html)");
-        dialog->setAttribute(Qt::WA_DeleteOnClose);
-        dialog->setAcceptMode(QFileDialog::AcceptSave);
-        dialog->setDefaultSuffix("pdf");
-        connect(dialog, &QFileDialog::fileSelected, this, &GuideActions::saveReport);
-        dialog->open();
+        askWhereToSave(this, "Save the report", "tuning-report.pdf", "Reports (*.pdf *.html)",
+                       [this](const QString& file) { saveReport(file); });
     });
 }
 

@@ -1,15 +1,16 @@
-// The Learn page: the lessons with their progress, a trainer's folder, and the worksheet.
+// The Learn page: the lessons with their progress, and the files that trainers and learners
+// exchange.
 #pragma once
 
 #include "app/widgets/banner.h"
 #include "core/learn/tutor.h"
 #include "core/session/target_list.h"
 
-class QFileDialog;
 class QStackedWidget;
 
 namespace latlab::app {
 
+class ClassView;
 class LessonView;
 
 class LearnPage : public QFrame {
@@ -24,22 +25,29 @@ private:
     QWidget* buildList();
     QLayout* buildHead();
     QWidget* makeTile(std::size_t position);
-    QFileDialog* openDialog(const QString& title, const QString& filter);
+    QLayout* buildTrainerRow();
+    void onClick(QPushButton* button, const std::string& help, const std::function<void()>& action);
     void showList();
     void fillList();
-    void chooseFolder();
-    void chooseWorksheet();
-    void saveWorksheet(const QString& path);
+    void saveResults();
+    /// Asks where to save it. `html` gets a function that takes the document.
+    void exportWorksheet(const QString& name,
+                         const std::function<void(std::function<void(std::string)>)>& html);
+    void saySaved(const QString& name);
 
     Tutor m_tutor;
     bool m_asked = false; ///< The lessons are loaded when the page is first shown.
     QStackedWidget* m_content;
     LessonView* m_lesson;
+    ClassView* m_class;
     QGridLayout* m_grid = makeLayout<QGridLayout>(nullptr, 0, 8);
     QVBoxLayout* m_problems = makeLayout<QVBoxLayout>(nullptr, 0, 4);
-    QLabel* m_summary = named(makeParagraph({}, "muted"), "courseSummary");
-    QPushButton* m_worksheet = makeButton("Export worksheet…", "worksheet");
-    QPushButton* m_reset = makeButton("Reset progress…", "resetProgress");
+    QLabel* m_heading = makeElided("courseHeading");
+    QLabel* m_summary = makeElided("courseSummary", "muted");
+    QPushButton* m_close = makeButton("Close the course", "closeCourse", "link");
+    QPushButton* m_results = makeButton("Save my results…", "saveResults");
+    QPushButton* m_worksheet = makeButton("My worksheet…", "worksheet");
+    QPushButton* m_reset = makeButton("Reset…", "resetProgress");
     QPushButton* m_forget = makeButton("Unload", "unloadLessons", "link");
     QPushButton* m_reload = makeButton("Reload", "reloadLessons", "link");
     Banner* m_failure = new Banner("learnFailure");

@@ -1,6 +1,7 @@
 #include "app/pages/learn/lesson_view.h"
 
 #include "app/pages/learn/card_button.h"
+#include "app/pages/learn/program_view.h"
 #include "app/pages/learn/result_view.h"
 #include "app/pages/learn/step_panel.h"
 
@@ -9,13 +10,15 @@
 
 namespace latlab::app {
 
-LessonView::LessonView(Tutor& tutor, TargetList& targets, std::function<void()> leave)
+LessonView::LessonView(Tutor& tutor, TargetList& targets, DatabaseThread& database,
+                       std::function<void()> leave)
     : m_tutor(tutor), m_targets(targets), m_leave(std::move(leave)),
       m_panel(
           new StepPanel({[this](std::size_t choice) { m_tutor.answer(m_lesson, m_step, choice); },
                          [this](const Attempt& attempt) { carryOut(attempt); },
-                         [this] { m_tutor.runner()->stop(); }, [this] { usePracticeBoard(); }})),
-      m_result(new ResultView) {
+                         [this] { m_tutor.runner()->stop(); }, [this] { usePracticeBoard(); },
+                         [this] { m_result->showTab(ResultView::Tab::Solution); }})),
+      m_result(new ResultView(database)) {
     m_panel->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     m_result->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     auto* halves = makeRow(nullptr, 0, 8, {{m_panel, 2}, {m_result, 3}});
@@ -24,11 +27,18 @@ LessonView::LessonView(Tutor& tutor, TargetList& targets, std::function<void()> 
     connect(&tutor, &Tutor::changed, this, &LessonView::refresh);
     connect(&targets, &TargetList::changed, this, &LessonView::refresh);
     connect(&targets, &TargetList::busyChanged, this, &LessonView::refresh);
-    connect(&tutor, &Tutor::busyChanged, this, [this] {
-        if (const StepRunner* runner = m_tutor.runner(); runner->record()) {
-            m_runs[{runner->lessonId(), runner->step().id}] = runner->views();
-        }
-    });
+    connect(&tutor, &Tutor::busyChanged, this, &LessonView::takeEnd);
+}
+
+void LessonView::takeEnd() {
+    const StepRunner* runner = m_tutor.runner();
+    if (runner->record()) {
+        m_runs[{runner->lessonId(), runner->step().id}] = runner->views();
+    }
+    if (runner->hasEnded() && runner == ownRunner() &&
+        runner->step().kind == LessonStep::Kind::Exercise) {
+        m_result->program().showDiagnostics(runner->diagnostics());
+    }
 }
 
 QLayout* LessonView::buildHead() {
@@ -78,17 +88,15 @@ void LessonView::open(std::size_t position) {
 
 void LessonView::goTo(std::size_t step) {
     m_step = step;
-    std::size_t pictured = step; // a step without a picture shows the previous picture
-    while (pictured > 0 && m_lesson.steps[pictured].picture.empty()) {
-        --pictured;
-    }
-    m_result->showPicture(m_lesson.steps[pictured].picture);
-    m_result->setVisible(!m_lesson.steps[pictured].picture.empty() ||
-                         !m_lesson.steps[step].runs.empty());
+    m_result->showStep(m_lesson, step, *m_targets.current());
     StepRecord record = m_tutor.record(m_lesson, step);
+    if (m_lesson.steps[step].kind == LessonStep::Kind::Experiment &&
+        (!record.runs.empty() || ownRunner() != nullptr)) {
+        m_result->showTab(ResultView::Tab::Result);
+    }
     // Show the choices of the latest attempt, whatever its outcome.
     if (const StepRunner* runner = ownRunner(); runner != nullptr && runner->step().predicts()) {
-        const auto& [prediction, chosen, durationFactor] = runner->attempt();
+        const auto& [prediction, chosen, durationFactor, program] = runner->attempt();
         record.choice = prediction ? runner->step().choices.at(*prediction) : "";
         record.chosen = chosen;
     }
@@ -117,10 +125,25 @@ bool LessonView::hasNextLesson() const {
 }
 
 void LessonView::carryOut(const Attempt& attempt) {
+    if (m_lesson.steps[m_step].kind != LessonStep::Kind::Exercise) {
+        return begin(attempt);
+    }
+    m_result->showTab(ResultView::Tab::Program);
+    m_result->program().fetch([this, step = m_step](const std::string& program) {
+        if (step == m_step) {
+            begin({.program = program});
+        }
+    });
+}
+
+void LessonView::begin(const Attempt& attempt) {
     try {
         m_tutor.carryOut(m_lesson, m_step, m_targets.current(), attempt);
         connect(m_tutor.runner(), &StepRunner::runBegan, this, [this](RunController* controller) {
             m_result->follow(*controller, *m_tutor.runner());
+            if (ownRunner() != nullptr && ownRunner()->views().empty()) {
+                m_result->showTab(ResultView::Tab::Result);
+            }
         });
     } catch (const Failure& failure) {
         m_panel->showFailure(failure);

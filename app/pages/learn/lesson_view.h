@@ -13,7 +13,8 @@ class StepPanel;
 class LessonView : public QWidget {
 public:
     /// `leave` goes back to the list of lessons.
-    LessonView(Tutor& tutor, TargetList& targets, std::function<void()> leave);
+    LessonView(Tutor& tutor, TargetList& targets, DatabaseThread& database,
+               std::function<void()> leave);
 
     /// Opens a lesson at the step that is being measured, or else at the first unfinished step.
     void open(std::size_t position);
@@ -29,6 +30,8 @@ private:
     [[nodiscard]] bool hasNextLesson() const;
     void usePracticeBoard();
     void carryOut(const Attempt& attempt);
+    void begin(const Attempt& attempt);
+    void takeEnd();
     [[nodiscard]] const StepRunner* ownRunner() const;
     void refresh();
     void refreshSteps();

@@ -3,6 +3,7 @@
 #include "agent/common/catalog/catalog.h"
 #include "app/forms/parameter_form.h"
 #include "app/pages/learn/card_button.h"
+#include "app/pages/learn/markdown_view.h"
 #include "app/widgets/parts.h"
 #include "core/analysis/statistics.h"
 #include "core/learn/judging.h"
@@ -22,8 +23,7 @@ StepPanel::StepPanel(Actions actions) : m_actions(std::move(actions)), m_scroll(
     makeColumn(this, 14, 8, {{m_scroll, 1}, m_failure, m_foot});
     connect(m_go, &QPushButton::clicked, this, &StepPanel::press);
     connect(m_practice, &QPushButton::clicked, this, m_actions.usePracticeBoard);
-    connect(m_length, &QComboBox::activated, this,
-            [this] { m_status->setText(planText(m_target)); });
+    connect(m_length, &QComboBox::activated, this, [this] { m_status->setText(planText()); });
     connect(&m_choices, &QButtonGroup::idClicked, this, [this](int choice) {
         m_failure->hide();
         m_actions.answer(static_cast<std::size_t>(choice));
@@ -72,6 +72,20 @@ void StepPanel::addSettings(const LessonRun& run, const StepRecord& record) {
     addItems(m_column, {makeLabel(qs(run.name), "section"), m_form});
 }
 
+/// The solution is offered inside the hint, once the program has been run.
+void StepPanel::addHelp() {
+    m_solution = makeButton("Show a solution", "showSolution", "link");
+    connect(m_solution, &QPushButton::clicked, this, m_actions.showSolution);
+    auto* hint = named(new QWidget, "hint");
+    makeColumn(hint, 0, 4,
+               {new MarkdownView(m_step.exercise.hint, 1.05), {m_solution, 0, Qt::AlignLeft}});
+    QPushButton* fold = makeFold("Hint", "showHint", hint);
+    addItems(m_column, {{fold, 0, Qt::AlignLeft}, hint});
+    connect(fold, &QPushButton::toggled, hint, [this, hint] {
+        QTimer::singleShot(50, hint, [this, hint] { m_scroll->ensureWidgetVisible(hint, 0, 0); });
+    });
+}
+
 void StepPanel::addFinding() {
     m_finding = new QFrame;
     m_verdict = named(makeParagraph({}), "lessonVerdict");
@@ -115,9 +129,9 @@ void StepPanel::showStep(const LessonStep& step, const StepRecord& record) {
     QLabel* title = named(makeHeading(qs(step.title), 1.45), "stepTitle");
     title->setWordWrap(true);
     m_column->addWidget(title);
-    QLabel* text = makeParagraph(qs(step.text));
-    text->setFont(scaledFont(font(), step.kind == LessonStep::Kind::Reading ? 1.3 : 1.15));
-    m_column->addWidget(text);
+    m_column->addWidget(
+        named(new MarkdownView(step.text, step.kind == LessonStep::Kind::Reading ? 1.25 : 1.1),
+              "stepText"));
     if (!step.choices.empty()) {
         addChoices(record);
     }
@@ -127,28 +141,33 @@ void StepPanel::showStep(const LessonStep& step, const StepRecord& record) {
         }
     }
     addFinding();
+    m_solution = nullptr;
+    if (step.kind == LessonStep::Kind::Exercise) {
+        addHelp();
+    }
     m_column->addStretch(1);
     m_scroll->verticalScrollBar()->setValue(0);
     m_foot->setVisible(!step.runs.empty() || !step.checks.empty());
 }
 
-QString StepPanel::planText(const Target& target) const {
-    const std::string name = target.isLocal() ? "this computer" : target.name;
+QString StepPanel::planText() const {
+    const std::string name = m_target.isLocal() ? "this computer" : m_target.name;
     if (m_step.runs.empty()) {
         return qs("Reads " + name + ", and changes nothing.");
     }
-    double seconds = 0;
-    std::size_t onBoards = 0;
-    for (const LessonRun& run : m_step.runs) {
-        seconds += static_cast<double>(parseLength(run.settings.at("duration")).count()) / 1e9 *
-                   durationFactor();
-        onBoards += run.board ? 1 : 0;
+    if (m_step.kind == LessonStep::Kind::Exercise) {
+        return qs("Compiles this program, and runs it without root on " +
+                  (m_boardInstead ? "a practice board with two CPUs" : name) + '.');
     }
+    const double seconds =
+        static_cast<double>(m_step.measuringTime().count()) / 1e9 * durationFactor();
+    const auto onBoards = std::ranges::count_if(
+        m_step.runs, [&](const LessonRun& run) { return run.board || m_boardInstead; });
     const bool counted =
-        knownPracticeAt(target.address).value_or(PracticeSpec{.counted = false}).counted;
+        knownPracticeAt(m_target.address).value_or(PracticeSpec{.counted = false}).counted;
     return qs("Measures for " + fixedText(std::ceil(seconds), 0) + " s on " +
-              (onBoards > 0 ? (onBoards < m_step.runs.size() ? name + " and " : "") +
-                                  "practice boards. With booting, allow a few minutes."
+              (onBoards > 0 ? (onBoards < std::ssize(m_step.runs) ? name + " and " : "") +
+                                  "a practice board that the step boots. Allow a minute or more."
                : counted ? name + ", by an emulated clock, so it can take many times as long."
                          : name + '.'));
 }
@@ -170,24 +189,33 @@ void StepPanel::showState(const StepRecord& record, const StepRunner* runner,
         m_failure->showFailure(runner->failure());
     }
     m_target = connection.target();
-    const bool refused = !running && whyLocked.isEmpty() && lacksRights(m_step, connection.facts());
+    m_boardInstead = m_step.boardInPlaceOf(m_target, connection.facts());
+    const bool isExercise = m_step.kind == LessonStep::Kind::Exercise;
+    const bool refused = !running && whyLocked.isEmpty() && !m_boardInstead &&
+                         lacksRights(m_step, connection.facts());
     const Preparation progress = running ? runner->progress() : Preparation();
-    m_status->setText(running   ? qs(progress.text)
-                      : refused ? "This step needs a real-time priority, which this target does "
-                                  "not give you. A practice board is an emulated one on which you "
-                                  "are root. The first use downloads its kernel."
-                      : whyLocked.isEmpty() ? planText(m_target)
-                                            : whyLocked);
+    m_status->setText(
+        running   ? qs(progress.text)
+        : refused ? QString("This step needs %1, which this target does not give you. A practice "
+                            "board is an emulated one on which you "
+                            "are root. The first use downloads its kernel.")
+                        .arg(isExercise ? "root and the kernel's tracing" : "a real-time priority")
+        : whyLocked.isEmpty() ? planText()
+                              : whyLocked);
     m_progress->setVisible(running);
     m_progress->setValue(static_cast<int>(progress.fraction * 1000));
     const bool again = !record.at.empty();
     m_go->setText(running               ? "Stop"
                   : m_step.runs.empty() ? (again ? "Check again" : "Check")
+                  : isExercise          ? "Compile and run"
                   : again               ? "Run it again"
                                         : "Run the experiment");
     m_practice->setVisible(refused);
     m_go->setVisible(!refused);
-    m_length->setVisible(!refused && !m_step.runs.empty());
+    m_length->setVisible(!refused && m_step.kind == LessonStep::Kind::Experiment);
+    if (m_solution != nullptr) {
+        m_solution->setVisible(again || runner != nullptr);
+    }
     m_go->setEnabled(running || whyLocked.isEmpty());
     setRole(m_go, running ? "stop" : "primary");
     m_length->setEnabled(!running);

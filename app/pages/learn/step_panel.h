@@ -19,6 +19,7 @@ public:
         std::function<void(const Attempt&)> carryOut;
         std::function<void()> stop;
         std::function<void()> usePracticeBoard;
+        std::function<void()> showSolution;
     };
 
     explicit StepPanel(Actions actions);
@@ -34,16 +35,18 @@ private:
     QLayout* buildFoot();
     void addChoices(const StepRecord& record);
     void addSettings(const LessonRun& run, const StepRecord& record);
+    void addHelp();
     void addFinding();
     void showFinding(const StepRecord& record);
     void press();
-    [[nodiscard]] QString planText(const Target& target) const;
+    [[nodiscard]] QString planText() const;
     [[nodiscard]] double durationFactor() const { return m_length->currentData().toDouble(); }
 
     Actions m_actions;
     LessonStep m_step;
     Description m_choosable; ///< The parameters that the form edits. It refers to this.
     Target m_target;
+    std::optional<PracticeSpec> m_boardInstead;
     bool m_running = false;
     QScrollArea* m_scroll;
     QVBoxLayout* m_column = nullptr;
@@ -55,7 +58,8 @@ private:
     QComboBox* m_length = named(makeComboBox(), "lessonLength", "Length of the runs");
     QProgressBar* m_progress = makeProgressBar(1000);
     QLabel* m_status = named(makeParagraph({}, "muted"), "stepStatus");
-    QFrame* m_finding = nullptr; ///< This and the two labels are rebuilt for each step.
+    QPushButton* m_solution = nullptr; ///< This and the next three are rebuilt for each step.
+    QFrame* m_finding = nullptr;
     QLabel* m_verdict = nullptr;
     QLabel* m_explanation = nullptr;
     Banner* m_failure = new Banner("stepFailure");

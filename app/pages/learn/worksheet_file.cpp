@@ -29,17 +29,17 @@ std::string plotPicture(std::span<const Run> views) {
 
 } // namespace
 
-std::string worksheetFile(const Tutor& tutor, const LessonRuns& runs, bool asPdf) {
+std::string filledWorksheet(const Tutor& tutor, const LessonRuns& runs) {
     WorksheetPlots plots;
     for (const auto& [key, views] : runs) {
         if (!views.empty()) {
             plots[key] = plotPicture(views);
         }
     }
-    std::string html = worksheetHtml(tutor.course(), tutor.progress(), plots);
-    if (!asPdf) {
-        return html;
-    }
+    return worksheetHtml(tutor.course(), tutor.progress(), plots);
+}
+
+std::string pdfOfWorksheet(const std::string& html) {
     QBuffer buffer;
     buffer.open(QIODevice::WriteOnly);
     {

@@ -5,6 +5,7 @@
 
 namespace latlab::app {
 
-std::string worksheetFile(const Tutor& tutor, const LessonRuns& runs, bool asPdf);
+std::string filledWorksheet(const Tutor& tutor, const LessonRuns& runs);
+std::string pdfOfWorksheet(const std::string& html);
 
 } // namespace latlab::app

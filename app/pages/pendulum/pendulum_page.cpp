@@ -1,46 +1,45 @@
 #include "app/pages/pendulum/pendulum_page.h"
 
-#include "agent/common/catalog/catalog.h"
+#include "app/figures/fall_export.h"
 #include "app/forms/parameter_form.h"
-#include "core/analysis/statistics.h"
-#include "core/analysis/test_summary.h"
-#include "core/pendulum/demonstration.h"
-
+#include "app/widgets/questions.h"
+#include "core/pendulum/commentary.h"
+#include "core/text/run_text.h"
+#include "core/util/background.h"
+#include "core/util/save_file.h"
+#include "core/util/wording.h"
 #include <QCheckBox>
+#include <QFileInfo>
 #include <QHideEvent>
 #include <QShortcut>
 
 namespace latlab::app {
 namespace {
 
-struct SwitchKind {
-    const char* setting;
-    const char* text;
-    const char* help;
-};
-
-constexpr std::array<SwitchKind, 3> switchKinds{{
-    {"policy", "Priority", "Runs the controller under SCHED_FIFO, ahead of every normal thread."},
-    {"mlockall", "mlockall",
-     "Keeps the controller's memory in RAM. It matters only once memory runs short."},
-    {"pinned", "Affinity",
-     "Keeps the controller on one CPU. Alone, that does not keep the load off it."},
-}};
-
 /// The warnings that affect what the audience sees. The others are only stored with the run.
 std::vector<Warning> warningsOnStage(const Run& run) {
     std::vector<Warning> warnings;
-    for (const Warning& warning : run.warnings) {
-        if (warning.id == "not-realtime") {
-            warnings.push_back(
-                {warning.id, "Pendulum A could not be tuned, so both will fall under load. A "
-                             "practice board needs no privileges on this computer. " +
-                                 warning.message});
-        } else if (warning.id == "memory-not-locked" || warning.id == "load-died") {
-            warnings.push_back(warning);
-        }
-    }
+    std::ranges::copy_if(run.warnings, std::back_inserter(warnings), [](const Warning& warning) {
+        return warning.id == "not-realtime" || warning.id == "memory-not-locked" ||
+               warning.id == "load-died";
+    });
     return warnings;
+}
+
+std::string summaryOf(const PendulumPlayer& player) {
+    const PendulumPlayback& first = *player.playback();
+    const PendulumPlayback* second = player.playback(1);
+    const auto falls = [](const PendulumPlayback& playback, std::size_t series) {
+        return counted(playback.fallsBy(series, INT64_MAX), "fall");
+    };
+    const std::string cure = cureSentence(first);
+    return (cure.empty() ? "A had " + falls(first, 0) + ", and B had " +
+                               (second != nullptr ? falls(*second, 0) : falls(first, 1)) + '.'
+                         : cure) +
+           (second != nullptr ? " Kept as runs " + std::to_string(first.run().id) + " and " +
+                                    std::to_string(second->run().id)
+                              : " Kept as run " + std::to_string(first.run().id)) +
+           '.';
 }
 
 } // namespace
@@ -49,26 +48,33 @@ PendulumPage::PendulumPage(TargetList& targets, DatabaseThread& database)
     : m_targets(targets), m_database(database) {
     setObjectName("page");
     setFocusProxy(m_start);
-    makeColumn(this, {10, 6, 10, 6}, 6, {buildHead(), m_failure, m_warnings, {m_player, 1}});
-    buildSwitches(0);
-    buildSwitches(1);
+    m_caption->setFont(boldFont(scaledFont(font(), 1.25)));
+    makeColumn(this, {10, 6, 10, 6}, 4,
+               {buildHead(),
+                m_caption,
+                m_hint,
+                makeRow(nullptr, 0, 8, {{m_failure, 1}, m_practice}),
+                m_warnings,
+                {m_player, 1}});
+    buildSwitch(0);
+    buildSwitch(1);
     m_player->addBetween(buildActions());
-
-    connect(m_start, &QPushButton::clicked, this, [this] { isMeasuring() ? stop() : start(); });
-    m_space = new QShortcut(Qt::Key_Space, this, [this] { m_start->click(); });
-    m_space->setEnabled(false); // outside a presentation, Space goes to the focused widget
-    bindKey(m_start, Qt::Key_F5);
-    new QShortcut(Qt::Key_Escape, this, [this] {
-        m_player->replayCaption().isEmpty() ? present(false) : m_player->endReplay();
-    });
+    bindClicker();
+    connect(m_start, &QPushButton::clicked, this,
+            [this] { isMeasuring() ? m_demonstration->stop() : start(); });
+    connect(m_practice, &QPushButton::clicked, this, &PendulumPage::usePracticeBoards);
     connect(m_player, &PendulumPlayer::changed, this, &PendulumPage::refresh);
     connect(&targets, &TargetList::busyChanged, this, &PendulumPage::refresh);
     connect(&targets, &TargetList::changed, this, [this] {
-        if (!isMeasuring() && m_connection && m_connection != m_targets.current()) {
-            clear(m_controller->request().deadline);
+        if (!isMeasuring() && !m_showsStored) {
+            listTargets();
+            if (!m_demonstration || m_demonstration->targets() != chosenTargets()) {
+                preview();
+            }
         }
         refresh();
     });
+    listTargets();
     preview();
 }
 
@@ -91,116 +97,183 @@ QLayout* PendulumPage::buildHead() {
     auto* settings = makeLayout<QHBoxLayout>(m_settings, 0, 6);
     addSetting(settings, "interval", "Period");
     addSetting(settings, "pole", "Pole, mm");
-    m_start->setToolTip(
-        tip("Starts or stops both controllers on the target (F5). The run is kept."));
+    m_start->setToolTip(tip("Starts or stops the scene on the target (F5). The run is kept."));
     m_start->setMinimumWidth(fontMetrics().horizontalAdvance("Start") * 3);
-    m_caption->setMinimumHeight(fontMetrics().lineSpacing() * 2 + 4);
-    m_caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    auto* row = makeRow(nullptr, 0, 12, {m_start, {m_caption, 1}, m_settings});
-    addControl(row, m_present, "F", "Full screen, with large type and a key for everything",
+    bindKey(m_start, Qt::Key_F5);
+    auto* row = makeRow(nullptr, 0, 6, {m_start, Gap{8}});
+    for (const SceneText& text : presentedScenes()) {
+        QPushButton* button = m_sceneButtons[text.scene] = makeButton(
+            text.title, (std::string("scene.") + nameIn(sceneNames, text.scene)).c_str(), "toggle");
+        button->setCheckable(true);
+        addControl(row, button, QString::number(m_sceneButtons.size()), text.caption,
+                   [this, &text] { chooseScene(text.scene, false); });
+    }
+    row->addStretch();
+    addControl(row, m_present, "F",
+               "Full screen, with large type. A clicker steps through the scenes",
                [this] { present(!m_presenting); });
     return row;
 }
 
 void PendulumPage::addControl(QBoxLayout* row, QAbstractButton* button, const QString& key,
                               const std::string& help, const std::function<void()>& action) {
-    m_controls.push_back({button, button->text(), key});
     button->setToolTip(tip(help + " (key " + key.toStdString() + ")"));
     row->addWidget(button);
     bindKey(button, key);
     connect(button, &QAbstractButton::clicked, this, [this, action] {
-        m_failure->hide();
+        m_saved->clear();
         action();
     });
 }
 
-void PendulumPage::buildSwitches(std::size_t series) {
-    auto* row = makeLayout<QHBoxLayout>(nullptr, 0, 24);
+void PendulumPage::buildSwitch(std::size_t position) {
+    const QString letter = position == 0 ? "a" : "b";
+    QCheckBox* box = m_switches.at(position) = named(new QCheckBox, letter + ".switch");
+    QComboBox* target = m_targetBoxes.at(position) =
+        named(makeComboBox(), letter + ".target", "Target " + letter.toUpper());
+    auto* row = makeRow(nullptr, 0, 0, {Stretch{}, target});
+    addControl(row, box, position == 0 ? "Shift+T" : "T",
+               "The one setting in which the two pendulums differ. It changes while they run",
+               [this, box, position] { m_demonstration->setSwitch(position, box->isChecked()); });
     row->addStretch();
-    for (std::size_t i = 0; i < switchKinds.size(); ++i) {
-        const SwitchKind& kind = switchKinds.at(i);
-        auto* box = m_switches.at(series).at(i) = new QCheckBox(kind.text);
-        box->setObjectName(QString(series == 0 ? "a." : "b.") + kind.setting);
-        addControl(row, box, QString::number(series * 3 + i + 1), kind.help, [=, this] {
-            const Value value =
-                i == 0 ? Value(box->isChecked() ? "fifo" : "other") : Value(box->isChecked());
-            m_controller->steer(Adjust{series, {{{switchKinds.at(i).setting, value}}}});
-        });
-    }
-    row->addStretch();
-    m_player->underStage(series)->addLayout(row);
+    m_player->underStage(position)->addLayout(row);
+    connect(target, &QComboBox::activated, this, &PendulumPage::preview);
 }
 
 QWidget* PendulumPage::buildActions() {
     auto* bar = new QWidget;
-    auto* row = makeRow(bar, 0, 6, {makeLabel("Loads", "muted")});
-    for (const auto& [name, key] :
-         {std::pair("scheduler", "L"), {"cpu", "C"}, {"memory", "M"}, {"disk", "D"}}) {
-        const LoadDescription& load = findLoad(name);
-        QPushButton* button = m_loads[name] =
-            makeButton(qs(load.label), ("stageLoad." + load.name).c_str(), "toggle");
-        button->setCheckable(true);
-        addControl(row, button, key, load.help, [this, button, &load] {
-            if (isMeasuring()) {
-                m_controller->switchLoad(demonstrationLoad(m_controller->request().plan, load.name),
-                                         button->isChecked());
-            }
-        });
-    }
-    row->addStretch();
-    addControl(row, m_nudge, "N", "Gives both poles the same push.", [this] {
-        m_nudgedRight = !m_nudgedRight;
-        m_controller->steer(Nudge{0, m_nudgedRight});
-        m_controller->steer(Nudge{1, m_nudgedRight});
-    });
-    addControl(
-        row, m_stall, "S",
-        "Blocks the CPUs at priority 99 for three times the limit, up to 100 ms. No tuning helps "
-        "against that.",
-        [this] { m_controller->switchLoad(topplingStall(m_player->current()->limitNs()), true); });
+    auto* row = makeRow(bar, 0, 6, {m_settings, m_keys, m_saved, Stretch{}});
+    m_saved->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    row->setStretchFactor(m_saved, 1);
+    addControl(row, m_nudge, "N", "Gives both poles the same push",
+               [this] { m_demonstration->nudge(); });
+    addControl(row, m_stall, "S",
+               "Blocks the CPUs at priority 99 for three times the limit, up to 100 ms. No tuning "
+               "helps against that",
+               [this] { m_demonstration->stallOnce(); });
+    addControl(row, m_earlier, ",", "The previous fall", [this] { m_player->replay(-1); });
     addControl(row, m_replay, "R",
-               "The latest fall in slow motion, beside the stall that caused it. Press again for "
-               "the previous fall, or Esc to end the replay.",
-               [this] { m_player->replay(); });
+               "A fall in slow motion, beside the stall that caused it. Esc ends it",
+               [this] { m_player->replay(0); });
+    addControl(row, m_later, "Shift+R", "The next fall", [this] { m_player->replay(1); });
+    addControl(row, m_export, "E",
+               "The replayed or the latest fall, as an animation or as a strip of frames",
+               [this] { exportFall(); });
+    m_earlier->setAccessibleName("Previous fall");
+    m_later->setAccessibleName("Next fall");
     return bar;
 }
 
-RunRequest PendulumPage::request() const {
+/// Clickers send the page keys or the arrows. Outside a presentation, the arrows and Space go to
+/// the focused widget.
+void PendulumPage::bindClicker() {
+    new QShortcut(Qt::Key_PageDown, this, [this] { advance(1); });
+    new QShortcut(Qt::Key_PageUp, this, [this] { advance(-1); });
+    new QShortcut(Qt::Key_Escape, this, [this] {
+        m_player->isReplaying() && !m_showsStored ? m_player->endReplay() : present(false);
+    });
+    m_presenterKeys.push_back(new QShortcut(Qt::Key_Space, this, [this] { m_start->click(); }));
+    for (const auto& [key, direction] :
+         {std::pair(Qt::Key_Right, 1), {Qt::Key_Down, 1}, {Qt::Key_Left, -1}, {Qt::Key_Up, -1}}) {
+        m_presenterKeys.push_back(
+            new QShortcut(key, this, [this, direction = direction] { advance(direction); }));
+    }
+}
+
+TypedSettings PendulumPage::typed() const {
     TypedSettings typed;
     for (const auto& [name, line] : m_fields) {
         typed[name] = line->text().toStdString();
     }
-    std::vector<std::string> loads;
-    for (const auto& [name, button] : m_loads) {
-        loads.insert(loads.end(), button->isChecked() ? 1 : 0, name);
-    }
-    return demonstrationRequest(*m_targets.current(), typed, loads);
+    return typed;
 }
 
-void PendulumPage::clear(const std::optional<Nanoseconds>& limit) {
-    m_controller.reset();
-    m_connection.reset();
-    m_failure->hide();
-    m_player->rest(limit.value_or(Nanoseconds()).count());
+Connections PendulumPage::chosenTargets() const {
+    if (m_scene != Scene::Kernels) {
+        return {m_targets.current()};
+    }
+    Connections chosen;
+    for (const QComboBox* box : m_targetBoxes) {
+        chosen.push_back(m_targets.all().at(
+            m_targets.indexOf(box->currentData().toString().toStdString()).value_or(0)));
+    }
+    return chosen;
+}
+
+/// Until the user chooses, the two boxes have the last two targets.
+void PendulumPage::listTargets() {
+    const auto& all = m_targets.all();
+    QStringList names;
+    for (const auto& connection : all) {
+        names << qs(connection->target().name);
+    }
+    if (std::exchange(m_listedTargets, names) == names) {
+        return;
+    }
+    for (std::size_t i = 0; i < m_targetBoxes.size(); ++i) {
+        QComboBox* box = m_targetBoxes.at(i);
+        box->clear();
+        for (const QString& name : names) {
+            box->addItem(qs(displayName(name.toStdString())), name);
+        }
+        box->setCurrentIndex(std::max(box->count() - 2 + static_cast<int>(i), 0));
+    }
+}
+
+void PendulumPage::chooseScene(Scene scene, bool starts) {
+    const bool isSame = std::exchange(m_scene, scene) == scene;
+    if (!isMeasuring()) {
+        starts ? start() : preview();
+    } else if (!isSame && !std::exchange(m_changesScene, true)) {
+        m_demonstration->stop();
+    }
     refresh();
 }
 
-void PendulumPage::preview() {
-    try {
-        clear(request().deadline);
-    } catch (const Failure&) { // Start will report what is wrong
+void PendulumPage::advance(int direction) {
+    if (m_showsStored) {
+        return m_player->replay(direction);
+    }
+    if (isLocked()) {
         return;
+    }
+    m_player->endReplay();
+    const auto scenes = presentedScenes();
+    const std::ptrdiff_t next = &textOfScene(m_scene) - scenes.data() + direction;
+    QCheckBox* twinSwitch = m_switches[1];
+    if (direction > 0 && !m_demonstration && !m_failure->isVisible()) {
+        start();
+    } else if (twinSwitch->isEnabled() && twinSwitch->isChecked() == (direction < 0)) {
+        twinSwitch->click();
+    } else if (next >= 0 && next < std::ssize(scenes)) {
+        chooseScene(scenes[static_cast<std::size_t>(next)].scene, true);
     }
 }
 
-void PendulumPage::start() {
+void PendulumPage::preview() {
+    m_demonstration.reset();
+    m_showsStored = false;
+    const Connections targets = chosenTargets();
+    std::vector<PendulumLabel> labels;
+    labels.reserve(2);
+    for (std::size_t i = 0; i < 2; ++i) {
+        labels.push_back(labelOfPendulum(m_scene, sceneSwitch(m_scene, i == 0),
+                                         targets[i % targets.size()]->facts()));
+    }
     try {
-        const RunRequest planned = request();
-        m_claim = m_targets.access().claim({m_targets.current()->target().name},
-                                           TargetAccess::Use::Foreground, [this] { stop(); });
-        clear(planned.deadline);
-        m_connection = m_targets.current();
-        m_controller = std::make_unique<RunController>(*m_connection, m_database, planned);
+        m_limitNs = sceneRequest(m_scene, typed()).deadline->count();
+    } catch (const Failure&) { // Start will report what is wrong
+    }
+    m_player->rest(labels, m_limitNs);
+    showFailure(whyNoDemonstration(m_scene, targets));
+    refresh();
+}
+
+void PendulumPage::start() {
+    preview();
+    try {
+        m_demonstration = std::make_unique<Demonstration>(m_targets.access(), m_database, m_scene,
+                                                          chosenTargets(), typed());
     } catch (Failure& failure) {
         for (std::string* text : {&failure.message, &failure.fix}) { // this page says "period"
             *text = qs(*text)
@@ -208,59 +281,99 @@ void PendulumPage::start() {
                         .replace("interval", "period")
                         .toStdString();
         }
-        return m_failure->showFailure(failure);
+        return showFailure(failure);
     }
-    m_player->follow(*m_controller);
-    connect(m_controller.get(), &RunController::updated, this, &PendulumPage::followLoads);
-    connect(m_controller.get(), &RunController::changed, this, &PendulumPage::refresh);
-    connect(m_controller.get(), &RunController::loadRefused, this, &PendulumPage::refuse);
-    connect(m_controller.get(), &RunController::ended, this, [this] {
-        m_claim.reset();
-        refresh();
-        m_failure->showFailure(m_controller->failure());
+    for (const auto& controller : m_demonstration->controllers()) {
+        m_player->follow(*controller);
+    }
+    connect(m_demonstration.get(), &Demonstration::changed, this, &PendulumPage::refresh);
+    connect(m_demonstration.get(), &Demonstration::ended, this, &PendulumPage::finish,
+            Qt::QueuedConnection);
+    connect(m_demonstration.get(), &Demonstration::refused, this, [this](const Failure& failure) {
+        showFailure(failure);
+        m_switchesShown = {};
+        refreshSwitches();
     });
     refresh();
 }
 
-bool PendulumPage::isMeasuring() const {
-    return m_controller && m_controller->phase() != RunController::Phase::Ended;
-}
-
-void PendulumPage::stop() {
-    m_controller->stop();
-}
-
-void PendulumPage::refuse(const std::string& load, const Failure& failure) {
-    if (m_loads.contains(load)) {
-        m_loads.at(load)->setChecked(false);
+void PendulumPage::finish() {
+    if (isMeasuring()) {
+        return;
     }
+    if (std::exchange(m_changesScene, false)) {
+        return start();
+    }
+    showFailure(m_demonstration ? m_demonstration->failure() : std::nullopt);
+    refresh();
+}
+
+void PendulumPage::showFailure(const std::optional<Failure>& failure) {
     m_failure->showFailure(failure);
-    m_switchesShown = {};
-    refreshSwitches();
+    m_practice->setText(m_scene == Scene::Kernels ? "Use two practice boards"
+                                                  : "Use a practice board");
+    m_practice->setVisible(failure && !isMeasuring() &&
+                           (failure->id == "test-unavailable" || failure->id == "policy-refused"));
 }
 
-void PendulumPage::followLoads(const Update& update) {
-    for (const Event& event : update.events) {
-        if (event.kind == Event::Kind::LoadDied && m_loads.contains(event.subject)) {
-            m_loads.at(event.subject)->setChecked(false);
-        }
+void PendulumPage::usePracticeBoards() {
+    const std::vector<Target> boards = practiceBoardsFor(m_scene);
+    for (const Target& board : boards) {
+        m_targets.admit(board);
     }
+    if (m_scene == Scene::Kernels) {
+        for (std::size_t i = 0; i < boards.size(); ++i) {
+            m_targetBoxes.at(i)->setCurrentIndex(m_targetBoxes.at(i)->findData(qs(boards[i].name)));
+        }
+    } else {
+        m_targets.choose(*m_targets.indexOf(boards.front().name));
+    }
+    start();
+}
+
+void PendulumPage::replayStored(const Run& run) {
+    if (isMeasuring()) {
+        throw usageFailure("busy", "A scene of the pendulum is running.", "Stop it first.");
+    }
+    PendulumPlayback playback = PendulumPlayback::ofStored(std::make_shared<Run>(run));
+    m_scene = textOfScene(playback.scene()).scene;
+    m_demonstration.reset();
+    m_showsStored = true;
+    showFailure(std::nullopt);
+    m_player->showStored(std::move(playback));
+}
+
+void PendulumPage::exportFall() {
+    const auto [run, fall] = *m_player->chosenFall();
+    const auto save = [this, fall = fall,
+                       playback = *m_player->playback(run)](const QString& path) {
+        try {
+            const auto bytes = prepareFallExport(playback, fall, QFileInfo(path).suffix().toLower(),
+                                                 Theme::current().dark);
+            m_saved->setText("Saving…");
+            inBackground(
+                this,
+                [=] {
+                    saveFile(path.toStdString(), bytes());
+                    return QFileInfo(path).fileName();
+                },
+                [this](const QString& name) { m_saved->setText("Saved " + name); },
+                m_failure->onFailure());
+        } catch (const Failure& failure) {
+            showFailure(failure);
+        }
+    };
+    askWhereToSave(this, "Export the fall", "fall",
+                   "Animation (*.gif);;Strip of frames (*.png *.svg *.pdf)", save);
 }
 
 void PendulumPage::present(bool presenting) {
     if (std::exchange(m_presenting, presenting) == presenting) {
         return;
     }
-    for (const Control& control : m_controls) {
-        control.button->setText(presenting ? control.text + " [" + control.key + ']'
-                                           : control.text);
-    }
-    if (presenting) {
-        m_present->setText("Leave [Esc]");
-        m_start->setFocus();
-    }
-    m_space->setEnabled(presenting);
-    m_settings->setVisible(!presenting);
+    m_present->setText(presenting ? "Leave" : "Present");
+    m_start->setFocus();
+    m_player->setPresenting(presenting);
     resizeEvent(nullptr);
     refresh();
     emit presentingChanged(presenting);
@@ -268,10 +381,15 @@ void PendulumPage::present(bool presenting) {
 
 void PendulumPage::resizeEvent(QResizeEvent* /*event*/) {
     const int usual = QFontInfo(window()->font()).pixelSize();
-    const int pixels = std::max(std::min(height() / 38, width() / 68), usual + 1);
+    const int pixels = std::max(std::min(height() / 42, width() / 60), usual + 1);
     const QString sheet =
         m_presenting
-            ? QString("* { font-size: %1px; } #pendulumCaption { font-weight: bold; }").arg(pixels)
+            ? QString(
+                  "* { font-size: %1px; } #pendulumCaption { font-size: %2px; font-weight: bold; } "
+                  "#pendulumHint, QCheckBox { font-size: %3px; }")
+                  .arg(pixels)
+                  .arg(pixels * 3 / 2)
+                  .arg(pixels * 6 / 5)
             : QString();
     if (sheet != styleSheet()) {
         setStyleSheet(sheet);
@@ -284,74 +402,92 @@ void PendulumPage::hideEvent(QHideEvent* event) {
     }
 }
 
-QString PendulumPage::caption() const {
-    const Connection& connection = *m_targets.current();
-    const PendulumPlayback* playback = m_player->current();
-    if (QString replay = m_player->replayCaption(); !replay.isEmpty()) {
-        return replay;
+QString PendulumPage::hint() const {
+    const PendulumPlayback* playback = m_player->playback();
+    if (m_showsStored) {
+        const Run& run = playback->run();
+        return qs("Recorded in run " + std::to_string(run.id) + " on " + targetLabel(run) + ", " +
+                  localTime(run.startedAt) + '.');
     }
     if (isLocked()) {
         return "Another page is measuring.";
     }
+    for (std::size_t i = 0; isMeasuring() && i < m_demonstration->targets().size(); ++i) {
+        if (const std::string& doing = m_demonstration->targets()[i]->preparation().text;
+            m_changesScene || m_player->playback(i) == nullptr) {
+            return qs(doing.empty() ? "Starting" : doing) + "…";
+        }
+    }
     if (playback == nullptr) {
-        return isMeasuring()
-                   ? qs(connection.preparation().text.empty() ? "Starting"
-                                                              : connection.preparation().text) +
-                         "…"
-                   : qs("Two controllers balance simulated poles on " +
-                        (connection.target().isLocal() ? "this computer"
-                                                       : connection.target().name) +
-                        ". Only their real latency can make the poles fall.");
+        return "The poles are simulated, and only the real latency of their controllers makes them "
+               "fall.";
     }
     if (!isMeasuring()) {
-        const std::string cure = cureSentence(*playback);
-        return qs((cure.empty() ? testSentence(playback->run()) : cure) +
-                  (playback->run().id > 0 && !m_presenting
-                       ? " Kept\u00a0as\u00a0run\u00a0" + std::to_string(playback->run().id) + '.'
-                       : ""));
+        return playback->run().id > 0 &&
+                       (m_scene != Scene::Kernels || m_player->playback(1) != nullptr)
+                   ? qs(summaryOf(*m_player))
+                   : "";
     }
-    const bool loaded =
-        std::ranges::any_of(m_loads, [](const auto& load) { return load.second->isChecked(); });
-    const std::string pace =
-        playback->run().wasEmulated() && std::abs(std::log(playback->pace())) > 0.3
-            ? " The board's clock runs at " + fixedText(playback->pace(), 1) +
-                  " times the speed of this computer's."
-            : "";
-    return qs(demonstrationHint(*playback, loaded) + pace);
+    const bool isOffPace =
+        playback->run().wasEmulated() && std::abs(std::log(playback->pace())) > 0.3;
+    const std::string text = sceneHint(*playback);
+    return qs(text.empty() && isOffPace
+                  ? "The board's clock runs at " + fixedText(playback->pace(), 1) +
+                        " times the speed of this computer's."
+                  : text);
 }
 
 /// A box changes only when the target reports a change, so a click is not undone before its reply.
 void PendulumPage::refreshSwitches() {
-    const PendulumPlayback* playback = m_player->current();
-    for (std::size_t series = 0; series < m_switches.size(); ++series) {
-        const bool known = playback != nullptr && series < playback->sequence().pendulums();
-        const Switches now = known ? playback->switches(series)
-                                   : Switches{series == 0, series == 0, series == 0, "planned"};
-        const std::string state = now.detail + now.label();
-        const bool news = std::exchange(m_switchesShown.at(series), state) != state;
-        const std::array states{now.priority, now.mlockall, now.affinity};
-        for (std::size_t i = 0; i < states.size(); ++i) {
-            QCheckBox* box = m_switches.at(series).at(i);
-            box->setEnabled(known && isMeasuring());
-            box->setChecked(news ? states.at(i) : box->isChecked());
+    const PendulumPlayback* playback = m_player->playback();
+    const bool isLive =
+        playback != nullptr && isMeasuring() && !m_changesScene && m_scene != Scene::Kernels;
+    for (std::size_t i = 0; i < m_switches.size(); ++i) {
+        const bool isOn = playback != nullptr && i < playback->sequence().pendulums()
+                              ? playback->label(i).isOn
+                              : i == 0;
+        QCheckBox* box = m_switches.at(i);
+        if (std::exchange(m_switchesShown.at(i), isOn) != isOn || !isLive) {
+            box->setChecked(isOn);
         }
+        box->setText(textOfScene(m_scene).switchLabel);
+        box->setEnabled(isLive);
+        box->setVisible(m_scene != Scene::Kernels && !m_showsStored);
+        m_targetBoxes.at(i)->setVisible(m_scene == Scene::Kernels && !m_showsStored);
+        m_targetBoxes.at(i)->setEnabled(!isMeasuring());
     }
 }
 
 void PendulumPage::refresh() {
-    const PendulumPlayback* playback = m_player->current();
-    const bool live = isMeasuring() && playback != nullptr;
-    m_start->setText(QString(isMeasuring() ? "Stop" : "Start") + (m_presenting ? " [Space]" : ""));
+    const PendulumPlayback* playback = m_player->playback();
+    const bool isLive = isMeasuring() && playback != nullptr;
+    const bool hasFall = m_player->chosenFall().has_value();
+    m_start->setText(isMeasuring() ? "Stop" : "Start");
     m_start->setEnabled(!isLocked());
     setRole(m_start, isMeasuring() ? "stop" : "primary");
+    for (const auto& [scene, button] : m_sceneButtons) {
+        button->setChecked(scene == m_scene && !m_showsStored);
+    }
+    for (QShortcut* key : m_presenterKeys) {
+        key->setEnabled(m_presenting);
+    }
     m_settings->setEnabled(!isMeasuring());
-    m_nudge->setEnabled(live);
-    m_stall->setEnabled(live);
-    m_replay->setEnabled(m_player->canReplay());
-    m_caption->setText(caption());
-    setRole(m_caption, m_player->replayCaption().isEmpty() ? "" : "bad");
-    m_warnings->showWarnings(playback != nullptr ? warningsOnStage(playback->run())
-                                                 : std::vector<Warning>());
+    m_settings->setVisible(!m_presenting && !m_showsStored && !isMeasuring());
+    m_keys->setVisible(m_presenting);
+    m_nudge->setVisible(isLive);
+    m_stall->setVisible(isLive &&
+                        m_scene == Scene::Priority); // the other scenes have stalls of their own
+    m_replay->setEnabled(hasFall);
+    m_export->setVisible(hasFall && !m_presenting);
+    m_earlier->setVisible(m_player->isReplaying());
+    m_later->setVisible(m_player->isReplaying());
+    m_caption->setText(m_player->isReplaying() ? m_player->replayCaption()
+                                               : textOfScene(m_scene).caption);
+    setRole(m_caption, m_player->isReplaying() ? "bad" : "");
+    m_hint->setText(hint());
+    m_warnings->showWarnings(playback != nullptr && !m_showsStored
+                                 ? warningsOnStage(playback->run())
+                                 : std::vector<Warning>());
     refreshSwitches();
 }
 

@@ -1,8 +1,9 @@
-// The Pendulum page: two pendulums under one load, their switches, and a mode for presenting.
+// The Pendulum page: its scenes, the one switch of each, and a mode for presenting them.
 #pragma once
 
 #include "app/views/pendulum_player.h"
 #include "app/widgets/banner.h"
+#include "core/pendulum/demonstration.h"
 #include "core/session/target_list.h"
 
 class QCheckBox;
@@ -16,6 +17,9 @@ class PendulumPage : public QFrame {
 public:
     PendulumPage(TargetList& targets, DatabaseThread& database);
 
+    /// Needs no target. Throws if the run has no fall to replay, or a scene is running.
+    void replayStored(const Run& run);
+
 signals:
     void presentingChanged(bool presenting);
 
@@ -24,55 +28,68 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
-    [[nodiscard]] bool isMeasuring() const;
-    void stop();
+    [[nodiscard]] bool isMeasuring() const {
+        return m_demonstration && !m_demonstration->hasEnded();
+    }
     /// Whether another page is using the target.
     [[nodiscard]] bool isLocked() const { return m_targets.isCurrentBusy() && !isMeasuring(); }
-    /// A button and its key. In a presentation, the key is shown on the button.
-    struct Control {
-        QAbstractButton* button;
-        QString text;
-        QString key;
-    };
+    [[nodiscard]] TypedSettings typed() const;
+    [[nodiscard]] Connections chosenTargets() const;
 
     QLayout* buildHead();
     QWidget* buildActions();
-    void buildSwitches(std::size_t series);
+    void buildSwitch(std::size_t position);
+    void bindClicker();
     void addSetting(QBoxLayout* row, const std::string& name, const QString& label);
     void addControl(QBoxLayout* row, QAbstractButton* button, const QString& key,
                     const std::string& help, const std::function<void()>& action);
-    [[nodiscard]] RunRequest request() const;
+
+    /// If a scene is running, the new one starts as soon as that has ended.
+    void chooseScene(Scene scene, bool starts);
+    /// The next or the previous step of a talk: a scene starts, and then B gets its switch.
+    void advance(int direction);
     void start();
-    void clear(const std::optional<Nanoseconds>& limit);
+    void finish();
     void preview();
-    void refuse(const std::string& load, const Failure& failure);
-    void followLoads(const Update& update);
+    void showFailure(const std::optional<Failure>& failure);
+    void usePracticeBoards();
+    void exportFall();
     void present(bool presenting);
+    void listTargets();
     void refresh();
     void refreshSwitches();
-    [[nodiscard]] QString caption() const;
+    [[nodiscard]] QString hint() const;
 
     TargetList& m_targets;
     DatabaseThread& m_database;
-    std::shared_ptr<Connection> m_connection; ///< Must outlive the controller.
-    TargetAccess::Claim m_claim;
-    std::unique_ptr<RunController> m_controller;
+    Scene m_scene = Scene::Priority;
+    std::unique_ptr<Demonstration> m_demonstration;
+    bool m_changesScene = false; ///< The running scene is being stopped for another.
+    bool m_showsStored = false;
     bool m_presenting = false;
-    bool m_nudgedRight = false;
+    std::int64_t m_limitNs = 0; ///< Of the last settings that were valid.
+    QStringList m_listedTargets;
 
-    std::vector<Control> m_controls;
     std::map<std::string, QLineEdit*> m_fields;
-    std::map<std::string, QPushButton*> m_loads;
-    std::array<std::array<QCheckBox*, 3>, 2> m_switches{};
-    std::array<std::string, 2> m_switchesShown;
+    std::map<Scene, QPushButton*> m_sceneButtons;
+    std::array<QCheckBox*, 2> m_switches{};
+    std::array<std::optional<bool>, 2> m_switchesShown;
+    std::array<QComboBox*, 2> m_targetBoxes{};
+    std::vector<QShortcut*> m_presenterKeys;
     QWidget* m_settings = new QWidget;
-    QShortcut* m_space = nullptr;
     QPushButton* m_start = makeButton("Start", "startPendulum", "primary");
     QPushButton* m_present = makeButton("Present", "present");
     QPushButton* m_stall = makeButton("Stall once", "pendulumStall");
     QPushButton* m_nudge = makeButton("Nudge", "nudge");
     QPushButton* m_replay = makeButton("Replay a fall", "replay");
-    QLabel* m_caption = named(makeParagraph({}), "pendulumCaption");
+    QPushButton* m_earlier = makeButton("‹", "earlierFall");
+    QPushButton* m_later = makeButton("›", "laterFall");
+    QPushButton* m_export = makeButton("Export the fall…", "exportFall");
+    QPushButton* m_practice = makeButton({}, "pendulumPractice", "action");
+    QLabel* m_caption = makeElided("pendulumCaption");
+    QLabel* m_hint = makeElided("pendulumHint", "muted");
+    QLabel* m_saved = named(makeLabel({}, "muted"), "fallSaved");
+    QLabel* m_keys = makeLabel("Page Down: next · R: replay · Esc: leave", "muted");
     Banner* m_failure = new Banner("pendulumFailure");
     Banner* m_warnings = new Banner("pendulumWarnings");
     PendulumPlayer* m_player = new PendulumPlayer;

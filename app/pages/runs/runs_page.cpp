@@ -10,6 +10,7 @@
 #include "app/widgets/view_stack.h"
 #include "core/analysis/comparison.h"
 #include "core/analysis/statistics.h"
+#include "core/pendulum/playback.h"
 #include "core/store/run_list_store.h"
 #include "core/store/run_reader.h"
 #include "core/util/lists.h"
@@ -25,8 +26,9 @@ QString runsPhrase(const std::vector<std::int64_t>& ids) {
 
 } // namespace
 
-RunsPage::RunsPage(DatabaseThread& database, std::function<void(const Run&)> repeat)
-    : m_database(database), m_repeat(std::move(repeat)),
+RunsPage::RunsPage(DatabaseThread& database, std::function<void(const Run&)> repeat,
+                   std::function<void(const Run&)> replay)
+    : m_database(database), m_repeat(std::move(repeat)), m_replay(std::move(replay)),
       m_importer(new ImportBar(database, [this](const auto& added) { showImported(added); })),
       m_model(new RunsModel(this)),
       m_filter(new FilterBar([this] { m_model->setFilter(m_filter->filter()); })),
@@ -73,7 +75,7 @@ QLayout* RunsPage::buildActions() {
     m_delete->setToolTip(tip("It can be undone (Ctrl+Z) until the window is closed."));
     auto* bar = makeRow(nullptr, 0, 6, {m_heading, m_back, Gap{6}, {m_count, 100}, Stretch{1}});
     for (QPushButton* button :
-         {m_samples, m_import, m_paste, m_open, m_compare, m_again, m_export, m_delete}) {
+         {m_samples, m_import, m_paste, m_open, m_compare, m_falls, m_again, m_export, m_delete}) {
         bar->addSpacing(button == m_open ? 14 : 0);
         bar->addWidget(button);
     }
@@ -118,6 +120,7 @@ void RunsPage::connectActions() {
     on(m_again, QKeySequence("Ctrl+R"), [this] {
         load(chosenIds(), [this](const std::vector<Run>& runs) { m_repeat(runs.front()); });
     });
+    on(m_falls, {}, [this] { m_replay(*m_opened); });
     on(m_export, QKeySequence::Save, [this] {
         load(chosenIds(), [this](std::vector<Run> runs) {
             new ExportDialog(this, m_database, std::move(runs));
@@ -339,6 +342,7 @@ void RunsPage::arrange() {
                           std::ranges::none_of(m_model->allRuns(), isSample));
     setRole(m_samples, all == 0 ? "action" : "");
     m_again->setVisible(listing ? all > 0 : m_shown == View::Run && !m_opened->isImported());
+    m_falls->setVisible(m_shown == View::Run && hasReplays(*m_opened));
     m_again->setEnabled(!listing || (selected.size() == 1 && !selected.front()->imported));
     m_open->setEnabled(selected.size() == 1 || m_table->isGroupSelected());
     m_compare->setEnabled(selected.size() > 1);

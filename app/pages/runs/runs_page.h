@@ -22,8 +22,9 @@ class RunView;
 
 class RunsPage : public QFrame {
 public:
-    /// `repeat` runs a run again, or throws why it cannot.
-    RunsPage(DatabaseThread& database, std::function<void(const Run&)> repeat);
+    /// `repeat` runs a run again, and `replay` shows its falls. Each throws why it cannot.
+    RunsPage(DatabaseThread& database, std::function<void(const Run&)> repeat,
+             std::function<void(const Run&)> replay);
     /// Removes the deleted runs permanently.
     ~RunsPage() override;
 
@@ -58,6 +59,7 @@ private:
 
     DatabaseThread& m_database;
     std::function<void(const Run&)> m_repeat;
+    std::function<void(const Run&)> m_replay;
     QTimer m_refreshTimer; ///< The command line may be writing to the same database.
     bool m_refreshing = false;
     bool m_refreshAgain = false;
@@ -76,6 +78,7 @@ private:
     QPushButton* m_open = makeButton("Open", "open");
     QPushButton* m_compare = makeButton("Compare", "compare");
     QPushButton* m_again = makeButton("Run again", "again");
+    QPushButton* m_falls = makeButton("Replay the falls", "replayFalls", "action");
     QPushButton* m_export = makeButton("Export…", "exportChosen");
     QPushButton* m_delete = makeButton("Delete", "delete");
     QFrame* m_notice = named(new QFrame, "notice");

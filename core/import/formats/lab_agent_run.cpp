@@ -87,7 +87,7 @@ private:
         if (!reply.start || !isUuid(reply.start->ticket.uuid)) {
             throw protocolError("It does not begin with its description.");
         }
-        const auto& [plan, ticket, pairing] = *reply.start;
+        const auto& [plan, ticket, pairing, executable] = *reply.start;
         Run& run = m_whole.run;
         run.uuid = ticket.uuid;
         run.name = checkedName(ticket.name);

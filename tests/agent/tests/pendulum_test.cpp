@@ -5,10 +5,13 @@
 #include "agent/common/wire/wire.h"
 #include "agent/tests/shared_pendulum.h"
 #include "core/model/run_request.h"
-#include "core/pendulum/demonstration.h"
+#include "core/pendulum/commentary.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
 #include "tests/support/samples.h"
+#include "agent/common/wire/fall_replay.h"
+#include "agent/common/catalog/availability.h"
+#include "agent/common/wire/json.h"
 
 #include <cmath>
 #include <numbers>
@@ -137,7 +140,7 @@ TEST_CASE("a late reader of cycles gets the newest in order") {
     CHECK(ring->takeFrom(cursor).empty());
 }
 
-TEST_CASE("the film shows a stall as the target's physics had it") {
+TEST_CASE("the frames show a stall as the target's physics had it") {
     const std::int64_t periodNs = 2'000'000;
     Balancer balancer(25, 3);
     Update update{.to = 1,
@@ -166,8 +169,55 @@ TEST_CASE("the film shows a stall as the target's physics had it") {
     CHECK(justBefore.state.angle == Approx(update.frames[2].state.angle).margin(1e-4));
     CHECK(justBefore.stalledNs == 27 * periodNs - 1);
     CHECK(sequence.poseAt(0, 200 * periodNs).state.isDown());
-    CHECK(sequence.clip(10 * periodNs, 20 * periodNs).poseAt(0, 15 * periodNs).state ==
-          sequence.poseAt(0, 15 * periodNs).state);
+    CHECK(sequence.worstLatencyNs(0, 0, 20 * periodNs) == 17 * periodNs);
+    CHECK(sequence.worstLatencyNs(0, 0, 30 * periodNs) == 27 * periodNs);
+}
+
+TEST_CASE("a fall's frames come back from its event, with both ends of the stall") {
+    Random random(26);
+    for (int round = 0; round < 40; ++round) {
+        const std::int64_t periodNs = 4'000'000;
+        const auto cycles = static_cast<std::int64_t>(2 + random() % 600);
+        Balancer balancer(50, static_cast<std::uint32_t>(round + 1));
+        std::vector<PoleFrame> frames;
+        FrameSequence sent(1, 50, periodNs);
+        for (std::int64_t cycle = 1; balancer.falls() == 0; ++cycle) {
+            const std::int64_t atNs = (cycle + (cycle > cycles ? 25 : 0)) * periodNs;
+            balancer.cycleAt(atNs);
+            sent.add(frames.emplace_back(PoleFrame{0, atNs, cycle == cycles + 1 ? 25 * periodNs : 0, true, balancer.state()}));
+            REQUIRE(cycle < 2000);
+        }
+        Event fall{frames.back().atNs, Event::Kind::Fall, "Pendulum", {}};
+        addReplay(fall, 0, frames);
+        FrameSequence stored(1, 50, periodNs);
+        for (const PoleFrame& frame : replayOf(eventFrom(toJson(fall)), 0)) {
+            stored.add(frame);
+        }
+        const std::int64_t inStallNs = (cycles + 20) * periodNs;
+        REQUIRE(stored.poseAt(0, inStallNs).stalledNs == 19 * periodNs);
+        REQUIRE(stored.poseAt(0, inStallNs).state.angle == Approx(sent.poseAt(0, inStallNs).state.angle).margin(0.003));
+        REQUIRE(stored.poseAt(0, fall.atNs).state.isDown());
+        REQUIRE(replayOf(fall, 1).empty());
+    }
+    CHECK(replayOf({0, Event::Kind::Fall, "", {{{"replay_a", "not base64!"}}}}, 0).empty());
+}
+
+TEST_CASE("settings with which a scene would show nothing are refused") {
+    const auto refusal = [](const TypedSettings& typed) {
+        return failureOf([&] { makeRunRequest("pendulum", typed, {}, "", ""); }).message;
+    };
+    CHECK_THAT(refusal({{"scene", "memory"}, {"policy", "other"}}), has("fifo or rr"));
+    CHECK_THAT(refusal({{"scene", "affinity"}, {"priority", "99"}}), has("3 to 98"));
+    CHECK_THAT(refusal({{"scene", "inversion"}, {"pole", "400"}}), has("would survive"));
+    const auto reason = [](const char* scene, const Facts& facts) {
+        const auto failure = whyUnavailable("pendulum", facts, makeRunRequest("pendulum", {{"scene", scene}, {"twin", "on"}}, {}, "", "").plan.settings);
+        return failure ? failure->message + ' ' + failure->fix : "";
+    };
+    CHECK_THAT(reason("affinity", {{"cpus_usable", "0"}}), has("two CPUs") && has("practice board"));
+    CHECK_THAT(reason("memory", {{"cpus_usable", "3"}}), has("two CPUs"));
+    CHECK_THAT(reason("priority", {{"realtime_rights", "0"}}), has("real-time priorities") && has("practice board"));
+    CHECK(reason("inversion", {{"cpus_usable", "0"}}).empty());
+    CHECK(reason("none", {{"realtime_rights", "0"}}).empty());
 }
 
 TEST_CASE("a replay has the switches with which its stall began") {
@@ -186,17 +236,17 @@ TEST_CASE("a replay has the switches with which its stall began") {
          name,
          {{{"stall", Nanoseconds(200'000'000)}, {"stall_end", Nanoseconds(400'000'001)}}}}};
     playback.take(update, 0);
-    CHECK(playback.switches(0).priority);
-    CHECK_FALSE(playback.falls().at(0).switches.at(0).priority);
+    CHECK(playback.label(0).isOn);
+    CHECK_FALSE(playback.falls().at(0).labels.at(0).isOn);
     CHECK(playback.falls().at(0).cause(playback.limitNs()) == "fell after a stall of 200 ms");
 
     run->metrics["falls"] = 1; // that fall belongs to the time without priority
-    CHECK(cureSentence(playback) == "A had 1 fall, and none in 0 s with real-time priority.");
-    CHECK(demonstrationHint(playback, true) == cureSentence(playback));
+    CHECK(cureSentence(playback) == "A had 1 fall, and none in 0 s with a real-time priority.");
+    CHECK(sceneHint(playback) == cureSentence(playback));
     run->metrics["falls"] = 2;
     CHECK(cureSentence(playback).empty());
     run->events = {{800'000'000, Event::Kind::LoadOn, "stall", {}}};
-    CHECK_THAT(demonstrationHint(playback, true), has("You blocked the CPUs"));
+    CHECK_THAT(sceneHint(playback), has("You blocked the CPUs"));
 }
 
 TEST_CASE("the playhead moves smoothly at the pace of any target") {

@@ -1,7 +1,6 @@
-// The Pendulum and Learn pages, the practice board's form and the sample runs, by clicks and keys.
+// The Learn page, the practice board's form and the sample runs, by clicks and keys.
 #include "agent/common/util/text.h"
 #include "app/plots/pendulum_stage.h"
-#include "app/plots/strip_chart.h"
 #include "core/model/practice_spec.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
@@ -12,8 +11,6 @@
 
 #include <QDialog>
 #include <QTableView>
-#include <QTest>
-#include <csignal>
 #include <qcustomplot.h>
 
 using namespace latlab;
@@ -21,11 +18,6 @@ using namespace latlab::test;
 
 namespace {
 
-void pressKey(Window& window, Qt::Key key) {
-    window.main.activateWindow();
-    REQUIRE(QTest::qWaitForWindowActive(&window.main));
-    QTest::keyClick(&window.main, key);
-}
 
 void openOwnLesson(const Window& window, const Scratch& scratch) {
     scratch.write("own/dot.svg", dataFile("lessons/dot.svg"));
@@ -41,72 +33,7 @@ void openOwnLesson(const Window& window, const Scratch& scratch) {
 
 } // namespace
 
-TEST_CASE("the pendulum page shows a fall and replays it against its stall") {
-    const Scratch scratch;
-    Window window;
-    window.goTo("Pendulum");
-    const auto* chart = window.find<app::StripChart>("latencyStrip");
-    const std::int64_t shortLimitNs = chart->strip().limitNs;
-    window.type("stage.interval", "30ms");
-    window.click("startPendulum");
-    CHECK(window.says("pendulumFailure", "needs a period of 7.20 ms or less"));
-    window.type("stage.interval", "4ms");
-    window.type("stage.pole", "400");
-    CHECK(chart->strip().limitNs > 3 * shortLimitNs);
-    window.click("startPendulum");
-    const auto* stage = window.find<app::Stage>("stageB");
-    REQUIRE(waitUntil([&] { return std::abs(stage->scene().pose.state.position) > 0.01; }));
-    window.click("b.pinned");
-    CHECK(waitUntil([&] { return stage->scene().title == "B · Partly tuned"; }));
-    window.click("nudge");
-    window.click("stageLoad.cpu");
-    CHECK_FALSE(window.main.findChild<QAbstractButton*>("start")->isEnabled());
 
-    const std::vector<int> workers = scratch.processes("latlab-worker");
-    std::ranges::for_each(workers, [](int pid) { kill(pid, SIGSTOP); });
-    REQUIRE(waitUntil([&] { return stage->scene().pose.state.isDown(); }));
-    std::ranges::for_each(workers, [](int pid) { kill(pid, SIGCONT); });
-    REQUIRE(
-        waitUntil([&] { return stage->scene().hasFallen && window.find("replay")->isEnabled(); }));
-    window.click("replay");
-    CHECK(window.says("pendulumCaption", "Replay at 1/"));
-    CHECK(chart->strip().isReplay);
-    CHECK(waitUntil([&] {
-        return stage->scene().alarm.startsWith("No command for") &&
-               !stage->scene().pose.state.isDown();
-    }));
-    pressKey(window, Qt::Key_Escape);
-    window.click("startPendulum");
-    CHECK(window.says("pendulumCaption", "run\u00a01."));
-    const Json run = latlabSays({"show", "1", "--json"}).json();
-    CHECK(run["metrics"]["falls"] >= 2);
-    CHECK(run["deadline_ns"] == run["metrics"]["stall_limit_ns"]);
-    CHECK_THAT(run["events"].dump(),
-               has("nudge") && has("load-on") && has("pinned") && has("fall"));
-}
-
-TEST_CASE("a presentation fills the screen and runs on single keys") {
-    const Scratch scratch;
-    Window window;
-    window.goTo("Pendulum");
-    const int usualHeight = window.find("nudge")->fontMetrics().height();
-    pressKey(window, Qt::Key_F);
-    CHECK(window.main.isFullScreen());
-    CHECK(window.shown("sidebar") == nullptr);
-    pressKey(window, Qt::Key_Space);
-    REQUIRE(waitUntil([&] { return window.find("nudge")->isEnabled(); }));
-    CHECK(window.find("nudge")->fontMetrics().height() > usualHeight);
-    pressKey(window, Qt::Key_3);
-    CHECK(waitUntil([&] { return !window.find<QAbstractButton>("a.pinned")->isChecked(); }));
-    pressKey(window, Qt::Key_C);
-    CHECK(waitUntil([&] { return !scratch.processes("latlab-load").empty(); }));
-    pressKey(window, Qt::Key_Escape);
-    CHECK_FALSE(window.main.isFullScreen());
-    CHECK(window.shown("sidebar") != nullptr);
-    window.main.close();
-    REQUIRE(waitUntil([&] { return !window.main.isVisible(); }));
-    CHECK(latlabSays({"show", "1", "--json"}).json()["state"] == "stopped");
-}
 
 TEST_CASE("a lesson is taken by clicks and its progress is kept until it is reset") {
     const Scratch scratch;
@@ -242,13 +169,12 @@ TEST_CASE("a practice board is added in the window and is off when that closes",
                           std::chrono::seconds(400)));
         CHECK(window.says("boardFileStatus", "Three kernels"));
         window.goTo("Pendulum");
-        window.click("stageLoad.scheduler");
         window.click("startPendulum");
         // The board's time is counted in instructions, so no noise of this computer can decide it.
-        REQUIRE(waitUntil([&] { return window.find<app::Stage>("stageB")->scene().hasFallen; },
+        REQUIRE(waitUntil([&] { return window.find<app::Stage>("stageB")->picture().falls > 0; },
                           std::chrono::seconds(120)));
         window.click("startPendulum");
-        CHECK(window.says("pendulumCaption", "Pendulum A had 0 falls"));
+        CHECK(window.says("pendulumHint", "A had 0 falls"));
         CHECK(scratch.processes("qemu-system-x86").size() == 1);
     }
     CHECK(scratch.processes("qemu-system-x86").empty());

@@ -143,6 +143,14 @@ void tourSetUp(Tour& tour) {
     tour.look("learn");
     window.click("lesson.priority");
     tour.look("lesson");
+    window.click("step2");
+    tour.look("lesson-code");
+    window.click("step5");
+    window.click("showHint");
+    tour.look("exercise");
+    window.click("allLessons");
+    window.click("makeCourse");
+    tour.lookAtDialog("make-course");
 }
 
 void tourGuide(Tour& tour) {

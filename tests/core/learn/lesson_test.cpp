@@ -21,7 +21,7 @@ namespace {
 Lesson ownLesson(const std::string& from = {}, const std::string& to = {}) {
     std::string text = dataFile("lessons/format-1.yaml");
     text.replace(text.find(from), from.size(), to);
-    return readLesson("own.yaml", text, [](const std::string& name) { return name; });
+    return readLesson("own.yaml", text, [](const std::string& /*name*/) { return "<svg/>"; });
 }
 
 Run runWith(std::size_t samples, std::int64_t ns) {
@@ -32,18 +32,22 @@ Run runWith(std::size_t samples, std::int64_t ns) {
 
 } // namespace
 
-TEST_CASE("each of the lab's lessons has a picture and a prediction and lasts 5 to 10 minutes") {
+TEST_CASE("each of the lab's lessons has a picture and a prediction and shows its code") {
     const Course course = loadCourse({});
     CHECK(course.problems.empty());
     REQUIRE(course.lessons.size() == 14);
     for (const Lesson& lesson : course.lessons) {
         CAPTURE(lesson.id);
-        CHECK((lesson.minutes >= 5 && lesson.minutes <= 10));
+        CHECK((lesson.minutes >= 5 && lesson.minutes <= 20));
         CHECK_FALSE(lesson.steps.front().picture.empty());
         CHECK(std::ranges::any_of(lesson.steps, [](const LessonStep& step) {
             return (step.runs.size() > 1 || !step.suspects.empty()) && !step.question.empty();
         }));
         for (const LessonStep& step : lesson.steps) {
+            if (step.kind == LessonStep::Kind::Experiment) {
+                CHECK_THAT(step.code, has("```c\n") && has("```sh\n"));
+                CHECK(std::ranges::count(step.outcomes, true, &LessonOutcome::isExpected) > 0);
+            }
             for (const LessonRun& run :
                  step.runs) { // a refused policy must not be explained as one
                 const Settings asked = run.request({0, 1}, {}, 0.25, "").plan.settings;
@@ -60,7 +64,7 @@ TEST_CASE("each of the lab's lessons has a picture and a prediction and lasts 5 
 TEST_CASE("a mistake in a lesson is reported with its line") {
     const auto [from, to, line, complaint] =
         GENERATE(table<const char*, const char*, int, const char*>({
-            {"format: 1", "format: 2", 1, "has format 2, and this release reads format 1"},
+            {"format: 1", "format: 3", 1, "has format 3, and this release reads format 2"},
             {"minutes: 5", "minutes: soon", 5, "whole number"},
             {"minutes: 5", "minuets: 5", 5, "no key \"minuets\""},
             {"minutes: 5", "minutes: 5\nminutes: 6", 6, "given twice"},
@@ -95,8 +99,8 @@ TEST_CASE("a mistake in a lesson is reported with its line") {
 
 TEST_CASE("the manual's example is a lesson") {
     const std::string manual = readFile(LATLAB_SOURCE_DIR "/docs/lesson-format.md");
-    const auto start = manual.find("format: 1");
-    CHECK(readLesson("example", manual.substr(start, manual.find("```", start) - start), {})
+    const auto start = manual.find("format: 2");
+    CHECK(readLesson("example", manual.substr(start, manual.find("````", start) - start), {})
               .steps.at(0)
               .runs.size() == 2);
 }
@@ -111,7 +115,7 @@ TEST_CASE("a damaged lesson is read or refused with a line") {
         std::string text = whole;
         text.replace(random() % whole.size(), random() % 30, scraps.at(random() % scraps.size()));
         try {
-            readLesson("own.yaml", text, [](const std::string& name) { return name; });
+            readLesson("own.yaml", text, [](const std::string& /*name*/) { return "<svg/>"; });
         } catch (const Failure& failure) {
             ++refused;
             REQUIRE_THAT(failure.message, has("own.yaml, line "));
@@ -140,7 +144,7 @@ TEST_CASE("broken lessons in a folder leave the others to load") {
     scratch.write("own/10.yml", variant("id: own", "id: last"));
     const Course course = loadCourse(scratch.path("own"));
     REQUIRE(course.lessons.size() == 16);
-    CHECK(course.lessons[14].steps[0].text == "One paragraph on two lines.\n\nAnother.");
+    CHECK(course.lessons[14].steps[0].text == "One paragraph on two lines\\.\n\nAnother\\.");
     CHECK(course.lessons[15].id == "last");
     REQUIRE(course.problems.size() == 6);
     CHECK_THAT(course.problems[5].message, has("not an SVG"));

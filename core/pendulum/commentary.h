@@ -1,0 +1,14 @@
+// What to tell the audience about a scene as it runs.
+#pragma once
+
+#include "core/pendulum/playback.h"
+
+namespace latlab {
+
+/// Says that a pendulum which used to fall has stood since its switch went on; otherwise empty.
+std::string cureSentence(const PendulumPlayback& playback);
+
+/// Explains what just happened, or suggests what to try next. It may be empty.
+std::string sceneHint(const PendulumPlayback& playback);
+
+} // namespace latlab
