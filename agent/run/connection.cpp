@@ -137,7 +137,8 @@ private:
                 startRequestProcess(request);
                 return;
             } else if (const auto* start = std::get_if<Start>(&request.body)) {
-                startRun(request.id, {checkedPlan(start->plan), start->ticket, start->pairing});
+                startRun(request.id, {checkedPlan(start->plan), start->ticket, start->pairing,
+                                      start->executable});
                 return; // the supervisor replies
             } else if (const auto* attach = std::get_if<Attach>(&request.body)) {
                 takeUp(request, *attach);

@@ -206,7 +206,7 @@ std::vector<SideJobMaker> addScene(TestPlan& plan, const Settings& settings,
         bring("scheduler", used);
         break;
     case Scene::Memory: {
-        const std::size_t bytes = bufferBytesFor(stallNs, settings.get(key::mlockall));
+        const std::size_t bytes = bufferBytesFor(stallNs * 5 / 4, settings.get(key::mlockall));
         plan.effective.set(key::bytes, static_cast<std::int64_t>(bytes));
         std::ranges::fill(makers, [=] { return std::make_shared<FreshBuffer>(bytes, stallNs); });
         bring("memory:fork=off", used);

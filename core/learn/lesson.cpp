@@ -60,14 +60,14 @@ Nanoseconds LessonStep::measuringTime() const {
 
 std::optional<PracticeSpec> LessonStep::boardInPlaceOf(const Target& target,
                                                        const Facts& facts) const {
-    const auto practice = knownPracticeAt(target.address);
-    if (needsCountedTime && practice && !practice->counted) {
-        return PracticeSpec{practice->kernel, true};
+    const auto own = knownPracticeAt(target.address);
+    if (own && practice) {
+        return own == practice ? std::nullopt : practice;
     }
     if (std::ranges::any_of(runs,
                             [](const LessonRun& run) { return run.needsTwoCpus && !run.board; }) &&
-        (practice ? practice->counted : usableCpusOf(facts).size() == 1)) {
-        return PracticeSpec{practice.value_or(PracticeSpec()).kernel, false};
+        (own ? own->counted : usableCpusOf(facts).size() == 1)) {
+        return PracticeSpec{own.value_or(PracticeSpec()).kernel, false};
     }
     return std::nullopt;
 }

@@ -79,12 +79,14 @@ struct LessonStep {
     /// One for each choice. One of them is active in the runs, and the question comes afterwards.
     std::vector<LessonSuspect> suspects;
     Exercise exercise; ///< Its two runs are of the program as handed out, and of the learner's.
-    bool needsCountedTime = false; ///< A practice board with two CPUs would hide its effect.
+    std::optional<PracticeSpec> practice; ///< Other practice boards would hide its effect.
 
     [[nodiscard]] bool predicts() const { return kind == Kind::Experiment && suspects.empty(); }
     /// The choice that is right, or those that the expected outcomes confirm.
     [[nodiscard]] std::vector<std::string> expectedChoices() const;
-    [[nodiscard]] bool expects(const std::string& choice) const { return std::ranges::count(expectedChoices(), choice) > 0; }
+    [[nodiscard]] bool expects(const std::string& choice) const {
+        return std::ranges::count(expectedChoices(), choice) > 0;
+    }
     /// The time that its runs measure for, by the target's clock.
     [[nodiscard]] Nanoseconds measuringTime() const;
     /// The practice board to which the step goes by itself, because the target could not show it.

@@ -48,6 +48,17 @@ LoadPlan harmlessLoad(const std::string& text) {
     return load;
 }
 
+std::optional<PracticeSpec> boardIn(const YamlEntry& parent, const char* key) {
+    const auto entry = parent.find(key);
+    const auto board = entry ? knownPracticeAt("practice/" + entry->line()) : std::nullopt;
+    if (entry && !board) {
+        throw entry->complaint(
+            "There is no such practice board.",
+            "Write none, voluntary, full or rt, and then /counted or /two-cpus.");
+    }
+    return board;
+}
+
 void readPlacing(const YamlEntry& entry, LessonRun& run) {
     if (const auto place = entry.find("place")) {
         if (place->line() != "together" && place->line() != "apart") {
@@ -56,15 +67,7 @@ void readPlacing(const YamlEntry& entry, LessonRun& run) {
         run.place = place->line() == "apart" ? LessonRun::Place::Apart : LessonRun::Place::Together;
         run.needsTwoCpus = run.place == LessonRun::Place::Apart;
     }
-    if (const auto board = entry.find("board")) {
-        const std::string address = "practice/" + board->line();
-        run.board = knownPracticeAt(address);
-        if (!run.board) {
-            throw board->complaint(
-                "There is no such practice board.",
-                "Write none, voluntary, full or rt, and then /counted or /two-cpus.");
-        }
-    }
+    run.board = boardIn(entry, "board");
     run.tune = checkedWords(entry, "tune", 16, requireKnownCheck);
     if (!run.tune.empty() && !run.board) {
         throw entry.at("tune").complaint("A lesson may tune only a practice board of its own.",
@@ -190,7 +193,7 @@ void readExperiment(const YamlEntry& entry, LessonStep& step) {
         step.statistics = {"median", "p99", "max", "missed"};
     }
     readOutcomes(entry, step);
-    step.needsCountedTime = entry.find("counted") && entry.at("counted").flag();
+    step.practice = boardIn(entry, "practice");
     if (const auto goal = entry.find("goal")) {
         step.goal = conditionIn(*goal, step);
     }
@@ -273,7 +276,7 @@ LessonStep readStep(const YamlEntry& entry, const FileSource& files, std::int64_
         readHunt(entry, step);
     } else if (entry.find("runs")) {
         step.kind = LessonStep::Kind::Experiment;
-        allow({"predict", "choices", "runs", "figures", "outcomes", "goal", "counted"},
+        allow({"predict", "choices", "runs", "figures", "outcomes", "goal", "practice"},
               "a step with runs");
         readExperiment(entry, step);
     } else if (const auto checks = entry.find("check")) {

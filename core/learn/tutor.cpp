@@ -92,12 +92,12 @@ void Tutor::prefer(const char* name, const std::string& value) {
 
 void Tutor::useFolder(const std::string& folder) {
     prefer(folderPreference, m_folder = folder);
-    readLessons();
+    load(); // an earlier load may still be on its way, with the old value
 }
 
 void Tutor::keepCourse(const std::string& bytes) {
     prefer(coursePreference, m_courseBytes = bytes);
-    readLessons();
+    load();
 }
 
 void Tutor::openCourse(const std::string& path) {

@@ -64,16 +64,14 @@ Demonstration::Demonstration(TargetAccess& access, DatabaseThread& database, Sce
             [this](const std::string& /*load*/, const Failure& failure) { emit refused(failure); });
         connect(controller, &RunController::ended, this, [this] {
             stop(); // one half of a comparison shows nothing
-            if (hasEnded() && std::exchange(m_claim, nullptr)) {
+            if (std::ranges::all_of(
+                    m_controllers,
+                    [](const auto& one) { return one->phase() == RunController::Phase::Ended; }) &&
+                std::exchange(m_claim, nullptr)) {
                 emit ended();
             }
         });
     }
-}
-
-bool Demonstration::hasEnded() const {
-    return std::ranges::all_of(
-        m_controllers, [](const auto& one) { return one->phase() == RunController::Phase::Ended; });
 }
 
 std::optional<Failure> Demonstration::failure() const {

@@ -30,7 +30,7 @@ public:
         return m_controllers;
     }
     [[nodiscard]] const Connections& targets() const { return m_targets; }
-    [[nodiscard]] bool hasEnded() const;
+    [[nodiscard]] bool hasEnded() const { return !m_claim; }
     [[nodiscard]] std::optional<Failure> failure() const;
 
     void stop();

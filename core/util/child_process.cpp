@@ -88,13 +88,13 @@ ChildProcess::~ChildProcess() {
 }
 
 bool ChildProcess::write(std::string_view bytes) {
+    // Only a long message can fill the buffer of a child that is still reading.
+    const int waitMs = bytes.size() > 4096 ? 5000 : 0;
     while (!bytes.empty()) {
-        // A buffer that stays full means a child that has stopped reading.
         pollfd room{input(), POLLOUT, 0};
-        const ssize_t size =
-            poll(&room, 1, bytes.size() > 4096 ? 2000 : 0) < 0
-                ? -1
-                : send(room.fd, bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+        const ssize_t size = poll(&room, 1, waitMs) < 0 ? -1
+                                                        : send(room.fd, bytes.data(), bytes.size(),
+                                                               MSG_NOSIGNAL | MSG_DONTWAIT);
         if (size <= 0) {
             return false;
         }

@@ -36,7 +36,7 @@ steps:
     title: The mean and the maximum
     text: |
       A thread asks to be woken every millisecond, and notes how late it is. It does so twice: on
-      the target as it is, and while many processes keep the kernel busy. The deadline is 200
+      the target as it is, and while a program keeps the kernel busy with memory. The deadline is 200
       µs.
     code: |
       ```c
@@ -50,21 +50,22 @@ steps:
 
       ```sh
       # The same test with rt-tests, and a load like the lab's
-      hackbench --loops 20000 &
-      sudo cyclictest --mlockall --smp --priority 80 --interval 1000 --duration 6
+      stress-ng --mmap 0 --timeout 10 &
+      sudo cyclictest --mlockall --smp --priority 80 --interval 1000 --duration 1
       ```
     predict: Under load, how will the maximum compare with the mean?
     choices:
       - About the same
       - A few times as large
       - More than ten times as large
+    practice: full/counted
     runs:
       - name: Idle
-        set: {duration: 4s}
+        set: {duration: 1s}
         deadline: 200us
       - name: Under load
-        set: {duration: 6s}
-        loads: [scheduler]
+        set: {duration: 1s}
+        loads: [memory]
         deadline: 200us
     figures: [mean, p99, max, late]
     outcomes:

@@ -44,7 +44,7 @@ steps:
     choices:
       - The same as the real-time one
       - Tens of microseconds more
-    counted: yes
+    practice: rt/counted
     runs:
       - name: Normal thread
         set: {policy: other, duration: 2s}

@@ -20,7 +20,7 @@ steps:
   - id: fifo
     title: Run first with SCHED_FIFO
     text: |
-      A periodic thread does 300 µs of work in each millisecond, on a CPU that it shares with forty
+      A periodic thread does 300 µs of work in each millisecond, on a CPU that it shares with sixteen
       busy processes. It runs as a normal thread, and then under SCHED_FIFO.
     code: |
       ```c
@@ -43,12 +43,12 @@ steps:
       - Cut it to a tenth or less
     runs:
       - name: Normal thread
-        set: {policy: other, work: 300us, duration: 5s}
-        loads: [scheduler]
+        set: {policy: other, work: 300us, duration: 2s}
+        loads: ["cpu:workers=16"]
         place: together
       - name: SCHED_FIFO 80
-        set: {policy: fifo, work: 300us, duration: 5s}
-        loads: [scheduler]
+        set: {policy: fifo, work: 300us, duration: 2s}
+        loads: ["cpu:workers=16"]
         place: together
     outcomes:
       - when: a.p99 >= 10 * b.p99
@@ -109,11 +109,11 @@ steps:
       - "Nothing: there is CPU time to spare"
     runs:
       - name: Equal priorities
-        set: {policy: fifo, threads: 2, interval: 2ms, distance: 1100us, work: 600us, duration: 4s}
+        set: {policy: fifo, threads: 2, interval: 2ms, distance: 1100us, work: 600us, duration: 2s}
         place: together
         series: thread0
       - name: Rate-monotonic
-        set: {policy: fifo, threads: 2, interval: 2ms, distance: 1100us, work: 600us, duration: 4s, priority_spread: on}
+        set: {policy: fifo, threads: 2, interval: 2ms, distance: 1100us, work: 600us, duration: 2s, priority_spread: on}
         place: together
         series: thread0
     figures: [median, mean, p99, max]
@@ -159,10 +159,10 @@ steps:
       - No
     runs:
       - name: SCHED_FIFO 80
-        set: {policy: fifo, interval: 2ms, duration: 5s}
+        set: {policy: fifo, interval: 2ms, duration: 2s}
         loads: ["stall:length=10ms,period=100ms,delay=0"]
       - name: SCHED_DEADLINE
-        set: {policy: deadline, interval: 2ms, runtime: 1ms, duration: 5s}
+        set: {policy: deadline, interval: 2ms, runtime: 1ms, duration: 2s}
         loads: ["stall:length=10ms,period=100ms,delay=0"]
     outcomes:
       - when: a.p99 > 6ms and b.p99 < 4ms

@@ -92,11 +92,11 @@ steps:
       - No
     runs:
       - name: Only pinned
-        set: {policy: other, cpus: 1, work: 300us, duration: 5s}
+        set: {policy: other, cpus: 1, work: 300us, duration: 3s}
         loads: [scheduler]
         board: rt/two-cpus
       - name: Shielded
-        set: {policy: other, cpus: 1, work: 300us, duration: 5s}
+        set: {policy: other, cpus: 1, work: 300us, duration: 3s}
         loads: [scheduler]
         board: rt/two-cpus
         tune: [affinity, irq-affinity]

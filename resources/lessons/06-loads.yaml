@@ -60,7 +60,7 @@ steps:
         loads: [cpu]
         board: voluntary/counted
       - name: Memory
-        set: {policy: fifo, duration: 2s}
+        set: {policy: fifo, duration: 1s}
         loads: [memory]
         board: voluntary/counted
     figures: [median, p99, max]

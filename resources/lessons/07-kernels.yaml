@@ -57,15 +57,15 @@ steps:
       - More than five times lower
     runs:
       - name: No preemption
-        set: {policy: fifo, interval: 500us, duration: 3s}
+        set: {policy: fifo, interval: 500us, duration: 1s}
         loads: [memory]
         board: none/counted
       - name: Full preemption
-        set: {policy: fifo, interval: 500us, duration: 3s}
+        set: {policy: fifo, interval: 500us, duration: 1s}
         loads: [memory]
         board: full/counted
       - name: PREEMPT_RT
-        set: {policy: fifo, interval: 500us, duration: 3s}
+        set: {policy: fifo, interval: 500us, duration: 1s}
         loads: [memory]
         board: rt/counted
     figures: [median, p99, max]

@@ -39,38 +39,42 @@ steps:
       ```
     predict: How much slower is the switch between processes?
     choices:
-      - Not measurably
-      - "A little: less than twice"
-      - Twice as slow, or more
+      - At most a few times as slow
+      - Five times as slow, or more
     runs:
       - name: Threads
         test: thread-switch
-        set: {policy: fifo, duration: 4s}
+        set: {policy: fifo, duration: 2s}
         place: together
       - name: Processes
         test: process-switch
-        set: {policy: fifo, duration: 4s}
+        set: {policy: fifo, duration: 2s}
         place: together
     figures: [min, median, p99, max]
     outcomes:
-      - when: b.median >= 2 * a.median
-        expected: yes
-        answer: 3
+      - when: b.median >= 5 * a.median
+        answer: 2
         text: >-
           The median was {a.median} between threads and {b.median} between processes:
-          {b.median/a.median} as long. Changing the address space is costly here, as it is on
-          emulators and on CPUs that flush their caches or guard against speculation.
-      - when: b.median > 1.05 * a.median
+          {b.median/a.median} as long. Changing the address space is unusually expensive here, as it
+          can be on CPUs that flush their caches or guard against speculation.
+      - when: b.median > 1.2 * a.median
         expected: yes
-        answer: 2
+        answer: 1
         text: >-
           The median was {a.median} between threads and {b.median} between processes. That is the
           cost of keeping the tasks' memory apart. Compare it with the maxima, {a.max} and {b.max},
           before you give that protection up.
-      - answer: 1
+      - when: b.median > 0.5 * a.median
+        expected: yes
+        answer: 1
         text: >-
-          The medians were {a.median} and {b.median}, so processes cost no more here. Modern CPUs
-          tag their address translations, and need not drop them on a switch.
+          The medians were {a.median} and {b.median}, so these runs show no extra cost for processes.
+          Modern CPUs tag their address translations, and need not drop them on a switch. Separate
+          processes protect each other's memory, and here that is almost free.
+      - text: >-
+          The medians were {a.median} for threads and {b.median} for processes. Processes cannot be
+          that much quicker, so the target's conditions changed between the runs. Try again.
 
   - id: equals
     title: Two threads with the same priority
@@ -94,10 +98,10 @@ steps:
       - It adds about 500 µs
     runs:
       - name: One thread
-        set: {policy: fifo, threads: 1, interval: 2ms, work: 500us, duration: 4s}
+        set: {policy: fifo, threads: 1, interval: 2ms, work: 500us, duration: 2s}
         place: together
       - name: Two threads
-        set: {policy: fifo, threads: 2, interval: 2ms, work: 500us, duration: 4s}
+        set: {policy: fifo, threads: 2, interval: 2ms, work: 500us, duration: 2s}
         place: together
     figures: [min, mean, p99, max]
     outcomes:

@@ -43,15 +43,15 @@ steps:
     runs:
       - name: Plain
         test: inversion
-        set: {mutex: plain, duration: 4s}
+        set: {mutex: plain, duration: 2s}
         place: together
       - name: Inheritance
         test: inversion
-        set: {mutex: inherit, duration: 4s}
+        set: {mutex: inherit, duration: 2s}
         place: together
       - name: Ceiling
         test: inversion
-        set: {mutex: ceiling, duration: 4s}
+        set: {mutex: ceiling, duration: 2s}
         place: together
     figures: [min, mean, max]
     outcomes:

@@ -17,9 +17,10 @@ steps:
       Count the overruns too. A long stall gives a single sample, however many cycles it covers.
 
   - id: longer
-    title: One second, or twenty
+    title: A brief run, and a longer one
     text: |
-      The same test runs under the same load, once briefly and once for twenty times as long.
+      The same test runs twice, once briefly and once for fifty times as long. The lab adds a cause
+      of delay that comes only every few seconds, as a backup or a firmware poll comes every few hours.
     code: |
       ```c
       // Keep the maximum and the count, however long the run is
@@ -39,39 +40,32 @@ steps:
       - Neither
     runs:
       - name: Brief
-        set: {duration: 1s}
-        loads: [scheduler]
-      - name: Twenty times as long
-        set: {duration: 20s}
-        loads: [scheduler]
-    figures: [samples, median, p99, max]
+        set: {policy: fifo, duration: 100ms}
+        loads: ["stall:length=40ms,period=3s,delay=3s"]
+        place: together
+      - name: Fifty times as long
+        set: {policy: fifo, duration: 5s}
+        loads: ["stall:length=40ms,period=3s,delay=3s"]
+        place: together
+    figures: [samples, median, max]
     outcomes:
-      - when: b.max > 1.2 * a.max and b.median < 1.5 * a.median and a.median < 1.5 * b.median
+      - when: b.max > 2 * a.max and b.median < 3 * a.median and a.median < 3 * b.median
         expected: yes
         answer: 2
         text: >-
           The median went from {a.median} to {b.median}, but the maximum grew from {a.max} to
-          {b.max}. The peak is known after a second. The tail is still being found, and there is no
-          reason to think that {b.samples} samples have reached its end.
-      - when: b.max > 1.2 * a.max
-        expected: yes
+          {b.max}. The peak is known at once. The tail needs time: even {b.samples} samples say
+          nothing about a cause that comes once an hour.
+      - when: b.max > 2 * a.max
         answer: 1
         text: >-
           The maximum grew from {a.max} to {b.max}, and the median went from {a.median} to
           {b.median}. A median that moves means that the conditions changed, perhaps through heat or
           another program. A brief run would have missed that too.
-      - when: a.max > 1.2 * b.max
-        text: >-
-          The brief run had the higher maximum, {a.max} against {b.max}. It met a rare delay by
-          chance, and {b.samples} further samples missed it. So even the longer run was too short.
-      - when: a.median < 1.5 * b.median and b.median < 1.5 * a.median
-        answer: 3
-        text: >-
-          The maxima were alike, {a.max} and {b.max}. The delays that this load causes come often
-          enough to be caught at once. Those that come once an hour are still unseen.
       - text: >-
-          The maxima were alike, {a.max} and {b.max}, but the medians were {a.median} and
-          {b.median}. The conditions were not the same throughout, which a brief run cannot reveal.
+          The maxima were {a.max} and {b.max}, so the longer run found nothing much worse. Either the
+          brief run met a rare delay by chance, or the longer one was still too short. Try again, with
+          the usual length or more.
 
   - id: missed
     title: Count the overruns
@@ -89,8 +83,8 @@ steps:
       ```
 
       ```sh
-      # Compare the cycles that it counts (C:) with the 5,000 that were due
-      sudo cyclictest --mlockall --priority 80 --interval 1000 --duration 5
+      # Compare the cycles that it counts (C:) with the 3,000 that were due
+      sudo cyclictest --mlockall --priority 80 --interval 1000 --duration 3
       ```
     predict: Will the 99th percentile show the stalls?
     choices:
@@ -98,10 +92,10 @@ steps:
       - No
     runs:
       - name: Undisturbed
-        set: {policy: fifo, duration: 5s}
+        set: {policy: fifo, duration: 3s}
         place: together
       - name: With stalls
-        set: {policy: fifo, duration: 5s}
+        set: {policy: fifo, duration: 3s}
         loads: ["stall:length=80ms,period=1s,delay=200ms"]
         place: together
     figures: [samples, missed, p99, max]

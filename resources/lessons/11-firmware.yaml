@@ -53,11 +53,11 @@ steps:
     runs:
       - name: Idle
         test: noise
-        set: {policy: other, threshold: 3us, duration: 4s}
+        set: {policy: other, threshold: 3us, duration: 2s}
         place: together
       - name: Interrupt storm
         test: noise
-        set: {policy: other, threshold: 3us, duration: 4s}
+        set: {policy: other, threshold: 3us, duration: 2s}
         loads: [interrupts]
         place: together
     figures: [samples, median, max]

@@ -33,7 +33,7 @@ steps:
 
       ```sh
       # A controller and its load on one CPU
-      taskset --cpu-list 1 hackbench --loops 20000 &
+      taskset --cpu-list 1 stress-ng --cpu 16 --timeout 10 &
       taskset --cpu-list 1 ./controller
       ```
     predict: It stands when alone. Will it stand under load?
@@ -43,12 +43,12 @@ steps:
     runs:
       - name: Alone
         test: pendulum
-        set: {policy: other, mlockall: off, duration: 4s}
+        set: {policy: other, mlockall: off, duration: 3s}
         place: together
       - name: Under load
         test: pendulum
-        set: {policy: other, mlockall: off, duration: 8s}
-        loads: [scheduler]
+        set: {policy: other, mlockall: off, duration: 4s}
+        loads: ["cpu:workers=16"]
         place: together
     figures: [falls, max, limit, missed]
     outcomes:
@@ -106,12 +106,14 @@ steps:
     runs:
       - name: Untuned
         test: pendulum
-        set: {policy: other, mlockall: off, pinned: off, duration: 5s}
-        loads: [scheduler]
+        set: {policy: other, mlockall: off, pinned: off, duration: 4s}
+        loads: ["cpu:workers=16"]
+        place: together
       - name: Your settings
         test: pendulum
-        set: {policy: other, mlockall: off, pinned: off, duration: 8s}
-        loads: [scheduler]
+        set: {policy: other, mlockall: off, pinned: off, duration: 4s}
+        loads: ["cpu:workers=16"]
+        place: together
         choose: [policy, mlockall, pinned]
     figures: [falls, max, limit, missed]
     outcomes:

@@ -46,17 +46,17 @@ steps:
     runs:
       - name: Non-RT kernel
         test: jitter
-        set: {policy: fifo, priority: 40, duration: 3s}
+        set: {policy: fifo, priority: 40, duration: 2s}
         loads: ["stall:kind=handler,length=4ms,period=23ms,delay=10ms"]
         board: full/counted
       - name: RT, thread at 50
         test: jitter
-        set: {policy: fifo, priority: 40, duration: 3s}
+        set: {policy: fifo, priority: 40, duration: 2s}
         loads: ["stall:kind=handler,length=4ms,period=23ms,delay=10ms"]
         board: rt/counted
       - name: RT, thread at 30
         test: jitter
-        set: {policy: fifo, priority: 40, duration: 3s}
+        set: {policy: fifo, priority: 40, duration: 2s}
         loads: ["stall:kind=handler,length=4ms,period=23ms,delay=10ms,priority=30"]
         board: rt/counted
     figures: [min, max, deviation]

@@ -75,6 +75,8 @@ ResultView::ResultView(DatabaseThread& database)
         m_tabs->addTab(title);
         m_pages->addWidget(page);
     }
+    showMarkdown(m_code, {});
+    showMarkdown(m_solution, {});
     m_tabs->setDrawBase(false);
     m_tabs->setExpanding(false);
     m_pages->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);

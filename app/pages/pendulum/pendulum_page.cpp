@@ -62,9 +62,11 @@ PendulumPage::PendulumPage(TargetList& targets, DatabaseThread& database)
     bindClicker();
     connect(m_start, &QPushButton::clicked, this,
             [this] { isMeasuring() ? m_demonstration->stop() : start(); });
+    bindKey(m_practice, Qt::Key_P);
     connect(m_practice, &QPushButton::clicked, this, &PendulumPage::usePracticeBoards);
     connect(m_player, &PendulumPlayer::changed, this, &PendulumPage::refresh);
-    connect(&targets, &TargetList::busyChanged, this, &PendulumPage::refresh);
+    connect(&targets, &TargetList::busyChanged, this, &PendulumPage::refresh,
+            Qt::QueuedConnection); // once a new scene is known to be ours
     connect(&targets, &TargetList::changed, this, [this] {
         if (!isMeasuring() && !m_showsStored) {
             listTargets();
@@ -310,8 +312,8 @@ void PendulumPage::finish() {
 
 void PendulumPage::showFailure(const std::optional<Failure>& failure) {
     m_failure->showFailure(failure);
-    m_practice->setText(m_scene == Scene::Kernels ? "Use two practice boards"
-                                                  : "Use a practice board");
+    m_practice->setText(m_scene == Scene::Kernels ? "Use two practice boards [P]"
+                                                  : "Use a practice board [P]");
     m_practice->setVisible(failure && !isMeasuring() &&
                            (failure->id == "test-unavailable" || failure->id == "policy-refused"));
 }

@@ -20,15 +20,22 @@ Course mixedCourse(const Scratch& scratch) {
     scratch.write("own/dot.svg", dataFile("lessons/dot.svg"));
     scratch.write("own/a.yaml", dataFile("lessons/format-1.yaml"));
     const Course library = loadCourse(scratch.path("own"));
-    return unpackCourse("day.latcourse", packCourse(" A <day> ", {library.lessons.back(), library.lessons.at(1)}));
+    return unpackCourse("day.latcourse",
+                        packCourse(" A <day> ", {library.lessons.back(), library.lessons.at(1)}));
 }
 
 LearnerResults learnerWith(const std::string& name, const std::string& choice, std::int64_t ns) {
-    const auto run = [](const Tally& tally) { return Series{{{}, {}, "latency", std::nullopt, {}}, tally}; };
+    const auto run = [](const Tally& tally) {
+        return Series{{{}, {}, "latency", std::nullopt, {}}, tally};
+    };
     LearnerResults results{"id of " + name, name, "A <day>", "2027-01-01T10:00:00.000Z"};
     results.steps[{"own", "read"}] = {true, "2027-01-01T09:00:00.000Z"};
-    results.steps[{"own", "measure"}] = {true, "2027-01-01T09:01:00.000Z", choice, "a board",
-                                         {run(tallyOf({ns, ns})), run(tallyOf({ns, 2 * ns, 3 * ns}))}};
+    results.steps[{"own", "measure"}] = {
+        true,
+        "2027-01-01T09:01:00.000Z",
+        choice,
+        "a board",
+        {run(tallyOf({ns, ns})), run(tallyOf({ns, 2 * ns, 3 * ns}))}};
     return results;
 }
 
@@ -41,8 +48,10 @@ TEST_CASE("a course file has its lessons in order, with their pictures and progr
     CHECK(course.problems.empty());
     REQUIRE(course.lessons.size() == 2);
     CHECK(course.lessons[0].steps[0].picture == dataFile("lessons/dot.svg"));
-    CHECK(course.lessons[1].steps.back().exercise.solution == readFile(LATLAB_SOURCE_DIR "/resources/lessons/sleep-solution.c"));
-    CHECK(packCourse(course.title, course.lessons) == packCourse("A <day>", mixedCourse(scratch).lessons));
+    CHECK(course.lessons[1].steps.back().exercise.solution ==
+          readFile(LATLAB_SOURCE_DIR "/resources/lessons/sleep-solution.c"));
+    CHECK(packCourse(course.title, course.lessons) ==
+          packCourse("A <day>", mixedCourse(scratch).lessons));
     CHECK_THAT(failureOf([&] { packCourse(" ", course.lessons); }).message, has("needs a title"));
 }
 
@@ -54,18 +63,24 @@ TEST_CASE("a broken course is named with its cause, and a broken lesson leaves t
         json[Json::json_pointer(pointer)] = value;
         return json.dump();
     };
-    const auto refusal = [](const std::string& bytes) { return failureOf([&] { unpackCourse("c.latcourse", bytes); }).message; };
+    const auto refusal = [](const std::string& bytes) {
+        return failureOf([&] { unpackCourse("c.latcourse", bytes); }).message;
+    };
     CHECK(refusal(whole.substr(0, whole.size() / 2)) == "c.latcourse is cut short.");
     CHECK(refusal("PK") == "c.latcourse is not a course of Latency Lab.");
     CHECK_THAT(refusal(changed("/version", 2)), has("has version 2"));
     CHECK_THAT(refusal(changed("/title", 5)), has("c.latcourse is damaged"));
-    CHECK(unpackCourse("", "\xef\xbb\xbf" + QString::fromStdString(whole).replace("\n", "\r\n").toStdString()).lessons.size() == 2);
+    CHECK(unpackCourse("", "\xef\xbb\xbf" +
+                               QString::fromStdString(whole).replace("\n", "\r\n").toStdString())
+              .lessons.size() == 2);
     std::string escaping = dataFile("lessons/format-1.yaml");
     escaping.replace(escaping.find("dot.svg"), 7, scratch.path("own/dot.svg"));
-    for (const auto& [pointer, value, cause] : std::vector<std::tuple<std::string, std::string, std::string>>{
+    for (const auto& [pointer, value, cause] :
+         std::vector<std::tuple<std::string, std::string, std::string>>{
              {"/lessons/0/yaml", base64Of(escaping), "lacks the file"},
              {"/lessons/0/yaml", base64Of(std::string(300'000, ' ')), "256 KiB"},
-             {"/lessons/0/files/dot.svg", base64Of("<svg><image href='/etc/passwd'/></svg>"), "other pictures"},
+             {"/lessons/0/files/dot.svg", base64Of("<svg><image href='/etc/passwd'/></svg>"),
+              "other pictures"},
              {"/lessons/0/files/dot.svg", "?", "damaged"}}) {
         const Course course = unpackCourse("c.latcourse", changed(pointer, value));
         CHECK(course.lessons.size() == 1);
@@ -111,7 +126,8 @@ TEST_CASE("a folder of results gives who is where, the predictions and the histo
     CHECK_THAT(room.problems[2].message, has("pipe.latresults"));
     const TextTable table = progressTable(course, room.learners);
     REQUIRE(table.size() == 4);
-    CHECK(std::vector(table[2].begin(), table[2].end() - 1) == std::vector<std::string>{"b", "1. Measure", "2 of 10", "2/5", "·"});
+    CHECK(std::vector(table[2].begin(), table[2].end() - 1) ==
+          std::vector<std::string>{"b", "1. Measure", "2 of 10", "2/5", "·"});
     const Lesson& lesson = course.lessons[0];
     CHECK(firstChoiceCounts(lesson, lesson.steps[1], room.learners) == std::vector{1, 2});
     const Run together = histogramsOfClass(lesson, lesson.steps[1], room.learners, std::nullopt);
@@ -120,20 +136,26 @@ TEST_CASE("a folder of results gives who is where, the predictions and the histo
     CHECK(together.series[1].tally.moments.maxNs == 150'000);
     const Run each = histogramsOfClass(lesson, lesson.steps[1], room.learners, 0);
     CHECK((each.series.at(2).info.name == "C" && each.series[2].tally.moments.maxNs == 7000));
-    CHECK_THAT(classCsv(course, room.learners),
-               has(R"("'=A1","own","measure",1,"2027-01-01T09:01:00.000Z","The first",,"a board","Quick",3,)") && has(",,150000\r\n") &&
-                   has(R"("C","clocks","exercise",0,"","",,"",,,,,)"));
+    CHECK_THAT(
+        classCsv(course, room.learners),
+        has(R"("'=A1","own","measure",1,"2027-01-01T09:01:00.000Z","The first",,"a board","Quick",3,)") &&
+            has(",,150000\r\n") && has(R"("C","clocks","exercise",0,"","",,"",,,,,)"));
     CHECK_FALSE(otherCourseNotice(course, room.learners));
-    CHECK_THAT(otherCourseNotice(loadCourse({}), room.learners).value().message, has("took the course \"A <day>\""));
+    CHECK_THAT(otherCourseNotice(loadCourse({}), room.learners).value().message,
+               has("took the course \"A <day>\""));
     CHECK_THAT(failureOf([&] { loadClass(scratch.path("own")); }).message, has("no .latresults"));
 }
 
 TEST_CASE("only the trainer's worksheet has the answers and the timings") {
     const Scratch scratch;
     const Course course = mixedCourse(scratch);
-    CHECK_THAT(handoutHtml(course, false), has("A &lt;day&gt;") && has("☐ That") && has("Sleep until") && !has("☑") && !has("That is why") && !has("TIMER_ABSTIME"));
-    CHECK_THAT(handoutHtml(course, true), has("☑ That") && has("☐ This") && has("That is why") && has("☑ Tens of microseconds") &&
-                                              has("TIMER_ABSTIME, &amp;due") && has("<td>0:05</td>") && !has("{a."));
+    CHECK_THAT(handoutHtml(course, false), has("A &lt;day&gt;") && has("☐ That") &&
+                                               has("Sleep until") && !has("☑") &&
+                                               !has("That is why") && !has("TIMER_ABSTIME"));
+    CHECK_THAT(handoutHtml(course, true), has("☑ That") && has("☐ This") && has("That is why") &&
+                                              has("☑ Tens of microseconds") &&
+                                              has("TIMER_ABSTIME, &amp;due") &&
+                                              has("<td>0:05</td>") && !has("{a."));
 }
 
 TEST_CASE("a step goes to the practice board that it needs") {
@@ -142,7 +164,8 @@ TEST_CASE("a step goes to the practice board that it needs") {
     const LessonStep& apart = course.lessons.at(4).steps.at(1);
     const PracticeSpec twoCpus = knownPracticeAt("practice/full/two-cpus").value();
     const PracticeSpec counted = knownPracticeAt("practice/full/counted").value();
-    CHECK(slack.boardInPlaceOf(twoCpus.target(), {}) == counted);
+    CHECK(slack.boardInPlaceOf(twoCpus.target(), {}) == PracticeSpec());
+    CHECK_FALSE(slack.boardInPlaceOf(PracticeSpec().target(), {}));
     CHECK_FALSE(slack.boardInPlaceOf({}, {{"cpus_usable", "0-3"}}));
     CHECK(apart.boardInPlaceOf(counted.target(), {}) == twoCpus);
     CHECK(apart.boardInPlaceOf({}, {{"cpus_usable", "0"}}) == PracticeSpec{.counted = false});
