@@ -104,13 +104,13 @@ public:
         if (status != 0 || nowNs() - m_startNs < durationNs) {
             const bool hasSpun =
                 (WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128) == SIGXCPU;
-            m_warnings.add(m_news, "program-ended",
-                           "The program " + (m_launched ? describeExit(status) : "ended") +
-                               " after " + roundedTime(static_cast<double>(nowNs() - m_startNs)) +
-                               '.' + said +
-                               (hasSpun ? " The lab ends a real-time thread that runs for half a "
-                                          "second without sleeping."
-                                        : " Keep it running for the whole run."));
+            m_warnings.add(
+                m_news, "program-ended",
+                "The program " + (m_launched ? describeExit(status) : "ended") + " after " +
+                    roundedTime(static_cast<double>(nowNs() - m_startNs)) + '.' + said +
+                    (hasSpun ? " The lab ends a program once one of its real-time threads has had "
+                               "half a second of CPU time without sleeping."
+                             : " Keep it running for the whole run."));
         }
         return Ending{};
     }

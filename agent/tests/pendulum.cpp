@@ -171,7 +171,7 @@ TestDescription describePendulum() {
         {"latency",
          "the cycle's due time",
          {"the pole moves on under the last command"},
-         "the motor getting a new one"},
+         "the motor getting a new command"},
         {.summary = Summary::Falls,
          .canBeExplained = true,
          .sendsFrames = true,

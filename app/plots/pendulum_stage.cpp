@@ -131,7 +131,8 @@ private:
 
     void paintTexts() {
         const double bottom = m_size.height() / m_unit;
-        write(0.1, Qt::AlignLeft, m_picture.title, 1.55, m_colour, m_picture.falls ? 3.6 : 0);
+        write(0.1, Qt::AlignLeft, m_picture.title, 1.55,
+              m_theme.dark ? m_colour : m_colour.darker(125), m_picture.falls ? 3.6 : 0);
         write(2.1, Qt::AlignLeft, m_picture.detail, 1.1, m_theme.muted, m_picture.falls ? 3.6 : 0);
         if (const auto falls = m_picture.falls) {
             write(-0.2, Qt::AlignRight, QString::number(*falls), 2.7,
@@ -145,7 +146,7 @@ private:
         }
         if (m_picture.maxNs) {
             write(bottom - 3.2, Qt::AlignLeft, inMilliseconds(*m_picture.maxNs), 1.5, m_theme.text);
-            write(bottom - 1.4, Qt::AlignLeft, "maximum", 1.1, m_theme.muted);
+            write(bottom - 1.4, Qt::AlignLeft, m_picture.maxLabel, 1.1, m_theme.muted);
         }
     }
 
@@ -188,8 +189,8 @@ private:
     }
 
     void paintRig(const QRectF& area) {
-        const double scale =
-            std::min(area.width() / (2 * sceneHalfWidth), (area.height() - 1.6 * m_unit) / (sceneBottom - sceneTop));
+        const double scale = std::min(area.width() / (2 * sceneHalfWidth),
+                                      (area.height() - 1.6 * m_unit) / (sceneBottom - sceneTop));
         const PoleState& state = m_picture.pose.state;
         const QColor colour = state.isDown() ? m_theme.bad : m_colour;
         m_painter.save();

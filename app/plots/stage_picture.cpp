@@ -44,14 +44,16 @@ StagePicture livePicture(const PendulumPlayback& playback, std::size_t series, s
     } else if (picture.pose.state.isDown() && fall != falls.rend()) {
         picture.alarm = capitalised(fall->cause(playback.limitNs()));
     }
-    picture.latencyNs = playback.sequence().worstLatencyNs(series, atNs - 1'200'000'000, atNs);
-    picture.latencyLabel = "latency now";
-    picture.maxNs = statisticsOf(playback.run().series.at(series).tally).maxNs;
+    picture.latencyNs = playback.sequence().worstLatencyNs(series, atNs - 1'000'000'000, atNs);
+    picture.latencyLabel = "worst in the last second";
     const auto change = playback.switchChange(series);
+    picture.maxNs = change ? playback.maxNs(series)
+                           : statisticsOf(playback.run().series.at(series).tally).maxNs;
+    picture.maxLabel = change ? "worst since the switch" : "worst of the run";
     const std::int64_t before = change && atNs >= change->atNs ? change->fallsBefore : 0;
     picture.falls = std::max<std::int64_t>(playback.fallsBy(series, atNs) - before, 0);
     picture.fallsLabel = (picture.falls == 1 ? "fall" : "falls") +
-                         (before > 0 ? QString(", %1 before").arg(before) : "");
+                         (before > 0 ? QString(" (%1 before)").arg(before) : "");
     return picture;
 }
 
@@ -70,7 +72,7 @@ StagePicture replayPicture(const Fall& fall, std::int64_t limitNs, std::size_t s
         picture.alarm = overdueText(picture);
     }
     picture.latencyNs = fall.clip->worstLatencyNs(series, fall.fromNs, atNs);
-    picture.latencyLabel = "latency so far";
+    picture.latencyLabel = "worst latency so far";
     return picture;
 }
 

@@ -17,6 +17,7 @@ struct StagePicture {
     std::optional<std::int64_t> latencyNs{}; ///< What the gauge shows.
     QString latencyLabel{};
     std::optional<std::int64_t> maxNs{};
+    QString maxLabel{};
     std::optional<std::int64_t> falls{};
     QString fallsLabel{};
 };

@@ -125,7 +125,7 @@ void StripChart::paintAxes(QPainter& painter, const Theme& theme) const {
     const QRectF head(m_area.left(), 0, m_area.width(), line * 1.2);
     const auto lengthNs = static_cast<double>(m_strip.toNs - m_strip.fromNs);
     painter.drawText(head, Qt::AlignRight | Qt::AlignVCenter,
-                     m_strip.isReplay ? qs(roundedTime(lengthNs)) + " across"
+                     m_strip.isReplay ? qs(roundedTime(lengthNs)) + " shown"
                                       : "last " + latencyText(lengthNs));
     painter.setPen(theme.text);
     painter.drawText(head, Qt::AlignLeft | Qt::AlignVCenter,

@@ -269,8 +269,10 @@ private:
         drift.misses = 0;
         add(FindingKind::RelativeSleep, drift,
             "sleeps for " + roundedNs(m_thread.sleepNs) + " in " + m_thread.waitsIn +
-                ", and not until a time. It drifted by " + (isFixed ? "" : "at least ") +
-                roundedNs(drift.totalNs) + " in " + counted(cycles, "cycle"),
+                ", which is a relative sleep. Its work and its late wake-ups come on top of that, "
+                "and added " +
+                (isFixed ? "" : "at least ") + roundedNs(drift.totalNs) + " to " +
+                counted(cycles, "cycle"),
             "Add the period to a due time, and sleep until that with "
             "clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME).");
     }

@@ -44,8 +44,9 @@ LearnerResults resultsOf(const Course& course, const LessonProgress& progress,
         if (std::ranges::count(course.lessons, key.first, &Lesson::id) == 0) {
             continue;
         }
-        LearnerStep& step =
-            results.steps[key] = {record.done, record.at, record.firstChoice, record.where};
+        LearnerStep& step = results.steps[key] = {
+            record.done,  record.at, record.firstChoice,
+            record.where, {},        join(split(record.explanation, '\n'), " ")};
         if (const auto views = runs.find(key); views != runs.end() && !views->second.empty()) {
             step.runs = overlayOf(views->second).series;
         }
@@ -67,6 +68,7 @@ std::string packResults(const LearnerResults& results) {
                          {"at", step.at},
                          {"first_choice", step.firstChoice},
                          {"where", step.where},
+                         {"explanation", step.explanation},
                          {"runs", runs}});
     }
     return sharedFile(resultsFormat, {{"id", results.id},
@@ -86,7 +88,8 @@ LearnerResults unpackResults(const std::string& fileName, const std::string& byt
                              LearnerStep{step.at("done").get<bool>(), textFrom(step.at("at")),
                                          textFrom(step.at("first_choice")),
                                          textFrom(step.at("where")),
-                                         listFrom(step.at("runs"), resultRunFrom, 4)});
+                                         listFrom(step.at("runs"), resultRunFrom, 4),
+                                         textFrom(step.at("explanation"))});
         };
         for (auto& step : listFrom(json.at("steps"), readStep)) {
             results.steps.insert(std::move(step));

@@ -15,6 +15,7 @@ struct LearnerStep {
     std::string firstChoice{};
     std::string where{};
     std::vector<Series> runs{}; ///< Of each, only the quantity and the tally.
+    std::string explanation{};
 };
 
 struct LearnerResults {

@@ -13,9 +13,10 @@ std::string stepRows(const LearnerResults& learner, const Lesson& lesson, const 
     const std::string start =
         join({textCell(learner.name), textCell(lesson.id), textCell(step.id),
               result.done ? "1" : "0", textCell(result.at), textCell(result.firstChoice),
-              step.expectedChoices().empty() || result.firstChoice.empty() ? "" : step.expects(result.firstChoice) ? "1"
-                                                                 : "0",
-              textCell(result.where)},
+              step.expectedChoices().empty() || result.firstChoice.empty() ? ""
+              : step.expects(result.firstChoice)                           ? "1"
+                                                                           : "0",
+              textCell(result.where), textCell(result.explanation)},
              ",");
     const auto number = [](std::optional<std::int64_t> ns) {
         return ns ? std::to_string(*ns) : "";
@@ -36,7 +37,8 @@ std::string stepRows(const LearnerResults& learner, const Lesson& lesson, const 
 TextTable progressTable(const Course& course, Learners learners) {
     TextTable table{{"Learner", "Last step taken", "Steps done"}};
     for (std::size_t i = 0; i < course.lessons.size(); ++i) {
-        table.front().push_back(std::to_string(i + 1));
+        table.front().push_back((course.lessons.size() > 5 ? "L" : "Lesson ") +
+                                std::to_string(i + 1));
     }
     table.front().emplace_back("Saved");
     for (const LearnerResults& learner : learners) {
@@ -51,8 +53,8 @@ TextTable progressTable(const Course& course, Learners learners) {
                 done += result != nullptr && result->done ? 1 : 0;
                 if (result != nullptr && result->at >= latest) {
                     latest = result->at;
-                    row[1] =
-                        std::to_string(&lesson - course.lessons.data() + 1) + ". " + step.title;
+                    row[1] = "Lesson " + std::to_string(&lesson - course.lessons.data() + 1) +
+                             ", " + step.title;
                 }
             }
             row.push_back(done == lesson.steps.size() ? "✓"
@@ -131,8 +133,9 @@ Run histogramsOfClass(const Lesson& lesson, const LessonStep& step, Learners lea
 }
 
 std::string classCsv(const Course& course, Learners learners) {
-    std::string csv = "learner,lesson,step,done,at,first_choice,as_expected,measured_on,run,"
-                      "samples,median_ns,p99_ns,max_ns\r\n";
+    std::string csv =
+        "learner,lesson,step,done,at,first_choice,as_expected,measured_on,explanation,run,"
+        "samples,median_ns,p99_ns,max_ns\r\n";
     for (const LearnerResults& learner : learners) {
         for (const Lesson& lesson : course.lessons) {
             for (const LessonStep& step : lesson.steps) {

@@ -37,7 +37,7 @@ std::optional<std::string> lackOfWork(const Run& run, const Exercise::Thread& wa
         return "No thread named " + wanted.name + " was seen to work and sleep in a loop." + task;
     }
     if (std::abs(thread->periodNs - wanted.period.count()) > wanted.period.count() / 20) {
-        return wanted.name +
+        return "The thread " + wanted.name +
                (thread->periodNs > 0 ? " has a period of " + roundedNs(thread->periodNs) + '.'
                                      : " has no steady period.") +
                task;
@@ -45,12 +45,13 @@ std::optional<std::string> lackOfWork(const Run& run, const Exercise::Thread& wa
     const Statistics execution = statisticsOf(run.series.at(thread->series + 1).tally);
     const std::int64_t due = run.plan.settings.get(key::duration) / wanted.period;
     if (std::cmp_less(execution.samples * 10, due * 7)) {
-        return wanted.name + " did " + counted(execution.samples, "job") + ", of about " +
-               std::to_string(due) + '.' + task;
+        return "The thread " + wanted.name + " did " + counted(execution.samples, "job") +
+               ", of about " + std::to_string(due) + '.' + task;
     }
     if (const std::int64_t usualNs = execution.p50Ns.value_or(0);
         usualNs < wanted.work.count() * 9 / 10) {
-        return wanted.name + " worked for only " + roundedNs(usualNs) + " in a typical job." + task;
+        return "The thread " + wanted.name + " worked for only " + roundedNs(usualNs) +
+               " in a typical job." + task;
     }
     return std::nullopt;
 }
@@ -66,7 +67,7 @@ std::optional<std::string> faultOfProgram(const Exercise& exercise, const Run& r
     }
     const ThreadProfile* first = threadNamed(run, exercise.threads.front().name);
     if (const auto finding = first != nullptr ? repeatedFindingOf(run, *first) : std::nullopt) {
-        return finding->summary;
+        return "The thread " + finding->summary;
     }
     for (const Exercise::Thread& thread : exercise.threads) {
         if (auto lack = lackOfWork(run, thread)) {
@@ -75,7 +76,7 @@ std::optional<std::string> faultOfProgram(const Exercise& exercise, const Run& r
     }
     const std::uint64_t jobs = run.series.at(first->series).tally.moments.samples;
     if (std::cmp_greater(first->misses * 5, jobs)) {
-        return first->name + " missed its deadline in " +
+        return "The thread " + first->name + " missed its deadline in " +
                grouped(static_cast<std::uint64_t>(first->misses)) + " of " + counted(jobs, "job") +
                ". " + lateWakeUpsSentence(run);
     }
@@ -91,7 +92,7 @@ std::optional<std::string> faultOfProgram(const Exercise& exercise, const Run& r
 
 TextTable exerciseTable(const LessonStep& step, std::span<const Run> views) {
     const std::string& name = step.exercise.threads.front().name;
-    TextTable table{{"Run", "Period", "Misses", "Worst response", "Finding"}};
+    TextTable table{{"Run", "Period", "Misses", "Maximum", "Finding"}};
     for (std::size_t i = 0; i < step.runs.size(); ++i) {
         auto& row = table.emplace_back(table.front().size(), "–");
         row[0] = letterOf(i) + "  " + step.runs[i].name;
@@ -124,7 +125,8 @@ StepRecord judgeExercise(const LessonStep& step, std::span<const Run> views) {
         record.explanation = "Not yet. " + *after;
     } else {
         record.done = true;
-        record.explanation = "Passed. " + step.because;
+        record.wasRight = true;
+        record.explanation = "Passed. " + step.because + "\n\nAs handed out: " + *before;
     }
     return record;
 }

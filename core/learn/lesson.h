@@ -108,6 +108,10 @@ struct Lesson {
     int minutes = 0;
     std::vector<LessonStep> steps;
     std::shared_ptr<const LessonSource> source{};
+
+    [[nodiscard]] bool hasExercise() const {
+        return std::ranges::count(steps, LessonStep::Kind::Exercise, &LessonStep::kind) > 0;
+    }
 };
 
 inline Failure badLesson(std::string message, std::string fix = {}) {

@@ -193,6 +193,7 @@ void readExperiment(const YamlEntry& entry, LessonStep& step) {
         step.statistics = {"median", "p99", "max", "missed"};
     }
     readOutcomes(entry, step);
+    step.because = entry.find("because") ? entry.at("because").text(1500) : "";
     step.practice = boardIn(entry, "practice");
     if (const auto goal = entry.find("goal")) {
         step.goal = conditionIn(*goal, step);
@@ -230,18 +231,21 @@ void readExercise(const YamlEntry& entry, const FileSource& files, LessonStep& s
     exercise.linesPerSecond = entry.find("prints") ? entry.at("prints").number(1, 20) : 0;
     step.because = entry.at("because").text(1500);
     LessonRun run;
-    run.name = "As handed out";
+    run.name = "Handed out";
     run.test = programTest;
     run.settings = {
         {"launch", "program"},
+        {"deadlines",
+         exercise.threads.front().name + '=' + exactTime(exercise.threads.front().period)},
         {"duration", exactTime(timeIn(entry.at("duration"), std::chrono::seconds(10)))}};
     checkedWords(entry, "loads", 8,
                  [&](const std::string& text) { run.loads.push_back(harmlessLoad(text)); });
     readPlacing(entry, run);
     run.needsTwoCpus =
         run.needsTwoCpus || (entry.find("cpus") && entry.at("cpus").number(1, 2) == 2);
+    entry.at("threads").blaming([&] { return run.request({0, 1}, {}, 1, run.name); });
     step.runs = {run, run};
-    step.runs.back().name = "Your program";
+    step.runs.back().name = "Yours";
 }
 
 /// Format 1 has plain text.
@@ -276,7 +280,7 @@ LessonStep readStep(const YamlEntry& entry, const FileSource& files, std::int64_
         readHunt(entry, step);
     } else if (entry.find("runs")) {
         step.kind = LessonStep::Kind::Experiment;
-        allow({"predict", "choices", "runs", "figures", "outcomes", "goal", "practice"},
+        allow({"predict", "choices", "runs", "figures", "outcomes", "goal", "practice", "because"},
               "a step with runs");
         readExperiment(entry, step);
     } else if (const auto checks = entry.find("check")) {

@@ -33,7 +33,7 @@ void readSharedFile(const SharedFormat& format, const std::string& fileName,
         throw;
     } catch (const Json::parse_error& error) {
         throw refusal(error.byte >= bytes.size()
-                          ? "is cut short."
+                          ? "is incomplete."
                           : "is damaged at byte " + std::to_string(error.byte) + '.',
                       "Ask for a new copy.");
     } catch (const Json::exception&) {

@@ -5,7 +5,6 @@
 #include "core/util/wording.h"
 
 #include <QDate>
-#include <QRegularExpression>
 
 namespace latlab {
 namespace {
@@ -80,7 +79,7 @@ std::string sheetHead(const Course& course, const std::string& kind) {
 body { font-family: "DejaVu Sans", sans-serif; color: #1a1a1a; background: white; max-width: 680px; margin: auto; }
 h2 { color: #0b63c5; margin-top: 28px; }
 th { text-align: left; color: #555; font-weight: normal; background: #f0f2f5; }
-table { border-collapse: collapse; } td { border-bottom: 1px solid #bbb; }
+table { border-collapse: collapse; margin-top: 8px; } td { border-bottom: 1px solid #bbb; }
 pre { background: #f0f2f5; font-family: "DejaVu Sans Mono", monospace; white-space: pre-wrap; }
 .page { page-break-before: always; } .option { margin: 2px 0 2px 16px; }
 .choice { font-weight: bold; } .muted { color: #666; } .warning { color: #8a5a00; }
@@ -93,31 +92,17 @@ std::string linesToWriteOn(const std::string& question) {
            R"(<table cellspacing="0" cellpadding="5" width="100%"><tr><td>&nbsp;</td></tr><tr><td>&nbsp;</td></tr></table>)";
 }
 
-/// The lines of the second program that the first lacks.
-std::string linesAddedTo(const std::string& program, const std::string& solution) {
-    const std::vector<std::string> given = split(program, '\n');
-    std::string added;
-    for (const std::string& line : split(solution, '\n')) {
-        added += std::ranges::count(given, line) == 0      ? line + '\n'
-                 : added.empty() || added.ends_with("…\n") ? ""
-                                                           : "…\n";
-    }
-    return added;
-}
-
 std::string answerOf(const LessonStep& step) {
     std::string html = sheetTag("p", step.because);
     for (std::size_t i = 0; i < step.suspects.size(); ++i) {
         html += sheetTag("p", step.choices[i] + ": " + step.suspects[i].because);
     }
-    if (const auto expected = std::ranges::find(step.outcomes, true, &LessonOutcome::isExpected);
-        expected != step.outcomes.end()) {
-        html += sheetTag("p", "Expect: " + QString::fromStdString(expected->text)
-                                               .replace(QRegularExpression(R"(\{[^{}]*\})"), "[…]")
-                                               .toStdString());
+    if (step.kind == LessonStep::Kind::Check) {
+        html += sheetTag(
+            "p", "The result depends on the target. The Checklist page explains each check.");
     }
     if (step.kind == LessonStep::Kind::Exercise) {
-        html += sheetTag("pre", linesAddedTo(step.exercise.program, step.exercise.solution));
+        html += sheetTag("pre", step.exercise.solution);
     }
     const bool boots =
         std::ranges::any_of(step.runs, [](const LessonRun& run) { return run.board.has_value(); });
@@ -131,11 +116,12 @@ std::string answerOf(const LessonStep& step) {
                "muted");
 }
 
-std::string handoutStep(const LessonStep& step, bool withAnswers) {
+std::string handoutStep(const LessonStep& step, bool withAnswers, const HtmlOfMarkdown& htmlOf) {
     std::string html =
-        sheetTag("h3", step.title) +
+        sheetTag("h3", step.title) + htmlOf(step.text) +
         sheetTag("p",
-                 (step.predicts() && !step.question.empty() ? "Predict: " : "") + step.question);
+                 (step.predicts() && !step.question.empty() ? "Predict: " : "") + step.question,
+                 "choice");
     for (std::size_t i = 0; i < step.choices.size(); ++i) {
         html += sheetTag(
             "p", (withAnswers && step.expects(step.choices[i]) ? "☑ " : "☐ ") + step.choices[i],
@@ -148,7 +134,9 @@ std::string handoutStep(const LessonStep& step, bool withAnswers) {
     for (auto& row : table) {
         std::ranges::replace(row, std::string("–"), std::string("\u00a0"));
     }
-    return html + sheetTable(table) +
+    return html +
+           (step.kind == LessonStep::Kind::Exercise ? sheetTag("pre", step.exercise.program) : "") +
+           sheetTable(table) +
            (step.kind == LessonStep::Kind::Exercise
                 ? linesToWriteOn("What was the fault, and what did you change?")
             : step.kind == LessonStep::Kind::Check
@@ -161,7 +149,7 @@ TextTable timetableOf(const Course& course) {
     const auto clock = [](int minutes) {
         return QString::asprintf("%d:%02d", minutes / 60, minutes % 60).toStdString();
     };
-    TextTable table{{"Start", "Lesson", "Minutes", "Of that, measuring"}};
+    TextTable table{{"Start", "Lesson", "Minutes", "Measuring time"}};
     int minutes = 0;
     for (const Lesson& lesson : course.lessons) {
         Nanoseconds measuring{};
@@ -178,7 +166,7 @@ TextTable timetableOf(const Course& course) {
 
 } // namespace
 
-std::string handoutHtml(const Course& course, bool withAnswers) {
+std::string handoutHtml(const Course& course, bool withAnswers, const HtmlOfMarkdown& htmlOf) {
     std::string html =
         withAnswers ? sheetHead(course, "answers and timings") + sheetTable(timetableOf(course))
                     : sheetHead(course, "worksheet") +
@@ -187,16 +175,14 @@ std::string handoutHtml(const Course& course, bool withAnswers) {
         const auto position = &lesson - course.lessons.data();
         html +=
             sheetTag("h2", std::to_string(position + 1) + ". " + lesson.title,
-                     position > 0 || withAnswers ? "page" : "") +
+                     position > 0 ? "page" : "") +
             sheetTag("p",
                      lesson.summary +
                          (withAnswers ? " Allow " + std::to_string(lesson.minutes) + " min." : ""),
                      "muted");
         for (const LessonStep& step : lesson.steps) {
-            html += step.kind == LessonStep::Kind::Reading ||
-                            (withAnswers && step.kind == LessonStep::Kind::Check)
-                        ? ""
-                        : handoutStep(step, withAnswers);
+            html += step.kind == LessonStep::Kind::Reading ? ""
+                                                           : handoutStep(step, withAnswers, htmlOf);
         }
     }
     return html + "</body></html>\n";

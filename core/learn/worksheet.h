@@ -13,7 +13,8 @@ using WorksheetPlots = std::map<LessonProgress::key_type, std::string>;
 std::string worksheetHtml(const Course& course, const LessonProgress& progress,
                           const WorksheetPlots& plots);
 
+using HtmlOfMarkdown = std::function<std::string(const std::string&)>;
 /// For printing, with room to write. The trainer's version has the answers and the timings instead.
-std::string handoutHtml(const Course& course, bool withAnswers);
+std::string handoutHtml(const Course& course, bool withAnswers, const HtmlOfMarkdown& htmlOf);
 
 } // namespace latlab

@@ -20,7 +20,7 @@ std::string cureSentence(const PendulumPlayback& playback) {
             const std::int64_t seconds =
                 std::max<std::int64_t>(playback.knownNs() - change->atNs, 0) / 1'000'000'000;
             return letterOf(series) + " had " + counted(change->fallsBefore, "fall") +
-                   ", and none in " + std::to_string(seconds) + " s " +
+                   " before, and none in " + std::to_string(seconds) + " s " +
                    textOfScene(playback.scene()).tunedWords + '.';
         }
     }

@@ -56,7 +56,8 @@ PendulumPlayback::PendulumPlayback(std::shared_ptr<const Run> run)
     : m_run(std::move(run)), m_sequence(m_run->series.size(), m_run->plan.settings.get(key::pole),
                                         m_run->plan.settings.nsOf(key::interval)),
       m_limitNs(stallLimitOf(m_run->plan.settings)), m_nudgedAtNs(m_run->series.size()),
-      m_fallsSeen(m_run->series.size()), m_switchChanges(m_run->series.size()) {
+      m_fallsSeen(m_run->series.size()), m_switchChanges(m_run->series.size()),
+      m_maximaNs(m_run->series.size()) {
     for (const Series& series : m_run->series) {
         m_effective.emplace_back()[0] = series.info.effective;
     }
@@ -92,6 +93,7 @@ void PendulumPlayback::takeEvent(const Event& event) {
         m_effective[series][event.atNs] = std::move(now);
         if (label(series).isOn != wasOn) {
             m_switchChanges[series] = {event.atNs, m_fallsSeen[series]};
+            m_maximaNs[series] = 0;
         }
     } else if (event.kind == Event::Kind::Nudge) {
         m_nudgedAtNs[series] = event.atNs;
@@ -135,11 +137,17 @@ void PendulumPlayback::takeFall(const Event& event, std::size_t series) {
 }
 
 void PendulumPlayback::take(const Update& update, std::int64_t ownNs) {
-    for (const PoleFrame& frame : update.frames) {
-        m_sequence.add(frame);
-    }
     for (const Event& event : update.events) {
         takeEvent(event);
+    }
+    for (const PoleFrame& frame : update.frames) {
+        m_sequence.add(frame);
+        // A frame may stand for the cycles of some milliseconds before it.
+        if (frame.series < m_maximaNs.size() &&
+            (!m_switchChanges[frame.series] ||
+             frame.atNs - frame.lateNs > m_switchChanges[frame.series]->atNs + 20'000'000)) {
+            m_maximaNs[frame.series] = std::max(m_maximaNs[frame.series], frame.lateNs);
+        }
     }
     // A controller that has finished does not count as stalled.
     const std::int64_t durationNs = m_run->plan.settings.nsOf(key::duration);

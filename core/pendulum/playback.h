@@ -52,6 +52,8 @@ public:
     /// Those that have a clip.
     [[nodiscard]] std::vector<const Fall*> replays() const;
     [[nodiscard]] std::int64_t fallsBy(std::size_t series, std::int64_t atNs) const;
+    /// Since that pendulum's switch was last moved.
+    [[nodiscard]] std::int64_t maxNs(std::size_t series) const { return m_maximaNs.at(series); }
     [[nodiscard]] std::optional<SwitchChange> switchChange(std::size_t series) const {
         return m_switchChanges.at(series);
     }
@@ -69,6 +71,7 @@ private:
     std::vector<std::optional<std::int64_t>> m_nudgedAtNs;
     std::vector<std::int64_t> m_fallsSeen;
     std::vector<std::optional<SwitchChange>> m_switchChanges;
+    std::vector<std::int64_t> m_maximaNs;
     std::deque<Fall> m_falls;
 };
 

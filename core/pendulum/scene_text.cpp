@@ -10,9 +10,9 @@ constexpr std::array<SceneText, 5> sceneTexts{{
      "Real-time priority", "with a real-time priority"},
     {Scene::Memory, "Memory", "Every few seconds, each controller writes to a large new buffer.",
      "Lock and prefault", "with locked memory"},
-    {Scene::Affinity, "Affinity", "A task of even higher priority works on one of the CPUs.",
+    {Scene::Affinity, "Affinity", "A task that outranks the controllers works on one CPU.",
      "Pin to a free CPU", "on a free CPU"},
-    {Scene::Inversion, "Inversion", "A logger holds the controller's mutex, and gets preempted.",
+    {Scene::Inversion, "Inversion", "A logger holds the mutex, and a medium task preempts it.",
      "Priority inheritance", "with priority inheritance"},
     {Scene::Kernels, "Two targets", "The same tuned controller runs on two kernels.", "", ""},
 }};
@@ -48,7 +48,7 @@ PendulumLabel labelOfPendulum(Scene scene, const Settings& effective, const Fact
         return {isRealTime, isRealTime ? "Real-time priority" : "Normal thread", scheduling};
     case Scene::Memory:
         return {isLocked, isLocked ? "Memory locked" : "Memory not locked",
-                isLocked ? "mlockall has faulted it in" : "each new page faults"};
+                isLocked ? "all its pages are in RAM" : "each page causes a fault"};
     case Scene::Affinity:
         return {isPinned, isPinned ? "On a free CPU" : "On the busy CPU",
                 place.empty() ? "" : "confined to " + place};

@@ -68,13 +68,16 @@ steps:
         loads: [memory]
         deadline: 200us
     figures: [mean, p99, max, late]
+    because: >-
+      The mean stays small, and the maximum is ten times as large or more. So the mean cannot show
+      whether a hard deadline is met.
     outcomes:
       - when: b.max > 10 * b.mean and b.mean > b.deadline
         expected: yes
         answer: 3
         text: >-
           Under load even the mean of {b.mean} was past the deadline, so this target fails a soft
-          one too. Yet the worst wake-up was far worse: {b.max}, or {b.max/b.mean} as long.
+          deadline too. Yet the worst wake-up was far worse: {b.max}, or {b.max/b.mean} as long.
       - when: b.max > 10 * b.mean and a.max > 2 * b.max
         expected: yes
         answer: 3

@@ -53,6 +53,9 @@ steps:
         set: {policy: fifo, duration: 2s}
         place: together
     figures: [min, median, p99, max]
+    because: >-
+      The normal thread's whole peak lies about 50 µs later, which is its timer slack. The maxima
+      are single events, and may be in either order.
     outcomes:
       - when: a.median > 1.3 * b.median and a.median > 40us
         expected: yes
@@ -60,7 +63,8 @@ steps:
         text: >-
           The normal thread's median was {a.median}, against {b.median}. The whole peak has moved,
           and not only the tail. That shows slack, and not competition for the CPU. A program can
-          shorten its slack with prctl(PR_SET_TIMERSLACK), without any priority.
+          shorten its slack with prctl(PR_SET_TIMERSLACK), without any priority. The maxima
+          are single rare events, which do not depend on the slack.
       - when: b.median > 1.2 * a.median
         text: >-
           The real-time thread had the higher median, {b.median} against {a.median}. Slack cannot
@@ -101,6 +105,9 @@ steps:
         set: {sleep: relative, interval: 10ms, work: 2ms, duration: 2s}
         place: together
     figures: [samples, missed, median, max]
+    because: >-
+      The absolute loop does about 200 cycles, and the relative one about a sixth fewer. Their
+      histograms look alike.
     outcomes:
       - when: a.samples > 1.08 * b.samples
         expected: yes

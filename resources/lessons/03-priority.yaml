@@ -50,6 +50,9 @@ steps:
         set: {policy: fifo, work: 300us, duration: 2s}
         loads: ["cpu:workers=16"]
         place: together
+    because: >-
+      The normal thread wants more than its fair share, so it waits for milliseconds. Under
+      SCHED_FIFO only the delays of the kernel and the hardware are left.
     outcomes:
       - when: a.p99 >= 10 * b.p99
         expected: yes
@@ -117,6 +120,9 @@ steps:
         place: together
         series: thread0
     figures: [median, mean, p99, max]
+    because: >-
+      With equal priorities the thread sometimes waits up to 600 µs for the other. With the higher
+      priority it preempts that thread.
     outcomes:
       - when: a.mean > 1.5 * b.mean
         expected: yes
@@ -164,6 +170,9 @@ steps:
       - name: SCHED_DEADLINE
         set: {policy: deadline, interval: 2ms, runtime: 1ms, duration: 2s}
         loads: ["stall:length=10ms,period=100ms,delay=0"]
+    because: >-
+      SCHED_FIFO 80 waits for each stall of 10 ms. SCHED_DEADLINE is served before any fixed
+      priority, and does not wait.
     outcomes:
       - when: a.p99 > 6ms and b.p99 < 4ms
         expected: yes

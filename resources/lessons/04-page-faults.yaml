@@ -51,6 +51,9 @@ steps:
         set: {mlockall: on, pages: 256, interval: 20ms, duration: 2s}
         place: together
     figures: [faults, median, max]
+    because: >-
+      New pages take 256 faults in each cycle, and the locked buffer takes none. No swapping is
+      involved.
     outcomes:
       - when: b.faults > 0.5 * a.faults
         text: >-

@@ -51,6 +51,9 @@ steps:
         loads: ["stall:priority=90,length=10ms,period=50ms,delay=0"]
         place: apart
     figures: [missed, median, p99, max]
+    because: >-
+      On the shared CPU, about one period in six is an overrun. With the other task elsewhere,
+      almost none is.
     outcomes:
       - when: a.missed > 3 * b.missed and a.max > 5ms
         expected: yes
@@ -101,6 +104,9 @@ steps:
         board: rt/two-cpus
         tune: [affinity, irq-affinity]
     figures: [mean, p99, max, missed]
+    because: >-
+      The mean falls sharply, because the load can no longer run on CPU 1. The maximum stays high on
+      an emulated board.
     outcomes:
       - when: a.mean > 2 * b.mean
         expected: yes

@@ -64,6 +64,9 @@ steps:
         loads: [memory]
         board: voluntary/counted
     figures: [median, p99, max]
+    because: >-
+      Idle and arithmetic give small maxima. The memory load gives a far larger one, since the
+      kernel cannot be preempted while it works on page tables.
     outcomes:
       - when: c.max > 2 * a.max and c.max > 2 * b.max
         expected: yes

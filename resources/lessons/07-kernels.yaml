@@ -69,6 +69,9 @@ steps:
         loads: [memory]
         board: rt/counted
     figures: [median, p99, max]
+    because: >-
+      The medians are alike. The maximum falls somewhat with full preemption, and by far more with
+      PREEMPT_RT.
     outcomes:
       - when: b.max > 5 * c.max
         expected: yes

@@ -51,6 +51,9 @@ steps:
         set: {policy: fifo, duration: 2s}
         place: together
     figures: [min, median, p99, max]
+    because: >-
+      A switch between processes costs the same as one between threads, or a little more. Either is
+      small beside the maxima.
     outcomes:
       - when: b.median >= 5 * a.median
         answer: 2
@@ -104,6 +107,9 @@ steps:
         set: {policy: fifo, threads: 2, interval: 2ms, work: 500us, duration: 2s}
         place: together
     figures: [min, mean, p99, max]
+    because: >-
+      A second peak appears at about 500 µs, because one thread waits for the other's work in every
+      cycle.
     outcomes:
       - when: b.p99 > 450us and a.p99 < 300us
         expected: yes

@@ -54,6 +54,9 @@ steps:
         set: {mutex: ceiling, duration: 2s}
         place: together
     figures: [min, mean, max]
+    because: >-
+      The plain mutex takes about 3.2 ms every time. With inheritance or a ceiling, the wait is
+      about the hold of 200 µs.
     outcomes:
       - when: a.min > 3ms and b.mean < 1.5ms and c.mean < 1.5ms
         expected: yes

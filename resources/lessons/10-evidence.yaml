@@ -48,6 +48,8 @@ steps:
         loads: ["stall:length=40ms,period=3s,delay=3s"]
         place: together
     figures: [samples, median, max]
+    because: >-
+      The medians are alike. Only the longer run meets the added delay of 40 ms.
     outcomes:
       - when: b.max > 2 * a.max and b.median < 3 * a.median and a.median < 3 * b.median
         expected: yes
@@ -99,6 +101,9 @@ steps:
         loads: ["stall:length=80ms,period=1s,delay=200ms"]
         place: together
     figures: [samples, missed, p99, max]
+    because: >-
+      Each stall gives one sample and about 80 overruns, so the 99th percentile does not show it.
+      The maximum and the overruns do.
     outcomes:
       - when: b.max > 70ms and b.p99 < 20ms
         expected: yes

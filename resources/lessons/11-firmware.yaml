@@ -61,6 +61,9 @@ steps:
         loads: [interrupts]
         place: together
     figures: [samples, median, max]
+    because: >-
+      The storm adds many gaps, though the firmware is the same. So this loop gives only an upper
+      limit on the firmware's delays.
     outcomes:
       - when: b.samples > 1.3 * a.samples
         expected: yes
@@ -111,6 +114,9 @@ steps:
         set: {duration: 1s, width: 10ms}
         board: rt/counted
     figures: [samples, mean, max]
+    because: >-
+      The board that runs in real time has gaps, because the host takes its CPUs away. The counted
+      board has none.
     outcomes:
       - when: a.samples > 0 and b.samples == 0
         expected: yes

@@ -51,6 +51,9 @@ steps:
         loads: ["cpu:workers=16"]
         place: together
     figures: [falls, max, limit, missed]
+    because: >-
+      The pole stands when alone, and falls under load. The code is correct both times, and only
+      runs too late.
     outcomes:
       - when: b.falls > 0 and b.max <= b.limit
         expected: yes
@@ -116,6 +119,8 @@ steps:
         place: together
         choose: [policy, mlockall, pinned]
     figures: [falls, max, limit, missed]
+    because: >-
+      Choose the policy fifo. Locking and pinning alone do not keep the load off the CPU.
     outcomes:
       - when: b.priority == 0
         text: >-

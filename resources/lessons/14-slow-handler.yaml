@@ -60,6 +60,9 @@ steps:
         loads: ["stall:kind=handler,length=4ms,period=23ms,delay=10ms,priority=30"]
         board: rt/counted
     figures: [min, max, deviation]
+    because: >-
+      PREEMPT_RT alone changes little, because the handler's thread at 50 still outranks the task at
+      40. With that thread at 30, the periods are steady.
     outcomes:
       - when: b.max > 1ms and b.max > 10 * c.max
         expected: yes

@@ -1,10 +1,10 @@
 // Whether the pendulum's contrast shows in each scene, and how smoothly the page draws it.
 #include "app/plots/pendulum_stage.h"
+#include "core/model/practice_spec.h"
 #include "tests/support/catch.h"
+#include "tests/support/lab.h"
 #include "tests/support/timing.h"
 #include "tests/support/window.h"
-#include "core/model/practice_spec.h"
-#include "tests/support/lab.h"
 
 #include <QEventLoop>
 #include <QTimer>
@@ -21,9 +21,12 @@ TEST_CASE("falls in each scene, ten times on a board with two CPUs") {
         settings.insert({{"twin", "on"}, {"duration", "25s"}});
         lab.startTest("pendulum", settings);
         const Metrics metrics = lab.finish().metrics;
-        return std::pair(static_cast<int>(metrics.at("falls_a")), static_cast<int>(metrics.at("falls_b")));
+        return std::pair(static_cast<int>(metrics.at("falls_a")),
+                         static_cast<int>(metrics.at("falls_b")));
     };
-    for (const auto& [scene, setting, off] : {std::tuple("priority", "policy", "other"), {"memory", "mlockall", "off"}, {"affinity", "pinned", "off"}}) {
+    for (const auto& [scene, setting, off] : {std::tuple("priority", "policy", "other"),
+                                              {"memory", "mlockall", "off"},
+                                              {"affinity", "pinned", "off"}}) {
         int shown = 0;
         std::printf("%-9s A:B", scene);
         for (int round = 0; round < 10; ++round) {
@@ -32,7 +35,8 @@ TEST_CASE("falls in each scene, ten times on a board with two CPUs") {
             std::printf(" %d:%d", a, b);
         }
         const auto [a, b] = falls({{"scene", scene}, {setting, off}});
-        std::printf("; B fell more in %d of 10; with %s=%s for both, %d:%d\n", shown, setting, off, a, b);
+        std::printf("; B fell more in %d of 10; with %s=%s for both, %d:%d\n", shown, setting, off,
+                    a, b);
         std::fflush(stdout);
         CHECK(shown >= 9);
         CHECK(3 * std::abs(a - b) <= std::max(a, b));
@@ -66,8 +70,8 @@ TEST_CASE("pictures a second on the pendulum page") {
     window.find("pendulumStall");
     const double loaded = rate();
     std::printf(
-        "Pendulum page: %.0f pictures a second without a load, and %.0f under the scheduler load\n", idle,
-        loaded);
+        "Pendulum page: %.0f pictures a second without a load, and %.0f under the scheduler load\n",
+        idle, loaded);
     window.click("startPendulum");
-    CHECK(window.says("pendulumHint", "Kept"));
+    CHECK(window.says("pendulumHint", "Saved"));
 }

@@ -14,16 +14,22 @@ namespace {
 struct Trainee : Student {
     using Student::Student;
 
-    const StepRunner& submit(const std::string& lessonId, const std::function<std::string(const Exercise&)>& edit) {
+    const StepRunner& submit(const std::string& lessonId,
+                             const std::function<std::string(const Exercise&)>& edit) {
         const Lesson& lesson = *std::ranges::find(tutor.course().lessons, lessonId, &Lesson::id);
-        const auto step = std::ranges::find(lesson.steps, LessonStep::Kind::Exercise, &LessonStep::kind);
-        return attempt(lesson, static_cast<std::size_t>(step - lesson.steps.begin()), {.program = edit(step->exercise)});
+        const auto step =
+            std::ranges::find(lesson.steps, LessonStep::Kind::Exercise, &LessonStep::kind);
+        return attempt(lesson, static_cast<std::size_t>(step - lesson.steps.begin()),
+                       {.program = edit(step->exercise)});
     }
 
     /// What the lab says about the solution with this change.
-    std::string verdictOn(const std::string& lessonId, const QString& pattern, const QString& replacement) {
+    std::string verdictOn(const std::string& lessonId, const QString& pattern,
+                          const QString& replacement) {
         const StepRunner& runner = submit(lessonId, [&](const Exercise& exercise) {
-            return QString::fromStdString(exercise.solution).replace(QRegularExpression(pattern), replacement).toStdString();
+            return QString::fromStdString(exercise.solution)
+                .replace(QRegularExpression(pattern), replacement)
+                .toStdString();
         });
         if (runner.failure()) {
             return runner.failure()->message + ' ' + runner.failure()->fix;
@@ -39,18 +45,24 @@ struct Trainee : Student {
         CHECK(tutor.runner()->diagnostics().empty());
         CHECK(tutor.runner()->record()->table.at(1).back() == finding); // as handed out
         CHECK(tutor.runner()->record()->table.at(2).back() == "None");
-        CHECK_THAT(verdictOn(lessonId, R"(lab_work\(\d+\);)", ""), has("Not yet. control worked for only"));
+        CHECK_THAT(verdictOn(lessonId, R"(lab_work\(\d+\);)", ""),
+                   has("Not yet. The thread control worked for only"));
     }
 };
 
 } // namespace
 
 // On the counted board, no noise of this computer can decide a verdict.
-TEST_CASE("each exercise fails as handed out, passes with its solution, and needs its work", "[long]") {
+TEST_CASE("each exercise fails as handed out, passes with its solution, and needs its work",
+          "[long]") {
     const Scratch scratch;
     Trainee trainee(PracticeSpec().target());
-    for (const auto& [lesson, finding] : {std::pair("clocks", "Relative sleep"), {"priority", "Not real-time"}, {"page-faults", "Page faults"},
-                                          {"threads", "Blocking I/O"}, {"inversion", "Priority inversion"}, {"affinity", "Preempted"}}) {
+    for (const auto& [lesson, finding] : {std::pair("clocks", "Relative sleep"),
+                                          {"priority", "Not real-time"},
+                                          {"page-faults", "Page faults"},
+                                          {"threads", "Blocking I/O"},
+                                          {"inversion", "Priority inversion"},
+                                          {"affinity", "Preempted"}}) {
         trainee.checkExercise(lesson, finding);
     }
 }
@@ -58,12 +70,17 @@ TEST_CASE("each exercise fails as handed out, passes with its solution, and need
 TEST_CASE("an exercise is not passed by removing what it is about", "[long]") {
     const Scratch scratch;
     Trainee trainee(PracticeSpec().target());
-    CHECK_THAT(trainee.verdictOn("inversion", R"(pthread_mutex_(un)?lock\(&lock\);)", ""), has("Not yet.") && has("half written"));
-    CHECK_THAT(trainee.verdictOn("inversion", R"(lab_start\(vision, 50\);)", ""), has("No thread named vision"));
-    CHECK_THAT(trainee.verdictOn("threads", R"(lab_queue_put\(line\);)", ""), has("must keep its log"));
+    CHECK_THAT(trainee.verdictOn("inversion", R"(pthread_mutex_(un)?lock\(&lock\);)", ""),
+               has("Not yet.") && has("half written"));
+    CHECK_THAT(trainee.verdictOn("inversion", R"(lab_start\(vision, 50\);)", ""),
+               has("No thread named vision"));
+    CHECK_THAT(trainee.verdictOn("threads", R"(lab_queue_put\(line\);)", ""),
+               has("must keep its log"));
     CHECK_THAT(trainee.verdictOn("clocks", "20000", "40000"), has("has a period of 40"));
-    CHECK_THAT(trainee.verdictOn("clocks", R"(lab_start\(control, 80\);)", ""), has("No thread named control"));
-    CHECK_THAT(trainee.verdictOn("clocks", R"(pause\(\);)", ""), has("Not yet. The program exited"));
+    CHECK_THAT(trainee.verdictOn("clocks", R"(lab_start\(control, 80\);)", ""),
+               has("No thread named control"));
+    CHECK_THAT(trainee.verdictOn("clocks", R"(pause\(\);)", ""),
+               has("Not yet. The program exited"));
 }
 
 TEST_CASE("a learner's endless loop cannot lock up a board without RT throttling", "[long]") {
@@ -71,12 +88,15 @@ TEST_CASE("a learner's endless loop cannot lock up a board without RT throttling
     const Board board;
     board.shell("echo -1 >/proc/sys/kernel/sched_rt_runtime_us");
     Trainee trainee(board.target());
-    for (const QString loop : {"for (;;) {}", "for (;;) { lab_work(400000); usleep(1); }", "for (;;) { fork(); }",
-                               "for (;;) { static char* volatile kept; kept = malloc(1 << 20); }"}) {
+    for (const QString loop :
+         {"for (;;) {}", "for (;;) { lab_work(400000); usleep(1); }", "for (;;) { fork(); }",
+          "for (;;) { static char* volatile kept; kept = malloc(1 << 20); }"}) {
         CAPTURE(loop.toStdString());
         CHECK_THAT(trainee.verdictOn("clocks", R"(int main[\s\S]*)",
-                                     "static void* spin(void* unused) { " + loop + " return unused; }\n"
-                                     "int main(void) { mlockall(MCL_FUTURE); for (int i = 0; i < 4; ++i) { lab_start(spin, 99); } pause(); }"),
+                                     "static void* spin(void* unused) { " + loop +
+                                         " return unused; }\n"
+                                         "int main(void) { mlockall(MCL_FUTURE); for (int i = 0; i "
+                                         "< 4; ++i) { lab_start(spin, 99); } pause(); }"),
                    has("Not yet."));
         CHECK(board.shell("grep -l '^Uid:.65534' /proc/[0-9]*/status | wc -l") == "0\n");
     }
@@ -93,25 +113,34 @@ TEST_CASE("a learner's program runs without root, and cannot start a process") {
     SKIP_UNLESS(agentCanTrace(), "needs root, for tracing");
     const Scratch scratch;
     Trainee trainee;
-    CHECK_THAT(trainee.verdictOn("clocks", R"(pause\(\);)", R"(printf("%d %d\n", (int)getuid(), (int)fork()); return 3;)"),
+    CHECK_THAT(trainee.verdictOn("clocks", R"(pause\(\);)",
+                                 R"(printf("%d %d\n", (int)getuid(), (int)fork()); return 3;)"),
                has("Not yet.") && has("\"65534 -1\""));
     CHECK(scratch.runEnds());
 }
 
 TEST_CASE("the compiler's errors have their lines, and a missing compiler names its packages") {
     const Facts here{{"abi", std::string(ownAbi)}};
-    const Compiled wrong = compileFor(here, "\xef\xbb\xbf#include \"lab.h\"\r\nint main(void) {\r\n    int idle;\r\n    lab_wrok(5);\r\n}\r\n");
+    const Compiled wrong = compileFor(here, "\xef\xbb\xbf#include \"lab.h\"\r\nint main(void) "
+                                            "{\r\n    int idle;\r\n    lab_wrok(5);\r\n}\r\n");
     CHECK(wrong.executable.empty());
     REQUIRE(wrong.diagnostics.size() == 2);
     CHECK((wrong.diagnostics[0].line == 4 && wrong.diagnostics[0].isError));
     CHECK_THAT(wrong.diagnostics[0].message, has("lab_wrok"));
     CHECK((wrong.diagnostics[1].line == 3 && !wrong.diagnostics[1].isError));
-    CHECK_THAT(compileFor(here, "").diagnostics.at(0).message, has("undefined reference") && has("main"));
+    CHECK_THAT(compileFor(here, "").diagnostics.at(0).message,
+               has("undefined reference") && has("main"));
     const QByteArray path = qgetenv("PATH");
     qputenv("PATH", "/none");
     CHECK_THAT(failureOf([&] { compileFor(here, ""); }).fix, has("apt install gcc libc6-dev"));
-    CHECK_THAT(failureOf([] { compileFor({{"abi", "arm-linux-gnueabihf"}}, ""); }).fix, has("gcc-arm-linux-gnueabihf libc6-dev-armhf-cross"));
-    CHECK_THAT(failureOf([] { compileFor({{"abi", "/usr/bin/x86_64-linux-gnu"}}, ""); }).message, has("knows no compiler"));
+    CHECK_THAT(failureOf([] {
+                   compileFor({{"abi", "arm-linux-gnueabihf"}}, "");
+               }).fix,
+               has("gcc-arm-linux-gnueabihf libc6-dev-armhf-cross"));
+    CHECK_THAT(failureOf([] {
+                   compileFor({{"abi", "/usr/bin/x86_64-linux-gnu"}}, "");
+               }).message,
+               has("knows no compiler"));
     qputenv("PATH", path);
 }
 
@@ -138,13 +167,17 @@ int main(void) {}
     int count = 0;
     for (const Lesson& lesson : loadCourse({}).lessons) {
         for (const LessonStep& step : lesson.steps) {
-            if (const auto code = QRegularExpression("```c\n([^`]*)```").match(QString::fromStdString(step.code)); code.hasMatch()) {
-                program += "void example" + std::to_string(++count) + "(void) {\n" + code.captured(1).toStdString() + "}\n";
+            if (const auto code =
+                    QRegularExpression("```c\n([^`]*)```").match(QString::fromStdString(step.code));
+                code.hasMatch()) {
+                program += "void example" + std::to_string(++count) + "(void) {\n" +
+                           code.captured(1).toStdString() + "}\n";
             }
         }
     }
     CHECK(count > 20);
-    for (const Diagnostic& diagnostic : compileFor({{"abi", std::string(ownAbi)}}, program).diagnostics) {
+    for (const Diagnostic& diagnostic :
+         compileFor({{"abi", std::string(ownAbi)}}, program).diagnostics) {
         FAIL_CHECK(diagnostic.message);
     }
 }

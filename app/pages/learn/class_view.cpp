@@ -42,6 +42,7 @@ ClassView::ClassView(const std::function<void()>& leave)
     tabs->setExpanding(false);
     tabs->addTab("Who is where");
     tabs->addTab("Predictions and histograms");
+    m_progress->setStyleSheet("QTableView::item { padding-right: 16px; }");
     pages->addWidget(m_progress);
     pages->addWidget(buildSteps());
     pages->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
@@ -121,7 +122,7 @@ void ClassView::showClass() {
                 std::ranges::any_of(m_room.learners, [&](const LearnerResults& one) {
                     return one.find(lesson, step) != nullptr;
                 })) {
-                m_steps->addItem(QString("%1. ").arg(i + 1) + qs(step.title), QPoint(i, k));
+                m_steps->addItem(QString("Lesson %1: ").arg(i + 1) + qs(step.title), QPoint(i, k));
             }
         }
     }
@@ -147,8 +148,8 @@ void ClassView::showStep() {
     const std::vector<int> counts = firstChoiceCounts(lesson, step, m_room.learners);
     const int all = std::accumulate(counts.begin(), counts.end(), 0);
     for (std::size_t i = 0; i < counts.size(); ++i) {
-        m_choices->addWidget(
-            makeShare(step.choices[i] + (step.expects(step.choices[i]) ? "  ✓" : ""), counts[i], all));
+        m_choices->addWidget(makeShare(
+            step.choices[i] + (step.expects(step.choices[i]) ? "  ✓" : ""), counts[i], all));
     }
     if (counts.empty()) {
         const auto isDone = [&lesson = lesson, &step = step](const LearnerResults& one) {
@@ -188,8 +189,9 @@ void ClassView::showHistograms() {
                          maximumText(statistics.p50Ns, false),
                          maximumText(statistics.maxNs, statistics.maxIsLowerBound)});
     }
-    m_legend->setFixedHeight(m_legend->heightForRows(std::min(static_cast<int>(looks.size()), 4)));
     m_legend->showTable(std::move(table), std::move(looks));
+    m_legend->setFixedHeight(
+        m_legend->heightForRows(std::min(static_cast<int>(run->series.size()), 4)));
     if (!run->series.empty()) {
         m_histogram->setPlotStyle({.compared = run->series.size() <= 4, .normalised = true});
         m_histogram->setLogarithmic(run->series.front().info.quantity != "period_error");

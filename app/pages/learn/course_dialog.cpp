@@ -4,7 +4,6 @@
 #include "core/util/background.h"
 #include "core/util/save_file.h"
 #include "core/util/wording.h"
-#include <QFileInfo>
 #include <QListWidget>
 
 namespace latlab::app {
@@ -22,7 +21,8 @@ CourseDialog::CourseDialog(QWidget* parent, const Course& library, const Course&
     }
     for (std::size_t i = 0; i < m_lessons.size(); ++i) {
         auto* item = new QListWidgetItem(
-            qs(m_lessons[i].title + "  ·  " + std::to_string(m_lessons[i].minutes) + " min"),
+            qs(m_lessons[i].title + "  ·  " + std::to_string(m_lessons[i].minutes) + " min" +
+               (m_lessons[i].hasExercise() ? ", with an exercise" : "")),
             m_list);
         item->setData(Qt::UserRole, static_cast<int>(i));
         item->setCheckState(i < ticked ? Qt::Checked : Qt::Unchecked);
@@ -103,7 +103,7 @@ void CourseDialog::save() {
             this,
             [bytes, path] {
                 saveFile(path.toStdString(), bytes);
-                return QFileInfo(path).fileName();
+                return path;
             },
             [this](const QString& name) {
                 m_saved(name);

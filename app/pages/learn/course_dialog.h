@@ -11,7 +11,7 @@ namespace latlab::app {
 
 class CourseDialog : public QDialog {
 public:
-    /// Opens at once. The lessons of `open` are ticked, in its order. `saved` gets the file's name.
+    /// Opens at once. The lessons of `open` are ticked, in its order. `saved` gets the file's path.
     CourseDialog(QWidget* parent, const Course& library, const Course& open,
                  std::function<void(const QString&)> saved);
 

@@ -5,6 +5,7 @@
 #include "app/pages/learn/class_view.h"
 #include "app/pages/learn/course_dialog.h"
 #include "app/pages/learn/lesson_view.h"
+#include "app/pages/learn/markdown_view.h"
 #include "app/pages/learn/picture.h"
 #include "app/pages/learn/worksheet_file.h"
 #include "app/widgets/parts.h"
@@ -104,9 +105,9 @@ QLayout* LearnPage::buildTrainerRow() {
     onClick(m_forget, "Forgets the folder. Your progress in its lessons is kept.",
             [this] { m_tutor.useFolder({}); });
     onClick(make, "Puts the lessons that you choose into one file for your learners.", [this] {
-        new CourseDialog(this, m_tutor.library(), m_tutor.course(), [this](const QString& name) {
-            m_summary->setText("Saved " + name +
-                               ". Open it here too, for its worksheets and its class results.");
+        new CourseDialog(this, m_tutor.library(), m_tutor.course(), [this](const QString& path) {
+            m_savedCourse = QFileInfo(path).fileName();
+            m_tutor.openCourse(path.toStdString());
         });
     });
     onClick(results, "Opens a folder of the files that your learners have saved.", [this] {
@@ -116,12 +117,14 @@ QLayout* LearnPage::buildTrainerRow() {
         });
     });
     onClick(blank, "The worksheet of these lessons, empty, for printing.", [this] {
-        exportWorksheet("blank-worksheet.pdf",
-                        [this](const auto& take) { take(handoutHtml(m_tutor.course(), false)); });
+        exportWorksheet("blank-worksheet.pdf", [this](const auto& take) {
+            take(handoutHtml(m_tutor.course(), false, htmlOfMarkdown));
+        });
     });
     onClick(answers, "The worksheet of these lessons, with the answers and the timings.", [this] {
-        exportWorksheet("answers.pdf",
-                        [this](const auto& take) { take(handoutHtml(m_tutor.course(), true)); });
+        exportWorksheet("answers.pdf", [this](const auto& take) {
+            take(handoutHtml(m_tutor.course(), true, htmlOfMarkdown));
+        });
     });
     return makeRow(nullptr, 0, 4,
                    {makeLabel("Trainers:", "muted"), load, m_reload, m_forget, make, results, blank,
@@ -141,8 +144,6 @@ QWidget* LearnPage::makeTile(std::size_t position) {
     const Lesson& lesson = m_tutor.course().lessons[position];
     const std::size_t done = m_tutor.stepsDone(lesson);
     const bool measuring = m_tutor.isBusy() && m_tutor.runner()->lessonId() == lesson.id;
-    const bool hasExercise =
-        std::ranges::count(lesson.steps, LessonStep::Kind::Exercise, &LessonStep::kind) > 0;
     auto* tile = new CardButton(qs("lesson." + lesson.id), qs(lesson.title));
     tile->layout()->setContentsMargins(14, 10, 14, 10);
     QLabel* title =
@@ -161,7 +162,7 @@ QWidget* LearnPage::makeTile(std::size_t position) {
                               : done > 0                    ? std::to_string(done) + " of " +
                                                std::to_string(lesson.steps.size()) + " steps done"
                                          : std::to_string(lesson.minutes) + " min";
-    tile->add(makeLabel(qs(state + (hasExercise ? " · exercise" : "") +
+    tile->add(makeLabel(qs(state + (lesson.hasExercise() ? " · exercise" : "") +
                            (position < m_tutor.course().builtIn || !m_tutor.course().title.empty()
                                 ? ""
                                 : " · from your folder")),
@@ -204,6 +205,9 @@ void LearnPage::fillList() {
     m_summary->setText(
         begun ? QString("%1 of %2 lessons done.").arg(finished).arg(course.lessons.size())
               : "Real-time Linux, measured on the target that is chosen on the left.");
+    if (!m_savedCourse.isEmpty()) {
+        saySaved(std::exchange(m_savedCourse, {}));
+    }
     m_worksheet->setEnabled(begun);
     m_reset->setEnabled(begun && !m_tutor.isBusy());
     m_results->setEnabled(begun);

@@ -19,14 +19,22 @@ std::optional<QString> languageOf(const QTextBlock& block) {
                : std::nullopt;
 }
 
-/// Removes the pictures, which Qt would read from any path, and fits inline code to the prose.
-void tidyFormats(QTextDocument& document, const QFont& prose) {
+bool isWebLink(const QUrl& link) {
+    return link.scheme() == "https" || link.scheme() == "http";
+}
+
+/// Removes the pictures, which Qt would read from any path, and links to anything but the web.
+void readMarkdown(QTextDocument& document, const std::string& markdown, const QFont& prose) {
+    document.setDefaultFont(prose);
+    document.setMarkdown(qs(markdown),
+                         QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) |
+                             QTextDocument::MarkdownNoHTML);
     std::vector<std::pair<QTextCursor, QTextCharFormat>> changes;
     for (QTextBlock block = document.begin(); block.isValid(); block = block.next()) {
         for (auto part = block.begin(); !part.atEnd() && !languageOf(block); ++part) {
             const QTextFragment fragment = part.fragment();
             const QTextCharFormat format = fragment.charFormat();
-            if (format.isImageFormat() || format.fontFixedPitch() ||
+            if (format.isImageFormat() || format.isAnchor() || format.fontFixedPitch() ||
                 format.hasProperty(QTextFormat::FontFamilies)) {
                 QTextCursor& cursor = changes.emplace_back(QTextCursor(&document), format).first;
                 cursor.setPosition(fragment.position());
@@ -39,7 +47,13 @@ void tidyFormats(QTextDocument& document, const QFont& prose) {
     code.setFontFamilies({"monospace"});
     code.setFontPointSize(codeFont(prose).pointSizeF());
     for (auto& [cursor, format] : changes) {
-        format.isImageFormat() ? cursor.removeSelectedText() : cursor.mergeCharFormat(code);
+        if (format.isImageFormat()) {
+            cursor.removeSelectedText();
+        } else if (!format.isAnchor()) {
+            cursor.mergeCharFormat(code);
+        } else if (!isWebLink(format.anchorHref())) {
+            cursor.setCharFormat({});
+        }
     }
 }
 
@@ -51,11 +65,8 @@ QLabel* makeProse(const QString& html, const QFont& font) {
     label->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::LinksAccessibleByMouse);
     QObject::connect(label, &QLabel::linkHovered, label,
                      [label](const QString& link) { label->setToolTip(tip(link.toStdString())); });
-    QObject::connect(label, &QLabel::linkActivated, label, [](const QUrl& link) {
-        if (link.scheme() == "https" || link.scheme() == "http") {
-            QDesktopServices::openUrl(link);
-        }
-    });
+    QObject::connect(label, &QLabel::linkActivated, label,
+                     [](const QUrl& link) { QDesktopServices::openUrl(link); });
     return label;
 }
 
@@ -64,11 +75,7 @@ QLabel* makeProse(const QString& html, const QFont& font) {
 MarkdownView::MarkdownView(const std::string& markdown, double scale) {
     const QFont prose = scaledFont(font(), scale);
     QTextDocument document;
-    document.setDefaultFont(prose);
-    document.setMarkdown(qs(markdown),
-                         QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) |
-                             QTextDocument::MarkdownNoHTML);
-    tidyFormats(document, prose);
+    readMarkdown(document, markdown, prose);
     auto* column = makeLayout<QVBoxLayout>(this, 0, 10);
     for (QTextBlock block = document.begin(); block.isValid();) {
         const QTextBlock first = block;
@@ -93,6 +100,16 @@ std::string fenced(const std::string& code, const std::string& language) {
         fence += fence;
     }
     return fence + language + '\n' + code + '\n' + fence + '\n';
+}
+
+std::string htmlOfMarkdown(const std::string& markdown) {
+    QTextDocument document;
+    QFont prose;
+    prose.setPointSize(9);
+    readMarkdown(document, markdown, prose);
+    const QString html = document.toHtml();
+    const qsizetype start = html.indexOf('>', html.indexOf("<body")) + 1;
+    return html.mid(start, html.lastIndexOf("</body>") - start).toStdString();
 }
 
 } // namespace latlab::app

@@ -15,4 +15,7 @@ public:
 /// The code as a block of Markdown, whatever it holds.
 std::string fenced(const std::string& code, const std::string& language);
 
+/// The same text as a part of an HTML document.
+std::string htmlOfMarkdown(const std::string& markdown);
+
 } // namespace latlab::app

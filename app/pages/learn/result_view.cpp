@@ -12,6 +12,7 @@
 #include "core/model/target_facts.h"
 #include "core/text/run_line.h"
 
+#include <QHeaderView>
 #include <QStackedWidget>
 #include <QTabBar>
 
@@ -33,7 +34,7 @@ std::string commandsOf(const LessonStep& step, const Connection& connection) {
         }
     }
     return lines.empty() ? ""
-                         : "\n\nThe same runs on the lab's command line:\n\n" + fenced(lines, "sh");
+                         : "\n\nThese commands repeat the experiment:\n\n" + fenced(lines, "sh");
 }
 
 void showMarkdown(QScrollArea* area, const std::string& markdown) {
@@ -64,6 +65,9 @@ ResultView::ResultView(DatabaseThread& database)
     }
     m_top->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     m_table->setFocusPolicy(Qt::NoFocus);
+    m_table->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_table->horizontalHeader()->setStretchLastSection(true);
+    m_table->setStyleSheet("QTableView::item { padding-right: 8px; }");
     auto* result = new QWidget;
     makeColumn(result, 0, 6, {{m_top, 1}, m_table, m_warnings, m_where});
     for (const auto& [title, page] :
@@ -107,10 +111,10 @@ void ResultView::showStep(const Lesson& lesson, std::size_t position, const Conn
     m_tabs->setTabText(static_cast<int>(Tab::Code), isExercise ? "lab.h" : "Code");
     m_tabs->setVisible(std::ranges::count(shown, true) > 1);
     setVisible(std::ranges::count(shown, true) > 0);
-    showTab(isExercise                              ? Tab::Program
-            : !code.empty() && step.picture.empty() ? Tab::Code
-            : shown[0] || step.runs.empty()         ? Tab::Picture
-                                                    : Tab::Result);
+    showTab(isExercise ? Tab::Program
+            : shown[0] ? Tab::Picture
+            : shown[2] ? Tab::Code
+                       : Tab::Result); // the code may give a prediction away
 }
 
 void ResultView::showTab(Tab tab) {
@@ -135,6 +139,7 @@ void ResultView::showTable(const TextTable& table) {
             looks.push_back({Theme::current().seriesPen(row - 1).color()});
         }
         m_table->showTable(std::move(even), std::move(looks));
+        m_table->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
         m_table->setFixedHeight(m_table->heightForRows(static_cast<int>(table.size()) - 1));
     }
 }

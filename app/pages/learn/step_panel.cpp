@@ -108,7 +108,8 @@ void StepPanel::showFinding(const StepRecord& record) {
     m_explanation->setVisible(!record.explanation.empty());
     m_finding->setVisible(!verdict.isEmpty() || !record.explanation.empty());
     setRole(m_finding, record.wasRight == true ? "success"
-                       : record.wasRight == false || (!record.done && m_step.suspects.empty())
+                       : record.wasRight == false || m_step.kind == LessonStep::Kind::Exercise ||
+                               (!record.done && m_step.suspects.empty())
                            ? "warning"
                            : "notice");
     if (isNew) { // once the layout has made room for it

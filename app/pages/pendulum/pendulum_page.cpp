@@ -36,9 +36,9 @@ std::string summaryOf(const PendulumPlayer& player) {
     return (cure.empty() ? "A had " + falls(first, 0) + ", and B had " +
                                (second != nullptr ? falls(*second, 0) : falls(first, 1)) + '.'
                          : cure) +
-           (second != nullptr ? " Kept as runs " + std::to_string(first.run().id) + " and " +
+           (second != nullptr ? " Saved as runs " + std::to_string(first.run().id) + " and " +
                                     std::to_string(second->run().id)
-                              : " Kept as run " + std::to_string(first.run().id)) +
+                              : " Saved as run " + std::to_string(first.run().id)) +
            '.';
 }
 
@@ -175,6 +175,9 @@ void PendulumPage::bindClicker() {
         m_player->isReplaying() && !m_showsStored ? m_player->endReplay() : present(false);
     });
     m_presenterKeys.push_back(new QShortcut(Qt::Key_Space, this, [this] { m_start->click(); }));
+    for (const Qt::Key blank : {Qt::Key_B, Qt::Key_Period}) { // a clicker's third button
+        m_presenterKeys.push_back(new QShortcut(blank, this, [this] { m_replay->click(); }));
+    }
     for (const auto& [key, direction] :
          {std::pair(Qt::Key_Right, 1), {Qt::Key_Down, 1}, {Qt::Key_Left, -1}, {Qt::Key_Up, -1}}) {
         m_presenterKeys.push_back(
@@ -247,8 +250,13 @@ void PendulumPage::advance(int direction) {
         start();
     } else if (twinSwitch->isEnabled() && twinSwitch->isChecked() == (direction < 0)) {
         twinSwitch->click();
-    } else if (next >= 0 && next < std::ssize(scenes)) {
+    } else if (next >= 0 &&
+               next <
+                   std::ssize(scenes) -
+                       (m_targets.all().size() < 2 ? 1 : 0)) { // the last scene needs two targets
         chooseScene(scenes[static_cast<std::size_t>(next)].scene, true);
+    } else if (direction > 0 && isMeasuring()) {
+        m_demonstration->stop();
     }
 }
 
@@ -388,7 +396,8 @@ void PendulumPage::resizeEvent(QResizeEvent* /*event*/) {
         m_presenting
             ? QString(
                   "* { font-size: %1px; } #pendulumCaption { font-size: %2px; font-weight: bold; } "
-                  "#pendulumHint, QCheckBox { font-size: %3px; }")
+                  "#pendulumHint, QCheckBox { font-size: %3px; } QCheckBox::indicator { width: "
+                  "%3px; height: %3px; }")
                   .arg(pixels)
                   .arg(pixels * 3 / 2)
                   .arg(pixels * 6 / 5)
@@ -475,12 +484,12 @@ void PendulumPage::refresh() {
     }
     m_settings->setEnabled(!isMeasuring());
     m_settings->setVisible(!m_presenting && !m_showsStored && !isMeasuring());
-    m_keys->setVisible(m_presenting);
+    m_keys->setVisible(m_presenting && !m_player->isReplaying() && m_saved->text().isEmpty());
     m_nudge->setVisible(isLive);
     m_stall->setVisible(isLive &&
                         m_scene == Scene::Priority); // the other scenes have stalls of their own
     m_replay->setEnabled(hasFall);
-    m_export->setVisible(hasFall && !m_presenting);
+    m_export->setVisible(hasFall);
     m_earlier->setVisible(m_player->isReplaying());
     m_later->setVisible(m_player->isReplaying());
     m_caption->setText(m_player->isReplaying() ? m_player->replayCaption()

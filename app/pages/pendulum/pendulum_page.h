@@ -80,14 +80,14 @@ private:
     QPushButton* m_start = makeButton("Start", "startPendulum", "primary");
     QPushButton* m_present = makeButton("Present", "present");
     QPushButton* m_stall = makeButton("Stall once", "pendulumStall");
-    QPushButton* m_nudge = makeButton("Nudge", "nudge");
+    QPushButton* m_nudge = makeButton("Push", "nudge");
     QPushButton* m_replay = makeButton("Replay a fall", "replay");
     QPushButton* m_earlier = makeButton("‹", "earlierFall");
     QPushButton* m_later = makeButton("›", "laterFall");
-    QPushButton* m_export = makeButton("Export the fall…", "exportFall");
+    QPushButton* m_export = makeButton("Export…", "exportFall");
     QPushButton* m_practice = makeButton({}, "pendulumPractice", "action");
     QLabel* m_caption = makeElided("pendulumCaption");
-    QLabel* m_hint = makeElided("pendulumHint", "muted");
+    QLabel* m_hint = makeElided("pendulumHint");
     QLabel* m_saved = named(makeLabel({}, "muted"), "fallSaved");
     QLabel* m_keys = makeLabel("Page Down: next · R: replay · Esc: leave", "muted");
     Banner* m_failure = new Banner("pendulumFailure");

@@ -1,7 +1,10 @@
 // The pendulum's model and controller, fed with timings, and its frames on their way to a screen.
+#include "agent/common/catalog/availability.h"
 #include "agent/common/physics/balancer.h"
 #include "agent/common/util/kernel_text.h"
 #include "agent/common/util/text.h"
+#include "agent/common/wire/fall_replay.h"
+#include "agent/common/wire/json.h"
 #include "agent/common/wire/wire.h"
 #include "agent/tests/shared_pendulum.h"
 #include "core/model/run_request.h"
@@ -9,9 +12,6 @@
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
 #include "tests/support/samples.h"
-#include "agent/common/wire/fall_replay.h"
-#include "agent/common/catalog/availability.h"
-#include "agent/common/wire/json.h"
 
 #include <cmath>
 #include <numbers>
@@ -184,7 +184,8 @@ TEST_CASE("a fall's frames come back from its event, with both ends of the stall
         for (std::int64_t cycle = 1; balancer.falls() == 0; ++cycle) {
             const std::int64_t atNs = (cycle + (cycle > cycles ? 25 : 0)) * periodNs;
             balancer.cycleAt(atNs);
-            sent.add(frames.emplace_back(PoleFrame{0, atNs, cycle == cycles + 1 ? 25 * periodNs : 0, true, balancer.state()}));
+            sent.add(frames.emplace_back(PoleFrame{0, atNs, cycle == cycles + 1 ? 25 * periodNs : 0,
+                                                   true, balancer.state()}));
             REQUIRE(cycle < 2000);
         }
         Event fall{frames.back().atNs, Event::Kind::Fall, "Pendulum", {}};
@@ -195,7 +196,8 @@ TEST_CASE("a fall's frames come back from its event, with both ends of the stall
         }
         const std::int64_t inStallNs = (cycles + 20) * periodNs;
         REQUIRE(stored.poseAt(0, inStallNs).stalledNs == 19 * periodNs);
-        REQUIRE(stored.poseAt(0, inStallNs).state.angle == Approx(sent.poseAt(0, inStallNs).state.angle).margin(0.003));
+        REQUIRE(stored.poseAt(0, inStallNs).state.angle ==
+                Approx(sent.poseAt(0, inStallNs).state.angle).margin(0.003));
         REQUIRE(stored.poseAt(0, fall.atNs).state.isDown());
         REQUIRE(replayOf(fall, 1).empty());
     }
@@ -210,12 +212,17 @@ TEST_CASE("settings with which a scene would show nothing are refused") {
     CHECK_THAT(refusal({{"scene", "affinity"}, {"priority", "99"}}), has("3 to 98"));
     CHECK_THAT(refusal({{"scene", "inversion"}, {"pole", "400"}}), has("would survive"));
     const auto reason = [](const char* scene, const Facts& facts) {
-        const auto failure = whyUnavailable("pendulum", facts, makeRunRequest("pendulum", {{"scene", scene}, {"twin", "on"}}, {}, "", "").plan.settings);
+        const auto failure = whyUnavailable(
+            "pendulum", facts,
+            makeRunRequest("pendulum", {{"scene", scene}, {"twin", "on"}}, {}, "", "")
+                .plan.settings);
         return failure ? failure->message + ' ' + failure->fix : "";
     };
-    CHECK_THAT(reason("affinity", {{"cpus_usable", "0"}}), has("two CPUs") && has("practice board"));
+    CHECK_THAT(reason("affinity", {{"cpus_usable", "0"}}),
+               has("two CPUs") && has("practice board"));
     CHECK_THAT(reason("memory", {{"cpus_usable", "3"}}), has("two CPUs"));
-    CHECK_THAT(reason("priority", {{"realtime_rights", "0"}}), has("real-time priorities") && has("practice board"));
+    CHECK_THAT(reason("priority", {{"realtime_rights", "0"}}),
+               has("real-time priorities") && has("practice board"));
     CHECK(reason("inversion", {{"cpus_usable", "0"}}).empty());
     CHECK(reason("none", {{"realtime_rights", "0"}}).empty());
 }
@@ -241,7 +248,8 @@ TEST_CASE("a replay has the switches with which its stall began") {
     CHECK(playback.falls().at(0).cause(playback.limitNs()) == "fell after a stall of 200 ms");
 
     run->metrics["falls"] = 1; // that fall belongs to the time without priority
-    CHECK(cureSentence(playback) == "A had 1 fall, and none in 0 s with a real-time priority.");
+    CHECK(cureSentence(playback) ==
+          "A had 1 fall before, and none in 0 s with a real-time priority.");
     CHECK(sceneHint(playback) == cureSentence(playback));
     run->metrics["falls"] = 2;
     CHECK(cureSentence(playback).empty());

@@ -52,7 +52,8 @@ void makeCourse(const Scratch& scratch) {
 }
 
 /// Predicts, runs the experiment, perhaps goes on, and saves the results.
-void takeCourse(const Scratch& scratch, const std::string& name, const char* prediction, bool goesOn) {
+void takeCourse(const Scratch& scratch, const std::string& name, const char* prediction,
+                bool goesOn) {
     const Window window(scratch.path(name + ".db"));
     openCourse(window, scratch.path("monday.latcourse"));
     REQUIRE(window.says("courseHeading", "Monday <b>"));
@@ -80,7 +81,12 @@ void takeCourse(const Scratch& scratch, const std::string& name, const char* pre
 }
 
 std::string cellIn(const Window& window, const char* table, int row, int column) {
-    return window.find<QTableView>(table)->model()->index(row, column).data().toString().toStdString();
+    return window.find<QTableView>(table)
+        ->model()
+        ->index(row, column)
+        .data()
+        .toString()
+        .toStdString();
 }
 
 } // namespace
@@ -93,11 +99,13 @@ TEST_CASE("a trainer makes a course, three learners take it, and the trainer rea
     takeCourse(scratch, "seat-2", "choice2", false);
     takeCourse(scratch, "seat-3", "choice1", false);
     const Window window(scratch.path("trainer.db"));
-    openCourse(window, scratch.write("bad.latcourse", readFile(scratch.path("monday.latcourse")).substr(0, 500)));
-    CHECK(window.says("learnFailure", "bad.latcourse is cut short"));
+    openCourse(window, scratch.write("bad.latcourse",
+                                     readFile(scratch.path("monday.latcourse")).substr(0, 500)));
+    CHECK(window.says("learnFailure", "bad.latcourse is incomplete"));
     openCourse(window, scratch.path("monday.latcourse"));
     REQUIRE(window.says("courseHeading", "Monday"));
-    for (const auto& [button, mark] : {std::pair("blankWorksheet", "☐ That"), {"answerSheet", "☑ That"}}) {
+    for (const auto& [button, mark] :
+         {std::pair("blankWorksheet", "☐ That"), {"answerSheet", "☑ That"}}) {
         window.click(button);
         window.chooseFile(scratch.path(std::string(button) + ".html"));
         REQUIRE(window.says("courseSummary", button));
@@ -107,11 +115,12 @@ TEST_CASE("a trainer makes a course, three learners take it, and the trainer rea
     window.chooseFile(scratch.path("room"));
     REQUIRE(window.says("classSummary", "3 learners"));
     CHECK(window.says("classProblems", "broken.latresults is not a results file"));
-    CHECK(cellIn(window, "classProgress", 0, 1) == "1. Ask");
-    CHECK(cellIn(window, "classProgress", 1, 1) == "1. Measure");
+    CHECK(cellIn(window, "classProgress", 0, 1) == "Lesson 1, Ask");
+    CHECK(cellIn(window, "classProgress", 1, 1) == "Lesson 1, Measure");
     window.clickTab("Predictions");
     CHECK(window.says("classQuestion", "Which has more samples?"));
-    CHECK_THAT(QString::fromStdString(window.text("classChoices")).simplified().toStdString(), has("The first 2 of 3 The second 1 of 3"));
+    CHECK_THAT(QString::fromStdString(window.text("classChoices")).simplified().toStdString(),
+               has("The first 2 of 3 The second 1 of 3"));
     CHECK(window.find<QCustomPlot>("histogram")->graphCount() == 3);
     window.pick("classCurves", "A curve for each learner: B  Quick");
     CHECK(window.find<QCustomPlot>("histogram")->graphCount() == 4);
@@ -119,7 +128,8 @@ TEST_CASE("a trainer makes a course, three learners take it, and the trainer rea
     window.click("exportClass");
     window.chooseFile(scratch.path("class.csv"));
     REQUIRE(window.says("classSummary", "Saved class.csv"));
-    CHECK_THAT(readFile(scratch.path("class.csv")), has(R"("seat-1","own","ask",1,)") && has(R"("seat-2","own","ask",0,)"));
+    CHECK_THAT(readFile(scratch.path("class.csv")),
+               has(R"("seat-1","own","ask",1,)") && has(R"("seat-2","own","ask",0,)"));
     window.click("leaveClass");
     window.click("closeCourse");
     window.find("lesson.deadlines");
@@ -158,16 +168,25 @@ TEST_CASE("an exercise is edited in the window and in another editor") {
 }
 
 TEST_CASE("a lesson's Markdown has code to copy, and loads nothing") {
-    const app::MarkdownView view("**Bold** <b>text</b> ![x](/etc/a.png)\n\n```c\nif (a < b) {\n\n    return 1; // <i>\n```\n```sh\nls\n```\nEnd");
+    const app::MarkdownView view(
+        "**Bold** <b>text</b> ![x](/etc/a.png) [y](file:///etc)\n\n```c\nif (a < b) {\n\n    "
+        "return 1; // <i>\n```\n```sh\nls\n```\nEnd");
     const auto labels = view.findChildren<QLabel*>();
     REQUIRE(labels.size() == 4);
-    CHECK_THAT(labels[0]->text().toStdString(), has("font-weight:700") && has("&lt;b&gt;text") && !has("<img"));
+    CHECK_THAT(labels[0]->text().toStdString(),
+               has("font-weight:700") && has("&lt;b&gt;text") && !has("<img") && !has("href"));
     CHECK_THAT(labels[1]->text().toStdString(), has("'>return</span>") && has("&lt;i&gt;"));
     view.findChild<QAbstractButton*>("copy")->click();
     CHECK(QGuiApplication::clipboard()->text() == "if (a < b) {\n\n    return 1; // <i>");
 
     const std::string plain = "1. *a* _b_ `c` <d> [e](f) #g \\h & www.example.org";
-    const Lesson released = readLesson("", "{format: 1, id: a, title: a, summary: a, minutes: 1, steps: [{id: a, title: a, text: '" + plain + "'}]}", {});
+    const Lesson released = readLesson(
+        "",
+        "{format: 1, id: a, title: a, summary: a, minutes: 1, steps: [{id: a, title: a, text: '" +
+            plain + "'}]}",
+        {});
     const app::MarkdownView old(released.steps[0].text);
-    CHECK(QTextDocumentFragment::fromHtml(old.findChild<QLabel*>()->text()).toPlainText().toStdString() == plain);
+    CHECK(QTextDocumentFragment::fromHtml(old.findChild<QLabel*>()->text())
+              .toPlainText()
+              .toStdString() == plain);
 }

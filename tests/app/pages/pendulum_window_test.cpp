@@ -1,7 +1,7 @@
 // The Pendulum page, by clicks and by a presenter's keys.
+#include "agent/common/util/text.h"
 #include "agent/system/cpus.h"
 #include "agent/system/scheduling.h"
-#include "agent/common/util/text.h"
 #include "app/plots/pendulum_stage.h"
 #include "app/plots/strip_chart.h"
 #include "tests/support/catch.h"
@@ -24,7 +24,8 @@ void pressKey(Window& window, Qt::Key key) {
 }
 
 bool canShowScenes() {
-    return geteuid() == 0 && agent::tryScheduling({SCHED_FIFO, 99}) == 0 && agent::usableCpus().size() > 1;
+    return geteuid() == 0 && agent::tryScheduling({SCHED_FIFO, 99}) == 0 &&
+           agent::usableCpus().size() > 1;
 }
 
 bool stageSays(const Window& window, const char* stage, const QString& title) {
@@ -54,7 +55,10 @@ TEST_CASE("a scene's fall is replayed, exported, and replayed again with no targ
         CHECK(window.says("b.switch", "Priority inheritance"));
         window.click("startPendulum");
         const auto* stage = window.find<app::Stage>("stageB");
-        REQUIRE(waitUntil([&] { return stage->picture().falls > 0 && stage->picture().latencyNs > stage->picture().limitNs; }));
+        REQUIRE(waitUntil([&] {
+            return stage->picture().falls > 0 &&
+                   stage->picture().latencyNs > stage->picture().limitNs;
+        }));
         CHECK_FALSE(window.main.findChild<QAbstractButton*>("start")->isEnabled());
         window.click("b.switch");
         CHECK(stageSays(window, "stageB", "B · Priority inheritance"));
@@ -66,7 +70,7 @@ TEST_CASE("a scene's fall is replayed, exported, and replayed again with no targ
         window.chooseFile(scratch.path("fall"));
         CHECK(window.says("fallSaved", "Saved fall.gif"));
         window.click("startPendulum");
-        CHECK(window.says("pendulumHint", "Kept as run 1."));
+        CHECK(window.says("pendulumHint", "Saved as run 1."));
     }
     const Json run = latlabSays({"show", "1", "--json"}).json();
     CHECK(run["deadline_ns"] == run["metrics"]["stall_limit_ns"]);
@@ -95,9 +99,12 @@ TEST_CASE("a clicker steps through the scenes of a presentation") {
     pressKey(window, Qt::Key_F);
     CHECK(window.main.isFullScreen());
     CHECK(window.shown("sidebar") == nullptr);
-    CHECK(waitUntil([&] { return window.find("pendulumCaption")->fontMetrics().height() > usualHeight; }));
-    for (const auto& [before, after] : {std::pair("Normal thread", "Real-time priority"), {"Memory not locked", "Memory locked"},
-                                        {"On the busy CPU", "On a free CPU"}, {"Plain mutex", "Priority inheritance"}}) {
+    CHECK(waitUntil(
+        [&] { return window.find("pendulumCaption")->fontMetrics().height() > usualHeight; }));
+    for (const auto& [before, after] : {std::pair("Normal thread", "Real-time priority"),
+                                        {"Memory not locked", "Memory locked"},
+                                        {"On the busy CPU", "On a free CPU"},
+                                        {"Plain mutex", "Priority inheritance"}}) {
         pressKey(window, Qt::Key_PageDown);
         REQUIRE(stageSays(window, "stageB", before));
         CHECK(stageSays(window, "stageA", after));
@@ -140,12 +147,13 @@ TEST_CASE("two practice boards stand side by side", "[long]") {
     window.goTo("Pendulum");
     window.click("scene.kernels");
     window.click("pendulumPractice");
-    REQUIRE(waitUntil([&] { return window.find<app::Stage>("stageB")->picture().falls > 1; }, std::chrono::seconds(400)));
+    REQUIRE(waitUntil([&] { return window.find<app::Stage>("stageB")->picture().falls > 1; },
+                      std::chrono::seconds(400)));
     CHECK(stageSays(window, "stageA", "A · PREEMPT_RT"));
     CHECK(stageSays(window, "stageB", "(full)"));
     CHECK(window.says("pendulumHint", "slow interrupt handler"));
     window.click("replay");
     CHECK(window.says("pendulumCaption", "fell after a stall"));
     window.click("startPendulum");
-    CHECK(window.says("pendulumHint", "Kept as runs"));
+    CHECK(window.says("pendulumHint", "Saved as runs"));
 }

@@ -66,7 +66,7 @@ TEST_CASE("a broken course is named with its cause, and a broken lesson leaves t
     const auto refusal = [](const std::string& bytes) {
         return failureOf([&] { unpackCourse("c.latcourse", bytes); }).message;
     };
-    CHECK(refusal(whole.substr(0, whole.size() / 2)) == "c.latcourse is cut short.");
+    CHECK(refusal(whole.substr(0, whole.size() / 2)) == "c.latcourse is incomplete.");
     CHECK(refusal("PK") == "c.latcourse is not a course of Latency Lab.");
     CHECK_THAT(refusal(changed("/version", 2)), has("has version 2"));
     CHECK_THAT(refusal(changed("/title", 5)), has("c.latcourse is damaged"));
@@ -122,12 +122,12 @@ TEST_CASE("a folder of results gives who is where, the predictions and the histo
     const ClassResults room = loadClass(scratch.path("room"));
     REQUIRE(room.problems.size() == 3);
     CHECK_THAT(room.problems[0].message, has("big.latresults") && has("4 MiB"));
-    CHECK(room.problems[1].message == "cut.latresults is cut short.");
+    CHECK(room.problems[1].message == "cut.latresults is incomplete.");
     CHECK_THAT(room.problems[2].message, has("pipe.latresults"));
     const TextTable table = progressTable(course, room.learners);
     REQUIRE(table.size() == 4);
     CHECK(std::vector(table[2].begin(), table[2].end() - 1) ==
-          std::vector<std::string>{"b", "1. Measure", "2 of 10", "2/5", "·"});
+          std::vector<std::string>{"b", "Lesson 1, Measure", "2 of 10", "2/5", "·"});
     const Lesson& lesson = course.lessons[0];
     CHECK(firstChoiceCounts(lesson, lesson.steps[1], room.learners) == std::vector{1, 2});
     const Run together = histogramsOfClass(lesson, lesson.steps[1], room.learners, std::nullopt);
@@ -138,8 +138,8 @@ TEST_CASE("a folder of results gives who is where, the predictions and the histo
     CHECK((each.series.at(2).info.name == "C" && each.series[2].tally.moments.maxNs == 7000));
     CHECK_THAT(
         classCsv(course, room.learners),
-        has(R"("'=A1","own","measure",1,"2027-01-01T09:01:00.000Z","The first",,"a board","Quick",3,)") &&
-            has(",,150000\r\n") && has(R"("C","clocks","exercise",0,"","",,"",,,,,)"));
+        has(R"("'=A1","own","measure",1,"2027-01-01T09:01:00.000Z","The first",,"a board","","Quick",3,)") &&
+            has(",,150000\r\n") && has(R"("C","clocks","exercise",0,"","",,"","",,,,,)"));
     CHECK_FALSE(otherCourseNotice(course, room.learners));
     CHECK_THAT(otherCourseNotice(loadCourse({}), room.learners).value().message,
                has("took the course \"A <day>\""));
@@ -149,13 +149,14 @@ TEST_CASE("a folder of results gives who is where, the predictions and the histo
 TEST_CASE("only the trainer's worksheet has the answers and the timings") {
     const Scratch scratch;
     const Course course = mixedCourse(scratch);
-    CHECK_THAT(handoutHtml(course, false), has("A &lt;day&gt;") && has("☐ That") &&
-                                               has("Sleep until") && !has("☑") &&
-                                               !has("That is why") && !has("TIMER_ABSTIME"));
-    CHECK_THAT(handoutHtml(course, true), has("☑ That") && has("☐ This") && has("That is why") &&
-                                              has("☑ Tens of microseconds") &&
-                                              has("TIMER_ABSTIME, &amp;due") &&
-                                              has("<td>0:05</td>") && !has("{a."));
+    CHECK_THAT(handoutHtml(course, false, [](const std::string& text) { return "[" + text + "]"; }),
+               has("A &lt;day&gt;") && has("☐ That") && has("[A question") &&
+                   has("usleep(20000)") && has("Sleep until") && !has("☑") && !has("That is why") &&
+                   !has("TIMER_ABSTIME"));
+    CHECK_THAT(handoutHtml(course, true, [](const std::string& text) { return "[" + text + "]"; }),
+               has("☑ That") && has("☐ This") && has("That is why") &&
+                   has("☑ Tens of microseconds") && has("TIMER_ABSTIME, &amp;due") &&
+                   has("<td>0:05</td>") && !has("{a."));
 }
 
 TEST_CASE("a step goes to the practice board that it needs") {
