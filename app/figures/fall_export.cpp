@@ -58,7 +58,8 @@ Drawing frameStripOf(const FallSheet& sheet) {
             }
         }
     };
-    return {{5 * cell.width() + 4 * 24, 50 + static_cast<int>(sheet.pendulums()) * rowHeight}, paint};
+    return {{5 * cell.width() + 4 * 24, 50 + static_cast<int>(sheet.pendulums()) * rowHeight},
+            paint};
 }
 
 /// All that is drawn is one of a few colours, blended with the background.

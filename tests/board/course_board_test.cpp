@@ -20,11 +20,15 @@ using namespace latlab::test;
 namespace {
 
 struct Learner : Student {
-    Learner(const Target& where, double durationFactor) : Student(where), durationFactor(durationFactor) {}
+    Learner(const Target& where, double durationFactor)
+        : Student(where), durationFactor(durationFactor) {}
 
     void carryOut(const Lesson& lesson, std::size_t position) {
         const LessonStep& step = lesson.steps[position];
-        attempt(lesson, position, {step.choices.empty() ? std::nullopt : std::optional<std::size_t>(0), {{"policy", "fifo"}}, durationFactor});
+        attempt(lesson, position,
+                {step.choices.empty() ? std::nullopt : std::optional<std::size_t>(0),
+                 {{"policy", "fifo"}},
+                 durationFactor});
         const auto& failure = tutor.runner()->failure();
         if (failure) {
             FAIL(failure->message);
@@ -60,7 +64,8 @@ struct Learner : Student {
             CHECK_FALSE(tutor.record(lesson, position).done);
             tutor.answer(lesson, position, step.answer);
             CHECK(tutor.record(lesson, position).done);
-        } else if (step.kind != LessonStep::Kind::Reading && step.kind != LessonStep::Kind::Exercise) { // those have tests of their own
+        } else if (step.kind != LessonStep::Kind::Reading &&
+                   step.kind != LessonStep::Kind::Exercise) { // those have tests of their own
             carryOut(lesson, position);
         }
         if (!step.suspects.empty()) {

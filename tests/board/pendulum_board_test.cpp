@@ -10,8 +10,8 @@ using namespace latlab::test;
 namespace {
 
 Outcome sceneOn(const std::string& board, const std::string& scene, const std::string& duration) {
-    return latlabSays({"run", "--json", "--target", "practice/" + board, "--test", "pendulum", "--set", "scene=" + scene, "--set",
-                       "twin=on", "--duration", duration});
+    return latlabSays({"run", "--json", "--target", "practice/" + board, "--test", "pendulum",
+                       "--set", "scene=" + scene, "--set", "twin=on", "--duration", duration});
 }
 
 } // namespace

@@ -9,7 +9,9 @@ namespace latlab::test {
 
 struct Student {
     explicit Student(const Target& where = {}) : target(std::make_shared<Connection>(where)) {
-        QObject::connect(target.get(), &Connection::asked, [this] { target->answer("yes"); }); // a test's own board has a new host key
+        QObject::connect(target.get(), &Connection::asked, [this] {
+            target->answer("yes");
+        }); // a test's own board has a new host key
         tutor.load();
         REQUIRE(waitUntil([&] { return !tutor.course().lessons.empty(); }));
     }

@@ -169,9 +169,14 @@ TEST_CASE("what cannot be steered is refused and the run goes on") {
 }
 
 TEST_CASE("in each scene the twin differs in one setting, and the disturbance topples it") {
-    SKIP_UNLESS(agent::tryScheduling({SCHED_FIFO, 99}) == 0 && agent::usableCpus().size() > 1 && geteuid() == 0, "needs root and two CPUs");
-    const auto [scene, setting] = GENERATE(table<std::string, std::string>(
-        {{"priority", "policy"}, {"memory", "mlockall"}, {"affinity", "pinned"}, {"inversion", "inherit"}}));
+    SKIP_UNLESS(agent::tryScheduling({SCHED_FIFO, 99}) == 0 && agent::usableCpus().size() > 1 &&
+                    geteuid() == 0,
+                "needs root and two CPUs");
+    const auto [scene, setting] =
+        GENERATE(table<std::string, std::string>({{"priority", "policy"},
+                                                  {"memory", "mlockall"},
+                                                  {"affinity", "pinned"},
+                                                  {"inversion", "inherit"}}));
     CAPTURE(scene);
     const Scratch scratch;
     Lab lab;
@@ -181,7 +186,8 @@ TEST_CASE("in each scene the twin differs in one setting, and the disturbance to
         return run && run->metrics.contains("falls_b") && run->metrics.at("falls_b") > 0;
     }));
     const Run run = lab.stop();
-    const auto& [a, b] = std::tie(run.series.at(0).info.effective.values, run.series.at(1).info.effective.values);
+    const auto& [a, b] =
+        std::tie(run.series.at(0).info.effective.values, run.series.at(1).info.effective.values);
     for (const std::string name : {"policy", "mlockall", "pinned", "inherit", "work", "interval"}) {
         CAPTURE(name);
         CHECK((a.contains(name) && a.at(name) != b.at(name)) == (name == setting));
@@ -204,15 +210,18 @@ TEST_CASE("a stored fall is exported as an animation and as a strip of frames") 
     REQUIRE(latlabSays({"export", "1", "-o", scratch.path("run.latlab")}).status == 0);
     REQUIRE(latlabSays({"import", "--db", other, scratch.path("run.latlab")}).status == 0);
     const auto exported = [&](const std::string& name, const Words& more) {
-        const Outcome outcome = latlabSays(Words{"export", "--db", other, "1", "-o", scratch.path(name)} + more);
+        const Outcome outcome =
+            latlabSays(Words{"export", "--db", other, "1", "-o", scratch.path(name)} + more);
         return outcome.status == 0 ? readFile(scratch.path(name)) : outcome.errors;
     };
     const std::string gif = exported("fall.gif", {});
     CHECK((gif.starts_with("GIF89a") && gif.ends_with(';')));
     CHECK(QByteArray::fromStdString(gif).count(QByteArray("\x21\xf9\x04\x04\x05\0", 6)) == 80);
-    CHECK_THAT(exported("fall.svg", {"--fall", "1"}), has("A · ") && has("B · Not tuned") && has("Fell ") && !has("Not recorded"));
+    CHECK_THAT(exported("fall.svg", {"--fall", "1"}),
+               has("A · ") && has("B · Not tuned") && has("Fell ") && !has("Not recorded"));
     CHECK_THAT(exported("fall.png", {"--fall", "999"}), has("no fall \"999\""));
     CHECK_THAT(exported("fall.csv", {"--fall", "1"}), has(".gif for an animation"));
     REQUIRE(latlabSays({"run", "--loops", "10"}).status == 0);
-    CHECK_THAT(latlabSays({"export", "2", "-o", scratch.path("none.gif")}).errors, has("no fall to replay"));
+    CHECK_THAT(latlabSays({"export", "2", "-o", scratch.path("none.gif")}).errors,
+               has("no fall to replay"));
 }

@@ -18,7 +18,6 @@ using namespace latlab::test;
 
 namespace {
 
-
 void openOwnLesson(const Window& window, const Scratch& scratch) {
     scratch.write("own/dot.svg", dataFile("lessons/dot.svg"));
     scratch.write("own/a.yaml", dataFile("lessons/format-1.yaml"));
@@ -32,8 +31,6 @@ void openOwnLesson(const Window& window, const Scratch& scratch) {
 }
 
 } // namespace
-
-
 
 TEST_CASE("a lesson is taken by clicks and its progress is kept until it is reset") {
     const Scratch scratch;
