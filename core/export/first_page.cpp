@@ -71,6 +71,7 @@ std::string measuredText(const Run& run) {
 
 std::vector<std::string> tuningOfRun(const Run& run) {
     std::vector<std::string> changes;
+    changes.reserve(run.checks.tuning.size());
     for (const ChangeRecord& record : run.checks.tuning) {
         changes.push_back(subjectText(record.change) + ": " +
                           valueText(record.change, record.before) + " → " +

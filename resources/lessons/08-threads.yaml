@@ -99,6 +99,7 @@ steps:
     choices:
       - "Nothing: half of the CPU is still free"
       - It adds about 500 µs
+    practice: rt/counted
     runs:
       - name: One thread
         set: {policy: fifo, threads: 1, interval: 2ms, work: 500us, duration: 2s}

@@ -50,6 +50,7 @@ steps:
     choices:
       - "Yes: the thread never sleeps"
       - "No: Linux makes gaps too"
+    practice: rt/counted
     runs:
       - name: Idle
         test: noise

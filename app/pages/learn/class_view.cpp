@@ -103,6 +103,7 @@ void ClassView::showClass() {
     m_summary->setText(qs(counted(m_room.learners.size(), "learner") + " in " + m_folder));
     m_export->setEnabled(!m_room.learners.empty());
     std::vector<Warning> problems;
+    problems.reserve(m_room.problems.size() + 1);
     for (const Failure& problem : m_room.problems) {
         problems.push_back({problem.id, problem.message + ' ' + problem.fix});
     }

@@ -100,9 +100,12 @@ void CodeEditor::changeEvent(QEvent* event) {
 
 /// Tab indents, and a new line keeps the indentation. Ctrl+Tab leaves the editor.
 void CodeEditor::keyPressEvent(QKeyEvent* event) {
-    if (event->key() == Qt::Key_Tab) {
-        event->modifiers() == Qt::NoModifier ? insertPlainText("    ")
-                                             : static_cast<void>(QWidget::focusNextPrevChild(true));
+    if (event->key() == Qt::Key_Tab && event->modifiers() == Qt::NoModifier) {
+        insertPlainText("    ");
+    } else if (event->key() == Qt::Key_Tab) {
+        setTabChangesFocus(true);
+        focusNextChild();
+        setTabChangesFocus(false);
     } else if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) {
         const QString before = textCursor().block().text().left(textCursor().positionInBlock());
         insertPlainText('\n' + QRegularExpression("^\\s*").match(before).captured());
