@@ -230,8 +230,8 @@ TEST_CASE("programs are followed on ARM, and on older and newer kernels", "[long
     const std::string compiler = kernel == "arm64"             ? "aarch64-linux-gnu-g++"
                                  : kernel.starts_with("armhf") ? "arm-linux-gnueabihf-g++"
                                                                : "g++";
-    REQUIRE(execute({compiler, "-std=c++20", "-static", "-o", scratch.path("faulty"),
-                     LATLAB_SOURCE_DIR "/tests/board/faulty.cpp"})
+    const std::string source = LATLAB_SOURCE_DIR "/tests/board/faulty.cpp";
+    REQUIRE(execute({compiler, "-std=c++20", "-static", "-o", scratch.path("faulty"), source})
                 .status == 0);
     install(board, scratch.path("faulty"), "/bin/faulty");
     for (const auto& [program, finding] :

@@ -141,7 +141,7 @@ TEST_CASE("the command line renames, tags, annotates and deletes runs") {
     CHECK(run["name"] == "'; DROP TABLE runs");
     CHECK(run["tags"] == Json::array({"a", "c"}));
     CHECK(run["notes"] == "first\nsecond");
-    CHECK(latlabSays({"annotate", "2", "--clear", "--json"}).json()["notes"] == "");
+    CHECK(latlabSays({"annotate", "2", "--clear", "--json"}).json()["notes"] == Json(""));
 
     CHECK_THAT(latlabSays({"delete", "2"}).errors, has("--yes"));
     CHECK(latlabSays({"delete", "2", "99", "--yes"}).status == 2);
