@@ -18,7 +18,7 @@ endfunction()
 
 app_layer(widgets USES core/session LIBRARIES ${window_libraries})
 app_layer(forms USES app/widgets)
-app_layer(plots USES app/widgets core/experiment core/pendulum)
+app_layer(plots USES app/widgets core/plans core/pendulum)
 app_layer(figures USES app/plots LIBRARIES GIF::GIF)
 app_layer(views USES app/figures)
 

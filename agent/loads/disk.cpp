@@ -125,7 +125,8 @@ LoadDescription describeDiskLoad() {
                "that is on a disk."),
           sizeInMib("The file's size in MiB: by default 64, or a sixth of the disk if that "
                     "is less. More than half of the free space is refused."),
-          number(key::block, "Block, KiB", 64, 4, 1024, "The KiB written between two syncs.")}},
+          tried({"4", "1024"}, number(key::block, "Block, KiB", 64, 4, 1024,
+                                      "The KiB written between two syncs."))}},
         "B/s"};
 }
 

@@ -27,8 +27,8 @@ LoadDescription describeInterruptsLoad() {
              "Interrupts",
              "Causes a high rate of timer interrupts, from processes that sleep very briefly.",
              {loadCpus(), workerCount(),
-              number(key::rate, "Per second", 20'000, 1, 200'000,
-                     "The timers that each worker sets in a second.")}},
+              tried({"2000", "50000"}, number(key::rate, "Per second", 20'000, 1, 200'000,
+                                              "The timers that each worker sets in a second."))}},
             "IRQ/s"};
 }
 

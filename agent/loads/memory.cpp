@@ -47,9 +47,10 @@ LoadDescription describeMemoryLoad() {
           sizeInMib(
               "The MiB that each worker maps: by default 64, or less where all together would "
               "take over a sixth of the memory. More than half of what is available is refused."),
-          flag(key::fork, "Fork while it is mapped", true,
-               "Makes the kernel copy the page tables too, as it does when a large program starts "
-               "another.")}},
+          tried({"off"}, flag(key::fork, "Fork while it is mapped", true,
+                              "Makes the kernel copy the page tables too, as it does when a large "
+                              "program starts "
+                              "another."))}},
         "B/s"};
 }
 

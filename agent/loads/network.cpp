@@ -124,11 +124,14 @@ LoadDescription describeNetworkLoad() {
          "port only while the load is on, and neither side sends a stream until the other has "
          "answered.",
          {loadCpus(),
-          number(key::rate, "Mbit/s", 100, 1, 10'000, "The payload's Mbit/s in each direction."),
-          choice(key::direction, "Direction", {"in", "out", "both"},
-                 "in sends to the target, and out sends from the target."),
-          number(key::bytes, "Bytes", 1400, 16, 8192,
-                 "The size of a datagram. Small ones make more interrupts for the same rate."),
+          tried({"10"}, number(key::rate, "Mbit/s", 100, 1, 10'000,
+                               "The payload's Mbit/s in each direction.")),
+          tried({"out", "both"}, choice(key::direction, "Direction", {"in", "out", "both"},
+                                        "in sends to the target, and out sends from the target.")),
+          tried(
+              {"512"},
+              number(key::bytes, "Bytes", 1400, 16, 8192,
+                     "The size of a datagram. Small ones make more interrupts for the same rate.")),
           unset("automatic",
                 number(key::port, "Port", 0, 0, 65535,
                        "The target's UDP port. By default any free one, or the number of its SSH "

@@ -36,12 +36,14 @@ LoadJob prepareProcess(const LoadOrder& order) {
 }
 
 LoadDescription describeProcessLoad() {
-    return {{"process",
-             "Process",
-             "Creates processes and threads that end at once.",
-             {loadCpus(), workerCount(), busyPercent(),
-              choice(key::kind, "Kind", {"both", "processes", "threads"}, "What to create.")}},
-            "tasks/s"};
+    return {
+        {"process",
+         "Process",
+         "Creates processes and threads that end at once.",
+         {loadCpus(), workerCount(), busyPercent(),
+          tried({"processes", "threads"},
+                choice(key::kind, "Kind", {"both", "processes", "threads"}, "What to create."))}},
+        "tasks/s"};
 }
 
 const RegisteredLoad processLoad(30, describeProcessLoad(), prepareProcess);

@@ -76,12 +76,14 @@ LoadDescription describeSchedulerLoad() {
          "Groups of processes pass short messages through sockets, like hackbench. "
          "It keeps the kernel busy, which is where latency comes from.",
          {loadCpus(),
-          unset("one per CPU", number(key::groups, "Groups", 0, 0, 32,
-                                      "The number of independent groups of senders and receivers: "
-                                      "by default one for each of the load's CPUs, from 2 to 32.")),
-          number(key::pairs, "Pairs", 10, 1, 20,
-                 "The senders in a group, and as many receivers. Every sender "
-                 "writes to every receiver.")}},
+          tried({"1", "4"},
+                unset("one per CPU",
+                      number(key::groups, "Groups", 0, 0, 32,
+                             "The number of independent groups of senders and receivers: "
+                             "by default one for each of the load's CPUs, from 2 to 32."))),
+          tried({"2", "20"}, number(key::pairs, "Pairs", 10, 1, 20,
+                                    "The senders in a group, and as many receivers. Every sender "
+                                    "writes to every receiver."))}},
         "msg/s"};
 }
 

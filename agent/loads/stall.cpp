@@ -12,7 +12,7 @@
 
 namespace latlab::key {
 constexpr Key<std::int64_t> count{"count"};
-constexpr Key<Nanoseconds> period{"period"};
+
 constexpr Key<Nanoseconds> length{"length"};
 } // namespace latlab::key
 

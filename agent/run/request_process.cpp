@@ -5,6 +5,7 @@
 #include "agent/run/busy_lock.h"
 #include "agent/survey/survey.h"
 #include "agent/system/clock.h"
+#include "agent/tune/kexec.h"
 #include "agent/tune/tuner.h"
 
 namespace latlab::agent {
@@ -23,6 +24,9 @@ Reply followRequestProcess(const Request& request, const std::string& connection
         reply.snapshot = std::make_shared<Snapshot>(std::move(snapshot));
     } else if (const auto* keep = std::get_if<Keep>(&request.body)) {
         reply.outcomes = keepChanges(*keep, connection);
+    } else if (const auto* boot = std::get_if<Boot>(&request.body)) {
+        const BusyLock lock(timeout); // a reboot would end someone else's run
+        bootOnce(*boot);
     } else {
         const BusyLock lock(timeout); // tuning must not change during a run
         const auto* apply = std::get_if<Apply>(&request.body);
@@ -64,7 +68,8 @@ RequestProcess::RequestProcess(const Request& request, const std::string& connec
 bool RequestProcess::serves(const Request& request) {
     const auto& body = request.body;
     return std::holds_alternative<Survey>(body) || std::holds_alternative<Apply>(body) ||
-           std::holds_alternative<Undo>(body) || std::holds_alternative<Keep>(body);
+           std::holds_alternative<Undo>(body) || std::holds_alternative<Keep>(body) ||
+           std::holds_alternative<Boot>(body);
 }
 
 std::optional<std::string> RequestProcess::reply() {

@@ -39,8 +39,16 @@ int compareCommand(const Options& options);
 int importCommand(const Options& options);
 /// Needs a QApplication; any Qt platform plugin will do.
 int exportRunsCommand(const Options& options);
-/// Also handles "tune find" and "tune guide". To write a file, "experiment" needs a QApplication.
+/// Also handles "worst-load", "tune find" and "tune guide". To write a file, "experiment" needs a
+/// QApplication.
 int experimentCommand(const Options& options);
+/// These two need a QApplication for a report.
+int runPlanCommand(const Options& options);
+int showPlanCommand(const Options& options);
+int acceptPlanCommand(const Options& options);
+int planHistoryCommand(const Options& options);
+int listPlansCommand(const Options& options);
+int copyPlanCommand(const Options& options);
 int checkCommand(const Options& options);
 int applyCommand(const Options& options);
 int undoCommand(const Options& options);
@@ -61,7 +69,6 @@ Preset chosenPreset(const Options& options);
 
 /// The database path, for a command that reads the runs in the options. Never creates the file.
 std::string existingDatabase(const Options& options);
-/// Loads the run's totals, without its timeline.
 Run loadNamedRun(const std::string& databasePath, const std::string& idOrUuid);
 
 std::vector<Run> loadNamedRuns(DatabaseThread& database, const std::vector<std::string>& idsOrUuids,

@@ -1,25 +1,33 @@
-// latlab experiment and latlab tune find
+// latlab experiment, latlab worst-load, latlab tune find and latlab tune guide
 #include "agent/common/util/text.h"
 #include "app/cli/commands.h"
 #include "app/cli/experiment_session.h"
 #include "app/cli/report_printing.h"
 #include "app/figures/experiment_export.h"
 #include "app/figures/figure.h"
+#include "core/experiment/boots.h"
 #include "core/experiment/experiment_data.h"
 #include "core/experiment/experiment_store.h"
 #include "core/experiment/experiment_text.h"
 #include "core/experiment/guide_text.h"
 #include "core/experiment/search.h"
+#include "core/experiment/worst_load.h"
 #include "core/model/check_texts.h"
 #include "core/model/run_labels.h"
+#include "core/plans/plan_file.h"
 #include "core/text/run_json.h"
 #include "core/util/save_file.h"
 
 #include <QFileInfo>
+#include <QRandomGenerator>
 #include <iostream>
 
 namespace latlab::cli {
 namespace {
+
+RebootPlan rebootPlanOf(const ExperimentOptions& own) {
+    return parseRebootPlan(own.rebootCommand, own.bootTimeout, own.settling);
+}
 
 ExperimentPlan guideFrom(const Options& options) {
     const ExperimentOptions& own = options.experiment;
@@ -34,15 +42,16 @@ ExperimentPlan guideFrom(const Options& options) {
 
 ExperimentPlan planFrom(const Options& options) {
     const ExperimentOptions& own = options.experiment;
+    const bool hasBudget = own.search || own.seeksLoad;
     const auto preset = std::ranges::find_if(experimentPresets(), [&](const ExperimentPlan& one) {
         return QString::fromStdString(one.name).compare(QString::fromStdString(options.preset),
                                                         Qt::CaseInsensitive) == 0;
     });
     ExperimentPlan plan =
-        !own.search && preset != experimentPresets().end()
+        !hasBudget && preset != experimentPresets().end()
             ? *preset
             : ExperimentPlan{.base = chosenPreset(options),
-                             .statistic = own.search ? searchStatistic : TailStatistic::P99};
+                             .statistic = hasBudget ? searchStatistic : TailStatistic::P99};
     plan.base = withTestOptions(plan.base, options);
     plan.name = options.name.empty() ? plan.name : options.name;
     plan.target = options.target;
@@ -71,9 +80,15 @@ ExperimentPlan planFrom(const Options& options) {
     }
     plan.rounds = own.rounds.empty() ? plan.rounds : parseRounds(own.rounds);
     plan.statistic = own.statistic.empty() ? plan.statistic : tailStatisticNamed(own.statistic);
-    plan.budget = own.search ? parseBudget(own.budget) : Nanoseconds(0);
+    plan.budget = hasBudget ? parseBudget(own.budget) : Nanoseconds(0);
+    plan.appliedFixes = own.appliedFixes;
+    std::cerr << risksText(plan.appliedFixes);
+    plan.reboot = rebootPlanOf(own);
     const auto usedPart = [&](const Requirement& stored) { return leftOpenBy(plan, stored); };
-    return checkedPlan(withRequirement(plan, storedRequirement(options, usedPart)));
+    plan = withRequirement(plan, storedRequirement(options, usedPart));
+    return own.seeksLoad
+               ? loadSearchPlan(plan, own.withoutLoads, QRandomGenerator::system()->generate())
+               : checkedPlan(plan);
 }
 
 Experiment storedExperiment(const Options& options) {
@@ -93,6 +108,15 @@ Experiment storedExperiment(const Options& options) {
     DatabaseThread database(options.database);
     Experiment experiment =
         await(database, [&](ExperimentStore store) { return store.loadExperiment(*id); });
+    if (experiment.plan.qualification ||
+        (options.experiment.seeksLoad && !experiment.plan.seeksLoad)) {
+        throw usageFailure("usage",
+                           "Experiment " + typed +
+                               (experiment.plan.qualification ? " is the result of a test plan."
+                                                              : " is not a search for a load."),
+                           experiment.plan.qualification ? "Use \"latlab plan\"."
+                                                         : "Use \"latlab experiment\".");
+    }
     if (options.experiment.search && !experiment.plan.findsTuning()) {
         throw usageFailure("usage", "Experiment " + typed + " is not a search for a tuning.",
                            "Use \"latlab experiment\".");
@@ -119,7 +143,7 @@ int listExperiments(const Options& options) {
 
 int printEffort(const ExperimentPlan& plan, bool json) {
     const Json trials =
-        plan.findsTuning() ? Json() : Json(std::ssize(plan.combinations()) * plan.rounds);
+        !plan.isComparison() ? Json() : Json(std::ssize(plan.combinations()) * plan.rounds);
     std::cout << (json ? dumped({{"expected_ns", plan.expectedTime().count()},
                                  {"trial_count", trials}},
                                 2)
@@ -200,6 +224,21 @@ std::optional<ExportFormat> experimentFormatFrom(const Options& options) {
     return format.format;
 }
 
+/// Returns the experiment's JSON, or null if the checklist suggests no parameter.
+Json tryBootParameters(ExperimentSession& session, const Options& options,
+                       std::optional<Failure>& failure) {
+    Experiment boots{.plan = bootPlanAfter(session.experiment(), rebootPlanOf(options.experiment))};
+    failure = session.carryOutInstead(boots);
+    if (failure && failure->id == "nothing-to-compare") {
+        std::cerr << std::exchange(failure, std::nullopt)->message << '\n';
+    }
+    if (boots.id == 0) {
+        return {};
+    }
+    std::cout << (options.json ? "" : '\n' + resultText(boots)) << std::flush;
+    return toJson(boots);
+}
+
 int concludeExperiment(ExperimentSession& session, const Options& options,
                        std::optional<Failure> failure) {
     const Experiment& experiment = session.experiment();
@@ -219,6 +258,19 @@ int concludeExperiment(ExperimentSession& session, const Options& options,
             saveFile(path,
                      app::exportExperiment(experiment, reportFormatFor(path), {}, false, cover));
         }
+        const Trial* confirmed = experiment.plan.findsTuning() ? confirmation(experiment) : nullptr;
+        if (!options.experiment.testPlan.empty() && confirmed != nullptr) {
+            saveFile(options.experiment.testPlan,
+                     planOfTuning(experiment,
+                                  loadNamedRun(options.database, std::to_string(confirmed->run))));
+        }
+        if (options.experiment.reboot && confirmed != nullptr && !failure &&
+            session.signal() == 0) {
+            json["boot_experiment"] = tryBootParameters(session, options, failure);
+        }
+        if (experiment.plan.seeksLoad) {
+            json["worst_load"]["kept"] = session.offerWorstLoad(!options.json && !showing);
+        }
         if (experiment.plan.findsTuning()) {
             json["tuning"]["kept"] = false;
             json["tuning"]["kept"] =
@@ -235,11 +287,8 @@ int concludeExperiment(ExperimentSession& session, const Options& options,
     }
     const int failed = failure ? report(*failure, false) : status::done;
     if (experiment.state() == ExperimentState::Stopped) {
-        std::cerr << "\"latlab "
-                  << (experiment.plan.isGuide()    ? "tune guide"
-                      : experiment.plan.isSearch() ? "tune find"
-                                                   : "experiment")
-                  << " --resume " << experiment.id << "\" continues it.\n";
+        std::cerr << '"' << commandOf(experiment.plan) << " --resume " << experiment.id
+                  << "\" continues it.\n";
     }
     return failure                 ? failed
            : session.signal() != 0 ? status::signalBase + session.signal()
@@ -258,6 +307,10 @@ int experimentCommand(const Options& options) {
     experimentFormatFrom(options);
     if (!own.report.empty()) {
         reportFormatFor(own.report);
+    }
+    rebootPlanOf(own);
+    if (own.reboot && own.show.empty() && own.resume.empty()) {
+        requireOtherComputer(options.target);
     }
     const bool isNew = own.resume.empty() && own.show.empty();
     Experiment experiment =

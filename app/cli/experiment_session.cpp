@@ -2,10 +2,12 @@
 
 #include "agent/common/util/text.h"
 #include "app/cli/commands.h"
+#include "core/experiment/boots.h"
 #include "core/experiment/experiment_store.h"
 #include "core/experiment/experiment_text.h"
 #include "core/experiment/experimenter.h"
 #include "core/experiment/guide_text.h"
+#include "core/experiment/worst_load.h"
 #include "core/store/target_store.h"
 
 #include <iostream>
@@ -26,6 +28,10 @@ ExperimentSession::ExperimentSession(const Options& options, Experiment experime
 }
 
 std::optional<Failure> ExperimentSession::carryOut() {
+    if (m_experiment.plan.reboots()) {
+        std::cerr << rebootNotice(m_experiment.plan, m_connections.at(0)->target()) << '\n';
+        m_experiment.mayReboot = m_options.yes || agrees("Reboot it");
+    }
     TargetAccess access;
     Experimenter experimenter(m_connections, access, m_database, m_experiment);
     QEventLoop loop;
@@ -88,9 +94,42 @@ std::optional<Failure> ExperimentSession::takeGuide() {
 }
 
 bool ExperimentSession::agrees(const std::string& question) {
-    const Answer answer =
-        askOnTerminal({Question::Kind::Text, question + " (yes/no)?"}, m_interrupts.descriptor());
-    return answer == "yes" || answer == "y";
+    return agreesOnTerminal(question, m_interrupts.descriptor());
+}
+
+std::optional<Failure> ExperimentSession::carryOutInstead(Experiment& other) {
+    std::swap(m_experiment, other);
+    m_announced = false;
+    std::optional<Failure> failure;
+    try {
+        failure = carryOut();
+    } catch (const Failure& refusal) {
+        failure = refusal;
+    }
+    std::swap(m_experiment, other);
+    return failure;
+}
+
+bool ExperimentSession::offerWorstLoad(bool mayAsk) {
+    const std::vector<std::string> loads = worstLoadsOf(m_experiment);
+    const std::string& target = m_experiment.plan.target;
+    if (loads.empty()) {
+        return false;
+    }
+    if (!m_options.experiment.keep &&
+        !(mayAsk && agrees("Make it the load in the requirement of " + displayName(target)))) {
+        std::cerr << "\"latlab worst-load --show " << m_experiment.id
+                  << " --keep\" makes it the requirement's load.\n";
+        return false;
+    }
+    await(m_database, [&](TargetStore store) {
+        Requirement requirement = store.requirements()[target];
+        requirement.loads = loads;
+        store.saveRequirement(target, checkedRequirement(requirement));
+        return true;
+    });
+    std::cerr << "It is now the load in the requirement of " << displayName(target) << ".\n";
+    return true;
 }
 
 bool ExperimentSession::asksToKeep() {

@@ -16,6 +16,10 @@ public:
     std::optional<Failure> carryOut();
     /// The same for a guide. It explains each step, and asks before it unless the options say yes.
     std::optional<Failure> takeGuide();
+    /// Carries out another experiment on the same target.
+    std::optional<Failure> carryOutInstead(Experiment& other);
+    /// Returns whether the load that the search has found was put into the requirement.
+    bool offerWorstLoad(bool mayAsk);
     /// Asks whether to keep the tuning, but only on a terminal.
     bool asksToKeep();
     /// Keeps the search's tuning if `keep` is set, and exports it if the options name a folder.
@@ -26,7 +30,6 @@ public:
     [[nodiscard]] int signal() const { return m_signal; }
 
 private:
-    /// False if the user says anything but yes, or if there is no terminal.
     bool agrees(const std::string& question);
 
     const Options& m_options;

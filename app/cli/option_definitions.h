@@ -38,6 +38,14 @@ CLI::Option* addSetOption(CLI::App& app, Options& options, const std::string& he
 void addRunOptions(CLI::App& run, Options& options);
 void addExperimentOptions(CLI::App& command, Options& options);
 void addFindOptions(CLI::App& command, Options& options);
+void addWorstLoadOptions(CLI::App& command, Options& options);
+
+// For the subcommands of "plan".
+void addPlanRunOptions(CLI::App& command, Options& options);
+void addPlanShowOptions(CLI::App& command, Options& options);
+void addPlanAcceptOptions(CLI::App& command, Options& options);
+void addPlanHistoryOptions(CLI::App& command, Options& options);
+void addPlanCopyOptions(CLI::App& command, Options& options);
 
 // For the subcommands that list, label, compare, import and export runs.
 void addListOptions(CLI::App& runs, Options& options);

@@ -17,8 +17,10 @@ void addTargetOptions(CLI::App& app, Options& options) {
     const auto flag = [&](const char* name, bool& value, const char* help) {
         app.add_flag(name, value, help)->group("Target");
     };
-    text("--target", options.target, "TARGET",
-         "local (default), a saved name or [user@]host[:port]");
+    if (app.get_option_no_throw("--target") == nullptr) { // a plan takes several
+        text("--target", options.target, "TARGET",
+             "local (default), a saved name or [user@]host[:port]");
+    }
     text("--via", options.via, "COMMAND",
          "Instead of SSH, use a command that gives a shell, such as 'adb shell -T'");
     flag("--sudo", options.sudo, "Run the agent as root");
@@ -130,6 +132,22 @@ Commands addCommands(CLI::App& app, Options& options) {
         "Try the fixes, and find the few that help");
     add(app, "experiment", experimentCommand, addExperimentOptions,
         "Prove which change helps, by repeated trials");
+    add(app, "worst-load", experimentCommand, addWorstLoadOptions,
+        "Search for the load that gives the worst latency");
+    CLI::App& plan =
+        *app.add_subcommand("plan", "Sign targets off by a test plan")->require_subcommand(1);
+    add(plan, "run", runPlanCommand, addPlanRunOptions,
+        "Run a plan on one target or several, or resume it");
+    add(plan, "show", showPlanCommand, addPlanShowOptions, "Print or export a stored result");
+    add(plan, "accept", acceptPlanCommand, addPlanAcceptOptions,
+        "Make a stored result the baseline of its plan's gate");
+    add(plan, "history", planHistoryCommand, addPlanHistoryOptions,
+        "List a plan's results on a target, and what changed");
+    add(
+        plan, "list", listPlansCommand, [](CLI::App&, Options&) {},
+        "List the plans that come with the lab, and the stored results");
+    add(plan, "copy", copyPlanCommand, addPlanCopyOptions,
+        "Print the file of a plan that comes with the lab");
     return commands;
 }
 
@@ -216,6 +234,13 @@ Options parseOptions(int argc, const char* const* argv) {
     if (!options.opened.empty() && options.command) {
         throw usageFailure("usage", "--open is for the window.",
                            "Use \"latlab import\" without it.");
+    }
+    if (options.plans.targets.size() > 1 && !options.via.empty()) {
+        throw usageFailure("usage", "--via reaches one board.",
+                           "Save each board as a target in the window, and name those.");
+    }
+    if (options.plans.targets.size() == 1) {
+        options.target = options.plans.targets.front();
     }
     if (!options.via.empty()) {
         if (options.targetGiven && options.target == localTargetName) {

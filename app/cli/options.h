@@ -25,10 +25,13 @@ struct ResultOptions {
     std::string figureFile;
     std::string fall;
     std::string size;
+    bool gate = false;
+    std::string tolerance;
+    std::string statistic;
     app::TypedFigure figure; ///< Also has the labels and the series of a comparison.
 };
 
-/// The options of "experiment", "tune find" and "tune guide".
+/// The options of "experiment", "worst-load", "tune find" and "tune guide".
 struct ExperimentOptions {
     std::vector<std::string> factors;
     std::string rounds;
@@ -39,11 +42,26 @@ struct ExperimentOptions {
     std::string plot = "histograms";
     std::string trialLength;
     std::string report;
+    std::string testPlan;
+    std::string rebootCommand;
+    std::string bootTimeout;
+    std::string settling;
+    std::vector<std::string> appliedFixes;
+    std::vector<std::string> withoutLoads;
+    bool reboot = false;
+    bool seeksLoad = false;
     bool search = false; ///< For "tune find" and "tune guide".
     bool guide = false;
     bool list = false;
     bool dryRun = false;
     bool keep = false;
+};
+
+/// The options of the subcommands of "plan".
+struct PlanOptions {
+    std::string plan; ///< A file, the name of a plan that comes with the lab, or a result's id.
+    std::vector<std::string> targets;
+    std::string junit;
 };
 
 struct Options {
@@ -100,6 +118,7 @@ struct Options {
 
     ResultOptions results;
     ExperimentOptions experiment;
+    PlanOptions plans;
 
     [[nodiscard]] TuningFormat tuningFormat() const {
         return format == "tuned" ? TuningFormat::Tuned : TuningFormat::Script;

@@ -9,6 +9,7 @@
 #include "core/store/run_list_store.h"
 #include "core/store/run_reader.h"
 #include "core/text/program_text.h"
+#include "core/text/recurrence_text.h"
 #include "core/text/run_json.h"
 #include "core/text/spike_text.h"
 
@@ -77,7 +78,7 @@ int printRunsJson(DatabaseThread& database, const std::vector<RunSummary>& list)
     try {
         await(database, [&](RunReader store) {
             for (; printed < list.size(); ++printed) {
-                writer.add(store.loadRun(list[printed].id, RunReader::Detail::Totals));
+                writer.add(store.loadRun(list[printed].id));
             }
             return true;
         });
@@ -118,6 +119,9 @@ void printRun(const Run& run, bool json) {
                          0);
     if (const Claim claim = claimOf(run); !claim.evidence.empty()) {
         std::cout << wrapped(claim.evidence + ' ' + claim.supports + ' ' + claim.doesNotSupport, 0);
+    }
+    if (const std::string recurring = recurrenceText(run); !recurring.empty()) {
+        std::cout << '\n' << wrapped(recurring, 0);
     }
     if (!run.followsProgram()) {
         printSpikes(run);
@@ -185,9 +189,7 @@ std::string existingDatabase(const Options& options) {
 
 Run loadNamedRun(const std::string& databasePath, const std::string& idOrUuid) {
     DatabaseThread database(databasePath);
-    return await(database, [&](RunReader store) {
-        return store.loadRun(store.findRun(idOrUuid), RunReader::Detail::Totals);
-    });
+    return await(database, [&](RunReader store) { return store.loadRun(store.findRun(idOrUuid)); });
 }
 
 int showCommand(const Options& options) {

@@ -82,10 +82,21 @@ void addFigureOptions(CLI::App& command, Options& options, const std::vector<std
 }
 
 void addCompareOptions(CLI::App& compare, Options& options) {
-    addValue(compare, "RUN", options.results.inputs, "",
-             "Two to 16 ids or UUIDs; the first is the baseline")
+    addValue(
+        compare, "RUN", options.results.inputs, "",
+        "Two to 16 ids or UUIDs; the first is the baseline. tag:NAME or 3,4,5 stands for several")
         ->required();
     addFigureOptions(compare, options, {"series", "label", "threshold"});
+    ResultOptions& results = options.results;
+    CLI::Option* gate = compare.add_flag("--gate", results.gate,
+                                         "Exit with 1 if the second is worse than the first, 0 if "
+                                         "it is not, and 5 if that cannot be told");
+    addValue(compare, "--tolerance", results.tolerance, "PERCENT",
+             "How much worse it may be (default: 10%)")
+        ->needs(gate);
+    addChoice(compare, "--figure", results.statistic, {"p99", "p999", "max"},
+              "The one statistic to gate on (default: both p99 and max)");
+    compare.get_option("--figure")->needs(gate);
 }
 
 void addImportOptions(CLI::App& command, Options& options) {

@@ -103,6 +103,8 @@ std::string experimentFooter() {
         "  a check's fix, or all     governor=off,on     fixes=off,on\n"
         "  the preemption mode       preempt=none,voluntary,full\n"
         "  target                    target=board-a,board-b\n"
+        "  boot parameters           boot=unchanged,[isolcpus=3 nohz_full=3],suggested\n"
+        "  the kernel                kernel=unchanged,6.12.9-rt\n"
         "The other values are compared with the first. A trial takes 5 s, unless given\n"
         "a length. \"latlab run --help\" has the settings, and \"latlab check\" the ids.\n\n"
         "Presets, in addition to those of \"latlab run\":\n";
@@ -134,6 +136,25 @@ void addStoredOptions(CLI::App& command, Options& options, const char* statistic
             }
         });
     }
+}
+
+void addRebootOptions(CLI::App& command, Options& options) {
+    ExperimentOptions& own = options.experiment;
+    addValue(command, "--reboot-with", own.rebootCommand, "COMMAND",
+             "A command on this computer that boots $LATLAB_KERNEL once with $LATLAB_CMDLINE "
+             "(default: kexec)");
+    addValue(command, "--boot-timeout", own.bootTimeout, "TIME",
+             "How long a reboot may take (default: 5min)");
+    addValue(command, "--settle", own.settling, "TIME", "The pause after a reboot (default: 15s)");
+}
+
+/// For what can follow a confirmed tuning.
+void addFollowUpOptions(CLI::App& command, Options& options) {
+    addValue(command, "--plan", options.experiment.testPlan, "FILE",
+             "Write a test plan that demands the confirmed result");
+    command.add_flag("--reboot", options.experiment.reboot,
+                     "Then try the suggested boot parameters, which reboots the target");
+    addRebootOptions(command, options);
 }
 
 } // namespace
@@ -178,7 +199,11 @@ void addExperimentOptions(CLI::App& command, Options& options) {
              "How often to try each combination (default: 10)");
     addTestOptions(command, options, "An experiment, or a test, to start from",
                    "The deadline of each trial's run");
+    addRepeated(command, "--with-fix", own.appliedFixes, "CHECK",
+                "A fix that all trials have; may be repeated");
+    addRebootOptions(command, options);
     addStoredOptions(command, options, "The statistic of a trial to compare (default: p99)");
+    command.add_flag("--yes", options.yes, "Reboot the target without asking");
     command.add_flag("--list", own.list, "List the stored experiments, newest first");
     addValue(command, "-o,--output", options.output, "FILE",
              "Also write it to a file; - for standard output");
@@ -202,7 +227,23 @@ void addFindOptions(CLI::App& command, Options& options) {
     command.add_flag("--keep", options.experiment.keep,
                      "Keep the chosen fixes applied, without asking");
     addTuningExportOptions(command, options, "Write the files that make them permanent here");
+    addFollowUpOptions(command, options);
+    command.add_flag("--yes", options.yes,
+                     "Ask nothing: reboot with --reboot, and keep the fixes only with --keep");
     command.callback([&options] { options.experiment.search = true; });
+}
+
+void addWorstLoadOptions(CLI::App& command, Options& options) {
+    ExperimentOptions& own = options.experiment;
+    addValue(command, "--budget", own.budget, "TIME", "How long it may take (default: 10min)");
+    addRepeated(command, "--without", own.withoutLoads, "LOAD",
+                "A load not to try, such as disk; may be repeated");
+    addTestOptions(command, options, runPresetHelp, "The deadline of each trial's run");
+    command.get_option("--load")->description(
+        "Your present load, which the winner has to beat; may be repeated");
+    addStoredOptions(command, options, "The statistic of a trial to compare (default: max)");
+    command.add_flag("--keep", own.keep, "Make the winner the requirement's load, without asking");
+    command.callback([&own] { own.seeksLoad = true; });
 }
 
 void addGuideOptions(CLI::App& command, Options& options) {
@@ -214,6 +255,7 @@ void addGuideOptions(CLI::App& command, Options& options) {
     command.add_flag("--yes", options.yes, "Take every step without asking");
     command.add_flag("--keep", own.keep, "Leave the target's settings applied until it reboots");
     addTuningExportOptions(command, options, "Write the files that make it permanent here");
+    addFollowUpOptions(command, options);
     addValue(command, "--report", own.report, "FILE", "Write the report, as .html or .pdf");
     addFigureOptions(command, options, {"title", "author", "serial", "logo"});
     command.callback([&options] {

@@ -111,4 +111,10 @@ Answer askOnTerminal(const Question& question, int interruptFd) {
     return answer == "yes" || answer == "y" ? answer : std::nullopt;
 }
 
+bool agreesOnTerminal(const std::string& question, int interruptFd) {
+    const Answer answer =
+        askOnTerminal({Question::Kind::Text, question + " (yes/no)?"}, interruptFd);
+    return answer == "yes" || answer == "y";
+}
+
 } // namespace latlab::cli

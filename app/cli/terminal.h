@@ -27,6 +27,9 @@ private:
     std::size_t m_lines = 0;
 };
 
+/// False if the user says anything but yes, or if there is no terminal.
+bool agreesOnTerminal(const std::string& question, int interruptFd);
+
 /// Gives no answer if standard input is not a terminal, or once `interruptFd` is readable.
 Answer askOnTerminal(const Question& question, int interruptFd);
 

@@ -8,6 +8,7 @@
 #include "app/plots/histogram_grid.h"
 #include "core/experiment/experiment_data.h"
 #include "core/experiment/guide_data.h"
+#include "core/plans/plan_data.h"
 #include "core/util/lists.h"
 #include "core/util/wording.h"
 
@@ -137,6 +138,16 @@ std::string exportExperiment(const Experiment& experiment, ExportFormat format, 
     const auto html = [&](const std::vector<std::string>& markup) {
         return experiment.plan.isGuide() ? guideReportHtml(experiment, markup, cover)
                                          : reportHtml(experiment, markup);
+    };
+    return format == ExportFormat::Html ? html(inlineSvgs(plots)) : ReportPages(plots, html).pdf();
+}
+
+std::string exportPlanReport(const PlanRun& run, ExportFormat format, const ReportCover& cover) {
+    const auto plots = transformed(run.results, [](const Experiment& result) {
+        return gridDrawing(GridContent(result), Theme::forExport(false), 400);
+    });
+    const auto html = [&](const std::vector<std::string>& markup) {
+        return planReportHtml(run, markup, cover);
     };
     return format == ExportFormat::Html ? html(inlineSvgs(plots)) : ReportPages(plots, html).pdf();
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/experiment/experiment.h"
+#include "core/experiment/qualification_store.h"
 #include "core/export/export_format.h"
 #include "core/export/first_page.h"
 
@@ -14,5 +15,9 @@ void requireExperimentFormat(const ExportFormatInfo& format);
 
 std::string exportExperiment(const Experiment& experiment, ExportFormat format, ExperimentPlot plot,
                              bool dark, const ReportCover& cover = {});
+
+/// The format is that of a report.
+std::string exportPlanReport(const PlanRun& run, ExportFormat format,
+                             const ReportCover& cover = {});
 
 } // namespace latlab::app

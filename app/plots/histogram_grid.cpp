@@ -17,6 +17,17 @@ std::vector<Cell> cellsOfStep(const StepResult& result) {
     return cells;
 }
 
+std::optional<Nanoseconds> sharedDeadline(const ExperimentPlan& plan) {
+    if (!plan.qualification) {
+        return parseDeadline(plan.base.deadline);
+    }
+    std::set<std::optional<Nanoseconds>> deadlines;
+    for (const PlanStep& step : plan.qualification->plan.steps) {
+        deadlines.insert(parseDeadline(step.run.deadline));
+    }
+    return deadlines.size() == 1 ? *deadlines.begin() : std::nullopt;
+}
+
 } // namespace
 
 GridContent::GridContent(std::vector<Cell> cells, std::optional<Nanoseconds> deadline)
@@ -35,10 +46,10 @@ GridContent::GridContent(const Experiment& guide, const StepResult& result)
                       : parseDeadline(guide.plan.base.deadline)) {}
 
 GridContent::GridContent(const Experiment& experiment)
-    : GridContent(cellsOf(experiment), parseDeadline(experiment.plan.base.deadline)) {
+    : GridContent(cellsOf(experiment), sharedDeadline(experiment.plan)) {
     const ExperimentPlan& plan = experiment.plan;
     // A few histograms go in one column, where their tails are easiest to compare.
-    const std::size_t last = plan.findsTuning() ? 1 : plan.factors.back().levels.size();
+    const std::size_t last = !plan.isComparison() ? 1 : plan.factors.back().levels.size();
     m_columns = static_cast<int>(plan.factors.size() > 1 && last <= 3 && m_cells.size() / last <= 8
                                      ? last
                                      : std::min<std::size_t>((m_cells.size() + 2) / 3, 3));

@@ -8,6 +8,7 @@
 #include "app/pages/measure/measure_page.h"
 #include "app/pages/overview/overview_page.h"
 #include "app/pages/pendulum/pendulum_page.h"
+#include "app/pages/plans/plans_page.h"
 #include "app/pages/runs/runs_page.h"
 #include "app/shell/menu_bar.h"
 #include "app/shell/notification.h"
@@ -42,7 +43,12 @@ MainWindow::MainWindow(const std::string& databasePath)
           })),
       m_overview(new OverviewPage(m_targets, m_fleet, m_database,
                                   [this](std::size_t target) { showRunOf(target); })),
-      m_pendulum(new PendulumPage(m_targets, m_database)) {
+      m_pendulum(new PendulumPage(m_targets, m_database)),
+      m_experiments(new ExperimentPage(m_targets, m_database)),
+      m_plans(new PlansPage(m_targets, m_database, [this](std::int64_t id) {
+          showPage(m_runs);
+          m_runs->openRun(id);
+      })) {
     QStringList titles;
     for (const auto& [title, widget] : makePages()) {
         titles.append(title);
@@ -91,7 +97,8 @@ std::vector<MainWindow::Page> MainWindow::makePages() {
             {"Guide", m_guide},
             {"Checklist", m_checklist},
             {"Measure", m_measure},
-            {"Experiments", new ExperimentPage(m_targets, m_database)},
+            {"Experiments", m_experiments},
+            {"Plans", m_plans},
             {"Runs", m_runs},
             {"Dashboard", m_overview},
             {"Pendulum", m_pendulum},
@@ -194,6 +201,14 @@ void MainWindow::connectGuide() {
     connect(actions, &GuideActions::runRequested, this, [this](std::int64_t id) {
         showPage(m_runs);
         m_runs->openSpikesOf(id);
+    });
+    connect(actions, &GuideActions::bootsRequested, this, [this](const Experiment& guide) {
+        showPage(m_experiments);
+        m_experiments->prepareBoots(guide);
+    });
+    connect(actions, &GuideActions::planSaved, this, [this](const std::string& path) {
+        showPage(m_plans);
+        m_plans->openPlan(path);
     });
     connect(actions, &GuideActions::checkRequested, this, [this](const std::string& id) {
         showPage(m_checklist);

@@ -11,10 +11,12 @@ namespace latlab::app {
 
 class ChecklistPage;
 class ConnectionPage;
+class ExperimentPage;
 class GuidePage;
 class MeasurePage;
 class MenuBar;
 class PendulumPage;
+class PlansPage;
 class RunsPage;
 class Sidebar;
 
@@ -64,6 +66,8 @@ private:
     RunsPage* m_runs;
     QWidget* m_overview;
     PendulumPage* m_pendulum;
+    ExperimentPage* m_experiments;
+    PlansPage* m_plans;
     QWidget* m_editedFrom = nullptr; ///< The page to return to after editing the requirement.
     bool m_closing = false;
 };

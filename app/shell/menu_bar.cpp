@@ -87,7 +87,7 @@ void MenuBar::addViewMenu(Sidebar& sidebar) {
     QMenu* view = addMenu("&View");
     const QStringList pages = sidebar.pages();
     for (int i = 0; i < pages.size(); ++i) {
-        addCommand(view, pages.at(i), QKeySequence(QString("Ctrl+%1").arg(i + 1)),
+        addCommand(view, pages.at(i), QKeySequence(QString("Ctrl+%1").arg((i + 1) % 10)),
                    [&sidebar, i] { sidebar.showPage(i); });
     }
     view->addSeparator();

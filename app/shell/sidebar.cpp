@@ -94,7 +94,7 @@ Sidebar::Sidebar(TargetList& targets, const Fleet& fleet, const QStringList& pag
     m_targetList->setItemDelegate(new TargetDelegate(this));
     m_pageList->addItems(pages);
     for (int i = 0; i < pages.size(); ++i) {
-        m_pageList->item(i)->setToolTip(QString("Ctrl+%1").arg(i + 1));
+        m_pageList->item(i)->setToolTip(QString("Ctrl+%1").arg((i + 1) % 10));
     }
     // In a low window, the list of targets scrolls, and the pages stay in view.
     m_pageList->setMinimumHeight(static_cast<int>(pages.size()) * (fontMetrics().height() + 14) +

@@ -19,6 +19,7 @@
 #include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
 #include "core/store/run_reader.h"
+#include "core/text/recurrence_text.h"
 #include "core/text/run_text.h"
 #include "core/text/spike_text.h"
 
@@ -264,7 +265,15 @@ void RunView::drawHeader(const Run& run) {
     const Claim claim = claimOf(run);
     const bool ended = run.state != RunState::Running;
     const bool isSaidBelow = isCramped() && !findingsOfProgram(run).empty();
-    m_findings->setText(qs((isSaidBelow ? "" : testSentence(run)) + ' ' +
+    // The search for a period is too slow for each redraw.
+    if (const std::pair age(run.uuid, ended ? -1 : run.elapsedNs / 10'000'000'000);
+        !run.series.empty() && !run.series.front().timeline.empty() &&
+        std::exchange(m_recurrenceAge, age) != age) {
+        m_recurrence = recurrenceText(run);
+    }
+    const std::string recurring =
+        m_recurrenceAge.first == run.uuid && !m_recurrence.empty() ? m_recurrence + ' ' : "";
+    m_findings->setText(qs(recurring + (isSaidBelow ? "" : testSentence(run)) + ' ' +
                            (ended && !isCramped() ? claim.evidence : ""))
                             .trimmed());
     m_findings->setToolTip(

@@ -70,6 +70,9 @@ private:
     std::size_t m_drawnThreads = 0;
     QTimer m_redrawTimer;
     QElapsedTimer m_sinceDrawn;
+    std::string m_recurrence;
+    std::pair<std::string, std::int64_t>
+        m_recurrenceAge; ///< The run and the time that it is about.
     std::pair<std::int64_t, std::size_t>
         m_drawnChanges; ///< The maximum, and the number of events and warnings.
     QLabel* m_maximum = named(makeHeading({}, 2.1), "maximum");

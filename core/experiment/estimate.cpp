@@ -1,5 +1,7 @@
 #include "core/experiment/estimate.h"
 
+#include "core/util/wording.h"
+
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -8,8 +10,6 @@ namespace latlab {
 namespace {
 
 constexpr double familyLevel = 0.05;
-/// A percentile is only as precise as a bucket. Closer agreement between trials proves no more.
-constexpr double bucketWidth = 0.01;
 
 /// The chance that |t| stays below sqrt(degrees) * tan(angle): Abramowitz and Stegun, 26.7.3 and 4.
 double studentWithin(double angle, std::size_t degrees) {
@@ -69,6 +69,17 @@ Estimate estimateOf(std::span<const double> logDifferences, std::size_t comparis
         estimate.interval = {std::exp(mean - reach), std::exp(mean + reach)};
     }
     return estimate;
+}
+
+std::string ratioText(double ratio) {
+    return (ratio >= 1e4   ? "over 9999"
+            : ratio < 1e-4 ? "under 0.0001"
+                           : fixedText(ratio, ratio >= 100    ? 0
+                                              : ratio >= 10   ? 1
+                                              : ratio >= 0.1  ? 2
+                                              : ratio >= 0.01 ? 3
+                                                              : 4)) +
+           "×";
 }
 
 } // namespace latlab

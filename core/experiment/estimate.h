@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <span>
+#include <string>
 
 namespace latlab {
 
@@ -12,6 +13,8 @@ enum class Conclusion { NoClearDifference, Better, Worse };
 const char* conclusionName(Conclusion conclusion);
 
 inline constexpr std::size_t fewestRounds = 3;
+/// A percentile is only as precise as a bucket. Closer agreement between trials proves no more.
+inline constexpr double bucketWidth = 0.01;
 
 struct Estimate {
     struct Interval {
@@ -32,5 +35,8 @@ Estimate estimateOf(std::span<const double> logDifferences, std::size_t comparis
 
 /// The value whose magnitude Student's t exceeds with this probability.
 double studentLimit(double probability, std::size_t degreesOfFreedom);
+
+/// "0.081×", with two or three digits.
+std::string ratioText(double ratio);
 
 } // namespace latlab

@@ -3,8 +3,11 @@
 #include "core/analysis/program_findings.h"
 #include "core/analysis/statistics.h"
 #include "core/analysis/verdict.h"
+#include "core/experiment/boots.h"
 #include "core/experiment/guide.h"
+#include "core/experiment/qualification.h"
 #include "core/experiment/search.h"
+#include "core/experiment/worst_load.h"
 #include "core/model/run_request.h"
 #include "core/model/target_facts.h"
 #include "core/text/spike_text.h"
@@ -36,6 +39,9 @@ void Trial::measuredBy(const Run& finished) {
     if (stage == Stage::Confirm || stage == Stage::Baseline) {
         tuning = transformed(finished.checks.tuning, &ChangeRecord::change);
     }
+    if (stage == Stage::Step) {
+        evidence = StepEvidence::of(finished);
+    }
     if (finished.followsProgram()) {
         const std::vector<ProgramFinding> findings = findingsOfProgram(finished);
         programSummary = verdictSentence(finished) + ' ' + findingsSentence(finished) +
@@ -58,13 +64,7 @@ void Trial::measuredBy(const Run& finished) {
 }
 
 double Trial::statisticNs(TailStatistic statistic) const {
-    const Moments& moments = total.moments;
-    const std::int64_t worstNs =
-        moments.samples == 0 ? thresholdNs : std::max(moments.maxNs, -moments.minNs);
-    const auto tailNs = statistic == TailStatistic::Max
-                            ? std::nullopt
-                            : percentile(total, statistic == TailStatistic::P99 ? 100 : 1000);
-    return static_cast<double>(std::max<std::int64_t>(tailNs.value_or(worstNs), 1));
+    return tailNsOf(total, statistic, thresholdNs);
 }
 
 std::optional<Trial> Experiment::next() const {
@@ -73,6 +73,15 @@ std::optional<Trial> Experiment::next() const {
     }
     if (plan.isGuide()) {
         return nextGuideTrial(*this);
+    }
+    if (plan.qualification) {
+        return nextStepTrial(*this);
+    }
+    if (plan.seeksLoad) {
+        return nextLoadTrial(*this);
+    }
+    if (plan.reboots()) {
+        return nextBootTrial(*this);
     }
     const std::vector<Levels> design = plan.combinations();
     for (int round = 1; round <= plan.rounds; ++round) {
@@ -141,14 +150,15 @@ std::optional<Trial> Experiment::missing(Trial::Stage stage, int round,
 }
 
 std::vector<double> Experiment::differences(Trial::Stage stage, std::size_t trialsInRound,
-                                            const Choice& from, const Choice& to) const {
+                                            const Choice& from, const Choice& to,
+                                            bool byPass) const {
     std::map<int, std::vector<const Trial*>> rounds;
     for (const Trial& trial : trials) {
         if (trial.stage == stage) {
             rounds[trial.round].push_back(&trial);
         }
     }
-    std::vector<double> result;
+    std::map<int, std::vector<double>> groups;
     for (const auto& round : rounds) {
         const auto meanOf = [&](const Choice& picks) {
             double sum = 0;
@@ -164,10 +174,14 @@ std::vector<double> Experiment::differences(Trial::Stage stage, std::size_t tria
         const auto before = meanOf(from);
         const auto after = meanOf(to);
         if (round.second.size() >= trialsInRound && before && after) {
-            result.push_back(*after - *before);
+            groups[byPass ? passOfRound(plan, round.first) : round.first].push_back(*after -
+                                                                                    *before);
         }
     }
-    return result;
+    return transformed(groups, [](const auto& group) {
+        return std::accumulate(group.second.begin(), group.second.end(), 0.0) /
+               static_cast<double>(group.second.size());
+    });
 }
 
 } // namespace latlab

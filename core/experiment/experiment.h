@@ -4,6 +4,7 @@
 
 #include "agent/common/verdict/verdict.h"
 #include "core/experiment/plan.h"
+#include "core/experiment/regression.h"
 
 namespace latlab {
 
@@ -15,7 +16,8 @@ struct Lead {
 
 struct Trial {
     /// A normal experiment has only Compare, and a search the next four, in this order. The guide
-    /// has the rest, and then Confirm and Trace.
+    /// has those from Baseline to Others, and then Confirm and Trace. A test plan has only Step,
+    /// whose round is the number of the step.
     enum class Stage {
         Compare,
         Screen,
@@ -27,7 +29,8 @@ struct Trial {
         Priority,
         Memory,
         Affinity,
-        Others
+        Others,
+        Step
     };
 
     Stage stage = Stage::Compare;
@@ -49,15 +52,20 @@ struct Trial {
     std::vector<LoadPlan> loadsAsked{};
     std::vector<LoadPlan> loadsRun{}; ///< The same, with the sizes that they got.
 
+    // Only for a step of a test plan.
+    StepEvidence evidence{};
+    std::optional<Regression> gate{};   ///< Against the last accepted result.
+    std::optional<Regression> change{}; ///< Against the result before.
+
     /// Takes what an experiment needs from the finished run.
     void measuredBy(const Run& finished);
     /// Returns the maximum if there are too few samples for a percentile.
     [[nodiscard]] double statisticNs(TailStatistic statistic) const;
 };
 
-inline constexpr std::array stageNames{"compare",     "screen",   "weigh",         "confirm",
-                                       "trace",       "baseline", "clocksource",   "priority",
-                                       "memory-lock", "affinity", "other-findings"};
+inline constexpr std::array stageNames{"compare",     "screen",   "weigh",          "confirm",
+                                       "trace",       "baseline", "clocksource",    "priority",
+                                       "memory-lock", "affinity", "other-findings", "step"};
 
 enum class ExperimentState { Running, Stopped, Finished };
 std::string stateName(ExperimentState state);
@@ -70,6 +78,7 @@ struct Experiment {
     std::uint32_t seed = 0;
     std::vector<Trial> trials{};
     bool running = false;
+    bool mayReboot = false; ///< The user has agreed to it for this start. It is not stored.
 
     /// Absent once the experiment is finished, and while the guide waits for the user's choice.
     [[nodiscard]] std::optional<Trial> next() const;
@@ -88,9 +97,11 @@ struct Experiment {
 
     using Choice = std::function<bool(const Levels&)>;
     /// For each complete round of the stage: the mean logarithm of the statistic in the trials that
-    /// `to` picks, minus that in the trials that `from` picks.
+    /// `to` picks, minus that in the trials that `from` picks. With `byPass`, the rounds that
+    /// shared their boots are averaged.
     [[nodiscard]] std::vector<double> differences(Trial::Stage stage, std::size_t trialsInRound,
-                                                  const Choice& from, const Choice& to) const;
+                                                  const Choice& from, const Choice& to,
+                                                  bool byPass = false) const;
 };
 
 /// A line in the list of experiments.

@@ -4,6 +4,7 @@
 #include "core/experiment/experiment_text.h"
 #include "core/experiment/guide_data.h"
 #include "core/experiment/search.h"
+#include "core/experiment/worst_load.h"
 #include "core/export/data.h"
 #include "core/export/html_page.h"
 #include "core/text/run_json.h"
@@ -74,7 +75,7 @@ Json toJson(const Experiment& experiment) {
     json.update({{"targets", plan.targets()},
                  {"factors", stored["factors"]},
                  {"figure", stored["figure"]},
-                 {"rounds", plan.isSearch() ? Json() : Json(plan.rounds)},
+                 {"rounds", plan.budget.count() > 0 ? Json() : Json(plan.rounds)},
                  {"command", experimentLine(plan)},
                  {"summary", conclusionText(experiment)},
                  {"warnings", toJson(warningsOf(experiment))},
@@ -84,6 +85,11 @@ Json toJson(const Experiment& experiment) {
                  {"trials", Json::array()}});
     if (plan.isGuide()) {
         json.update(guideKeys(experiment));
+    }
+    if (plan.seeksLoad) {
+        json["worst_load"] = {{"loads", worstLoadsOf(experiment)},
+                              {"left_out", plan.leftOut},
+                              {"budget_ns", plan.budget.count()}};
     }
     for (const Cell& cell : cellsOf(experiment)) {
         json["combinations"].push_back(withLevels(statisticsObject(cell.total), plan, cell.levels));

@@ -32,6 +32,19 @@ Trial trialIn(Query& row, const ExperimentPlan& plan) {
         trial.levels.push_back(static_cast<std::size_t>(
             integerFrom(levels.at(i), 0, std::ssize(plan.factors[i].levels) - 1)));
     }
+    if (plan.qualification &&
+        std::cmp_greater(trial.round, plan.qualification->plan.steps.size())) {
+        throw std::invalid_argument("a step does not belong to its plan");
+    }
+    if (!row.isColumnNull("comparisons")) {
+        const Json comparisons = parseBounded(row.text("comparisons"));
+        for (const auto& [key, member] :
+             {std::pair("gate", &Trial::gate), {"change", &Trial::change}}) {
+            if (comparisons.contains(key)) {
+                trial.*member = regressionFrom(comparisons.at(key));
+            }
+        }
+    }
     trial.took =
         std::clamp<Nanoseconds>(Nanoseconds(row.integer("took_ns")), {}, std::chrono::days(7));
     return trial;
@@ -86,6 +99,10 @@ Experiment ExperimentStore::saveChoices(std::int64_t id,
     return guide;
 }
 
+void ExperimentStore::savePlan(std::int64_t id, const ExperimentPlan& plan) {
+    executeSql(sql(), "UPDATE experiments SET plan = ? WHERE id = ?", planJson(plan), id);
+}
+
 std::optional<Experiment> ExperimentStore::lastGuideOn(const std::string& target) {
     Query row(sql(),
               "SELECT id FROM experiments WHERE json_extract(plan, '$.target') = ? AND "
@@ -97,16 +114,27 @@ std::optional<Experiment> ExperimentStore::lastGuideOn(const std::string& target
 void ExperimentStore::addTrial(std::int64_t experiment, const Trial& trial) {
     WriteTransaction transaction(sql());
     const std::string stage = nameIn(stageNames, trial.stage);
-    // The trial may replace one whose run was deleted, and that run may still be restored.
+    // The trial may replace one whose run was deleted, and that run may still be restored. A step
+    // keeps all its attempts.
+    const bool isStep = trial.stage == Trial::Stage::Step;
     executeSql(sql(),
-               "DELETE FROM trials WHERE experiment = ? AND stage = ? AND round = ? AND levels = ?",
-               experiment, stage, trial.round, dumped(trial.levels));
+               "DELETE FROM trials WHERE run = ? OR (NOT ? AND experiment = ? AND stage = ? AND "
+               "round = ? AND levels = ?)",
+               trial.run, isStep, experiment, stage, trial.round, dumped(trial.levels));
+    Json comparisons;
+    for (const auto& [key, regression] :
+         {std::pair("gate", trial.gate), {"change", trial.change}}) {
+        if (regression) {
+            comparisons[key] = toJson(*regression);
+        }
+    }
     executeSql(sql(),
-               "INSERT INTO trials (experiment, stage, round, levels, "
-               "run, took_ns) VALUES (?, ?, ?, ?, ?, ?)",
-               experiment, stage, trial.round, dumped(trial.levels), trial.run, trial.took);
+               "INSERT INTO trials (experiment, stage, round, levels, run, took_ns, comparisons) "
+               "VALUES (?, ?, ?, ?, ?, ?, nullif(?, 'null'))",
+               experiment, stage, trial.round, dumped(trial.levels), trial.run, trial.took,
+               dumped(comparisons));
     executeSql(sql(), "UPDATE runs SET tags = ? WHERE id = ? AND tags = ''",
-               "experiment-" + std::to_string(experiment), trial.run);
+               (isStep ? "plan-" : "experiment-") + std::to_string(experiment), trial.run);
     transaction.commit();
 }
 
@@ -138,7 +166,8 @@ std::vector<ExperimentSummary> ExperimentStore::listExperiments() {
         sql(),
         "SELECT id, json_extract(plan, '$.name'), started_at, final_trials, (SELECT count(*) FROM "
         "trials JOIN runs ON runs.id = run WHERE experiment = experiments.id AND deleted_at IS "
-        "NULL), json_type(plan, '$.guide') NOT NULL FROM experiments ORDER BY id DESC");
+        "NULL), json_type(plan, '$.guide') NOT NULL FROM experiments WHERE json_type(plan, "
+        "'$.test_plan') IS NULL ORDER BY id DESC");
     std::vector<ExperimentSummary> list;
     while (row.executeStep()) {
         const std::int64_t id = row.integer(0);

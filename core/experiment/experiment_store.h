@@ -17,13 +17,14 @@ public:
     void releaseExperiment(std::int64_t id, bool finished);
     /// Stores what the user has decided about a guide's steps. Throws while the guide is running.
     Experiment saveChoices(std::int64_t id, const std::array<StepChoice, guideStepCount>& choices);
+    void savePlan(std::int64_t id, const ExperimentPlan& plan);
     /// The newest guide for this target.
     std::optional<Experiment> lastGuideOn(const std::string& target);
     /// Also tags the trial's run.
     void addTrial(std::int64_t experiment, const Trial& trial);
     /// A trial whose run is deleted is left out.
     Experiment loadExperiment(std::int64_t id);
-    /// Newest first.
+    /// Newest first, and without the results of test plans.
     std::vector<ExperimentSummary> listExperiments();
     /// The experiment's runs are kept.
     void deleteExperiment(std::int64_t id);

@@ -1,9 +1,13 @@
 #include "core/experiment/experiment_target.h"
 
 #include "agent/common/catalog/availability.h"
+#include "agent/common/util/text.h"
+#include "core/experiment/boots.h"
 #include "core/experiment/guide.h"
 #include "core/experiment/search.h"
 #include "core/model/change_text.h"
+#include "core/model/check_texts.h"
+#include "core/util/lists.h"
 
 namespace latlab {
 namespace {
@@ -33,13 +37,25 @@ void switchOver(Connection& connection, QObject* asker, Request::Body request,
 }
 
 void requireTests(const ExperimentPlan& plan, const Connection& connection) {
-    const auto varied = std::ranges::find(plan.factors, "test", &Factor::key);
-    for (const std::string& test :
-         varied == plan.factors.end() ? std::vector{plan.base.test} : varied->levels) {
-        if (const auto reason = whyUnavailable(test, connection.facts())) {
+    for (const RunRequest& request : requestsOf(plan)) {
+        if (const auto reason = whyUnavailable(request.plan.test, connection.facts())) {
             throw Failure(*reason);
         }
     }
+}
+
+std::vector<Finding> findingsForPlan(const Qualification& qualification, const Report& report) {
+    return transformed(qualification.plan.checks, [&](const std::string& id) {
+        const auto found = std::ranges::find(report.findings, id, &Finding::id);
+        if (found == report.findings.end() ||
+            (textOfCheck(id).needsProgram && qualification.program.empty())) {
+            return Finding{id, Status::Unknown,
+                           textOfCheck(id).needsProgram
+                               ? "The target's requirement names no program."
+                               : "It could not be checked."};
+        }
+        return Finding{id, found->status, found->found, {}, found->fix};
+    });
 }
 
 void fitSearchToTarget(ExperimentPlan& plan, const Report& report) {
@@ -91,24 +107,83 @@ ExperimentTarget::ExperimentTarget(std::shared_ptr<Connection> connection)
 void ExperimentTarget::prepare(ExperimentPlan& plan, bool isNew, const Done& done,
                                const OnFailure& failed) {
     const bool choosing = isNew && plan.findsTuning();
-    const auto take = [this, &plan, choosing, done, failed](const Report& report) {
+    const auto take = [this, &plan, isNew, choosing, done, failed](const Report& report) {
         try {
             requireTests(plan, *m_connection);
             if (choosing) {
                 report.requireSameCpus({});
                 (plan.isGuide() ? fitGuideToTarget : fitSearchToTarget)(plan, report);
             }
-            m_switches = switchesFor(plan, report);
+            if (plan.qualification) {
+                plan.qualification->findings = findingsForPlan(*plan.qualification, report);
+            }
+            if (plan.reboots()) {
+                prepareReboots(plan, isNew, report);
+            }
+            m_switches = switchesFor(plan, report, plan.reboots() && !isNew);
         } catch (const Failure& failure) {
             return failed(failure);
         }
         m_prepared = true;
+        if (m_rebooter) {
+            return m_rebooter->check(0, done, failed);
+        }
         reset(choosing ? [this, &plan, done, failed] { tryOut(plan, 0, done, failed); } : done,
               failed);
     };
     Intent intent = intentOf(plan);
     intent.process = isNew && plan.guide ? plan.guide->program : "";
+    if (const auto& own = plan.qualification; own && own->plan.checksProgram()) {
+        intent.process = own->program;
+    }
     judgeTarget(*m_connection, this, intent, take, failed);
+}
+
+void ExperimentTarget::prepareReboots(ExperimentPlan& plan, bool isNew, const Report& report) {
+    if (std::ranges::any_of(report.snapshot->journal, &ChangeRecord::holds)) {
+        throw targetFailure("fix-in-force",
+                            "The target has a tuning from the lab, which a reboot would lose.",
+                            "Undo it first, with \"latlab tune undo\" or on the Checklist page. An "
+                            "experiment can apply fixes by itself after each boot.");
+    }
+    if (isNew) {
+        plan.reboot.home = BootState::of(m_connection->facts());
+    }
+    for (Factor& factor : plan.factors) {
+        if (factor.key == "boot" && std::ranges::count(factor.levels, suggestedLevel) > 0) {
+            if (report.bootParameters().empty()) {
+                throw targetFailure("nothing-to-compare",
+                                    "The checklist suggests no boot parameter for this target.",
+                                    "Name the parameters, as in boot=unchanged,threadirqs.");
+            }
+            std::ranges::replace(factor.levels, std::string(suggestedLevel),
+                                 join(report.bootParameters(), " "));
+            plan.base.settings.emplace("cpus", formatCpuList(report.intent.cpus));
+        }
+    }
+    m_rebooter = std::make_unique<Rebooter>(*m_connection, plan.reboot, bootChoicesOf(plan));
+}
+
+void ExperimentTarget::reboot(const ExperimentPlan& plan, const BootChoice& choice,
+                              const Done& done, const OnFailure& failed) {
+    m_prepared = false;
+    m_switches = {};
+    // Interrupts and threads have other numbers after a boot.
+    const auto take = [this, &plan, done, failed](const Report& report) {
+        try {
+            m_switches = switchesFor(plan, report, true);
+        } catch (const Failure& failure) {
+            return failed(failure);
+        }
+        m_prepared = true;
+        done();
+    };
+    m_rebooter->boot(
+        choice,
+        [this, &plan, take, failed] {
+            judgeTarget(*m_connection, this, intentOf(plan), take, failed);
+        },
+        failed);
 }
 
 void ExperimentTarget::tryOut(ExperimentPlan& plan, std::size_t fix, const Done& done,
@@ -152,6 +227,15 @@ void ExperimentTarget::reset(const Done& done, const OnFailure& failed) {
 }
 
 void ExperimentTarget::restore(const Done& done, const OnFailure& failed) {
+    const auto bootHome = [this, done, failed] {
+        m_rebooter ? m_rebooter->restore(done, failed) : done();
+    };
+    restoreSettings(bootHome, [this, failed](const Failure& failure) {
+        m_rebooter ? m_rebooter->restore([=] { failed(failure); }, failed) : failed(failure);
+    });
+}
+
+void ExperimentTarget::restoreSettings(const Done& done, const OnFailure& failed) {
     if (m_switches.checks.empty() || m_lost) {
         return done();
     }

@@ -4,6 +4,7 @@
 #include "core/experiment/experiment.h"
 #include "core/experiment/switches.h"
 #include "core/session/checklist.h"
+#include "core/session/rebooter.h"
 #include "core/text/tuning_export.h"
 
 namespace latlab {
@@ -20,18 +21,28 @@ public:
     /// Whether the link has ended since prepare(), which also undoes the changes.
     [[nodiscard]] bool wasLost() const { return m_lost; }
 
-    /// Connects, and refuses what the target cannot do. A new search gets its fixes and CPUs here.
+    /// Connects, and refuses what the target cannot do. A new search gets its fixes and CPUs here,
+    /// and a test plan its findings.
     void prepare(ExperimentPlan& plan, bool isNew, const Done& done, const OnFailure& failed);
     void set(const std::vector<Change>& changes, const Done& done, const OnFailure& failed);
     void reset(const Done& done, const OnFailure& failed);
-    /// Undoes the experiment's changes, and applies again those that were set aside.
+    /// The plan must outlive the call.
+    void reboot(const ExperimentPlan& plan, const BootChoice& choice, const Done& done,
+                const OnFailure& failed);
+    /// Undoes the experiment's changes, applies again those that were set aside, and boots what the
+    /// target ran at the start.
     void restore(const Done& done, const OnFailure& failed);
+    /// Null unless the experiment reboots.
+    [[nodiscard]] Rebooter* rebooter() const { return m_rebooter.get(); }
 
 private:
+    void prepareReboots(ExperimentPlan& plan, bool isNew, const Report& report);
+    void restoreSettings(const Done& done, const OnFailure& failed);
     void tryOut(ExperimentPlan& plan, std::size_t fix, const Done& done, const OnFailure& failed);
 
     std::shared_ptr<Connection> m_connection;
     TargetSwitches m_switches;
+    std::unique_ptr<Rebooter> m_rebooter;
     bool m_prepared = false;
     bool m_lost = false;
 };

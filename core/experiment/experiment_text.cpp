@@ -3,8 +3,10 @@
 #include "agent/common/util/enum_names.h"
 #include "agent/common/util/text.h"
 #include "core/analysis/statistics.h"
+#include "core/experiment/boots.h"
 #include "core/experiment/guide_text.h"
 #include "core/experiment/search.h"
+#include "core/experiment/worst_load.h"
 #include "core/model/change_text.h"
 #include "core/model/check_texts.h"
 #include "core/text/run_line.h"
@@ -30,9 +32,9 @@ std::string effectVerdict(const ExperimentPlan& plan, const Effect& effect) {
     if (conclusion == Conclusion::NoClearDifference) {
         return "no clear difference";
     }
-    return conclusion == Conclusion::Worse           ? "worse"
-           : !plan.isSearch()                        ? "better"
-           : effect.chosen                           ? "better: chosen"
+    return conclusion == Conclusion::Worse ? (effect.chosen ? "worse: confirmed" : "worse")
+           : !plan.isSearch()              ? "better"
+           : effect.chosen                 ? "better: chosen"
            : effect.estimate.ratio > worthwhileRatio ? "too little to matter"
                                                      : "better, but not confirmed";
 }
@@ -42,7 +44,8 @@ std::string comparisonConclusion(const Experiment& experiment) {
     if (experiment.plan.factors.size() > 1) { // different tests are expected to differ
         std::erase_if(effects, [](const Effect& effect) { return effect.key == "test"; });
     }
-    const std::size_t rounds = effects.front().estimate.rounds;
+    const std::size_t rounds = std::ranges::min(
+        transformed(effects, [](const Effect& effect) { return effect.estimate.rounds; }));
     if (rounds < fewestRounds) {
         return "There are too few rounds to conclude anything: " + std::to_string(rounds) +
                " of the " + std::to_string(fewestRounds) + " that are needed.";
@@ -65,8 +68,11 @@ std::string comparisonConclusion(const Experiment& experiment) {
         auto keys = transformed(effects, &Effect::key);
         keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
         sentences.push_back("Varying " + fullList(keys) + " made no clear difference to the " +
-                            experiment.plan.statisticWords() + " in " + counted(rounds, "round") +
-                            ". More rounds could find a smaller one.");
+                            experiment.plan.statisticWords() +
+                            (experiment.plan.reboots()
+                                 ? " in " + counted(rounds, "boot") + " of each. Longer trials"
+                                 : " in " + counted(rounds, "round") + ". More rounds") +
+                            " could find a smaller one.");
     }
     return (experiment.next() ? "So far: " : "") + join(sentences, " ");
 }
@@ -136,17 +142,6 @@ std::vector<std::string> leadsText(const Trial& traced) {
 
 } // namespace
 
-std::string ratioText(double ratio) {
-    return (ratio >= 1e4   ? "over 9999"
-            : ratio < 1e-4 ? "under 0.0001"
-                           : fixedText(ratio, ratio >= 100    ? 0
-                                              : ratio >= 10   ? 1
-                                              : ratio >= 0.1  ? 2
-                                              : ratio >= 0.01 ? 3
-                                                              : 4)) +
-           "×";
-}
-
 std::string intervalText(const Estimate& estimate) {
     const auto& interval = estimate.interval;
     return interval ? ratioText(interval->low) + " to " + ratioText(interval->high) : "–";
@@ -157,11 +152,13 @@ std::string effortText(const ExperimentPlan& plan) {
     if (plan.isGuide()) {
         return "It takes up to " + time;
     }
-    return plan.isSearch()
+    return !plan.isComparison()
                ? "Trials of " + exactTime(plan.lengthAt(Levels(plan.factors.size()))) +
                      ", for up to " + time
                : counted(plan.combinations().size(), "combination") + " × " +
-                     counted(static_cast<std::size_t>(plan.rounds), "round") + ": about " + time;
+                     counted(static_cast<std::size_t>(plan.rounds), "round") +
+                     (plan.reboots() ? ", with " + counted(rebootCount(plan), "reboot") : "") +
+                     ": about " + time;
 }
 
 std::string trialText(const ExperimentPlan& plan, const Trial& trial) {
@@ -169,6 +166,11 @@ std::string trialText(const ExperimentPlan& plan, const Trial& trial) {
         return guideTrialText(plan, trial);
     }
     const std::string round = std::to_string(trial.round);
+    if (plan.qualification) {
+        const std::vector<PlanStep>& steps = plan.qualification->plan.steps;
+        return "Step " + round + " of " + std::to_string(steps.size()) + ": " +
+               steps.at(static_cast<std::size_t>(trial.round) - 1).run.name;
+    }
     const std::array<std::string, 5> stages{
         "Round " + round + " of " + std::to_string(plan.rounds), "Screening, round " + round,
         "Evaluating, round " + round, "Confirming", "Tracing the spikes"};
@@ -178,6 +180,10 @@ std::string trialText(const ExperimentPlan& plan, const Trial& trial) {
 std::string trialName(const Experiment& experiment, const Trial& trial) {
     if (experiment.plan.isGuide()) {
         return trialText(experiment.plan, trial) + " (guide " + std::to_string(experiment.id) + ')';
+    }
+    if (const auto& own = experiment.plan.qualification) {
+        return own->plan.steps.at(static_cast<std::size_t>(trial.round) - 1).run.name + " (plan " +
+               std::to_string(own->planRun) + ')';
     }
     const std::string stage = nameIn(stageNames, trial.stage);
     return printable(experiment.plan.label(trial.levels), 140) + " (experiment " +
@@ -193,10 +199,12 @@ Progress progressOf(const Experiment& experiment) {
     auto wholeNs = static_cast<double>(plan.expectedTime().count());
     double fraction = std::min(spentNs / wholeNs, 1.0);
     std::string text = counted(done, "trial") + ", up to ";
-    if (!plan.findsTuning()) {
+    if (plan.isComparison()) {
         const std::size_t all = plan.combinations().size() * static_cast<std::size_t>(plan.rounds);
         fraction = static_cast<double>(done) / static_cast<double>(all);
-        wholeNs = done > 0 ? spentNs / fraction : wholeNs;
+        wholeNs = plan.reboots() ? spentNs + wholeNs * (1 - fraction)
+                  : done > 0     ? spentNs / fraction
+                                 : wholeNs;
         text = std::to_string(done) + " of " + counted(all, "trial") + ", about ";
     }
     return {fraction, text +
@@ -229,18 +237,29 @@ std::string setUpText(const Experiment& experiment) {
     parts.push_back(!plan.base.loads.empty() ? fullList(plan.base.loads) + " load"
                     : plan.varies("load")    ? ""
                                              : "no load");
+    parts.push_back(plan.appliedFixes.empty() ? ""
+                                              : "with the fixes " + fullList(plan.appliedFixes));
     parts.push_back(counted(experiment.trials.size(), "trial"));
     parts.push_back(experiment.startedAt.empty() ? "" : localTime(experiment.startedAt));
     std::erase(parts, "");
     return join(parts, " · ");
 }
 
+const char* commandOf(const ExperimentPlan& plan) {
+    return plan.isGuide()    ? "latlab tune guide"
+           : plan.isSearch() ? "latlab tune find"
+           : plan.seeksLoad  ? "latlab worst-load"
+                             : "latlab experiment";
+}
+
 std::string experimentLine(const ExperimentPlan& plan) {
     if (plan.isGuide()) {
         return guideLine(plan);
     }
-    std::string line = plan.isSearch() ? "latlab tune find" : "latlab experiment";
-    if (plan.isSearch()) {
+    std::string line = commandOf(plan);
+    if (plan.seeksLoad) {
+        addOption(line, "budget", compactTime(exactTime(plan.budget)));
+    } else if (plan.isSearch()) {
         for (const Factor& factor : plan.factors) { // the others are tried without being named
             line += textOfCheck(factor.key).risk.empty() ? "" : ' ' + factor.key;
         }
@@ -250,8 +269,14 @@ std::string experimentLine(const ExperimentPlan& plan) {
             addOption(line, "vary", factor.key + '=' + levelsText(factor));
         }
         addOption(line, "rounds", std::to_string(plan.rounds));
+        for (const std::string& id : plan.appliedFixes) {
+            addOption(line, "with-fix", id);
+        }
+        if (plan.reboots() && !plan.reboot.command.empty()) {
+            addOption(line, "reboot-with", plan.reboot.command);
+        }
     }
-    addOption(line, "figure", tailStatistics.at(static_cast<std::size_t>(plan.statistic)).name);
+    addOption(line, "figure", infoOf(plan.statistic).name);
     if (plan.target != localTargetName && !plan.varies("target")) {
         addOption(line, "target", plan.target);
     }
@@ -292,10 +317,14 @@ std::string tuningLine(const Experiment& search, const std::string& action) {
 std::string conclusionText(const Experiment& experiment) {
     return experiment.plan.isGuide()    ? guideConclusion(experiment)
            : experiment.plan.isSearch() ? searchConclusion(experiment)
+           : experiment.plan.seeksLoad  ? loadSearchConclusion(experiment)
                                         : comparisonConclusion(experiment);
 }
 
 std::vector<std::string> remarksOn(const Experiment& search) {
+    if (search.plan.seeksLoad) {
+        return loadSearchRemarks(search);
+    }
     std::vector<std::string> remarks;
     if (const Trial* confirmed = search.plan.findsTuning() ? confirmation(search) : nullptr) {
         for (const std::string& id : confirmedFixes(search)) {
@@ -317,7 +346,10 @@ std::string methodText(const ExperimentPlan& plan) {
            (plan.isSearch() ? " with and without the fix. A fix is chosen if new trials show a "
                               "reduction of 10% or more."
                             : ", within the same rounds. The confidence intervals have a joint "
-                              "confidence level of 95%.");
+                              "confidence level of 95%.") +
+           (plan.reboots()
+                ? " For a boot parameter or a kernel, each boot counts as one observation."
+                : "");
 }
 
 TextTable effectsTable(const ExperimentPlan& plan, std::span<const Effect> effects) {

@@ -20,6 +20,8 @@ Progress progressOf(const Experiment& experiment);
 std::string experimentTitle(const Experiment& experiment);
 /// The test, its loads, the targets and the rounds.
 std::string setUpText(const Experiment& experiment);
+/// "latlab experiment", "latlab tune find" and so on.
+const char* commandOf(const ExperimentPlan& plan);
 /// The command that makes the same experiment, safe to paste into a POSIX shell.
 std::string experimentLine(const ExperimentPlan& plan);
 /// The "latlab tune" command that applies or exports what a search has chosen.
@@ -32,8 +34,6 @@ std::vector<std::string> remarksOn(const Experiment& search);
 /// What the ratios and their confidence intervals mean.
 std::string methodText(const ExperimentPlan& plan);
 
-/// "0.081×", with two or three digits.
-std::string ratioText(double ratio);
 /// "0.50× to 0.80×", or a dash.
 std::string intervalText(const Estimate& estimate);
 /// The titles, and for each effect its name, ratio, confidence interval and conclusion.

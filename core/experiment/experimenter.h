@@ -4,7 +4,7 @@
 #include "core/experiment/experiment.h"
 #include "core/experiment/experiment_target.h"
 #include "core/session/run_controller.h"
-#include "core/session/target_access.h"
+#include "core/session/target_list.h"
 
 namespace latlab {
 
@@ -18,7 +18,8 @@ public:
                  DatabaseThread& database, Experiment experiment);
     ~Experimenter() override;
 
-    /// Ends the current trial, which is kept as a run and is repeated on resuming.
+    /// Ends the current trial, which is kept as a run and is repeated on resuming. A reboot is
+    /// awaited, until the second call.
     void stop();
 
     /// The experiment has no id until the targets have accepted it.
@@ -44,6 +45,9 @@ private:
     void beginTrial();
     void measure(ExperimentTarget& subject, Trial trial);
     void finishTrial(ExperimentTarget& subject, Trial trial);
+    void record(Trial trial, const std::function<void()>& then);
+    void leaveOut(const Trial& trial, const std::string& reason);
+    void savePlan(const std::function<void()>& then);
     void restore(std::size_t subject);
     void end();
     void announce(std::string activity);
@@ -60,9 +64,15 @@ private:
     QElapsedTimer m_trialClock;
     std::string m_activity = "Checking the target";
     std::optional<Failure> m_failure;
+    std::optional<std::pair<int, Levels>> m_boot; ///< The one that the target runs.
+    bool m_isAttemptStored = false;
     bool m_claimed = false;
     bool m_stopping = false;
     bool m_ended = false;
 };
+
+/// One for each of the experiment's targets. A stored target that the list lacks is added to it.
+std::vector<std::shared_ptr<Connection>> connectionsOf(const Experiment& experiment,
+                                                       TargetList& targets);
 
 } // namespace latlab

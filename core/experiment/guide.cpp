@@ -56,7 +56,7 @@ StepResult::Need needOf(const ExperimentPlan& plan, const StepResult& result) {
 
 /// The runs at the user's own period are longer than the steps' trials, and have 100 cycles or
 /// more.
-Nanoseconds lengthOf(const ExperimentPlan& plan, Trial::Stage stage) {
+Nanoseconds lengthOfStage(const ExperimentPlan& plan, Trial::Stage stage) {
     const Nanoseconds trial = parseLength(plan.base.settings.at("duration"));
     const int times = stage == Trial::Stage::Confirm ? 20 : stage == Trial::Stage::Trace ? 10 : 5;
     return stepOf(stage)
@@ -282,14 +282,14 @@ RunRequest guideRequest(const ExperimentPlan& plan, const Trial& trial) {
         settings = {{"tasks", plan.guide->program},
                     {"only_period", settings.at("interval")},
                     {"cpus", settings.at("cpus")},
-                    {"duration", exactTime(lengthOf(plan, trial.stage))}};
+                    {"duration", exactTime(lengthOfStage(plan, trial.stage))}};
         return preset.request();
     }
     const CpuList cpus = parseCpuList(settings.at("cpus"));
     settings["policy"] = isOn("priority") && step != ClockStep ? "fifo" : "other";
     settings["mlockall"] = isOn("memory-lock") ? "on" : "off";
     settings["dma_latency"] = "off"; // the user's program would not have this help
-    settings["duration"] = exactTime(lengthOf(plan, trial.stage));
+    settings["duration"] = exactTime(lengthOfStage(plan, trial.stage));
     if (step) {
         disturb(preset, *step);
     } else if (trial.stage == Trial::Stage::Trace) {
@@ -306,8 +306,9 @@ RunRequest guideRequest(const ExperimentPlan& plan, const Trial& trial) {
 }
 
 Nanoseconds expectedGuideTime(const ExperimentPlan& plan, Nanoseconds trialOverhead) {
-    return lengthOf(plan, Trial::Stage::Baseline) + lengthOf(plan, Trial::Stage::Confirm) +
-           (lengthOf(plan, Trial::Stage::Clock) + trialOverhead) * 2 * plan.rounds *
+    return lengthOfStage(plan, Trial::Stage::Baseline) +
+           lengthOfStage(plan, Trial::Stage::Confirm) +
+           (lengthOfStage(plan, Trial::Stage::Clock) + trialOverhead) * 2 * plan.rounds *
                std::ssize(guideSteps);
 }
 

@@ -32,6 +32,9 @@ Factor::Kind Factor::kind() const {
     if (key == "test" || key == "load" || key == "target") {
         return key == "test" ? Kind::Test : key == "load" ? Kind::Load : Kind::Target;
     }
+    if (key == "boot" || key == "kernel") {
+        return Kind::Boot;
+    }
     if (key == "preempt" || (key == "preemption" && !isSwitch)) {
         return Kind::Preemption;
     }
@@ -81,7 +84,12 @@ bool ExperimentPlan::varies(const std::string& key) const {
 }
 
 bool ExperimentPlan::changesTarget() const {
-    return findsTuning() || std::ranges::any_of(factors, &Factor::changesTarget);
+    return findsTuning() || !appliedFixes.empty() ||
+           std::ranges::any_of(factors, &Factor::changesTarget);
+}
+
+bool ExperimentPlan::reboots() const {
+    return std::ranges::count(factors, Factor::Kind::Boot, &Factor::kind) > 0;
 }
 
 std::vector<std::string> ExperimentPlan::targets() const {
@@ -136,8 +144,10 @@ RunRequest ExperimentPlan::requestAt(const Levels& levels, TypedSettings overrid
             overrides.emplace("mlockall", level);
         } else if (kind == Factor::Kind::Test) {
             preset.test = level;
-        } else if (kind == Factor::Kind::Load) {
+        } else if (kind == Factor::Kind::Load && !seeksLoad) {
             addLoads(preset.loads, level);
+        } else if (kind == Factor::Kind::Load && levels[i] > 0) { // in place of the reference
+            preset.loads = split(level, '+');
         }
     }
     const TestDescription& test = findTest(preset.test);
@@ -151,7 +161,11 @@ RunRequest ExperimentPlan::requestAt(const Levels& levels, TypedSettings overrid
 }
 
 Nanoseconds ExperimentPlan::lengthAt(const Levels& levels) const {
-    const Settings settings = requestAt(levels).plan.settings;
+    return lengthOf(requestAt(levels));
+}
+
+Nanoseconds lengthOf(const RunRequest& request) {
+    const Settings& settings = request.plan.settings;
     const double cyclesNs =
         static_cast<double>(settings.valueOr(key::loops, 0)) *
         static_cast<double>(settings.nsOf(key::interval) + settings.nsOf(key::window));

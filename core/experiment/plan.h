@@ -1,7 +1,9 @@
 // What an experiment varies, and the run that each combination stands for.
 #pragma once
 
-#include "core/model/requirement.h"
+#include "core/experiment/tail_statistic.h"
+#include "core/experiment/test_plan.h"
+#include "core/model/boot.h"
 
 #include <algorithm>
 #include <array>
@@ -10,13 +12,13 @@ namespace latlab {
 
 struct Factor {
     /// An OwnFix is a check whose fix is a setting of the test itself.
-    enum class Kind { Setting, OwnFix, Test, Load, Target, Preemption, Fix };
+    enum class Kind { Setting, OwnFix, Test, Load, Target, Boot, Preemption, Fix };
 
     std::string key;
     std::vector<std::string> levels; ///< The first is the baseline. One may be repeated.
 
     [[nodiscard]] Kind kind() const;
-    [[nodiscard]] bool changesTarget() const { return kind() >= Kind::Preemption; }
+    [[nodiscard]] bool changesTarget() const { return kind() >= Kind::Boot; }
 };
 
 /// The key that switches all fixes together.
@@ -29,16 +31,6 @@ std::string levelsText(const Factor& factor);
 
 /// For each factor, a position among its levels.
 using Levels = std::vector<std::size_t>;
-
-/// The statistic by which trials are compared.
-enum class TailStatistic { P99, P999, Max };
-struct TailStatisticInfo {
-    const char* name;
-    const char* words;
-};
-inline constexpr std::array<TailStatisticInfo, 3> tailStatistics{
-    {{"p99", "99th percentile"}, {"p999", "99.9th percentile"}, {"max", "maximum"}}};
-TailStatistic tailStatisticNamed(const std::string& name);
 
 inline constexpr std::size_t guideStepCount = 5;
 
@@ -62,20 +54,28 @@ struct ExperimentPlan {
     std::vector<Factor> factors{};
     int rounds = 10;
     TailStatistic statistic = TailStatistic::P99;
-    /// Only a tuning search has a budget. Its factors are the fixes that the target accepts.
+    /// Only a search has a budget. The factors of one for a tuning are the fixes that the target
+    /// accepts.
     Nanoseconds budget{0};
-    Facts leftOut{}; ///< The fixes that a search could not try, and why.
+    Facts leftOut{}; ///< The fixes or the loads that a search could not try, and why.
     std::vector<std::string> neededIrqs{};
     /// Only the guide has this. Its factors are all that its steps switch on.
     std::optional<GuidePlan> guide{};
+    std::optional<Qualification> qualification{}; ///< Only for a test plan, which has no factors.
+    bool seeksLoad = false;
+    std::vector<std::string> appliedFixes{}; ///< The checks whose fixes all trials have.
+    RebootPlan reboot{};
 
     [[nodiscard]] bool isGuide() const { return guide.has_value(); }
     /// Whether the lab chooses the factors and ends with a confirming run: a search or the guide.
     [[nodiscard]] bool findsTuning() const { return isSearch() || isGuide(); }
-    [[nodiscard]] bool isSearch() const { return budget.count() > 0; }
-    [[nodiscard]] const char* statisticWords() const {
-        return tailStatistics.at(static_cast<std::size_t>(statistic)).words;
+    [[nodiscard]] bool isSearch() const { return budget.count() > 0 && !seeksLoad; }
+    /// Whether it tries every combination in every round.
+    [[nodiscard]] bool isComparison() const {
+        return !findsTuning() && !seeksLoad && !qualification;
     }
+    [[nodiscard]] bool reboots() const;
+    [[nodiscard]] const char* statisticWords() const { return infoOf(statistic).words; }
     [[nodiscard]] bool varies(const std::string& key) const;
     [[nodiscard]] bool changesTarget() const;
     /// Without duplicates.
@@ -93,6 +93,9 @@ struct ExperimentPlan {
     /// Includes the time for starting, storing and switching.
     [[nodiscard]] Nanoseconds expectedTime() const;
 };
+
+/// How long the run measures, or zero if it goes on until it is stopped.
+Nanoseconds lengthOf(const RunRequest& request);
 
 int parseRounds(const std::string& text);
 Nanoseconds parseBudget(const std::string& text);

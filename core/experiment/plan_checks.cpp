@@ -1,9 +1,12 @@
 // Reads, checks and writes plans.
 #include "agent/common/util/enum_names.h"
+#include "agent/common/util/kernel_text.h"
 #include "agent/common/util/text.h"
 #include "agent/common/wire/json.h"
+#include "core/experiment/boots.h"
 #include "core/experiment/guide.h"
 #include "core/experiment/plan.h"
+#include "core/model/check_texts.h"
 #include "core/model/finding_json.h"
 #include "core/model/run_labels.h"
 #include "core/util/lists.h"
@@ -22,6 +25,7 @@ constexpr int maxRounds = 100;
 constexpr Nanoseconds longestTrial = 24h;
 /// The time to start a run, survey the target for it and store it.
 constexpr Nanoseconds trialOverhead = 500ms;
+constexpr Nanoseconds usualBoot = 30s;
 
 void requireAmong(const Factor& factor, const std::vector<std::string>& allowed) {
     for (const std::string& level : factor.levels) {
@@ -30,6 +34,20 @@ void requireAmong(const Factor& factor, const std::vector<std::string>& allowed)
                                inQuotes(level) + " is not a value of " + factor.key + ".",
                                "Choose from: " + join(allowed, ", ") + ".");
         }
+    }
+}
+
+void checkBootLevel(const std::string& key, const std::string& level) {
+    const std::vector<std::string> words = wordsOf(level);
+    const bool isKernel = key == "kernel";
+    if (level.size() > 500 || contains(level, "\"") || std::ranges::count(words, "--") > 0 ||
+        (isKernel ? words.size() > 1 || contains(level, "/")
+                  : level == "off" || level == "on" || level == "none")) {
+        throw usageFailure("bad-factor",
+                           inQuotes(level) + (isKernel ? " is not a kernel's release."
+                                                       : " is not a set of boot parameters."),
+                           isKernel ? "Give it as \"uname -r\" prints it, or give unchanged."
+                                    : "Try boot=unchanged,[isolcpus=3 nohz_full=3].");
     }
 }
 
@@ -44,6 +62,10 @@ std::string checkFactor(const Factor& factor) {
     case Factor::Kind::Preemption:
         requireAmong(factor, {"none", "voluntary", "full", "lazy"});
         return "preemption";
+    case Factor::Kind::Boot:
+        std::ranges::for_each(factor.levels,
+                              [&](const std::string& level) { checkBootLevel(factor.key, level); });
+        return factor.key;
     case Factor::Kind::OwnFix:
         requireAmong(factor, {"off", "on"});
         return factor.key == "priority" ? "policy" : "mlockall";
@@ -88,7 +110,7 @@ void checkCombination(const ExperimentPlan& plan, const Levels& levels) {
             failure.message = "With " + printable(plan.label(levels), 200) + ": " + failure.message;
             failure.fix += failure.id == "unknown-setting"
                                ? " An experiment can also vary test, load, target, preempt, fixes, "
-                                 "or a check by its id."
+                                 "boot, kernel, or a check by its id."
                            : failure.id == "unknown-load"
                                ? " A value with commas goes in brackets: idle,[cpu:a=1,b=2]."
                                : "";
@@ -98,7 +120,7 @@ void checkCombination(const ExperimentPlan& plan, const Levels& levels) {
 }
 
 void checkSearch(const ExperimentPlan& plan) {
-    if (plan.base.deadline.empty()) {
+    if (plan.isSearch() && plan.base.deadline.empty()) {
         throw usageFailure(
             "bad-setting", "A search for a tuning needs a deadline.",
             "Give the longest delay that your application tolerates, such as 100us.");
@@ -110,6 +132,24 @@ void checkSearch(const ExperimentPlan& plan) {
                                exactTime(std::chrono::ceil<std::chrono::seconds>(least)) +
                                ", or shorten the duration of a trial.");
     }
+}
+
+void checkReboots(const ExperimentPlan& plan) {
+    if (plan.varies("target")) {
+        throw usageFailure("bad-factor", "An experiment that reboots has one target.",
+                           "Make one for each.");
+    }
+    requireOtherComputer(plan.target);
+}
+
+RebootPlan rebootPlanFrom(const Json& json) {
+    const auto timeAt = [&](const char* key) {
+        return Nanoseconds(integerFrom(json.at(key), 0, longestTrial.count()));
+    };
+    return {textFrom(json.at("command")),
+            timeAt("timeout_ns"),
+            timeAt("settling_ns"),
+            {textFrom(json.at("release")), textFrom(json.at("cmdline"))}};
 }
 
 constexpr std::array choiceNames{"open", "apply", "skip"};
@@ -154,23 +194,22 @@ ExperimentPlan experimentPlanFrom(const Json& json) {
     if (json.contains("guide")) {
         plan.guide = guidePlanFrom(json.at("guide"));
     }
-    if (!plan.findsTuning()) {
+    if (json.contains("test_plan")) {
+        plan.qualification = qualificationFrom(json.at("test_plan"));
+    }
+    if (json.contains("reboot")) {
+        plan.reboot = rebootPlanFrom(json.at("reboot"));
+    }
+    plan.seeksLoad = json.value("seeks_load", false);
+    plan.appliedFixes = listFrom(json.value("applied_fixes", Json::array()), textFrom);
+    requireThat(!plan.seeksLoad || plan.factors.size() == 1, "a search has no loads");
+    if (plan.isComparison()) {
         checkFactors(plan.factors);
     }
     return plan;
 }
 
 } // namespace
-
-TailStatistic tailStatisticNamed(const std::string& name) {
-    for (std::size_t i = 0; i < tailStatistics.size(); ++i) {
-        if (name == tailStatistics.at(i).name) {
-            return static_cast<TailStatistic>(i);
-        }
-    }
-    throw usageFailure("bad-setting", "There is no statistic " + inQuotes(name) + " to compare.",
-                       "Choose p99, p999 or max.");
-}
 
 int parseRounds(const std::string& text) {
     const std::int64_t rounds = parseInteger(trimmed(text)).value_or(0);
@@ -196,8 +235,15 @@ Nanoseconds parseBudget(const std::string& text) {
 }
 
 Nanoseconds ExperimentPlan::expectedTime() const {
-    if (isSearch()) {
+    if (budget > 0ns) {
         return budget;
+    }
+    if (qualification) {
+        Nanoseconds sum{0};
+        for (const PlanStep& step : qualification->plan.steps) {
+            sum += lengthOf(step.run.request()) + trialOverhead;
+        }
+        return sum;
     }
     if (isGuide()) {
         return expectedGuideTime(*this, trialOverhead * 3); // it switches many settings each time
@@ -206,7 +252,7 @@ Nanoseconds ExperimentPlan::expectedTime() const {
     for (const Levels& levels : combinations()) {
         round += lengthAt(levels) + trialOverhead;
     }
-    return round * rounds;
+    return round * rounds + (reboots() ? (usualBoot + reboot.settling) * rebootCount(*this) : 0ns);
 }
 
 ExperimentPlan checkedPlan(ExperimentPlan plan) {
@@ -215,22 +261,27 @@ ExperimentPlan checkedPlan(ExperimentPlan plan) {
     };
     if (!sets("duration") && !sets("loops")) {
         plan.base.settings["duration"] = exactTime(
-            plan.isSearch()
+            plan.budget > 0ns
                 ? std::max(std::chrono::floor<std::chrono::seconds>(plan.budget / 200), 1s)
                 : 5s);
     }
-    if (!plan.isSearch()) {
+    if (plan.isComparison()) {
         checkFactors(plan.factors);
     }
+    if (plan.reboots()) {
+        checkReboots(plan);
+    }
+    requireKnownChecks(plan.appliedFixes);
     for (const Levels& levels : plan.combinations()) {
         checkCombination(plan, levels);
     }
     plan.name = checkedName(plan.name);
-    if (plan.isSearch()) {
+    if (plan.budget > 0ns) {
         checkSearch(plan);
     }
     if (plan.name.empty()) {
-        plan.name = plan.isSearch()
+        plan.name = plan.seeksLoad ? "The worst load"
+                    : plan.isSearch()
                         ? "A tuning for " + exactTime(*parseDeadline(plan.base.deadline))
                         : "The effect of " + fullList(transformed(plan.factors, &Factor::key));
     }
@@ -247,10 +298,22 @@ std::string planJson(const ExperimentPlan& plan) {
               {"target", plan.target},
               {"factors", factors},
               {"rounds", plan.rounds},
-              {"figure", tailStatistics.at(static_cast<std::size_t>(plan.statistic)).name},
+              {"figure", infoOf(plan.statistic).name},
               {"budget_ns", plan.budget.count()},
               {"left_out", plan.leftOut},
-              {"needed_irqs", plan.neededIrqs}};
+              {"needed_irqs", plan.neededIrqs},
+              {"seeks_load", plan.seeksLoad},
+              {"applied_fixes", plan.appliedFixes}};
+    if (plan.qualification) {
+        json["test_plan"] = toJson(*plan.qualification);
+    }
+    if (const RebootPlan& reboot = plan.reboot; plan.reboots()) {
+        json["reboot"] = {{"command", reboot.command},
+                          {"timeout_ns", reboot.timeout.count()},
+                          {"settling_ns", reboot.settling.count()},
+                          {"release", reboot.home.release},
+                          {"cmdline", reboot.home.commandLine}};
+    }
     if (plan.guide) {
         json["guide"] = guidePlanObject(*plan.guide);
     }

@@ -1,7 +1,9 @@
 #include "core/experiment/results.h"
 
 #include "core/experiment/guide.h"
+#include "core/experiment/qualification.h"
 #include "core/experiment/search.h"
+#include "core/experiment/worst_load.h"
 
 namespace latlab {
 namespace {
@@ -28,6 +30,16 @@ std::vector<Cell> guideCells(const Experiment& guide) {
     return cells;
 }
 
+std::vector<Cell> stepCells(const Experiment& result) {
+    std::vector<Cell> cells;
+    for (const StepOutcome& outcome : stepOutcomesOf(result)) {
+        if (outcome.attempt != nullptr) {
+            cells.emplace_back(Cell{{}, outcome.step->run.name}).add(*outcome.attempt);
+        }
+    }
+    return cells;
+}
+
 } // namespace
 
 void Cell::add(const Trial& trial) {
@@ -44,6 +56,9 @@ std::vector<Effect> effectsOf(const Experiment& experiment) {
     if (plan.isGuide()) {
         return stepEffects(experiment);
     }
+    if (plan.seeksLoad) {
+        return loadEffects(experiment);
+    }
     std::size_t comparisons = 0;
     for (const Factor& factor : plan.factors) {
         comparisons += factor.levels.size() - 1;
@@ -57,7 +72,8 @@ std::vector<Effect> effectsOf(const Experiment& experiment) {
         };
         for (std::size_t level = 1; level < factor.levels.size(); ++level) {
             const auto differences =
-                experiment.differences(Trial::Stage::Compare, combinations, at(0), at(level));
+                experiment.differences(Trial::Stage::Compare, combinations, at(0), at(level),
+                                       factor.kind() == Factor::Kind::Boot);
             effects.push_back({factor.key, factor.levels.front(), factor.levels[level],
                                estimateOf(differences, comparisons)});
         }
@@ -69,6 +85,12 @@ std::vector<Cell> cellsOf(const Experiment& experiment) {
     const ExperimentPlan& plan = experiment.plan;
     if (plan.isGuide()) {
         return guideCells(experiment);
+    }
+    if (plan.seeksLoad) {
+        return loadCells(experiment);
+    }
+    if (plan.qualification) {
+        return stepCells(experiment);
     }
     const auto stage = plan.isSearch() ? Trial::Stage::Confirm : Trial::Stage::Compare;
     std::vector<Cell> cells;
@@ -108,7 +130,7 @@ std::vector<Warning> warningsOf(const Experiment& experiment) {
         }
         const std::string& first =
             kernels.emplace(experiment.plan.targetAt(trial.levels), trial.kernel).first->second;
-        if (first != trial.kernel) {
+        if (first != trial.kernel && !experiment.plan.varies("kernel")) {
             add({"kernel-changed", "The trials mix two kernels of one target, " + first + " and " +
                                        trial.kernel + "."});
         }

@@ -12,7 +12,7 @@ struct Effect {
     std::string from;
     std::string to;
     Estimate estimate;
-    bool chosen = false; ///< By a search, for the tuning.
+    bool chosen = false; ///< By a search.
 };
 
 /// Each level against its factor's first, averaged over the other factors.

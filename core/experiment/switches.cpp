@@ -4,6 +4,7 @@
 #include "agent/common/util/text.h"
 #include "core/model/check_texts.h"
 #include "core/text/tuning_export.h"
+#include "core/util/lists.h"
 
 namespace latlab {
 namespace {
@@ -69,19 +70,30 @@ std::vector<Change> TargetSwitches::changesAt(const ExperimentPlan& plan,
             std::ranges::copy(fixes.at(factor.key), std::back_inserter(changes));
         }
     }
+    if (const auto always = fixes.find(""); always != fixes.end()) {
+        std::ranges::copy(always->second, std::back_inserter(changes));
+    }
     sortForApplying(changes);
     return changes;
+}
+
+std::vector<RunRequest> requestsOf(const ExperimentPlan& plan) {
+    if (plan.qualification) {
+        return transformed(plan.qualification->plan.steps,
+                           [](const PlanStep& step) { return step.run.request(); });
+    }
+    if (plan.isComparison()) {
+        return transformed(plan.combinations(),
+                           [&](const Levels& levels) { return plan.requestAt(levels); });
+    }
+    return {plan.isGuide() ? plan.base.request() : plan.requestAt(Levels(plan.factors.size()))};
 }
 
 Intent intentOf(const ExperimentPlan& plan) {
     Intent intent{.keptIrqs = plan.neededIrqs,
                   .priorityIsGiven = plan.base.settings.contains("priority")};
-    const auto combinations = plan.findsTuning()
-                                  ? std::vector<Levels>(1, Levels(plan.factors.size()))
-                                  : plan.combinations();
-    for (const Levels& levels : combinations) {
-        const Settings settings =
-            (plan.isGuide() ? plan.base.request() : plan.requestAt(levels)).plan.settings;
+    for (const RunRequest& request : requestsOf(plan)) {
+        const Settings& settings = request.plan.settings;
         intent.cpus =
             together(intent.cpus, parseCpuList(settings.valueOr(key::cpus, std::string())));
         intent.priority = static_cast<int>(settings.valueOr(key::priority, intent.priority));
@@ -108,8 +120,20 @@ std::vector<std::string> usualFixes(const Report& report) {
     return ids;
 }
 
-TargetSwitches switchesFor(const ExperimentPlan& plan, const Report& report) {
+TargetSwitches switchesFor(const ExperimentPlan& plan, const Report& report, bool hasRebooted) {
     TargetSwitches switches;
+    const auto add = [&](const std::string& key, const std::vector<std::string>& ids) {
+        switches.cpus = report.intent.cpus;
+        switches.fixes[key] = ids.empty() ? std::vector<Change>() : chosenTuning(report, ids);
+        std::ranges::copy(ids, std::back_inserter(switches.checks));
+    };
+    if (!plan.appliedFixes.empty()) {
+        std::vector<std::string> ids = switchableFixes(report);
+        std::erase_if(ids, [&](const std::string& id) {
+            return std::ranges::count(plan.appliedFixes, id) == 0 || plan.varies(id);
+        });
+        add("", ids);
+    }
     for (const Factor& factor : plan.factors) {
         if (factor.kind() == Factor::Kind::Preemption) {
             requireModes(report, factor);
@@ -125,12 +149,10 @@ TargetSwitches switchesFor(const ExperimentPlan& plan, const Report& report) {
                 return !isAll ? id != factor.key
                               : plan.varies(id) || (id == "preemption" && plan.varies("preempt"));
             });
-            if (ids.empty()) {
+            if (ids.empty() && !hasRebooted) {
                 throw nothingToSwitch(report, factor.key);
             }
-            switches.cpus = report.intent.cpus;
-            switches.fixes[factor.key] = chosenTuning(report, ids);
-            std::ranges::copy(ids, std::back_inserter(switches.checks));
+            add(factor.key, ids);
         }
     }
     for (const ChangeRecord& record : report.snapshot->journal) {

@@ -7,9 +7,10 @@
 namespace latlab {
 
 struct TargetSwitches {
-    CpuList cpus{};                                     ///< The CPUs for the fixes, if any.
-    std::map<std::string, std::vector<Change>> fixes{}; ///< By the factor's key.
-    std::vector<std::string> checks{};                  ///< All checks that are switched.
+    CpuList cpus{}; ///< The CPUs for the fixes, if any.
+    std::map<std::string, std::vector<Change>>
+        fixes{};                       ///< By the factor's key, or by none for all trials.
+    std::vector<std::string> checks{}; ///< All checks that are switched.
     /// This connection's temporary changes for those checks, undone until the experiment ends.
     std::vector<Change> setAside{};
     /// The guide's fixes that the user has kept since. A trial that needs one off cannot be made.
@@ -20,6 +21,8 @@ struct TargetSwitches {
                                                 const Levels& levels) const;
 };
 
+/// The runs that the plan makes. Those of a guide or a search are variations of the one given.
+std::vector<RunRequest> requestsOf(const ExperimentPlan& plan);
 /// The intent with which to check a target for this plan.
 Intent intentOf(const ExperimentPlan& plan);
 
@@ -28,7 +31,9 @@ std::vector<std::string> switchableFixes(const Report& report);
 /// The switchable fixes without a risk, which are tried unless the user names others.
 std::vector<std::string> usualFixes(const Report& report);
 
-/// Throws if the target has nothing to switch for one of the factors.
-TargetSwitches switchesFor(const ExperimentPlan& plan, const Report& report);
+/// Throws if the target has nothing to switch for one of the factors. That is allowed after a
+/// reboot, since a boot parameter can make a fix needless.
+TargetSwitches switchesFor(const ExperimentPlan& plan, const Report& report,
+                           bool hasRebooted = false);
 
 } // namespace latlab

@@ -27,7 +27,4 @@ void requireSpikes(const Run& run);
 /// The runs' spikes with their lanes, as a trace that Perfetto opens.
 std::string perfettoTraceOf(std::span<const Run> runs);
 
-/// A test suite for each run, whose one case is its deadline.
-std::string junitOf(std::span<const Run> runs);
-
 } // namespace latlab

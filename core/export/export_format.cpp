@@ -11,6 +11,7 @@ const ExportFormatInfo& exportFormatFor(const std::string& name, const std::stri
     std::string extension =
         QFileInfo(QString::fromStdString(path)).suffix().toLower().toStdString();
     extension = extension == "htm"                                        ? "html"
+                : extension == "yml"                                      ? "yaml"
                 : extension == "hist"                                     ? "txt"
                 : extension == "pftrace" || extension == "perfetto-trace" ? "trace"
                                                                           : extension;

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "core/export/data.h"
+#include "core/export/junit.h"
+#include "core/export/plan_yaml.h"
 
 #include <array>
 
@@ -47,6 +49,7 @@ inline constexpr auto exportFormats = std::to_array<ExportFormatInfo>({
     {ExportFormat::OtherData, "cyclictest", "txt", "cyclictest histogram", cyclictestHistogramOf},
     {ExportFormat::OtherData, "junit", "xml", "JUnit result for CI", junitOf},
     {ExportFormat::OtherData, "perfetto", "trace", "Spikes for Perfetto", perfettoTraceOf},
+    {ExportFormat::OtherData, "plan", "yaml", "Test plan that repeats them", planOfRuns},
     {ExportFormat::Archive, "latlab", "latlab", "Complete runs (.latlab)"},
     {ExportFormat::Samples, "samples", "csv", "Raw samples as CSV"},
     {ExportFormat::Points, "points", "csv", "Plotted points as CSV"},

@@ -10,6 +10,7 @@
 #include "core/model/target_facts.h"
 #include "core/text/caption.h"
 #include "core/text/comparison_text.h"
+#include "core/text/recurrence_text.h"
 #include "core/util/lists.h"
 
 namespace latlab {
@@ -118,6 +119,7 @@ std::vector<std::string> openPoints(const Run& run) {
     for (const ProgramFinding& finding : findingsOfProgram(run)) {
         points.push_back(finding.summary);
     }
+    points.push_back(recurrenceText(run));
     std::ranges::transform(otherWarnings(run, judgement), std::back_inserter(points),
                            &Warning::message);
     std::vector<std::string> checks;

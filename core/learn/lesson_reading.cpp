@@ -4,9 +4,9 @@
 #include "core/learn/formula.h"
 #include "core/learn/lesson.h"
 #include "core/learn/lesson_files.h"
-#include "core/learn/yaml_entry.h"
 #include "core/model/check_texts.h"
 #include "core/util/wording.h"
+#include "core/yaml/yaml_entry.h"
 
 namespace latlab {
 namespace {
@@ -316,7 +316,7 @@ LessonStep readStep(const YamlEntry& entry, const FileSource& files, std::int64_
 } // namespace
 
 Lesson readLesson(const std::string& fileName, const std::string& text, const FileSource& files) {
-    const YamlEntry file = YamlEntry::ofFile(fileName, text);
+    const YamlEntry file = YamlEntry::ofFile("lesson", fileName, text);
     const std::int64_t version = file.at("format").number(1, 1'000'000);
     if (version > lessonVersion) {
         throw file.at("format").complaint("The lesson has format " + std::to_string(version) +

@@ -20,9 +20,9 @@ void LinkLog::note(std::string text, const QLoggingCategory& (*category)()) cons
 }
 
 void LinkLog::note(const Request& request) const {
-    constexpr std::array names{"unknown", "heartbeat", "probe", "start", "load",
-                               "stop",    "survey",    "apply", "undo",  "keep",
-                               "mark",    "adjust",    "nudge", "attach"};
+    constexpr std::array names{"unknown", "heartbeat", "probe", "start",  "load",
+                               "stop",    "survey",    "apply", "undo",   "keep",
+                               "mark",    "adjust",    "nudge", "attach", "boot"};
     static_assert(names.size() == std::variant_size_v<Request::Body>);
     if (!std::holds_alternative<Heartbeat>(request.body)) {
         note("Request " + std::to_string(request.id) + ": " + names.at(request.body.index()));

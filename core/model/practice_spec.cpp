@@ -14,7 +14,7 @@ Target PracticeSpec::target() const {
 
 std::optional<PracticeSpec> knownPracticeAt(std::string_view address) {
     for (const PracticeKernel& kernel : practiceKernels) {
-        for (const PracticeSpec spec : {PracticeSpec{&kernel, true}, {&kernel, false}}) {
+        for (const PracticeSpec& spec : {PracticeSpec{&kernel, true}, {&kernel, false}}) {
             if (spec.target().address == address) {
                 return spec;
             }

@@ -23,7 +23,8 @@ inline constexpr std::array<const char*, 2> practiceImages{"plain", "rt"};
 
 struct PracticeSpec {
     const PracticeKernel* kernel = &practiceKernels.back();
-    bool counted = true; ///< One CPU whose time is counted in instructions; otherwise two.
+    bool counted = true;       ///< One CPU whose time is counted in instructions; otherwise two.
+    std::string commandLine{}; ///< In place of the usual one.
 
     /// Its address is such as "practice/rt/counted" or "practice/none/two-cpus".
     [[nodiscard]] Target target() const;

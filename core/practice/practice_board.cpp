@@ -40,7 +40,9 @@ Command qemuCommand(const PracticeSpec& spec, const BoardCache& cache, int port)
     };
     add("-kernel", cache.pathOf(spec.kernel->image, "kernel").toStdString());
     add("-initrd", cache.pathOf(spec.kernel->image, "image").toStdString());
-    add("-append", std::string("console=ttyS0 quiet panic=-1 ") + spec.kernel->bootWords);
+    add("-append", spec.commandLine.empty()
+                       ? std::string("console=ttyS0 quiet panic=-1 ") + spec.kernel->bootWords
+                       : spec.commandLine);
     add("-nic", "user,model=e1000,restrict=on,ipv6=off,hostfwd=tcp:127.0.0.1:" +
                     std::to_string(port) + "-:22");
     return command;

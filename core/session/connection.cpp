@@ -21,6 +21,7 @@ struct Connection::Line {
     std::condition_variable_any answered;
     std::vector<Request> outbox;
     std::optional<Answer> answer;
+    std::optional<PracticeSpec> practice;
     std::atomic<int> undelivered{0};
     std::atomic<bool> finished{false};
     Descriptor alarm{
@@ -59,12 +60,13 @@ void Connection::open() {
     }
 }
 
-void Connection::reopen() {
+void Connection::reopen(const std::optional<PracticeSpec>& once) {
     retire();
     m_declined = false;
     m_failure.reset();
     m_step = m_target.isLocal() ? Step::Handshake : Step::Reach;
     m_line = std::make_shared<Line>();
+    m_line->practice = once;
     m_line->thread =
         std::jthread([this, line = m_line](const std::stop_token& cancel) { work(line, cancel); });
     become(State::Connecting);
@@ -189,7 +191,7 @@ void Connection::work(const std::shared_ptr<Line>& line, const std::stop_token& 
         const Dialogue dialogue{enter, ask, cancel, tell};
         std::optional<PracticeBoard> board;
         if (const auto spec = practiceAt(m_target.address)) {
-            board.emplace(*spec, dialogue);
+            board.emplace(line->practice.value_or(*spec), dialogue);
         }
         AgentLink link(board ? board->reach(m_target) : m_target, dialogue);
         if (board) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "agent/common/wire/messages.h"
-#include "core/model/target.h"
+#include "core/model/practice_spec.h"
 #include "core/util/dialogue.h"
 #include "core/util/mailbox.h"
 
@@ -34,8 +34,8 @@ public:
     /// Does nothing if it is open or opening.
     void open();
     void close();
-    /// Drops the link, and opens another.
-    void reopen();
+    /// Drops the link, and opens another. A practice board can boot in another way this once.
+    void reopen(const std::optional<PracticeSpec>& once = {});
     /// Whether the user has declined a question since it was last opened.
     [[nodiscard]] bool wasDeclined() const { return m_declined; }
 

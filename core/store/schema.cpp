@@ -173,7 +173,8 @@ CREATE TABLE trials (
     stage      TEXT NOT NULL,
     round      INTEGER NOT NULL,
     levels     TEXT NOT NULL, -- JSON: for each factor, a position among its levels
-    took_ns    INTEGER NOT NULL
+    took_ns    INTEGER NOT NULL,
+    comparisons TEXT -- JSON, for a step of a test plan
 );
 CREATE INDEX trials_by_experiment ON trials (experiment);
 CREATE TABLE requirements (
@@ -231,6 +232,9 @@ CREATE TABLE samples (
     packed      BLOB NOT NULL
 );
 CREATE INDEX samples_by_series ON samples (run, series, id, earliest_ns, latest_ns, count);
+)sql",
+                                R"sql(
+ALTER TABLE trials ADD COLUMN comparisons TEXT;
 )sql"};
 
 } // namespace

@@ -7,6 +7,7 @@
 #include "core/analysis/verdict.h"
 #include "core/model/finding_json.h"
 #include "core/text/program_text.h"
+#include "core/text/recurrence_text.h"
 #include "core/text/sample_text.h"
 #include "core/text/spike_text.h"
 
@@ -156,6 +157,7 @@ Json runObject(const Run& run) {
                             ? Json()
                             : Json{{"kept", run.keptSamples}, {"missing", run.missingSamples()}}},
         {"worst_task", worstTaskObject(run)},
+        {"recurring_spikes", recurrenceJson(run)},
         {"causes", Json::array()},
         {"spikes", Json::array()}};
     addVerdictKeys(judgement, json);

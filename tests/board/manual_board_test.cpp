@@ -31,6 +31,8 @@ std::vector<std::string> shellBlocks(const QString& page) {
                R"(latlab \1 --duration 1s)"},
               {R"((tune find.*?)( --budget \S+)?\n)", "\\1 --budget 1min\n"},
               {"tune guide(?! --show)", "tune guide --duration 100ms"},
+              {R"(worst-load(.*) --budget \S+)",
+               "worst-load\\1 --budget 30s --duration 100ms --without network"},
               {"tune apply", "tune apply --yes"}}) {
             block.replace(QRegularExpression(shown), typed);
         }
@@ -49,6 +51,8 @@ std::string premiseOf(const QString& page) {
         {"docs/export.md", "RUNS=9; " + runs},
         {"docs/import.md", "mkdir -p results; ssh board cyclictest -q -l200 -h400 >results/a.txt"},
         {"docs/long-runs.md", "RUNS=6; " + runs},
+        {"docs/plans.md",
+         "echo '{name: A, steps: [{name: B, loops: 50, deadline: 9s}]}' >sign-off.yaml"},
         {"docs/recording.md", "ssh board 'cp /bin/busybox /tmp/sleep; mkdir -p /tmp/m; cp $(which "
                               "cyclictest) /tmp/motion; /tmp/motion -q -p80 -D20 >/dev/null &'"},
         {"docs/tuning.md",

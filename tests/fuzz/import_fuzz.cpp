@@ -4,6 +4,7 @@
 #include "core/analysis/tail.h"
 #include "core/export/archive.h"
 #include "core/export/data.h"
+#include "core/export/junit.h"
 #include "core/import/import.h"
 #include "core/model/tally_blob.h"
 #include "core/text/caption.h"

@@ -70,6 +70,11 @@ inline Parameter live(Parameter parameter) {
     return parameter;
 }
 
+inline Parameter tried(std::vector<std::string> values, Parameter parameter) {
+    parameter.tried = std::move(values);
+    return parameter;
+}
+
 inline Parameter onlyOver(std::vector<std::string> links, Parameter parameter) {
     parameter.links = std::move(links);
     return parameter;

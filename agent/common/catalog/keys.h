@@ -48,6 +48,7 @@ inline constexpr Key<bool> ordinary{"ordinary"};
 inline constexpr Key<std::string> peer{"peer"};
 inline constexpr Key<std::string> peerCpu{"peer_cpu"};
 inline constexpr Key<std::int64_t> percent{"percent"};
+inline constexpr Key<Nanoseconds> period{"period"};
 inline constexpr Key<bool> pinned{"pinned"};
 inline constexpr Key<std::int64_t> pole{"pole"};
 inline constexpr Key<std::string> policy{"policy"};

@@ -25,6 +25,8 @@ struct Parameter {
     bool isLength = false; ///< A time that parseLength reads.
     /// What a form offers for a text.
     enum class Offers { Nothing, Targets, Processes } offers = Offers::Nothing;
+    /// The values, besides its default, that the search for the worst load tries.
+    std::vector<std::string> tried{};
 
     [[nodiscard]] bool countsWith(const std::string& link) const;
 };

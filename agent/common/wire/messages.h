@@ -234,12 +234,19 @@ struct Nudge {
     std::size_t series = 0;
     bool rightwards = true;
 };
+/// Boots the target once by kexec. Nothing that a normal boot reads is changed.
+struct Boot {
+    std::string desktopBootId; ///< The agent refuses if that is its own.
+    std::string release{};     ///< Without one, it only checks that no run is in progress.
+    std::string commandLine{};
+    bool now = false; ///< Otherwise it only checks that the kernel can be loaded.
+};
 /// A request from a newer desktop.
 struct Unknown {};
 
 struct Request {
     using Body = std::variant<Unknown, Heartbeat, Handshake, Start, SwitchLoad, Stop, Survey, Apply,
-                              Undo, Keep, Mark, Adjust, Nudge, Attach>;
+                              Undo, Keep, Mark, Adjust, Nudge, Attach, Boot>;
     std::int64_t id = 0;
     Body body;
 };

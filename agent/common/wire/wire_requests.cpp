@@ -50,6 +50,13 @@ struct RequestWriter {
     }
     Json operator()(const Keep& keep) const { return {{"type", "keep"}, {"checks", keep.checks}}; }
     Json operator()(const Start& start) const { return toJson(start); }
+    Json operator()(const Boot& boot) const {
+        return {{"type", "boot"},
+                {"desktop_boot_id", boot.desktopBootId},
+                {"release", boot.release},
+                {"cmdline", boot.commandLine},
+                {"now", boot.now}};
+    }
 };
 
 /// The UUID is checked because it is used in file names on the target.
@@ -108,6 +115,10 @@ Request::Body bodyFrom(const Json& json) {
     }
     if (type == "keep") {
         return Keep{listFrom(json.at("checks"), textFrom)};
+    }
+    if (type == "boot") {
+        return Boot{textFrom(json.at("desktop_boot_id")), textFrom(json.at("release")),
+                    textFrom(json.at("cmdline")), json.at("now").get<bool>()};
     }
     return Unknown{};
 }

@@ -6,8 +6,12 @@
 #include "app/forms/test_form.h"
 #include "app/pages/experiments/factor_list.h"
 #include "app/widgets/parts.h"
+#include "core/experiment/boots.h"
+#include "core/experiment/worst_load.h"
 #include "core/util/lists.h"
+#include "core/util/wording.h"
 
+#include <QRandomGenerator>
 #include <QTabBar>
 
 namespace latlab::app {
@@ -38,13 +42,16 @@ ExperimentForm::ExperimentForm(const TargetList& targets, std::function<void()> 
     m_mode->setDrawBase(false);
     m_mode->addTab("Compare");
     m_mode->addTab("Find my tuning");
+    m_mode->addTab("Worst load");
+    m_mode->setUsesScrollButtons(false);
     auto* body = named(new QWidget, "settingsBody");
     makeColumn(body, {14, 0, 14, 10}, 6,
                {m_mode, m_comparing, m_searching, makeLabel("Each trial", "section"), m_test,
-                makeLabel("Loads in every trial", "section"), m_loads, Stretch{}});
+                m_loadsTitle, m_loads, Stretch{}});
     scrollVertically(this, body);
     setFocusPolicy(Qt::NoFocus);
     m_searching->hide();
+    m_loadsTitle->setText("Loads in every trial");
     applyPreset(0);
     followTargets();
 
@@ -56,7 +63,7 @@ ExperimentForm::ExperimentForm(const TargetList& targets, std::function<void()> 
     connect(m_test, &TestForm::edited, this, &ExperimentForm::noteEdit);
     connect(m_loads, &LoadList::edited, this, &ExperimentForm::noteEdit);
     connect(m_statistic, &QComboBox::activated, this, m_changed);
-    for (const QLineEdit* line : {m_rounds, m_budget, m_deadline}) {
+    for (const QLineEdit* line : {m_rounds, m_budget, m_deadline, m_rebootCommand}) {
         connect(line, &QLineEdit::textEdited, this, m_changed);
     }
     connect(&targets, &TargetList::changed, this, &ExperimentForm::followTargets);
@@ -82,23 +89,35 @@ QWidget* ExperimentForm::buildComparing() {
              "A round tries every combination once, in shuffled order. A conclusion needs at least "
              "three rounds, and more rounds find smaller effects.");
     auto* part = new QWidget;
-    makeColumn(part, 0, 6, {rows, makeLabel("Vary", "section"), m_factors});
+    addField(makeLayout<QFormLayout>(m_rebooting, 0, 6), "Reboot command", m_rebootCommand,
+             "A command on this computer, such as one for a power switch, that boots "
+             "$LATLAB_KERNEL once with $LATLAB_CMDLINE. A practice board needs none.");
+    makeColumn(part, 0, 6, {rows, makeLabel("Vary", "section"), m_factors, m_rebooting, m_applied});
     return part;
 }
 
 QWidget* ExperimentForm::buildSearching() {
     auto* part = new QWidget;
     auto* rows = makeLayout<QFormLayout>(part, 0, 6);
-    rows->addRow(
-        makeParagraph("Give the CPUs, the deadline and a load like your product's. The lab "
-                      "tries the checklist's fixes, and finds the few that help.",
-                      "muted"));
+    rows->addRow(m_searchIntro);
     addField(rows, "Time budget", m_budget, "More time finds smaller and rarer effects.");
     return part;
 }
 
 void ExperimentForm::applyPreset(int index) {
-    const ExperimentPlan& preset = experimentPresets().at(index);
+    fill(experimentPresets().at(index));
+    m_preset->setCurrentIndex(index);
+    followRequirement();
+}
+
+void ExperimentForm::fill(const ExperimentPlan& preset) {
+    m_mode->setCurrentIndex(0);
+    m_appliedFixes = preset.appliedFixes;
+    m_applied->setText(qs("Every trial has the fixes " + fullList(m_appliedFixes) + '.'));
+    m_applied->setVisible(!m_appliedFixes.empty());
+    if (!preset.base.deadline.empty()) {
+        m_deadline->setText(qs(preset.base.deadline));
+    }
     TypedSettings settings = preset.base.settings;
     if (const TypedSettings typed = m_test->typed(); typed.contains("cpus")) {
         settings.emplace("cpus", typed.at("cpus")); // the CPUs depend on the board
@@ -109,15 +128,23 @@ void ExperimentForm::applyPreset(int index) {
     m_factors->fill(preset.factors);
     m_rounds->setText(QString::number(preset.rounds));
     m_statistic->setCurrentIndex(static_cast<int>(preset.statistic));
-    m_preset->setCurrentIndex(index);
-    followRequirement();
+    m_preset->setCurrentIndex(-1);
     greyOutVaried();
 }
 
 void ExperimentForm::followMode() {
     m_comparing->setVisible(!isSearch());
     m_searching->setVisible(isSearch());
-    m_statistic->setCurrentIndex(std::exchange(m_otherStatistic, m_statistic->currentIndex()));
+    const bool findsLoad = mode() == Mode::FindLoad;
+    m_searchIntro->setText(findsLoad
+                               ? "The lab tries its loads, their settings and their combinations, "
+                                 "and confirms the worst in fresh trials."
+                               : "Give the CPUs, the deadline and a load like your product's. The "
+                                 "lab tries the checklist's fixes, and finds the few that help.");
+    m_loadsTitle->setText(findsLoad ? "Your present load, to beat" : "Loads in every trial");
+    if (std::exchange(m_wasSearch, isSearch()) != isSearch()) {
+        m_statistic->setCurrentIndex(std::exchange(m_otherStatistic, m_statistic->currentIndex()));
+    }
     greyOutVaried();
     m_changed();
 }
@@ -156,6 +183,7 @@ void ExperimentForm::noteEdit() {
 void ExperimentForm::greyOutVaried() {
     const ExperimentPlan varied{.factors =
                                     isSearch() ? std::vector<Factor>() : m_factors->factors()};
+    m_rebooting->setVisible(varied.reboots());
     const TestDescription& test = m_test->test();
     for (const Parameter& parameter : test.parameters) {
         if (auto* editor = m_test->findChild<QWidget*>(qs(test.name + '.' + parameter.name))) {
@@ -164,8 +192,8 @@ void ExperimentForm::greyOutVaried() {
     }
 }
 
-bool ExperimentForm::isSearch() const {
-    return m_mode->currentIndex() == 1;
+ExperimentForm::Mode ExperimentForm::mode() const {
+    return static_cast<Mode>(m_mode->currentIndex());
 }
 
 ExperimentPlan ExperimentForm::plan() const {
@@ -181,12 +209,16 @@ ExperimentPlan ExperimentForm::plan() const {
         plan.name = m_preset->currentText().toStdString();
         plan.factors = m_factors->factors();
         plan.rounds = parseRounds(m_rounds->text().toStdString());
+        plan.appliedFixes = m_appliedFixes;
+        plan.reboot = parseRebootPlan(m_rebootCommand->text().toStdString(), "", "");
     }
     // With a fallback to SCHED_OTHER, comparing policies or priorities would prove nothing.
     if (plan.varies("policy") || plan.varies("priority")) {
         plan.base.settings.erase("fallback");
     }
-    return checkedPlan(plan);
+    return mode() == Mode::FindLoad
+               ? loadSearchPlan(plan, {}, QRandomGenerator::global()->generate())
+               : checkedPlan(plan);
 }
 
 } // namespace latlab::app

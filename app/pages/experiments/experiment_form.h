@@ -1,4 +1,4 @@
-// The plan of an experiment, or of a search for a tuning.
+// The plan of an experiment, or of a search for a tuning or for the worst load.
 #pragma once
 
 #include "app/widgets/widgets.h"
@@ -21,13 +21,17 @@ public:
     /// `changed` is called whenever the plan may have changed.
     ExperimentForm(const TargetList& targets, std::function<void()> changed);
 
-    [[nodiscard]] bool isSearch() const;
+    enum class Mode { Compare, FindTuning, FindLoad };
+    [[nodiscard]] Mode mode() const;
+    /// Fills the form with a comparison.
+    void fill(const ExperimentPlan& plan);
     /// The plan for the chosen target. Throws a failure that names what is wrong.
     [[nodiscard]] ExperimentPlan plan() const;
 
 private:
     QWidget* buildComparing();
     QWidget* buildSearching();
+    [[nodiscard]] bool isSearch() const { return mode() != Mode::Compare; }
     void applyPreset(int index);
     void followMode();
     void followTargets();
@@ -44,6 +48,13 @@ private:
     QLineEdit* m_budget = makeLine("budget", "e.g. 10 min");
     QLineEdit* m_deadline = makeLine("experimentDeadline", "e.g. 100 us");
     QComboBox* m_statistic = makeComboBox();
+    QLineEdit* m_rebootCommand = makeLine("rebootCommand", "None: use kexec");
+    QWidget* m_rebooting = new QWidget;
+    QLabel* m_applied = named(makeParagraph({}, "muted"), "appliedFixes");
+    QLabel* m_searchIntro = makeParagraph({}, "muted");
+    QLabel* m_loadsTitle = makeLabel({}, "section");
+    std::vector<std::string> m_appliedFixes;
+    bool m_wasSearch = false;
     FactorList* m_factors;
     TestForm* m_test;
     LoadList* m_loads;

@@ -5,8 +5,10 @@
 #include "app/pages/experiments/result_actions.h"
 #include "app/views/experiment_view.h"
 #include "app/widgets/questions.h"
+#include "core/experiment/boots.h"
 #include "core/experiment/experiment_store.h"
 #include "core/experiment/experiment_text.h"
+#include "core/experiment/worst_load.h"
 
 namespace latlab::app {
 
@@ -14,8 +16,9 @@ ExperimentPage::ExperimentPage(TargetList& targets, DatabaseThread& database)
     : m_targets(targets), m_database(database),
       m_form(new ExperimentForm(targets, [this] { refreshControls(); })),
       m_view(new ExperimentView),
-      m_offer(new TuningOffer([this](const Experiment& search) { return reach(search).at(0); },
-                              m_failure->onFailure())),
+      m_offer(new TuningOffer(
+          [this](const Experiment& search) { return connectionsOf(search, m_targets).at(0); },
+          [this](const Experiment& search) { prepareBoots(search); }, m_failure->onFailure())),
       m_intro(makeInvitation(
           "Which change really helps?",
           "One run before and one after mostly compares noise. An experiment tries each "
@@ -23,6 +26,8 @@ ExperimentPage::ExperimentPage(TargetList& targets, DatabaseThread& database)
           "the lab find your tuning. Either way, the target's settings are restored afterwards.")) {
     setObjectName("page");
     m_view->offers->addWidget(m_offer);
+    m_view->offers->addWidget(m_useLoad, 0, Qt::AlignLeft);
+    connect(m_useLoad, &QPushButton::clicked, this, &ExperimentPage::useWorstLoad);
     QFrame* panel = makeSettingsPanel();
     makeColumn(panel, {0, 4, 1, 0}, 0, {{m_form, 1}});
     m_fold = makeFold("Settings", "showSettings", panel);
@@ -67,25 +72,51 @@ QWidget* ExperimentPage::buildStoredBar() {
     return bar;
 }
 
-std::vector<std::shared_ptr<Connection>> ExperimentPage::reach(const Experiment& experiment) {
-    std::vector<std::shared_ptr<Connection>> connections;
-    for (const std::string& name : experiment.plan.targets()) {
-        const auto listed = m_targets.indexOf(name);
-        const auto stored = std::ranges::find(experiment.targets, name, &Target::name);
-        if (!listed && stored == experiment.targets.end()) {
-            throw usageFailure("unknown-target", "There is no target named " + inQuotes(name) + ".",
-                               "Use the names in the sidebar, and \"local\" for this computer.");
-        }
-        connections.push_back(listed ? m_targets.all()[*listed] : m_targets.admit(*stored));
+void ExperimentPage::prepareBoots(const Experiment& tuning) {
+    try {
+        m_form->fill(bootPlanAfter(tuning, {}));
+        m_isPreparing = true;
+        m_fold->setChecked(true);
+        refreshControls();
+    } catch (const Failure& failure) {
+        m_failure->showFailure(failure);
     }
-    return connections;
+}
+
+void ExperimentPage::useWorstLoad() {
+    const Experiment search = m_shown.value_or(Experiment());
+    if (const auto position = m_targets.indexOf(search.plan.target); position && !isLocked()) {
+        m_targets.choose(*position);
+        Requirement requirement = m_targets.requirement();
+        requirement.loads = worstLoadsOf(search);
+        m_targets.require(checkedRequirement(requirement), m_failure->onFailure());
+        m_saved->setText("It is now the load in the requirement.");
+        m_saved->show();
+    }
 }
 
 void ExperimentPage::start(const std::function<Experiment()>& make) {
     try {
-        const Experiment experiment = make();
-        m_experimenter = std::make_unique<Experimenter>(reach(experiment), m_targets.access(),
-                                                        m_database, experiment);
+        Experiment experiment = make();
+        if (!experiment.plan.reboots()) {
+            return begin(experiment);
+        }
+        experiment.mayReboot = true;
+        confirmLoss(
+            this, "Reboot the target?",
+            qs(rebootNotice(experiment.plan, connectionsOf(experiment, m_targets).at(0)->target())),
+            "Reboot", [this, experiment] { begin(experiment); });
+    } catch (const Failure& failure) {
+        m_fold->setChecked(true);
+        m_failure->showFailure(failure);
+    }
+}
+
+void ExperimentPage::begin(const Experiment& experiment) {
+    m_isPreparing = false;
+    try {
+        m_experimenter = std::make_unique<Experimenter>(connectionsOf(experiment, m_targets),
+                                                        m_targets.access(), m_database, experiment);
     } catch (const Failure& failure) {
         m_fold->setChecked(true);
         return m_failure->showFailure(failure);
@@ -151,12 +182,14 @@ void ExperimentPage::load(std::int64_t id) {
 
 void ExperimentPage::display(std::optional<Experiment> experiment) {
     if (!experiment || !m_shown || experiment->id != m_shown->id) {
-        m_fold->setChecked(!experiment);
+        m_fold->setChecked(!experiment || m_isPreparing);
     }
     m_shown = std::move(experiment);
     m_saved->hide();
     m_view->setVisible(m_shown.has_value());
     m_intro->setVisible(!m_shown);
+    m_useLoad->setVisible(m_shown && m_shown->plan.seeksLoad && !worstLoadsOf(*m_shown).empty() &&
+                          m_targets.indexOf(m_shown->plan.target));
     m_resume->setVisible(m_shown && m_shown->state() == ExperimentState::Stopped);
     if (m_shown) {
         m_view->showExperiment(*m_shown);
@@ -176,9 +209,10 @@ void ExperimentPage::deleteShown() {
 
 void ExperimentPage::refreshControls() {
     const bool measuring = isMeasuring();
-    m_start->setText(measuring            ? "Stop"
-                     : m_form->isSearch() ? "Find my tuning"
-                                          : "Start the experiment");
+    m_start->setText(measuring                                            ? "Stop"
+                     : m_form->mode() == ExperimentForm::Mode::FindTuning ? "Find my tuning"
+                     : m_form->mode() == ExperimentForm::Mode::FindLoad   ? "Find the worst load"
+                                                                          : "Start the experiment");
     setRole(m_start, measuring ? "stop" : "primary");
     m_start->setEnabled(!isLocked());
     for (QWidget* part : std::initializer_list<QWidget*>{m_form->widget(), m_stored, m_delete}) {

@@ -15,6 +15,9 @@ class ExperimentPage : public QFrame {
 public:
     ExperimentPage(TargetList& targets, DatabaseThread& database);
 
+    /// Sets up the experiment that tries boot parameters on top of this tuning.
+    void prepareBoots(const Experiment& tuning);
+
 protected:
     void showEvent(QShowEvent* event) override;
 
@@ -23,8 +26,10 @@ private:
     /// Whether another page is using the target.
     [[nodiscard]] bool isLocked() const { return m_targets.isCurrentBusy() && !isMeasuring(); }
     QWidget* buildStoredBar();
-    [[nodiscard]] std::vector<std::shared_ptr<Connection>> reach(const Experiment& experiment);
+
     void start(const std::function<Experiment()>& make);
+    void begin(const Experiment& experiment);
+    void useWorstLoad();
     void follow();
     void relist(std::int64_t wanted);
     void load(std::int64_t id);
@@ -36,6 +41,7 @@ private:
     DatabaseThread& m_database;
     std::unique_ptr<Experimenter> m_experimenter;
     std::optional<Experiment> m_shown;
+    bool m_isPreparing = false; ///< The form stays open until the next start.
 
     QPushButton* m_start = makeButton({}, "startExperiment", "primary");
     QPushButton* m_fold = nullptr;
@@ -46,6 +52,7 @@ private:
     QPushButton* m_resume = makeButton("Resume", "resumeExperiment", "action");
     QPushButton* m_export = makeButton("Export…", "exportExperiment");
     QPushButton* m_delete = makeButton("Delete…", "deleteExperiment");
+    QPushButton* m_useLoad = makeButton("Make it the requirement's load", "useWorstLoad", "action");
     QWidget* m_storedBar = buildStoredBar();
     QLabel* m_saved = named(makeParagraph({}, "muted"), "experimentSaved");
     Banner* m_failure = new Banner("experimentFailure");

@@ -1,6 +1,7 @@
 #include "app/pages/experiments/factor_list.h"
 
 #include "agent/common/catalog/catalog.h"
+#include "core/experiment/boots.h"
 #include "core/model/check_texts.h"
 #include "core/util/lists.h"
 
@@ -35,7 +36,9 @@ void FactorList::fillKeys(QComboBox* box, const std::string& chosen) const {
     for (const auto& [title, key] : {std::pair("Load", "load"),
                                      {"Test", "test"},
                                      {"Target", "target"},
-                                     {"Preemption mode", "preempt"}}) {
+                                     {"Preemption mode", "preempt"},
+                                     {"Boot parameters", "boot"},
+                                     {"Kernel", "kernel"}}) {
         add(title, key);
     }
     box->insertSeparator(box->count());
@@ -57,10 +60,16 @@ void FactorList::fillKeys(QComboBox* box, const std::string& chosen) const {
 
 Factor FactorList::suggestionFor(const std::string& key) const {
     const std::map<std::string, std::vector<std::string>> usual{
-        {"load", {"idle", "scheduler"}}, {"test", {"timer", "thread-switch"}},
-        {"target", m_targets},           {"preempt", {"none", "voluntary", "full"}},
-        {"policy", {"other", "fifo"}},   {"priority", {"40", "80"}},
-        {"interval", {"1ms", "200us"}},  {"cpus", {"0", "1"}}};
+        {"load", {"idle", "scheduler"}},
+        {"test", {"timer", "thread-switch"}},
+        {"target", m_targets},
+        {"preempt", {"none", "voluntary", "full"}},
+        {"policy", {"other", "fifo"}},
+        {"priority", {"40", "80"}},
+        {"interval", {"1ms", "200us"}},
+        {"cpus", {"0", "1"}},
+        {"boot", {unchangedLevel, suggestedLevel}},
+        {"kernel", {unchangedLevel, ""}}};
     if (usual.contains(key)) {
         return {key, usual.at(key)};
     }
@@ -86,7 +95,9 @@ void FactorList::addRow(const Factor& factor) {
     row.values->setToolTip(
         tip("Two or more values with commas between them. The others are compared "
             "with the first. Put a value with commas in brackets, and join "
-            "loads with a plus: idle,memory+disk."));
+            "loads with a plus: idle,memory+disk. A boot has its parameters with spaces between "
+            "them, or suggested for those of the checklist. A kernel is a release in /boot, or on "
+            "a practice board none, voluntary, full or rt."));
     QPushButton* remove = makeButton("×", "removeFactor", "link");
     remove->setAccessibleName("Do not vary this");
     remove->setToolTip(tip("Do not vary this"));

@@ -60,7 +60,8 @@ void askToExport(QWidget* parent, const Experiment& experiment,
     dialog->open();
 }
 
-TuningOffer::TuningOffer(Reach reach, OnFailure failed)
+TuningOffer::TuningOffer(Reach reach, const std::function<void(const Experiment&)>& tryBoots,
+                         OnFailure failed)
     : m_reach(std::move(reach)), m_failed(std::move(failed)) {
     QPushButton* keeping = makeButton("Keep this tuning", "keepTuning", "action");
     keeping->setToolTip(
@@ -78,6 +79,11 @@ TuningOffer::TuningOffer(Reach reach, OnFailure failed)
         });
         row->addWidget(button);
     }
+    QPushButton* boots = makeButton("Try boot parameters…", "tryBoots");
+    boots->setToolTip(tip("Sets up an experiment that reboots the target with the parameters that "
+                          "the checklist suggests."));
+    connect(boots, &QPushButton::clicked, this, [this, tryBoots] { tryBoots(m_search); });
+    row->addWidget(boots);
     row->addWidget(m_status, 1);
     hide();
 }

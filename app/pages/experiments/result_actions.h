@@ -14,7 +14,8 @@ class TuningOffer : public QWidget {
 public:
     /// Gives the connection to the search's target, or throws if that is busy.
     using Reach = std::function<std::shared_ptr<Connection>(const Experiment&)>;
-    TuningOffer(Reach reach, OnFailure failed);
+    TuningOffer(Reach reach, const std::function<void(const Experiment&)>& tryBoots,
+                OnFailure failed);
 
     /// It hides itself unless this is a search that has confirmed a tuning.
     void offer(const Experiment& experiment);

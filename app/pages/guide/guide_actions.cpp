@@ -8,9 +8,11 @@
 #include "core/experiment/guide.h"
 #include "core/experiment/search.h"
 #include "core/model/check_texts.h"
+#include "core/plans/plan_file.h"
 #include "core/util/save_file.h"
 
 #include <QFileDialog>
+#include <QMenu>
 
 namespace latlab::app {
 namespace {
@@ -28,8 +30,8 @@ std::string fixForCause(const Experiment& guide) {
 
 } // namespace
 
-GuideActions::GuideActions(TargetList& targets, OnFailure failed)
-    : m_targets(targets), m_failed(std::move(failed)) {
+GuideActions::GuideActions(TargetList& targets, DatabaseThread& database, OnFailure failed)
+    : m_targets(targets), m_database(database), m_failed(std::move(failed)) {
     QPushButton* files = makeButton("Export the tuning…", "guideExport");
     QPushButton* report = makeButton("Save the report…", "guideReport", "primary");
     QPushButton* cover = makeButton("Author…", "guideCover", "link");
@@ -43,7 +45,15 @@ GuideActions::GuideActions(TargetList& targets, OnFailure failed)
                               "a short run can miss it."));
     files->setToolTip(tip("Writes the files that make the tuning permanent: a script with a "
                           "systemd unit, the boot parameters, and C code for your program."));
-    makeRow(this, 0, 6, {m_why, m_fix, m_keep, m_longRun, files, cover, report});
+    QPushButton* more = makeButton("More", "guideMore");
+    more->setMenu(new QMenu(more));
+    more->menu()->addAction("Try the suggested &boot parameters…", this,
+                            [this] { emit bootsRequested(m_guide); });
+    more->menu()->addAction("Make a test &plan…", this, [this] {
+        askWhereToSave(this, "Save the test plan", "plan.yaml", "Test plans (*.yaml)",
+                       [this](const QString& file) { savePlan(file.toStdString()); });
+    });
+    makeRow(this, 0, 6, {m_why, m_fix, m_keep, m_longRun, files, more, cover, report});
     connect(cover, &QPushButton::clicked, this, &GuideActions::askForCover);
     bindKey(report, QKeySequence::Save);
 
@@ -130,6 +140,17 @@ void GuideActions::prepareLongRun() {
         RunRequest request = guideRequest(m_guide.plan, *confirmed);
         request.plan.settings.set(key::duration, Nanoseconds(std::chrono::hours(12)));
         emit longRunRequested(request, hasFoundTuning(m_guide));
+    }
+}
+
+void GuideActions::savePlan(const std::string& path) {
+    if (const Trial* confirmed = confirmation(m_guide)) {
+        m_database.ask(
+            this,
+            [guide = m_guide, id = confirmed->run, path](RunReader store) {
+                saveFile(path, planOfTuning(guide, store.loadRun(id)));
+            },
+            [this, path] { emit planSaved(path); }, m_failed);
     }
 }
 

@@ -12,7 +12,7 @@ class GuideActions : public QWidget {
     Q_OBJECT
 
 public:
-    GuideActions(TargetList& targets, OnFailure failed);
+    GuideActions(TargetList& targets, DatabaseThread& database, OnFailure failed);
 
     void offer(const Experiment& guide);
 
@@ -20,6 +20,8 @@ signals:
     /// Something has been saved or kept.
     void done(const QString& text);
     void runRequested(std::int64_t id);
+    void bootsRequested(const latlab::Experiment& guide);
+    void planSaved(const std::string& path);
     void checkRequested(const std::string& id);
     void longRunRequested(const latlab::RunRequest& request, bool isTuningKept);
 
@@ -29,8 +31,10 @@ private:
     void adopt(
         const Adoption& wanted, const std::function<void()>& then = [] {});
     void prepareLongRun();
+    void savePlan(const std::string& path);
 
     TargetList& m_targets;
+    DatabaseThread& m_database;
     OnFailure m_failed;
     Experiment m_guide;
     TypedFigure m_cover;

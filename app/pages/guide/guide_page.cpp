@@ -46,7 +46,7 @@ std::pair<QIcon, std::string> signOf(const Experiment& guide, Trial::Stage stage
 
 GuidePage::GuidePage(TargetList& targets, DatabaseThread& database)
     : m_targets(targets), m_database(database), m_form(new RequirementForm), m_view(new StageView),
-      m_actions(new GuideActions(targets, m_failure->onFailure())) {
+      m_actions(new GuideActions(targets, database, m_failure->onFailure())) {
     setObjectName("page");
     m_tabs->setDrawBase(false);
     m_tabs->setExpanding(false);

@@ -11,6 +11,7 @@
 #include "core/analysis/claim.h"
 #include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
+#include "core/experiment/regression.h"
 #include "core/model/target_facts.h"
 #include "core/text/comparison_text.h"
 #include "core/util/lists.h"
@@ -234,6 +235,7 @@ void CompareView::showStatistics() {
 void CompareView::showRuns() {
     m_overlay = std::make_shared<Run>(overlayOf(m_runs));
     m_summary->setText(qs(comparisonSentence(m_runs)));
+    askGate();
     m_warnings->showWarnings(comparisonWarnings(m_runs));
     showStatistics();
     m_statistics->parentWidget()->setMinimumHeight(
@@ -258,6 +260,21 @@ void CompareView::showRuns() {
     }
     m_evidence->showLines(evidence);
     drawPlots();
+}
+
+void CompareView::askGate() {
+    if (const int request = ++m_gateRequests; m_runs.size() == 2) {
+        m_database.ask(
+            this, [runs = m_runs](RunReader store) { return regressionOf(runs, 1, {}, store); },
+            [this, request](const Regression& gate) {
+                if (request == m_gateRequests && gate.ratio) {
+                    m_summary->setText(m_summary->text() +
+                                       qs(' ' + labelOf(m_runs, 1) + " against " +
+                                          labelOf(m_runs, 0) + " · " + gate.sentence()));
+                }
+            },
+            m_warnings->onFailure());
+    }
 }
 
 TypedFigure CompareView::figure() const {

@@ -28,6 +28,7 @@ private:
     QWidget* buildTables();
     void addHistogram();
     void showRuns();
+    void askGate();
     void drawPlots();
     void showStatistics();
     void askForNames();
@@ -53,6 +54,7 @@ private:
     QVBoxLayout* m_stack = nullptr;
     std::vector<HistogramPlot*> m_histograms;
     bool m_following = false;
+    int m_gateRequests = 0;
     TailPlot* m_tail;
     QTabBar* m_tabs = new QTabBar;
     TextTableView* m_statistics;

@@ -28,6 +28,7 @@ public:
     /// Removes the deleted runs permanently.
     ~RunsPage() override;
 
+    void openRun(std::int64_t id);
     void openSpikesOf(std::int64_t id);
     void chooseFiles();
     void importData(const QMimeData& data);
@@ -46,7 +47,7 @@ private:
     void refresh();
     [[nodiscard]] Ids chosenIds() const;
     void load(const Ids& ids, std::function<void(std::vector<Run>)> use);
-    void openRun(std::int64_t id);
+
     void reloadOpened();
     void compareChosen();
     void deleteChosen();

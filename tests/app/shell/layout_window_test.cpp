@@ -139,6 +139,9 @@ void tourSetUp(Tour& tour) {
     }
     window.goTo("Experiments");
     tour.look("experiments-new");
+    window.clickTab("Worst load");
+    tour.look("worst-load-new");
+    window.clickTab("Compare");
     window.goTo("Learn");
     tour.look("learn");
     window.click("lesson.priority");
@@ -273,6 +276,18 @@ TEST_CASE("every page and dialog is whole on a projector, and plots take half of
     tourResults(tour);
     tour.window.goTo("Experiments");
     tour.lookAtResult("experiment");
+    tour.window.goTo("Plans");
+    tour.look("plans-new");
+    const std::string plan = scratch.write(
+        "plan.yaml", "name: Sign-off\nsteps:\n- {name: Idle, loops: 100, deadline: 20s}");
+    REQUIRE(latlabSays({"plan", "run", plan}).status == 0);
+    tour.window.goTo("Runs");
+    tour.window.goTo("Plans");
+    REQUIRE(tour.window.says("planConclusion", "Passed"));
+    tour.lookAtResult("plan");
+    tour.window.clickTab("History");
+    REQUIRE(tour.window.says("historyChange", "first result"));
+    tour.lookAtResult("plan-history");
     tourDialogs(tour);
     app::applyAppearance(app::Appearance::Desktop);
 }

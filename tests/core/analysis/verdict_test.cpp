@@ -3,6 +3,7 @@
 #include "core/analysis/comparison.h"
 #include "core/analysis/verdict.h"
 #include "core/export/data.h"
+#include "core/export/junit.h"
 #include "core/model/run_request.h"
 #include "core/text/run_json.h"
 #include "tests/support/catch.h"

@@ -4,6 +4,7 @@
 #include "core/export/archive.h"
 #include "core/export/data.h"
 #include "core/export/export_format.h"
+#include "core/export/junit.h"
 #include "core/text/run_json.h"
 #include "core/util/save_file.h"
 #include "tests/support/catch.h"

@@ -1,4 +1,4 @@
-#include "core/learn/yaml_entry.h"
+#include "core/yaml/yaml_entry.h"
 
 #include "agent/common/util/text.h"
 
@@ -6,11 +6,12 @@
 
 namespace latlab {
 
-YamlEntry YamlEntry::ofFile(const std::string& fileName, const std::string& text) {
+YamlEntry YamlEntry::ofFile(const char* kind, const std::string& fileName,
+                            const std::string& text) {
     try {
-        return {fileName, YAML::Load(text), "lesson", 1};
+        return {{kind, fileName}, YAML::Load(text), kind, 1};
     } catch (const YAML::Exception& error) {
-        throw YamlEntry(fileName, {}, {}, std::max(error.mark.line, 0) + 1)
+        throw YamlEntry({kind, fileName}, {}, {}, std::max(error.mark.line, 0) + 1)
             .complaint("This is not valid YAML: " + printable(error.msg, 200) + ".",
                        "Check the indentation, and put quotes around text with a colon in it.");
     }
@@ -18,8 +19,8 @@ YamlEntry YamlEntry::ofFile(const std::string& fileName, const std::string& text
 
 Failure YamlEntry::complaint(const std::string& message, const std::string& fix) const {
     return usageFailure(
-        "bad-lesson", printable(m_file, 200) + ", line " + std::to_string(m_line) + ": " + message,
-        fix);
+        std::string("bad-") + m_file.kind,
+        printable(m_file.name, 200) + ", line " + std::to_string(m_line) + ": " + message, fix);
 }
 
 std::vector<YamlEntry> YamlEntry::members() const {

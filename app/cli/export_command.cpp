@@ -1,14 +1,10 @@
-// latlab compare and latlab export
+// latlab export
 #include "agent/common/util/text.h"
 #include "agent/common/wire/json.h"
 #include "app/cli/commands.h"
-#include "app/cli/terminal.h"
 #include "app/figures/exporting.h"
 #include "app/figures/fall_export.h"
-#include "core/analysis/claim.h"
-#include "core/analysis/verdict.h"
 #include "core/store/run_reader.h"
-#include "core/text/comparison_text.h"
 #include "core/text/sample_text.h"
 #include "core/util/lists.h"
 #include "core/util/save_file.h"
@@ -112,42 +108,6 @@ std::vector<Run> loadNamedRuns(DatabaseThread& database, const std::vector<std::
     });
 }
 
-int compareCommand(const Options& options) {
-    if (options.results.inputs.size() < 2) {
-        throw usageFailure("usage", "A comparison takes at least two runs.",
-                           "Try: latlab compare 1 2");
-    }
-    requireComparableCount(options.results.inputs.size());
-    const app::Figure choices = app::parseFigure(options.results.figure);
-    const std::optional<Nanoseconds> threshold = choices.threshold;
-    DatabaseThread database(existingDatabase(options));
-    std::vector<Run> runs =
-        loadNamedRuns(database, options.results.inputs, RunReader::Detail::Totals);
-    prepareComparison(runs, choices.labels, choices.series);
-    if (options.json) {
-        std::cout << comparisonJson(runs, threshold) << '\n';
-        return status::done;
-    }
-    std::cout << tableText(comparisonTable(runs, threshold).cells, 1) << '\n'
-              << wrapped(comparisonSentence(runs), 0);
-    for (const Warning& warning : comparisonWarnings(runs)) {
-        std::cout << "\nWarning " << warning.id << ":\n" << wrapped(warning.message, 2);
-    }
-    if (const TextTable differences = differencesTable(runs); differences.size() > 1) {
-        std::cout << '\n' << tableText(differences, SIZE_MAX);
-    }
-    for (std::size_t i = 0; i < runs.size(); ++i) {
-        const Claim claim = claimOf(runs[i]);
-        std::cout << '\n'
-                  << labelOf(runs, i) << ": " << runTitle(runs[i]) << '\n'
-                  << wrapped(join({verdictSentence(runs[i]), claim.evidence, claim.supports,
-                                   claim.doesNotSupport},
-                                  " "),
-                             3);
-    }
-    return status::done;
-}
-
 int exportRunsCommand(const Options& options) {
     if (const QString typed =
             options.results.format.empty()
@@ -164,8 +124,9 @@ int exportRunsCommand(const Options& options) {
     DatabaseThread database(existingDatabase(options));
     const auto runs = std::make_shared<std::vector<Run>>(
         loadNamedRuns(database, file.runs,
-                      isOfFigure(format) || isReport(format) ? RunReader::Detail::WithTimeline
-                                                             : RunReader::Detail::Totals));
+                      isOfFigure(format) || isReport(format) || format == ExportFormat::Json
+                          ? RunReader::Detail::WithTimeline
+                          : RunReader::Detail::Totals));
     if (std::set<std::int64_t> seen; figure.series.size() != runs->size() ||
                                      !isOfFigure(format)) { // one run can give two series
         std::erase_if(*runs, [&](const Run& run) { return !seen.insert(run.id).second; });

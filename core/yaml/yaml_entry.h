@@ -11,8 +11,8 @@ namespace latlab {
 
 class YamlEntry {
 public:
-    /// The whole of a file with one document.
-    static YamlEntry ofFile(const std::string& fileName, const std::string& text);
+    /// The file's first document. `kind` is what it holds, such as "lesson".
+    static YamlEntry ofFile(const char* kind, const std::string& fileName, const std::string& text);
 
     /// A failure with the file's name and this line before the message.
     [[nodiscard]] Failure complaint(const std::string& message, const std::string& fix = {}) const;
@@ -32,6 +32,8 @@ public:
     [[nodiscard]] std::optional<YamlEntry> find(const std::string& key) const;
     [[nodiscard]] YamlEntry at(const std::string& key) const;
     [[nodiscard]] const std::string& key() const { return m_key; }
+    [[nodiscard]] int lineNumber() const { return m_line; }
+    [[nodiscard]] bool isList() const { return m_node.IsSequence(); }
 
     [[nodiscard]] std::vector<YamlEntry> items(std::size_t fewest, std::size_t most) const;
     /// The same for a list that may be left out.
@@ -45,10 +47,15 @@ public:
     [[nodiscard]] std::int64_t number(std::int64_t min, std::int64_t max) const;
 
 private:
-    YamlEntry(std::string file, const YAML::Node& node, std::string key, int line)
+    struct File {
+        const char* kind;
+        std::string name;
+    };
+
+    YamlEntry(File file, const YAML::Node& node, std::string key, int line)
         : m_file(std::move(file)), m_node(node), m_key(std::move(key)), m_line(line) {}
 
-    std::string m_file;
+    File m_file;
     YAML::Node m_node;
     std::string m_key;
     int m_line;
