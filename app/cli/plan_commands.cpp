@@ -178,11 +178,11 @@ std::string historyText(DatabaseThread& database, const std::string& step,
         if (point.isChange()) {
             const TextTable differed =
                 await(database, [&](RunReader store) { return whatDifferedAt(point, store); });
-            changes +=
-                '\n' +
-                wrapped("At " + std::to_string(point.planRun) + ". " + attempt.change->sentence(),
-                        0) +
-                tableText(differed, SIZE_MAX);
+            changes += '\n' +
+                       wrapped("At " + std::to_string(point.planRun) + ". " +
+                                   attempt.change->sentence("the result before"),
+                               0) +
+                       tableText(differed, SIZE_MAX);
         }
     }
     return step + '\n' + tableText(table, 4) + changes + '\n';
@@ -220,7 +220,7 @@ int runPlanCommand(const Options& options) {
     }
     if (run.state() != ExperimentState::Finished) {
         std::cerr << "\"latlab plan run --resume " << run.id() << "\" continues it.\n";
-    } else if (run.plan().gateTolerance) {
+    } else if (run.plan().gateTolerance && run.verdict() != Verdict::Missed) {
         std::cerr << "\"latlab plan accept " << run.id() << "\" makes it the gate's baseline.\n";
     }
     return signal != 0                        ? status::signalBase + signal

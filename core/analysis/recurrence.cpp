@@ -100,9 +100,11 @@ struct PeriodFit {
                 const double multiple = std::floor(lagNs / period + 0.5);
                 if (multiple > 0) {
                     const bool isAligned = std::abs(lagNs - multiple * period) <= tolerance;
-                    chanceOfNone *= 1 - chance;
+                    // Among too many followers, one would fit by chance.
+                    const bool counts = chanceOfNone == 1 || chanceOfNone * (1 - chance) > 0.75;
+                    chanceOfNone *= counts ? 1 - chance : 1;
                     excessPairs += (isAligned ? 1 : 0) - chance;
-                    if (isAligned && !std::exchange(isHit, true)) {
+                    if (isAligned && counts && !std::exchange(isHit, true)) {
                         fits[i] = fits[next] = true;
                         sumNs += lagNs;
                         periods += multiple;
@@ -149,13 +151,16 @@ PeriodFit fundamentalOf(const TimedSpikes& spikes, const PeriodFit& found, doubl
     const double periodNs = found.sumNs / found.periods;
     for (int times = 12; times >= -8; --times) {
         const double otherNs = times > 0 ? periodNs * times : periodNs / (2 - times);
-        if (otherNs > 4 * found.toleranceNs) {
-            related.emplace_back(spikes, otherNs, found.toleranceNs, stepNs);
+        const PeriodFit fit(spikes, otherNs,
+                            std::clamp(otherNs / 100, 1.5 * stepNs, found.toleranceNs), stepNs);
+        // A small fraction of the period would also fit some random spikes.
+        if (fit.evidence() > found.evidence() / 3 || times == 1) {
+            related.push_back(fit);
         }
     }
     const double most = std::ranges::max_element(related, {}, &PeriodFit::excessPairs)->excessPairs;
     const auto longest = std::ranges::find_if(related, [&](const PeriodFit& fit) {
-        return fit.hits > 0 && fit.excessPairs >= 0.75 * most;
+        return fit.hits > 0 && fit.excessPairs >= 0.62 * most;
     });
     return longest == related.end() ? found : *longest;
 }

@@ -100,7 +100,9 @@ void Experimenter::prepare(std::size_t subject) {
         }
         return m_experiment.id == 0 ? store() : savePlan([this] { beginTrial(); });
     }
-    announce("Checking " + displayName(m_subjects[subject].connection().target().name));
+    announce(m_experiment.plan.qualification
+                 ? m_activity
+                 : "Checking " + displayName(m_subjects[subject].connection().target().name));
     try {
         m_subjects[subject].prepare(
             m_experiment.plan, m_experiment.id == 0, [this, subject] { prepare(subject + 1); },

@@ -102,7 +102,7 @@ void concludeGate(Regression& result, const std::array<RunLogs, 2>& sides, std::
     const double outlier = std::ranges::max(allBlocksOf(sides[1])) - std::ranges::max(before);
     result.ratio = ratio;
     result.outcome = GateOutcome::Unclear;
-    if (ratio.value > 1 + result.tolerance && ratio.low > 1) {
+    if (ratio.low > 1 + result.tolerance) {
         result.outcome = GateOutcome::Worse;
     } else if (ratio.high >= limit) {
         result.reason = "The runs vary too much to rule out " + ratioText(limit) +
@@ -112,9 +112,8 @@ void concludeGate(Regression& result, const std::array<RunLogs, 2>& sides, std::
             "A rare spike in the new runs is " + ratioText(std::exp(outlier)) +
             " the baseline's worst. Longer runs on both sides can show whether it is new.";
     } else {
-        result.outcome = ratio.value * (1 + result.tolerance) < 1 && ratio.high < 1
-                             ? GateOutcome::Better
-                             : GateOutcome::Same;
+        result.outcome =
+            ratio.high * (1 + result.tolerance) < 1 ? GateOutcome::Better : GateOutcome::Same;
     }
 }
 
@@ -292,13 +291,16 @@ Verdict Regression::verdict() const {
                                       : Verdict::None;
 }
 
-std::string Regression::sentence() const {
+std::string Regression::sentence(const std::string& baseline) const {
     if (!ratio) {
-        return (outcome == Outcome::NotComparable ? "The runs cannot be compared. " : "") + reason;
+        return (outcome == Outcome::NotComparable ? "This cannot be compared with "
+                                                  : "No conclusion against ") +
+               baseline + ". " + reason;
     }
-    constexpr std::array starts{"No regression", "Better", "Worse", "Unclear"};
-    return starts.at(static_cast<std::size_t>(outcome)) + std::string(": the typical ") +
-           infoOf(statistic).words + " is " + ratioText(ratio->value) + " the baseline's (" +
+    constexpr std::array starts{"Not clearly worse than ", "Better than ", "Worse than ",
+                                "No conclusion against "};
+    return starts.at(static_cast<std::size_t>(outcome)) + baseline + ": the typical " +
+           infoOf(statistic).words + " is " + ratioText(ratio->value) + " as high (" +
            ratioText(ratio->low) + " to " + ratioText(ratio->high) + ")." +
            (reason.empty() ? "" : ' ' + reason);
 }

@@ -40,7 +40,7 @@ struct Regression {
     [[nodiscard]] bool isChange() const {
         return outcome == Outcome::Better || outcome == Outcome::Worse;
     }
-    [[nodiscard]] std::string sentence() const;
+    [[nodiscard]] std::string sentence(const std::string& baseline = "the baseline") const;
 };
 
 /// Each series' samples in the slices that start in the span.

@@ -96,6 +96,7 @@ Json toJson(const Qualification& qualification) {
     const TestPlan& plan = qualification.plan;
     return {{"name", plan.name},
             {"about", plan.about},
+            {"file", plan.fileName},
             {"checks", plan.checks},
             {"steps", transformed(plan.steps, planStepObject)},
             {"gate_tolerance", orNull(plan.gateTolerance)},
@@ -113,6 +114,7 @@ Qualification qualificationFrom(const Json& json) {
                                 textFrom(json.at("program")),
                                 integerFrom(json.at("plan_run"), 0)};
     requireThat(!qualification.plan.steps.empty(), "a plan has no step");
+    qualification.plan.fileName = textFrom(json.at("file"));
     if (!json.at("gate_tolerance").is_null()) {
         qualification.plan.gateTolerance = json.at("gate_tolerance").get<double>();
     }

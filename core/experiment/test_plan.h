@@ -27,7 +27,7 @@ struct StepLimits {
 struct PlanStep {
     Preset run; ///< Its name is the step's.
     StepLimits limits{};
-    int line = 0; ///< In the plan's file.
+    int line = 0; ///< In the plan's file. It is not stored.
 };
 
 struct TestPlan {
@@ -37,7 +37,7 @@ struct TestPlan {
     std::vector<PlanStep> steps{};
     /// With a tolerance, each step must also be no worse than in the last accepted result.
     std::optional<double> gateTolerance{};
-    std::string fileName{}; ///< For messages. It is not stored, nor are the lines of the steps.
+    std::string fileName{}; ///< An absolute path, or the id of a plan that comes with the lab.
 
     [[nodiscard]] bool checksProgram() const;
 };

@@ -90,8 +90,8 @@ FirstPage firstPageOfPlan(const PlanRun& run) {
     kernels.erase("");
     first.margin = tightest ? tightest->second : "Not known";
     first.measured =
-        listText(transformed(plan.steps, stepText), 5) +
-        (kernels.empty() ? "" : ", on " + listText({kernels.begin(), kernels.end()}, 3));
+        printable(join(transformed(plan.steps, stepText), "; "), 300) +
+        (kernels.empty() ? "" : ". Kernel: " + listText({kernels.begin(), kernels.end()}, 3));
     first.changes = {"Nothing: a plan measures a target as it is."};
     return first;
 }

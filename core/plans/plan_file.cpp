@@ -170,7 +170,9 @@ TestPlan loadTestPlan(const std::string& path) {
         throw usageFailure("bad-plan", "The plan " + inQuotes(path) + " is larger than 256 KiB.",
                            "");
     }
-    return readTestPlan(path, bytes.toStdString());
+    TestPlan plan = readTestPlan(path, bytes.toStdString());
+    plan.fileName = QFileInfo(file).absoluteFilePath().toStdString();
+    return plan;
 }
 
 const std::vector<ShippedPlan>& shippedPlans() {

@@ -76,7 +76,9 @@ std::string stepText(const PlanStep& step) {
            (run.settings.contains("loops")
                 ? run.settings.at("loops") + " loops"
                 : exactTime(parseLength(fact(run.settings, "duration")))) +
-           (names.empty() ? ", no load" : " under " + fullList(names));
+           (names.empty()
+                ? ", no load"
+                : " under the " + fullList(names) + (names.size() > 1 ? " loads" : " load"));
 }
 
 std::string limitsText(const PlanStep& step) {

@@ -41,7 +41,7 @@ ExperimentForm::ExperimentForm(const TargetList& targets, std::function<void()> 
     m_mode->setObjectName("experimentMode");
     m_mode->setDrawBase(false);
     m_mode->addTab("Compare");
-    m_mode->addTab("Find my tuning");
+    m_mode->addTab("Tuning");
     m_mode->addTab("Worst load");
     m_mode->setUsesScrollButtons(false);
     auto* body = named(new QWidget, "settingsBody");
@@ -141,6 +141,9 @@ void ExperimentForm::followMode() {
                                  "and confirms the worst in fresh trials."
                                : "Give the CPUs, the deadline and a load like your product's. The "
                                  "lab tries the checklist's fixes, and finds the few that help.");
+    if (findsLoad) {
+        m_loads->fill(transformed(m_required.loads, parseLoad));
+    }
     m_loadsTitle->setText(findsLoad ? "Your present load, to beat" : "Loads in every trial");
     if (std::exchange(m_wasSearch, isSearch()) != isSearch()) {
         m_statistic->setCurrentIndex(std::exchange(m_otherStatistic, m_statistic->currentIndex()));

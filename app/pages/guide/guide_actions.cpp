@@ -32,11 +32,9 @@ std::string fixForCause(const Experiment& guide) {
 
 GuideActions::GuideActions(TargetList& targets, DatabaseThread& database, OnFailure failed)
     : m_targets(targets), m_database(database), m_failed(std::move(failed)) {
-    QPushButton* files = makeButton("Export the tuning…", "guideExport");
+    QPushButton* files = makeButton("Export tuning…", "guideExport");
     QPushButton* report = makeButton("Save the report…", "guideReport", "primary");
-    QPushButton* cover = makeButton("Author…", "guideCover", "link");
-    cover->setToolTip(
-        tip("A title, an author, a serial number and a logo for the report's first page."));
+
     m_why->setToolTip(tip("Opens the traced run, which shows what caused each delay."));
     m_keep->setToolTip(
         tip("The guide left the target as it was. This applies the target's settings until it "
@@ -45,16 +43,18 @@ GuideActions::GuideActions(TargetList& targets, DatabaseThread& database, OnFail
                               "a short run can miss it."));
     files->setToolTip(tip("Writes the files that make the tuning permanent: a script with a "
                           "systemd unit, the boot parameters, and C code for your program."));
-    QPushButton* more = makeButton("More", "guideMore");
+    QPushButton* more = makeButton("More ▾", "guideMore");
+    more->setStyleSheet("::menu-indicator { image: none; }");
     more->setMenu(new QMenu(more));
+    more->menu()->addAction("The report's title, &author and logo…", this,
+                            &GuideActions::askForCover);
     more->menu()->addAction("Try the suggested &boot parameters…", this,
                             [this] { emit bootsRequested(m_guide); });
     more->menu()->addAction("Make a test &plan…", this, [this] {
         askWhereToSave(this, "Save the test plan", "plan.yaml", "Test plans (*.yaml)",
                        [this](const QString& file) { savePlan(file.toStdString()); });
     });
-    makeRow(this, 0, 6, {m_why, m_fix, m_keep, m_longRun, files, more, cover, report});
-    connect(cover, &QPushButton::clicked, this, &GuideActions::askForCover);
+    makeRow(this, 0, 6, {m_why, m_fix, m_keep, m_longRun, files, more, report});
     bindKey(report, QKeySequence::Save);
 
     connect(m_why, &QPushButton::clicked, this,

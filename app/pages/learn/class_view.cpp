@@ -74,6 +74,8 @@ QWidget* ClassView::buildSteps() {
     scroll->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     auto* page = new QWidget;
     makeRow(page, 0, 12, {{makeColumn(nullptr, 0, 8, {m_steps, {scroll, 1}}), 2}, {m_plotted, 3}});
+    m_steps->setToolTip(tip("The step whose predictions and histograms are shown."));
+    m_curves->setToolTip(tip("Which of the step's runs are shown."));
     connect(m_steps, &QComboBox::activated, this, &ClassView::showStep);
     connect(m_curves, &QComboBox::activated, this, &ClassView::showHistograms);
     return page;

@@ -18,6 +18,8 @@ ProgramView::ProgramView(DatabaseThread& database)
     external->setToolTip(
         tip("Any editor can change this file. The lab reads it again when you save."));
     m_pathLine->setReadOnly(true);
+    m_pathLine->setToolTip(
+        tip("The file that is compiled. You can edit it here, or in your own editor."));
     m_messages->setWordWrap(true);
     m_messages->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_messages->setMaximumHeight(fontMetrics().height() * 4);

@@ -133,6 +133,7 @@ void PendulumPage::buildSwitch(std::size_t position) {
     QCheckBox* box = m_switches.at(position) = named(new QCheckBox, letter + ".switch");
     QComboBox* target = m_targetBoxes.at(position) =
         named(makeComboBox(), letter + ".target", "Target " + letter.toUpper());
+    target->setToolTip(tip("The target that runs this pendulum's controller."));
     auto* row = makeRow(nullptr, 0, 0, {Stretch{}, target});
     addControl(row, box, position == 0 ? "Shift+T" : "T",
                "The one setting in which the two pendulums differ. It changes while they run",

@@ -15,6 +15,8 @@ PlanForm::PlanForm(const TargetList& targets, std::function<void()> changed, OnF
     for (const ShippedPlan& shipped : shippedPlans()) {
         m_plans->addItem(qs(shipped.plan.name));
     }
+    m_plans->setToolTip(
+        tip("The plans that come with the lab, and the files that you have opened."));
     QPushButton* opening = makeButton("Open…", "openPlan");
     opening->setToolTip(tip("A plan is a YAML file. You can also make one from the guide's result, "
                             "or export runs as one."));
@@ -24,7 +26,7 @@ PlanForm::PlanForm(const TargetList& targets, std::function<void()> changed, OnF
                {makeLabel("Plan", "section"), m_plans,
                 makeRow(nullptr, 0, 6, {opening, m_copy, Stretch{}}),
                 makeLabel("Run it on", "section"), m_boxes, makeLabel("Steps", "section"), m_steps,
-                m_about, Stretch{}});
+                Gap{6}, m_about, Stretch{}});
     scrollVertically(this, body);
     setFocusPolicy(Qt::NoFocus);
     followTargets();
@@ -51,6 +53,20 @@ void PlanForm::open(const std::string& path) {
     m_changed();
 }
 
+void PlanForm::follow(const PlanRun& run) {
+    for (const auto& [name, tick] : m_ticks) {
+        tick->setChecked(std::ranges::any_of(run.results, [&own = name](const Experiment& result) {
+            return result.plan.target == own;
+        }));
+    }
+    const auto shipped = std::ranges::find(shippedPlans(), run.plan().fileName, &ShippedPlan::id);
+    if (shipped == shippedPlans().end()) {
+        return open(run.plan().fileName);
+    }
+    m_plans->setCurrentIndex(static_cast<int>(shipped - shippedPlans().begin()));
+    showPlan();
+}
+
 void PlanForm::saveCopy() {
     const ShippedPlan& shipped = shippedPlans().at(m_plans->currentIndex());
     askWhereToSave(this, "Save the test plan", qs(shipped.id + ".yaml"), "Test plans (*.yaml)",
@@ -65,9 +81,9 @@ void PlanForm::saveCopy() {
 }
 
 TestPlan PlanForm::chosenPlan() const {
-    const QString path = m_plans->currentData().toString();
-    return path.isEmpty() ? shippedPlans().at(m_plans->currentIndex()).plan
-                          : loadTestPlan(path.toStdString());
+    return m_plans->currentIndex() < std::ssize(shippedPlans())
+               ? shippedPlans().at(m_plans->currentIndex()).plan
+               : loadTestPlan(m_plans->currentData().toString().toStdString());
 }
 
 void PlanForm::showPlan() {
@@ -81,12 +97,13 @@ void PlanForm::showPlan() {
         int number = 0;
         for (const PlanStep& step : plan.steps) {
             const std::string limits = limitsText(step);
-            lines.push_back(std::to_string(++number) + ". " + step.run.name + ": " +
-                            stepText(step) + (limits.empty() ? "" : "; " + limits));
+            lines.push_back(std::to_string(++number) + ". " + step.run.name + '\n' +
+                            capitalised(stepText(step)).toStdString() +
+                            (limits.empty() ? "" : "; " + limits));
         }
         lines.insert(lines.end(), plan.gateTolerance ? 1 : 0,
                      "No step may be worse than in the accepted result.");
-        m_steps->setText(qs(join(lines, "\n")));
+        m_steps->setText(qs(join(lines, "\n\n")));
         m_about->setText(qs(plan.about));
         setRole(m_steps, "");
     } catch (const Failure& failure) {
@@ -109,6 +126,7 @@ void PlanForm::followTargets() {
             QCheckBox* tick = m_ticks[name] = named(
                 new QCheckBox(qs(displayName(name)).replace('&', "&&")), qs("planOn." + name));
             tick->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+            tick->setToolTip(tip("All ticked targets run the plan at the same time."));
             m_boxes->addWidget(tick);
             connect(tick, &QCheckBox::clicked, this, m_changed);
         }

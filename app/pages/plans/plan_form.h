@@ -16,6 +16,8 @@ public:
     PlanForm(const TargetList& targets, std::function<void()> changed, OnFailure failed);
 
     void open(const std::string& path);
+    /// Chooses the plan and the targets of a result, so that it can be run again.
+    void follow(const PlanRun& run);
     /// It reads the file again. Throws a failure that names what is wrong.
     [[nodiscard]] PlanRun planRun() const;
 

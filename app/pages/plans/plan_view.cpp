@@ -143,10 +143,9 @@ void PlanView::showPoint(std::size_t position) {
                 return;
             }
             const auto& change = point.attempt.change;
-            m_change->setText(
-                qs("Plan " + std::to_string(point.planRun) +
-                   (change ? " against the result before · " + change->sentence() : ".") +
-                   (table.size() > 1 ? "" : ' ' + table.front().front())));
+            m_change->setText(qs("Plan " + std::to_string(point.planRun) +
+                                 (change ? " · " + change->sentence("the result before") : ".") +
+                                 (table.size() > 1 ? "" : ' ' + table.front().front())));
             m_differences->showTable(table);
             m_differences->setFixedHeight(m_differences->heightForRows(
                 std::min(static_cast<int>(table.size()) - 1, window()->height() < 700 ? 2 : 4)));

@@ -46,6 +46,7 @@ PlansPage::PlansPage(TargetList& targets, DatabaseThread& database,
 
 QWidget* PlansPage::buildStoredBar() {
     m_stored->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_stored->setToolTip(tip("The results of the plans that you have run."));
     m_resume->setToolTip(tip("Runs the remaining steps. An interrupted step begins again, unless "
                              "it has already failed."));
     m_accept->setToolTip(
@@ -184,6 +185,9 @@ void PlansPage::display(std::optional<PlanRun> run) {
     m_shown = std::move(run);
     if (isAnother) {
         m_fold->setChecked(!m_shown || m_isPreparing);
+    }
+    if (isAnother && m_shown && !m_isPreparing) {
+        m_form->follow(*m_shown);
     }
     m_saved->hide();
     m_view->setVisible(m_shown.has_value());

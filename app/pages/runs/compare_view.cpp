@@ -268,9 +268,8 @@ void CompareView::askGate() {
             this, [runs = m_runs](RunReader store) { return regressionOf(runs, 1, {}, store); },
             [this, request](const Regression& gate) {
                 if (request == m_gateRequests && gate.ratio) {
-                    m_summary->setText(m_summary->text() +
-                                       qs(' ' + labelOf(m_runs, 1) + " against " +
-                                          labelOf(m_runs, 0) + " · " + gate.sentence()));
+                    m_summary->setText(m_summary->text() + qs(' ' + labelOf(m_runs, 1) + " · " +
+                                                              gate.sentence(labelOf(m_runs, 0))));
                 }
             },
             m_warnings->onFailure());

@@ -81,7 +81,7 @@ TEST_CASE("the window finds the one fix that matters and keeps it when asked", "
                                     "done; exec sleep 60");
     const Window window;
     window.goTo("Experiments");
-    window.clickTab("Find my tuning");
+    window.clickTab("Tuning");
     CHECK(window.says("experimentStatus", "needs a deadline"));
     window.type("experimentDeadline", "100ms");
     window.type("budget", "2min");

@@ -9,6 +9,8 @@
 
 #include <QApplication>
 #include <QLineEdit>
+#include <QMenu>
+#include <QPushButton>
 #include <QTableView>
 #include <QTest>
 #include <filesystem>
@@ -106,7 +108,7 @@ TEST_CASE("from a new board to a saved report takes at most twelve clicks", "[lo
                                                           has("taskset -c 1") && has("<svg"));
     CHECK(board.latlab({"check"}).json()["tuning"].empty());
 
-    window.click("guideCover");
+    window.find<QPushButton>("guideMore")->menu()->actions().front()->trigger();
     window.type("cover.serial", "SN-42");
     window.click("coverDone");
     window.click("guideReport");

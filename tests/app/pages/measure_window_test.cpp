@@ -240,6 +240,7 @@ TEST_CASE("every preset starts a run and every setting has a tooltip") {
     for (const QWidget* widget : window.main.findChildren<QWidget*>()) {
         if (widget->inherits("QLineEdit") || widget->inherits("QComboBox") ||
             widget->inherits("QCheckBox")) {
+            CAPTURE(widget->objectName().toStdString());
             CHECK_FALSE(widget->toolTip().isEmpty());
         }
     }

@@ -51,7 +51,7 @@ TEST_CASE("a plan is opened, stopped, resumed, accepted and exported in the wind
     window.click("startPlan");
     REQUIRE(shownEndsWith("failed"));
     window.clickTab("History");
-    REQUIRE(window.says("historyChange", "Plan 2 against the result before"));
+    REQUIRE(window.says("historyChange", "Plan 2 · No conclusion against the result before"));
     const QAbstractItemModel* differences = window.find<QTableView>("historyDifferences")->model();
     CHECK(differences->match(differences->index(0, 1), Qt::DisplayRole, "mlockall").size() == 1);
     QWidget* chart = window.find("planHistory");

@@ -136,7 +136,7 @@ TEST_CASE("a step that needs rights which the target lacks offers a practice boa
     CHECK(window.says("stepStatus", "Measures for"));
     window.click("step3");
     window.click("usePractice");
-    CHECK(window.says("stepStatus", "on Practice rt, 2 CPUs"));
+    CHECK(window.says("stepStatus", "practice board"));
     window.find("carryOut");
 }
 

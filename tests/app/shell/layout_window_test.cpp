@@ -139,9 +139,11 @@ void tourSetUp(Tour& tour) {
     }
     window.goTo("Experiments");
     tour.look("experiments-new");
+    window.find("experimentMode");
     window.clickTab("Worst load");
     tour.look("worst-load-new");
     window.clickTab("Compare");
+    window.click("showSettings");
     window.goTo("Learn");
     tour.look("learn");
     window.click("lesson.priority");
