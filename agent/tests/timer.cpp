@@ -8,7 +8,8 @@ namespace {
 
 using namespace describe;
 
-void timeWakeUps(Metronome& metronome, SeriesCounter& latency) {
+/// As a function of its own, the loop keeps its values in registers.
+[[gnu::noinline]] void timeWakeUps(Metronome& metronome, SeriesCounter& latency) {
     while (metronome.goesOn()) {
         const Metronome::Beat beat = metronome.await(latency);
         latency.record(beat.lateNs, beat.atNs, beat.missed);

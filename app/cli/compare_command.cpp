@@ -116,6 +116,9 @@ int compareCommand(const Options& options) {
         }
         return loaded;
     });
+    if (regression && regression->baselineRuns == regression->newRuns) {
+        std::cerr << "Warning: Both sides are the same runs.\n";
+    }
     const bool fits = runs.size() <= maxCompared;
     if (options.json) {
         Json json = fits ? Json::parse(comparisonJson(runs, choices.threshold)) : Json::object();

@@ -239,9 +239,11 @@ int acceptPlanCommand(const Options& options) {
     DatabaseThread database(options.database);
     const PlanRun run =
         await(database, [id](QualificationStore store) { return store.accept(id); });
-    std::cout << (options.json ? dumped(toJson(run), 2)
-                               : "Result " + std::to_string(id) + " is now the baseline of " +
-                                     inQuotes(run.plan().name) + '.')
+    std::cout << (options.json
+                      ? dumped(toJson(run), 2)
+                      : "Result " + std::to_string(id) + " is now the baseline of " +
+                            inQuotes(run.plan().name) +
+                            (run.verdict() == Verdict::Missed ? ", although it failed." : "."))
               << '\n';
     return status::done;
 }

@@ -240,7 +240,7 @@ void addWorstLoadOptions(CLI::App& command, Options& options) {
                 "A load not to try, such as disk; may be repeated");
     addTestOptions(command, options, runPresetHelp, "The deadline of each trial's run");
     command.get_option("--load")->description(
-        "Your present load, which the winner has to beat; may be repeated");
+        "The reference load, which the others are compared with; may be repeated");
     addStoredOptions(command, options, "The statistic of a trial to compare (default: max)");
     command.add_flag("--keep", own.keep, "Make the winner the requirement's load, without asking");
     command.callback([&own] { own.seeksLoad = true; });

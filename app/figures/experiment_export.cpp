@@ -142,7 +142,11 @@ std::string exportExperiment(const Experiment& experiment, ExportFormat format, 
     return format == ExportFormat::Html ? html(inlineSvgs(plots)) : ReportPages(plots, html).pdf();
 }
 
-std::string exportPlanReport(const PlanRun& run, ExportFormat format, const ReportCover& cover) {
+std::string exportPlanReport(PlanRun run, ExportFormat format, const ReportCover& cover) {
+    std::ranges::stable_partition(run.results, [verdict = run.verdict()](const Experiment& result) {
+        return verdictOfAll(demandsOfResult(result)) ==
+               verdict; // the first page shows one of these
+    });
     const auto plots = transformed(run.results, [](const Experiment& result) {
         return gridDrawing(GridContent(result), Theme::forExport(false), 400);
     });

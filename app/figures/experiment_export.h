@@ -17,7 +17,6 @@ std::string exportExperiment(const Experiment& experiment, ExportFormat format, 
                              bool dark, const ReportCover& cover = {});
 
 /// The format is that of a report.
-std::string exportPlanReport(const PlanRun& run, ExportFormat format,
-                             const ReportCover& cover = {});
+std::string exportPlanReport(PlanRun run, ExportFormat format, const ReportCover& cover = {});
 
 } // namespace latlab::app

@@ -37,7 +37,11 @@ protected:
     QVector<double> createTickVector(double step, const QCPRange& range) override {
         const double decades = m_logarithmic ? std::log10(range.upper / range.lower) : 0;
         if (!(decades > 0.9)) {
-            return QCPAxisTicker::createTickVector(step, range);
+            // Even steps crowd together at the upper end of a logarithmic axis.
+            const bool isCrowded =
+                m_logarithmic && std::log(range.upper / (range.upper - step)) * tickCount() <
+                                     0.8 * std::log(range.upper / range.lower);
+            return QCPAxisTicker::createTickVector(isCrowded ? 2 * step : step, range);
         }
         QVector<double> ticks;
         const int stride =

@@ -63,7 +63,7 @@ std::vector<BootChoice> bootChoicesOf(const ExperimentPlan& plan) {
 std::string bootText(const BootChoice& choice) {
     const std::string text(trimmed((choice.kernel.empty() ? "" : "kernel " + choice.kernel) + ' ' +
                                    choice.parameters));
-    return text.empty() ? unchangedLevel : text;
+    return text.empty() ? "the original kernel and parameters" : text;
 }
 
 int passOfRound(const ExperimentPlan& plan, int round) {
@@ -106,8 +106,11 @@ std::string rebootNotice(const ExperimentPlan& plan, const Target& target) {
             : " by this command on this computer: " + plan.reboot.command + "\n";
     return "The lab will reboot " + plan.target + ' ' + counted(rebootCount(plan), "time") + way +
            (way.ends_with('\n') ? "" : ". ") +
-           "That ends every program on it. Its boot loader is not changed, and at the end it runs "
-           "what it runs now.";
+           "That ends every program on it. Its boot loader is not changed, and afterwards it runs "
+           "its original kernel and parameters." +
+           (std::cmp_less(plan.rounds, fewestRounds)
+                ? " With fewer than three rounds, there can be no conclusion."
+                : "");
 }
 
 ExperimentPlan bootPlanAfter(const Experiment& tuning, const RebootPlan& reboot) {

@@ -14,7 +14,7 @@ inline constexpr const char* suggestedLevel = "suggested";
 BootChoice bootChoiceAt(const ExperimentPlan& plan, const Levels& levels);
 /// Each once, in the order of the levels.
 std::vector<BootChoice> bootChoicesOf(const ExperimentPlan& plan);
-/// "isolcpus=1", "kernel 6.12.1" or "unchanged".
+/// Such as "isolcpus=1" or "kernel 6.12.1".
 std::string bootText(const BootChoice& choice);
 
 /// The rounds are shared among a few passes. A pass boots each choice once.

@@ -55,7 +55,7 @@ std::string comparisonConclusion(const Experiment& experiment) {
         std::vector<std::string> parts;
         for (const Effect& effect : effects) {
             if (effect.estimate.conclusion() == conclusion) {
-                parts.push_back(effect.key + '=' + effect.to + " (" +
+                parts.push_back((effect.key == "boot" ? "" : effect.key + '=') + effect.to + " (" +
                                 ratioText(effect.estimate.ratio) + ')');
             }
         }

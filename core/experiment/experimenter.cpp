@@ -154,7 +154,7 @@ void Experimenter::beginTrial() {
     }
     if (plan.reboots() && std::exchange(m_boot, bootOf(plan, *trial)) != bootOf(plan, *trial)) {
         const BootChoice choice = bootChoiceAt(plan, trial->levels);
-        announce("Rebooting: " + bootText(choice));
+        announce("Rebooting with " + bootText(choice));
         return subject->reboot(
             plan, choice, [this] { beginTrial(); }, failing());
     }

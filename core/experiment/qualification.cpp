@@ -14,7 +14,8 @@ std::optional<Demand> demandOfGate(const Qualification& qualification, const Tri
         const bool isNewBaseline = qualification.acceptance > 0 &&
                                    attempt.gate->outcome == Regression::Outcome::NotComparable;
         return Demand{isNewBaseline ? Verdict::Met : attempt.gate->verdict(),
-                      attempt.gate->sentence("the accepted result")};
+                      attempt.gate->sentence("the accepted run " +
+                                             std::to_string(attempt.gate->baselineRuns.at(0)))};
     }
     return qualification.acceptance > 0
                ? Demand{Verdict::Met, "This result was accepted as the first baseline."}

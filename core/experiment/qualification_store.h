@@ -9,7 +9,9 @@ namespace latlab {
 struct PlanRun {
     std::vector<Experiment> results;
 
-    [[nodiscard]] std::int64_t id() const { return results.front().id; }
+    [[nodiscard]] std::int64_t id() const {
+        return results.front().plan.qualification.value().planRun;
+    }
     [[nodiscard]] const TestPlan& plan() const {
         return results.front().plan.qualification.value().plan;
     }

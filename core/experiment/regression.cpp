@@ -105,8 +105,8 @@ void concludeGate(Regression& result, const std::array<RunLogs, 2>& sides, std::
     if (ratio.low > 1 + result.tolerance) {
         result.outcome = GateOutcome::Worse;
     } else if (ratio.high >= limit) {
-        result.reason = "The runs vary too much to rule out " + ratioText(limit) +
-                        ". Give each side longer runs, or three or more.";
+        result.reason = "The runs vary too much to exclude a latency " + ratioText(limit) +
+                        " as high. Measure for longer.";
     } else if (outlier > std::max(std::log(limit), 4 * deviation)) {
         result.reason =
             "A rare spike in the new runs is " + ratioText(std::exp(outlier)) +

@@ -75,14 +75,20 @@ Demand demandOfMisses(const PlanStep& step, const StepEvidence& evidence) {
     const std::string count =
         grouped(evidence.fewestMisses) +
         (evidence.mostMisses > evidence.fewestMisses ? " to " + grouped(evidence.mostMisses) : "");
-    return {evidence.fewestMisses > allowed ? Verdict::Missed
-            : evidence.mostMisses > allowed ? Verdict::None
-                                            : Verdict::Met,
-            deadline +
-                (evidence.mostMisses == 0 ? " was never missed"
-                                          : " was missed in " + count +
-                                                (evidence.mostMisses == 1 ? " cycle" : " cycles")) +
-                (allowed > 0 ? ", and the plan allows " + grouped(allowed) : "") + '.'};
+    return {
+        evidence.fewestMisses > allowed ? Verdict::Missed
+        : evidence.mostMisses > allowed ? Verdict::None
+                                        : Verdict::Met,
+        deadline +
+            (evidence.mostMisses == 0
+                 ? " was never missed"
+                 : " was missed in " + count + (evidence.mostMisses == 1 ? " cycle" : " cycles")) +
+            (allowed > 0 ? ", and the plan allows " + grouped(allowed) : "") + '.' +
+            (evidence.overruns == 0
+                 ? ""
+                 : " The run has " + counted(evidence.overruns, "overrun") +
+                       (evidence.mostMisses == 0 ? ", since the deadline is longer than the period."
+                                                 : ", and those count too."))};
 }
 
 } // namespace
@@ -132,7 +138,11 @@ StepEvidence StepEvidence::of(const Run& run) {
     const RunEvidence evidence = run.evidence();
     const Tally responses = run.totalOf(responseTimeQuantity);
     const bool hasResponses = responses.moments.samples > 0;
-    StepEvidence result{run.state, gapsIn(evidence), {}, hasResponses ? responses : run.total()};
+    StepEvidence result{run.state,
+                        gapsIn(evidence),
+                        {},
+                        hasResponses ? responses : run.total(),
+                        run.totalMoments().missedPeriods};
     for (const RunEvidence::Series& series : evidence.series) {
         if (const Moments& moments = series.tally.moments;
             evidence.isJudged(series) && moments.samples > 0) {

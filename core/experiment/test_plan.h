@@ -62,7 +62,9 @@ struct StepEvidence {
     std::vector<EvidenceGap> gaps{};
     std::optional<std::int64_t> worstNs{}; ///< Of all that a deadline covers.
     Tally tally{}; ///< Of the response times, or else of the first quantity.
-    /// A histogram's bucket can lie across the deadline. An overrun counts as a miss.
+    std::uint64_t overruns = 0;
+    /// A histogram's bucket can lie across the deadline. Once it is missed, overruns count as
+    /// misses.
     std::uint64_t fewestMisses = 0;
     std::uint64_t mostMisses = 0;
 

@@ -238,7 +238,7 @@ std::string loadSearchConclusion(const Experiment& search) {
     const std::string tried = counted(rankedLoads(search, LoadStage::Screen).size(), "load");
     if (nextLoadTrial(search)) {
         return (search.running ? "The search has tried " : "The search was stopped after ") +
-               tried + ". Nothing is a finding until fresh trials confirm it.";
+               tried + ". These results are preliminary, until new trials confirm them.";
     }
     const std::vector<Effect> effects = loadEffects(search);
     const Effect* chosen = chosenLoad(effects);
@@ -248,7 +248,10 @@ std::string loadSearchConclusion(const Experiment& search) {
     }
     return "Of " + tried + ", the worst that fresh trials confirm is " + chosen->to + ". Its " +
            search.plan.statisticWords() + " is " + ratioText(chosen->estimate.ratio) +
-           " that with " + referenceText(search) + '.';
+           " that with " + referenceText(search) + '.' +
+           (chosen == effects.data()
+                ? ""
+                : " The combination did not prove worse than this single load.");
 }
 
 std::vector<std::string> loadSearchRemarks(const Experiment& search) {

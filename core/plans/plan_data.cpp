@@ -45,6 +45,17 @@ Json resultObject(const Experiment& result) {
             {"error", own.trouble ? errorObject(*own.trouble) : Json()}};
 }
 
+std::string measuredSentence(const RunRequest& request, const Trial& attempt) {
+    std::string text = "Run " + std::to_string(attempt.run) + " has " +
+                       counted(attempt.total.moments.samples, "sample");
+    for (const char* name : {key::interval.name, key::policy.name, key::priority.name}) {
+        if (const Settings& settings = request.plan.settings; settings.has(name)) {
+            text += std::string(", ") + name + ' ' + valueText(settings.values.at(name));
+        }
+    }
+    return text + '.';
+}
+
 FirstPage firstPageOfPlan(const PlanRun& run) {
     const TestPlan& plan = run.plan();
     FirstPage first{.title = plan.name,
@@ -60,7 +71,9 @@ FirstPage firstPageOfPlan(const PlanRun& run) {
                                         ')';
                              }),
                  5) +
-        (plan.gateTolerance ? ". No step may be worse than in the accepted result." : "");
+        (plan.gateTolerance ? ". No step may be over " + fixedText(*plan.gateTolerance * 100, 0) +
+                                  "% worse than in the accepted result."
+                            : "");
     std::optional<std::pair<double, std::string>> tightest;
     std::set<std::string> kernels;
     for (const Experiment& result : run.results) {
@@ -138,6 +151,10 @@ std::string junitOfPlan(const PlanRun& run) {
                                : row.verdict == Verdict::Missed ? "failure"
                                                                 : "error",
                                row.sentences.front(), join(row.sentences, "\n") + '\n'});
+        for (const Warning& warning :
+             row.attempt == nullptr ? std::vector<Warning>() : row.attempt->warnings) {
+            suite.cases.back().output += "Warning: " + warning.message + '\n';
+        }
     }
     return junitXml(run.plan().name, suites);
 }
@@ -147,9 +164,11 @@ std::string planReportHtml(const PlanRun& run, const std::vector<std::string>& p
     const auto verdicts = transformed(run.results, [](const Experiment& result) {
         return verdictOfAll(demandsOfResult(result));
     });
-    const auto leading =
-        static_cast<std::size_t>(std::ranges::find(verdicts, run.verdict()) - verdicts.begin());
-    HtmlPage page = beginReport(firstPageOfPlan(run), cover, plots.at(leading));
+    const std::string caption =
+        QString::fromStdString("On " + displayName(run.results.front().plan.target) + ':')
+            .toHtmlEscaped()
+            .toStdString();
+    HtmlPage page = beginReport(firstPageOfPlan(run), cover, caption + "</p><p>" + plots.at(0));
     const std::vector<ResultRow> rows = resultRowsOf(run);
     page.element("p", run.plan().about);
     page.table(resultsTable(run, rows), 3);
@@ -157,7 +176,7 @@ std::string planReportHtml(const PlanRun& run, const std::vector<std::string>& p
         const Experiment& result = run.results[i];
         page.element("h2", displayName(result.plan.target) + ": " + passText(verdicts[i]));
         page.element("p", kernelOfResult(result), R"( class="muted")");
-        page.markup(i == leading ? "" : "<p>" + plots.at(i) + "</p>");
+        page.markup(i == 0 ? "" : "<p>" + plots.at(i) + "</p>");
         for (const Warning& warning : warningsOf(result)) {
             page.box("warning", warning.message);
         }
@@ -170,11 +189,12 @@ std::string planReportHtml(const PlanRun& run, const std::vector<std::string>& p
                 page.element("p", sentence);
             }
             if (row.step > 0) {
-                page.box(
-                    "code",
-                    runLine(
-                        result.plan.qualification.value().plan.steps.at(row.step - 1).run.request(),
-                        result.plan.target));
+                const RunRequest request =
+                    result.plan.qualification.value().plan.steps.at(row.step - 1).run.request();
+                page.element("p",
+                             row.attempt == nullptr ? "" : measuredSentence(request, *row.attempt),
+                             R"( class="muted")");
+                page.box("code", runLine(request, result.plan.target));
             }
         }
     }

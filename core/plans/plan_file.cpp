@@ -67,6 +67,11 @@ Preset readStepRun(const YamlEntry& entry) {
     }
     TypedSettings typed;
     for (const YamlEntry& setting : settings) {
+        if (setting.isEmpty()) {
+            throw setting.complaint(
+                "The setting " + inQuotes(setting.key()) + " has no value.",
+                R"(Put a space after each colon, and quotes around a value with a comma: {cpus: "0,1"}.)");
+        }
         const std::string text = setting.line(2000);
         setting.blaming([&] { parseSetting(findTest(run.test).parameter(setting.key()), text); });
         if (!typed.emplace(setting.key(), text).second) {
@@ -75,7 +80,13 @@ Preset readStepRun(const YamlEntry& entry) {
     }
     run.settings = run.settingsWith(typed);
     for (const YamlEntry& load : oneOrMore(entry, "loads", 16)) {
-        load.blaming([&text = run.loads.emplace_back(load.line(2000))] { parseLoad(text); });
+        const std::string& text = run.loads.emplace_back(load.line(2000));
+        if (text.find('=') < text.find(':')) {
+            throw load.complaint(
+                inQuotes(text) + " is a setting without its load.",
+                R"(Put quotes around a load with several settings: ["cpu:workers=1,percent=50"].)");
+        }
+        load.blaming([&] { parseLoad(text); });
     }
     if (const auto deadline = entry.find("deadline")) {
         run.deadline = exactTime(limitIn(*deadline));

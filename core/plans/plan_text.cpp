@@ -113,7 +113,11 @@ std::vector<ResultRow> resultRowsOf(const PlanRun& run) {
             ResultRow& row =
                 rows.emplace_back(ResultRow{i, outcome.step->run.name, ++number, outcome.verdict(),
                                             outcome.attempt, decidingFirst(outcome.demands)});
-            if (own.trouble && !outcome.isDone && std::exchange(isFirstOpen, false)) {
+            const bool isNext = !outcome.isDone && std::exchange(isFirstOpen, false);
+            row.isRunning = isNext && run.results[i].running;
+            if (row.isRunning) {
+                row.sentences = {"The step is running."};
+            } else if (isNext && own.trouble) {
                 row.sentences.insert(row.sentences.begin(), own.trouble->message);
             }
             if (outcome.attempts > 1) {
@@ -131,7 +135,9 @@ TextTable resultsTable(const PlanRun& run, std::span<const ResultRow> rows) {
         const Trial* attempt = row.attempt;
         table.push_back(
             {displayName(run.results.at(row.result).plan.target), row.name,
-             row.step > 0 && attempt == nullptr ? "not run" : passText(row.verdict),
+             row.isRunning                        ? "running"
+             : row.step > 0 && attempt == nullptr ? "not run"
+                                                  : passText(row.verdict),
              attempt == nullptr ? "" : std::to_string(attempt->run),
              attempt == nullptr ? "" : maximumText(percentile(attempt->evidence.tally, 100), false),
              attempt == nullptr ? ""

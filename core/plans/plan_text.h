@@ -27,6 +27,7 @@ struct ResultRow {
     Verdict verdict = Verdict::None;
     const Trial* attempt = nullptr;
     std::vector<std::string> sentences{}; ///< Those that decide come first.
+    bool isRunning = false;
 };
 /// They point into the results.
 std::vector<ResultRow> resultRowsOf(const PlanRun& run);

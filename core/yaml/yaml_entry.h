@@ -33,6 +33,7 @@ public:
     [[nodiscard]] YamlEntry at(const std::string& key) const;
     [[nodiscard]] const std::string& key() const { return m_key; }
     [[nodiscard]] int lineNumber() const { return m_line; }
+    [[nodiscard]] bool isEmpty() const { return m_node.IsNull(); }
     [[nodiscard]] bool isList() const { return m_node.IsSequence(); }
 
     [[nodiscard]] std::vector<YamlEntry> items(std::size_t fewest, std::size_t most) const;

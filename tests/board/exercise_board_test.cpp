@@ -98,7 +98,7 @@ TEST_CASE("a learner's endless loop cannot lock up a board without RT throttling
                                          "int main(void) { mlockall(MCL_FUTURE); for (int i = 0; i "
                                          "< 4; ++i) { lab_start(spin, 99); } pause(); }"),
                    has("Not yet."));
-        CHECK(board.shell("grep -l '^Uid:.65534' /proc/[0-9]*/status | wc -l") == "0\n");
+        CHECK(board.shell("grep -l '^Uid:.65534' /proc/[0-9]*/status | wc -l") == "0");
     }
 }
 

@@ -25,7 +25,8 @@ std::vector<std::string> shellBlocks(const QString& page) {
               {"board (--test (external|stream))",
                R"(board --peer root@box \1)"}, // it is behind NAT
               {"-D1h", "-D1"},
-              {"(cpus[ =])(2-)?3", R"(\11)"},
+              {"(cpus[ =]|CPU )(2-)?3", R"(\11)"},
+              {"(scene=memory.*)--duration 1s", R"(\1--duration 25s)"},
               {"latlab experiment(?! --(show|resume))", "latlab experiment --rounds 4"},
               {"latlab (experiment|tune find)(?!.*--(duration|show|resume))",
                R"(latlab \1 --duration 1s)"},
@@ -43,12 +44,16 @@ std::vector<std::string> shellBlocks(const QString& page) {
 
 /// What a page takes for granted.
 std::string premiseOf(const QString& page) {
-    const std::string runs = "for run in $(seq $RUNS); do $REAL run --loops 50; done";
+    const std::string runs =
+        "for run in $(seq $RUNS); do $REAL run --loops 50 --set keep_samples=all; done";
     const std::map<QString, std::string> premises{
         {"README.md", "ssh board cyclictest -q -l200 -h400 >cyclictest.txt"},
         {"docs/experiments.md", "for i in 1 2; do $REAL experiment --vary priority=80,81 --rounds "
                                 "4 --duration 100ms; done"},
         {"docs/export.md", "RUNS=9; " + runs},
+        {"docs/figures.md", "RUNS=16; " + runs + "; $REAL export 1 2 3 4 5 6 -o kernels.latfig"},
+        {"docs/application.md",
+         R"(ssh board 'mkdir -p /opt; cp $(which cyclictest) /tmp/motion; /tmp/motion -q -p80 -D8 >/dev/null & echo "exec cyclictest -q -p80" >/opt/motion; chmod +x /opt/motion')"},
         {"docs/import.md", "mkdir -p results; ssh board cyclictest -q -l200 -h400 >results/a.txt"},
         {"docs/long-runs.md", "RUNS=6; " + runs},
         {"docs/plans.md",

@@ -115,3 +115,21 @@ TEST_CASE("a practice board boots another kernel for an experiment", "[long]") {
     const Json cells = outcome.json()["combinations"];
     CHECK(cells.at(0)["max_ns"].get<double>() > 10 * cells.at(1)["max_ns"].get<double>());
 }
+
+TEST_CASE("a search for a tuning goes on to the suggested boot parameters and to a plan",
+          "[long]") {
+    const Scratch scratch;
+    Process lab({built("latlab"), "tune", "find", "--target", "practice/none/two-cpus",
+                 "--deadline", "1s", "--budget", "25s", "--duration", "100ms", "--reboot", "--yes",
+                 "--json", "--plan", scratch.path("plan.yaml")});
+    REQUIRE(waitUntil([&] { return !lab.isRunning(); }, std::chrono::minutes(9)));
+    const Outcome outcome = lab.finish();
+    CAPTURE(outcome.errors);
+    REQUIRE(outcome.status == 0);
+    const Json boots = outcome.json()["boot_experiment"];
+    CHECK(boots["state"] == "finished");
+    CHECK_THAT(boots["effects"].at(0)["to"].get<std::string>(), has("isolcpus="));
+    CHECK(boots["effects"].at(0)["rounds"] == 4);
+    CHECK_THAT(latlabSays({"plan", "run", scratch.path("plan.yaml"), "--dry-run"}).output,
+               has("deadline 1 s"));
+}

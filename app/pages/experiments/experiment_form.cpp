@@ -144,7 +144,7 @@ void ExperimentForm::followMode() {
     if (findsLoad) {
         m_loads->fill(transformed(m_required.loads, parseLoad));
     }
-    m_loadsTitle->setText(findsLoad ? "Your present load, to beat" : "Loads in every trial");
+    m_loadsTitle->setText(findsLoad ? "Reference load" : "Loads in every trial");
     if (std::exchange(m_wasSearch, isSearch()) != isSearch()) {
         m_statistic->setCurrentIndex(std::exchange(m_otherStatistic, m_statistic->currentIndex()));
     }

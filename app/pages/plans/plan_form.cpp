@@ -40,6 +40,12 @@ PlanForm::PlanForm(const TargetList& targets, std::function<void()> changed, OnF
         askForFile(this, "Open a test plan", "Test plans (*.yaml *.yml);;All files (*)",
                    [this](const QString& file) { open(file.toStdString()); });
     });
+    connect(&m_watcher, &QFileSystemWatcher::fileChanged, this, [this] {
+        QTimer::singleShot(200, this, [this] { // an editor may replace the file in several steps
+            showPlan();
+            m_changed();
+        });
+    });
     connect(m_copy, &QPushButton::clicked, this, &PlanForm::saveCopy);
     connect(&targets, &TargetList::changed, this, &PlanForm::followTargets);
 }
@@ -89,6 +95,9 @@ TestPlan PlanForm::chosenPlan() const {
 void PlanForm::showPlan() {
     m_copy->setVisible(m_plans->currentData().isNull());
     m_about->clear();
+    if (const QString path = m_plans->currentData().toString(); QFileInfo::exists(path)) {
+        m_watcher.addPath(path);
+    }
     try {
         const TestPlan plan = chosenPlan();
         std::vector<std::string> lines;

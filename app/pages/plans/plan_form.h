@@ -6,6 +6,7 @@
 #include "core/session/target_list.h"
 
 #include <QCheckBox>
+#include <QFileSystemWatcher>
 #include <QScrollArea>
 
 namespace latlab::app {
@@ -37,6 +38,7 @@ private:
     QVBoxLayout* m_boxes = makeLayout<QVBoxLayout>(nullptr, 0, 4);
     std::map<std::string, QCheckBox*> m_ticks;
     std::string m_current;
+    QFileSystemWatcher m_watcher;
 };
 
 } // namespace latlab::app

@@ -56,8 +56,7 @@ PlanView::PlanView(DatabaseThread& database, const std::function<void(std::int64
         m_plots->setCurrentIndex(tab);
         showRow();
     });
-    connect(m_open, &QPushButton::clicked, this,
-            [this, openRun] { openRun(m_rows.at(m_row).attempt->run); });
+    connect(m_open, &QPushButton::clicked, this, [this, openRun] { openRun(m_runToOpen); });
     connect(m_table, &QTableView::activated, m_open, &QPushButton::click);
 }
 
@@ -80,8 +79,8 @@ void PlanView::showRun(PlanRun run) {
     m_table->showTable(resultsTable(m_run, m_rows), transformed(m_rows, [](const ResultRow& row) {
                            return TextTableView::RowLook{colourOfVerdict(row.verdict)};
                        }));
-    m_table->setFixedHeight(m_table->heightForRows(
-        std::min(static_cast<int>(m_rows.size()), window()->height() < 700 ? 3 : 6)));
+    m_table->setFixedHeight(m_table->heightForRows(std::min(
+        static_cast<int>(m_rows.size()), std::clamp((window()->height() - 480) / 30, 4, 10))));
     m_table->selectRow(static_cast<int>(m_row));
     showRow();
 }
@@ -92,7 +91,8 @@ void PlanView::showRow() {
     const std::string details = join(row.sentences, " ");
     m_details->setText(qs(printable(details, 260)));
     m_details->setToolTip(tip(details));
-    m_open->setEnabled(row.attempt != nullptr);
+    m_runToOpen = row.attempt == nullptr ? 0 : row.attempt->run;
+    m_open->setEnabled(m_runToOpen != 0);
     m_failure->hide();
     m_subject->setText(qs(displayName(result.plan.target) +
                           (result.trials.empty() ? "" : " · " + result.trials.front().kernel)));
@@ -136,6 +136,8 @@ void PlanView::showPoint(std::size_t position) {
         return m_change->setText("This step has no result yet.");
     }
     const HistoryPoint point = m_points[position];
+    m_runToOpen = point.attempt.run;
+    m_open->setEnabled(true);
     m_database.ask(
         this, [point](RunReader store) { return whatDifferedAt(point, store); },
         [this, point, request = ++m_requests](const TextTable& table) {

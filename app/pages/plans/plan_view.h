@@ -34,6 +34,7 @@ private:
     std::size_t m_row = 0;
     bool m_isRowChosen = false;
     int m_requests = 0;
+    std::int64_t m_runToOpen = 0;
     QLabel* m_conclusion = named(makeParagraph({}), "planConclusion");
     QLabel* m_details = named(makeParagraph({}, "muted"), "stepDetails");
     QLabel* m_subject = makeElided("planSubject", "muted");

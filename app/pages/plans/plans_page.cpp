@@ -14,9 +14,13 @@ namespace latlab::app {
 
 PlansPage::PlansPage(TargetList& targets, DatabaseThread& database,
                      const std::function<void(std::int64_t)>& openRun)
-    : m_targets(targets), m_database(database),
-      m_form(new PlanForm(
-          targets, [this] { refreshControls(); }, m_failure->onFailure())),
+    : m_targets(targets), m_database(database), m_form(new PlanForm(
+                                                    targets,
+                                                    [this] {
+                                                        m_failure->hide();
+                                                        refreshControls();
+                                                    },
+                                                    m_failure->onFailure())),
       m_view(new PlanView(database, openRun)),
       m_intro(makeInvitation("Sign a board off",
                              "A test plan has checks that must pass, and then runs with their "
@@ -59,7 +63,14 @@ QWidget* PlansPage::buildStoredBar() {
     connect(m_resume, &QPushButton::clicked, this,
             [this] { start([this] { return m_shown.value(); }); });
     connect(m_accept, &QPushButton::clicked, this, [this] {
-        change([](QualificationStore store, std::int64_t id) { store.accept(id); });
+        const auto accept = [this] {
+            change([](QualificationStore store, std::int64_t id) { store.accept(id); });
+        };
+        m_shown.value().verdict() != Verdict::Missed
+            ? accept()
+            : confirmLoss(this, "Accept a failed result?",
+                          "Later results will pass the gate if they are no worse than this one.",
+                          "Accept", accept);
     });
     connect(m_export, &QPushButton::clicked, this, [this] {
         askWhereToSave(this, "Export the result", QString("plan-%1").arg(m_shown.value().id()),
@@ -238,7 +249,8 @@ void PlansPage::refreshControls() {
                                                   }),
                                       3)));
     } catch (const Failure& failure) {
-        m_status->setText(qs(failure.message));
+        m_status->setText(qs(failure.message + ' ' + failure.fix)
+                              .remove(QRegularExpression(R"(^.*?, line \d+: )")));
     }
 }
 

@@ -75,10 +75,15 @@ TEST_CASE("the guide on the command line leaves the target as it began unless to
     CHECK(readFile(scratch.path("a.pdf")).starts_with("%PDF"));
 
     const Outcome kept =
-        latlabSays({"tune", "guide", "--show", "1", "--keep", "-o", scratch.path("out"), "--json"});
+        latlabSays({"tune", "guide", "--show", "1", "--keep", "-o", scratch.path("out"), "--json",
+                    "--plan", scratch.path("plan.yaml")});
     CHECK(kept.json()["tuning"]["kept"] == !result["tuning"]["fixes"].empty());
     CHECK((system.state() == before) == result["tuning"]["fixes"].empty());
     CHECK_THAT(readFile(scratch.path("out/realtime_thread.c")), has("mlockall"));
+    const Outcome signedOff = latlabSays({"plan", "run", scratch.path("plan.yaml")});
+    CAPTURE(signedOff.errors, signedOff.output);
+    CHECK(signedOff.status == 0);
+    CHECK_THAT(signedOff.output, has("The deadline of 5 s was never missed"));
 }
 
 TEST_CASE("on a terminal the guide asks before each step, and resumes where it was stopped") {

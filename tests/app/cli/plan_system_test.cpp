@@ -40,6 +40,16 @@ TEST_CASE("a plan gives one verdict for several targets, and no pass while one i
                has("Passed on 2 targets") && has("Sign &lt;b&gt;off") && !has("<b>off"));
     CHECK(latlabSays({"plan", "show", "1", "--json"}).json() == both.json());
 
+    latlabSays({"require", "--target", "board-01", "--deadline", "20s"});
+    latlabSays({"require", "--target", "board-02", "--deadline", "1ns"});
+    const std::string open =
+        scratch.write("open.yaml", "{name: B, steps: [{name: C, loops: 50, set: {cpus: 0}}]}");
+    CHECK(latlabSays({"plan", "run", open, "--target", "board-01", "board-02", "--report",
+                      scratch.path("plan.pdf")})
+              .status == 1);
+    CHECK_THAT(execute({"pdftotext", "-l", "1", scratch.path("plan.pdf"), "-"}).output,
+               has("On board-02") && has("deadline 1 ns") && !has("deadline 20 s →"));
+
     farm.pop_back();
     const Outcome one = latlabSays({"plan", "run", plan, "--target", "board-01", "--target",
                                     "board-02", "--json", "--junit", scratch.path("plan.xml")});
@@ -47,8 +57,8 @@ TEST_CASE("a plan gives one verdict for several targets, and no pass while one i
     CHECK(one.json()["verdict"].is_null());
     CHECK(one.json()["targets"].at(0)["verdict"] == "met");
     CHECK_THAT(readFile(scratch.path("plan.xml")), has(R"(tests="4" failures="0" errors="2")"));
-    CHECK(latlabSays({"plan", "accept", "3"}).status == 2);
-    CHECK(latlabSays({"plan", "list", "--json"}).json()["results"].size() == 2);
+    CHECK(latlabSays({"plan", "accept", "5"}).status == 2);
+    CHECK(latlabSays({"plan", "list", "--json"}).json()["results"].size() == 3);
     CHECK(latlabSays({"experiment", "--list", "--json"}).json().empty());
 }
 

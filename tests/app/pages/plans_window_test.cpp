@@ -28,6 +28,7 @@ TEST_CASE("a plan is opened, stopped, resumed, accepted and exported in the wind
     window.chooseFile(scratch.write("plan.yaml", text + "- {name: Third, loops: many}\n"));
     CHECK(window.says("planSteps", "line 6"));
     scratch.write("plan.yaml", text);
+    CHECK(window.says("planSteps", "2. Second"));
     window.click("startPlan");
     CHECK(window.find<QDialog>()->findChildren<QLabel*>().at(1)->text().contains("sleep 9"));
     window.click("accept");
@@ -58,5 +59,5 @@ TEST_CASE("a plan is opened, stopped, resumed, accepted and exported in the wind
     QTest::mouseClick(chart, Qt::LeftButton, {}, {chart->width() / 4, chart->height() / 2});
     CHECK(window.says("historyChange", "This is the first result"));
     window.click("openStepRun");
-    CHECK(window.says("verdict", "Missed"));
+    CHECK(window.says("runTitle", "First (plan 1)"));
 }
