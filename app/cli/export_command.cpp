@@ -10,6 +10,7 @@
 #include "core/util/save_file.h"
 
 #include <iostream>
+#include <set>
 
 namespace latlab::cli {
 namespace {

@@ -5,6 +5,8 @@
 #include "core/experiment/results.h"
 #include "core/util/wording.h"
 
+#include <set>
+
 namespace latlab::cli {
 
 std::string planRunText(const PlanRun& run) {

@@ -259,7 +259,7 @@ void Experimenter::finishTrial(ExperimentTarget& subject, Trial trial) {
 void Experimenter::record(Trial trial, const std::function<void()>& then) {
     trial.took = Nanoseconds(m_trialClock.nsecsElapsed());
     const auto add = [id = m_experiment.id, plan = m_experiment.plan, trial](Database& database) {
-        const Trial whole =
+        Trial whole =
             plan.qualification ? QualificationStore(database).compared(id, plan, trial) : trial;
         ExperimentStore(database).addTrial(id, whole);
         return whole;

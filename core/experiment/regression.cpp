@@ -214,7 +214,7 @@ double parseTolerance(const std::string& text) {
     const QString typed = QString::fromStdString(text).trimmed();
     const double percent =
         typed.chopped(typed.endsWith('%') ? 1 : 0).replace(',', '.').toDouble(&isNumber);
-    if (!isNumber || !typed.endsWith('%') || !(percent >= 0 && percent <= 1000)) {
+    if (!isNumber || !typed.endsWith('%') || std::isnan(percent) || percent < 0 || percent > 1000) {
         throw settingFailure(inQuotes(text) + " is not a tolerance.",
                              "Give a percentage from 0% to 1000%, such as 10%.");
     }

@@ -30,11 +30,15 @@ Failure nothingToSwitch(const Report& report, const std::string& id) {
     }
     const auto finding = std::ranges::find(report.findings, id, &Finding::id);
     const auto others = switchableFixes(report);
-    return targetFailure("nothing-to-compare",
-                         "The lab has no change to make for " + inQuotes(id) + " on this target." +
-                             (finding == report.findings.end() ? "" : ' ' + finding->found),
-                         (others.empty() ? "" : "It can switch: " + join(others, ", ") + ". ") +
-                             (root ? "" : "Most fixes need root."));
+    const std::string boot =
+        finding == report.findings.end() ? "" : join(finding->bootParameters, " ");
+    return targetFailure(
+        "nothing-to-compare",
+        "The lab has no change to make for " + inQuotes(id) + " on this target." +
+            (finding == report.findings.end() ? "" : ' ' + finding->found),
+        (boot.empty() ? "" : "A reboot can make it: vary boot=unchanged,[" + boot + "]. ") +
+            (others.empty() ? "" : "It can switch: " + join(others, ", ") + ". ") +
+            (root ? "" : "Most fixes need root."));
 }
 
 void requireModes(const Report& report, const Factor& factor) {

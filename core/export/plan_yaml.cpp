@@ -5,6 +5,8 @@
 #include "core/model/run_request.h"
 #include "core/util/lists.h"
 
+#include <QRegularExpression>
+#include <set>
 #include <yaml-cpp/yaml.h>
 
 namespace latlab {

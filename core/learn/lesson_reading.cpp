@@ -50,7 +50,7 @@ LoadPlan harmlessLoad(const std::string& text) {
 
 std::optional<PracticeSpec> boardIn(const YamlEntry& parent, const char* key) {
     const auto entry = parent.find(key);
-    const auto board = entry ? knownPracticeAt("practice/" + entry->line()) : std::nullopt;
+    auto board = entry ? knownPracticeAt("practice/" + entry->line()) : std::nullopt;
     if (entry && !board) {
         throw entry->complaint(
             "There is no such practice board.",

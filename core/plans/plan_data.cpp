@@ -9,6 +9,9 @@
 #include "core/util/lists.h"
 #include "core/util/wording.h"
 
+#include <QString>
+#include <set>
+
 namespace latlab {
 namespace {
 

@@ -40,6 +40,7 @@ steps:
     choices:
       - "Yes: it needs only a third of the CPU"
       - No
+    practice: rt/two-cpus
     runs:
       - name: Alone
         test: pendulum

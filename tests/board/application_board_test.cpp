@@ -231,8 +231,9 @@ TEST_CASE("programs are followed on ARM, and on older and newer kernels", "[long
                                  : kernel.starts_with("armhf") ? "arm-linux-gnueabihf-g++"
                                                                : "g++";
     const std::string source = LATLAB_SOURCE_DIR "/tests/board/faulty.cpp";
-    REQUIRE(execute({compiler, "-std=c++20", "-static", "-o", scratch.path("faulty"), source})
-                .status == 0);
+    REQUIRE(
+        execute({compiler, "-std=c++20", "-static", "-o", scratch.path("faulty"), source}).status ==
+        0);
     install(board, scratch.path("faulty"), "/bin/faulty");
     for (const auto& [program, finding] :
          {std::pair<std::string, std::string>("inversion-condition",

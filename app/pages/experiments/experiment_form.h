@@ -24,7 +24,7 @@ public:
     enum class Mode { Compare, FindTuning, FindLoad };
     [[nodiscard]] Mode mode() const;
     /// Fills the form with a comparison.
-    void fill(const ExperimentPlan& plan);
+    void fill(const ExperimentPlan& preset);
     /// The plan for the chosen target. Throws a failure that names what is wrong.
     [[nodiscard]] ExperimentPlan plan() const;
 

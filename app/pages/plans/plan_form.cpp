@@ -7,6 +7,8 @@
 #include "core/plans/plan_text.h"
 #include "core/util/save_file.h"
 
+#include <QFileInfo>
+
 namespace latlab::app {
 
 PlanForm::PlanForm(const TargetList& targets, std::function<void()> changed, OnFailure failed)

@@ -122,10 +122,10 @@ void PlanHistoryPlot::markChanges() {
 }
 
 void PlanHistoryPlot::arrange(const Run& run) {
-    for (auto mark = m_marks.rbegin(); mark != m_marks.rend(); ++mark) {
-        removeItem(*mark);
+    for (; !m_marks.empty();
+         m_marks.pop_back()) { // a label goes before the ring that it is anchored to
+        removeItem(m_marks.back());
     }
-    m_marks.clear();
     arrangeAxes();
     for (int curve = 0; curve < 2; ++curve) {
         QCPGraph* line = graph(curve);

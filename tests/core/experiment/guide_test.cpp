@@ -8,6 +8,8 @@
 #include "tests/support/simulation.h"
 #include "tests/support/stores.h"
 
+#include <set>
+
 using namespace latlab;
 using namespace latlab::test;
 using namespace std::chrono_literals;
