@@ -77,7 +77,7 @@ private:
     /// The buckets, between a slot for underflows and one for overflows.
     [[nodiscard, gnu::always_inline]] std::size_t slotOf(std::int64_t ns) const {
         if (ns >= 0 && ns < buckets::limitNs) [[likely]] { // lets indexOf skip its sign checks
-            return static_cast<std::size_t>(buckets::indexOf(ns) - m_firstBucket) + 1;
+            return static_cast<unsigned>(buckets::indexOf(ns) - m_firstBucket) + std::size_t{1};
         }
         if (ns < m_floorNs) {
             return 0;

@@ -46,7 +46,8 @@ public:
     [[gnu::always_inline]] Beat await(SeriesCounter& counter) {
         counter.dueAtNs.store(dueAtNs(), std::memory_order_relaxed);
         --m_beatsLeft;
-        if (m_sleep != Sleep::Absolute || !counter.spikes.alarms.empty()) [[unlikely]] {
+        // One test of both values takes fewer instructions than two.
+        if ((static_cast<std::size_t>(m_sleep) | counter.spikes.alarms.size()) != 0) [[unlikely]] {
             return beatOf(sleepWithAlarm(counter.spikes));
         }
         sleepUntilNs(m_dueNs, m_clock);
@@ -66,7 +67,7 @@ public:
     }
 
 private:
-    enum class Sleep { Absolute, Relative, PosixTimer };
+    enum class Sleep : std::size_t { Absolute = 0, Relative, PosixTimer };
 
     struct Wake {
         std::int64_t dueNs;

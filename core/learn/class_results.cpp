@@ -7,6 +7,8 @@
 #include "core/learn/shared_file.h"
 #include "core/model/tally_blob.h"
 #include <QDir>
+#include <deque>
+#include <future>
 
 namespace latlab {
 namespace {
@@ -109,11 +111,18 @@ ClassResults loadClass(const std::string& folder) {
                            "Each learner writes one with Save my results.");
     }
     ClassResults room;
-    for (const QString& name : names) {
+    constexpr std::size_t readAtOnce = 4;
+    std::deque<std::future<LearnerResults>> reading;
+    for (auto name = names.begin(); name != names.end() || !reading.empty(); reading.pop_front()) {
+        for (; name != names.end() && reading.size() < readAtOnce; ++name) {
+            reading.push_back(
+                std::async(std::launch::async, [own = name->toStdString(),
+                                                path = directory.filePath(*name).toStdString()] {
+                    return unpackResults(own, boundedFile(path, maxResultsKib));
+                }));
+        }
         try {
-            LearnerResults learner =
-                unpackResults(name.toStdString(),
-                              boundedFile(directory.filePath(name).toStdString(), maxResultsKib));
+            LearnerResults learner = reading.front().get();
             const auto same = std::ranges::find_if(room.learners, [&](const LearnerResults& other) {
                 return other.id == learner.id && other.name == learner.name;
             });

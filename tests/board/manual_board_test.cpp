@@ -15,7 +15,7 @@ namespace {
 std::vector<std::string> shellBlocks(const QString& page) {
     std::vector<std::string> blocks;
     const auto text = QString::fromStdString(readFile(LATLAB_SOURCE_DIR "/" + page.toStdString()));
-    for (const auto& match : QRegularExpression("(?s)```sh\n(.*?)```").globalMatch(text)) {
+    for (const auto& match : QRegularExpression("(?sm)^```sh\n(.*?)```").globalMatch(text)) {
         QString block = match.captured(1);
         for (const auto& [shown, typed] :
              {std::pair(R"(\\\n)", ""),
