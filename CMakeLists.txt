@@ -13,7 +13,7 @@ if(LATLAB_SANITIZE)
     add_link_options(-fsanitize=${LATLAB_SANITIZE})
 endif()
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core DBus Widgets PrintSupport Svg)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core DBus Widgets PrintSupport SerialPort Svg)
 
 add_subdirectory(agent)
 add_subdirectory(core)

@@ -1,6 +1,8 @@
 // latlab-agent: the part of Latency Lab that runs on the target.
+#include "agent/common/util/text.h"
 #include "agent/monitor/monitor.h"
 #include "agent/run/connection.h"
+#include "agent/run/console_relay.h"
 #include "agent/standalone/standalone_run.h"
 #include "agent/system/clock.h"
 #include "agent/system/mounts.h"
@@ -41,7 +43,8 @@ int main(int argc, char** argv) {
         std::printf("latlab-agent %s, protocol %d\n", LATLAB_VERSION, protocolVersion);
         return 0;
     }
-    if (argc > 1 && option != "monitor" && option != "run") {
+    const bool isRelay = option == "console" && argc == 4;
+    if (argc > 1 && option != "monitor" && option != "run" && !isRelay) {
         std::fputs("usage: latlab-agent [--version]\n"
                    "       latlab-agent run -o FILE [OPTION...]\n"
                    "       latlab-agent monitor --output FILE.prom [OPTION...]\n"
@@ -58,6 +61,11 @@ int main(int argc, char** argv) {
     try {
         agent::mountWhatIsMissing();
         agent::chooseClockCall();
+        if (isRelay) {
+            agent::relayConsole(std::max<std::int64_t>(parseInteger(argv[2]).value_or(0), 100),
+                                parseInteger(argv[3]).value_or(0));
+            return 0;
+        }
         if (argc > 1) {
             return runCommand(option, {argv + 2, argv + argc});
         }

@@ -36,6 +36,7 @@ core_layer(import/formats FOR_SPEED SELF_REGISTERING USES core/import core/check
 core_layer(export USES core/text core/import core/yaml)
 core_layer(store FOR_SPEED USES core/analysis LIBRARIES SQLiteCpp SQLite::SQLite3)
 core_layer(link USES core/model LIBRARIES ssh)
+target_link_libraries(core_link PRIVATE Qt6::SerialPort)
 core_layer(practice USES core/store)
 core_layer(session USES core/link core/practice core/text)
 core_layer(experiment USES core/session core/export)

@@ -86,7 +86,7 @@ foreach(name replay_agent agent_with_symbols)
     target_link_libraries(${name} PRIVATE agent_monitor)
 endforeach()
 
-foreach(name faulty probed stall subject)
+foreach(name faulty probed slow_wire stall subject)
     add_executable(${name} board/${name}.cpp)
     latlab_target(${name})
     target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")

@@ -1,6 +1,7 @@
 #include "agent/jobs/program_jobs.h"
 
 #include "agent/common/util/text.h"
+#include "agent/common/verdict/evidence.h"
 #include "agent/system/clock.h"
 #include "agent/system/cpus.h"
 #include <sched.h>
@@ -179,6 +180,7 @@ ThreadTotals* ProgramJobs::addTotals(ThreadProfile profile) {
     profile.series = isFirst ? 0 : std::exchange(m_seriesCount, m_seriesCount + 2);
     const bool isTaken = std::ranges::count(m_totals, profile.name, &ThreadTotals::label) > 0;
     ThreadTotals& totals = m_totals.emplace_back(profile, m_rules.startNs, m_rules.keptAboveNs);
+    totals.misses.window = m_rules.missWindow;
     totals.label = profile.name + (isTaken ? " (" + std::to_string(profile.tid) + ')' : "");
     return &totals;
 }
@@ -378,6 +380,11 @@ void ProgramJobs::report(Update& update) {
             readScheduling(totals.profile());
         }
         totals.report(update);
+        if (const MissCounter& misses = totals.misses; totals.profile().deadlineNs > 0) {
+            noteBursts(misses.longestRun(),
+                       misses.window > 0 ? std::optional(misses.mostInWindow()) : std::nullopt,
+                       update.metrics);
+        }
         if (m_hasChanged) {
             update.threads.push_back(totals.profile());
         }

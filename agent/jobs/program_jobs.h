@@ -31,6 +31,7 @@ public:
         std::int64_t startupNs = 0; ///< No job that was released before this is judged.
         Deadlines deadlines;
         std::int64_t keptAboveNs = INT64_MAX; ///< For raw samples.
+        std::int64_t missWindow = 0;
     };
 
     ProgramJobs(Rules rules, const FollowedThreads& threads, Surroundings& around);

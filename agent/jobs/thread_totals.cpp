@@ -121,8 +121,9 @@ void ThreadTotals::add(const Job& job, const Program& program) {
             m_profile.shortestGapNs == 0 ? gapNs : std::min(m_profile.shortestGapNs, gapNs);
         if (m_profile.releasedBy == ReleasedBy::Timer && m_profile.sleepNs == 0 && periodNs > 0 &&
             gapNs > periodNs * 3 / 2) {
-            m_response.moments.missedPeriods +=
-                static_cast<std::uint64_t>((gapNs - periodNs / 2) / periodNs);
+            const auto skipped = static_cast<std::uint64_t>((gapNs - periodNs / 2) / periodNs);
+            m_response.moments.missedPeriods += skipped;
+            misses.miss(skipped);
         }
     } else {
         m_firstReleaseNs = job.releasedNs;
@@ -131,7 +132,12 @@ void ThreadTotals::add(const Job& job, const Program& program) {
     m_lastEndNs = job.endNs;
     m_profile.cpu = job.cpu;
     m_profile.priority = job.priority;
-    m_profile.misses += m_profile.deadlineNs > 0 && job.responseNs() > m_profile.deadlineNs ? 1 : 0;
+    if (m_profile.deadlineNs > 0 && job.responseNs() > m_profile.deadlineNs) {
+        ++m_profile.misses;
+        misses.miss();
+    } else {
+        misses.hit();
+    }
     std::int64_t blockedNs = 0;
     std::int64_t latencyNs = 0;
     std::int64_t largestNs = 0;

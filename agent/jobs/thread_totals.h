@@ -1,6 +1,7 @@
 // Adds up the judged jobs of one thread.
 #pragma once
 
+#include "agent/common/stats/miss_counter.h"
 #include "agent/common/wire/messages.h"
 #include "agent/jobs/job.h"
 #include <functional>
@@ -33,6 +34,7 @@ public:
 
     /// The series' name, which the caller keeps unique.
     std::string label;
+    MissCounter misses;
 
 private:
     std::size_t positionOf(const Share& share);

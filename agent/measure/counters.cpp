@@ -11,7 +11,14 @@ void SeriesCounter::attach(std::span<std::uint64_t> storage, bool isSigned) {
     m_banks[1].counts = storage.last(storage.size() / 2);
 }
 
+void SeriesCounter::countMisses(std::uint64_t count) {
+    misses.miss(count);
+    longestMissRun = misses.longestRun();
+    mostMissesInWindow = misses.mostInWindow();
+}
+
 void SeriesCounter::skip(std::uint64_t missedPeriods) {
+    countMisses(missedPeriods);
     const std::uint32_t sequence = m_sequence.load(std::memory_order_relaxed);
     m_sequence.store(sequence + 1);
     m_banks[m_active.load()].moments.missedPeriods += missedPeriods;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "agent/common/stats/buckets.h"
+#include "agent/common/stats/miss_counter.h"
 #include "agent/common/stats/tally.h"
 #include "agent/measure/sample_ring.h"
 #include "agent/measure/semaphore.h"
@@ -30,8 +31,18 @@ public:
     void attach(std::span<std::uint64_t> storage, bool isSigned);
 
     /// Only the measuring thread may call this. `task` is the task that waited, if it was another.
+    /// With `isMissed`, the cycle is a miss whatever its latency.
     [[gnu::always_inline]] void record(std::int64_t latencyNs, std::int64_t atNs,
-                                       std::uint64_t missedPeriods, int task = 0) {
+                                       std::uint64_t missedPeriods, int task = 0,
+                                       bool isMissed = false) {
+        if (missedPeriods > 0) [[unlikely]] {
+            countMisses(missedPeriods);
+        }
+        if (isMissed || latencyNs > missAboveNs) [[unlikely]] {
+            countMisses(1);
+        } else {
+            misses.hit();
+        }
         if (latencyNs > spikes.aboveNs.load(std::memory_order_relaxed)) [[unlikely]] {
             spikes.add(latencyNs, atNs, task); // first, so that no collected spike lacks its note
         }
@@ -72,6 +83,14 @@ public:
     RawCount takeRawCount() { return std::exchange(m_collected, {}); }
     std::int64_t keptAboveNs = INT64_MAX; ///< It is set before the workers are forked.
     SampleRing ring;
+
+    /// These two are set before the start. From then on, only the measuring thread uses them.
+    std::int64_t missAboveNs = INT64_MAX;
+    MissCounter misses;
+    void countMisses(std::uint64_t count);
+    /// The counter's results, for the supervisor.
+    std::atomic<std::int64_t> longestMissRun{0};
+    std::atomic<std::int64_t> mostMissesInWindow{0};
 
 private:
     /// The buckets, between a slot for underflows and one for overflows.

@@ -61,9 +61,11 @@ public:
     }
 
     /// For a test whose sample begins after the beat. Records the time from the beat until then as
-    /// a hold-up. Call it after the sample.
-    static void recordHoldUp(SeriesCounter& holdUps, const Beat& beat, std::int64_t beganAtNs) {
-        holdUps.record(beganAtNs - beat.dueAtNs(), beganAtNs, beat.missed);
+    /// a hold-up. Call it after the sample, since the cycle is a miss if either of the two is late.
+    static void recordHoldUp(SeriesCounter& holdUps, const SeriesCounter& samples, const Beat& beat,
+                             std::int64_t beganAtNs) {
+        holdUps.record(beganAtNs - beat.dueAtNs(), beganAtNs, beat.missed, 0,
+                       samples.misses.wasLastMissed());
     }
 
 private:
@@ -108,7 +110,7 @@ void timeEachBeat(Metronome& metronome, std::int64_t startNs, SeriesCounter& sam
         const std::int64_t beforeNs = nowNs();
         const std::int64_t afterNs = operate(beforeNs);
         samples.record(afterNs - beforeNs, afterNs - startNs, beat.missed);
-        Metronome::recordHoldUp(holdUps, beat, beforeNs - startNs);
+        Metronome::recordHoldUp(holdUps, samples, beat, beforeNs - startNs);
         samples.dueAtNs.store(SeriesCounter::nothingDue, std::memory_order_relaxed);
         holdUps.dueAtNs.store(metronome.dueAtNs(), std::memory_order_relaxed);
         tidyUp();

@@ -105,7 +105,8 @@ struct TestPlan {
     const char* stalledWords = "woken"; ///< Follows "had still not" in the warning about a stall.
     /// A filter of sched_waking for the tasks that are measured, if they are not the agent's.
     std::string waiters;
-    bool setsAlarms = false; ///< Each primary series is one thread's wait for a Metronome.
+    bool setsAlarms = false;    ///< Each primary series is one thread's wait for a Metronome.
+    bool awaitsAnswers = false; ///< The measured thread sleeps until a device has answered.
     std::shared_ptr<Observer> observer;
     /// The second worker's settings, if it is untuned on purpose. It then gives no warnings.
     std::optional<Settings> contrast;

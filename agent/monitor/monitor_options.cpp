@@ -1,5 +1,6 @@
 #include "agent/monitor/monitor_options.h"
 
+#include "agent/common/catalog/allowed_misses.h"
 #include "agent/common/catalog/catalog.h"
 #include "agent/common/catalog/keep_samples.h"
 #include "agent/common/util/text.h"
@@ -70,6 +71,9 @@ MonitorOptions parseMonitorOptions(const std::vector<std::string>& words) {
     options.plan = {test, parseSettings(findTest(test), given.typed), {}};
     if (options.plan.settings.valueOr(key::explain, false)) {
         throw misuse("The monitor does not explain spikes. \"latlab run\" does.");
+    }
+    if (allowedMissesOf(options.plan.settings).any()) {
+        throw misuse("The monitor allows no misses. \"latlab run\" can.");
     }
     if (keptAboveNs(options.plan.settings)) {
         throw misuse("The monitor keeps no raw samples. \"latlab run\" does.");

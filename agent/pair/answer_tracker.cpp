@@ -1,20 +1,23 @@
 #include "agent/pair/answer_tracker.h"
 
-#include <utility>
-
 namespace latlab::agent {
+
+std::uint32_t AnswerTracker::ageOf(std::uint32_t number) const {
+    return (static_cast<std::uint32_t>(m_asked) - number) & m_mask;
+}
 
 std::uint32_t AnswerTracker::ask() {
     m_givenUp[++m_asked % memory] = false;
-    m_awaiting = true;
+    m_awaited[m_asked % memory] = true;
     return static_cast<std::uint32_t>(m_asked) & m_mask;
 }
 
 bool AnswerTracker::hear(std::optional<std::uint32_t> number) {
-    const std::uint32_t age = (static_cast<std::uint32_t>(m_asked) - number.value_or(0)) & m_mask;
+    const std::uint32_t age = ageOf(number.value_or(0));
     if (!number || age >= m_asked) {
         ++m_mishaps.foreign;
-    } else if (age == 0 && std::exchange(m_awaiting, false)) {
+    } else if (age < memory && m_awaited[(m_asked - age) % memory]) {
+        m_awaited[(m_asked - age) % memory] = false;
         return true;
     } else if (age < memory && m_givenUp[(m_asked - age) % memory]) {
         m_givenUp[(m_asked - age) % memory] = false;
@@ -26,14 +29,15 @@ bool AnswerTracker::hear(std::optional<std::uint32_t> number) {
     return false;
 }
 
-void AnswerTracker::giveUp() {
-    m_awaiting = false;
-    m_givenUp[m_asked % memory] = true;
+void AnswerTracker::giveUp(std::uint32_t number) {
+    const std::size_t slot = (m_asked - ageOf(number)) % memory;
+    m_awaited[slot] = false;
+    m_givenUp[slot] = true;
     ++m_mishaps.lost;
 }
 
 void AnswerTracker::startOver() {
-    m_awaiting = false;
+    m_awaited.reset();
     m_givenUp.reset();
     m_mishaps = {};
 }

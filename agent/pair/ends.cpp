@@ -69,10 +69,28 @@ TestPlan planEnd(const char* threadName, const ThreadPlan& thread, const SeriesI
     plan.tasks.push_back({threadName, thread, ready});
     plan.metrics = {"foreign"};
     if (times) {
-        plan.metrics = {"foreign", "late", "lost", "duplicated"};
-        plan.noteEvents = LossReporter(things);
+        countMishaps(things, plan);
     }
     return plan;
+}
+
+void watchDevice(const std::weak_ptr<Line>& watched, const std::string& name, TestPlan& plan) {
+    plan.noteEvents = [=, others = plan.noteEvents,
+                       warnings = FirstWarnings()](Update& update) mutable {
+        const auto line = watched.lock();
+        if (pollfd state{line ? line->descriptor() : -1, 0, 0}; poll(&state, 1, 0) > 0) {
+            warnings.add(update, "device-gone",
+                         name + " has disappeared. It may have been unplugged.");
+        }
+        if (others) {
+            others(update);
+        }
+    };
+}
+
+void countMishaps(const std::string& things, TestPlan& plan) {
+    plan.metrics = {"foreign", "late", "lost", "duplicated"};
+    plan.noteEvents = LossReporter(things);
 }
 
 void warnOfPlantedDelay(const Settings& settings, TestPlan& plan) {

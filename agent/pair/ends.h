@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/measure/test_plan.h"
+#include "agent/pair/line.h"
 
 namespace latlab::agent {
 
@@ -23,6 +24,11 @@ TestPlan planEnd(const char* threadName, const ThreadPlan& thread, const SeriesI
 
 /// The one thread of an end.
 ThreadPlan endThread(const Settings& settings, const CpuList& cpus, const Pairing& pairing);
+
+/// Gives the plan the metrics that PacketErrors publishes, and reports those that are lost.
+void countMishaps(const std::string& things, TestPlan& plan);
+/// Warns once the device has been unplugged.
+void watchDevice(const std::weak_ptr<Line>& watched, const std::string& name, TestPlan& plan);
 
 void warnOfPlantedDelay(const Settings& settings, TestPlan& plan);
 

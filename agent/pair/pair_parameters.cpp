@@ -18,6 +18,13 @@ Parameter plantedDelay(const char* help) {
     return unset("none", span(key::delay, "Injected delay", 0ns, 0ns, 500ms, help));
 }
 
+Parameter baudChoice(const char* help) {
+    return choice(key::baud, "Baud",
+                  {"115200", "9600", "19200", "38400", "57600", "230400", "460800", "921600",
+                   "1000000", "2000000", "3000000"},
+                  help);
+}
+
 Parameters pairBasics() {
     Parameter peerCpu = cpuList(
         "the last", "The CPU of the peer's thread, which requests SCHED_FIFO at priority 90.");

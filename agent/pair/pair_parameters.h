@@ -8,6 +8,7 @@ namespace latlab::describe {
 Parameter peerChoice(const char* help);
 Parameter oneCpu(const char* help);
 Parameter plantedDelay(const char* help);
+Parameter baudChoice(const char* help);
 /// The last parameters of such a test.
 Parameters pairBasics();
 

@@ -4,7 +4,6 @@
 #include "agent/pair/ends.h"
 #include "agent/system/clock.h"
 
-#include <arpa/inet.h>
 #include <cstring>
 
 namespace latlab::agent {
@@ -16,17 +15,13 @@ std::string placeText(const Pairing& pairing) {
 }
 
 SocketAddress socketAddressOf(const Pairing& pairing) {
-    SocketAddress address{.six = {}};
-    if (inet_pton(AF_INET, pairing.address.c_str(), &address.four.sin_addr) == 1) {
-        address.four.sin_family = AF_INET;
-    } else if (inet_pton(AF_INET6, pairing.address.c_str(), &address.six.sin6_addr) == 1) {
-        address.six.sin6_family = AF_INET6;
-    } else {
+    auto address = numericAddress(pairing.address);
+    if (!address) {
         throw settingFailure(inQuotes(pairing.address) + " is not an IP address.",
-                             "Write a numeric address, without a zone index.");
+                             "Write a numeric address.");
     }
-    address.four.sin_port = htons(static_cast<std::uint16_t>(pairing.port));
-    return address;
+    address->four.sin_port = htons(static_cast<std::uint16_t>(pairing.port));
+    return *address;
 }
 
 void setOption(const Descriptor& socket, int level, int name, int value) {
@@ -84,23 +79,6 @@ void UdpEnd::greet() {
     }
 }
 
-/// The kernel's time stamps use the wall clock, whose offset changes only when the clock is set.
-std::int64_t UdpEnd::monotonicNs(const timespec& wallTime) {
-    constexpr std::int64_t slackNs = 1000;
-    for (int tries = 0; tries < 4; ++tries) {
-        const std::int64_t beforeNs = nowNs();
-        const std::int64_t wallNs = nowNs(CLOCK_REALTIME);
-        const std::int64_t afterNs = nowNs();
-        if (m_wallAheadNs >= wallNs - afterNs - slackNs &&
-            m_wallAheadNs <= wallNs - beforeNs + slackNs) {
-            break;
-        }
-        m_wallAheadNs = wallNs - (beforeNs + afterNs) / 2; // the next iteration checks this
-    }
-    return std::min(std::int64_t{wallTime.tv_sec} * nsPerSecond + wallTime.tv_nsec - m_wallAheadNs,
-                    nowNs());
-}
-
 std::optional<UdpEnd::Datagram> UdpEnd::receive() {
     SocketAddress sender{.six = {}};
     iovec room{m_buffer.data(), m_buffer.size()};
@@ -131,7 +109,7 @@ std::optional<UdpEnd::Datagram> UdpEnd::receive() {
         if (note->cmsg_level == SOL_SOCKET && note->cmsg_type == SCM_TIMESTAMPNS) {
             timespec stamp{};
             std::memcpy(&stamp, CMSG_DATA(note), sizeof stamp);
-            return Datagram{bytes, monotonicNs(stamp)};
+            return Datagram{bytes, m_stamps.monotonicNs(stamp)};
         }
     }
     return Datagram{bytes, nowNs()};

@@ -7,18 +7,13 @@
 #include "agent/common/util/descriptor.h"
 #include "agent/common/wire/datagrams.h"
 #include "agent/common/wire/messages.h"
+#include "agent/pair/stamp_clock.h"
+#include "agent/system/addresses.h"
 
 #include <array>
-#include <netinet/in.h>
 
 namespace latlab::agent {
 
-/// Holds an IPv4 or an IPv6 address. Both have their port at the same offset.
-union SocketAddress {
-    sockaddr any;
-    sockaddr_in four;
-    sockaddr_in6 six;
-};
 int portOf(int socket);
 
 class UdpEnd {
@@ -41,7 +36,6 @@ public:
 
 private:
     std::optional<Datagram> receive();
-    std::int64_t monotonicNs(const timespec& wallTime);
 
     Pairing m_pairing;
     Descriptor m_socket;
@@ -50,7 +44,7 @@ private:
     bool m_welcomed = false;
     SocketAddress m_partner{.six = {}};
     socklen_t m_partnerBytes = 0;
-    std::int64_t m_wallAheadNs = 0;
+    StampClock m_stamps;
     std::array<char, 2048> m_buffer{};
 };
 

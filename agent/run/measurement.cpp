@@ -60,7 +60,8 @@ Measurement::Worker::Worker(std::vector<int> keep, const std::function<void(int 
 
 Measurement::Measurement(const RunPlan& plan, Nanoseconds timeout,
                          const std::optional<Pairing>& pairing)
-    : m_durationNs(plan.settings.nsOf(key::duration)),
+    : m_durationNs(plan.settings.nsOf(key::duration)), m_hasCycles(plan.traits().hasCycles()),
+      m_allowed(allowedMissesOf(plan.settings)),
       m_plan(planTest(plan.test, plan.settings, pairing)),
       m_counters(m_plan.series.size(), m_plan.isSigned) {
     if (const auto aboveNs = keptAboveNs(plan.settings)) {
@@ -194,6 +195,8 @@ void Measurement::begin(std::optional<Nanoseconds> deadline) {
         if ((series.task || series.companionOf) && series.timesWaking) {
             m_counters.series()[i].dueAtNs = series.intervalNs;
         }
+        m_counters.series()[i].missAboveNs = deadline.value_or(Nanoseconds::max()).count();
+        m_counters.series()[i].misses.window = m_allowed.window;
     }
     if (m_watch) {
         m_watch->arm(m_setup);
@@ -262,6 +265,18 @@ void Measurement::noteOverdue(Update& update) const {
     }
 }
 
+void Measurement::noteMisses(Update& update) const {
+    for (std::size_t i = 0; m_hasCycles && i < m_plan.series.size(); ++i) {
+        if (deadlineCovers(m_plan.series[i].info.quantity, m_plan.series.front().info.quantity)) {
+            const SeriesCounter& counter = m_counters.series()[i];
+            noteBursts(counter.longestMissRun,
+                       m_allowed.window > 0 ? std::optional(counter.mostMissesInWindow.load())
+                                            : std::nullopt,
+                       update.metrics);
+        }
+    }
+}
+
 void Measurement::collect(Update& update) {
     for (SeriesCounter& counter : m_counters.series()) {
         update.slices.push_back(counter.collect());
@@ -269,6 +284,7 @@ void Measurement::collect(Update& update) {
     update.metrics = metrics();
     update.endNs = elapsedNs();
     noteOverdue(update);
+    noteMisses(update);
     warnOfOffline(m_cpuWatch.offline(), update);
     for (Tally& slice : update.slices) {
         placeMaximum(slice, update);
@@ -359,6 +375,7 @@ void Measurement::end(Ending ending, bool hasDeadline, Update& update) {
         m_plan.steering->report(update);
     }
     collectRest(died ? 0 : stopAtNs, killedAtNs, update); // a dead thread is not a stalled one
+    noteMisses(update);
     if (m_plan.noteEvents) {
         m_plan.noteEvents(update);
     }
@@ -420,10 +437,11 @@ void Measurement::collectRest(std::int64_t stopAtNs, std::int64_t killedAtNs, Up
             const std::int64_t lastNs =
                 m_durationNs > 0 ? std::clamp(killedAtNs, dueNs, std::max(dueNs, m_durationNs))
                                  : killedAtNs;
-            if (const std::int64_t intervalNs = m_plan.series[i].intervalNs; intervalNs > 0) {
-                slice.moments.missedPeriods +=
-                    static_cast<std::uint64_t>((lastNs - dueNs) / intervalNs);
-            }
+            const std::int64_t intervalNs = m_plan.series[i].intervalNs;
+            const auto skipped =
+                static_cast<std::uint64_t>(intervalNs > 0 ? (lastNs - dueNs) / intervalNs : 0);
+            slice.moments.missedPeriods += skipped;
+            counter.countMisses(skipped + (killedAtNs - dueNs > counter.missAboveNs ? 1 : 0));
             stalled.push_back(m_setup.series.at(i).name);
             if (m_plan.steering) {
                 m_plan.steering->finish(i, killedAtNs, update);

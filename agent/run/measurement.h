@@ -63,6 +63,7 @@ private:
     void releaseTasks();
     void collectRest(std::int64_t stopAtNs, std::int64_t killedAtNs, Update& update);
     void noteOverdue(Update& update) const;
+    void noteMisses(Update& update) const;
     void observe(Update& update);
     void warnOfOffline(const CpuList& cpus, Update& update);
     void warnOfGaps(bool readerCutOff, Update& update);
@@ -70,6 +71,8 @@ private:
     [[nodiscard]] Metrics metrics() const;
 
     std::int64_t m_durationNs;
+    bool m_hasCycles;
+    AllowedMisses m_allowed;
     TestPlan m_plan;
     SharedCounters m_counters;
     std::optional<SampleKeeper> m_keeper;

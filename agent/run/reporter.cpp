@@ -94,13 +94,15 @@ void Reporter::reply(const Reply& reply) {
     }
 }
 
-void Reporter::publish(Update update) {
+std::size_t Reporter::publish(Update update) {
     const bool isLast = update.ending.has_value();
     const std::string line = m_log.append(std::move(update));
     if (m_record != nullptr) {
         isLast ? m_record->rewrite(m_log) : m_record->add(line, m_log);
     }
+    m_isSending = m_isSending || isLast;
     sendUpdates();
+    return line.size();
 }
 
 void Reporter::sendUpdates() {

@@ -21,7 +21,10 @@ public:
     /// An Attach among them has already been answered.
     std::vector<Request> exchange(std::int64_t waitNs);
     void reply(const Reply& reply);
-    void publish(Update update);
+    /// Returns the size of its line.
+    std::size_t publish(Update update);
+    /// Sends no update before the last one, unless a desktop attaches.
+    void holdUpdates() { m_isSending = false; }
 
     /// Call it after the last update. Waits until that is stored or the reader has gone. If the
     /// record is not safe, also waits for a reader to attach. Removes the record of a stored run.

@@ -35,6 +35,36 @@ std::vector<pid_t> with(std::vector<pid_t> processes, pid_t more) {
     return processes;
 }
 
+/// A console carries only a few of a pendulum's frames. Each keeps the worst lateness before it.
+void thinFrames(std::vector<PoleFrame>& frames) {
+    constexpr std::int64_t stepNs = 50 * nsPerMs;
+    std::map<std::size_t, std::size_t> lastOfSeries;
+    std::vector<PoleFrame> kept;
+    for (PoleFrame frame : frames) {
+        frame.follows = false;
+        const auto last = lastOfSeries.find(frame.series);
+        if (last != lastOfSeries.end() && kept[last->second].atNs / stepNs == frame.atNs / stepNs) {
+            frame.lateNs = std::max(frame.lateNs, kept[last->second].lateNs);
+            kept[last->second] = frame;
+        } else {
+            lastOfSeries[frame.series] = kept.size();
+            kept.push_back(frame);
+        }
+    }
+    frames = std::move(kept);
+}
+
+/// Over a console, a megabyte takes minutes to collect.
+LogLimits logLimitsFor(const RunTicket& ticket) {
+    LogLimits limits;
+    limits.sampleBytes = ticket.detached ? heldSampleBytes : limits.sampleBytes;
+    limits.bytes =
+        ticket.bytesPerSecond > 0
+            ? static_cast<std::size_t>(std::min<std::int64_t>(ticket.bytesPerSecond * 20, 4 << 20))
+            : limits.bytes;
+    return limits;
+}
+
 RunPlan planWithExecutable(const Start& start) {
     RunPlan plan = start.plan;
     plan.settings.set(key::executable, start.executable);
@@ -62,11 +92,19 @@ public:
     [[nodiscard]] RunSetup setup() const {
         RunSetup setup = m_measurement.setup();
         setup.effective.set(key::kernelLog, m_conditions.readsKernelLog());
+        if (m_start.ticket.silent) {
+            setup.effective.set(key::silent, true);
+        }
         return setup;
     }
 
     /// Returns false if the desktop has gone and the run does not wait for it to return.
     bool measure() {
+        if (m_start.ticket.silent) { // the reply has to be through first
+            m_reporter.holdUpdates();
+            sleepNs(std::min(nsPerSecond + 4000 * nsPerSecond / m_start.ticket.bytesPerSecond,
+                             m_timeout.count() / 2));
+        }
         m_measurement.begin(m_start.ticket.deadline);
         m_loads.startCounting();
         while (!m_ended) {
@@ -177,7 +215,8 @@ private:
         }
         const std::int64_t atNs = elapsedNs();
         m_nextTickNs = (atNs / tickNs + 1) * tickNs;
-        if (m_update.startNs > 0 && atNs / gapNs(atNs) == m_update.startNs / gapNs(atNs)) {
+        if (atNs < m_lineBusyUntilNs ||
+            (m_update.startNs > 0 && atNs / gapNs(atNs) == m_update.startNs / gapNs(atNs))) {
             return;
         }
         m_measurement.collect(m_update);
@@ -209,7 +248,16 @@ private:
         m_sampledAtNs = m_update.peaks.empty() ? m_sampledAtNs : m_update.endNs;
         Update next;
         next.startNs = m_update.endNs;
-        m_reporter.publish(std::exchange(m_update, std::move(next)));
+        const std::int64_t rate = m_start.ticket.bytesPerSecond;
+        if (rate > 0) {
+            thinFrames(m_update.frames);
+        }
+        const auto bytes =
+            static_cast<std::int64_t>(m_reporter.publish(std::exchange(m_update, std::move(next))));
+        if (rate > 0) { // a long update takes less time than this, since its histograms are packed
+            m_lineBusyUntilNs = m_update.startNs +
+                                std::min(bytes * nsPerSecond / rate, 11'520 * nsPerSecond / rate);
+        }
     }
 
     Reporter& m_reporter;
@@ -223,6 +271,7 @@ private:
     LoadSet m_loads;
     Update m_update; ///< The update being collected.
     std::int64_t m_nextTickNs = tickNs;
+    std::int64_t m_lineBusyUntilNs = 0;
     std::int64_t m_readAtNs = 0;
     std::int64_t m_sampledAtNs = 0;
     int m_marks = 0;
@@ -249,13 +298,17 @@ void supervise(Descriptor socket, BusyLock lock, std::int64_t requestId, const S
     adoptOrphans(); // a load leaves orphans when its leader is killed
     std::optional<RunRecord> record;
     std::optional<RunListener> listener;
-    Reporter reporter(
-        std::move(socket),
-        UpdateLog(ticket.detached,
-                  {.sampleBytes = ticket.detached ? heldSampleBytes : LogLimits().sampleBytes}));
+    Reporter reporter(std::move(socket), UpdateLog(ticket.detached, logLimitsFor(ticket)));
     std::optional<Supervisor> supervisor;
     Reply reply{requestId};
     try {
+        if (const auto rate = static_cast<double>(ticket.bytesPerSecond);
+            rate > 0 && keptAboveNs(start.plan.settings) == INT64_MIN &&
+            sampleVolumeOf(start.plan, collectFacts()).perSecond * 12 > rate) {
+            throw usageFailure("samples-too-large", "The console is too slow for all raw samples.",
+                               "Keep only those above a time, such as keep_samples=50us, or use a "
+                               "longer interval.");
+        }
         if (ticket.detached) {
             record.emplace(ticket.uuid, ticket.folder).requireRoom();
             listener.emplace(ticket.uuid);

@@ -142,6 +142,7 @@ void SpikeWatch::consider(std::size_t series, const SpikeNote& note) {
     // The affinity of a task that has ended can no longer be read.
     const CpuList allowed = spike.task != 0 ? affinity(spike.task) : CpuList();
     spike.pinned = allowed.empty() ? own && m_cpus[series] : allowed.size() == 1;
+    spike.awaitsAnswer = m_plan.awaitsAnswers;
     keepWorst(m_unsent, {spike});
 }
 

@@ -160,7 +160,8 @@ void summarise(const RunEvidence& run, const Judgement& judgement) {
         text += ". The " + quantityName(judgement.quantity, run.plan.test) +
                 (judgement.maxNs ? " of up to " + roundedTime(static_cast<double>(*judgement.maxNs))
                                  : "") +
-                (judgement.verdict == Verdict::Met ? " meets" : " misses") + " the deadline";
+                (judgement.verdict == Verdict::Met ? " meets" : " misses") + " the deadline" +
+                judgement.allowed.clause();
     }
     std::fprintf(stderr, "%s. \"latlab import\" reads the result.\n", text.c_str());
 }
@@ -190,8 +191,7 @@ int runStandalone(const std::vector<std::string>& words) {
     // The file is text, and also has a histogram for each update.
     requireSampleRoom(start.plan, probed.facts.value_or(Facts()), heldSampleBytes / 2.0,
                       "in the agent's own file");
-    const Reply before = connection.ask(
-        Survey{static_cast<int>(start.plan.settings.valueOr(key::priority, Survey().priority))});
+    const Reply before = connection.ask(surveyBefore(start.plan));
     std::fputs("Measuring. Ctrl-C stops and keeps the run.\n", stderr);
     catchTermination();
     const Reply started = connection.ask(start);

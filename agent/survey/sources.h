@@ -16,4 +16,9 @@ void readSettings(Snapshot& snapshot);
 /// Reads what limits the user's program: its resource limits, its capabilities and its cgroups.
 void readProgramLimits(int pid, Snapshot& snapshot);
 
+/// Finds the loop's devices: those that are named, or else those that the watched program uses.
+std::vector<LoopDevice> findLoopDevices(const std::vector<std::string>& names, int pid);
+/// Reads the files of the known causes. The snapshot's devices must already be filled in.
+void readDeviceSettings(Snapshot& snapshot);
+
 } // namespace latlab::agent

@@ -84,6 +84,8 @@ Snapshot takeSnapshot(const Survey& survey) {
         snapshot.watchedPid = processCalled(survey.process, snapshot.threads);
     }
     readSettings(snapshot);
+    snapshot.devices = findLoopDevices(survey.devices, snapshot.watchedPid);
+    readDeviceSettings(snapshot);
 
     if (survey.window.count() > 0) { // sleep, so that our own activity is not counted
         Snapshot start;

@@ -53,7 +53,8 @@ public:
         m_readNs = m_startNs = startNs;
         m_follower.emplace(ProgramJobs::Rules{startNs, startNs + m_settings.nsOf(key::startup),
                                               Deadlines(m_settings, deadline),
-                                              keptAboveNs(m_settings).value_or(INT64_MAX)},
+                                              keptAboveNs(m_settings).value_or(INT64_MAX),
+                                              allowedMissesOf(m_settings).window},
                            m_trace->cpuCount(), m_existing);
         // The trace must be read before it is overwritten. Loads must not inherit this priority.
         if (applyScheduling({SCHED_OTHER | SCHED_RESET_ON_FORK}) == 0) {

@@ -7,13 +7,8 @@
 #include "agent/pair/pair_parameters.h"
 #include "agent/pair/udp_end.h"
 
-#include <poll.h>
-
 namespace latlab::key {
-constexpr Key<Nanoseconds> timeout{"timeout"};
-constexpr Key<std::string> baud{"baud"};
 constexpr Key<std::string> peerDevice{"peer_device"};
-constexpr Key<std::string> device{"device"};
 constexpr Key<std::string> lines{"lines"};
 constexpr Key<std::string> peerLines{"peer_lines"};
 } // namespace latlab::key
@@ -95,11 +90,12 @@ public:
     /// absorbs one-time costs, such as finding the neighbour's hardware address.
     void requireResponder() {
         for (int tries = 0; tries < 3; ++tries) {
-            m_line.send(m_tracker.ask());
+            const std::uint32_t number = m_tracker.ask();
+            m_line.send(number);
             if (awaitAnswer(nowNs() + nsPerSecond, nullptr)) {
                 return m_tracker.startOver();
             }
-            m_tracker.giveUp();
+            m_tracker.giveUp(number);
         }
         throw targetFailure("no-answer", "The target's responder does not answer.",
                             "Check that each end's output is wired to the other's input, that they "
@@ -121,7 +117,7 @@ public:
                 const std::int64_t endNs = *atNs >= sentNs ? *atNs : nowNs();
                 counter.record(endNs - sentNs, endNs - control.startNs, skipped);
             } else {
-                m_tracker.giveUp();
+                m_tracker.giveUp(number);
                 counter.skip(skipped + 1);
             }
             m_tracker.mishaps().publish(control);
@@ -157,20 +153,6 @@ private:
     FloodLimiter m_limiter;
     std::int64_t m_timeoutNs;
 };
-
-void watchDevice(const std::weak_ptr<Line>& watched, const std::string& name, TestPlan& plan) {
-    plan.noteEvents = [=, others = plan.noteEvents,
-                       warnings = FirstWarnings()](Update& update) mutable {
-        const auto line = watched.lock();
-        if (pollfd state{line ? line->descriptor() : -1, 0, 0}; poll(&state, 1, 0) > 0) {
-            warnings.add(update, "device-gone",
-                         name + " has disappeared. It may have been unplugged.");
-        }
-        if (others) {
-            others(update);
-        }
-    };
-}
 
 /// The input and the output in a setting such as "17,27". Throws if it is not that.
 std::array<unsigned, 2> gpioLines(const Settings& settings, Key<std::string> setting) {
@@ -285,11 +267,8 @@ Parameters wireParameters() {
                                  "Two lines of the peer's chip: the one that gets the answer, and "
                                  "the one that it drives to send the stimulus.")),
             wired({"serial"},
-                  choice(key::baud, "Baud",
-                         {"115200", "9600", "19200", "38400", "57600", "230400", "460800", "921600",
-                          "1000000", "2000000", "3000000"},
-                         "The speed of both ports. Each sample includes two characters on the "
-                         "wire: 174 µs at 115200."))};
+                  baudChoice("The speed of both ports. Each sample includes two characters on the "
+                             "wire: 174 µs at 115200."))};
 }
 
 TestDescription describeExternal() {

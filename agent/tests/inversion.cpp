@@ -80,7 +80,8 @@ public:
             pthread_mutex_unlock(&m_mutexes[m_turn]);
             m_done.await();
             m_done.await();
-            Metronome::recordHoldUp(holdUps, beat, m_wokenAtNs - counters.control().startNs);
+            Metronome::recordHoldUp(holdUps, counters.series()[m_turn], beat,
+                                    m_wokenAtNs - counters.control().startNs);
         }
         holdUps.dueAtNs = SeriesCounter::nothingDue;
         m_over = true;

@@ -210,7 +210,7 @@ TestDescription describeStream() {
          "the last packet's arrival, plus the interval",
          {"the sender, the network or the receiver delays the next one"},
          "that packet's arrival, early or late"},
-        {.summary = Summary::LostPackets, .needsPeer = true, .usesOneCpu = true}};
+        {.summary = Summary::LostPackets, .needsPeer = true, .usesOneCpu = true, .isOneWay = true}};
 }
 
 const RegisteredTest streamTest(140, describeStream(), planStream);

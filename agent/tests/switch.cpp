@@ -38,7 +38,7 @@ void postHandoffs(Metronome& metronome, Handoff& handoff, std::int64_t startNs,
         handoff.postedAtNs = nowNs();
         handoff.posted.post();
         handoff.taken.await();
-        Metronome::recordHoldUp(holdUps, beat, handoff.postedAtNs - startNs);
+        Metronome::recordHoldUp(holdUps, switches, beat, handoff.postedAtNs - startNs);
         switches.dueAtNs.store(SeriesCounter::nothingDue, std::memory_order_relaxed);
     }
     holdUps.dueAtNs = SeriesCounter::nothingDue;

@@ -1,4 +1,5 @@
 // Settings that are one value in one file.
+#include "agent/common/catalog/known_causes.h"
 #include "agent/common/util/kernel_text.h"
 #include "agent/common/util/text.h"
 #include "agent/system/files.h"
@@ -13,7 +14,7 @@
 namespace latlab::agent {
 namespace {
 
-/// An agent that runs as root writes to these and to nothing else.
+/// An agent that runs as root writes to these, to those of the known causes, and to nothing else.
 constexpr std::array tunableFiles{
     "/proc/irq/default_smp_affinity",
     "/proc/sys/kernel/nmi_watchdog",
@@ -22,6 +23,7 @@ constexpr std::array tunableFiles{
     "/proc/sys/kernel/timer_migration",
     "/proc/sys/kernel/watchdog_cpumask",
     "/proc/sys/vm/stat_interval",
+    "/sys/class/net/*/queues/rx-[0-9]*/rps_cpus",
     "/sys/devices/system/clocksource/clocksource0/current_clocksource",
     "/sys/devices/system/cpu/cpu[0-9]*/cpufreq/scaling_governor",
     "/sys/devices/system/cpu/cpu[0-9]*/cpuidle/state[0-9]*/disable",
@@ -34,7 +36,8 @@ constexpr std::array tunableFiles{
 
 const std::string& tunablePath(const JournalEntry& entry) {
     const std::string& path = entry.change.subject;
-    if (std::ranges::none_of(tunableFiles, [&](const char* pattern) {
+    if (!(path.starts_with('/') && isFixOfKnownCause(path)) &&
+        std::ranges::none_of(tunableFiles, [&](const char* pattern) {
             return fnmatch(pattern, path.c_str(), FNM_PATHNAME) == 0;
         })) {
         throw refusal("The agent does not change this file");
@@ -49,7 +52,7 @@ std::string valueIn(const std::string& path) {
     if (!text) {
         demand(errno);
     }
-    if (path.ends_with("/cpumask") || path.ends_with("_affinity")) {
+    if (path.ends_with("/cpumask") || path.ends_with("_affinity") || path.ends_with("/rps_cpus")) {
         return formatCpuMask(cpusInMask(*text).value_or(CpuList()));
     }
     return chosenWord(*text);

@@ -24,6 +24,7 @@ extern const Knob scheduleKnob;
 extern const Knob threadCpusKnob;
 extern const Knob shieldKnob;
 extern const Knob freeCpusKnob;
+extern const Knob networkKnob;
 
 /// An x86 interrupt moves only when it next fires. These wait briefly, once for a whole batch.
 void settleAppliedIrqs(std::span<JournalEntry> entries);

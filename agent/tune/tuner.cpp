@@ -16,8 +16,8 @@ using State = ChangeRecord::State;
 using Entries = std::vector<JournalEntry>;
 
 const Knob& knobFor(const JournalEntry& entry) {
-    const std::array knobs{&fileKnob,       &irqKnob,    &scheduleKnob,
-                           &threadCpusKnob, &shieldKnob, &freeCpusKnob};
+    const std::array knobs{&fileKnob,   &irqKnob,      &scheduleKnob, &threadCpusKnob,
+                           &shieldKnob, &freeCpusKnob, &networkKnob};
     return *knobs.at(static_cast<std::size_t>(entry.change.kind));
 }
 

@@ -77,7 +77,8 @@ private:
 
 Intent intentFrom(const Options& options) {
     requireKnownChecks(options.checks);
-    return parseIntent(options.cpus, options.priority, options.process, options.keptIrqs);
+    return parseIntent(options.cpus, options.priority, options.process, options.keptIrqs,
+                       options.devices);
 }
 
 /// The same, with the stored requirement as the default. A check needs no database.
@@ -86,7 +87,7 @@ Intent intentOnTarget(const Options& options) {
     try {
         const Requirement typed = typedRequirement(options);
         const auto usedPart = [&](Requirement stored) {
-            stored.interval = stored.deadline = "";
+            stored.interval = stored.deadline = stored.allowedMisses = "";
             stored.loads.clear();
             return stored.leftOpenBy(typed);
         };

@@ -19,7 +19,8 @@ void addTargetOptions(CLI::App& app, Options& options) {
     };
     if (app.get_option_no_throw("--target") == nullptr) { // a plan takes several
         text("--target", options.target, "TARGET",
-             "local (default), a saved name or [user@]host[:port]");
+             "local (default), a saved name, [user@]host[:port], or a serial console as "
+             "[user@]/dev/ttyUSB0[:115200][,silent]");
     }
     text("--via", options.via, "COMMAND",
          "Instead of SSH, use a command that gives a shell, such as 'adb shell -T'");

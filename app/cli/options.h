@@ -110,6 +110,8 @@ struct Options {
     std::string process;
     std::string kernelConfig;
     std::vector<std::string> keptIrqs;
+    std::vector<std::string> devices;
+    std::string allowedMisses;
     std::vector<std::string> checks;
     std::string thread;
     bool yes = false;

@@ -107,6 +107,9 @@ std::string tuneLine(const Options& options, const std::string& action) {
             addOption(line, option, value);
         }
     }
+    for (const std::string& device : isUndo ? std::vector<std::string>() : options.devices) {
+        addOption(line, "device", device);
+    }
     return line;
 }
 

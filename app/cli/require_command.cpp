@@ -23,8 +23,9 @@ Requirement requirementIn(const Options& options) {
 } // namespace
 
 Requirement typedRequirement(const Options& options) {
-    return {options.interval, options.deadline, options.cpus,    options.priority,
-            options.loads,    options.process,  options.keptIrqs};
+    return {options.interval, options.deadline,      options.cpus,
+            options.priority, options.loads,         options.process,
+            options.keptIrqs, options.allowedMisses, options.devices};
 }
 
 Requirement storedRequirement(const Options& options,

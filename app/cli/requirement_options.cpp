@@ -16,12 +16,16 @@ void addIntentOptions(CLI::App& app, Options& options) {
     addValue(app, "--process", options.process, "NAME|PID", "Check your own program too");
     addRepeated(app, "--keep-irq", options.keptIrqs, "NAME",
                 "An interrupt that the work needs; may be repeated");
+    addRepeated(app, "--device", options.devices, "NAME",
+                "A device in the loop: eth0, /dev/ttyUSB0 or an address; may be repeated");
 }
 
 void addRequirementOptions(CLI::App& command, Options& options) {
     addValue(command, "--interval", options.interval, "TIME", "The period of your real-time loop");
     addValue(command, "--deadline", options.deadline, "TIME",
              "The longest wake-up latency that it tolerates");
+    addValue(command, "--allow-misses", options.allowedMisses, "TEXT",
+             "The misses that it can bear: '2 in a row', '5 in 1000' or none");
     addRepeated(command, "--load", options.loads, "NAME[:key=value,...]",
                 "A load that your product will see; may be repeated");
     addIntentOptions(command, options);

@@ -12,8 +12,9 @@ RunRequest repeatFrom(Options& options) {
     const Run run = loadNamedRun(existingDatabase(options), options.run);
     RunRequest request = repeatOf(run);
     const char* risk = request.plan.runsCommand() ? "run its command before you have read it."
-                       : request.plan.traits().needsPeer ? "trust its peer, address and devices."
-                                                         : nullptr;
+                       : request.plan.traits().asksDevice ? "trust its address or its device."
+                       : request.plan.traits().needsPeer  ? "trust its peer, address and devices."
+                                                          : nullptr;
     // A run from a file must not choose the target, a command or a peer.
     if (run.received && (!options.targetGiven || risk != nullptr)) {
         throw usageFailure(

@@ -86,6 +86,8 @@ std::vector<CLI::Option*> addTestOptions(CLI::App& run, Options& options, const 
     addRepeated(run, "--load", options.loads, "NAME[:key=value,...]",
                 "A load to run during the test; may be repeated");
     addValue(run, "--deadline", options.deadline, "TIME", deadlineHelp);
+    addSetting("--allow-misses", key::allowMisses.name, "TEXT",
+               "The misses to allow, such as '2 in a row' or '5 in 1000' (default: none)");
     addSetting("--explain-above", "explain_above", "TIME|auto",
                "Trace the kernel, and explain the worst samples above this");
     addSetting("--peer", "peer", "TARGET",

@@ -4,6 +4,8 @@
 #include "app/cli/terminal.h"
 #include "core/store/target_store.h"
 
+#include <iostream>
+
 namespace latlab::cli {
 namespace {
 
@@ -29,6 +31,17 @@ std::vector<Target> savedTargets(const Options& options, DatabaseThread& databas
 
 void answerQuestions(Connection& connection, const Options& options, const Interrupts& interrupts,
                      const std::function<void()>& beforeAsking) {
+    // An upload over a console takes minutes, so every subcommand reports it, a fifth at a time.
+    QObject::connect(&connection, &Connection::changed, &connection,
+                     [&connection, beforeAsking, told = -1]() mutable {
+                         const auto& [text, fraction] = connection.preparation();
+                         if (const auto fifth = static_cast<int>(fraction * 5);
+                             connection.target().isConsole() && !text.empty() &&
+                             std::exchange(told, fifth) != fifth) {
+                             beforeAsking();
+                             std::cerr << text << "…\n";
+                         }
+                     });
     QObject::connect(&connection, &Connection::asked, &connection,
                      [&connection, &options, &interrupts, beforeAsking](const Question& question) {
                          beforeAsking();

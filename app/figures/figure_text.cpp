@@ -35,7 +35,8 @@ std::string verdictWords(const Run& run) {
     return !run.hasDeadline() ? ""
            : judgement.verdict == Verdict::None
                ? "; no verdict on " + deadline
-               : "; the run " + (verdictName(judgement.verdict) + (' ' + deadline));
+               : "; the run " + (verdictName(judgement.verdict) + (' ' + deadline)) +
+                     judgement.allowed.clause();
 }
 
 std::string fullName(const FigureContent& content, const Curve& curve) {

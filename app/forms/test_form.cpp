@@ -123,8 +123,10 @@ void TestForm::showLink() {
     m_main->showLink(link);
     m_more->showLink(link);
     // Links other than UDP have longer labels, and the other rows must line up with them.
-    const int width =
-        fontMetrics().horizontalAdvance(link == "udp" ? "Threshold" : "Peer's device") + 4;
+    const int width = fontMetrics().horizontalAdvance(link == "udp" || !m_test->traits.needsPeer
+                                                          ? "Threshold"
+                                                          : "Peer's device") +
+                      4;
     for (QLabel* label : findChildren<QLabel*>()) {
         label->setMinimumWidth(width);
     }

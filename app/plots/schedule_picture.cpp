@@ -66,6 +66,7 @@ QColor blameColour(Blame blame, const Theme& theme) {
     case Blame::Running:
         return theme.seriesPen(0).color();
     case Blame::Faulting:
+    case Blame::Device:
         return theme.seriesPen(5).color();
     default:
         constexpr std::array<std::size_t, 7> pens{1, 5, 3, 4, 5, 2, 6};

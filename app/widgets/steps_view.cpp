@@ -42,7 +42,8 @@ void StepsView::showConnection(const Connection& connection) {
         m_labels.at(i)->setText(QString(look.first) + stepNames.at(i));
         const bool isOfSsh = step == Step::Identify || step == Step::LogIn;
         m_labels.at(i)->setVisible(
-            !early && (isOfSsh ? connection.target().usesSsh()
+            !early && (isOfSsh ? connection.target().usesSsh() ||
+                                     (step == Step::LogIn && connection.target().isConsole())
                                : step == Step::Handshake || !connection.target().isLocal()));
         setRole(m_labels.at(i), look.second);
     }

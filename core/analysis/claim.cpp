@@ -125,7 +125,7 @@ Claim claimOf(const Run& run) {
                       : " Another " + roughCount(skipped) + (skipped == 1 ? " was" : " were") +
                             " lost to overruns while a thread was late.");
     const std::string worst = roundedNs(total.moments.maxNs);
-    if (judgement.verdict == Verdict::Missed) {
+    if (judgement.verdict == Verdict::Missed || judgement.hasMisses) {
         auto [count, exact] = countLate(run);
         if (run.hasUnanswered()) {
             count += std::max<std::uint64_t>(unansweredCount(run), 1);
@@ -134,13 +134,23 @@ Claim claimOf(const Run& run) {
             count = 1;
             exact = false;
         }
-        return {(exact ? "" : "At least ") + grouped(count) + (count == 1 ? " miss" : " misses") +
-                    " in " + basis,
-                "One miss is enough: under these conditions the target does not meet " +
-                    (run.deadline ? exactTime(*run.deadline) : "the deadlines") + '.',
-                run.spikes.empty()
-                    ? "It does not show the cause, or how bad the worst case can get."
-                    : "It does not show how bad the worst case can get."};
+        const std::string evidence = (exact ? "" : "At least ") + grouped(count) +
+                                     (count == 1 ? " miss" : " misses") + " in " + basis;
+        const std::string deadline = (run.deadline ? exactTime(*run.deadline) : "the deadlines") +
+                                     judgement.allowed.clause();
+        if (judgement.verdict != Verdict::Missed) {
+            return {evidence,
+                    judgement.verdict == Verdict::Met
+                        ? "It shows that this run met " + deadline + '.'
+                        : "It shows that misses can happen.",
+                    limitsOf(run, samples)};
+        }
+        return {
+            evidence,
+            (judgement.allowed.any() ? "One burst" : "One miss") +
+                (" is enough: under these conditions the target does not meet " + deadline) + '.',
+            run.spikes.empty() ? "It does not show the cause, or how bad the worst case can get."
+                               : "It does not show how bad the worst case can get."};
     }
     if (run.mayLackWorstSample()) {
         return {"A maximum of at least " + worst + " in " + basis,

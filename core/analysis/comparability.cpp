@@ -12,13 +12,13 @@ namespace {
 /// The settings that choose the length, the tuning, the program or what is stored.
 bool mayDiffer(const std::string& setting) {
     constexpr std::array names{
-        key::duration.name,    key::loops.name,          key::policy.name,
-        key::priority.name,    key::prioritySpread.name, key::mlockall.name,
-        key::cpus.name,        key::pinned.name,         key::threads.name,
-        key::dmaLatency.name,  key::fallback.name,       key::keepSamples.name,
-        key::sensors.name,     key::tasks.name,          key::launch.name,
-        key::token.name,       key::port.name,           key::size.name,
-        key::explainAbove.name};
+        key::duration.name,     key::loops.name,          key::policy.name,
+        key::priority.name,     key::prioritySpread.name, key::mlockall.name,
+        key::cpus.name,         key::pinned.name,         key::threads.name,
+        key::dmaLatency.name,   key::fallback.name,       key::keepSamples.name,
+        key::sensors.name,      key::tasks.name,          key::launch.name,
+        key::token.name,        key::port.name,           key::size.name,
+        key::explainAbove.name, key::allowMisses.name};
     return std::ranges::count(names, setting) > 0;
 }
 

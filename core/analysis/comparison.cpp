@@ -111,8 +111,7 @@ bool ofOneTest(std::span<const Run> runs) {
 /// Whether the run missed its deadline in a series that is not in its total, such as the hold-up.
 bool missedBesideTotal(const Run& run) {
     const Judgement judgement = judgementOf(run);
-    return judgement.verdict == Verdict::Missed &&
-           judgement.maxNs > statisticsOf(run.total()).maxNs;
+    return judgement.hasMisses && judgement.maxNs > statisticsOf(run.total()).maxNs;
 }
 
 std::string maximaSentence(std::span<const Run> runs) {
@@ -215,6 +214,10 @@ std::string deadlineSentence(std::span<const Run> runs) {
                 ". ";
             named = quantities;
         }
+    }
+    for (std::size_t i = 0; i < runs.size() && !text.empty(); ++i) {
+        const std::string clause = judgementOf(runs[i]).allowed.clause();
+        text += clause.empty() ? "" : labelOf(runs, i) + " was judged" + clause + ". ";
     }
     return text;
 }
@@ -420,9 +423,9 @@ std::optional<Exceeding> missesOfSeries(const Run& run, std::size_t position) {
         misses = {missesOf(run, position, *deadline), run.series[position].tally.moments.samples};
     }
     // A miss can also lie in a delay that left no sample.
-    misses.above.exact = misses.above.exact && !run.mayLackWorstSample() &&
-                         (misses.above.count > 0 || position < run.series.size() ||
-                          verdictOf(run) != Verdict::Missed);
+    misses.above.exact =
+        misses.above.exact && !run.mayLackWorstSample() &&
+        (misses.above.count > 0 || position < run.series.size() || !judgementOf(run).hasMisses);
     return misses;
 }
 

@@ -131,6 +131,7 @@ Aspect settingsAspect(const Run& run) {
     if (!run.isImported()) { // also for a run that is older than this setting
         aspect.values.emplace("explain", "off");
         aspect.values.emplace(key::keepSamples.name, "none");
+        aspect.values.emplace(key::allowMisses.name, "none");
     }
     if (!run.isImported() || run.deadline) {
         aspect.values["deadline"] = run.deadline ? exactTime(*run.deadline) : "none";

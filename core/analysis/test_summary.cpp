@@ -1,6 +1,7 @@
 #include "core/analysis/test_summary.h"
 
 #include "agent/common/catalog/catalog.h"
+#include "agent/common/stats/miss_counter.h"
 #include "agent/common/util/text.h"
 #include "core/analysis/program_findings.h"
 #include "core/analysis/statistics.h"
@@ -155,6 +156,19 @@ std::string probeSentence(const Run& run) {
                      roundedNs(working.maxNs) + ".";
 }
 
+std::string roundTripParts(const Run& run) {
+    std::vector<std::string> parts;
+    for (const auto& [quantity, words] : {std::pair("send_time", "sending took "),
+                                          {"wire_time", "the wire and the device "},
+                                          {"receive_time", "receiving "}}) {
+        if (const Statistics part = statisticsOf(run.totalOf(quantity)); part.p50Ns && part.maxNs) {
+            parts.push_back(words + roundedNs(*part.p50Ns) + " (at most " + roundedNs(*part.maxNs) +
+                            ')');
+        }
+    }
+    return parts.empty() ? "" : "At the median, " + fullList(parts) + ". ";
+}
+
 std::string pairSentence(const Metrics& metrics) {
     std::vector<std::string> counts;
     for (const std::string name : {"lost", "late", "duplicated", "foreign"}) {
@@ -185,10 +199,25 @@ std::uint64_t unansweredCount(const Run& run) {
 }
 
 std::string unansweredText(const Run& run) {
-    const std::string thing =
-        run.plan.traits().sampling == Sampling::Stimulated ? "answer" : "packet";
+    const std::string thing = run.plan.traits().hasCycles() ? "answer" : "packet";
     const auto count = static_cast<std::int64_t>(unansweredCount(run));
     return count > 0 ? counted(count, thing) : "1 or more " + thing + 's';
+}
+
+std::string burstsText(const Run& run) {
+    const RunEvidence evidence = run.evidence();
+    const std::int64_t longest = evidence.metric(missRunMetric).value_or(0);
+    const std::int64_t most = evidence.metric(missWindowMetric).value_or(0);
+    if (longest <= 0) {
+        return {};
+    }
+    const auto window = static_cast<std::uint64_t>(allowedMissesOf(run.plan.settings).window);
+    return std::string("The longest run of ") + (run.hasDeadline() ? "misses and " : "") +
+           "overruns was " + counted(longest, "cycle") +
+           (most <= 0 ? ""
+                      : ", and the most in any " + grouped(window) + " was " +
+                            (most >= MissCounter::capacity ? "at least " : "") + grouped(most)) +
+           '.';
 }
 
 const Event* worstTaskOf(const Run& run) {
@@ -270,7 +299,9 @@ Metrics metricsOf(const Run& run) {
     return metrics;
 }
 
-std::string testSentence(const Run& run) {
+namespace {
+
+std::string ownSentence(const Run& run) {
     const Summary summary = run.plan.traits().summary;
     if (run.isImported() &&
         summary != Summary::HandlerLatency) { // the rest need the agent's metrics
@@ -296,13 +327,23 @@ std::string testSentence(const Run& run) {
     case Summary::LoopStages:
         return probeSentence(run);
     case Summary::LostPackets:
-        return pairSentence(metricsOf(run));
+        return roundTripParts(run) + pairSentence(metricsOf(run));
     case Summary::Findings:
         return findingsSentence(run);
     case Summary::None:
         break;
     }
     return {};
+}
+
+} // namespace
+
+std::string testSentence(const Run& run) {
+    const std::string own = ownSentence(run);
+    // The verdict of a run that allows misses has this sentence already.
+    const std::string bursts =
+        run.hasDeadline() && allowedMissesOf(run.plan.settings).any() ? "" : burstsText(run);
+    return own + (own.empty() || bursts.empty() ? "" : " ") + bursts;
 }
 
 } // namespace latlab

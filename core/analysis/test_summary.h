@@ -27,5 +27,7 @@ const Event* worstTaskOf(const Run& run);
 
 /// The test's own results as a sentence, or empty text.
 std::string testSentence(const Run& run);
+/// A sentence on the run's worst bursts of misses and overruns. Empty if it had none.
+std::string burstsText(const Run& run);
 
 } // namespace latlab

@@ -97,6 +97,10 @@ std::string withoutSamples(const Run& run, const Judgement& judgement) {
                : run.isImported() ? "The file holds no samples."
                                   : "The run ended before its first sample.";
     }
+    if (run.effective.valueOr(key::silent, false)) {
+        return "The console stays silent while the target measures. The results come at the end, "
+               "or when you stop.";
+    }
     if (sampling == Sampling::Probed) {
         return std::ranges::count(run.events, Event::Kind::Program, &Event::kind) > 0
                    ? "Waiting for the program's first valid cycle."
@@ -119,12 +123,31 @@ std::int64_t hangingNs(const Run& run) {
                : 0;
 }
 
+std::string unusedAllowance(const Judgement& judgement) {
+    return judgement.allowed.any() ? " No cycle missed," + judgement.allowed.clause() + '.' : "";
+}
+
 std::string withUnanswered(const Run& run) {
     const std::uint64_t samples = run.totalMoments().samples;
     return (run.deadline ? "Missed " + deadlineText(run) + ": " : "") + unansweredText(run) +
            " never came in time." +
            (samples == 0 ? ""
                          : " Of the others, " + worstClause(run, worstPrimarySeries(run)) + '.');
+}
+
+/// For a run that has misses, and allows some.
+std::string withAllowance(const Run& run, const Judgement& judgement) {
+    const std::string subject = deadlineText(run) + judgement.allowed.clause();
+    const std::string head = judgement.verdict == Verdict::Missed ? "Missed " + subject
+                             : judgement.verdict == Verdict::Met  ? "Met " + subject
+                             : judgement.isMetSoFar()             ? "So far meeting " + subject
+                                                                  : noVerdictClause(run, judgement);
+    const std::string bursts = burstsText(run);
+    return head + '.' + (bursts.empty() ? "" : ' ' + bursts) +
+           (run.hasUnanswered() ? ' ' + unansweredText(run) + " never came in time." : "") +
+           (judgement.worstSeries
+                ? " T" + worstClause(run, run.series.at(*judgement.worstSeries)).substr(1) + '.'
+                : "");
 }
 
 std::string withDeadline(const Run& run, const Judgement& judgement) {
@@ -145,7 +168,7 @@ std::string withDeadline(const Run& run, const Judgement& judgement) {
     }
     return (judgement.isMetSoFar() ? "Meeting " + deadlineText(run) + " so far"
                                    : "Met " + deadlineText(run)) +
-           ", with " + margin + " to spare" + detail;
+           ", with " + margin + " to spare" + detail + unusedAllowance(judgement);
 }
 
 std::string withThreads(const Run& run, const Judgement& judgement) {
@@ -172,7 +195,7 @@ std::string withThreads(const Run& run, const Judgement& judgement) {
                                               : "Met every deadline") +
            ". The closest job, of " + worst.info.name + ", had " +
            roundedNs(judgement.deadline->count() - worstNs) + " of its " +
-           shortTime(*judgement.deadline) + " to spare.";
+           shortTime(*judgement.deadline) + " to spare." + unusedAllowance(judgement);
 }
 
 /// Absent until the sample rate is known.
@@ -240,10 +263,13 @@ std::string verdictSentence(const Run& run) {
     if (const std::int64_t ns = hangingNs(run); ns > 0) {
         return "The loop hangs: its cycle has been due for " + roundedNs(ns) + '.';
     }
+    const Judgement judgement = judgementOf(run);
+    if (judgement.hasMisses && judgement.allowed.any()) {
+        return withAllowance(run, judgement);
+    }
     if (run.hasUnanswered()) {
         return withUnanswered(run);
     }
-    const Judgement judgement = judgementOf(run);
     if (run.followsProgram() && judgement.worstSeries) {
         return withThreads(run, judgement);
     }

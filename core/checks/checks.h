@@ -4,9 +4,12 @@
 #include "core/checks/evidence.h"
 #include "core/model/check_texts.h"
 
+#include <functional>
+
 namespace latlab {
 
-using Judge = void (*)(const Evidence&, Finding&);
+/// One that finds nothing to say, as about a device that the board lacks, leaves `found` empty.
+using Judge = std::function<void(const Evidence&, Finding&)>;
 
 /// The fields of CheckText that many checks leave at their defaults.
 struct CheckOptions {

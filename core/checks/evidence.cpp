@@ -45,6 +45,13 @@ double Irq::rateOn(const CpuList& cpus) const {
     return sum;
 }
 
+/// A device on a platform bus lists no interrupts, but its handler has its name.
+bool Irq::serves(const LoopDevice& device) const {
+    const auto answers = [this](const std::string& wanted) { return answersTo(*this, wanted); };
+    return !name.empty() &&
+           std::ranges::any_of(device.irqs.empty() ? device.parts : device.irqs, answers);
+}
+
 bool Irq::isLocalTimer() const {
     constexpr std::array names{
         "arch_timer",     "twd",         "gt",          "MCT",           "gp_timer",
@@ -218,7 +225,9 @@ void Evidence::markKeptIrqs() {
     }
     for (Irq& irq : irqs) {
         irq.kept =
-            std::ranges::any_of(wanted, [&](const auto& name) { return answersTo(irq, name); });
+            std::ranges::any_of(wanted, [&](const auto& name) { return answersTo(irq, name); }) ||
+            std::ranges::any_of(snapshot.devices,
+                                [&](const LoopDevice& device) { return irq.serves(device); });
     }
 }
 

@@ -25,6 +25,7 @@ struct Irq {
     /// "IRQ 10 (eth0)".
     [[nodiscard]] std::string label() const;
     [[nodiscard]] double rateOn(const CpuList& cpus) const;
+    [[nodiscard]] bool serves(const LoopDevice& device) const;
     /// Each CPU's own timer, which ARM and RISC-V list among the devices.
     [[nodiscard]] bool isLocalTimer() const;
 };

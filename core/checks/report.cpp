@@ -139,7 +139,7 @@ std::vector<CpuState> cpuStates(const Evidence& evidence) {
 RegisteredCheck::RegisteredCheck(const char* id, const char* title, CheckStep step, int position,
                                  int weight, Judge judge, const char* why,
                                  const CheckOptions& options) {
-    judges()[id] = judge;
+    judges()[id] = std::move(judge);
     addCheckText({id, step, position, title, weight, why, options.risk, options.canChange,
                   options.forCpus, options.needsProgram});
 }
@@ -157,12 +157,16 @@ Report judge(const std::shared_ptr<const Snapshot>& snapshot, const Intent& inte
                   evidence.irqs};
     const bool isMistuned = !report.tunedForOtherCpus().empty();
     for (const CheckText& check : allCheckTexts()) {
-        const Judge judgeOne = judges().at(check.id);
+        const Judge& judgeOne = judges().at(check.id);
         if (judgeOne == nullptr || (check.needsProgram && snapshot->watchedPid == 0)) {
             continue;
         }
         Finding& finding = report.findings.emplace_back(Finding{check.id});
         judgeOne(evidence, finding);
+        if (finding.found.empty()) {
+            report.findings.pop_back();
+            continue;
+        }
         for (Change& change : finding.changes) {
             change.forCpus = check.forCpus ? formatCpuList(report.intent.cpus) : "";
         }
@@ -175,6 +179,7 @@ Report judge(const std::shared_ptr<const Snapshot>& snapshot, const Intent& inte
     Finding boot{"boot-parameters"};
     checkBootParameters(evidence, report.bootParameters(), boot);
     report.findings.push_back(std::move(boot));
+    sortByStep(report.findings);
     return report;
 }
 
@@ -299,7 +304,7 @@ void Report::requireSameCpus(const std::vector<std::string>& checks) const {
 }
 
 std::string Report::valueBefore(const Change& change) const {
-    if (change.kind == Change::Kind::File) {
+    if (change.kind == Change::Kind::File || change.kind == Change::Kind::Network) {
         return printable(chosenWord(fact(snapshot->files, change.subject)), 80);
     }
     if (change.kind == Change::Kind::Irq) {

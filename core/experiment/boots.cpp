@@ -128,6 +128,7 @@ ExperimentPlan bootPlanAfter(const Experiment& tuning, const RebootPlan& reboot)
                         .rounds = 2 * maxPasses,
                         .statistic = before.statistic,
                         .neededIrqs = before.neededIrqs,
+                        .devices = before.devices,
                         .appliedFixes = chosenFixes(tuning),
                         .reboot = reboot};
     if (before.isGuide()) { // the user's program does not outlive a reboot, so a test thread stands

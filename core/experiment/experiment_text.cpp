@@ -108,8 +108,9 @@ std::string searchConclusion(const Experiment& search) {
            ". The deadline of " + exactTime(parseTime(search.plan.base.deadline)) + " for " +
            quantityName(judgement.quantity, search.plan.base.test) +
            (!judgement.reasons.empty() ? " has no verdict. " + judgement.reasons.front().message
-            : judgement.verdict == Verdict::Met ? " was met."
-                                                : " was not met.");
+            : judgement.verdict == Verdict::Met
+                ? " was met" + judgement.allowed.clause() + '.'
+                : " was not met" + judgement.allowed.clause() + '.');
 }
 
 /// What a fix changed, or empty text if that was not recorded.
@@ -307,6 +308,9 @@ std::string tuningLine(const Experiment& search, const std::string& action) {
     }
     for (const std::string& irq : search.plan.neededIrqs) {
         addOption(line, "keep-irq", irq);
+    }
+    for (const std::string& device : search.plan.devices) {
+        addOption(line, "device", device);
     }
     for (const std::string& id : confirmedFixes(search)) {
         line += ' ' + shellWord(id);

@@ -160,7 +160,9 @@ Requirement requirementOf(const ExperimentPlan& plan) {
             fact(settings, "priority"),
             plan.base.loads,
             plan.guide.value().program,
-            plan.neededIrqs};
+            plan.neededIrqs,
+            fact(settings, key::allowMisses.name),
+            plan.devices};
 }
 
 bool StepResult::isInTuning() const {
@@ -282,6 +284,7 @@ RunRequest guideRequest(const ExperimentPlan& plan, const Trial& trial) {
         settings = {{"tasks", plan.guide->program},
                     {"only_period", settings.at("interval")},
                     {"cpus", settings.at("cpus")},
+                    {key::allowMisses.name, fact(settings, key::allowMisses.name)},
                     {"duration", exactTime(lengthOfStage(plan, trial.stage))}};
         return preset.request();
     }

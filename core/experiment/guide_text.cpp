@@ -45,11 +45,11 @@ std::string deadlineText(const Experiment& guide, const Trial& trial) {
                (count == 0 ? ""
                            : (isExact ? " by " : " by at least ") + grouped(count) + " of " +
                                  grouped(trial.total.moments.samples) + " samples") +
-               '.';
+               (judgement.allowed.any() ? ',' + judgement.allowed.clause() : "") + '.';
     }
     return deadline +
            (judgement.verdict == Verdict::Met
-                ? " was met."
+                ? " was met" + judgement.allowed.clause() + '.'
                 : " has no verdict." +
                       (judgement.reasons.empty() ? "" : ' ' + judgement.reasons.front().message));
 }
@@ -323,6 +323,7 @@ std::string guideLine(const ExperimentPlan& plan) {
     add("target", plan.target == localTargetName ? "" : plan.target);
     add("interval", compactTime(requirement.interval));
     add("deadline", compactTime(requirement.deadline));
+    add("allow-misses", requirement.allowedMisses);
     add("cpus", requirement.cpus);
     add("priority", requirement.priority);
     add("process", requirement.program);
@@ -332,6 +333,9 @@ std::string guideLine(const ExperimentPlan& plan) {
     }
     for (const std::string& irq : requirement.neededIrqs) {
         add("keep-irq", irq);
+    }
+    for (const std::string& device : requirement.devices) {
+        add("device", device);
     }
     return line;
 }

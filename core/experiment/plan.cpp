@@ -183,8 +183,10 @@ Requirement leftOpenBy(const ExperimentPlan& plan, const Requirement& requiremen
     }
     if (plan.varies("test")) { // a period suits only the timer test
         open.interval.clear();
+        open.allowedMisses.clear();
     }
     open.neededIrqs = requirement.neededIrqs;
+    open.devices = requirement.devices;
     return open;
 }
 
@@ -192,6 +194,7 @@ ExperimentPlan withRequirement(ExperimentPlan plan, const Requirement& requireme
     const Requirement open = leftOpenBy(plan, requirement);
     plan.base = open.appliedTo(plan.base);
     plan.neededIrqs = open.neededIrqs;
+    plan.devices = open.devices;
     return plan;
 }
 

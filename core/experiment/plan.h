@@ -59,6 +59,7 @@ struct ExperimentPlan {
     Nanoseconds budget{0};
     Facts leftOut{}; ///< The fixes or the loads that a search could not try, and why.
     std::vector<std::string> neededIrqs{};
+    std::vector<std::string> devices{};
     /// Only the guide has this. Its factors are all that its steps switch on.
     std::optional<GuidePlan> guide{};
     std::optional<Qualification> qualification{}; ///< Only for a test plan, which has no factors.

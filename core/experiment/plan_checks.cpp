@@ -190,7 +190,8 @@ ExperimentPlan experimentPlanFrom(const Json& json) {
                         tailStatisticNamed(textFrom(json.at("figure"))),
                         Nanoseconds(integerFrom(json.value("budget_ns", Json(0)), 0, 1LL << 55)),
                         factsFrom(json.value("left_out", Json::object())),
-                        listFrom(json.value("needed_irqs", Json::array()), textFrom)};
+                        listFrom(json.value("needed_irqs", Json::array()), textFrom),
+                        listFrom(json.value("devices", Json::array()), textFrom)};
     if (json.contains("guide")) {
         plan.guide = guidePlanFrom(json.at("guide"));
     }
@@ -302,6 +303,7 @@ std::string planJson(const ExperimentPlan& plan) {
               {"budget_ns", plan.budget.count()},
               {"left_out", plan.leftOut},
               {"needed_irqs", plan.neededIrqs},
+              {"devices", plan.devices},
               {"seeks_load", plan.seeksLoad},
               {"applied_fixes", plan.appliedFixes}};
     if (plan.qualification) {

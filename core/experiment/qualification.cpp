@@ -29,6 +29,9 @@ bool hasOwnLimit(const PlanStep& step) {
 
 Requirement defaultsFor(const PlanStep& step, Requirement requirement) {
     requirement.deadline = hasOwnLimit(step) && step.limits.misses == 0 ? "" : requirement.deadline;
+    // A step that counts its misses needs no second rule for them.
+    requirement.allowedMisses =
+        hasOwnLimit(step) || step.limits.misses > 0 ? "" : requirement.allowedMisses;
     return requirement.leftOpenBy(step.run);
 }
 
@@ -88,7 +91,7 @@ std::optional<Trial> nextStepTrial(const Experiment& result) {
 }
 
 Requirement usedByPlan(const TestPlan& plan, const Requirement& requirement) {
-    Requirement used{.neededIrqs = requirement.neededIrqs};
+    Requirement used{.neededIrqs = requirement.neededIrqs, .devices = requirement.devices};
     for (const PlanStep& step : plan.steps) {
         used = used.over(defaultsFor(step, requirement));
     }
@@ -111,18 +114,23 @@ ExperimentPlan qualificationPlan(TestPlan plan, const std::string& target,
                                    failure.message,
                                failure.fix);
         }
+        const bool allowsMisses =
+            step.limits.misses > 0 || allowedMissesOf(request.plan.settings).any();
         if (!request.deadline && request.plan.traits().sampling != Sampling::Jobs &&
-            (step.limits.misses > 0 || (!hasOwnLimit(step) && !plan.gateTolerance))) {
+            (allowsMisses || (!hasOwnLimit(step) && !plan.gateTolerance))) {
             throw usageFailure("bad-plan",
                                place + "The step " + inQuotes(step.run.name) +
-                                   (step.limits.misses > 0
+                                   (allowsMisses
                                         ? " allows misses, but has no deadline."
                                         : " has no deadline and no limit, so it could not fail."),
                                "Give it a deadline, or state one in the requirement of " +
                                    displayName(target) + '.');
         }
     }
-    ExperimentPlan own{.name = plan.name, .target = target, .neededIrqs = requirement.neededIrqs};
+    ExperimentPlan own{.name = plan.name,
+                       .target = target,
+                       .neededIrqs = requirement.neededIrqs,
+                       .devices = requirement.devices};
     own.qualification = {std::move(plan), requirement.program};
     return own;
 }

@@ -95,12 +95,17 @@ std::vector<RunRequest> requestsOf(const ExperimentPlan& plan) {
 
 Intent intentOf(const ExperimentPlan& plan) {
     Intent intent{.keptIrqs = plan.neededIrqs,
-                  .priorityIsGiven = plan.base.settings.contains("priority")};
+                  .priorityIsGiven = plan.base.settings.contains("priority"),
+                  .devices = plan.devices};
     for (const RunRequest& request : requestsOf(plan)) {
         const Settings& settings = request.plan.settings;
         intent.cpus =
             together(intent.cpus, parseCpuList(settings.valueOr(key::cpus, std::string())));
         intent.priority = static_cast<int>(settings.valueOr(key::priority, intent.priority));
+        if (const auto asked = request.plan.askedDevices();
+            !asked.empty() && std::ranges::count(intent.devices, asked.front()) == 0) {
+            intent.devices.push_back(asked.front());
+        }
     }
     return intent;
 }
@@ -110,7 +115,8 @@ std::vector<std::string> switchableFixes(const Report& report) {
     for (const Finding& finding : report.findings) {
         const auto tuning = report.tuningFor({finding.id});
         // The test does not measure the user's program.
-        if (!finding.id.starts_with("process-") && std::ranges::all_of(tuning, isOwnTemporary) &&
+        if (!finding.id.starts_with("process-") && finding.id != ownLinkCheck &&
+            std::ranges::all_of(tuning, isOwnTemporary) &&
             (!tuning.empty() || !finding.changes.empty())) {
             ids.push_back(finding.id);
         }

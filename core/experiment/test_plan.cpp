@@ -1,6 +1,7 @@
 #include "core/experiment/test_plan.h"
 
 #include "agent/common/util/text.h"
+#include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
 #include "core/model/check_texts.h"
 #include "core/model/finding_json.h"
@@ -91,6 +92,13 @@ Demand demandOfMisses(const PlanStep& step, const StepEvidence& evidence) {
                                                  : ", and those count too."))};
 }
 
+Demand demandOfBursts(const AllowedMisses& allowed, const StepEvidence& evidence) {
+    const bool isMet = evidence.mostMisses == 0 || evidence.bearsMisses;
+    return {isMet ? Verdict::Met : Verdict::Missed,
+            std::string("The deadline was ") + (isMet ? "met" : "missed") + allowed.clause() +
+                ". " + (evidence.mostMisses == 0 ? "No cycle missed." : evidence.bursts)};
+}
+
 } // namespace
 
 bool TestPlan::checksProgram() const {
@@ -149,7 +157,9 @@ StepEvidence StepEvidence::of(const Run& run) {
             result.worstNs = std::max(result.worstNs, std::optional(moments.maxNs));
         }
     }
-    if (const Judgement judgement = judgementOf(run); judgement.verdict == Verdict::Missed) {
+    if (const Judgement judgement = judgementOf(run); judgement.hasMisses) {
+        result.bearsMisses = evidence.bearsItsMisses();
+        result.bursts = burstsText(run);
         result.worstNs = std::max(result.worstNs, judgement.maxNs);
         countMisses(run, hasResponses, result);
     }
@@ -194,7 +204,14 @@ std::vector<Demand> demandsOfStep(const PlanStep& step, const StepEvidence& evid
         }
     }
     if (!step.run.deadline.empty() || traitsOfTest(step.run.test).sampling == Sampling::Jobs) {
-        demands.push_back(demandOfMisses(step, evidence));
+        const AllowedMisses allowed =
+            parseAllowedMisses(fact(step.run.settings, key::allowMisses.name));
+        if (allowed.any()) {
+            demands.push_back(demandOfBursts(allowed, evidence));
+        }
+        if (!allowed.any() || step.limits.misses > 0) {
+            demands.push_back(demandOfMisses(step, evidence));
+        }
     }
     return demands;
 }

@@ -67,6 +67,8 @@ struct StepEvidence {
     /// misses.
     std::uint64_t fewestMisses = 0;
     std::uint64_t mostMisses = 0;
+    bool bearsMisses = false; ///< Its bursts of misses are within what its setting allows.
+    std::string bursts{};     ///< A sentence on them.
 
     static StepEvidence of(const Run& run);
 };

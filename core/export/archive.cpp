@@ -6,53 +6,29 @@
 #include "core/model/finding_json.h"
 #include "core/model/tally_blob.h"
 #include "core/text/run_json.h"
+#include "core/util/gzip.h"
 #include "core/util/lines.h"
 
 #include <array>
-#include <zlib.h>
 
 namespace latlab {
 namespace {
 
 class ArchiveWriter {
 public:
-    ArchiveWriter() {
-        deflateInit2(&m_stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, 16 + MAX_WBITS, 8,
-                     Z_DEFAULT_STRATEGY);
-    }
-    ArchiveWriter(const ArchiveWriter&) = delete;
-    ArchiveWriter& operator=(const ArchiveWriter&) = delete;
-    ~ArchiveWriter() { deflateEnd(&m_stream); }
-
     void add(const Json& json) {
         std::string line = dumped(json) + '\n';
-        if (line.size() > maxLineBytes || m_stream.total_in + line.size() > maxArchiveBytes) {
+        if (line.size() > maxLineBytes || m_packer.addedBytes() + line.size() > maxArchiveBytes) {
             throw usageFailure("export-too-large", "A .latlab file holds at most 2 GiB, unpacked.",
                                "Export fewer runs at a time, or copy the database.");
         }
-        pack(line, Z_NO_FLUSH);
+        m_packer.add(line);
     }
 
-    std::string finish() {
-        pack({}, Z_FINISH);
-        return std::move(m_packed);
-    }
+    std::string finish() { return m_packer.finish(); }
 
 private:
-    void pack(std::span<char> bytes, int flush) {
-        m_stream.next_in = reinterpret_cast<Bytef*>(bytes.data());
-        m_stream.avail_in = static_cast<uInt>(bytes.size());
-        do {
-            m_stream.next_out = reinterpret_cast<Bytef*>(m_buffer.data());
-            m_stream.avail_out = static_cast<uInt>(m_buffer.size());
-            deflate(&m_stream, flush);
-            m_packed.append(m_buffer.data(), m_buffer.size() - m_stream.avail_out);
-        } while (m_stream.avail_out == 0);
-    }
-
-    z_stream m_stream{};
-    std::array<char, 16384> m_buffer{};
-    std::string m_packed;
+    GzipWriter m_packer;
 };
 
 Json archivedHead(const Run& run) {

@@ -45,6 +45,7 @@ std::string forEachRun(std::span<const Run> runs,
 std::string requirementOfRun(const Run& run) {
     const Settings& asked = run.plan.settings;
     const std::string cpus = asked.valueOr(key::cpus, "");
+    const AllowedMisses allowed = allowedMissesOf(asked);
     if (!run.hasDeadline()) {
         return "No deadline was given, so there is no verdict";
     }
@@ -54,12 +55,12 @@ std::string requirementOfRun(const Run& run) {
                       (run.deadline ? ", by default " + exactTime(*run.deadline) : "")
                 : "A " + what + " of at most " + exactTime(run.deadline.value_or(Nanoseconds(0)))) +
            (asked.nsOf(key::interval) > 0 ? ", every " + exactTime(asked.get(key::interval)) : "") +
-           (cpus.empty() ? "" : ", on CPU " + cpus);
+           (cpus.empty() ? "" : ", on CPU " + cpus) + (allowed.any() ? ',' + allowed.clause() : "");
 }
 
 std::string marginOfRun(const Run& run) {
     const auto misses =
-        verdictOf(run) == Verdict::Missed ? missesOfSeries(run, run.series.size()) : std::nullopt;
+        judgementOf(run).hasMisses ? missesOfSeries(run, run.series.size()) : std::nullopt;
     return marginText(judgementOf(run)) +
            (misses && misses->above.count > 0 ? ". Misses: " + exceedingText(misses) : "");
 }
@@ -146,11 +147,15 @@ std::string marginText(const Judgement& judgement) {
     }
     const std::int64_t spareNs = judgement.deadline->count() - *judgement.maxNs;
     if (spareNs < 0) {
-        return "The worst case was " + roundedNs(-spareNs) + " beyond the deadline";
+        return "The worst case was " + roundedNs(-spareNs) + " beyond the deadline" +
+               (judgement.allowed.any() ? ',' + judgement.allowed.clause() : "");
     }
     if (judgement.verdict != Verdict::Met) {
         return judgement.verdict == Verdict::Missed ? "None"
                                                     : "Not known, since there is no verdict";
+    }
+    if (judgement.hasMisses) {
+        return "None, since answers were lost";
     }
     const double percent = std::floor(100 * static_cast<double>(spareNs) /
                                       static_cast<double>(judgement.deadline->count()));

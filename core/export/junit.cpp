@@ -91,6 +91,8 @@ JunitSuite suiteOfRun(const Run& run) {
     if (judgement.deadline) {
         properties["deadline_ns"] = judgement.deadline->count();
         properties["verdict_quantity"] = judgement.quantity;
+        properties["allowed_misses"] =
+            judgement.allowed.any() ? Json(judgement.allowed.text()) : Json();
         properties["verdict_max_ns"] = orNull(judgement.maxNs);
     }
     for (const auto& [name, value] : properties.get_ref<const Json::object_t&>()) {

@@ -35,6 +35,9 @@ void emitStep(YAML::Emitter& out, const Run& run, const std::string& name) {
             out << key << compactTime(length.mapped());
         }
     }
+    if (const auto allowed = settings.extract(key::allowMisses.name)) {
+        out << allowed.key() << allowed.mapped();
+    }
     if (!settings.empty()) {
         out << "set" << settings;
     }

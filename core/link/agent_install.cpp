@@ -97,7 +97,8 @@ std::string upload(Shell& shell, const std::string& path, const std::string& age
 
 } // namespace
 
-std::string installAgent(Transport& transport, const Target& target, const Dialogue& dialogue) {
+std::string installAgent(Transport& transport, const Target& target, const Dialogue& dialogue,
+                         const Uploader& uploader) {
     Shell shell(transport, target.timeout, dialogue);
     const std::string identity = shell.run(identifyScript).output;
     const std::string machine = identity.substr(0, identity.find('\n'));
@@ -119,7 +120,7 @@ std::string installAgent(Transport& transport, const Target& target, const Dialo
         if (holds(shell, path, agent)) {
             return path;
         }
-        const std::string errors = upload(shell, path, agent);
+        const std::string errors = uploader ? uploader(path, agent) : upload(shell, path, agent);
         if (holds(shell, path, agent)) {
             return path;
         }

@@ -4,6 +4,7 @@
 #include "agent/common/wire/wire.h"
 #include "core/link/agent_files.h"
 #include "core/link/agent_install.h"
+#include "core/link/console_transport.h"
 #include "core/link/ssh_transport.h"
 #include "core/link/via_transport.h"
 #include "core/model/target_facts.h"
@@ -43,11 +44,18 @@ Failure rootRefused(const std::string& reason) {
 } // namespace
 
 AgentLink::AgentLink(const Target& target, const Dialogue& dialogue)
-    : m_log(target), m_timeout(target.timeout) {
+    : m_log(target), m_timeout(target.timeout), m_console(consoleAt(target.address)) {
     std::string path;
     if (target.isLocal()) {
         m_transport = std::make_unique<LocalTransport>();
         path = localAgent(target);
+    } else if (m_console) {
+        dialogue.enter(Step::Reach);
+        auto console = std::make_unique<ConsoleTransport>(*m_console, m_timeout, dialogue);
+        dialogue.enter(Step::Install);
+        path = console->agentPath = installAgent(
+            *console, target, dialogue, std::bind_front(&ConsoleTransport::upload, console.get()));
+        m_transport = std::move(console);
     } else {
         dialogue.enter(Step::Reach);
         if (target.isVia()) {
@@ -168,12 +176,22 @@ Nanoseconds AgentLink::shakeHands(Nanoseconds timeout, const Dialogue& dialogue)
     throw protocolError("The agent did not describe its target.");
 }
 
-void AgentLink::send(const Request& request) {
+void AgentLink::send(Request request) {
+    if (auto* start = std::get_if<Start>(&request.body); start != nullptr && m_console) {
+        start->ticket.bytesPerSecond = m_console->bytesPerSecond();
+        // A pendulum is there to be watched, and the two ends of a pair follow each other.
+        start->ticket.silent =
+            m_console->silent && !start->pairing && !start->plan.traits().sendsFrames;
+    }
     m_log.note(request);
     m_channel->write(encodeRequest(request) + '\n');
 }
 
 std::optional<AgentMessage> AgentLink::receive(std::chrono::milliseconds wait) {
+    m_heardAt = std::max(m_heardAt, m_channel->progressAt());
+    if (m_channel->isSilent()) {
+        m_heardAt = m_beatAt = Clock::now();
+    }
     if (Clock::now() - m_beatAt >= heartbeatPeriod(m_timeout)) {
         m_beatAt = Clock::now();
         send({0, Heartbeat{}});

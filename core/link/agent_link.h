@@ -16,7 +16,7 @@ public:
 
     [[nodiscard]] const Facts& facts() const { return m_facts; }
 
-    void send(const Request& request);
+    void send(Request request);
     /// Makes receive() stop waiting when this descriptor can be read.
     void wakeOn(int descriptor) { m_channel->wakeOn(descriptor); }
 
@@ -37,6 +37,7 @@ private:
 
     LinkLog m_log;
     Nanoseconds m_timeout;
+    std::optional<SerialConsole> m_console;
     std::unique_ptr<Transport> m_transport;
     std::unique_ptr<Channel> m_channel;
     LineBuffer m_lines{maxMessageBytes};

@@ -1,5 +1,6 @@
 #include "core/model/change_text.h"
 
+#include "agent/common/catalog/known_causes.h"
 #include "agent/common/util/kernel_text.h"
 #include "agent/common/util/text.h"
 #include "core/util/wording.h"
@@ -11,6 +12,17 @@ namespace {
 
 constexpr std::array stateWords{
     "applied", "pending", "unmovable", "refused", "undone", "undone but pending", "not undone"};
+
+std::string networkCommand(const Change& change) {
+    const std::string card = shellWord(deviceOfFolder(change.subject));
+    const std::string name = split(change.subject, '/').back();
+    return (name == "power-save" ? "iw dev " + card + " set power_save"
+                                 : (name == "eee"                    ? "ethtool --set-eee "
+                                    : name == "gro" || name == "lro" ? "ethtool -K "
+                                                                     : "ethtool -C ") +
+                                       card + ' ' + shellWord(name)) +
+           ' ' + shellWord(change.value);
+}
 
 } // namespace
 
@@ -26,6 +38,8 @@ std::string subjectText(const Change& change) {
         return "Shielded CPUs";
     case Change::Kind::FreeCpus:
         return "CPUs kept free of other tasks";
+    case Change::Kind::Network:
+        return split(change.subject, '/').back() + " of " + deviceOfFolder(change.subject);
     case Change::Kind::File:
         break;
     }
@@ -34,9 +48,11 @@ std::string subjectText(const Change& change) {
 
 std::string valueText(const Change& change, const std::string& value) {
     const std::string& path = change.subject;
-    const bool mask = path.ends_with("/cpumask") || path.ends_with("_smp_affinity");
+    const bool mask = path.ends_with("/cpumask") || path.ends_with("_smp_affinity") ||
+                      path.ends_with("/rps_cpus");
     const bool list = path.ends_with("_cpumask") ||
-                      (change.kind != Change::Kind::File && change.kind != Change::Kind::Schedule);
+                      (change.kind != Change::Kind::File && change.kind != Change::Kind::Schedule &&
+                       change.kind != Change::Kind::Network);
     if (const auto cpus = mask ? cpusInMask(value) : cpusInList(value);
         (mask || list) && cpus && !cpus->empty()) {
         return cpusText(*cpus);
@@ -62,6 +78,8 @@ std::string commandFor(const Change& change) {
     }
     case Change::Kind::ThreadCpus:
         return "taskset -p -c " + value + ' ' + subject;
+    case Change::Kind::Network:
+        return networkCommand(change);
     case Change::Kind::Shield:
     case Change::Kind::FreeCpus:
         return {};

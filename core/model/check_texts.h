@@ -7,19 +7,20 @@
 
 namespace latlab {
 
-enum class CheckStep { Clock, Priority, Memory, Affinity, System };
+enum class CheckStep { Clock, Priority, Memory, Affinity, System, Devices };
 
 struct ChecklistStep {
     CheckStep step;
     const char* id;
     const char* title;
 };
-inline constexpr std::array<ChecklistStep, 5> checklistSteps{
+inline constexpr std::array<ChecklistStep, 6> checklistSteps{
     {{CheckStep::Clock, "clock", "Clock source"},
      {CheckStep::Priority, "priority", "Priority"},
      {CheckStep::Memory, "memory", "Memory locking"},
      {CheckStep::Affinity, "affinity", "Affinity"},
-     {CheckStep::System, "system", "Kernel and hardware"}}};
+     {CheckStep::System, "system", "Kernel and hardware"},
+     {CheckStep::Devices, "devices", "Devices"}}};
 
 struct CheckText {
     std::string id;

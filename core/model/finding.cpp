@@ -3,6 +3,7 @@
 #include "agent/common/catalog/catalog.h"
 #include "agent/common/util/enum_names.h"
 #include "agent/common/util/text.h"
+#include "agent/common/wire/snapshot.h"
 #include "core/model/change_text.h"
 
 #include <array>
@@ -52,7 +53,8 @@ void Finding::offerWrite(const std::string& path, const std::string& value) {
 }
 
 Intent parseIntent(const std::string& cpus, const std::string& priority, const std::string& process,
-                   const std::vector<std::string>& keptIrqs) {
+                   const std::vector<std::string>& keptIrqs,
+                   const std::vector<std::string>& devices) {
     Intent intent{parseCpuList(trimmed(cpus))};
     if (!trimmed(priority).empty()) {
         intent.priority = static_cast<int>(
@@ -60,10 +62,11 @@ Intent parseIntent(const std::string& cpus, const std::string& priority, const s
         intent.priorityIsGiven = true;
     }
     intent.process = trimmed(process);
-    for (const std::string& name : keptIrqs) {
-        if (!trimmed(name).empty()) {
-            intent.keptIrqs.emplace_back(trimmed(name));
-        }
+    intent.keptIrqs = itemsOf(join(keptIrqs, ","));
+    intent.devices = itemsOf(join(devices, ","));
+    if (intent.devices.size() > maxNamedDevices) {
+        throw settingFailure("At most 16 devices can be named.",
+                             "Name those that the loop waits for.");
     }
     return intent;
 }

@@ -42,6 +42,9 @@ struct Finding {
 /// Stands in for a check's id in the changes that the user makes to single threads.
 inline constexpr const char* threadsCheck = "threads";
 
+/// Has the fixes that drop the link of the lab itself. Nothing applies them without the user.
+inline constexpr const char* ownLinkCheck = "own-link";
+
 /// The checklist's findings for a run's target, and the lab's changes that were in effect on it.
 struct RunChecks {
     std::vector<Finding> findings;
@@ -63,10 +66,13 @@ struct Intent {
     std::vector<std::string> keptIrqs{};
     std::optional<BootAdvice> advice{};
     bool priorityIsGiven = false; ///< Otherwise the program's own priority is used.
+    /// Interfaces, device files or addresses. Without any, those of the program count.
+    std::vector<std::string> devices{};
 };
 
 /// Reads and checks what the user typed. Any of it may be empty.
 Intent parseIntent(const std::string& cpus, const std::string& priority, const std::string& process,
-                   const std::vector<std::string>& keptIrqs);
+                   const std::vector<std::string>& keptIrqs,
+                   const std::vector<std::string>& devices = {});
 
 } // namespace latlab

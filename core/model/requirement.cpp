@@ -1,5 +1,6 @@
 #include "core/model/requirement.h"
 
+#include "agent/common/catalog/allowed_misses.h"
 #include "agent/common/util/text.h"
 #include "agent/common/wire/json.h"
 #include "core/util/lists.h"
@@ -10,12 +11,14 @@ namespace {
 
 /// Calls `visit` with a pointer to each member.
 void forEachValue(auto visit) {
-    for (const auto member : {&Requirement::interval, &Requirement::deadline, &Requirement::cpus,
-                              &Requirement::priority, &Requirement::program}) {
+    for (const auto member :
+         {&Requirement::interval, &Requirement::deadline, &Requirement::cpus,
+          &Requirement::priority, &Requirement::program, &Requirement::allowedMisses}) {
         visit(member);
     }
     visit(&Requirement::loads);
     visit(&Requirement::neededIrqs);
+    visit(&Requirement::devices);
 }
 
 std::string describeValues(const Requirement& requirement, const std::string& noLoad) {
@@ -31,18 +34,20 @@ std::string describeValues(const Requirement& requirement, const std::string& no
                                   : fullList(transformed(requirement.loads, loadName)) + " load";
     add(requirement.interval, "period " + requirement.interval);
     add(requirement.deadline, "deadline " + requirement.deadline);
+    add(requirement.allowedMisses, "misses allowed: " + requirement.allowedMisses);
     add(requirement.cpus, cpusText(parseCpuList(requirement.cpus)));
     add(requirement.priority, "priority " + requirement.priority);
     add(loads, loads);
     add(requirement.program, "program " + requirement.program);
     add(join(requirement.neededIrqs, ""), "needs IRQ " + fullList(requirement.neededIrqs));
+    add(join(requirement.devices, ""), "uses " + fullList(requirement.devices));
     return join(parts, " · ");
 }
 
 } // namespace
 
 Intent Requirement::intent() const {
-    return parseIntent(cpus, priority, program, neededIrqs);
+    return parseIntent(cpus, priority, program, neededIrqs, devices);
 }
 
 TypedSettings Requirement::settingsFor(const TestDescription& test) const {
@@ -58,7 +63,11 @@ TypedSettings Requirement::settingsFor(const TestDescription& test) const {
     if (!priority.empty() && test.has(key::priority)) {
         settings["priority"] = priority;
     }
-    if (!interval.empty() && test.traits.isDefault) { // the others' cycles are not the user's
+    if (!allowedMisses.empty() && test.has(key::allowMisses)) {
+        settings[key::allowMisses.name] = allowedMisses;
+    }
+    // The other tests' cycles are not the user's.
+    if (!interval.empty() && (test.traits.isDefault || test.traits.asksDevice)) {
         settings["interval"] = interval;
     }
     return settings;
@@ -75,7 +84,9 @@ Requirement Requirement::leftOpenBy(const Preset& preset) const {
             open["cpus"],
             open["priority"],
             preset.name.empty() && preset.loads.empty() ? loads : decltype(loads)(),
-            open["tasks"]};
+            open["tasks"],
+            {},
+            preset.deadline.empty() ? open[key::allowMisses.name] : ""};
 }
 
 Requirement Requirement::leftOpenBy(const Requirement& other) const {
@@ -108,6 +119,7 @@ Requirement Requirement::over(Requirement defaults) const {
 Requirement checkedRequirement(const Requirement& typed) {
     const Intent intent = typed.intent();
     const auto deadline = parseDeadline(typed.deadline);
+    const auto shown = [](const std::string& name) { return printable(name); };
     Requirement checked{
         trimmed(typed.interval).empty()
             ? ""
@@ -117,7 +129,9 @@ Requirement checkedRequirement(const Requirement& typed) {
         intent.priorityIsGiven ? std::to_string(intent.priority) : "",
         transformed(typed.loads, [](const std::string& load) { return loadText(parseLoad(load)); }),
         printable(intent.process),
-        transformed(intent.keptIrqs, [](const std::string& name) { return printable(name); })};
+        transformed(intent.keptIrqs, shown),
+        parseAllowedMisses(typed.allowedMisses).text(),
+        transformed(intent.devices, shown)};
     std::ignore = checked.appliedTo({.test = defaultTest().name}).request(); // all of it together
     return checked;
 }
@@ -137,7 +151,9 @@ std::string requirementJson(const Requirement& requirement) {
                    {"priority", requirement.priority},
                    {"loads", requirement.loads},
                    {"process", requirement.program},
-                   {"keep_irqs", requirement.neededIrqs}});
+                   {"keep_irqs", requirement.neededIrqs},
+                   {"allow_misses", requirement.allowedMisses},
+                   {"devices", requirement.devices}});
 }
 
 Requirement parseRequirement(const std::string& json) {
@@ -146,7 +162,9 @@ Requirement parseRequirement(const std::string& json) {
                                textFrom(object.at("cpus")), textFrom(object.at("priority")),
                                listFrom(object.at("loads"), textFrom),
                                textFrom(object.at("process")),
-                               listFrom(object.at("keep_irqs"), textFrom)});
+                               listFrom(object.at("keep_irqs"), textFrom),
+                               textFrom(object.value("allow_misses", Json(""))),
+                               listFrom(object.value("devices", Json::array()), textFrom)});
 }
 
 } // namespace latlab

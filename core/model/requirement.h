@@ -16,6 +16,8 @@ struct Requirement {
     std::vector<std::string> loads{}; ///< As for --load.
     std::string program{};
     std::vector<std::string> neededIrqs{};
+    std::string allowedMisses{}; ///< They go with this deadline, and loosen no other.
+    std::vector<std::string> devices{};
 
     [[nodiscard]] bool isEmpty() const { return *this == Requirement(); }
     [[nodiscard]] Intent intent() const;

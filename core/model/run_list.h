@@ -27,6 +27,7 @@ struct RunSummary {
     bool isMetSoFar = false;
     std::int64_t experiment = 0; ///< The one that it is a trial of, if any.
     std::string experimentName{};
+    std::string allowedMisses{}; ///< As in its setting.
 
     [[nodiscard]] bool hasDeadline() const {
         return deadline || traitsOfTest(test).sampling == Sampling::Jobs;

@@ -57,6 +57,42 @@ Address parseAddress(std::string_view text) {
     return address;
 }
 
+std::string SerialConsole::address() const {
+    return (user == "root" ? "" : user + '@') + port + ':' + std::to_string(baud) +
+           (silent ? ",silent" : "");
+}
+
+std::optional<SerialConsole> consoleAt(const std::string& address) {
+    if (!Target{.address = address}.isConsole()) {
+        return std::nullopt;
+    }
+    const std::size_t start = address.find('/');
+    SerialConsole console{start == 0 ? "root" : address.substr(0, start - 1),
+                          address.substr(start)};
+    constexpr std::string_view silent = ",silent";
+    console.silent = console.port.ends_with(silent);
+    console.port.resize(console.port.size() - (console.silent ? silent.size() : 0));
+    const std::size_t colon = console.port.rfind(':');
+    const auto baud =
+        colon == std::string::npos ? std::nullopt : parseInteger(console.port.substr(colon + 1));
+    console.port.resize(baud ? colon : console.port.size());
+    console.baud =
+        static_cast<int>(std::clamp<std::int64_t>(baud.value_or(console.baud), 0, INT32_MAX));
+    const char* problem =
+        !isPlainWord(console.user, "._-") ? "the user name is empty or has special characters"
+        : console.baud < 9600 || console.baud > 12'000'000
+            ? "the speed must be from 9600 to 12000000 baud"
+        : printable(console.port, 255) != console.port || contains(console.port, ",")
+            ? "the port's path has special characters"
+            : nullptr;
+    if (problem != nullptr) {
+        throw usageFailure("bad-address",
+                           inQuotes(address) + " is not a console's address: " + problem + '.',
+                           "Write [user@]port[:baud][,silent], such as root@/dev/ttyUSB0:115200.");
+    }
+    return console;
+}
+
 Nanoseconds parseTimeout(std::string_view text) {
     const Nanoseconds timeout = parseTime(text);
     if (timeout < std::chrono::seconds(1) || timeout > std::chrono::hours(24)) {
@@ -74,7 +110,7 @@ void checkAddress(const std::string& address) {
                 "Give one that has a shell on its standard input and output, such as "
                 "\"adb shell -T\" or \"docker exec -i NAME sh\".");
         }
-    } else if (!practiceAt(address)) {
+    } else if (!consoleAt(address) && !practiceAt(address)) {
         parseAddress(address);
     }
 }

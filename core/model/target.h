@@ -13,9 +13,23 @@ inline constexpr std::string_view viaPrefix = "via ";
 
 enum class RootAccess { None, Sudo, Pkexec };
 
+/// An address of the form [user@]PORT[:BAUD][,silent], where the port is a full path.
+struct SerialConsole {
+    std::string user = "root";
+    std::string port{};
+    int baud = 115'200;
+    bool silent = false; ///< The line stays silent while a run measures.
+
+    [[nodiscard]] std::string address() const;
+    [[nodiscard]] int bytesPerSecond() const { return baud / 10; }
+};
+/// Nothing for another kind of address. Throws for a console's address that is wrong.
+std::optional<SerialConsole> consoleAt(const std::string& address);
+
 struct Target {
     std::string name{localTargetName};
-    /// [user@]host[:port], an ssh_config alias or "via COMMAND"; empty for this computer.
+    /// [user@]host[:port], an ssh_config alias, "via COMMAND" or a console; empty for this
+    /// computer.
     std::string address{};
     std::string identityFile{};
     std::string knownHostsFile{};
@@ -32,7 +46,10 @@ struct Target {
     [[nodiscard]] std::string viaCommand() const {
         return isVia() ? address.substr(viaPrefix.size()) : "";
     }
-    [[nodiscard]] bool usesSsh() const { return !isLocal() && !isVia(); }
+    [[nodiscard]] bool isConsole() const {
+        return !isVia() && (address.starts_with('/') || address.find("@/") != std::string::npos);
+    }
+    [[nodiscard]] bool usesSsh() const { return !isLocal() && !isVia() && !isConsole(); }
     bool operator==(const Target&) const = default;
 };
 
@@ -48,7 +65,7 @@ Address parseAddress(std::string_view text);
 /// Reads a target's timeout, from 1 s to a day.
 Nanoseconds parseTimeout(std::string_view text);
 
-/// Throws unless it is an SSH address, a command's or a practice board's.
+/// Throws unless it is an SSH address, a command's, a console's or a practice board's.
 void checkAddress(const std::string& address);
 
 /// Throws unless a board can be saved under this name and address.

@@ -60,7 +60,7 @@ Preset readStepRun(const YamlEntry& entry) {
     run.name = entry.at("name").line(80);
     std::vector<YamlEntry> settings =
         entry.find("set") ? entry.at("set").members() : std::vector<YamlEntry>();
-    for (const char* key : {"duration", "loops"}) {
+    for (const char* key : {"duration", "loops", key::allowMisses.name}) {
         if (const auto length = entry.find(key)) {
             settings.push_back(*length);
         }
@@ -95,13 +95,14 @@ Preset readStepRun(const YamlEntry& entry) {
 }
 
 PlanStep readPlanStep(const YamlEntry& entry) {
-    entry.allowOnly(
-        {"name", "test", "preset", "set", "loads", "duration", "loops", "deadline", "limits"},
-        "a step");
+    entry.allowOnly({"name", "test", "preset", "set", "loads", "duration", "loops", "deadline",
+                     "allow_misses", "limits"},
+                    "a step");
     PlanStep step{readStepRun(entry),
                   entry.find("limits") ? readLimits(entry.at("limits")) : StepLimits(),
                   entry.lineNumber()};
-    if (step.limits.misses == 0 && step.limits.max && step.run.deadline.empty()) {
+    if (step.limits.misses == 0 && step.limits.max && step.run.deadline.empty() &&
+        !step.run.settings.contains(key::allowMisses.name)) {
         step.run.deadline = exactTime(
             *std::exchange(step.limits.max, std::nullopt)); // so that the run has the verdict too
     }
@@ -210,7 +211,8 @@ std::vector<std::string> commandsOfPlan(const TestPlan& plan) {
             add(" runs on the target: ", load.settings.valueOr(key::run, std::string()));
             add(" sends traffic to: ", load.settings.valueOr(key::address, std::string()));
         }
-        if (traitsOfTest(step.run.test).needsPeer) {
+        if (const TestTraits traits = traitsOfTest(step.run.test);
+            traits.needsPeer || traits.asksDevice) {
             add(" uses a second machine or a device: ",
                 "test=" + step.run.test + ' ' +
                     join(transformed(step.run.settings,

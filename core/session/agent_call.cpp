@@ -23,7 +23,10 @@ private:
         const auto state = m_connection.state();
         if (state == Connection::State::Ready && m_id == 0) {
             m_id = m_connection.send(std::move(m_request));
-            const auto limit = std::max<Nanoseconds>(m_connection.target().timeout * 6, 1min);
+            const auto console = consoleAt(m_connection.target().address);
+            const Nanoseconds limit =
+                std::max<Nanoseconds>(m_connection.target().timeout * 6, 1min) +
+                (console ? 1'000'000s / console->bytesPerSecond() : 0s);
             QTimer::singleShot(std::chrono::ceil<std::chrono::milliseconds>(limit), this, [this] {
                 finish({m_id, protocolError("The agent is there, but does not answer.")});
             });

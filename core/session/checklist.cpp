@@ -20,7 +20,8 @@ void judgeTarget(Connection& connection, QObject* asker, const Intent& intent,
     };
     // Long enough to catch an interrupt that fires twice a second.
     constexpr std::chrono::milliseconds countingWindow{500};
-    callAgent(connection, asker, Survey{intent.priority, countingWindow, intent.process},
+    callAgent(connection, asker,
+              Survey{intent.priority, countingWindow, intent.process, false, intent.devices},
               judgeReply, failed);
 }
 

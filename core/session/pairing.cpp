@@ -93,6 +93,11 @@ std::string meetingAddress(const Settings& settings, const Target& target, const
     if (host.empty() && target.isLocal() && peer.usesSsh()) {
         return ownAddressToward(preferred(addressesOf(sshHostOf(peer))));
     }
+    if (host.empty() && target.isConsole()) {
+        throw usageFailure("bad-setting",
+                           "The lab does not know the address of a board behind a console.",
+                           "Set the test's address.");
+    }
     host = !host.empty() ? host : target.usesSsh() ? sshHostOf(target) : "127.0.0.1";
     const Addresses addresses = addressesOf(host);
     std::string address = inDigits(preferred(addresses).ai_addr, preferred(addresses).ai_addrlen);

@@ -336,7 +336,9 @@ void RunController::resume(Run run) {
 }
 
 std::optional<Nanoseconds> RunController::allowedSilence() const {
-    if (m_pair && m_pair->isReachingPeer()) {
+    // Over a console, one message can take long, and a silent run sends none. The link has its own
+    // watch.
+    if ((m_pair && m_pair->isReachingPeer()) || m_connection.target().isConsole()) {
         return std::nullopt;
     }
     // The agent waits for its updates to be stored before it sends many more.

@@ -6,8 +6,7 @@ namespace latlab {
 RunSurvey::RunSurvey(Connection& connection, DatabaseThread& database, const RunPlan& plan)
     : m_connection(connection), m_database(database) {
     callAgent(
-        connection, this,
-        Survey{static_cast<int>(plan.settings.valueOr(key::priority, Survey().priority))},
+        connection, this, surveyBefore(plan),
         [this](const Reply& reply) { m_atStart = reply.snapshot; },
         [](const Failure& /*noFindings*/) {});
 }

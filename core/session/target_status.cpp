@@ -18,7 +18,8 @@ TargetStatus statusOfRun(const Run& run) {
     const Judgement judgement = judgementOf(run);
     const Verdict verdict = judgement.verdict;
     const std::string deadline =
-        judgement.deadline ? exactTime(*judgement.deadline) : "its deadlines";
+        (judgement.deadline ? exactTime(*judgement.deadline) : "its deadlines") +
+        judgement.allowed.clause();
     const std::string detail = runTitle(run) + ". " + verdictWithMaximum(run) +
                                (run.failure ? ' ' + run.failure->message : "");
     if (run.state == RunState::Running) {

@@ -129,11 +129,12 @@ LoadPlan routed(LoadPlan load, const Target& target) {
     }
     if (target.isLocal()) {
         load.settings.set(key::loopback, true);
-    } else if (target.isVia()) {
+    } else if (!target.usesSsh()) {
         if (load.settings.get(key::address).empty()) {
-            throw usageFailure("no-network",
-                               "The lab does not know the address of a board behind a command.",
-                               "Set the network load's address.");
+            throw usageFailure(
+                "no-network",
+                "The lab does not know the address of a board behind a command or a console.",
+                "Set the network load's address.");
         }
     } else if (const int port = parseAddress(target.address).port.value_or(0);
                port > 1023 && load.settings.get(key::port) == 0) {

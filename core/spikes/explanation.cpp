@@ -205,11 +205,22 @@ private:
             add({ns <= longestPathNs ? Blame::Own : Blame::Unknown}, ns);
         } else if (task.id == link.task.id) {
             add({task.isIrqThread() ? Blame::Irq : Blame::Task, task.name, task}, ns);
+        } else if (isWaitingForDevice(segment, link)) {
+            add({Blame::Device}, ns);
         } else if (asleep || (segment.sleep != nullptr && link.waking == nullptr)) {
             judgeBeforeWaking(segment, ns);
         } else {
             judgeWaiting(segment, link, ns);
         }
+    }
+
+    /// A waking on another CPU is not in the trace, so a task that outranks the waiter may be to
+    /// blame.
+    [[nodiscard]] bool isWaitingForDevice(const TraceSegment& segment, const WaitLink& link) const {
+        const bool outranks = segment.task.id != 0 && segment.task.priority <= link.task.priority;
+        return m_spike.awaitsAnswer && !m_readySinceNs.contains(link.task.id) &&
+               !has(segment.opening, TraceEvent::NeedsResched) &&
+               (link.waking != nullptr || !outranks);
     }
 
     void judgeBeforeWaking(const TraceSegment& segment, std::int64_t ns) {
@@ -359,10 +370,10 @@ Explanation explain(const Spike& spike) {
 }
 
 std::string blameName(Blame blame) {
-    constexpr std::array names{"task",     "kernel-section", "irq",        "softirq",
-                               "irqs-off", "idle-exit",      "throttling", "running",
-                               "waking",   "faulting",       "lock",       "blocked",
-                               "behind",   "timer-late",     "own",        "unknown"};
+    constexpr std::array names{"task",      "kernel-section", "irq",     "softirq", "irqs-off",
+                               "idle-exit", "throttling",     "running", "waking",  "faulting",
+                               "lock",      "blocked",        "behind",  "device",  "timer-late",
+                               "own",       "unknown"};
     return names.at(static_cast<std::size_t>(blame));
 }
 

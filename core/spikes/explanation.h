@@ -22,7 +22,8 @@ enum class Blame {
     Lock,
     Blocked,
     Behind,
-    // The rest say where the time went, and not why.
+    Device, ///< Only for a round trip.
+            // The rest say where the time went, and not why.
     TimerLate,
     Own,
     Unknown

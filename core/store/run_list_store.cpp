@@ -20,7 +20,8 @@ std::vector<RunSummary> RunListStore::listRuns() {
                      "origin = 'imported', state, elapsed_ns, "
                      "(SELECT group_concat(json_extract(value, '$.id')) FROM json_each(warnings)), "
                      "max_ns, deadline_ns, max_is_lower_bound, json_extract(facts, "
-                     "'$.source_time'), verdict, verdict_quantity, experiment FROM runs LEFT JOIN "
+                     "'$.source_time'), verdict, verdict_quantity, experiment, "
+                     "json_extract(settings, '$.allow_misses') FROM runs LEFT JOIN "
                      "trials ON trials.run = id LEFT JOIN run_targets t "
                      "ON t.run = id AND position = 0 WHERE deleted_at IS NULL ORDER BY id DESC");
     const auto text = [&](int column) { return printable(row.text(column)); };
@@ -51,7 +52,8 @@ std::vector<RunSummary> RunListStore::listRuns() {
              text(19),
              false,
              row.integer(20),
-             experimentNames[row.integer(20)]});
+             experimentNames[row.integer(20)],
+             text(21)});
         if (runs.back().hasDeadline() && row.isColumnNull(18)) {
             unjudged.push_back(runs.size() - 1);
         }

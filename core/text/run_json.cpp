@@ -107,6 +107,7 @@ Json statisticsObject(const Tally& tally) {
 void addVerdictKeys(const Judgement& judgement, Json& json) {
     json["verdict"] =
         judgement.verdict == Verdict::None ? Json() : Json(verdictName(judgement.verdict));
+    json["allowed_misses"] = judgement.allowed.any() ? Json(judgement.allowed.text()) : Json();
     Json& reasons = json["verdict_reasons"] = Json::array();
     for (const EvidenceGap& reason : judgement.reasons) {
         reasons.push_back({{"id", reason.id}, {"message", reason.message}});

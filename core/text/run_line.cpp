@@ -36,6 +36,9 @@ std::string runLine(const RunRequest& request, const std::string& target, bool a
             add(name, compactTime(setting.mapped()));
         }
     }
+    if (const auto allowed = typed.extract(key::allowMisses.name)) {
+        add("allow-misses", allowed.mapped());
+    }
     if (typed.erase("explain") > 0) {
         const auto above = typed.extract("explain_above");
         add("explain-above", above ? compactTime(above.mapped()) : "auto");

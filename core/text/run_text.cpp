@@ -110,7 +110,10 @@ std::vector<std::string> summaryRow(const RunSummary& run) {
             run.deadline        ? exactTime(*run.deadline) + ' ' + outcome
             : run.hasDeadline() ? outcome
                                 : "–",
-            run.hasDeadline() ? quantityName(run.quantity, run.test) : ""};
+            !run.hasDeadline() ? ""
+            : run.allowedMisses.empty()
+                ? quantityName(run.quantity, run.test)
+                : "allowing " + run.allowedMisses + ", " + quantityName(run.quantity, run.test)};
 }
 
 std::vector<std::pair<std::string, std::string>> conditionLines(const Run& run) {

@@ -52,6 +52,8 @@ std::string causeClause(const Explanation& explanation) {
                             : "the interrupt " + name + " took " + time;
     case Blame::Softirq:
         return "the softirq " + name + " took " + time;
+    case Blame::Device:
+        return "the thread waited " + time + " for the answer to arrive";
     case Blame::IdleExit:
         return "the CPU took " + time + " to leave idle (" + name + ')';
     default:
@@ -149,6 +151,10 @@ std::string spikeRemark(const Run& run, const Spike& spike, const Explanation& e
                " may have taken the CPU, which no kernel can see." +
                (mayBeOff ? " The kernel may also have had interrupts off." : "");
     }
+    if (blame == Blame::Device) {
+        return "Nothing on this CPU held the thread up. The time is in the device, the link, the "
+               "card, or its interrupt on another CPU.";
+    }
     if (blame == Blame::Task && explanation.cause.task.priority == explanation.waiter.priority &&
         explanation.waiter.priority < firstNormalPriority) {
         return "It has the same priority as " + explanation.waiter.name +
@@ -194,6 +200,8 @@ std::string partText(const SpikePart& part) {
         return "Asleep in " + part.name;
     case Blame::Behind:
         return "Behind earlier jobs";
+    case Blame::Device:
+        return "Waiting for the answer";
     case Blame::TimerLate:
         return "Timer interrupt late";
     case Blame::Own:
@@ -224,6 +232,8 @@ std::string helpfulCheck(const Run& run, const Explanation& explanation) {
         return "affinity";
     case Blame::IdleExit:
         return "idle-states";
+    case Blame::Device:
+        return "devices";
     case Blame::Throttling:
         return isOrdinary ? "priority" : "rt-throttling";
     default:

@@ -52,6 +52,8 @@ std::string scriptLine(const Report& report, const Change& change) {
         return scheduleLine(report, change);
     case Change::Kind::ThreadCpus:
         return threadLine(report, change, "pin " + value);
+    case Change::Kind::Network:
+        return "set_card " + commandFor(change);
     case Change::Kind::File:
         break;
     }
@@ -86,7 +88,8 @@ std::string scriptFor(const Report& report, std::vector<Change> changes,
 bool fitsProfile(const Change& change) {
     return change.kind == Change::Kind::File && shellWord(change.subject) == change.subject &&
            shellWord(change.value) == change.value &&
-           (change.subject.starts_with("/proc/sys/") || change.subject.starts_with("/sys/"));
+           (change.subject.starts_with("/proc/sys/") || change.subject.starts_with("/sys/")) &&
+           !contains(change.subject, ":"); // which would end the key
 }
 
 std::string profileFor(const std::vector<Change>& changes, const std::string& commandLine) {

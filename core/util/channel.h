@@ -33,6 +33,11 @@ public:
     /// Nothing if it was the link that ended.
     virtual std::optional<std::string> howItEnded() = 0;
 
+    /// Whether the other side has said that it sends nothing for now, and needs no heartbeats.
+    [[nodiscard]] virtual bool isSilent() const { return false; }
+    /// When part of a line last came, on a link where one line can take long.
+    [[nodiscard]] virtual std::chrono::steady_clock::time_point progressAt() const { return {}; }
+
     /// From now on a read stops waiting when this descriptor can be read.
     void wakeOn(int descriptor) { m_alarm = descriptor; }
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Real-time tuning from Latency Lab. Run it as root after each boot; a reboot undoes it.
-# It needs a POSIX shell, and taskset and chrt if it changes threads.
+# It needs a POSIX shell, taskset and chrt if it changes threads, and ethtool or iw for a card.
 
 failed=0
 
@@ -15,6 +15,11 @@ set_file() {
     /sys/kernel/debug/*) [ -e "$1" ] || mount -t debugfs debugfs /sys/kernel/debug ;;
     esac
     echo "$2" >"$1" || complain "the kernel refused $2 for $1"
+}
+
+# set_card COMMAND...: an older ethtool exits with 80 if the value is set already.
+set_card() {
+    "$@" || [ $? = 80 ] || complain "$* failed"
 }
 
 # The helpers answer in variables, since a process for each thread is slow on a small board.

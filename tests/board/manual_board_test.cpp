@@ -25,6 +25,7 @@ std::vector<std::string> shellBlocks(const QString& page) {
               {"board (--test (external|stream))",
                R"(board --peer root@box \1)"}, // it is behind NAT
               {"-D1h", "-D1"},
+              {"192.168.1.10", "10.0.2.2"},
               {"(cpus[ =]|CPU )(2-)?3", R"(\11)"},
               {"(scene=memory.*)--duration 1s", R"(\1--duration 25s)"},
               {"latlab experiment(?! --(show|resume))", "latlab experiment --rounds 4"},

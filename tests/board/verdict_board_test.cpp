@@ -68,6 +68,7 @@ const std::vector<VerdictRow> verdictRows{
     {"page-fault", "", stalls | anyTests, "hold_up"},
     {"clock-read", "", stalls | anyTests, "hold_up"},
     {"pendulum", "--set work=100us", stalls | anyTests, "latency"},
+    {"ping", "--set address=127.0.0.1", stalls | anyTests, "hold_up"},
     {"wakeup", "--set source=hist --set tasks=cyclictest",
      stalls | anyTests | ThreadUnseen | TaskStopped | TaskMissing | TaskNeverWoken | TaskEnds |
          Preempted,

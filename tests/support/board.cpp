@@ -3,6 +3,8 @@
 #include "agent/common/util/text.h"
 
 #include <csignal>
+#include <sys/socket.h>
+#include <sys/un.h>
 
 namespace latlab::test {
 
@@ -25,6 +27,23 @@ Board::Board(const Words& options, int port)
         }
     }
     shell("true"); // waits for the network link
+}
+
+ConsoleBoard::ConsoleBoard(const Scratch& scratch)
+    : m_qemu({LATLAB_SOURCE_DIR "/packaging/board", "boot", "--console", scratch.path("console")}),
+      m_socket(socket(AF_UNIX, SOCK_STREAM, 0)) {
+    sockaddr_un address{AF_UNIX, {}};
+    scratch.path("console").copy(address.sun_path, sizeof address.sun_path - 1);
+    const auto connects = [&] {
+        return connect(m_socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) ==
+                   0 ||
+               errno == EISCONN;
+    };
+    const bool isConnected = waitUntil(connects, std::chrono::seconds(300));
+    m_wire = std::make_unique<ConsoleWire>(m_socket.get(), 115'200);
+    if (!isConnected || !waitUntil([&] { return contains(m_wire->shown(), "login: "); })) {
+        throw std::runtime_error("the board did not boot: " + m_wire->shown());
+    }
 }
 
 Target Board::target(const std::string& user) const {

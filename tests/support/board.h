@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/target.h"
+#include "tests/support/console_wire.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
 
@@ -30,6 +31,19 @@ private:
     bool m_counted;
     bool m_bare;
     std::unique_ptr<Process> m_qemu;
+};
+
+/// An emulated board without a network card, whose console is held to 115,200 baud.
+class ConsoleBoard {
+public:
+    explicit ConsoleBoard(const Scratch& scratch);
+
+    [[nodiscard]] ConsoleWire& wire() const { return *m_wire; }
+
+private:
+    Process m_qemu;
+    Descriptor m_socket;
+    std::unique_ptr<ConsoleWire> m_wire;
 };
 
 } // namespace latlab::test

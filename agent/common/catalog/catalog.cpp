@@ -1,5 +1,6 @@
 #include "agent/common/catalog/catalog.h"
 
+#include "agent/common/catalog/allowed_misses.h"
 #include "agent/common/catalog/explain_parameters.h"
 #include "agent/common/catalog/keep_samples.h"
 #include "agent/common/util/text.h"
@@ -44,6 +45,9 @@ template <typename Entry> struct Catalog {
 } // namespace
 
 void addToCatalog(int position, TestDescription test) {
+    if (test.traits.hasCycles()) {
+        test.parameters.push_back(allowMissesParameter());
+    }
     test.parameters.push_back(keepSamplesParameter());
     if (test.traits.canBeExplained) {
         std::ranges::copy(explainParameters(), std::back_inserter(test.parameters));

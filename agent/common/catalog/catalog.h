@@ -62,9 +62,18 @@ struct TestTraits {
     bool canBeExplained = false;     ///< Samples are one task's waits; adds the explain settings.
     bool canBeMonitored = false;     ///< By "latlab-agent monitor".
     bool deadlineCoversWork = false; ///< The deadline applies to the end of the setting "work".
-    bool sendsFrames = false;        ///< The window animates them, so each update is urgent.
+    bool asksDevice = false;         ///< It sends to an address or a port that the user names.
+    bool isOneWay =
+        false; ///< Its samples are the packets of many streams, and not a loop's cycles.
+    bool sendsFrames = false; ///< The window animates them, so each update is urgent.
     /// Why a target with these facts cannot run it. The settings may be empty.
     std::optional<Failure> (*whyUnavailable)(const Facts&, const Settings&) = nullptr;
+
+    /// Whether its samples are the cycles of loops, so that misses can come in a row.
+    [[nodiscard]] bool hasCycles() const {
+        return !spins && !isOneWay && sampling != Sampling::GapsOnly &&
+               sampling != Sampling::Recorded;
+    }
 };
 
 struct TestDescription : Description {

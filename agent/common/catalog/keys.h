@@ -18,10 +18,13 @@ namespace key {
 
 // Settings that the user can give to a test or a load.
 inline constexpr Key<std::string> address{"address"};
+inline constexpr Key<std::string> allowMisses{"allow_misses"};
+inline constexpr Key<std::string> baud{"baud"};
 inline constexpr Key<std::int64_t> bytes{"bytes"};
 inline constexpr Key<std::string> clock{"clock"};
 inline constexpr Key<std::string> cpus{"cpus"};
 inline constexpr Key<Nanoseconds> delay{"delay"};
+inline constexpr Key<std::string> device{"device"};
 inline constexpr Key<std::string> direction{"direction"};
 inline constexpr Key<Nanoseconds> distance{"distance"};
 inline constexpr Key<bool> dmaLatency{"dma_latency"};
@@ -68,6 +71,7 @@ inline constexpr Key<std::int64_t> streams{"streams"};
 inline constexpr Key<std::string> tasks{"tasks"};
 inline constexpr Key<std::int64_t> threads{"threads"};
 inline constexpr Key<Nanoseconds> threshold{"threshold"};
+inline constexpr Key<Nanoseconds> timeout{"timeout"};
 inline constexpr Key<Nanoseconds> trim{"trim"};
 inline constexpr Key<bool> twin{"twin"};
 inline constexpr Key<Nanoseconds> width{"width"};
@@ -81,6 +85,7 @@ inline constexpr Key<std::string> executable{"executable"};
 inline constexpr Key<std::string> explainedBy{"explained_by"};
 inline constexpr Key<Nanoseconds> latency{"latency"};
 inline constexpr Key<std::string> ranOn{"ran_on"};
+inline constexpr Key<bool> silent{"silent"};
 inline constexpr Key<Nanoseconds> stall{"stall"};
 inline constexpr Key<Nanoseconds> stallEnd{"stall_end"};
 inline constexpr Key<std::int64_t> tid{"tid"};

@@ -1,5 +1,6 @@
 #include "agent/common/catalog/parameters.h"
 
+#include "agent/common/catalog/allowed_misses.h"
 #include "agent/common/catalog/explain_parameters.h"
 #include "agent/common/catalog/keep_samples.h"
 #include "agent/common/util/failure.h"
@@ -49,6 +50,9 @@ Value parseValue(const Parameter& parameter, std::string_view text) {
     } catch (Failure& failure) {
         failure.message = "The setting " + parameter.name + " is wrong. " + failure.message;
         throw;
+    }
+    if (parameter.name == key::allowMisses.name) {
+        return parseAllowedMisses(text).text();
     }
     if (parameter.type == Parameter::Type::Flag) {
         return parseFlag(parameter, text);

@@ -58,6 +58,12 @@ const LoadPlan* loadWith(const std::vector<LoadPlan>& loads, bool LoadTraits::*t
     return found == loads.end() ? nullptr : &*found;
 }
 
+std::vector<std::string> RunPlan::askedDevices() const {
+    return itemsOf(traits().asksDevice
+                       ? settings.valueOr(key::address, "") + settings.valueOr(key::device, "")
+                       : "");
+}
+
 bool RunPlan::runsCommand() const {
     return loadWith(loads, &LoadTraits::runsCommand) != nullptr ||
            !settings.valueOr(key::launch, "").empty();

@@ -19,6 +19,8 @@ struct RunPlan {
     std::vector<LoadPlan> loads;
 
     [[nodiscard]] TestTraits traits() const { return traitsOfTest(test); }
+    /// The address or the serial port that the test sends to, if it has one.
+    [[nodiscard]] std::vector<std::string> askedDevices() const;
     /// A file from elsewhere must not start such a plan.
     [[nodiscard]] bool runsCommand() const;
 };

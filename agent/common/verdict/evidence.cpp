@@ -138,7 +138,10 @@ private:
         }
         const std::int64_t loops = m_settings.valueOr(key::loops, 0);
         for (const RunEvidence::Series& series : m_run.series) {
-            const std::uint64_t samples = series.tally.moments.samples;
+            const Moments& moments = series.tally.moments;
+            // A request without an answer is a loop too.
+            const std::uint64_t samples =
+                moments.samples + (m_run.hasWarning(unansweredWarning) ? moments.missedPeriods : 0);
             if (m_run.isPrimary(series) && std::cmp_less(samples, loops)) {
                 add("stopped-early", "The run ended after " + std::to_string(samples) + " of the " +
                                          std::to_string(loops) + " loops that were requested.");
@@ -189,6 +192,7 @@ private:
         return (id == "unit-assumed" && (format == "cyclictest" || format.starts_with("rtla"))) ||
                (id == "task-not-found" && m_run.metric(uncoveredTasksMetric) == 0) ||
                (id == "not-pinned" && areDeadlineThreadsInPlace()) ||
+               (id == unansweredWarning && m_run.bearsItsMisses()) ||
                (id == "periods-missed" && wereHoldUpsShort());
     }
 
@@ -358,9 +362,22 @@ private:
 } // namespace
 
 bool RunEvidence::isJudged(const Series& one) const {
-    const std::string& quantity = one.info.quantity;
-    return isPrimary(one) || quantity == responseTimeQuantity || quantity == holdUpQuantity ||
-           quantity == preemptedQuantity;
+    return deadlineCovers(one.info.quantity, series.front().info.quantity);
+}
+
+bool RunEvidence::bearsItsMisses() const {
+    const AllowedMisses allowed = allowedMissesOf(plan.settings);
+    const std::int64_t longestRun = metric(missRunMetric).value_or(0);
+    return longestRun > 0 &&
+           allowed.covers(longestRun, metric(missWindowMetric).value_or(INT64_MAX));
+}
+
+void noteBursts(std::int64_t longestRun, std::optional<std::int64_t> mostInWindow,
+                Metrics& metrics) {
+    metrics[missRunMetric] = std::max(metrics[missRunMetric], longestRun);
+    if (mostInWindow) {
+        metrics[missWindowMetric] = std::max(metrics[missWindowMetric], *mostInWindow);
+    }
 }
 
 std::optional<Nanoseconds> RunEvidence::deadlineOf(const Series& one) const {

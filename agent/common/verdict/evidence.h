@@ -1,6 +1,7 @@
 // The parts of a run that its verdict is based on, and the gaps in that evidence.
 #pragma once
 
+#include "agent/common/catalog/allowed_misses.h"
 #include "agent/common/wire/messages.h"
 
 #include <span>
@@ -11,6 +12,11 @@ namespace latlab {
 inline constexpr const char* responseTimeQuantity = "response_time";
 inline constexpr const char* holdUpQuantity = "hold_up";
 inline constexpr const char* preemptedQuantity = "preempted";
+
+inline bool deadlineCovers(const std::string& quantity, const std::string& first) {
+    return quantity == first || quantity == responseTimeQuantity || quantity == holdUpQuantity ||
+           quantity == preemptedQuantity;
+}
 
 /// These two are not covered: a job's CPU time, and the response time of a thread with no deadline.
 inline constexpr const char* executionQuantity = "execution_time";
@@ -26,6 +32,10 @@ inline constexpr const char* uncoveredTasksMetric = "tasks_uncovered";
 inline constexpr const char* overdueMetric = "overdue_ns";
 /// The end of the event text that reports that a program closed its probe.
 inline constexpr std::string_view probeClosedSuffix = " closed";
+
+/// Raises the run's metrics of misses to one loop's counts.
+void noteBursts(std::int64_t longestRun, std::optional<std::int64_t> mostInWindow,
+                Metrics& metrics);
 
 /// The fraction of a run that may pass unobserved, as while the user's program starts.
 inline constexpr double unobservedAllowance = 0.05;
@@ -58,6 +68,8 @@ struct RunEvidence {
     }
     /// The series' own deadline, or else the run's.
     [[nodiscard]] std::optional<Nanoseconds> deadlineOf(const Series& one) const;
+    /// Whether its bursts of misses were counted, and are all within what the run allows.
+    [[nodiscard]] bool bearsItsMisses() const;
     [[nodiscard]] bool hasWarning(std::string_view id) const;
     [[nodiscard]] std::optional<std::int64_t> metric(const char* name) const;
 };

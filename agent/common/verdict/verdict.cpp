@@ -93,16 +93,31 @@ Judgement judgeDeadline(const RunEvidence& run) {
     if (worst != nullptr && run.plan.traits().sampling == Sampling::Jobs) {
         judgement.maxNs = worst->tally.moments.maxNs; // a slower thread may have more time
     }
-    if (isLate) {
+    judgement.allowed = allowedMissesOf(run.plan.settings);
+    judgement.hasMisses = isLate || run.hasWarning(unansweredWarning);
+    // An export or a time range has no counts, so it cannot show how its misses were spread.
+    const bool isUncounted = judgement.allowed.any() && !run.metric(missRunMetric);
+    const bool isBorne = isUncounted || run.bearsItsMisses();
+    if (isLate && !isBorne) {
         return judgement;
     }
-    if (const Delay delay = impliedDelay(run, judgement); delay.atLeastNs > deadlineNs) {
-        return {Verdict::Missed, {}, delay.quantity, delay.atLeastNs, {}, judgement.deadline};
+    const Delay delay = impliedDelay(run, judgement);
+    const std::int64_t cycles =
+        delay.atLeastNs / std::max<std::int64_t>(run.plan.settings.nsOf(key::interval), 1) + 1;
+    if (delay.atLeastNs > deadlineNs && !judgement.allowed.covers(cycles, cycles)) {
+        return {Verdict::Missed,   {},  delay.quantity, delay.atLeastNs, {}, judgement.deadline,
+                judgement.allowed, true};
     }
-    if (!run.hasWarning(unansweredWarning)) {
-        judgement.reasons = gapsIn(run);
-        judgement.verdict = judgement.reasons.empty() ? Verdict::Met : Verdict::None;
+    if (judgement.hasMisses && !isBorne) {
+        return judgement;
     }
+    judgement.reasons = gapsIn(run);
+    if (judgement.hasMisses && isUncounted) {
+        judgement.reasons.push_back(
+            {"misses-not-counted", "it is not known how its misses were spread",
+             "The run allows some misses, but only the whole stored run has their counts."});
+    }
+    judgement.verdict = judgement.reasons.empty() ? Verdict::Met : Verdict::None;
     return judgement;
 }
 

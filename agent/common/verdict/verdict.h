@@ -21,6 +21,8 @@ struct Judgement {
     /// Where the deadlines differ, the worst is the largest fraction of its deadline.
     std::optional<std::size_t> worstSeries{};
     std::optional<Nanoseconds> deadline{}; ///< Of that series, or else of the run.
+    AllowedMisses allowed{};
+    bool hasMisses = false; ///< Also if they are allowed.
 
     /// Whether the deadline is met so far, and the run only has to finish.
     [[nodiscard]] bool isMetSoFar() const {
@@ -28,7 +30,8 @@ struct Judgement {
     }
 };
 
-/// One delay beyond the deadline is a miss. The verdict "met" needs evidence without gaps.
+/// One delay beyond the deadline is a miss, and misses the deadline unless the run allows it. The
+/// verdict "met" needs evidence without gaps.
 Judgement judgeDeadline(const RunEvidence& run);
 
 /// Whether the deadline applies to the end of the test's work, and no series has timed that. A

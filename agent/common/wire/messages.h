@@ -187,8 +187,16 @@ struct RunTicket {
     bool detached = false;
     std::string folder;      ///< For a detached run's record. Without one, it is in memory.
     bool givenAnEnd = false; ///< No length was asked for, so the duration is the lab's own limit.
+    std::int64_t bytesPerSecond = 0; ///< What the link carries, if it is a serial console.
+    bool silent = false;             ///< Nothing is sent over it while the run measures.
 };
 bool isUuid(std::string_view text);
+
+/// The survey whose findings are stored with a run.
+inline Survey surveyBefore(const RunPlan& plan) {
+    return {.priority = static_cast<int>(plan.settings.valueOr(key::priority, Survey().priority)),
+            .devices = plan.askedDevices()};
+}
 
 /// One end's part in a test between two machines. The target listens, and its peer connects.
 struct Pairing {

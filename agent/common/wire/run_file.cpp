@@ -1,5 +1,6 @@
 #include "agent/common/wire/run_file.h"
 
+#include "agent/common/util/checksum.h"
 #include "agent/common/util/text.h"
 #include "agent/common/wire/json.h"
 
@@ -7,20 +8,6 @@ namespace latlab {
 namespace {
 
 constexpr std::string_view messageMark = "LATLAB:";
-constexpr std::size_t checksumDigits = 8;
-
-/// The 32-bit FNV-1a hash, in hexadecimal.
-std::string checksumOf(std::string_view text) {
-    std::uint32_t hash = 2166136261U;
-    for (const char letter : text) {
-        hash = (hash ^ static_cast<unsigned char>(letter)) * 16777619U;
-    }
-    std::string digits(checksumDigits, '0');
-    for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit, hash >>= 4U) {
-        *digit = "0123456789abcdef"[hash & 15U];
-    }
-    return digits;
-}
 
 } // namespace
 

@@ -43,6 +43,21 @@ struct ThreadActivity {
     bool operator==(const ThreadActivity&) const = default;
 };
 
+/// A device that the user's loop waits for.
+struct LoopDevice {
+    std::string name;   ///< An interface, or a file in /dev without that folder.
+    std::string reason; ///< Why it counts, such as "the route to 10.0.0.2".
+    bool isPresent = true;
+    bool isNetwork = false;
+    bool carriesLab = false; ///< The lab's own connection may run over it.
+    /// The names of the folders on its path in /sys/devices, and so of its adapter and its bus.
+    std::vector<std::string> parts{};
+    std::vector<std::string> irqs{}; ///< Their numbers.
+
+    bool operator==(const LoopDevice&) const = default;
+};
+inline constexpr std::size_t maxNamedDevices = 16;
+
 struct Snapshot {
     Facts facts;
     /// By path. A file that does not exist is in neither map. Devices appear as text, and a
@@ -55,6 +70,7 @@ struct Snapshot {
     int watchedPid = 0;
     std::vector<ThreadActivity> watched;
     std::vector<ChangeRecord> journal;
+    std::vector<LoopDevice> devices;
 
     bool operator==(const Snapshot&) const = default;
 };
@@ -75,6 +91,7 @@ struct Survey {
     Nanoseconds window{};        ///< How long to count interrupts and faults for.
     std::string process{};       ///< A name or a process id to watch.
     bool interruptsOnly = false; ///< Reads nothing but the counters and the interrupts' CPUs.
+    std::vector<std::string> devices{}; ///< As the user named them. Otherwise the process's count.
 };
 
 } // namespace latlab

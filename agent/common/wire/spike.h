@@ -71,6 +71,7 @@ struct Spike {
     bool belowThreshold = false; ///< It is kept only for as long as it is the maximum.
     int task = 0;                ///< The one that waited; zero if the trace does not show it.
     bool pinned = false;         ///< It cannot have waited on another CPU.
+    bool awaitsAnswer = false;   ///< It is a round trip to a device.
     std::vector<TraceEvent> events{};
     /// Where the CPU was, innermost first. If it was taken at the wake-up, it begins with the
     /// interrupt's own frames.

@@ -40,6 +40,7 @@ Json toJson(const Spike& spike) {
                  {"below_threshold", spike.belowThreshold},
                  {"task", spike.task},
                  {"pinned", spike.pinned},
+                 {"awaits_answer", spike.awaitsAnswer},
                  {"events", std::move(events)},
                  {"stack", spike.stack},
                  {"hints", std::move(hints)},
@@ -60,7 +61,8 @@ Spike spikeFrom(const Json& json) {
                 integerFrom(json.at("latency_ns"), 1, farthestNs),
                 json.at("below_threshold").get<bool>(),
                 smallFrom(json.at("task"), 0),
-                json.at("pinned").get<bool>()};
+                json.at("pinned").get<bool>(),
+                json.value("awaits_answer", false)};
     std::int64_t lastNs = spike.atNs;
     std::int64_t leastStepNs = -farthestNs; // only the first step may be negative
     const auto eventOf = [&](const Json& row) {

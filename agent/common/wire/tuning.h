@@ -14,7 +14,8 @@ struct Change {
         Schedule,   ///< Gives the thread with that id a policy and a priority, as in "fifo 80".
         ThreadCpus, ///< Confines the thread with that id to a list of CPUs.
         Shield,     ///< Reserves a list of CPUs with a cpuset. It has no subject.
-        FreeCpus    ///< Takes a list of CPUs out of other tasks' affinities. It has no subject.
+        FreeCpus,   ///< Takes a list of CPUs out of other tasks' affinities. It has no subject.
+        Network     ///< Sets a card's setting, such as "net:eth0/rx-usecs".
     };
 
     Kind kind = Kind::File;

@@ -5,7 +5,8 @@
 namespace latlab {
 namespace {
 
-constexpr std::array changeKinds{"file", "irq", "schedule", "thread-cpus", "shield", "free-cpus"};
+constexpr std::array changeKinds{"file",   "irq",       "schedule", "thread-cpus",
+                                 "shield", "free-cpus", "network"};
 constexpr std::array changeStates{"in-force", "pending",        "unmovable",   "refused",
                                   "undone",   "undone-pending", "undo-refused"};
 constexpr std::array changeOwners{"kept", "trial", "other-trial"};
@@ -42,6 +43,30 @@ ThreadActivity activityFrom(const Json& json) {
     return {smallFrom(json.at("tid"), 0), integerFrom(json.at("faults"), 0, maxEvents),
             countIfKnown(json.at("migrations")), countIfKnown(json.at("timer_slack_ns")),
             countIfKnown(json.value("cpu", Json()))};
+}
+
+LoopDevice loopDeviceFrom(const Json& json) {
+    return {printable(textFrom(json.at("name")), 100),
+            textFrom(json.at("reason")),
+            json.at("present").get<bool>(),
+            json.at("network").get<bool>(),
+            json.at("carries_lab").get<bool>(),
+            listFrom(json.at("parts"), textFrom),
+            listFrom(json.at("irqs"), textFrom, maxSurveyed)};
+}
+
+Json loopDevicesJson(const std::vector<LoopDevice>& devices) {
+    Json list = Json::array();
+    for (const auto& [name, reason, isPresent, isNetwork, carriesLab, parts, irqs] : devices) {
+        list.push_back({{"name", name},
+                        {"reason", reason},
+                        {"present", isPresent},
+                        {"network", isNetwork},
+                        {"carries_lab", carriesLab},
+                        {"parts", parts},
+                        {"irqs", irqs}});
+    }
+    return list;
 }
 
 } // namespace
@@ -113,7 +138,8 @@ Json toJson(const Snapshot& snapshot) {
             {"threads", toJson(snapshot.threads)},
             {"watched_pid", snapshot.watchedPid},
             {"watched", toJson(snapshot.watched)},
-            {"journal", toJson(snapshot.journal)}};
+            {"journal", toJson(snapshot.journal)},
+            {"devices", loopDevicesJson(snapshot.devices)}};
 }
 
 Snapshot snapshotFrom(const Json& json) {
@@ -125,7 +151,8 @@ Snapshot snapshotFrom(const Json& json) {
             listFrom(json.at("threads"), threadFrom, maxSurveyed),
             smallFrom(json.at("watched_pid"), 0),
             listFrom(json.at("watched"), activityFrom, maxSurveyed),
-            listFrom(json.at("journal"), recordFrom, maxSurveyed)};
+            listFrom(json.at("journal"), recordFrom, maxSurveyed),
+            listFrom(json.value("devices", Json::array()), loopDeviceFrom, maxSurveyed)};
 }
 
 } // namespace latlab

@@ -39,6 +39,7 @@ struct RequestWriter {
                 {"priority", survey.priority},
                 {"window_ns", survey.window.count()},
                 {"process", survey.process},
+                {"devices", survey.devices},
                 {"interrupts_only", survey.interruptsOnly}};
     }
     Json operator()(const Apply& apply) const {
@@ -104,7 +105,8 @@ Request::Body bodyFrom(const Json& json) {
     if (type == "survey") {
         return Survey{smallFrom(json.at("priority"), 1, 99),
                       Nanoseconds(integerFrom(json.at("window_ns"), 0, 60'000'000'000)),
-                      textFrom(json.at("process")), json.at("interrupts_only").get<bool>()};
+                      textFrom(json.at("process")), json.at("interrupts_only").get<bool>(),
+                      listFrom(json.value("devices", Json::array()), textFrom)};
     }
     if (type == "apply") {
         return Apply{listFrom(json.at("changes"), changeFrom, maxSurveyed),
@@ -139,6 +141,10 @@ Json toJson(const Start& start) {
                  {"detached", ticket.detached},
                  {"folder", ticket.folder},
                  {"given_an_end", ticket.givenAnEnd}};
+    if (ticket.bytesPerSecond > 0) {
+        json["bytes_per_second"] = ticket.bytesPerSecond;
+        json["silent"] = ticket.silent;
+    }
     if (!start.executable.empty()) {
         json["executable"] = base64Of(start.executable);
     }
@@ -160,7 +166,8 @@ Start startFrom(const Json& json) {
              listFrom(json.at("loads"), loadFrom)},
             {uuidFrom(json, detached), text("name"), text("owner"), text("started_at"),
              deadline.count() > 0 ? std::optional(deadline) : std::nullopt, detached,
-             text("folder"), json.value("given_an_end", false)},
+             text("folder"), json.value("given_an_end", false),
+             integerFrom(json.value("bytes_per_second", Json(0)), 0), json.value("silent", false)},
             json.contains("pairing") ? std::optional(pairingFrom(json.at("pairing")))
                                      : std::nullopt,
             bytesOfBase64(json.value("executable", ""))};

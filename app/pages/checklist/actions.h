@@ -18,6 +18,7 @@ struct ChecklistActions {
     std::function<void()> confirm;
     std::function<void(const std::string& id)> goTo;
     std::function<void(const CpuList&)> chooseCpus;
+    std::function<void(const std::vector<std::string>&)> nameDevices;
 };
 
 /// Every view draws itself from this.

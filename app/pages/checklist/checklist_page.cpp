@@ -102,6 +102,12 @@ ChecklistActions ChecklistPage::makeActions() {
                     m_targets.require(
                         Requirement{.cpus = formatCpuList(cpus)}.over(m_targets.requirement()),
                         m_failure->onFailure());
+                },
+            .nameDevices =
+                [this](const std::vector<std::string>& names) {
+                    Requirement requirement = m_targets.requirement();
+                    requirement.devices = names;
+                    m_targets.require(requirement, m_failure->onFailure());
                 }};
 }
 

@@ -11,8 +11,8 @@ namespace latlab::app {
 namespace {
 
 /// Shorter than the steps' own titles, so that all tabs fit a narrow window.
-constexpr std::array<const char*, checklistSteps.size()> tabTitles{"Clock source", "Priority",
-                                                                   "Memory", "Affinity", "Kernel"};
+constexpr std::array<const char*, checklistSteps.size()> tabTitles{
+    "Clock source", "Priority", "Memory", "Affinity", "Kernel", "Devices"};
 
 /// The worst status in a step, as a sign that does not rely on its colour.
 QIcon signOf(const Report& report, CheckStep step) {

@@ -17,6 +17,7 @@ public:
 
 private:
     std::map<std::string, FindingCard*> m_cards;
+    QLineEdit* m_devices = nullptr; ///< Only in the step for devices.
 };
 
 } // namespace latlab::app

@@ -108,10 +108,10 @@ void ConnectionPage::refreshTexts() {
                     : m_practice ? "A real Debian kernel under QEMU, which only this computer can "
                                    "reach. Tune it and break it freely: "
                                    "each start is a fresh boot. Its runs are marked as emulated."
-                    : m_adding || !target.isLocal()
-                        ? "A board needs only a shell, over SSH or behind a command. The lab "
-                          "uploads its own agent."
-                        : "The agent runs here as a child process.");
+                    : m_adding || !target.isLocal() ? "A board needs only a shell: over SSH, on a "
+                                                      "serial console or behind a command. The lab "
+                                                      "uploads its own agent."
+                                                    : "The agent runs here as a child process.");
     m_connect->setText(m_practice ? "Switch on" : "Save and connect");
     m_disconnect->setText(connection.state() != Connection::State::Ready || m_adding ? "Cancel"
                           : m_practice                                               ? "Switch off"

@@ -1,6 +1,8 @@
 #include "app/pages/connection/target_form.h"
 
+#include "agent/common/util/failure.h"
 #include "app/forms/parameter_form.h"
+#include "core/link/console_port.h"
 
 #include <QAction>
 #include <QCheckBox>
@@ -18,10 +20,11 @@ std::string textOf(const QLineEdit* line) {
 
 TargetForm::TargetForm() : m_sshRsa(new QCheckBox("Allow SHA-1 signatures (ssh-rsa)")) {
     auto* board = makeLayout<QFormLayout>(m_boardFields, 0, 8);
-    m_way->addItems({"SSH", "A command, such as adb or a container's exec"});
+    m_way->addItems({"SSH", "A command, such as adb or a container's exec", "A serial console"});
     addField(board, "Connect with", m_way,
-             "Without SSH, you can use any command that gives a shell on its standard input and "
-             "output.");
+             "Without SSH, you can use the board's serial console, or any command that gives a "
+             "shell on its standard input and output.");
+    addConsoleFields(board);
     m_command =
         addLine(board, "viaCommand", "Command", "adb shell -T, or docker exec -i NAME sh",
                 "It runs on this computer, and must ask nothing and open no terminal. It is "
@@ -67,17 +70,72 @@ TargetForm::TargetForm() : m_sshRsa(new QCheckBox("Allow SHA-1 signatures (ssh-r
     showWay();
 }
 
-bool TargetForm::isVia() const {
-    return m_way->currentIndex() == 1;
+void TargetForm::addConsoleFields(QFormLayout* form) {
+    m_baud->addItems(
+        {"9600", "19200", "38400", "57600", "115200", "230400", "460800", "921600", "1500000"});
+    addField(form, "Port", m_port,
+             "This computer's serial port. Close any terminal program that has it open.");
+    addField(form, "Speed", m_baud,
+             "In baud, as in console= on the board's kernel command line. At 115200, the first "
+             "upload of the agent takes two minutes.");
+    for (QComboBox* box : {m_port, m_baud}) {
+        box->setEditable(true);
+        box->setInsertPolicy(QComboBox::NoInsert);
+        box->setCompleter(nullptr);
+        box->lineEdit()->setToolTip(box->toolTip());
+        box->lineEdit()->setAccessibleName(box->accessibleName());
+    }
+    m_port->lineEdit()->setPlaceholderText("/dev/ttyUSB0");
+    m_user = addLine(form, "consoleUser", "User", "root",
+                     "The lab logs in as this user if the console asks for a login, and logs out "
+                     "again at the end.");
+    m_silent = named(new QCheckBox("Stay silent while measuring"), "consoleSilent");
+    addField(form, {}, m_silent,
+             "The UART's own interrupts disturb a board. With this, nothing crosses the line "
+             "during a run, and the results come at its end.");
+    m_silent->setAccessibleName(m_silent->text());
 }
 
 void TargetForm::showWay() {
-    for (QWidget* field : std::initializer_list<QWidget*>{m_command, m_address, m_identity,
-                                                          m_knownHosts, m_sshConfig, m_sshRsa}) {
-        static_cast<QFormLayout*>(field->parentWidget()->layout())
-            ->setRowVisible(field, isVia() == (field == m_command));
+    const int way = m_way->currentIndex();
+    const std::map<int, std::vector<QWidget*>> fields{
+        {Ssh, {m_address, m_identity, m_knownHosts, m_sshConfig, m_sshRsa}},
+        {Via, {m_command}},
+        {Console, {m_port, m_baud, m_user, m_silent}}};
+    for (const auto& [own, widgets] : fields) {
+        for (QWidget* field : widgets) {
+            static_cast<QFormLayout*>(field->parentWidget()->layout())
+                ->setRowVisible(field, own == way);
+        }
     }
-    m_name->setPlaceholderText(isVia() ? "the command" : "the address");
+    m_name->setPlaceholderText(way == Via       ? "the command"
+                               : way == Console ? "the port"
+                                                : "the address");
+    if (way == Console) {
+        const QString typed = m_port->currentText();
+        m_port->clear();
+        for (const std::string& port : serialPorts()) {
+            m_port->addItem(qs(port));
+        }
+        m_port->setEditText(typed.isEmpty() ? m_port->itemText(0) : typed);
+    }
+}
+
+std::string TargetForm::address() const {
+    if (m_way->currentIndex() != Console) {
+        return m_way->currentIndex() == Via ? std::string(viaPrefix) + textOf(m_command)
+                                            : textOf(m_address);
+    }
+    const std::string port = textOf(m_port->lineEdit());
+    if (port.empty()) {
+        throw usageFailure("bad-address", "The console needs a port.",
+                           "Choose one, such as /dev/ttyUSB0.");
+    }
+    return SerialConsole{textOf(m_user).empty() ? "root" : textOf(m_user),
+                         port.starts_with('/') ? port : "/dev/" + port,
+                         m_baud->currentText().remove(',').remove(' ').toInt(),
+                         m_silent->isChecked()}
+        .address();
 }
 
 QLineEdit* TargetForm::addLine(QFormLayout* form, const char* name, const QString& label,
@@ -108,9 +166,15 @@ void TargetForm::fill(const Target& target) {
     m_local = target.name == localTargetName;
     m_boardFields->setVisible(!m_local);
     m_boardExtras->setVisible(!m_local);
-    m_way->setCurrentIndex(target.isVia() ? 1 : 0);
+    const SerialConsole console = consoleAt(target.address).value_or(SerialConsole());
+    m_port->setEditText(qs(console.port));
+    m_baud->setCurrentIndex(m_baud->findText(QString::number(console.baud)));
+    m_baud->setEditText(QString::number(console.baud));
+    m_user->setText(console.user == "root" ? "" : qs(console.user));
+    m_silent->setChecked(console.silent);
+    m_way->setCurrentIndex(target.isVia() ? Via : target.isConsole() ? Console : Ssh);
     m_command->setText(qs(target.viaCommand()));
-    m_address->setText(target.isVia() ? "" : qs(target.address));
+    m_address->setText(target.usesSsh() ? qs(target.address) : "");
     // An empty name follows later edits of the address.
     m_name->setText(target.name == target.address ? "" : qs(target.name));
     m_identity->setText(qs(target.identityFile));
@@ -128,10 +192,8 @@ void TargetForm::fill(const Target& target) {
 }
 
 Target TargetForm::target() const {
-    const std::string address =
-        isVia() ? std::string(viaPrefix) + textOf(m_command) : textOf(m_address);
-    Target target{textOf(m_name).empty() ? address : textOf(m_name),
-                  address,
+    Target target{textOf(m_name).empty() ? address() : textOf(m_name),
+                  address(),
                   textOf(m_identity),
                   textOf(m_knownHosts),
                   textOf(m_sshConfig),

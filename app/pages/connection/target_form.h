@@ -28,7 +28,9 @@ private:
     QLineEdit* addFile(QFormLayout* form, const char* name, const QString& label,
                        const QString& placeholder, const std::string& help);
 
-    [[nodiscard]] bool isVia() const;
+    enum Way { Ssh, Via, Console };
+    [[nodiscard]] std::string address() const;
+    void addConsoleFields(QFormLayout* form);
     void showWay();
 
     bool m_local = true;
@@ -37,6 +39,10 @@ private:
     QComboBox* m_way = named(makeComboBox(), "way");
     QLineEdit* m_command;
     QLineEdit* m_address;
+    QComboBox* m_port = named(makeComboBox(), "consolePort");
+    QComboBox* m_baud = named(makeComboBox(), "consoleBaud");
+    QLineEdit* m_user = nullptr;
+    QCheckBox* m_silent = nullptr;
     QLineEdit* m_name;
     QLineEdit* m_identity;
     QLineEdit* m_knownHosts;

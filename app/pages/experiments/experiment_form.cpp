@@ -205,7 +205,8 @@ ExperimentPlan ExperimentForm::plan() const {
     ExperimentPlan plan{.base = presetOf("Trial", trial),
                         .target = m_targets.current()->target().name,
                         .statistic = static_cast<TailStatistic>(m_statistic->currentIndex()),
-                        .neededIrqs = m_targets.requirement().neededIrqs};
+                        .neededIrqs = m_targets.requirement().neededIrqs,
+                        .devices = m_targets.requirement().devices};
     if (isSearch()) {
         plan.budget = parseBudget(m_budget->text().toStdString());
     } else {

@@ -1,5 +1,6 @@
 #include "app/pages/guide/requirement_form.h"
 
+#include "agent/common/catalog/allowed_misses.h"
 #include "agent/common/util/text.h"
 #include "app/forms/load_list.h"
 #include "app/forms/parameter_form.h"
@@ -14,6 +15,7 @@ RequirementForm::RequirementForm() : m_loads(new LoadList) {
              "How often your real-time loop runs. It is the timer test's interval.");
     addField(rows, "Deadline", m_deadline,
              "The longest wake-up latency that your loop tolerates. One later sample is a miss.");
+    addField(rows, "Allow misses", m_misses, allowMissesParameter().help);
     addField(rows, "CPUs", m_cpus, "The CPUs for your real-time work, such as 2-3.");
     rows->addRow(makeLabel({}), m_suggestion);
     addField(rows, "Priority", m_priority,
@@ -22,7 +24,11 @@ RequirementForm::RequirementForm() : m_loads(new LoadList) {
              "A program that is running on the target. The first and the last run then measure its "
              "own jobs, and the deadline is for the response time of its threads with this period. "
              "The checks judge its threads too.");
-    addField(rows, "Its interrupts", m_irqs,
+    addField(rows, "Its devices", m_devices,
+             "The devices that the loop waits for, with commas between them: a network interface, "
+             "a file in /dev, or an address. Without any, the lab takes those that your program "
+             "has open.");
+    addField(rows, "Other interrupts", m_irqs,
              "The interrupts that your work waits for, by name or number, with commas between "
              "them. These go to your CPUs, and all others move away.");
     addField(rows, "Trial length", m_trial,
@@ -31,6 +37,7 @@ RequirementForm::RequirementForm() : m_loads(new LoadList) {
     markWhenWrong(m_interval,
                   [](const std::string& text) { checkedRequirement({.interval = text}); });
     markWhenWrong(m_deadline, [](const std::string& text) { parseDeadline(text); });
+    markWhenWrong(m_misses, [](const std::string& text) { parseAllowedMisses(text); });
     markWhenWrong(m_cpus, [](const std::string& text) { checkedRequirement({.cpus = text}); });
     setFocusProxy(m_interval);
 
@@ -52,15 +59,17 @@ RequirementForm::RequirementForm() : m_loads(new LoadList) {
 
 Requirement RequirementForm::requirement() const {
     const auto text = [](const QLineEdit* line) { return line->text().trimmed().toStdString(); };
-    return checkedRequirement({text(m_interval), text(m_deadline),
-                               text(m_cpus).empty() ? m_suggestedCpus : text(m_cpus),
-                               text(m_priority), transformed(m_loads->ticked(), loadText),
-                               text(m_program), split(text(m_irqs), ',')});
+    return checkedRequirement(
+        {text(m_interval), text(m_deadline), text(m_cpus).empty() ? m_suggestedCpus : text(m_cpus),
+         text(m_priority), transformed(m_loads->ticked(), loadText), text(m_program),
+         split(text(m_irqs), ','), text(m_misses), itemsOf(text(m_devices))});
 }
 
 void RequirementForm::fill(const Requirement& requirement) {
     m_interval->setText(qs(requirement.interval));
     m_deadline->setText(qs(requirement.deadline));
+    m_misses->setText(qs(requirement.allowedMisses));
+    m_devices->setText(qs(join(requirement.devices, ", ")));
     m_cpus->setText(qs(requirement.cpus));
     m_priority->setText(qs(requirement.priority));
     m_program->setText(qs(requirement.program));

@@ -25,10 +25,12 @@ public:
 private:
     QLineEdit* m_interval = makeLine("require.interval", "such as 1 ms");
     QLineEdit* m_deadline = makeLine("require.deadline", "such as 200 us");
+    QLineEdit* m_misses = makeLine("require.misses", "none, or such as 2 in a row");
     QLineEdit* m_cpus = makeLine("require.cpus", {});
     QLineEdit* m_priority = makeLine("require.priority", "80");
     QLineEdit* m_program = makeLine("require.process", "optional: its name or id");
-    QLineEdit* m_irqs = makeLine("require.irqs", "optional, such as eth0");
+    QLineEdit* m_devices = makeLine("require.devices", "optional, such as eth0 or ttyUSB0");
+    QLineEdit* m_irqs = makeLine("require.irqs", "optional, by name or number");
     QLineEdit* m_trial = makeLine("guideTrial", "2 s");
     QLabel* m_suggestion = named(makeParagraph({}, "muted"), "suggestion");
     LoadList* m_loads;

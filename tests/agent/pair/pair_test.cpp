@@ -43,7 +43,7 @@ TEST_CASE("every answer is told for what it is") {
             ++truth.foreign;
         }
         if (fate == 1 || (fate == 2 && round < 19'999)) {
-            tracker.giveUp();
+            tracker.giveUp(number);
             ++(fate == 1 ? truth.lost : truth.late);
             held = fate == 2 ? std::optional(number) : std::nullopt;
             continue;

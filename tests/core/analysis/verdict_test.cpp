@@ -33,6 +33,9 @@ Run wholeRun(const std::string& test = "timer", TypedSettings typed = {}) {
     if (findTest(test).has(key::launch)) {
         typed.emplace("tasks", "control");
     }
+    if (findTest(test).traits.asksDevice) {
+        typed.emplace("address", "127.0.0.1");
+    }
     run.plan = makeRunRequest(test, typed, {parseLoad("memory")}, "", "").plan;
     run.deadline = 100us;
     run.state = RunState::Finished;

@@ -17,12 +17,20 @@ TEST_CASE("every check has its texts and says what it found and where") {
     Snapshot snapshot = stockSnapshot();
     snapshot.watchedPid = 1;
     const Report report = judged(snapshot);
-    REQUIRE(report.findings.size() == allCheckTexts().size());
+    // A check for a device says nothing on a board without it.
+    REQUIRE(std::cmp_equal(report.findings.size() + std::ranges::count(allCheckTexts(),
+                                                                       CheckStep::Devices,
+                                                                       &CheckText::step),
+                           allCheckTexts().size()));
+    for (const CheckText& check : allCheckTexts()) {
+        CAPTURE(check.id);
+        CHECK(QString::fromStdString(check.why + ' ').count(". ") == 2);
+    }
     for (std::size_t i = 0; i < report.findings.size(); ++i) {
         const Finding& finding = report.findings[i];
         CAPTURE(finding.id);
         CHECK(finding.id == allCheckTexts()[i].id);
-        CHECK(QString::fromStdString(allCheckTexts()[i].why + ' ').count(". ") == 2);
+
         CHECK_FALSE(finding.found.empty());
         CHECK_FALSE(finding.sources.empty());
         CHECK((!finding.needsWork() || !finding.fix.empty()));
