@@ -86,6 +86,9 @@ Snapshot takeSnapshot(const Survey& survey) {
     readSettings(snapshot);
     snapshot.devices = findLoopDevices(survey.devices, snapshot.watchedPid);
     readDeviceSettings(snapshot);
+    for (const std::string& path : survey.knownFiles) {
+        snapshot.files.erase(path);
+    }
 
     if (survey.window.count() > 0) { // sleep, so that our own activity is not counted
         Snapshot start;

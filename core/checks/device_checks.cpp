@@ -76,7 +76,7 @@ void judgeReceiveWork(const Evidence& evidence, const LoopDevice& card, Finding&
          evidence.paths("/sys/class/net/" + card.name + "/queues/", "/rps_cpus")) {
         const CpuList cpus =
             cpusInMask(evidence.read(finding, path).value_or("")).value_or(CpuList());
-        if (!within(cpus, evidence.intent.cpus)) {
+        if (!without(cpus, evidence.intent.cpus).empty()) {
             finding.also("RPS hands packets of " + card.name + " to " + cpusText(cpus) + '.');
             finding.offerWrite(path, "0");
         }

@@ -65,7 +65,7 @@ void checkProcessPriority(const Evidence& evidence, Finding& finding) {
     }
     finding.is(Status::Fail, "None of its threads is real-time: " + listText(names) + ".",
                "Use SCHED_FIFO for the thread that has the deadline: set it in the code, or "
-               "temporarily under Thread priorities.");
+               "temporarily under Threads.");
     if (threads.size() == 1) {
         finding.offer(scheduleChange(threads.front().thread, "fifo", evidence.intent.priority));
     }

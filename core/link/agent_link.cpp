@@ -44,14 +44,15 @@ Failure rootRefused(const std::string& reason) {
 } // namespace
 
 AgentLink::AgentLink(const Target& target, const Dialogue& dialogue)
-    : m_log(target), m_timeout(target.timeout), m_console(consoleAt(target.address)) {
+    : m_log(target), m_timeout(target.timeout) {
     std::string path;
     if (target.isLocal()) {
         m_transport = std::make_unique<LocalTransport>();
         path = localAgent(target);
-    } else if (m_console) {
+    } else if (const auto line = consoleAt(target.address)) {
+        m_slow.emplace(*line);
         dialogue.enter(Step::Reach);
-        auto console = std::make_unique<ConsoleTransport>(*m_console, m_timeout, dialogue);
+        auto console = std::make_unique<ConsoleTransport>(*line, m_timeout, dialogue);
         dialogue.enter(Step::Install);
         path = console->agentPath = installAgent(
             *console, target, dialogue, std::bind_front(&ConsoleTransport::upload, console.get()));
@@ -176,13 +177,22 @@ Nanoseconds AgentLink::shakeHands(Nanoseconds timeout, const Dialogue& dialogue)
     throw protocolError("The agent did not describe its target.");
 }
 
-void AgentLink::send(Request request) {
-    if (auto* start = std::get_if<Start>(&request.body); start != nullptr && m_console) {
-        start->ticket.bytesPerSecond = m_console->bytesPerSecond();
-        // A pendulum is there to be watched, and the two ends of a pair follow each other.
-        start->ticket.silent =
-            m_console->silent && !start->pairing && !start->plan.traits().sendsFrames;
+void AgentLink::send(const Request& request) {
+    if (m_slow && !std::holds_alternative<Heartbeat>(request.body)) {
+        m_slow->add(request);
+        writeWaiting();
+    } else {
+        write(request);
     }
+}
+
+void AgentLink::writeWaiting() {
+    while (const auto request = m_slow->next()) {
+        write(*request);
+    }
+}
+
+void AgentLink::write(const Request& request) {
     m_log.note(request);
     m_channel->write(encodeRequest(request) + '\n');
 }
@@ -209,6 +219,10 @@ std::optional<AgentMessage> AgentLink::receive(std::chrono::milliseconds wait) {
         m_heardAt = Clock::now();
         AgentMessage message = decodeMessage(*line);
         m_log.note(message);
+        if (m_slow) {
+            m_slow->complete(message);
+            writeWaiting();
+        }
         return message;
     }
     if (m_ended) {

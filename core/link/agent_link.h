@@ -4,6 +4,7 @@
 #include "agent/common/util/line_buffer.h"
 #include "agent/common/wire/messages.h"
 #include "core/link/link_log.h"
+#include "core/link/slow_link.h"
 #include "core/model/target.h"
 #include "core/util/channel.h"
 
@@ -16,7 +17,7 @@ public:
 
     [[nodiscard]] const Facts& facts() const { return m_facts; }
 
-    void send(Request request);
+    void send(const Request& request);
     /// Makes receive() stop waiting when this descriptor can be read.
     void wakeOn(int descriptor) { m_channel->wakeOn(descriptor); }
 
@@ -32,12 +33,14 @@ private:
     Nanoseconds agentTimeout(const Dialogue& dialogue);
     /// Sets the agent's timeout and takes its facts. Returns the reading of its clock.
     Nanoseconds shakeHands(Nanoseconds timeout, const Dialogue& dialogue);
+    void write(const Request& request);
+    void writeWaiting();
     void fill(std::chrono::milliseconds wait);
     Failure endFailure();
 
     LinkLog m_log;
     Nanoseconds m_timeout;
-    std::optional<SerialConsole> m_console;
+    std::optional<SlowLink> m_slow;
     std::unique_ptr<Transport> m_transport;
     std::unique_ptr<Channel> m_channel;
     LineBuffer m_lines{maxMessageBytes};

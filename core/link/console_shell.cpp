@@ -125,32 +125,23 @@ void ConsoleShell::type(std::string_view text) {
 }
 
 ConsoleShell::Prompt ConsoleShell::wake() {
-    for (int tries = 0; tries < 3; ++tries) {
+    Prompt found = prompt();
+    for (int tries = 0; found == Prompt::None && tries < 3; ++tries) {
         ConsoleFrames stale(ConsoleFrames::End::Lab, m_port.console.bytesPerSecond());
-        stale.hear(m_heard, 0);
-        if (stale.heardAtNs()) { // the relay of a lab that has gone
-            stale.state = ConsoleFrames::State::Closing;
-            m_port.write(stale.emptyFrame() + stale.emptyFrame());
-            m_heard.clear();
-            listen(600ms);
-        }
-        if (prompt() != Prompt::Login) {
-            // That is no boot loader's prompt, and it needs a line that is empty.
-            const bool isKnown = prompt() == Prompt::Password;
-            m_heard.clear();
-            type(isKnown ? "\r" : blankLine);
-        }
-        const Prompt found = awaitPrompt(std::max<Nanoseconds>(m_timeout / 4, boardPatience));
-        if (found == Prompt::Password) { // it took the space for a name
-            m_heard.clear();
-            type("\r");
-            return awaitPrompt(std::max<Nanoseconds>(m_timeout, 10s));
-        }
-        if (found != Prompt::None || isGarbled(m_heard)) {
-            return found;
+        stale.hear(std::exchange(m_heard, {}), 0);
+        stale.state = ConsoleFrames::State::Closing; // for the relay of a lab that has gone
+        type(stale.heardAtNs() ? stale.emptyFrame() : std::string(blankLine));
+        found = awaitPrompt(std::max<Nanoseconds>(m_timeout / 4, boardPatience));
+        if (isGarbled(m_heard) && !contains(m_heard, "#<")) {
+            break;
         }
     }
-    return Prompt::None;
+    if (found == Prompt::Password) { // it took the blank line for a name
+        m_heard.clear();
+        type("\r");
+        found = awaitPrompt(m_timeout * 3);
+    }
+    return found;
 }
 
 ConsoleShell::Prompt ConsoleShell::giveCredentials() {
@@ -222,6 +213,7 @@ void ConsoleShell::requireTools() {
     for (int tries = 0; tries < mostConsoleTries; ++tries, recover()) {
         m_heard.clear();
         type(
+            "\x15"
             R"( (l=;for t in stty head tr sha256sum;do type $t >/dev/null 2>&1||l="$l $t";done;echo "LATLAB-"LACKS:$l.))"
             "\r");
         if (await(answer, m_timeout / 2)) {
@@ -267,10 +259,11 @@ bool ConsoleShell::begin(const std::string& script, const std::string& afterward
            !contains(m_heard, "LATLAB-BAD");
 }
 
-/// Ctrl-C leaves a line whose quotes were damaged. What runs now is the lab's own.
+/// Ctrl-C leaves a line whose quotes were damaged. It must not end a program of the user's, whose
+/// output only looked like a prompt.
 void ConsoleShell::recover() {
-
-    if (awaitPrompt(boardPatience + 500ms) == Prompt::None) {
+    if (awaitPrompt(boardPatience + 500ms) == Prompt::None &&
+        (m_scripts > 0 || visibleText(m_heard).endsWith("> "))) {
         type("\x03\x11");
         awaitPrompt(boardPatience);
     }

@@ -311,6 +311,7 @@ void RunController::begin(const RunSetup& setup, const Facts& facts) {
         }
         m_detaching ? detach() : m_saver.flush();
         attachIfReady();
+        emit changed(); // it has an id now, and a silent run sends no update
     });
     enter(Phase::Measuring);
 }

@@ -38,7 +38,7 @@ TEST_CASE("the checklist of a huge machine") {
         window.goTo("Checklist");
         REQUIRE(window.says("check", "Check again"));
     });
-    for (const char* tab : {"Priority", "Affinity", "Thread priorities", "Summary"}) {
+    for (const char* tab : {"Priority", "Affinity", "Threads", "Summary"}) {
         window.clickTab(tab);
         QCoreApplication::processEvents();
     }

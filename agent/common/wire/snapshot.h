@@ -92,6 +92,7 @@ struct Survey {
     std::string process{};       ///< A name or a process id to watch.
     bool interruptsOnly = false; ///< Reads nothing but the counters and the interrupts' CPUs.
     std::vector<std::string> devices{}; ///< As the user named them. Otherwise the process's count.
+    std::vector<std::string> knownFiles{}; ///< They are left out, since the desktop has them.
 };
 
 } // namespace latlab

@@ -40,6 +40,7 @@ struct RequestWriter {
                 {"window_ns", survey.window.count()},
                 {"process", survey.process},
                 {"devices", survey.devices},
+                {"known_files", survey.knownFiles},
                 {"interrupts_only", survey.interruptsOnly}};
     }
     Json operator()(const Apply& apply) const {
@@ -105,8 +106,10 @@ Request::Body bodyFrom(const Json& json) {
     if (type == "survey") {
         return Survey{smallFrom(json.at("priority"), 1, 99),
                       Nanoseconds(integerFrom(json.at("window_ns"), 0, 60'000'000'000)),
-                      textFrom(json.at("process")), json.at("interrupts_only").get<bool>(),
-                      listFrom(json.value("devices", Json::array()), textFrom)};
+                      textFrom(json.at("process")),
+                      json.at("interrupts_only").get<bool>(),
+                      listFrom(json.value("devices", Json::array()), textFrom),
+                      listFrom(json.value("known_files", Json::array()), textFrom)};
     }
     if (type == "apply") {
         return Apply{listFrom(json.at("changes"), changeFrom, maxSurveyed),

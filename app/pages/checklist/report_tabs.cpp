@@ -12,7 +12,7 @@ namespace {
 
 /// Shorter than the steps' own titles, so that all tabs fit a narrow window.
 constexpr std::array<const char*, checklistSteps.size()> tabTitles{
-    "Clock source", "Priority", "Memory", "Affinity", "Kernel", "Devices"};
+    "Clock", "Priority", "Memory", "Affinity", "Kernel", "Devices"};
 
 /// The worst status in a step, as a sign that does not rely on its colour.
 QIcon signOf(const Report& report, CheckStep step) {
@@ -48,7 +48,7 @@ ReportTabs::ReportTabs(const ChecklistActions& actions)
             bringToFront(last ? static_cast<QWidget*>(m_changes) : m_steps.at(i + 1));
         });
     }
-    addView("Thread priorities", m_ranking);
+    addView("Threads", m_ranking);
     addView("Changes", m_changes);
     makeColumn(this, 0, 8, {m_tabs, {m_views, 1}});
     connect(m_tabs, &QTabBar::currentChanged, this, [this](int index) {

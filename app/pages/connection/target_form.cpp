@@ -82,6 +82,7 @@ void TargetForm::addConsoleFields(QFormLayout* form) {
         box->setEditable(true);
         box->setInsertPolicy(QComboBox::NoInsert);
         box->setCompleter(nullptr);
+        box->lineEdit()->setObjectName(box->objectName() + "Text");
         box->lineEdit()->setToolTip(box->toolTip());
         box->lineEdit()->setAccessibleName(box->accessibleName());
     }

@@ -190,7 +190,7 @@ TEST_CASE("the four steps follow each other and names from the target stay text"
     const MadeUpSystem system(scratch, snapshot);
     const Window window;
     openChecklist(window);
-    window.clickTab("Clock source");
+    window.clickTab("Clock");
     for (const char* card :
          {"card.clocksource", "card.priority", "card.memory-lock", "card.affinity"}) {
         CHECK_THAT(window.text(card), has("From "));
@@ -224,7 +224,7 @@ TEST_CASE("the page copes with 256 CPUs and thousands of threads") {
     openChecklist(window);
     CHECK(window.find<QAbstractButton>("cpu.255")->isChecked());
     CHECK(window.main.width() == 1280);
-    window.clickTab("Thread priorities");
+    window.clickTab("Threads");
     CHECK(window.find<QTableView>("ladder")->model()->rowCount() > 5000);
 }
 
@@ -241,7 +241,7 @@ TEST_CASE("the ladder reorders a real kernel's threads until the window disconne
     window.goTo("Checklist");
     window.click("check");
     settle(window);
-    window.clickTab("Thread priorities");
+    window.clickTab("Threads");
     window.clickRow("ladder", rowWith(window, "ladder", 1, "irq/10-eth0"));
     window.click("moveUp");
     window.click("moveUp");
@@ -258,4 +258,22 @@ TEST_CASE("the ladder reorders a real kernel's threads until the window disconne
     CHECK_THAT(window.text("disconnect"), has("undo changes"));
     window.click("disconnect");
     CHECK(waitUntil([&] { return board.shell(priority) == "50"; }));
+}
+
+TEST_CASE("the Devices step takes the names of devices, and applies their fixes") {
+    const Scratch scratch;
+    const MadeUpSystem system(scratch);
+    const std::string timer = "/sys/class/net/eth0/gro_flush_timeout";
+    system.write(timer, "20000");
+    const Window window;
+    openChecklist(window);
+    window.clickTab("Devices");
+    window.type("loopDevices", "eth0");
+    CHECK(window.shown("card.net-deferral") == nullptr);
+    window.click("nameDevices");
+    CHECK(window.says("card.devices", "eth0 has IRQ 30"));
+    window.click("apply.net-deferral");
+    CHECK(window.says("card.net-deferral", "gro_flush_timeout is 0"));
+    CHECK(system.read(timer) == "0");
+    CHECK(latlabSays({"require", "--json"}).json()["devices"] == Json{"eth0"});
 }

@@ -1,5 +1,6 @@
 // Adding a board in the window.
 #include "tests/support/catch.h"
+#include "tests/support/console_wire.h"
 #include "tests/support/ssh_server.h"
 #include "tests/support/stores.h"
 #include "tests/support/window.h"
@@ -99,4 +100,23 @@ TEST_CASE("the window has the application's icon") {
     const Scratch scratch;
     const Window window;
     CHECK(window.main.windowIcon().pixmap(128).toImage().pixelColor(64, 10) == QColor(0x0b63c5));
+}
+
+TEST_CASE("a board is added by its serial console, and shows its upload and a live run") {
+    const Scratch scratch;
+    const LocalConsole console;
+    const ConsoleWire wire(console.master.get(), 4'000'000);
+    const Window window;
+    window.click("addBoard");
+    window.pick("way", "A serial console");
+    window.type("consolePortText", wire.port.path);
+    window.type("consoleBaudText", "4000000");
+    window.click("connect");
+    CHECK(window.says("steps", "Uploading the agent"));
+    CHECK(window.says("steps", "✓ Probe"));
+    window.click("goMeasure");
+    window.click("start");
+    REQUIRE(waitUntil([&] { return window.samples() > 0; }));
+    window.stop();
+    CHECK(latlabSays({"show", "1", "--json"}).json()["target"] == wire.port.path + ":4000000");
 }

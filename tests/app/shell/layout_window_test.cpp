@@ -133,7 +133,7 @@ void tourSetUp(Tour& tour) {
     tour.look("connection");
     window.goTo("Checklist");
     REQUIRE(window.says("check", "Check again"));
-    for (const char* tab : {"Summary", "Affinity", "Thread priorities", "Changes"}) {
+    for (const char* tab : {"Summary", "Affinity", "Threads", "Changes"}) {
         window.clickTab(tab);
         tour.look(std::string("checklist-") + tab[0]);
     }

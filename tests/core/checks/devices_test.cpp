@@ -77,6 +77,7 @@ TEST_CASE("a device of the loop keeps its interrupt and its receive work near th
     snapshot.threads.push_back(
         {.tid = 900, .pid = 900, .name = "napi/eth0-8193", .kernel = true, .cpus = "0-3"});
     snapshot.files["/sys/class/net/eth0/queues/rx-0/rps_cpus"] = "3";
+    snapshot.files["/sys/class/net/eth0/queues/rx-1/rps_cpus"] = "0";
     CHECK(transformed(findingOf(snapshot, "net-receive").changes, &Change::value) ==
           std::vector<std::string>{"3", "fifo 84", "0"});
     snapshot.devices.clear();

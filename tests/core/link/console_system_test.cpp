@@ -28,8 +28,9 @@ bool isConsoleUsable(const ConsoleWire& wire) {
     return waitUntil([&] {
         wire.type("\x15"
                   "echo $((6 * 7))\r");
-        idleFor(300ms);
-        return contains(wire.shown().substr(before), "7))\r\n42\r\n"); // with its echo, and cooked
+        // The board waits for a pause. Then the line comes back with its echo, and cooked.
+        return waitUntil([&] { return contains(wire.shown().substr(before), "7))\r\n42\r\n"); },
+                         5s);
     });
 }
 
