@@ -190,6 +190,7 @@ void Measurement::releaseTasks() {
 }
 
 void Measurement::begin(std::optional<Nanoseconds> deadline) {
+    m_deadlineNs = deadline.value_or(Nanoseconds(0)).count();
     for (std::size_t i = 0; i < m_plan.series.size(); ++i) {
         const PlannedSeries& series = m_plan.series[i];
         if ((series.task || series.companionOf) && series.timesWaking) {
@@ -268,6 +269,7 @@ void Measurement::noteOverdue(Update& update) const {
 void Measurement::noteMisses(Update& update) const {
     for (std::size_t i = 0; m_hasCycles && i < m_plan.series.size(); ++i) {
         if (deadlineCovers(m_plan.series[i].info.quantity, m_plan.series.front().info.quantity)) {
+            update.metrics[missDeadlineMetric] = m_deadlineNs;
             const SeriesCounter& counter = m_counters.series()[i];
             noteBursts(counter.longestMissRun,
                        m_allowed.window > 0 ? std::optional(counter.mostMissesInWindow.load())

@@ -73,6 +73,7 @@ private:
     std::int64_t m_durationNs;
     bool m_hasCycles;
     AllowedMisses m_allowed;
+    std::int64_t m_deadlineNs = 0;
     TestPlan m_plan;
     SharedCounters m_counters;
     std::optional<SampleKeeper> m_keeper;

@@ -12,8 +12,9 @@ PlanOptions readPlanOptions(const std::string& command, const std::vector<std::s
     const auto misuse = [&](const std::string& message) {
         return usageFailure("usage", message, "See \"latlab-agent " + command + " --help\".");
     };
-    const std::vector<std::string> shared =
-        split("-o --output --test --set --cpus --policy --priority --interval --duration", ' ');
+    const std::vector<std::string> shared = split(
+        "-o --output --test --set --cpus --policy --priority --interval --duration --allow-misses",
+        ' ');
     PlanOptions options;
     for (auto word = words.begin(); word != words.end(); ++word) {
         const std::string option = word->substr(0, word->find('='));
@@ -34,8 +35,9 @@ PlanOptions readPlanOptions(const std::string& command, const std::vector<std::s
         } else if (option == "--test") {
             options.test = value;
         } else {
-            addAssignment(options.typed,
-                          option == "--set" ? value : option.substr(2) + '=' + value);
+            addAssignment(
+                options.typed,
+                option == "--set" ? value : join(split(option.substr(2), '-'), "_") + '=' + value);
         }
     }
     return options;

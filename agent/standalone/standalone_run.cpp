@@ -176,7 +176,7 @@ const char* const standaloneRunUsage =
     "  --deadline TIME      exit with 0 if it is met, 1 if missed, 5 with no verdict\n"
     "  --test NAME, --cpus LIST, --policy NAME, --priority N, --interval TIME,\n"
     "  --duration TIME, --loops N, --load NAME[:key=value,...], --set KEY=VALUE,\n"
-    "  --explain-above TIME, --name TEXT\n"
+    "  --explain-above TIME, --allow-misses TEXT, --name TEXT\n"
     "                       as for \"latlab run\"\n\n"
     "Without a length it runs until Ctrl-C, which keeps the run.\n";
 

@@ -206,7 +206,7 @@ std::string unansweredText(const Run& run) {
 
 std::string burstsText(const Run& run) {
     const RunEvidence evidence = run.evidence();
-    const std::int64_t longest = evidence.metric(missRunMetric).value_or(0);
+    const std::int64_t longest = evidence.longestMissRun().value_or(0);
     const std::int64_t most = evidence.metric(missWindowMetric).value_or(0);
     if (longest <= 0) {
         return {};

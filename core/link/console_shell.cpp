@@ -144,7 +144,7 @@ ConsoleShell::Prompt ConsoleShell::wake() {
     return found;
 }
 
-ConsoleShell::Prompt ConsoleShell::giveCredentials() {
+ConsoleShell::Prompt ConsoleShell::giveCredentials(bool isRetry) {
     const SerialConsole& console = m_port.console;
     m_heard.clear();
     type('\x15' + console.user + '\r');
@@ -153,8 +153,9 @@ ConsoleShell::Prompt ConsoleShell::giveCredentials() {
         m_password =
             m_password
                 ? m_password
-                : m_dialogue.ask({Question::Kind::Secret, "Password for " + console.user + " on " +
-                                                              printable(console.port) + ':'});
+                : m_dialogue.ask({Question::Kind::Secret,
+                                  (isRetry ? "That was refused. Password for " : "Password for ") +
+                                      console.user + " on " + printable(console.port) + ':'});
         // A person can take longer than the board waits. The password must not become a user name.
         listen(20ms);
         if (prompt() == Prompt::Password) {
@@ -170,16 +171,16 @@ ConsoleShell::Prompt ConsoleShell::giveCredentials() {
         found = awaitPrompt(m_timeout * 3);
     }
     m_hasLoggedIn = found == Prompt::Shell;
+    m_password = m_hasLoggedIn ? m_password : std::nullopt;
     return found;
 }
 
 void ConsoleShell::reachShell() {
     const SerialConsole& console = m_port.console;
     Prompt found = wake();
-    // The second try is for damage on the line, and has the same password.
-    for (int tries = 0; found == Prompt::Login && tries < 2; ++tries) {
+    for (int tries = 0; found == Prompt::Login && tries < 3; ++tries) {
         m_dialogue.enter(Step::LogIn);
-        found = giveCredentials();
+        found = giveCredentials(tries > 0);
     }
     m_isAtPrompt = found == Prompt::Shell;
     if (found == Prompt::Login || found == Prompt::Password) {

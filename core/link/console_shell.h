@@ -37,7 +37,7 @@ private:
     Prompt awaitPrompt(Nanoseconds patience);
     void type(std::string_view text);
     Prompt wake();
-    Prompt giveCredentials();
+    Prompt giveCredentials(bool isRetry);
     void reachShell();
     void requireTools();
     /// Returns once the board has checked the script, and runs it.

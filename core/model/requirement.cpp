@@ -96,6 +96,7 @@ Requirement Requirement::leftOpenBy(const Requirement& other) const {
             open.*member = this->*member;
         }
     });
+    open.allowedMisses = other.deadline.empty() ? open.allowedMisses : "";
     return open;
 }
 

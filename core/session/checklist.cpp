@@ -4,6 +4,7 @@
 #include "core/store/run_list_store.h"
 #include "core/store/run_reader.h"
 #include "core/util/background.h"
+#include "core/util/lists.h"
 
 namespace latlab {
 
@@ -118,6 +119,7 @@ void Checklist::survey(const Intent& intent, const std::shared_ptr<const Run>& l
 void Checklist::adopt(const std::shared_ptr<const Report>& report,
                       const std::shared_ptr<const Run>& lastRun) {
     m_report = report;
+    m_connection.noteFindings(transformed(report->findings, &Finding::id));
     const auto& advice = report->intent.advice;
     const std::string bootId = fact(report->snapshot->facts, "boot_id");
     const bool rebooted = advice && advice->bootId != bootId;

@@ -29,6 +29,9 @@ public:
     [[nodiscard]] const Preparation& preparation() const { return m_preparation; }
     /// As the target last gave them, on connecting or in a survey.
     [[nodiscard]] const Facts& facts() const { return m_facts; }
+    /// The ids of the findings in the target's last check, and so of the devices that it has.
+    [[nodiscard]] const std::vector<std::string>& findingIds() const { return m_findingIds; }
+    void noteFindings(std::vector<std::string> ids) { m_findingIds = std::move(ids); }
     [[nodiscard]] const std::optional<Failure>& failure() const { return m_failure; }
 
     /// Does nothing if it is open or opening.
@@ -65,6 +68,7 @@ private:
     Step m_step = Step::Reach;
     Preparation m_preparation;
     Facts m_facts;
+    std::vector<std::string> m_findingIds;
     std::optional<Failure> m_failure;
     std::int64_t m_lastRequestId = 0;
     bool m_declined = false;

@@ -10,6 +10,10 @@ inline constexpr const char* missRunMetric = "misses_in_a_row";
 /// The most misses and overruns that one loop had in the window of its allowance.
 inline constexpr const char* missWindowMetric = "misses_in_window";
 
+/// The deadline against which those two were counted, or zero. An import or a figure can set
+/// another.
+inline constexpr const char* missDeadlineMetric = "misses_deadline_ns";
+
 /// Zero stands for a limit that is not given. Without either, no miss is allowed.
 struct AllowedMisses {
     std::int64_t inRow = 0;

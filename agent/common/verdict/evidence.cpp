@@ -365,9 +365,15 @@ bool RunEvidence::isJudged(const Series& one) const {
     return deadlineCovers(one.info.quantity, series.front().info.quantity);
 }
 
+std::optional<std::int64_t> RunEvidence::longestMissRun() const {
+    return metric(missDeadlineMetric) == deadline.value_or(Nanoseconds(0)).count()
+               ? metric(missRunMetric)
+               : std::nullopt;
+}
+
 bool RunEvidence::bearsItsMisses() const {
     const AllowedMisses allowed = allowedMissesOf(plan.settings);
-    const std::int64_t longestRun = metric(missRunMetric).value_or(0);
+    const std::int64_t longestRun = longestMissRun().value_or(0);
     return longestRun > 0 &&
            allowed.covers(longestRun, metric(missWindowMetric).value_or(INT64_MAX));
 }

@@ -96,7 +96,7 @@ Judgement judgeDeadline(const RunEvidence& run) {
     judgement.allowed = allowedMissesOf(run.plan.settings);
     judgement.hasMisses = isLate || run.hasWarning(unansweredWarning);
     // An export or a time range has no counts, so it cannot show how its misses were spread.
-    const bool isUncounted = judgement.allowed.any() && !run.metric(missRunMetric);
+    const bool isUncounted = judgement.allowed.any() && !run.longestMissRun();
     const bool isBorne = isUncounted || run.bearsItsMisses();
     if (isLate && !isBorne) {
         return judgement;
@@ -113,9 +113,10 @@ Judgement judgeDeadline(const RunEvidence& run) {
     }
     judgement.reasons = gapsIn(run);
     if (judgement.hasMisses && isUncounted) {
-        judgement.reasons.push_back(
-            {"misses-not-counted", "it is not known how its misses were spread",
-             "The run allows some misses, but only the whole stored run has their counts."});
+        judgement.reasons.push_back({"misses-not-counted",
+                                     "it is not known how its misses were spread",
+                                     "The run allows some misses, but they were counted only for "
+                                     "the whole run and its own deadline."});
     }
     judgement.verdict = judgement.reasons.empty() ? Verdict::Met : Verdict::None;
     return judgement;

@@ -157,7 +157,7 @@ void ExperimentForm::followTargets() {
     for (const auto& connection : m_targets.all()) {
         names.push_back(connection->target().name);
     }
-    m_factors->offer(m_test->test(), names);
+    m_factors->offer(m_test->test(), names, m_targets.current()->findingIds());
     m_test->showAvailability(m_targets.current()->facts());
 }
 

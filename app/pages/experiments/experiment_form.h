@@ -28,6 +28,9 @@ public:
     /// The plan for the chosen target. Throws a failure that names what is wrong.
     [[nodiscard]] ExperimentPlan plan() const;
 
+protected:
+    void showEvent(QShowEvent* /*event*/) override { followTargets(); }
+
 private:
     QWidget* buildComparing();
     QWidget* buildSearching();

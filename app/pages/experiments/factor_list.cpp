@@ -48,7 +48,8 @@ void FactorList::fillKeys(QComboBox* box, const std::string& chosen) const {
     box->insertSeparator(box->count());
     add("All fixes without a risk", allFixes);
     for (const CheckText& check : allCheckTexts()) {
-        if (check.canChange) {
+        if (check.canChange && (check.step != CheckStep::Devices || check.id == chosen ||
+                                std::ranges::count(m_findings, check.id) > 0)) {
             add("Fix: " + check.title, check.id);
         }
     }
@@ -155,9 +156,12 @@ void FactorList::fill(const std::vector<Factor>& factors) {
     }
 }
 
-void FactorList::offer(const TestDescription& test, std::vector<std::string> targets) {
+void FactorList::offer(const TestDescription& test, std::vector<std::string> targets,
+                       std::vector<std::string> findings) {
+    const bool hasNewFindings = m_findings != findings;
+    m_findings = std::move(findings);
     m_targets = std::move(targets);
-    if (std::exchange(m_test, &test) != &test) {
+    if (std::exchange(m_test, &test) != &test || hasNewFindings) {
         for (const Row& row : m_rows) {
             fillKeys(row.key, row.key->currentData().toString().toStdString());
         }

@@ -14,7 +14,8 @@ public:
     [[nodiscard]] std::vector<Factor> factors() const;
     void fill(const std::vector<Factor>& factors);
     /// The test decides which settings can be chosen.
-    void offer(const TestDescription& test, std::vector<std::string> targets);
+    void offer(const TestDescription& test, std::vector<std::string> targets,
+               std::vector<std::string> findings);
 
 private:
     struct Row {
@@ -32,6 +33,7 @@ private:
     std::function<void()> m_edited;
     const TestDescription* m_test;
     std::vector<std::string> m_targets;
+    std::vector<std::string> m_findings; ///< A device's fix is offered only if it is among these.
     std::vector<Row> m_rows;
     QVBoxLayout* m_layout;
     QPushButton* m_add = makeButton("+ Vary something else", "addFactor", "link");

@@ -157,10 +157,11 @@ void OverviewPage::listPresets() {
 }
 
 RunRequest OverviewPage::request(const Requirement& requirement) const {
-    Preset preset = requirement.appliedTo(m_presets.at(m_preset->currentIndex()));
+    Preset preset = m_presets.at(m_preset->currentIndex());
     if (const QString deadline = m_deadline->text().trimmed(); !deadline.isEmpty()) {
         preset.deadline = deadline.toStdString();
     }
+    preset = requirement.appliedTo(preset);
     const std::string duration = m_duration->text().trimmed().toStdString();
     return preset.request(duration.empty() ? TypedSettings()
                                            : TypedSettings{{"duration", duration}});

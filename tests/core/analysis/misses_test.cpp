@@ -42,7 +42,8 @@ Run runWithBursts(const std::string& allowed, std::int64_t inRow, std::int64_t i
     run.deadline = 100us;
     run.state = RunState::Finished;
     run.series[0].tally = tallyOf({20'000, inRow > 0 ? 150'000 : 30'000});
-    run.metrics = {{missRunMetric, inRow}, {missWindowMetric, inWindow}};
+    run.metrics = {
+        {missRunMetric, inRow}, {missWindowMetric, inWindow}, {missDeadlineMetric, 100'000}};
     return run;
 }
 
@@ -139,6 +140,9 @@ TEST_CASE("a run meets its deadline with misses only within its allowance, and s
                has("The longest run of misses and overruns was 3 cycles."));
 
     Run uncounted = runWithBursts("2 in a row", 2, 2);
+    uncounted.deadline = 10us; // as an import can set it
+    CHECK(judgementOf(uncounted).reasons.at(0).id == "misses-not-counted");
+    uncounted.deadline = 100us;
     uncounted.metrics.clear();
     CHECK(judgementOf(uncounted).reasons.at(0).id == "misses-not-counted");
     Run hanging = runWithBursts("2 in a row", 0, 0);
@@ -157,6 +161,7 @@ TEST_CASE("a requirement's allowed misses loosen no other deadline") {
             requirement.appliedTo({.test = "timer", .deadline = "50us"}).request().plan.settings)
             .any());
     CHECK_NOTHROW(requirement.appliedTo({.test = "noise"}).request());
+    CHECK(requirement.leftOpenBy(Requirement{.deadline = "50us"}).allowedMisses.empty());
 }
 
 TEST_CASE("a plan's step may allow misses in a row") {

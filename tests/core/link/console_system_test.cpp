@@ -115,7 +115,7 @@ TEST_CASE("the lab logs in on a console, and logs out again") {
     const ConsoleWire wire(console.master.get(), fastBaud);
     const Target target{"board", wire.address("pi")};
     CHECK_THAT(Lab(target, {"wrong"}).connect(), has("login-failed"));
-    CHECK(Lab(target, {"open sesame"}).connect() == "ready");
+    CHECK(Lab(target, {"wrong", "open sesame"}).connect() == "ready");
     CHECK(waitUntil([&] { return contains(wire.shown(), "LEFT"); }));
     CHECK_FALSE(contains(wire.shown(), "sesame"));
 }
