@@ -139,7 +139,7 @@ Parameters pingLinks() {
         prominent(choice(key::link, "Link", {"icmp", "udp", "serial"},
                          "How to ask the device: with an ICMP echo as ping does, through a UDP "
                          "echo service, or over a serial line.")),
-        prominent(onlyOver(network, line(key::address, "Address", "the device's address or name",
+        prominent(onlyOver(network, line(key::address, "Address", "address or name",
                                          "The one host to send to, as the target knows it. "
                                          "Broadcast and multicast are refused."))),
         prominent(onlyOver(

@@ -92,6 +92,8 @@ void SettingsPanel::applyPreset(const Preset& preset) {
         }
         if (!preset.deadline.empty()) {
             m_deadline->setText(qs(preset.deadline));
+        } else {
+            typed.emplace(key::allowMisses.name, m_test->typed()[key::allowMisses.name]);
         }
         m_test->fill(preset.test, typed);
         m_loads->fill(request.plan.loads);

@@ -72,13 +72,14 @@ void TestForm::choose(int index) {
     if (&chosen != m_test) {
         // Keep these settings when the test changes, even across a test that lacks one of them.
         const TypedSettings current = typed();
-        for (const char* name : {"cpus", "priority", "duration", "peer"}) {
+        for (const char* name :
+             {"cpus", "priority", "duration", "peer", "address", "allow_misses"}) {
             if (current.contains(name)) {
                 m_kept[name] = current.at(name);
             }
         }
-        TypedSettings settings = Requirement{.program = m_program}.settingsFor(chosen);
-        settings.insert(m_kept.begin(), m_kept.end());
+        TypedSettings settings = m_kept;
+        settings.merge(m_requirement.settingsFor(chosen));
         if (chosen.traits.sampling ==
             Sampling::Jobs) { // a launched program would be pinned to them
             settings.erase("cpus");
@@ -137,7 +138,8 @@ void TestForm::offerPeers(const QStringList& names) {
 }
 
 void TestForm::require(const Requirement& before, const Requirement& now) {
-    m_program = now.program;
+    m_requirement = now;
+    std::erase_if(m_kept, [](const auto& kept) { return kept.first != "duration"; });
     TypedSettings rest = typed();
     for (const auto& given : before.settingsFor(*m_test)) {
         rest.erase(given.first);

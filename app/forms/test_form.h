@@ -41,7 +41,7 @@ private:
 
     const TestDescription* m_test = nullptr;
     TypedSettings m_kept;
-    std::string m_program; ///< Of the requirement.
+    Requirement m_requirement;
     QStringList m_peers;
     Facts m_facts;
     QLabel* m_sampleSize = named(makeParagraph({}, "muted"), "sampleSize");

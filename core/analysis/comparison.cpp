@@ -200,7 +200,12 @@ std::string deadlineSentence(std::span<const Run> runs) {
         for (const Run& run : runs) {
             if (const Judgement judgement = judgementOf(run);
                 run.hasDeadline() && judgement.verdict == verdict) {
-                quantities.insert(quantityName(judgement.quantity, run.plan.test));
+                // An allowed miss may have been a hold-up, but all quantities met the requirement.
+                const bool isBorne =
+                    verdict != Verdict::Missed && judgement.quantity == holdUpQuantity;
+                quantities.insert(
+                    quantityName(isBorne ? run.series.front().info.quantity : judgement.quantity,
+                                 run.plan.test));
             }
         }
         if (deadlines.size() == 1 && !letters.empty()) {
@@ -413,7 +418,8 @@ std::optional<Exceeding> missesOfSeries(const Run& run, std::size_t position) {
     }
     Exceeding misses;
     if (position == run.series.size()) {
-        misses = {countLate(run), run.totalOf(judgementOf(run).quantity).moments.samples};
+        misses = {countLate(run), std::max(run.totalOf(judgementOf(run).quantity).moments.samples,
+                                           run.totalMoments().samples)};
     } else {
         const RunEvidence evidence = run.evidence();
         const auto deadline = evidence.deadlineOf(evidence.series.at(position));

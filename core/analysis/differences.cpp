@@ -151,10 +151,14 @@ Aspect effectiveAspect(const Run& run) {
             }
         }
     }
-    for (const char* name : {key::mlockall.name, key::dmaLatency.name, key::source.name}) {
+    for (const char* name :
+         {key::mlockall.name, key::dmaLatency.name, key::source.name, key::silent.name}) {
         if (run.effective.has(name)) {
             granted[name].insert(valueText(run.effective.values.at(name)));
         }
+    }
+    if (!run.isImported()) {
+        granted.try_emplace(key::silent.name, std::set<std::string>{"off"});
     }
     Aspect aspect;
     for (const auto& [name, values] : granted) {

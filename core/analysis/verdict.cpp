@@ -5,6 +5,7 @@
 #include "core/util/lists.h"
 
 #include <algorithm>
+#include <set>
 
 namespace latlab {
 namespace {
@@ -231,7 +232,25 @@ CountAbove missesOf(const Run& run, std::size_t position, Nanoseconds deadline) 
 
 CountAbove countLate(const Run& run) {
     if (!run.followsProgram()) {
-        return countAbove(run.totalOf(judgementOf(run).quantity), run.deadline.value().count());
+        const std::string quantity = judgementOf(run).quantity;
+        const auto lateIn = [&](const std::string& one) {
+            return countAbove(run.totalOf(one), run.deadline.value().count());
+        };
+        CountAbove late = lateIn(quantity);
+        std::set<std::string> others;
+        // A response time contains the wake-up. The other quantities can be late in other cycles.
+        for (const Series& series : run.series) {
+            const std::string& other = series.info.quantity;
+            if (other != quantity && quantity != responseTimeQuantity &&
+                deadlineCovers(other, run.series.front().info.quantity) &&
+                series.tally.moments.maxNs > run.deadline.value().count()) {
+                others.insert(other);
+            }
+        }
+        for (const std::string& other : others) {
+            late = {std::max(late.count, lateIn(other).count), false};
+        }
+        return late;
     }
     const RunEvidence evidence = run.evidence();
     CountAbove sum{0, true};
@@ -296,6 +315,10 @@ Progress progressOf(const Run& run) {
     const Settings& settings = run.plan.settings;
     const auto elapsedNs = static_cast<double>(run.elapsedNs);
     const std::string done = clockTime(run.elapsedNs) + " done";
+    if (run.state == RunState::Running && run.effective.valueOr(key::silent, false)) {
+        return {std::nullopt, run.elapsedNs == 0 ? "Measuring, with the console silent"
+                                                 : "Fetching the results: " + done};
+    }
     double leftNs = 0;
     if (settings.nsOf(key::duration) > 0) {
         leftNs = static_cast<double>(settings.nsOf(key::duration)) +

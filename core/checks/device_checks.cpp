@@ -20,8 +20,15 @@ std::string irqsOfDevice(const Evidence& evidence, const LoopDevice& device) {
     return texts.empty() ? "no interrupt of its own" : listText(texts, 3);
 }
 
+bool isNearLoop(const Evidence& evidence, const Irq& irq) {
+    const auto thread = std::ranges::find(evidence.snapshot.threads, irq.number, irqOfThread);
+    return within(irq.mask, evidence.intent.cpus) &&
+           (thread == evidence.snapshot.threads.end() ||
+            thread->priority > std::min(evidence.intent.priority, 98));
+}
+
 void checkDevices(const Evidence& evidence, Finding& finding) {
-    bool hasIrqs = false;
+    bool isAway = false;
     finding.status = Status::Pass;
     finding.cite("/sys/devices");
     for (const LoopDevice& device : evidence.snapshot.devices) {
@@ -33,12 +40,13 @@ void checkDevices(const Evidence& evidence, Finding& finding) {
         }
         finding.also(device.name + (device.reason == "named" ? "" : " (" + device.reason + ')') +
                      " has " + irqsOfDevice(evidence, device) + '.');
-        hasIrqs = hasIrqs || std::ranges::any_of(
-                                 evidence.irqs, [&](const Irq& irq) { return irq.serves(device); });
+        isAway = isAway || std::ranges::any_of(evidence.irqs, [&](const Irq& irq) {
+                     return irq.serves(device) && !isNearLoop(evidence, irq);
+                 });
     }
-    if (hasIrqs && evidence.online.size() > 1) {
-        finding.also(
-            "The fix for interrupt affinity keeps these on your CPUs, above your priority.");
+    if (isAway && evidence.online.size() > 1) {
+        advise(finding, "Their interrupts belong on your CPUs, above your priority. Apply the fix "
+                        "for interrupt affinity, in the step Affinity.");
     }
 }
 

@@ -49,7 +49,11 @@ std::string requirementOfRun(const Run& run) {
     if (!run.hasDeadline()) {
         return "No deadline was given, so there is no verdict";
     }
-    const std::string what = quantityName(judgementOf(run).quantity, run.plan.test);
+    const std::string judged = judgementOf(run).quantity;
+    const bool isFurther = judged == holdUpQuantity || judged == preemptedQuantity;
+    const std::string what =
+        quantityName(isFurther && !run.series.empty() ? run.series.front().info.quantity : judged,
+                     run.plan.test);
     return (run.followsProgram()
                 ? "Each job of the program ends within its thread's deadline" +
                       (run.deadline ? ", by default " + exactTime(*run.deadline) : "")

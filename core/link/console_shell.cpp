@@ -240,34 +240,38 @@ void ConsoleShell::requireTools() {
                         "Log in as a user whose shell is sh or bash.");
 }
 
-/// Nothing but this short line is typed unchecked, and no damage to it can make it do harm.
+/// Only the first line is not checked, and it changes nothing. If damage cuts the second one in
+/// two, its rest reaches the shell, where the last bracket makes it a syntax error.
 bool ConsoleShell::begin(const std::string& script, const std::string& afterwards) {
     m_dialogue.throwIfCancelled();
-    const QString number = QString::number(++m_scripts);
-    const std::string checked = "echo LATLAB-RUNS" + number.toStdString() + ";" + script;
+    const std::string number = std::to_string(++m_scripts);
+    const std::string checked = R"((s=$(stty -g);stty raw -echo min 0 time 20;echo LATLAB-"RUNS")" +
+                                number + ';' + script + R"(;stty "$s"))";
     m_heard.clear();
     m_isAtPrompt = false;
-    type(R"( (s=$(stty -g)&&stty raw -echo min 0 time 20&&{ echo LATLAB-"GO";c=$(head -c )" +
-         std::to_string(checked.size()) + R"();case $(printf %s "$c"|sha256sum) in )" +
-         shortDigest(checked) + R"(*)eval "$c";;*)echo LATLAB-"BAD";esac;stty $s;}))" + afterwards +
+    type(R"( (echo LATLAB-"GO";read -r c;case $(printf %s "$c"|sha256sum) in )" +
+         shortDigest(checked) + R"(*)eval "$c";;*)echo LATLAB-"BAD";false;esac))" + afterwards +
          '\r');
-    if (!await(QRegularExpression("LATLAB-GO\n"), m_timeout / 2)) {
+    if (!await(QRegularExpression("LATLAB-GO\r*\n"), m_timeout / 2)) {
         return false;
     }
-    type(checked);
-    return await(QRegularExpression("LATLAB-(BAD|RUNS" + number + "\n)"),
+    type(checked + '\r');
+    return await(QRegularExpression("LATLAB-(BAD|RUNS" + QString::fromStdString(number) + "\n)"),
                  boardPatience + m_timeout / 2) &&
            !contains(m_heard, "LATLAB-BAD");
 }
 
-/// Ctrl-C leaves a line whose quotes were damaged. It must not end a program of the user's, whose
-/// output only looked like a prompt.
+/// Ctrl-C would not do: a shell that was started as init does not get it, and it could end a
+/// program of the user's whose output only looked like a prompt.
 void ConsoleShell::recover() {
-    if (awaitPrompt(boardPatience + 500ms) == Prompt::None &&
-        (m_scripts > 0 || visibleText(m_heard).endsWith("> "))) {
-        type("\x03\x11");
-        awaitPrompt(boardPatience);
+    // Damage can leave a quote or a bracket open. One of these lines then ends in a syntax error.
+    for (const char* ending : {"\x11&&&\r", "\"&&&\r", "'&&&\r"}) {
+        if (awaitPrompt(boardPatience + 500ms) != Prompt::None) {
+            break;
+        }
+        type(ending);
     }
+    awaitPrompt(boardPatience + 500ms);
     reachShell();
 }
 
@@ -278,7 +282,7 @@ std::string ConsoleShell::run(const std::string& script, std::string_view input)
     static const QRegularExpression end("LATLAB-END|[#$%] $");
     const std::string wrapped =
         "o=$( (" + script +
-        R"() 2>&1|tr '\000' '\377';echo .);d=$(printf %s "$o"|sha256sum);printf 'LATLAB-OUT:%s%s LATLAB-END\n' "$o" "$d")";
+        R"() 2>&1|tr '\000' '\377';echo .);d=$(printf %s "$o"|sha256sum);printf 'LATLAB-%s:%s%s LATLAB-%s\n' OUT "$o" "$d" END)";
     for (int tries = 0; tries < mostConsoleTries; ++tries, recover()) {
         if (!begin(wrapped, "")) {
             continue;
@@ -304,7 +308,7 @@ std::string ConsoleShell::run(const std::string& script, std::string_view input)
 void ConsoleShell::handOver(const std::string& script) {
     for (int tries = 0; tries < mostConsoleTries; ++tries, recover()) {
         // If the mark that the script runs was lost, its frames show that.
-        if (begin(script, m_hasLoggedIn ? ";exit" : "") || contains(m_heard, "#<t")) {
+        if (begin(script, m_hasLoggedIn ? "&&exit" : "") || contains(m_heard, "#<t")) {
             return;
         }
     }

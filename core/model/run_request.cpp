@@ -16,6 +16,9 @@ std::string nameFor(const RunPlan& plan) {
     std::vector<std::string> parts{
         (program.empty() ? test.label : "Program " + printable(program, 60)) +
         (settings.has(key::interval) ? " every " + exactTime(settings.get(key::interval)) : "")};
+    for (const std::string& device : plan.askedDevices()) {
+        parts.push_back(printable(device, 60));
+    }
     const TypedSettings changed = changedSettings(test, settings);
     for (const auto& [name, words] : {std::pair("scene", " scene"),
                                       {"policy", ""},

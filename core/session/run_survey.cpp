@@ -31,11 +31,16 @@ void RunSurvey::store(const std::shared_ptr<Run>& run, const std::shared_ptr<con
         return done();
     }
     const auto job = [id = run->id, start = m_atStart, atEnd,
+                      isSilent = run->effective.valueOr(key::silent, false),
                       intent = intentOf(*run)](CheckStore store) {
         RunFindings findings = judgeRun(intent, start, atEnd);
         if (atEnd) { // the first survey has already given this warning
             std::erase_if(findings.warnings,
                           [](const Warning& one) { return one.id == "outside-shield"; });
+        }
+        if (isSilent) { // the counts at the end include the transfer that followed the run
+            findings.checks = judgeRun(intent, start, nullptr).checks;
+            findings.snapshot = start;
         }
         store.saveChecks(id, findings.checks, *findings.snapshot, findings.warnings);
         return findings;

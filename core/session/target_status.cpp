@@ -38,6 +38,9 @@ TargetStatus statusOfRun(const Run& run) {
                 return {label + (" · " + rest), Tone::Caution, warning->message};
             }
         }
+        if (judgement.hasMisses) {
+            return {"Has allowed misses · " + rest, Tone::Caution, detail};
+        }
         return {rest, Tone::Busy, detail};
     }
     return {"Run " + std::to_string(run.id) + ' ' + stateName(run.state) +

@@ -160,9 +160,17 @@ void MeasurePage::confirm(const Intent& intent) {
     try {
         const Requirement found{.cpus = formatCpuList(intent.cpus),
                                 .priority = std::to_string(intent.priority)};
-        repeat(found.over(m_targets.requirement())
-                   .appliedTo({.test = defaultTest().name})
-                   .request({{"duration", "1 min"}}));
+        Preset preset{.test = defaultTest().name};
+        // A timer sends no packet, so it could not confirm a fix for the device's card.
+        if (m_controller && m_controller->request().plan.traits().asksDevice) {
+            preset = presetOf("last run", m_controller->request());
+            preset.name.clear(); // so that it takes the requirement's loads, if it has none
+            for (const char* name : {"cpus", "priority", "loops"}) {
+                preset.settings.erase(name);
+            }
+        }
+        repeat(
+            found.over(m_targets.requirement()).appliedTo(preset).request({{"duration", "1 min"}}));
     } catch (const Failure& failure) {
         m_failure->showFailure(failure);
     }

@@ -60,8 +60,9 @@ RunsTable::RunsTable(RunsModel* model, std::function<void()> selectionChanged)
     horizontalHeader()->setSortIndicator(RunsModel::Id, Qt::DescendingOrder);
     setSortingEnabled(true);
     int column = 0;
-    for (const char* widest : {"00000", "", "6.1.0-00-rt-amd64", "0000-00-00", "virtual-machine",
-                               "process-switch", "00:00:00", "≥ 0.00 ms", "100 ms no verdict"}) {
+    for (const char* widest :
+         {"00000", "", "6.1.0-00-rt-amd64", "0000-00-00", "virtual-machine", "process-switch",
+          "00:00:00", "≥ 0.00 ms", "allowing 0 in a row, …"}) {
         setColumnWidth(column, fontMetrics().horizontalAdvance(widest) +
                                    (column >= RunsModel::Length ? 22 : 14));
         ++column;

@@ -15,6 +15,7 @@
 #include <QTest>
 #include <filesystem>
 #include <qcustomplot.h>
+#include <unistd.h>
 
 using namespace latlab;
 using namespace latlab::test;
@@ -238,6 +239,38 @@ TEST_CASE("the requirement is stated once, and every page starts from it") {
     CHECK(run["settings"]["cpus"] == "0");
     CHECK(run["loads"].size() == 1);
     CHECK(run["tuning"].size() == 1);
+}
+
+TEST_CASE("a round trip takes the requirement's period and allowance, and confirms a fix") {
+    const Scratch scratch;
+    const MadeUpSystem system(scratch);
+    SKIP_UNLESS(geteuid() == 0, "needs root, for ICMP");
+    Stores(defaultDatabasePath())
+        .saveRequirement("local", checkedRequirement({.interval = "20ms",
+                                                      .deadline = "3s",
+                                                      .cpus = "0",
+                                                      .allowedMisses = "2 in a row"}));
+    const Window window;
+    window.goTo("Measure");
+    REQUIRE(window.says("requirement", "2 in a row"));
+    window.pick("test", "Round trip to a device");
+    CHECK(window.text("ping.interval") == "20 ms");
+    CHECK(window.text("ping.allow_misses") == "2 in a row");
+
+    window.type("ping.address", "127.0.0.1");
+
+    window.click("start");
+    REQUIRE(waitUntil([&] { return window.samples() > 0; }));
+    window.stop();
+    window.goTo("Checklist");
+    window.click("next.governor");
+    window.click("apply.governor");
+    window.click("confirm.governor");
+    REQUIRE(waitUntil([] { return latlabSays({"show", "2"}).status == 0; }));
+    window.stop();
+    const Json run = latlabSays({"show", "2", "--json"}).json();
+    CHECK(run["settings"]["address"] == "127.0.0.1");
+    CHECK(run["allowed_misses"] == "2 in a row");
 }
 
 TEST_CASE("a miss offers its cause, and a met deadline offers the report") {

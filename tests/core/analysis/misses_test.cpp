@@ -3,8 +3,10 @@
 #include "agent/measure/metronome.h"
 #include "agent/run/update_log.h"
 #include "core/analysis/claim.h"
+#include "core/analysis/differences.h"
 #include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
+#include "core/export/first_page.h"
 #include "core/export/junit.h"
 #include "core/model/requirement.h"
 #include "core/plans/plan_file.h"
@@ -176,4 +178,24 @@ TEST_CASE("a plan's step may allow misses in a row") {
         CHECK(verdictOfAll(demands) == verdict);
         CHECK_THAT(demands.back().text, has("2 misses in a row allowed"));
     }
+}
+
+TEST_CASE("a worse hold-up hides neither the late samples nor what was required") {
+    Run run = runWithBursts("", 3, 3);
+    run.series[0].tally = tallyOf({20'000, 150'000, 160'000, 170'000});
+    run.series.push_back(
+        {{"hold0", "CPU 0 hold-up", holdUpQuantity, 0, {}}, tallyOf({1000, 1000, 1000, 900'000})});
+    CHECK(judgementOf(run).quantity == holdUpQuantity);
+    CHECK_THAT(claimOf(run).evidence, has("At least 3 misses in 4 "));
+    CHECK_THAT(firstPageOf({&run, 1}).requirement, has("A wake-up latency of at most 100 µs"));
+
+    run.series[1].tally = tallyOf({1000, 1000, 1000, 2000});
+    CHECK(claimOf(run).evidence.starts_with("3 misses in 4 "));
+}
+
+TEST_CASE("a comparison notices that only one run kept the console silent") {
+    std::vector runs(2, runWithBursts("", 0, 0));
+    runs[1].effective.set(key::silent, true);
+    REQUIRE(differencesOf(runs).size() == 1);
+    CHECK(differencesOf(runs)[0].values == std::vector<std::optional<std::string>>{"off", "on"});
 }
