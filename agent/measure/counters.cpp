@@ -84,7 +84,7 @@ SharedCounters::SharedCounters(std::size_t seriesCount, bool isSigned)
 void SharedCounters::keepSamples(std::int64_t aboveNs, std::size_t slotsEach) {
     const auto slots = m_slots.emplace(series().size() * slotsEach).items();
     for (std::size_t i = 0; i < series().size(); ++i) {
-        m_series[i].keptAboveNs = aboveNs;
+        m_series[i].keepAbove(aboveNs);
         m_series[i].ring.attach(slots.subspan(i * slotsEach, slotsEach));
     }
 }

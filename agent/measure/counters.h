@@ -13,6 +13,7 @@
 #include "agent/measure/spike_notes.h"
 #include "agent/system/shared_memory.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <optional>
@@ -38,11 +39,6 @@ public:
         if (missedPeriods > 0) [[unlikely]] {
             countMisses(missedPeriods);
         }
-        if (isMissed || latencyNs > missAboveNs) [[unlikely]] {
-            countMisses(1);
-        } else {
-            misses.hit();
-        }
         if (latencyNs > spikes.aboveNs.load(std::memory_order_relaxed)) [[unlikely]] {
             spikes.add(latencyNs, atNs, task); // first, so that no collected spike lacks its note
         }
@@ -52,9 +48,17 @@ public:
         bank.moments.add(latencyNs, atNs);
         bank.moments.missedPeriods += missedPeriods;
         ++bank.counts[slotOf(latencyNs)];
-        if (latencyNs > keptAboveNs) [[unlikely]] {
-            ++bank.raw.due;
-            bank.raw.kept += ring.add({atNs, latencyNs}) ? 1 : 0;
+        if (latencyNs > m_lowerLimitNs) [[unlikely]] { // one test for both, in the usual case
+            isMissed = isMissed || latencyNs > m_missAboveNs;
+            if (latencyNs > m_keptAboveNs) {
+                ++bank.raw.due;
+                bank.raw.kept += ring.add({atNs, latencyNs}) ? 1 : 0;
+            }
+        }
+        if (isMissed) [[unlikely]] {
+            countMisses(1);
+        } else {
+            misses.hit();
         }
         m_sequence.store(sequence + 2, std::memory_order_release);
     }
@@ -81,12 +85,19 @@ public:
     };
     /// The raw samples among all that has been collected since the last call.
     RawCount takeRawCount() { return std::exchange(m_collected, {}); }
-    std::int64_t keptAboveNs = INT64_MAX; ///< It is set before the workers are forked.
+    /// Call these two before the run starts.
+    void keepAbove(std::int64_t ns) {
+        m_keptAboveNs = ns;
+        m_lowerLimitNs = std::min(ns, m_missAboveNs);
+    }
+    void missAbove(std::int64_t ns) {
+        m_missAboveNs = ns;
+        m_lowerLimitNs = std::min(ns, m_keptAboveNs);
+    }
+    [[nodiscard]] std::int64_t missAboveNs() const { return m_missAboveNs; }
     SampleRing ring;
 
-    /// These two are set before the start. From then on, only the measuring thread uses them.
-    std::int64_t missAboveNs = INT64_MAX;
-    MissCounter misses;
+    MissCounter misses; ///< After the start, only the measuring thread uses it.
     void countMisses(std::uint64_t count);
     /// The counter's results, for the supervisor.
     std::atomic<std::int64_t> longestMissRun{0};
@@ -110,6 +121,10 @@ private:
         std::span<std::uint64_t> counts;
         RawCount raw;
     };
+
+    std::int64_t m_keptAboveNs = INT64_MAX;
+    std::int64_t m_missAboveNs = INT64_MAX;
+    std::int64_t m_lowerLimitNs = INT64_MAX; ///< The lower of those two.
     Tally drain(Bank& bank);
 
     RawCount m_collected;

@@ -196,7 +196,7 @@ void Measurement::begin(std::optional<Nanoseconds> deadline) {
         if ((series.task || series.companionOf) && series.timesWaking) {
             m_counters.series()[i].dueAtNs = series.intervalNs;
         }
-        m_counters.series()[i].missAboveNs = deadline.value_or(Nanoseconds::max()).count();
+        m_counters.series()[i].missAbove(deadline.value_or(Nanoseconds::max()).count());
         m_counters.series()[i].misses.window = m_allowed.window;
     }
     if (m_watch) {
@@ -443,7 +443,7 @@ void Measurement::collectRest(std::int64_t stopAtNs, std::int64_t killedAtNs, Up
             const auto skipped =
                 static_cast<std::uint64_t>(intervalNs > 0 ? (lastNs - dueNs) / intervalNs : 0);
             slice.moments.missedPeriods += skipped;
-            counter.countMisses(skipped + (killedAtNs - dueNs > counter.missAboveNs ? 1 : 0));
+            counter.countMisses(skipped + (killedAtNs - dueNs > counter.missAboveNs() ? 1 : 0));
             stalled.push_back(m_setup.series.at(i).name);
             if (m_plan.steering) {
                 m_plan.steering->finish(i, killedAtNs, update);

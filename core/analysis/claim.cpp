@@ -56,6 +56,32 @@ std::string placeOfLoads(const Run& run) {
                                                                      : " on " + cpusText(loaded);
 }
 
+Claim claimWithMisses(const Run& run, const Judgement& judgement, const std::string& basis) {
+    auto [count, exact] = countLate(run);
+    if (run.hasUnanswered()) {
+        count += std::max<std::uint64_t>(unansweredCount(run), 1);
+        exact = exact && unansweredCount(run) > 0;
+    } else if (count == 0) { // the miss has no sample
+        count = 1;
+        exact = false;
+    }
+    const std::string evidence = (exact ? "" : "At least ") + grouped(count) +
+                                 (count == 1 ? " miss" : " misses") + " in " + basis;
+    const std::string deadline =
+        (run.deadline ? exactTime(*run.deadline) : "the deadlines") + judgement.allowed.clause();
+    if (judgement.verdict != Verdict::Missed) {
+        return {evidence,
+                judgement.verdict == Verdict::Met ? "It shows that this run met " + deadline + '.'
+                                                  : "It shows that misses can happen.",
+                limitsOf(run, run.totalMoments().samples)};
+    }
+    return {evidence,
+            (judgement.allowed.any() ? "One burst" : "One miss") +
+                (" is enough: under these conditions the target does not meet " + deadline) + '.',
+            run.spikes.empty() ? "It does not show the cause, or how bad the worst case can get."
+                               : "It does not show how bad the worst case can get."};
+}
+
 } // namespace
 
 std::map<std::string, bool> loadsThroughout(const Run& run) {
@@ -126,31 +152,7 @@ Claim claimOf(const Run& run) {
                             " lost to overruns while a thread was late.");
     const std::string worst = roundedNs(total.moments.maxNs);
     if (judgement.verdict == Verdict::Missed || judgement.hasMisses) {
-        auto [count, exact] = countLate(run);
-        if (run.hasUnanswered()) {
-            count += std::max<std::uint64_t>(unansweredCount(run), 1);
-            exact = exact && unansweredCount(run) > 0;
-        } else if (count == 0) { // the miss has no sample
-            count = 1;
-            exact = false;
-        }
-        const std::string evidence = (exact ? "" : "At least ") + grouped(count) +
-                                     (count == 1 ? " miss" : " misses") + " in " + basis;
-        const std::string deadline = (run.deadline ? exactTime(*run.deadline) : "the deadlines") +
-                                     judgement.allowed.clause();
-        if (judgement.verdict != Verdict::Missed) {
-            return {evidence,
-                    judgement.verdict == Verdict::Met
-                        ? "It shows that this run met " + deadline + '.'
-                        : "It shows that misses can happen.",
-                    limitsOf(run, samples)};
-        }
-        return {
-            evidence,
-            (judgement.allowed.any() ? "One burst" : "One miss") +
-                (" is enough: under these conditions the target does not meet " + deadline) + '.',
-            run.spikes.empty() ? "It does not show the cause, or how bad the worst case can get."
-                               : "It does not show how bad the worst case can get."};
+        return claimWithMisses(run, judgement, basis);
     }
     if (run.mayLackWorstSample()) {
         return {"A maximum of at least " + worst + " in " + basis,

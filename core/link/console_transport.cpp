@@ -149,7 +149,7 @@ std::string ConsoleTransport::upload(const std::string& path, const std::string&
                  " left",
              static_cast<double>(done) / static_cast<double>(sent.size())});
         const std::string_view part = std::string_view(sent).substr(done, partBytes);
-        const std::string answer =
+        std::string answer =
             m_shell.run(names + "head -c " + std::to_string(part.size()) +
                             R"( >"$a.next"||cat >/dev/null;case $(sha256sum <"$a.next") in )" +
                             shortDigest(part) + R"(*)[ $(wc -c <"$p") = )" + std::to_string(done) +

@@ -10,7 +10,7 @@ namespace {
 
 using CauseScope = KnownCause::Scope;
 
-std::vector<KnownCause> networkCauses() {
+std::vector<KnownCause> cardCauses() {
     const std::vector<KnownCause::Setting> coalescing{
         {"adaptive-rx", "off", "off"}, {"rx-usecs", "0", "0"}, {"rx-frames", "[01]", "1"}};
     const char* holdsBack = "%1 holds its interrupt back, to collect packets.";
@@ -53,7 +53,11 @@ std::vector<KnownCause> networkCauses() {
          .why = "An idle link sleeps, and the next packet waits until both ends are awake. A "
                 "loop's link is idle in every period.",
          .reference =
-             "IEEE 802.3az; Linux, igb_set_eee in drivers/net/ethernet/intel/igb/igb_ethtool.c"},
+             "IEEE 802.3az; Linux, igb_set_eee in drivers/net/ethernet/intel/igb/igb_ethtool.c"}};
+}
+
+std::vector<KnownCause> receiveCauses() {
+    return {
         {.id = "net-batching",
          .title = "Packet batching",
          .weight = 45,
@@ -219,9 +223,10 @@ std::vector<KnownCause> boardCauses() {
 
 const std::vector<KnownCause>& knownCauses() {
     static const std::vector<KnownCause> all = [] {
-        std::vector<KnownCause> causes = networkCauses();
-        std::ranges::move(busCauses(), std::back_inserter(causes));
-        std::ranges::move(boardCauses(), std::back_inserter(causes));
+        std::vector<KnownCause> causes;
+        for (const auto group : {cardCauses, receiveCauses, busCauses, boardCauses}) {
+            std::ranges::move(group(), std::back_inserter(causes));
+        }
         return causes;
     }();
     return all;

@@ -100,8 +100,14 @@ TEST_CASE("spoilt answers are counted and not timed and a missing one is a miss"
     const Json run = outcome.json();
     CHECK(outcome.status == 1);
     CHECK(run["verdict"] == "missed");
-    CHECK(run["metrics"] ==
-          Json{{"lost", 1}, {"late", 1}, {"duplicated", 1}, {"foreign", 2}, {"page_faults", 0}});
+    for (const auto& [name, count] : {std::pair("lost", 1),
+                                      {"late", 1},
+                                      {"duplicated", 1},
+                                      {"foreign", 2},
+                                      {"page_faults", 0}}) {
+        CHECK(run["metrics"][name] == count);
+    }
+    CHECK(run["metrics"]["misses_in_a_row"] >= 1);
     CHECK(run["total"]["samples"] == 98);
     CHECK(run["total"]["max_ns"] < 1'500'000'000);
     CHECK(run["total"]["max_is_lower_bound"] == true);

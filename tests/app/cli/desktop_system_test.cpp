@@ -13,7 +13,7 @@ TEST_CASE("bash completes commands and options and their values") {
         {{"ex", "export experiment"},
          {"tune u", "undo"},
          {"run --de", "--deadline --detach"},
-         {"run --json --test p", "process-switch page-fault pendulum probe"},
+         {"run --json --test p", "process-switch page-fault pendulum probe ping"},
          {"run --load c", "cpu cache command"},
          {"run --test stream --set str", "streams="},
          {"run --policy d", "deadline"},

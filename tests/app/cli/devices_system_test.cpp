@@ -84,10 +84,10 @@ TEST_CASE(
         return system.read("/sys/bus/usb-serial/devices/ttyUSB0/latency_timer") + ' ' +
                system.read("/sys/bus/usb-serial/devices/ttyUSB1/latency_timer");
     };
-    CHECK(deviceFindings(named) == "devices:pass ftdi-latency:warn usb-autosuspend:warn");
-    CHECK(latlabSays(
-              Words{"tune", "apply", "--yes", "--cpus", "1", "ftdi-latency", "usb-autosuspend"} +
-              named)
+    CHECK(deviceFindings(named) == "devices:warn ftdi-latency:warn usb-autosuspend:warn");
+    CHECK(latlabSays(Words{"tune", "apply", "--yes", "--cpus", "1", "ftdi-latency",
+                           "usb-autosuspend", "irq-affinity"} +
+                     named)
               .status == 0);
     CHECK(timers() == "1 16");
     CHECK(deviceFindings(named) == "devices:pass ftdi-latency:pass usb-autosuspend:pass");

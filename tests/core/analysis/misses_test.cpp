@@ -59,7 +59,8 @@ TEST_CASE("bursts of misses are counted as a plain search does, across slices an
         const agent::SharedCounters counters(2);
         agent::SeriesCounter& samples = counters.series()[0];
         agent::SeriesCounter& holdUps = counters.series()[1];
-        samples.missAboveNs = holdUps.missAboveNs = 1000;
+        samples.missAbove(1000);
+        holdUps.missAbove(1000);
         holdUps.misses.window = static_cast<std::int64_t>(window);
         agent::UpdateLog log(true, {.window = 4, .bytes = 3000, .fewest = 4});
         Run run = emptyRun(2);
