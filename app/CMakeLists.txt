@@ -1,11 +1,10 @@
 find_package(CLI11 REQUIRED)
 find_package(GIF REQUIRED)
-find_package(QCustomPlotQt6 REQUIRED)
 
 # The window spends its time in Qt, so more optimisation here would only slow the build.
 add_compile_options($<$<CONFIG:Release>:-O1>)
 
-set(window_libraries Qt6::DBus Qt6::Widgets Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
+set(window_libraries Qt6::DBus Qt6::Widgets Qt6::PrintSupport Qt6::Svg QCustomPlot)
 latlab_precompiled(app_headers ${LATLAB_STANDARD_HEADERS} <filesystem> <thread> <QtWidgets> <qcustomplot.h>)
 target_link_libraries(app_headers PRIVATE ${window_libraries})
 

@@ -6,6 +6,8 @@
 #include "core/util/log.h"
 
 #include <QApplication>
+#include <QDir>
+#include <QFontDatabase>
 #include <csignal>
 #include <iostream>
 
@@ -13,6 +15,14 @@ namespace {
 
 using namespace latlab;
 using cli::Options;
+
+/// Figures are set in DejaVu Sans, which a bundle brings with it.
+void addBundledFonts() {
+    for (const QFileInfo& font : QDir(QApplication::applicationDirPath() + "/../share/latlab/fonts")
+                                     .entryInfoList(QDir::Files)) {
+        QFontDatabase::addApplicationFont(font.filePath());
+    }
+}
 
 int openWindow(const Options& options, char** argv) {
     if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
@@ -22,6 +32,7 @@ int openWindow(const Options& options, char** argv) {
     }
     int argc = 1;
     const QApplication application(argc, argv);
+    addBundledFonts();
     QApplication::setApplicationName("Latency Lab");
     QApplication::setDesktopFileName("org.latlab.LatencyLab");
     QApplication::setStyle("Fusion");
@@ -46,6 +57,7 @@ int drawOffscreen(const Options& options, char** argv) {
     QApplication::setDesktopSettingsAware(false);
     int argc = 1;
     const QApplication application(argc, argv);
+    addBundledFonts();
     return options.command(options);
 }
 

@@ -1,4 +1,4 @@
-# What "cmake --install" puts where, and the two packages that the target "packages" makes of it.
+# What "cmake --install" puts where, and the packages that the target "packages" makes of it.
 # latlab finds its agents by the way from bin to libexec/latlab, so those two are not configurable.
 include(GNUInstallDirs)
 
@@ -26,7 +26,12 @@ install(FILES "${PROJECT_BINARY_DIR}/latlab.1.gz" "${PROJECT_BINARY_DIR}/links/l
 install(DIRECTORY resources/lessons "${here}/monitor" DESTINATION "${data}/latlab")
 install(DIRECTORY docs DESTINATION "${docs}")
 install(FILES README.md CHANGELOG.md LICENSE.md agent/probe/example.c DESTINATION "${docs}")
-install(FILES LICENSE.md DESTINATION "${docs}" RENAME copyright)
+# These are compiled into the program or into the agents. The bundle adds its shared libraries.
+add_custom_command(OUTPUT copyright DEPENDS "${PROJECT_SOURCE_DIR}/LICENSE.md" "${here}/licences" VERBATIM
+    COMMAND "${here}/licences" copyright libc6 libgcc-s1 nlohmann-json3-dev libcli11-dev libsqlitecpp-dev)
+add_custom_target(licences ALL DEPENDS copyright)
+add_dependencies(man_page licences)
+install(FILES "${PROJECT_BINARY_DIR}/copyright" DESTINATION "${docs}")
 install(FILES resources/latlab.svg DESTINATION "${data}/icons/hicolor/scalable/apps")
 install(FILES "${here}/desktop/${id}.desktop" DESTINATION "${data}/applications")
 install(FILES "${here}/desktop/${id}.xml" DESTINATION "${data}/mime/packages")
@@ -37,7 +42,7 @@ install(FILES "${here}/completion/latlab.zsh" DESTINATION "${data}/zsh/vendor-co
 set(for_tarball DESTINATION . COMPONENT tarball EXCLUDE_FROM_ALL)
 install(PROGRAMS $<TARGET_FILE:latlab-agent> RENAME "latlab-agent-${CMAKE_SYSTEM_PROCESSOR}" ${for_tarball})
 install(PROGRAMS ${LATLAB_AGENTS} ${LATLAB_MORE_AGENTS} ${for_tarball})
-install(FILES LICENSE.md agent/probe/latlab_probe.h agent/probe/example.c ${for_tarball})
+install(FILES "${PROJECT_BINARY_DIR}/copyright" agent/probe/latlab_probe.h agent/probe/example.c ${for_tarball})
 install(DIRECTORY "${here}/monitor" ${for_tarball})
 
 set(CPACK_GENERATOR DEB TGZ)
@@ -55,8 +60,12 @@ set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, openssh-client, fonts-dejavu-core")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "qemu-system-x86, cpio, xz-utils")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "qt6-wayland, qemu-system-x86, cpio, xz-utils, curl, gpgv")
 include(CPack)
 
-add_custom_target(packages COMMAND "${CMAKE_CPACK_COMMAND}" USES_TERMINAL)
+add_custom_target(packages USES_TERMINAL VERBATIM
+    COMMAND "${CMAKE_CPACK_COMMAND}"
+    COMMAND "${here}/bundle/make" "${PROJECT_BINARY_DIR}" "${LATLAB_VERSION}"
+    COMMAND "${CMAKE_COMMAND}" -E env "XDG_DATA_HOME=${PROJECT_BINARY_DIR}/data"
+        $<TARGET_FILE:latlab> boards -o "dist/latlab-${LATLAB_VERSION}.latboards")
 add_dependencies(packages latlab man_page agents more_agents)

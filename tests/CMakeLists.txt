@@ -59,10 +59,9 @@ endif()
 test_program(system_tests test_headers support/console_main.cpp board/board_state.cpp ${system_files})
 
 find_package(Qt6 REQUIRED COMPONENTS Test)
-find_package(QCustomPlotQt6 REQUIRED)
 add_library(window_support STATIC support/window.cpp support/window_main.cpp)
 target_link_libraries(window_support PUBLIC test_support $<LINK_ONLY:app_shell> Qt6::Test Qt6::Widgets
-    Qt6::DBus Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
+    Qt6::DBus Qt6::PrintSupport Qt6::Svg QCustomPlot)
 latlab_target(window_support)
 latlab_batch(window_support 0)
 target_precompile_headers(window_support PRIVATE ${LATLAB_STANDARD_HEADERS} <filesystem>

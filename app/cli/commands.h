@@ -35,6 +35,7 @@ int renameCommand(const Options& options);
 int tagCommand(const Options& options);
 int annotateCommand(const Options& options);
 int deleteCommand(const Options& options);
+int boardsCommand(const Options& options);
 int compareCommand(const Options& options);
 int importCommand(const Options& options);
 /// Needs a QApplication; any Qt platform plugin will do.

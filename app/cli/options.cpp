@@ -90,6 +90,11 @@ void addStopOptions(CLI::App& command, Options& options) {
     command.callback([&options] { options.stops = true; });
 }
 
+void addBoardsOptions(CLI::App& command, Options& options) {
+    addValue(command, "-o,--output", options.output, "FILE", "The .latboards file to write")
+        ->required();
+}
+
 using Commands = std::vector<std::pair<CLI::App*, Options::Command>>;
 
 Commands addCommands(CLI::App& app, Options& options) {
@@ -118,6 +123,8 @@ Commands addCommands(CLI::App& app, Options& options) {
         "Store other tools' results, or a .latlab file, as runs");
     add(app, "export", exportRunsCommand, addExportOptions,
         "Write runs as a plot, a report or data");
+    add(app, "boards", boardsCommand, addBoardsOptions,
+        "Prepare the practice boards, and save them as one file");
     add(app, "check", checkCommand, addCheckOptions,
         "Find what keeps a target from being real-time");
     CLI::App& tune =

@@ -3,9 +3,16 @@
 #include "app/shell/log_window.h"
 #include "app/shell/manual.h"
 #include "app/shell/sidebar.h"
+#include "app/widgets/layouts.h"
+#include "app/widgets/widgets.h"
 
 #include <QActionGroup>
+#include <QApplication>
+#include <QDialogButtonBox>
+#include <QFile>
+#include <QFontDatabase>
 #include <QMessageBox>
+#include <QPlainTextEdit>
 #include <QShortcut>
 
 namespace latlab::app {
@@ -23,6 +30,25 @@ QShortcut* reachedBy(const QKeySequence& keys, const QWidget* window) {
     return nullptr;
 }
 
+/// A package has those of all that is in it. A checkout has only the project's own.
+void showLicences(QWidget* window) {
+    const QString packaged = QApplication::applicationDirPath() + "/../share/doc/latlab/copyright";
+    QFile file(QFile::exists(packaged) ? packaged : ":/manual/LICENSE.md");
+    auto* dialog = named(new QDialog(window), "licences");
+    auto* text = new QPlainTextEdit(
+        file.open(QIODevice::ReadOnly) ? QString::fromUtf8(file.readAll()) : file.errorString());
+    auto* close = new QDialogButtonBox(QDialogButtonBox::Close);
+    text->setReadOnly(true);
+    text->setAccessibleName("Licences");
+    text->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    makeColumn(dialog, 10, 8, {{text, 1}, close});
+    QObject::connect(close, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+    dialog->setWindowTitle("Licences");
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->resize(820, 540);
+    dialog->open();
+}
+
 void showAbout(QWidget* window) {
     auto* box = new QMessageBox(QMessageBox::NoIcon, "About Latency Lab",
                                 "Latency Lab " LATLAB_VERSION, QMessageBox::Close, window);
@@ -30,6 +56,8 @@ void showAbout(QWidget* window) {
                             "The application is under the GPL, version 3 or later, and the agent "
                             "under the MIT licence. They come with no warranty.");
     box->setIconPixmap(applicationIcon().pixmap(QSize(64, 64), window->devicePixelRatioF()));
+    QObject::connect(named(box->addButton("Licences…", QMessageBox::ActionRole), "showLicences"),
+                     &QPushButton::clicked, window, [window] { showLicences(window); });
     box->setAttribute(Qt::WA_DeleteOnClose);
     box->open();
 }

@@ -8,6 +8,7 @@
 #include "core/util/resources.h"
 #include "core/util/save_file.h"
 
+#include <QCoreApplication>
 #include <QCryptographicHash>
 #include <QDateTime>
 #include <QTemporaryDir>
@@ -50,6 +51,23 @@ Json readKitHeader(QFile& file, const std::string& path) {
                      "Use a newer Latency Lab.");
     }
     return header;
+}
+
+/// A bundle has its own copy, since few distributions have Debian's keys.
+std::string debianKeyring() {
+    const QString name = "/share/keyrings/debian-archive-keyring.gpg";
+    const QString own = QCoreApplication::applicationDirPath() + "/.." + name;
+    return (QFile::exists(own) ? own : "/usr" + name).toStdString();
+}
+
+/// The boards file that was downloaded beside the bundle's folder, or empty text.
+QString boardsBesideBundle() {
+    const QFileInfoList files = QDir(QCoreApplication::applicationDirPath() + "/../..")
+                                    .entryInfoList({"latlab-*.latboards"}, QDir::Files, QDir::Name);
+    // A board runs under QEMU as this user, so it must not be another user's file in /tmp.
+    const uint owner = QFileInfo(QCoreApplication::applicationDirPath()).ownerId();
+    return files.isEmpty() || files.last().ownerId() != owner ? QString()
+                                                              : files.last().canonicalFilePath();
 }
 
 void requireValid(const QTemporaryDir& work) {
@@ -101,13 +119,17 @@ void BoardCache::prepare(const std::string& image, const Dialogue& dialogue) con
     if (has(image)) {
         return;
     }
+    if (const QString file = boardsBesideBundle(); !file.isEmpty()) {
+        dialogue.tell({"Reading the boards file", 0});
+        return unpack(file.toStdString());
+    }
     const QTemporaryDir work(workPattern());
     requireValid(work);
     for (const char* script : {"prepare", "init", "module", "slowdev.c"}) {
         saveFile(work.filePath(script).toStdString(),
                  resourceText(std::string("practice-board/") + script));
     }
-    HelperProcess script({"sh", "prepare", image}, work.path());
+    HelperProcess script({"sh", "prepare", image, debianKeyring()}, work.path());
     while (!script.hasEnded()) {
         dialogue.throwIfCancelled();
         const std::string line = script.nextLine(std::chrono::milliseconds(50)).value_or("");
@@ -119,8 +141,9 @@ void BoardCache::prepare(const std::string& image, const Dialogue& dialogue) con
     if (!script.succeeded()) {
         throw targetFailure("board-not-prepared",
                             "Cannot prepare the practice board" + lastWords(script.errors()) + ".",
-                            "Preparing needs Debian, a network and 300 MB of free space. Without "
-                            "them, load a board file that was saved on another computer.");
+                            "Preparing needs a network and 300 MB of free space, and LATLAB_MIRROR "
+                            "can name another Debian mirror. Otherwise, load a board file that was "
+                            "saved on another computer.");
     }
     take(image, work.path());
 }

@@ -19,7 +19,8 @@ public:
     /// A part is "kernel", "image" or "packages".
     [[nodiscard]] QString pathOf(const std::string& image, const std::string& part) const;
 
-    /// Downloads and builds the image, unless it is there.
+    /// Unless the image is there, takes it from the file beside a bundle, or downloads and builds
+    /// it.
     void prepare(const std::string& image, const Dialogue& dialogue) const;
 
     /// Prepares what is missing, and writes all boards into one file.

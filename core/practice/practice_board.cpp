@@ -54,7 +54,7 @@ PracticeBoard::PracticeBoard(const PracticeSpec& spec, const Dialogue& dialogue,
                              const BoardCache& cache) {
     if (QStandardPaths::findExecutable(qemuProgram).isEmpty()) {
         throw targetFailure("no-qemu", "A practice board needs QEMU, which is not installed.",
-                            "Install it once, on Debian with: sudo apt install qemu-system-x86");
+                            "Install the package qemu-system-x86 (on openSUSE, qemu-x86).");
     }
     cache.prepare(spec.kernel->image, dialogue);
     dialogue.tell({"Booting the kernel", 0});

@@ -175,9 +175,9 @@ TEST_CASE("an ordinary user prepares a board that only this computer reaches", "
 TEST_CASE("a board file boots where nothing can be downloaded", "[long]") {
     const Scratch scratch;
     BoardCache(scratch.path("trainer").c_str()).pack(scratch.path("all.latboards"), {});
-    scratch.script("offline/apt-get", "exit 100");
+
     const auto run = [&](const Words& more) {
-        return execute(Words{"env", "PATH=" + scratch.path("offline") + ":/usr/bin:/bin",
+        return execute(Words{"env", "LATLAB_MIRROR=file://" + scratch.path("offline"),
                              built("latlab"), "run", "--json", "--target", "practice/rt/counted",
                              "--duration", "1s"} +
                        more);
@@ -199,4 +199,24 @@ TEST_CASE("a board file boots where nothing can be downloaded", "[long]") {
     CHECK(lab.connect() == "ready"); // a fresh boot
     lab.connection.close();
     CHECK(waitUntil([&] { return scratch.processes("qemu-system-x86").empty(); }));
+}
+
+TEST_CASE("a mirror that lacks Debian's signature, or has changed a file, gives no board",
+          "[long]") {
+    const Scratch scratch;
+    const auto [change, words] = GENERATE(table<std::string, std::string>(
+        {{"sed -i s/^Origin:.*/Origin:/ InRelease", "does not have Debian's signature"},
+         {"sed -i /-----/d InRelease", "does not have Debian's signature"},
+         {"echo >main/binary-amd64/Packages.xz", "is not the file that Debian has signed"}}));
+    REQUIRE(
+        execute(
+            {"sh", "-ec",
+             R"(mkdir -p "$0/main/binary-amd64"; cd "$0"; curl -fsSLO "${LATLAB_MIRROR:-http://deb.debian.org/debian}/dists/bookworm/InRelease"; )" +
+                 change,
+             scratch.path("mirror/dists/bookworm")})
+            .status == 0);
+    const Outcome outcome =
+        execute({"env", "LATLAB_MIRROR=file://" + scratch.path("mirror"), built("latlab"), "boards",
+                 "--json", "-o", scratch.path("all.latboards")});
+    CHECK_THAT(outcome.json()["error"]["message"].get<std::string>(), has(words));
 }

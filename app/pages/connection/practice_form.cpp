@@ -73,7 +73,7 @@ void BoardFileCard::refresh() {
              ? "PREEMPT_RT is on this computer. The other kernels take one download of about 80 MB."
          : plain ? "Three kernels are on this computer. PREEMPT_RT takes a download of about 80 MB."
                  : "No kernel is on this computer yet. The first start downloads about 80 MB from "
-                   "Debian."));
+                   "Debian, unless the boards file lies beside the lab's folder."));
 }
 
 void BoardFileCard::choose(bool saving) {

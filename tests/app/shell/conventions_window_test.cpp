@@ -108,6 +108,15 @@ std::string tabAround(Window& window) {
 
 } // namespace
 
+TEST_CASE("About shows the licences") {
+    const Scratch scratch;
+    Window window;
+    REQUIRE(chooseEntry(window, "About Latency Lab"));
+    window.click("showLicences");
+    CHECK_THAT(window.find("licences")->findChild<QPlainTextEdit*>()->toPlainText().toStdString(),
+               has("QCustomPlot") && has("MIT"));
+}
+
 TEST_CASE("a menu's entry works the shown page's control, and is grey without one") {
     const Scratch scratch;
     Window window;
