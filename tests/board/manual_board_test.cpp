@@ -127,9 +127,9 @@ TEST_CASE("the commands that the manual shows work", "[long]") {
     for (const QString& page : pages) {
         for (const std::string& block : shellBlocks(page)) {
             INFO(page.toStdString() + ":\n" + block);
-            if (block.starts_with("packaging/bootstrap") || block.starts_with("cmake") ||
-                contains(block, "systemctl")) {
-                continue; // they install: see packaging/check-packages, and the monitor's tests
+            if (block.starts_with("packaging/bootstrap") || page == "docs/installing.md" ||
+                block.starts_with("cmake") || contains(block, "systemctl")) {
+                continue; // they install: see packaging/check-*, and the monitor's tests
             }
             ++typed;
             if (block.starts_with("latlab-agent")) { // at the board's own console
