@@ -2,6 +2,7 @@
 #include "agent/common/util/text.h"
 #include "tests/support/board.h"
 #include "tests/support/catch.h"
+#include "tests/support/files.h"
 
 #include <QDir>
 #include <QRegularExpression>
@@ -12,9 +13,8 @@ using namespace latlab::test;
 namespace {
 
 /// The shell blocks of a page, with times cut to a second and CPUs to the board's two.
-std::vector<std::string> shellBlocks(const QString& page) {
+std::vector<std::string> shellBlocks(const QString& text) {
     std::vector<std::string> blocks;
-    const auto text = QString::fromStdString(readFile(LATLAB_SOURCE_DIR "/" + page.toStdString()));
     for (const auto& match : QRegularExpression("(?sm)^```sh\n(.*?)```").globalMatch(text)) {
         QString block = match.captured(1);
         for (const auto& [shown, typed] :
@@ -113,19 +113,14 @@ void typeIn(const Scratch& scratch, const Board& board, const QString& page,
     }
 }
 
-} // namespace
-
-TEST_CASE("the commands that the manual shows work", "[long]") {
+/// Takes the text of each page by its path.
+void typeAll(const std::map<QString, QString>& pages) {
     const Scratch scratch;
     const Board board({"--kernel", "plain"});
     furnish(scratch, board);
-    QStringList pages{"README.md"};
-    for (const QString& name : QDir(LATLAB_SOURCE_DIR "/docs").entryList({"*.md"})) {
-        pages.append("docs/" + name);
-    }
     int typed = 0;
-    for (const QString& page : pages) {
-        for (const std::string& block : shellBlocks(page)) {
+    for (const auto& [page, text] : pages) {
+        for (const std::string& block : shellBlocks(text)) {
             INFO(page.toStdString() + ":\n" + block);
             if (block.starts_with("packaging/bootstrap") || page == "docs/installing.md" ||
                 block.starts_with("cmake") || contains(block, "systemctl")) {
@@ -145,4 +140,27 @@ TEST_CASE("the commands that the manual shows work", "[long]") {
         }
     }
     CHECK(typed > 10);
+}
+
+} // namespace
+
+TEST_CASE("the commands that the manual shows work", "[long]") {
+    QStringList paths{"README.md"};
+    for (const QString& name : QDir(LATLAB_SOURCE_DIR "/docs").entryList({"*.md"})) {
+        paths.append("docs/" + name);
+    }
+    std::map<QString, QString> pages;
+    for (const QString& path : paths) {
+        pages[path] = QString::fromStdString(readFile(LATLAB_SOURCE_DIR "/" + path.toStdString()));
+    }
+    typeAll(pages);
+}
+
+TEST_CASE("the commands that the manual of release 0.1 showed still work", "[long]") {
+    std::map<QString, QString> pages;
+    for (const QString& page :
+         QString::fromStdString(dataFile("release-0.1/commands.md")).split("\n## ").mid(1)) {
+        pages[page.section('\n', 0, 0)] = page;
+    }
+    typeAll(pages);
 }

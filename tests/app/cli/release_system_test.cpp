@@ -1,5 +1,7 @@
 // What release 0.1 stored opens whole, and keeps "met" unless its own record shows a cause.
 #include "agent/common/util/text.h"
+#include "core/learn/lesson.h"
+#include "core/practice/board_cache.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
 #include "tests/support/process.h"
@@ -160,4 +162,22 @@ TEST_CASE("a detached run's record that release 0.1 left on a target is collecte
     CHECK(outcome.status == 0);
     CHECK(outcome.json()["total"]["samples"] == 300);
     CHECK(outcome.json()["verdict"] == "met");
+}
+
+TEST_CASE("a boards file of release 0.1 opens whole") {
+    const Scratch scratch;
+    const BoardCache boards(scratch.path("boards").c_str());
+    boards.unpack(dataPath("release-0.1/tiny.latboards"));
+    for (const std::string image : {"plain", "rt"}) {
+        for (const std::string part : {"packages", "image", "kernel"}) {
+            CHECK(readFile(boards.pathOf(image, part).toStdString()) ==
+                  join({"the", part, "of", image + '\n'}, " "));
+        }
+    }
+}
+
+TEST_CASE("a lesson of release 0.1 opens whole") {
+    const Lesson lesson = readLesson("07-kernels.yaml", releasedFile("07-kernels.yaml"),
+                                     [](const std::string& /*picture*/) { return "<svg/>"; });
+    CHECK(lesson.steps.size() == 4);
 }
