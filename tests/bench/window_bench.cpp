@@ -9,6 +9,7 @@
 #include "tests/support/timing.h"
 #include "tests/support/window.h"
 
+#include <QDir>
 #include <QListWidget>
 #include <cstdio>
 
@@ -26,6 +27,16 @@ Spread ownCpuPercent() {
                 const double wallMs = millisecondsOf([&] { loop.exec(); });
                 return 1e5 * static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC / wallMs;
             }};
+}
+
+/// The window connects to this computer once it is shown, has read the database and runs its loop.
+double millisecondsToStart(const Scratch& scratch, const std::string& program) {
+    REQUIRE(waitUntil([&] { return scratch.processes("latlab-agent").empty(); }));
+    std::optional<Process> started;
+    return millisecondsOf([&] {
+        started.emplace(Words{program});
+        REQUIRE(waitUntil([&] { return !scratch.processes("latlab-agent").empty(); }));
+    });
 }
 
 } // namespace
@@ -94,18 +105,25 @@ TEST_CASE("the window's CPU time") {
 TEST_CASE("from the start of the program to a usable window") {
     const Scratch scratch;
     const Spread bare(9, [] { return millisecondsOf([] { latlabSays({"--version"}); }); });
-    // The window connects to this computer once it is shown, has read the database and runs its
-    // loop.
-    const Spread start(9, [&] {
-        REQUIRE(waitUntil([&] { return scratch.processes("latlab-agent").empty(); }));
-        std::optional<Process> program;
-        return millisecondsOf([&] {
-            program.emplace(Words{built("latlab")});
-            REQUIRE(waitUntil([&] { return !scratch.processes("latlab-agent").empty(); }));
-        });
-    });
+    const Spread start(9, [&] { return millisecondsToStart(scratch, built("latlab")); });
     std::printf("To a usable window: %s ms, %.1f times \"latlab --version\" (goal: 500)\n",
                 start.text(0).c_str(), start.median / bare.median);
+}
+
+TEST_CASE("the bundle's start, against that of the program with the system's libraries") {
+    const QFileInfoList bundles =
+        QDir(built("../dist").c_str()).entryInfoList({"*.tar.xz"}, QDir::Files, QDir::Time);
+    SKIP_UNLESS(!bundles.isEmpty(), "there is no bundle in build/dist");
+    const Scratch scratch;
+    REQUIRE(execute({"tar", "-xf", bundles.first().filePath().toStdString(), "-C", scratch.path(""),
+                     "--transform", "s,^[^/]*,bundle,S"})
+                .status == 0);
+    const Spread ratio(15, [&] {
+        return millisecondsToStart(scratch, scratch.path("bundle/latlab")) /
+               millisecondsToStart(scratch, built("latlab"));
+    });
+    std::printf("The bundle, of %.0f MB, starts in %s times the time (goals: 60 MB, 1.5)\n",
+                static_cast<double>(bundles.first().size()) / 1e6, ratio.text(2).c_str());
 }
 
 TEST_CASE("from Start to the first histogram") {
