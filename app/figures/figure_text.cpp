@@ -4,6 +4,7 @@
 #include "core/analysis/comparison.h"
 #include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
+#include "core/util/lists.h"
 
 namespace latlab::app {
 namespace {
@@ -52,6 +53,40 @@ std::string fullName(const FigureContent& content, const Curve& curve) {
     return join(parts, ", ");
 }
 
+/// A warning begins with what it means for the result. The advice after that is not for a reader,
+/// and can name the user.
+std::vector<std::string> warningSentences(const FigureContent& content) {
+    const std::vector<Warning> ofAll =
+        content.isCompared() ? comparisonWarnings(content.runs) : std::vector<Warning>();
+    std::vector<std::string> own;
+    std::map<std::string, std::set<std::size_t>> runsWith;
+    for (std::size_t i = 0; i < content.runs.size(); ++i) {
+        std::vector<Warning> warnings = content.runs[i].warnings;
+        for (const EvidenceGap& reason : judgementOf(content.runs[i]).reasons) {
+            warnings.push_back({reason.id, reason.message});
+        }
+        for (const auto& [id, message] : warnings) {
+            const std::string first = message.substr(0, (message + ' ').find(". ")) + '.';
+            if (std::ranges::count(ofAll, id, &Warning::id) == 0) {
+                own.insert(own.end(), runsWith.contains(first) ? 0 : 1, first);
+                runsWith[first].insert(i);
+            }
+        }
+    }
+    std::vector<std::string> sentences = transformed(ofAll, &Warning::message);
+    for (const std::string& sentence : own) {
+        std::vector<std::string> names;
+        for (const Curve& curve : content.curves) {
+            if (runsWith[sentence].size() < content.runs.size() &&
+                runsWith[sentence].contains(curve.position)) {
+                names.push_back('"' + fullName(content, curve) + '"');
+            }
+        }
+        sentences.push_back((names.empty() ? "" : "For " + fullList(names) + ": ") + sentence);
+    }
+    return sentences;
+}
+
 } // namespace
 
 std::string captionText(const FigureContent& content) {
@@ -67,6 +102,8 @@ std::string captionText(const FigureContent& content) {
                                    : "The width is the logarithm of the count.");
         sentences.emplace_back("The line goes from the minimum to the maximum (diamond), with "
                                "marks at the median and the 99th percentile.");
+    } else if (content.isCompared() && figure.plot != Figure::Plot::Timeline) {
+        sentences.emplace_back("A thin vertical line marks each maximum.");
     }
     const std::string conditions = inProse(caption.conditions, content.runs);
     sentences.push_back(conditions.empty() ? "" : "Conditions: " + conditions + '.');
@@ -82,20 +119,7 @@ std::string captionText(const FigureContent& content) {
         sentences.push_back(entry.name + ": " + entry.statistics + '.');
     }
     sentences.push_back(areMany ? "" : caption.subtitle);
-    std::vector<Warning> warnings =
-        content.isCompared() ? comparisonWarnings(content.runs) : std::vector<Warning>();
-    for (const Run& run : content.runs) {
-        for (const EvidenceGap& reason : judgementOf(run).reasons) {
-            warnings.push_back({reason.id, reason.message});
-        }
-        warnings.insert(warnings.end(), run.warnings.begin(), run.warnings.end());
-        warnings.push_back({"", run.failure ? run.failure->message : ""});
-    }
-    for (const Warning& warning : warnings) {
-        if (std::ranges::count(sentences, warning.message) == 0) {
-            sentences.push_back(warning.message);
-        }
-    }
+    std::ranges::copy(warningSentences(content), std::back_inserter(sentences));
     sentences.push_back(
         figure.reference != nullptr ? figure.reference->footnote(content.plotted->plan.test) : "");
     std::erase(sentences, "");
@@ -110,6 +134,10 @@ TextTable statisticsOfCurves(const FigureContent& content) {
     }
     const bool hasDeadline = std::ranges::any_of(content.runs, &Run::hasDeadline);
     table.front().insert(table.front().end(), hasDeadline ? 1 : 0, "Misses");
+    const bool hasOverruns = std::ranges::any_of(content.curves, [&](const Curve& curve) {
+        return statisticsOf(content.tallyOf(curve)).missedPeriods > 0U;
+    });
+    table.front().insert(table.front().end(), hasOverruns ? 1 : 0, "Overruns");
     const auto& threshold = content.figure.threshold;
     if (threshold) {
         table.front().push_back("Above " + shortTime(*threshold));
@@ -142,6 +170,8 @@ TextTable statisticsOfCurves(const FigureContent& content) {
                                            : (misses->above.exact ? "" : "≥ ") +
                                                  std::to_string(misses->above.count));
         }
+        table.back().insert(table.back().end(), hasOverruns ? 1 : 0,
+                            own.missedPeriods ? std::to_string(*own.missedPeriods) : "");
         if (threshold) {
             const auto [count, exact] = countAbove(content.tallyOf(curve), threshold->count());
             table.back().push_back((exact ? "" : "≥ ") + std::to_string(count));

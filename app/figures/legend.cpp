@@ -1,8 +1,10 @@
 #include "app/figures/legend.h"
 
+#include "agent/common/util/text.h"
 #include "app/figures/drawing.h"
 #include "app/figures/paragraph.h"
 #include "app/widgets/widgets.h"
+#include "core/util/lists.h"
 
 namespace latlab::app {
 namespace {
@@ -87,6 +89,7 @@ ShortLegend::ShortLegend(const std::vector<LegendItem>& items, const QFont& font
             metrics.elidedText(qs(entry.name), Qt::ElideMiddle,
                                maxWidth - swatch - metrics.horizontalAdvance(rest)) +
             rest;
+        m_cutsNames = m_cutsNames || text != qs(entry.name) + rest;
         const int width = swatch + metrics.horizontalAdvance(text);
         if (at.x() > 0 && (isColumn || at.x() + width > maxWidth)) {
             at = {0, at.y() + metrics.height() + 2};
@@ -112,6 +115,23 @@ void ShortLegend::paint(QPainter& painter, const QPoint& topLeft, const Theme& t
         painter.setPen(theme.text);
         painter.drawText(at + QPoint(0, metrics.ascent()), text);
     }
+}
+
+void LegendView::showItems(std::vector<LegendItem> items) {
+    m_items = std::move(items);
+    setAccessibleName(qs(
+        join(transformed(m_items, [](const LegendItem& item) { return item.entry.name; }), ", ")));
+    updateGeometry();
+    update();
+}
+
+int LegendView::heightForWidth(int width) const {
+    return ShortLegend(m_items, font(), width, false).size().height();
+}
+
+void LegendView::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    ShortLegend(m_items, font(), width(), false).paint(painter, {}, Theme::current());
 }
 
 } // namespace latlab::app

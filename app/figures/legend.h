@@ -4,6 +4,7 @@
 #include "app/widgets/theme.h"
 #include "core/text/caption.h"
 #include <QPainter>
+#include <QWidget>
 
 namespace latlab::app {
 
@@ -26,6 +27,7 @@ public:
                 bool isColumn);
 
     [[nodiscard]] QSize size() const { return m_size; }
+    [[nodiscard]] bool cutsNames() const { return m_cutsNames; }
     void paint(QPainter& painter, const QPoint& topLeft, const Theme& theme) const;
 
 private:
@@ -38,6 +40,22 @@ private:
     QFont m_font;
     std::vector<Placed> m_placed;
     QSize m_size{0, 0};
+    bool m_cutsNames = false;
+};
+
+/// The short legend in the window.
+class LegendView : public QWidget {
+public:
+    void showItems(std::vector<LegendItem> items);
+
+    [[nodiscard]] bool hasHeightForWidth() const override { return true; }
+    [[nodiscard]] int heightForWidth(int width) const override;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    std::vector<LegendItem> m_items;
 };
 
 } // namespace latlab::app

@@ -162,6 +162,11 @@ private:
             place == Top || place == Bottom ? m_room.width()
                                             : m_room.width() * (place == Right ? 45 : 75) / 100,
             place != Top && place != Bottom);
+        if (legend.cutsNames() && m_figure.style == Figure::Style::Paper &&
+            m_figure.legend != Auto && place != Top && place != Bottom) {
+            throw usageFailure("bad-size", "The legend has no room for the names in its place.",
+                               "Put it at the top, shorten the names, or make the figure wider.");
+        }
         const QSize size = legend.size();
         paintPanels(m_room.adjusted(0, place == Top ? size.height() + 2 : 0,
                                     place == Right ? -size.width() : 0,

@@ -334,6 +334,14 @@ std::vector<Warning> comparisonWarnings(std::span<const Run> runs) {
             return std::ranges::count(run.warnings, "not-realtime", &Warning::id) > 0;
         },
         "", " ran without a real-time priority.");
+    add(
+        "many-overruns", false,
+        [](const Run& run) {
+            const Moments moments = run.totalMoments();
+            return moments.missedPeriods > (moments.samples + moments.missedPeriods) / 100;
+        },
+        "Over 1% of the periods of ",
+        " were overruns. They have no sample, so the percentiles are too low.");
     add("emulated", true, &Run::wasEmulated, "",
         " ran on an emulator, whose results do not describe real hardware.");
     add(

@@ -39,7 +39,7 @@ std::string latexText(const std::string& text) {
                    : QString("#$%&_{}").contains(c) ? '\\' + QString(c)
                                                     : QString(c);
     }
-    return escaped.toStdString();
+    return text.empty() ? "--" : escaped.toStdString();
 }
 
 } // namespace
@@ -48,6 +48,7 @@ std::string markdownTable(const TextTable& table) {
     std::string text;
     for (std::vector<std::string> row : table) {
         row.front() = markdownText(row.front());
+        std::replace(row.begin() + 1, row.end(), std::string(), std::string("–"));
         const bool isFirst = text.empty();
         text += "| " + join(row, " | ") + " |\n";
         text += isFirst

@@ -33,7 +33,8 @@ template <typename T> std::optional<T> optionalIn(Query& row, const char* column
 
 Failure noSuchRun(const std::string& reference) {
     return usageFailure("no-such-run", "There is no run " + inQuotes(reference) + ".",
-                        "\"latlab runs\" lists the stored runs.");
+                        "\"latlab runs\" lists the stored runs. A run from another computer comes "
+                        "in a .latlab file.");
 }
 
 std::vector<Series> readSeries(SQLite::Database& database, std::int64_t id) {

@@ -14,12 +14,17 @@ namespace {
 
 std::string legendStatistics(const Tally& tally, bool isLowerBound) {
     const Statistics statistics = statisticsOf(tally);
+    const std::uint64_t overruns = statistics.missedPeriods.value_or(0);
     return statistics.samples == 0
                ? "no samples"
                : "max " +
                      maximumText(statistics.maxNs, isLowerBound || statistics.maxIsLowerBound) +
-                     ", " + roughCount(statistics.samples) +
-                     (statistics.samples == 1 ? " sample" : " samples");
+                     (tally.unknown.has(UnknownFields::Shape) ? " (no histogram), " : ", ") +
+                     roughCount(statistics.samples) +
+                     (statistics.samples == 1 ? " sample" : " samples") +
+                     (overruns == 0 ? ""
+                                    : ", " + roughCount(overruns) +
+                                          (overruns == 1 ? " overrun" : " overruns"));
 }
 
 /// Always the same number of parts, so that those of two runs can be matched. Some may be empty.

@@ -127,18 +127,26 @@ ComparisonTable comparisonTable(std::span<const Run> runs, std::optional<Nanosec
         table.cells.insert(table.cells.end(), {differences, ratios});
         table.runOfRow.resize(table.runOfRow.size() + 2);
     }
-    const auto addColumn = [&](const std::string& title, const auto& count) {
+    const auto addColumn = [&](const std::string& title, const auto& cellOf) {
         table.cells.front().push_back(title);
         for (std::size_t row = 1; row < table.cells.size(); ++row) {
-            table.cells[row].push_back(row <= runs.size() ? exceedingText(count(row - 1)) : "");
+            table.cells[row].push_back(row <= runs.size() ? cellOf(row - 1) : "");
         }
     };
     if (std::ranges::any_of(runs, &Run::hasDeadline)) {
-        addColumn("Misses", [&](std::size_t i) { return comparedMisses(runs, i); });
+        addColumn("Misses", [&](std::size_t i) { return exceedingText(comparedMisses(runs, i)); });
+    }
+    const auto overruns = [&](std::size_t i) { return knownStatistics(runs, i).missedPeriods; };
+    if (std::ranges::any_of(table.runOfRow,
+                            [&](const auto& i) { return i && overruns(*i) > 0U; })) {
+        addColumn("Overruns", [&](std::size_t i) {
+            const auto count = overruns(i);
+            return count ? grouped(*count) : "–";
+        });
     }
     if (threshold) {
         addColumn("Above " + shortTime(*threshold),
-                  [&](std::size_t i) { return comparedAbove(runs, i, *threshold); });
+                  [&](std::size_t i) { return exceedingText(comparedAbove(runs, i, *threshold)); });
     }
     return table;
 }

@@ -26,6 +26,7 @@ CompareView::CompareView(DatabaseThread& database)
     m_splitter = makeSplitter(buildPlots(), m_tables, 0);
     makeColumn(this, 0, 4, {m_summary, m_warnings, {m_splitter, 1}});
     allowDragging(m_tail);
+    connect(m_fold, &QPushButton::toggled, m_legend, &QWidget::setHidden);
 }
 
 void CompareView::allowDragging(QCustomPlot* plot) {
@@ -69,7 +70,8 @@ void CompareView::askForNames() {
                                           Qt::ElideMiddle, 460),
                  name, "The name in the plots, the tables and the exports. The run keeps its own.");
         connect(name, &QLineEdit::textChanged, this, [this, i](const QString& text) {
-            m_runs.at(i).compared.label = printable(trimmed(text.toStdString()));
+            Run& run = m_runs.at(i);
+            run.compared.label = m_typedNames[run.uuid] = printable(trimmed(text.toStdString()));
             showRuns();
         });
     }
@@ -130,7 +132,7 @@ QWidget* CompareView::buildPlots() {
     stacked->setAutoFillBackground(false); // as with the plots themselves
     scroller->viewport()->setAutoFillBackground(false);
     auto* beside = makeRow(nullptr, 0, 0, {{scroller, 4}, {m_tail, 3}});
-    return makeCard(6, 4, {buildToolbar(), {beside, 1}, m_credit});
+    return makeCard(6, 4, {buildToolbar(), m_legend, {beside, 1}, m_credit});
 }
 
 QWidget* CompareView::buildTables() {
@@ -206,6 +208,9 @@ void CompareView::addHistogram() {
 
 void CompareView::compare(std::vector<Run> runs) {
     m_runs = std::move(runs);
+    for (Run& run : m_runs) {
+        run.compared.label = m_typedNames[run.uuid];
+    }
     m_series->clear();
     for (const std::string& name : sharedSeriesNames(m_runs)) {
         m_series->addItem(m_series->count() == 0 ? "All series" : qs(name));
@@ -249,8 +254,10 @@ void CompareView::showRuns() {
             column, columns <= 7 ? QHeaderView::Stretch : QHeaderView::Interactive);
     }
     FactList::Lines evidence;
+    std::vector<LegendItem> legend;
     m_baseline->clear();
     for (std::size_t i = 0; i < m_runs.size(); ++i) {
+        legend.push_back({{letteredName(m_runs, i), {}}, Theme::current().seriesPen(i)});
         const Claim claim = claimOf(m_runs[i]);
         evidence.emplace_back(labelOf(m_runs, i), runTitle(m_runs[i]) + '\n' +
                                                       verdictSentence(m_runs[i]) + ' ' +
@@ -259,6 +266,7 @@ void CompareView::showRuns() {
         m_baseline->addItem(qs("Run " + std::to_string(m_runs[i].id) + ": " + m_runs[i].name));
     }
     m_evidence->showLines(evidence);
+    m_legend->showItems(std::move(legend));
     drawPlots();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/figures/figure.h"
+#include "app/figures/legend.h"
 #include "app/widgets/banner.h"
 #include "core/store/database_thread.h"
 
@@ -39,8 +40,10 @@ private:
     DatabaseThread& m_database;
     std::vector<Run> m_runs; ///< The baseline first.
     std::shared_ptr<const Run> m_overlay;
+    std::map<std::string, std::string> m_typedNames; ///< By UUID, for the next comparison.
     QLabel* m_summary = named(makeParagraph({}), "comparisonSummary");
     QLabel* m_credit = named(makeParagraph({}, "muted"), "credit");
+    LegendView* m_legend = named(new LegendView, "comparedRuns"); ///< While the tables are folded.
     Banner* m_warnings = new Banner("comparisonWarnings");
     QPushButton* m_stacked = makeButton("Stacked", "stacked");
     QPushButton* m_fractions = makeButton("Fractions", "shares");

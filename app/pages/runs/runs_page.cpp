@@ -84,6 +84,15 @@ QLayout* RunsPage::buildActions() {
 
 QWidget* RunsPage::buildList() {
     m_empty->setAlignment(Qt::AlignCenter);
+    for (const Qt::Key key : {Qt::Key_Down, Qt::Key_Return}) { // from the search to its results
+        new QShortcut(
+            key, m_filter->findChild<QLineEdit*>(), this,
+            [this] {
+                m_table->setFocus();
+                m_table->selectRow(0);
+            },
+            Qt::WidgetShortcut);
+    }
     QFrame* card = makeCard(8, 6, {m_filter, {m_table, 1}, {m_empty, 1}});
     auto* list = new QWidget;
     makeColumn(list, 0, 8, {{card, 1}, m_labels});

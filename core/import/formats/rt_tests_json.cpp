@@ -2,6 +2,7 @@
 #include "agent/common/util/text.h"
 #include "core/import/formats/oslat.h"
 #include "core/import/json_format.h"
+#include "core/text/cyclictest_line.h"
 
 #include <QDateTime>
 #include <set>
@@ -97,6 +98,24 @@ void noteSystemInJson(const Json& json, RunDraft& draft) {
                           1'000'000'000;
 }
 
+/// The JSON has cyclictest's settings only in its command line.
+void noteCyclictestSettings(const std::string& command, RunDraft& draft) {
+    try {
+        const Settings settings =
+            parseSettings(findTest(draft.run.plan.test), parseCyclictestLine(command).settings);
+        if (settings.nsOf(key::distance) == 0) {
+            draft.run.plan.settings.set(key::interval, settings.get(key::interval));
+        }
+        for (SeriesDraft& series : draft.series) {
+            series.info.effective.set(key::policy, settings.get(key::policy));
+            if (settings.get(key::policy) != "other" && !settings.get(key::prioritySpread)) {
+                series.info.effective.set(key::priority, settings.get(key::priority));
+            }
+        }
+    } catch (const Failure&) { // what the lab's timer test cannot do stays unknown
+    }
+}
+
 void readRtTestsJson(ImportJob& job, const Json& json) {
     const Json& threads = json.at("thread");
     const std::string command = textAt(json, "/cmdline:") + textAt(json, "/cmdline");
@@ -126,6 +145,9 @@ void readRtTestsJson(ImportJob& job, const Json& json) {
         }
     }
     draft.checkForStarvation(hasHistogram);
+    if (contains(command, "cyclictest")) {
+        noteCyclictestSettings(command, draft);
+    }
     job.add(std::move(draft));
 }
 

@@ -114,6 +114,29 @@ TEST_CASE("a figure's settings make it again, apply to other runs, and yield to 
     CHECK(latlabSays({"export", "--figure", file, "-o", file, "--format", "svg"}).status == 2);
 }
 
+TEST_CASE("a caption names the runs that a warning is about, and leaves its advice out") {
+    const Scratch scratch;
+    Stores store(defaultDatabasePath());
+    for (const bool isLate : {false, true}) {
+        Run run = emptyRun(1);
+        run.name = isLate ? "Late" : "Calm";
+        run.warnings = {{"virtual-machine", "It is a virtual machine."}};
+        run.warnings.resize(isLate ? 2 : 1,
+                            {"memory-not-locked", "Memory was not locked. Add ada to a file."});
+        Update update{.to = 1, .endNs = 1'000'000'000, .ending = Ending{}};
+        update.slices.push_back(tallyOf({10'000, 3'000'000}));
+        update.slices[0].moments.missedPeriods = isLate ? 3 : 0;
+        store.append(store.createRun(run), {&update, 1});
+    }
+    const Words both{"1", "2", "--style", "paper"};
+    CHECK_THAT(exported(both, "caption"),
+               has(". It is a virtual machine. For \"Late\": Memory was not locked.") &&
+                   !has(" ada ") && has("2 samples, 3 overruns") &&
+                   has("periods of \"Late\" were overruns"));
+    CHECK_THAT(exported(both, "latex"), has("& Overruns") && has("& -- & 3000.0 & 3 "));
+    CHECK_THAT(latlabSays({"compare", "1", "2"}).output, has("Overruns"));
+}
+
 TEST_CASE("a panel's title goes with its kernel, and never with another or with no panel") {
     const Scratch scratch;
     storePaperRuns();
@@ -143,6 +166,8 @@ TEST_CASE("a wrong size, range or figure file is named, and no file is replaced"
              {{"--x-range", "-5us..1ms"}, "logarithmic"},
              {{"--plot", "timeline", "--x-range", "1h..2h"}, "within the run"},
              {{"--colour", "mud"}, "not a colour"},
+             {{"--style", "paper", "--legend", "right", "--label", "Raspberry Pi 4, PREEMPT_RT"},
+              "no room for the names"},
              {{"--order", "1,1"}, "once"},
              {{"--series", "CPU 9"}, "CPU 0 and CPU 1"},
              {{"--note", "just text"}, "TIME=TEXT"},

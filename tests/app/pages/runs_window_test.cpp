@@ -227,6 +227,7 @@ TEST_CASE("selected runs are compared, overlaid or stacked, with what differed")
     CHECK(plotted(plot) == storedRuns()[1]["total"]["samples"]);
     window.pick("reference", "BeagleBone Black, timer");
     CHECK(window.says("credit", "Toyooka"));
+    CHECK(window.find("comparedRuns")->accessibleName() == "A: Short, B: Long");
     window.click("showTables");
     window.clickTab("What differed");
     CHECK(window.find<QTableView>("differences")->model()->index(0, 3).data() == "6.1-rt");

@@ -278,6 +278,12 @@ TEST_CASE("cyclictest's unit is taken from the file where it shows, and else ask
     CHECK((overruled.total().moments.maxNs == 5'289'000 && warns(overruled, "unit-ignored")));
 }
 
+TEST_CASE("cyclictest's JSON gives the interval and the priority of its command line") {
+    const Run run = imported(dataFile("cyclictest.json"));
+    CHECK(run.plan.settings.nsOf(key::interval) == 1'000'000);
+    CHECK(run.series.at(1).info.effective.valueOr(key::priority, 0) == 90);
+}
+
 TEST_CASE("what a file does not tell stays unknown") {
     const Statistics summary = statisticsOf(imported(dataFile("cyclictest-screen.txt")).total());
     CHECK_FALSE((summary.p50Ns || summary.stddevNs || summary.missedPeriods || summary.overflows));
