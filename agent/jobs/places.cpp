@@ -71,7 +71,11 @@ std::string faultPlaceOf(int tid, const Share& fault) {
                              start == 0x804'8000;
         std::array<char, 17> digits{};
         std::to_chars(digits.begin(), digits.end(), fault.where - (isFixed ? 0 : start), 16);
-        place += ", from " + code->name.substr(code->name.rfind('/') + 1) + "+0x" + digits.data();
+        const std::string file = code->name.substr(0, code->name.find(" (deleted)"));
+        place +=
+            ", from " +
+            file.substr(file.starts_with("/memfd:") ? file.find(':') + 1 : file.rfind('/') + 1) +
+            "+0x" + digits.data();
     }
     return printable(place, 200);
 }

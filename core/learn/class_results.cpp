@@ -49,6 +49,9 @@ LearnerResults resultsOf(const Course& course, const LessonProgress& progress,
         LearnerStep& step = results.steps[key] = {
             record.done,  record.at, record.firstChoice,
             record.where, {},        join(split(record.explanation, '\n'), " ")};
+        for (const Warning& warning : record.warnings) {
+            step.explanation += ' ' + warning.message;
+        }
         if (const auto views = runs.find(key); views != runs.end() && !views->second.empty()) {
             step.runs = overlayOf(views->second).series;
         }

@@ -93,7 +93,8 @@ std::optional<Failure> otherCourseNotice(const Course& course, Learners learners
 
 std::vector<int> firstChoiceCounts(const Lesson& lesson, const LessonStep& step,
                                    Learners learners) {
-    std::vector<int> counts(step.choices.size());
+    // In a hunt each learner has another cause, so their choices cannot be added up.
+    std::vector<int> counts(step.suspects.empty() ? step.choices.size() : 0);
     for (const LearnerResults& learner : learners) {
         const LearnerStep* result = learner.find(lesson, step);
         for (std::size_t i = 0; result != nullptr && i < counts.size(); ++i) {

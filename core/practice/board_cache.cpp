@@ -142,8 +142,8 @@ void BoardCache::prepare(const std::string& image, const Dialogue& dialogue) con
         throw targetFailure("board-not-prepared",
                             "Cannot prepare the practice board" + lastWords(script.errors()) + ".",
                             "Preparing needs a network and 300 MB of free space, and LATLAB_MIRROR "
-                            "can name another Debian mirror. Otherwise, load a board file that was "
-                            "saved on another computer.");
+                            "can name another Debian mirror. Otherwise, use Load a board file, "
+                            "under Practice board in the window.");
     }
     take(image, work.path());
 }

@@ -99,6 +99,11 @@ steps:
         text: >-
           Under load the mean was {b.mean} and the maximum {b.max}: {b.max/b.mean} as long. The
           deadline was met in all {b.samples} samples, but by far less than the mean suggests.
+      - when: b.mean > b.deadline
+        text: >-
+          Under load even the mean of {b.mean} missed the deadline, and the maximum was {b.max}. This
+          target was overloaded, so a late wake-up was the rule and not a rare event. Try a practice
+          board, or close other programs.
       - when: b.max > 2 * b.mean
         answer: 2
         text: >-

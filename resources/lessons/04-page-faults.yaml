@@ -65,8 +65,8 @@ steps:
         text: >-
           With new pages, the loop took {a.faults} faults, and {a.median} in a typical cycle. With the
           locked buffer, it took {b.faults} faults and {b.median}: {a.median/b.median} as quick. Nothing
-          was swapped. These were all minor faults, which every program takes. The gain needs both
-          parts: the lock, and a buffer that is allocated before the loop.
+          was swapped. These were all minor faults, which every program takes. The gain comes from a
+          buffer that is allocated and touched before the loop, and the lock keeps it in memory.
       - when: a.median >= 1.2 * b.median
         answer: 2
         text: >-

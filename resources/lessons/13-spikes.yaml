@@ -66,7 +66,7 @@ steps:
         load: "stall:kind=handler,length=3ms,period=130ms,delay=100ms"
         because: >-
           The timer's interrupt had to wait for the handler slowdev, which runs ahead of every task.
-          Move that interrupt to another CPU, or make it a thread, as the next lesson does.
+          Move that interrupt to another CPU, or make it a thread.
       - choice: A driver that turns interrupts off
         load: "stall:kind=irqs-off,length=3ms,period=130ms,delay=100ms"
         because: >-

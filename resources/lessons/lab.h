@@ -69,11 +69,25 @@ static inline void lab_work(long us) {
     }
 }
 
+// Never returns. Ends the program if a count has not grown for a second.
+static inline void lab_watch(const atomic_uint* count, const char* what) {
+    for (unsigned last = 0;; last = *count) {
+        sleep(1);
+        if (*count == last) {
+            fprintf(stderr, "%s was not read for a second\n", what);
+            exit(1);
+        }
+    }
+}
+
+static atomic_uint lab_sensor_reads, lab_map_reads;
+
 // Fills a buffer, as a sensor's driver would.
 static inline void lab_read_sensor(volatile char* buffer, size_t bytes) {
     for (size_t i = 0; i < bytes; i += 64) {
         buffer[i] = (char)i;
     }
+    lab_sensor_reads += bytes > 0;
 }
 
 // A map that two threads share. The program ends if it is read while it is being written.
@@ -86,6 +100,7 @@ static inline void lab_write_map(long us) {
 }
 
 static inline void lab_read_map(void) {
+    ++lab_map_reads;
     if (lab_map_is_open) {
         fputs("The map was read while it was half written\n", stderr);
         exit(1);

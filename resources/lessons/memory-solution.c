@@ -21,5 +21,5 @@ int main(void) {
     history = malloc(FRAMES * FRAME);
     memset(history, 1, FRAMES * FRAME); // prefault
     lab_start(control, 80);
-    pause();
+    lab_watch(&lab_sensor_reads, "The sensor");
 }

@@ -19,5 +19,5 @@ static void* control(void* unused) {
 int main(void) {
     history = malloc(FRAMES * FRAME);
     lab_start(control, 80);
-    pause();
+    lab_watch(&lab_sensor_reads, "The sensor");
 }

@@ -41,5 +41,5 @@ int main(void) {
     lab_start(control, 80);
     lab_start(vision, 50);
     lab_start(mapper, 10);
-    pause();
+    lab_watch(&lab_map_reads, "The map");
 }

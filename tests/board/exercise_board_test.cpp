@@ -72,6 +72,10 @@ TEST_CASE("an exercise is not passed by removing what it is about", "[long]") {
     Trainee trainee(PracticeSpec().target());
     CHECK_THAT(trainee.verdictOn("inversion", R"(pthread_mutex_(un)?lock\(&lock\);)", ""),
                has("Not yet.") && has("half written"));
+    CHECK_THAT(trainee.verdictOn("inversion", R"(lab_read_map\(\);)", ""),
+               has("Not yet.") && has("The map was not read"));
+    CHECK_THAT(trainee.verdictOn("page-faults", R"(lab_read_sensor\(.*\);)", ""),
+               has("Not yet.") && has("The sensor was not read"));
     CHECK_THAT(trainee.verdictOn("inversion", R"(lab_start\(vision, 50\);)", ""),
                has("No thread named vision"));
     CHECK_THAT(trainee.verdictOn("threads", R"(lab_queue_put\(line\);)", ""),

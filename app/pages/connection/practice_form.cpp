@@ -73,7 +73,7 @@ void BoardFileCard::refresh() {
              ? "PREEMPT_RT is on this computer. The other kernels take one download of about 80 MB."
          : plain ? "Three kernels are on this computer. PREEMPT_RT takes a download of about 80 MB."
                  : "No kernel is on this computer yet. The first start downloads about 80 MB from "
-                   "Debian, unless the boards file lies beside the lab's folder."));
+                   "Debian, unless a file latlab-*.latboards lies beside the lab's folder."));
 }
 
 void BoardFileCard::choose(bool saving) {
@@ -84,7 +84,7 @@ void BoardFileCard::choose(bool saving) {
     dialog->setAcceptMode(saving ? QFileDialog::AcceptSave : QFileDialog::AcceptOpen);
     if (saving) {
         dialog->setDefaultSuffix("latboards");
-        dialog->selectFile("practice.latboards");
+        dialog->selectFile("latlab-practice.latboards");
     }
     connect(dialog, &QFileDialog::fileSelected, this,
             [this, saving](const QString& path) { work(path.toStdString(), saving); });

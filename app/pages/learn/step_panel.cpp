@@ -195,14 +195,16 @@ void StepPanel::showState(const StepRecord& record, const StepRunner* runner,
     const bool refused = !running && whyLocked.isEmpty() && !m_boardInstead &&
                          lacksRights(m_step, connection.facts());
     const Preparation progress = running ? runner->progress() : Preparation();
+    const std::optional<Failure> failure = runner == nullptr ? connection.failure() : std::nullopt;
     m_status->setText(
         running   ? qs(progress.text)
         : refused ? QString("This step needs %1, which this target does not give you. A practice "
                             "board is an emulated one on which you "
                             "are root. The first use downloads its kernel.")
                         .arg(isExercise ? "root and the kernel's tracing" : "a real-time priority")
-        : whyLocked.isEmpty() ? planText()
-                              : whyLocked);
+        : !whyLocked.isEmpty() ? whyLocked
+        : failure              ? qs(failure->message + ' ' + failure->fix)
+                               : planText());
     m_progress->setVisible(running);
     m_progress->setValue(static_cast<int>(progress.fraction * 1000));
     const bool again = !record.at.empty();
