@@ -67,14 +67,9 @@ std::string kernelTitle(std::span<const Run> runs, const Run& run) {
                kernelText(other.facts) == kernelText(run.facts);
     });
     const std::string title = kindTells && run.facts.contains("kernel_version")
-                                  ? kernelType(run.facts)
+                                  ? shortKernelType(run.facts)
                                   : kernelText(run.facts);
-    // "PREEMPT_DYNAMIC (full)" is how the kernel was booted: preempt=full.
-    return title.empty()
-               ? "unknown kernel"
-               : QString::fromStdString(title)
-                     .replace(QRegularExpression(R"(PREEMPT_DYNAMIC \((\w+)\))"), "preempt=\\1")
-                     .toStdString();
+    return title.empty() ? "unknown kernel" : title;
 }
 
 std::string facetOf(std::span<const Run> runs, std::size_t position, Figure::Facet facet) {

@@ -34,6 +34,7 @@ StagePicture restingPicture(const PendulumLabel& label, std::size_t position,
 StagePicture livePicture(const PendulumPlayback& playback, std::size_t series, std::size_t position,
                          std::int64_t atNs) {
     StagePicture picture = restingPicture(playback.label(series), position, playback.limitNs());
+    picture.detail += playback.run().wasEmulated() ? " · emulated" : "";
     addMotion(picture, playback.sequence(), series, atNs);
     const auto& falls = playback.falls();
     const auto fall = std::find_if(falls.rbegin(), falls.rend(), [&](const Fall& one) {
@@ -68,7 +69,7 @@ StagePicture replayPicture(const Fall& fall, std::int64_t limitNs, std::size_t s
     addMotion(picture, *fall.clip, series, atNs);
     if (picture.pose.state.isDown() && series == fall.series) {
         picture.alarm = capitalised(fall.cause(limitNs));
-    } else if (picture.pose.stalledNs > limitNs / 8) {
+    } else if (picture.pose.stalledNs > (series == fall.series ? limitNs / 8 : limitNs)) {
         picture.alarm = overdueText(picture);
     }
     picture.latencyNs = fall.clip->worstLatencyNs(series, fall.fromNs, atNs);

@@ -144,7 +144,7 @@ void StripChart::paintFalls(QPainter& painter, const Theme& theme) const {
             const double x = xOf(fall.atNs);
             const double size = painter.fontMetrics().height() * 0.33;
             painter.setPen(Qt::NoPen);
-            painter.setBrush(theme.bad);
+            painter.setBrush(m_strip.isReplay ? theme.bad : theme.seriesPen(fall.series).color());
             painter.drawPolygon(QPolygonF({{x - size, m_area.top()},
                                            {x + size, m_area.top()},
                                            {x, m_area.top() + 1.6 * size}}));
@@ -164,7 +164,7 @@ void StripChart::paintLimit(QPainter& painter, const Theme& theme) const {
     painter.drawText(QRectF(m_area.left(), 0, m_area.width(), painter.fontMetrics().height() * 1.2),
                      Qt::AlignCenter,
                      (m_area.width() > painter.fontMetrics().height() * 30
-                          ? "╌ The longest stall that a pole survives: "
+                          ? "╌ The longest stall that a pole always survives: "
                           : "╌ Limit: ") +
                          latencyText(static_cast<double>(m_strip.limitNs)));
 }

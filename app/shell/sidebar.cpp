@@ -61,7 +61,7 @@ std::pair<std::string, QColor> statusOf(const Connection& connection, const Flee
     }
     switch (connection.state()) {
     case Connection::State::Ready:
-        return {kernelType(connection.facts()), theme.good};
+        return {shortKernelType(connection.facts()), theme.good};
     case Connection::State::Connecting:
         return {connection.preparation().text.empty() ? "Connecting…"
                                                       : connection.preparation().text + "…",

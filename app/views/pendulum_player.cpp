@@ -223,7 +223,8 @@ void PendulumPlayer::playLive() {
         const auto& falls = playback->falls();
         for (auto fall = falls.rbegin();
              fall != falls.rend() && fall->atNs > atNs - 2 * chartLengthNs; ++fall) {
-            strip.falls.push_back({.atNs = fall->atNs - (atNs - strip.nowNs)});
+            Fall& mark = strip.falls.emplace_back(Fall{.atNs = fall->atNs - (atNs - strip.nowNs)});
+            mark.series = m_firstPosition + run + fall->series;
         }
         isMoving =
             isMoving || playback->run().state == RunState::Running || atNs < playback->knownNs();

@@ -41,6 +41,13 @@ std::string kernelType(const Facts& facts) {
     return version.empty() ? "Unknown kernel" : "Not preemptible";
 }
 
+std::string shortKernelType(const Facts& facts) {
+    const std::string type = kernelType(facts);
+    const auto open = type.find('(');
+    return open == std::string::npos ? type
+                                     : "preempt=" + type.substr(open + 1, type.size() - open - 2);
+}
+
 std::string kernelText(const Facts& facts) {
     const std::string release = fact(facts, "kernel_release");
     return fact(facts, "kernel_version").empty() ? release : release + ", " + kernelType(facts);

@@ -8,6 +8,8 @@ namespace latlab {
 
 /// "PREEMPT_RT", "PREEMPT", "PREEMPT_DYNAMIC (full)", "No preemption" and so on.
 std::string kernelType(const Facts& facts);
+/// The same, with "preempt=full" for the longest form.
+std::string shortKernelType(const Facts& facts);
 
 /// The release and the type, as far as they are known.
 std::string kernelText(const Facts& facts);

@@ -1,7 +1,10 @@
 #include "core/pendulum/commentary.h"
 
 #include "core/analysis/comparison.h"
+#include "core/model/target_facts.h"
 #include "core/util/wording.h"
+
+#include <QString>
 
 namespace latlab {
 namespace {
@@ -27,11 +30,44 @@ std::string cureSentence(const PendulumPlayback& playback) {
     return {};
 }
 
+std::string sceneSummary(const PendulumPlayback& first, const PendulumPlayback* second) {
+    // Two targets do not start together, so each count needs its time.
+    const auto falls = [&](const PendulumPlayback& playback, std::size_t series) {
+        return counted(playback.fallsBy(series, INT64_MAX), "fall") +
+               (second != nullptr ? " in " + roughLength(playback.run().elapsedNs) : "");
+    };
+    const std::string cure = cureSentence(first);
+    return (cure.empty() ? "A had " + falls(first, 0) + ", and B had " +
+                               (second != nullptr ? falls(*second, 0) : falls(first, 1)) + '.'
+                         : cure) +
+           (second != nullptr ? " Saved as runs " + std::to_string(first.run().id) + " and " +
+                                    std::to_string(second->run().id)
+                              : " Saved as run " + std::to_string(first.run().id)) +
+           '.';
+}
+
+Failure failureOnStage(Failure failure) {
+    if (failure.id == "interval-too-short") { // the period that it suggests would topple any pole
+        failure.message = "The target is too slow or too busy for the controllers.";
+        failure.fix = "Close other programs, and start again. A slow board needs a longer period "
+                      "and a longer pole.";
+    }
+    for (std::string* text : {&failure.message, &failure.fix}) {
+        *text = QString::fromStdString(*text)
+                    .replace("an interval", "a period")
+                    .replace("interval", "period")
+                    .toStdString();
+    }
+    return failure;
+}
+
 std::string sceneHint(const PendulumPlayback& playback) {
     const auto isRecent = [&](std::int64_t atNs) {
         return playback.knownNs() - atNs < 6'000'000'000;
     };
-    if (playback.scene() == Scene::Kernels) {
+    const auto& falls = playback.falls();
+    if (playback.scene() == Scene::Kernels && (falls.empty() || !isRecent(falls.back().atNs) ||
+                                               kernelType(playback.run().facts) != "PREEMPT_RT")) {
         return std::ranges::any_of(playback.run().events, isStall)
                    ? "A slow interrupt handler runs on both. Only PREEMPT_RT lets the controller "
                      "preempt it."
@@ -43,7 +79,6 @@ std::string sceneHint(const PendulumPlayback& playback) {
         })) {
         return "You blocked the CPUs at the highest priority. No tuning helps against that.";
     }
-    const auto& falls = playback.falls();
     for (auto fall = falls.rbegin(); fall != falls.rend() && isRecent(fall->atNs); ++fall) {
         if (fall->labels.at(fall->series).isOn && fall->stallNs > playback.limitNs()) {
             return letterOf(fall->series) + " fell although it is tuned: another task, an "

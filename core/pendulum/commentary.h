@@ -11,4 +11,9 @@ std::string cureSentence(const PendulumPlayback& playback);
 /// Explains what just happened, or suggests what to try next. It may be empty.
 std::string sceneHint(const PendulumPlayback& playback);
 
+/// For a scene that has ended. `second` is the other target's, if there is one.
+std::string sceneSummary(const PendulumPlayback& first, const PendulumPlayback* second);
+/// The failure in the words of the page, which says "period".
+Failure failureOnStage(Failure failure);
+
 } // namespace latlab

@@ -56,7 +56,7 @@ PendulumLabel labelOfPendulum(Scene scene, const Settings& effective, const Fact
         return {inherits, inherits ? "Priority inheritance" : "Plain mutex",
                 inherits ? "PTHREAD_PRIO_INHERIT" : "PTHREAD_PRIO_NONE"};
     case Scene::Kernels:
-        return {true, facts.empty() ? "Not connected" : kernelType(facts),
+        return {true, facts.empty() ? "Not connected" : shortKernelType(facts),
                 fact(facts, "kernel_release")};
     case Scene::None:
         break;

@@ -3,6 +3,7 @@
 #include "app/figures/fall_export.h"
 #include "app/forms/parameter_form.h"
 #include "app/widgets/questions.h"
+#include "core/model/practice_spec.h"
 #include "core/pendulum/commentary.h"
 #include "core/text/run_text.h"
 #include "core/util/background.h"
@@ -26,22 +27,6 @@ std::vector<Warning> warningsOnStage(const Run& run) {
     return warnings;
 }
 
-std::string summaryOf(const PendulumPlayer& player) {
-    const PendulumPlayback& first = *player.playback();
-    const PendulumPlayback* second = player.playback(1);
-    const auto falls = [](const PendulumPlayback& playback, std::size_t series) {
-        return counted(playback.fallsBy(series, INT64_MAX), "fall");
-    };
-    const std::string cure = cureSentence(first);
-    return (cure.empty() ? "A had " + falls(first, 0) + ", and B had " +
-                               (second != nullptr ? falls(*second, 0) : falls(first, 1)) + '.'
-                         : cure) +
-           (second != nullptr ? " Saved as runs " + std::to_string(first.run().id) + " and " +
-                                    std::to_string(second->run().id)
-                              : " Saved as run " + std::to_string(first.run().id)) +
-           '.';
-}
-
 } // namespace
 
 PendulumPage::PendulumPage(TargetList& targets, DatabaseThread& database)
@@ -63,7 +48,10 @@ PendulumPage::PendulumPage(TargetList& targets, DatabaseThread& database)
     connect(m_start, &QPushButton::clicked, this,
             [this] { isMeasuring() ? m_demonstration->stop() : start(); });
     bindKey(m_practice, Qt::Key_P);
-    connect(m_practice, &QPushButton::clicked, this, &PendulumPage::usePracticeBoards);
+    connect(m_practice, &QPushButton::clicked, this, [this] {
+        choosePracticeBoards();
+        start();
+    });
     connect(m_player, &PendulumPlayer::changed, this, &PendulumPage::refresh);
     connect(&targets, &TargetList::busyChanged, this, &PendulumPage::refresh,
             Qt::QueuedConnection); // once a new scene is known to be ours
@@ -133,6 +121,7 @@ void PendulumPage::buildSwitch(std::size_t position) {
     QCheckBox* box = m_switches.at(position) = named(new QCheckBox, letter + ".switch");
     QComboBox* target = m_targetBoxes.at(position) =
         named(makeComboBox(), letter + ".target", "Target " + letter.toUpper());
+    target->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     target->setToolTip(tip("The target that runs this pendulum's controller."));
     auto* row = makeRow(nullptr, 0, 0, {Stretch{}, target});
     addControl(row, box, position == 0 ? "Shift+T" : "T",
@@ -232,6 +221,7 @@ void PendulumPage::chooseScene(Scene scene, bool starts) {
         starts ? start() : preview();
     } else if (!isSame && !std::exchange(m_changesScene, true)) {
         m_demonstration->stop();
+        showPolesAtRest();
     }
     refresh();
 }
@@ -247,7 +237,8 @@ void PendulumPage::advance(int direction) {
     const auto scenes = presentedScenes();
     const std::ptrdiff_t next = &textOfScene(m_scene) - scenes.data() + direction;
     QCheckBox* twinSwitch = m_switches[1];
-    if (direction > 0 && !m_demonstration && !m_failure->isVisible()) {
+    const bool hasStopped = m_demonstration && !isMeasuring();
+    if ((direction > 0 ? !m_demonstration : hasStopped) && !m_failure->isVisible()) {
         start();
     } else if (twinSwitch->isEnabled() && twinSwitch->isChecked() == (direction < 0)) {
         twinSwitch->click();
@@ -261,9 +252,7 @@ void PendulumPage::advance(int direction) {
     }
 }
 
-void PendulumPage::preview() {
-    m_demonstration.reset();
-    m_showsStored = false;
+void PendulumPage::showPolesAtRest() {
     const Connections targets = chosenTargets();
     std::vector<PendulumLabel> labels;
     labels.reserve(2);
@@ -276,22 +265,26 @@ void PendulumPage::preview() {
     } catch (const Failure&) { // Start will report what is wrong
     }
     m_player->rest(labels, m_limitNs);
-    showFailure(whyNoDemonstration(m_scene, targets));
+}
+
+void PendulumPage::preview() {
+    m_demonstration.reset();
+    m_showsStored = false;
+    showPolesAtRest();
+    showFailure(whyNoDemonstration(m_scene, chosenTargets()));
     refresh();
 }
 
 void PendulumPage::start() {
+    if (m_scene == Scene::Kernels && knownPracticeAt(m_targets.current()->target().address) &&
+        whyNoDemonstration(m_scene, chosenTargets())) { // a talk on a practice board goes on
+        choosePracticeBoards();
+    }
     preview();
     try {
         m_demonstration = std::make_unique<Demonstration>(m_targets.access(), m_database, m_scene,
                                                           chosenTargets(), typed());
-    } catch (Failure& failure) {
-        for (std::string* text : {&failure.message, &failure.fix}) { // this page says "period"
-            *text = qs(*text)
-                        .replace("an interval", "a period")
-                        .replace("interval", "period")
-                        .toStdString();
-        }
+    } catch (const Failure& failure) {
         return showFailure(failure);
     }
     for (const auto& controller : m_demonstration->controllers()) {
@@ -320,26 +313,26 @@ void PendulumPage::finish() {
 }
 
 void PendulumPage::showFailure(const std::optional<Failure>& failure) {
-    m_failure->showFailure(failure);
+    m_failure->showFailure(failure ? std::optional(failureOnStage(*failure)) : std::nullopt);
     m_practice->setText(m_scene == Scene::Kernels ? "Use two practice boards [P]"
                                                   : "Use a practice board [P]");
     m_practice->setVisible(failure && !isMeasuring() &&
                            (failure->id == "test-unavailable" || failure->id == "policy-refused"));
 }
 
-void PendulumPage::usePracticeBoards() {
+void PendulumPage::choosePracticeBoards() {
     const std::vector<Target> boards = practiceBoardsFor(m_scene);
     for (const Target& board : boards) {
         m_targets.admit(board);
     }
     if (m_scene == Scene::Kernels) {
+        listTargets();
         for (std::size_t i = 0; i < boards.size(); ++i) {
             m_targetBoxes.at(i)->setCurrentIndex(m_targetBoxes.at(i)->findData(qs(boards[i].name)));
         }
     } else {
         m_targets.choose(*m_targets.indexOf(boards.front().name));
     }
-    start();
 }
 
 void PendulumPage::replayStored(const Run& run) {
@@ -437,7 +430,7 @@ QString PendulumPage::hint() const {
     if (!isMeasuring()) {
         return playback->run().id > 0 &&
                        (m_scene != Scene::Kernels || m_player->playback(1) != nullptr)
-                   ? qs(summaryOf(*m_player))
+                   ? qs(sceneSummary(*playback, m_player->playback(1)))
                    : "";
     }
     const bool isOffPace =

@@ -52,7 +52,8 @@ private:
     void finish();
     void preview();
     void showFailure(const std::optional<Failure>& failure);
-    void usePracticeBoards();
+    void choosePracticeBoards();
+    void showPolesAtRest();
     void exportFall();
     void present(bool presenting);
     void listTargets();

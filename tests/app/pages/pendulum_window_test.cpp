@@ -150,10 +150,17 @@ TEST_CASE("two practice boards stand side by side", "[long]") {
     REQUIRE(waitUntil([&] { return window.find<app::Stage>("stageB")->picture().falls > 1; },
                       std::chrono::seconds(400)));
     CHECK(stageSays(window, "stageA", "A · PREEMPT_RT"));
-    CHECK(stageSays(window, "stageB", "(full)"));
+    CHECK(stageSays(window, "stageB", "B · preempt=full"));
     CHECK(window.says("pendulumHint", "slow interrupt handler"));
     window.click("replay");
     CHECK(window.says("pendulumCaption", "fell after a stall"));
     window.click("startPendulum");
-    CHECK(window.says("pendulumHint", "Saved as runs"));
+    CHECK(window.says("pendulumHint", " s. Saved as runs"));
+
+    // A talk that is on a practice board gets its second board without a question.
+    window.pick("a.target", "This computer");
+    window.clickRow("targets", 1);
+    window.click("startPendulum");
+    CHECK(stageSays(window, "stageA", "A · PREEMPT_RT"));
+    CHECK(window.says("startPendulum", "Stop"));
 }
