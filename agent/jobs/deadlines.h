@@ -7,7 +7,7 @@
 
 namespace latlab::key {
 inline constexpr Key<std::string> deadlines{"deadlines"};
-inline constexpr Key<Nanoseconds> onlyPeriod{"only_period"};
+
 } // namespace latlab::key
 
 namespace latlab::agent {

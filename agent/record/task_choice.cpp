@@ -14,7 +14,9 @@ TaskChoice::TaskChoice(const Settings& settings) : m_withOrdinary(settings.get(k
     const std::vector<ThreadFacts> threads = words.empty() ? decltype(threads)() : allThreads();
     for (const std::string& word : words) {
         const auto id = parseInteger(word);
-        const std::string name = word.substr(0, 15); // all that the kernel keeps
+        const bool isPath = word.starts_with('/') || word.starts_with("./");
+        const std::string name =
+            word.substr(isPath ? word.rfind('/') + 1 : 0, 15); // all that the kernel keeps
         const auto isNamed = [&](const ThreadFacts& thread) {
             return id ? thread.tid == *id : thread.name.substr(0, 15) == name;
         };

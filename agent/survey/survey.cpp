@@ -15,12 +15,14 @@ namespace {
 
 int processCalled(const std::string& wanted, const std::vector<ThreadFacts>& threads) {
     constexpr std::size_t keptNameBytes = 15; // all that the kernel keeps of a name
+    const bool isPath = wanted.starts_with('/') || wanted.starts_with("./");
     std::vector<std::string> pids;
     for (const ThreadFacts& thread : threads) {
         if (std::to_string(thread.tid) == wanted) {
             return thread.pid;
         }
-        if (thread.tid == thread.pid && thread.name == wanted.substr(0, keptNameBytes)) {
+        if (thread.tid == thread.pid &&
+            thread.name == wanted.substr(isPath ? wanted.rfind('/') + 1 : 0, keptNameBytes)) {
             pids.push_back(std::to_string(thread.pid));
         }
     }

@@ -236,8 +236,10 @@ Parameters applicationParameters() {
         line(key::deadlines, "Deadlines", "each thread's period",
              "Deadlines for single threads, by name or id, such as control=500us,sensor=2ms. The "
              "others have the run's deadline, or else their period."),
-        unset("any", span(key::onlyPeriod, "For period", 0ns, 0ns, 100s,
-                          "The run's deadline applies only to the threads with this period.")),
+        prominent(
+            unset("any", span(key::onlyPeriod, "For period", 0ns, 0ns, 100s,
+                              "The run's deadline applies only to the threads with this period. "
+                              "The others have their own period as their deadline."))),
         unset("automatic",
               span(key::startup, "Start-up", 0ns, 0ns, 1h,
                    "Jobs in this time from the start of the run are not judged. Automatic leaves "

@@ -74,7 +74,7 @@ void SettingsPanel::showTarget(const Connection& connection) {
     }
     const auto warning = logoutWarning(connection.facts());
     m_deadline->setPlaceholderText(m_test->test().traits.sampling == Sampling::Jobs
-                                       ? "each thread's period"
+                                       ? "their periods"
                                        : "none, or e.g. 100 us");
     m_folderRow->setVisible(m_keep->isChecked());
     m_logout->setText(warning ? qs(warning->message) : "");
@@ -115,8 +115,7 @@ void SettingsPanel::set(const TypedSettings& typed) {
 
 void SettingsPanel::require(const Requirement& before, const Requirement& now) {
     if (!before.isEmpty() || !now.isEmpty()) {
-        m_loads->fill(transformed(now.loads, parseLoad));
-        m_deadline->setText(qs(now.deadline));
+        m_ownValues.follow(before, now, m_deadline, m_loads);
         m_test->require(before, now);
         m_cpusFromPreset = false;
         leavePreset();

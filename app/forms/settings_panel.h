@@ -1,6 +1,7 @@
 // What to measure: a preset, a test with its main settings, and the loads.
 #pragma once
 
+#include "app/forms/own_values.h"
 #include "app/widgets/widgets.h"
 #include "core/model/requirement.h"
 #include "core/model/run.h"
@@ -63,6 +64,7 @@ private:
     QLineEdit* m_folder = makeLine("recordFolder", "memory, or e.g. /var/tmp");
     QWidget* m_folderRow = new QWidget;
     QLabel* m_logout = named(makeParagraph({}, "bad"), "logoutWarning");
+    OwnValues m_ownValues;
     bool m_cpusFromPreset = false;
 };
 

@@ -194,7 +194,7 @@ std::string withThreads(const Run& run, const Judgement& judgement) {
     }
     return std::string(judgement.isMetSoFar() ? "Meeting every deadline so far"
                                               : "Met every deadline") +
-           ". The closest job, of " + worst.info.name + ", had " +
+           ". The worst job of " + worst.info.name + " had " +
            roundedNs(judgement.deadline->count() - worstNs) + " of its " +
            shortTime(*judgement.deadline) + " to spare." + unusedAllowance(judgement);
 }

@@ -89,7 +89,8 @@ void checkCompetingTasks(const Evidence& evidence, Finding& finding) {
     std::vector<std::string> elsewhere;
     for (const ThreadFacts& thread : evidence.snapshot.threads) {
         if (thread.rank() < lowest.priority || isKernelFixture(thread) ||
-            thread.pid == evidence.snapshot.watchedPid || servesKeptIrq(evidence, thread)) {
+            thread.pid == evidence.snapshot.watchedPid || servesKeptIrq(evidence, thread) ||
+            std::ranges::count(evidence.intent.followedThreads, thread.tid) > 0) {
             continue;
         }
         if (evidence.workDelayedBy(thread) != nullptr) {

@@ -54,6 +54,12 @@ Intent intentOf(const Run& run) {
                 together(intent.cpus, cpusInList(valueText(cpus->second)).value_or(CpuList()));
         }
     }
+    int highest = 0;
+    for (const ThreadProfile& thread : run.threads) {
+        intent.followedThreads.push_back(thread.tid);
+        highest = std::max(highest, firstNormalPriority - 1 - thread.priority);
+    }
+    intent.priority = highest > 0 ? std::min(highest, 99) : intent.priority;
     return intent;
 }
 

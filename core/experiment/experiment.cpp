@@ -18,6 +18,21 @@
 #include <random>
 
 namespace latlab {
+namespace {
+
+/// A program's other threads have other deadlines, so they must not count with the required loop.
+Tally loopTotal(const Run& run) {
+    const RunEvidence evidence = run.evidence();
+    Tally total;
+    for (std::size_t i = 0; i < run.series.size(); ++i) {
+        if (evidence.isRequiredLoop(evidence.series[i])) {
+            total.merge(run.series[i].tally);
+        }
+    }
+    return total.moments.samples > 0 ? total : run.total();
+}
+
+} // namespace
 
 void Trial::measuredBy(const Run& finished) {
     const Settings& settings = finished.plan.settings;
@@ -25,7 +40,7 @@ void Trial::measuredBy(const Run& finished) {
     judgement = judgementOf(finished);
     loadsAsked = finished.plan.loads;
     loadsRun = loadsAsRun(finished);
-    total = finished.total();
+    total = loopTotal(finished);
     total.unknown.flags |= finished.maxIsLowerBound() ? UnknownFields::Maximum : 0U;
     quantity = finished.series.empty() ? quantity : finished.series.front().info.quantity;
     thresholdNs = settings.nsOf(key::threshold);
@@ -45,7 +60,7 @@ void Trial::measuredBy(const Run& finished) {
     if (finished.followsProgram()) {
         const std::vector<ProgramFinding> findings = findingsOfProgram(finished);
         programSummary = verdictSentence(finished) + ' ' + findingsSentence(finished) +
-                         (findings.empty() || stage != Stage::Confirm
+                         (findings.empty() || judgement.verdict == Verdict::Met
                               ? ""
                               : " Fix: " + mainFindingOf(finished, findings)->fix);
     }

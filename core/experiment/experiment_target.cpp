@@ -132,7 +132,7 @@ void ExperimentTarget::prepare(ExperimentPlan& plan, bool isNew, const Done& don
               failed);
     };
     Intent intent = intentOf(plan);
-    intent.process = isNew && plan.guide ? plan.guide->program : "";
+
     if (const auto& own = plan.qualification; own && own->plan.checksProgram()) {
         intent.process = own->program;
     }

@@ -217,13 +217,22 @@ std::vector<std::string> codeLines(const Experiment& guide, const StepResult& re
     } else if (result.step == AffinityStep && (result.need != StepResult::Need::NoChangePossible)) {
         lines = {"taskset -c " + requirement.cpus + " ./your-program"};
     }
+    std::vector<std::string> untried;
     std::vector<std::string> boot;
     for (const Finding& finding : result.findings) {
         if (textOfCheck(finding.id).risk.empty()) {
-            std::ranges::copy(finding.commands, std::back_inserter(lines));
+            if (!finding.commands.empty() && !guide.plan.varies(finding.id)) {
+                untried.push_back("# Not tried by the guide, for " + textOfCheck(finding.id).title +
+                                  ':');
+            }
+            std::ranges::copy(finding.commands,
+                              std::back_inserter(guide.plan.varies(finding.id) ? lines : untried));
             std::ranges::copy(finding.bootParameters, std::back_inserter(boot));
         }
     }
+    std::erase_if(untried,
+                  [&](const std::string& line) { return std::ranges::count(lines, line) > 0; });
+    lines.insert(lines.end(), untried.begin(), untried.end());
     if (!boot.empty()) {
         lines.push_back("# On the kernel's command line: " + join(boot, " "));
     }
@@ -247,7 +256,7 @@ std::string baselineConclusion(const Experiment& guide) {
     return baseline == nullptr
                ? ""
                : (guide.plan.guide.value().followsProgram
-                      ? "For your program as it is, the maximum response time in "
+                      ? "For your loop as it is, the maximum response time in "
                       : "For an untuned program, the maximum wake-up latency in ") +
                      lengthOfTrial(guide, *baseline) + " was " + maximumOf(*baseline) + ". " +
                      deadlineText(guide, *baseline) + earlierFixesText(guide);
@@ -267,7 +276,7 @@ std::string guideConclusion(const Experiment& guide) {
     }
     const Trial* baseline = baselineOf(guide);
     return deadlineText(guide, *confirmed) +
-           (guide.plan.guide.value().followsProgram ? " Your program's maximum response time in "
+           (guide.plan.guide.value().followsProgram ? " Your loop's maximum response time in "
                                                     : " The maximum wake-up latency in ") +
            lengthOfTrial(guide, *confirmed) +
            (guide.plan.base.loads.empty() ? " with no load" : " under your loads") + " was " +

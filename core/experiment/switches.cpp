@@ -94,7 +94,9 @@ std::vector<RunRequest> requestsOf(const ExperimentPlan& plan) {
 }
 
 Intent intentOf(const ExperimentPlan& plan) {
-    Intent intent{.keptIrqs = plan.neededIrqs,
+    // A guide's fixes depend on the priorities and the devices of its program.
+    Intent intent{.process = plan.guide ? plan.guide->program : "",
+                  .keptIrqs = plan.neededIrqs,
                   .priorityIsGiven = plan.base.settings.contains("priority"),
                   .devices = plan.devices};
     for (const RunRequest& request : requestsOf(plan)) {

@@ -56,7 +56,12 @@ std::string requirementOfRun(const Run& run) {
                      run.plan.test);
     return (run.followsProgram()
                 ? "Each job of the program ends within its thread's deadline" +
-                      (run.deadline ? ", by default " + exactTime(*run.deadline) : "")
+                      (!run.deadline ? ""
+                       : asked.nsOf(key::onlyPeriod) > 0
+                           ? ": " + exactTime(*run.deadline) + " for the period of " +
+                                 exactTime(asked.get(key::onlyPeriod)) +
+                                 ", and otherwise its period"
+                           : ", by default " + exactTime(*run.deadline))
                 : "A " + what + " of at most " + exactTime(run.deadline.value_or(Nanoseconds(0)))) +
            (asked.nsOf(key::interval) > 0 ? ", every " + exactTime(asked.get(key::interval)) : "") +
            (cpus.empty() ? "" : ", on CPU " + cpus) + (allowed.any() ? ',' + allowed.clause() : "");

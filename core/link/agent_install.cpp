@@ -89,9 +89,9 @@ std::string upload(Shell& shell, const std::string& path, const std::string& age
         if (failure.id != "shell-stuck") {
             throw;
         }
-        throw targetFailure(
-            "cannot-install", "The upload of the agent stalled, or took too long.",
-            "Check the link. If it is only slow, lengthen the time-out (--timeout).");
+        throw targetFailure("cannot-install", "The upload of the agent stalled, or took too long.",
+                            "Check the link. If it is only slow, lengthen the time-out (--timeout, "
+                            "or More settings on the Connection page).");
     }
 }
 

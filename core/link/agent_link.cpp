@@ -234,7 +234,7 @@ std::optional<AgentMessage> AgentLink::receive(std::chrono::milliseconds wait) {
             "The connection is lost or the target hangs: nothing has come from it for " +
                 exactTime(m_timeout) + ".",
             "Check the cable and the board. If it is only slow under load, "
-            "lengthen the target's time-out (--timeout).");
+            "lengthen the target's time-out (--timeout, or More settings on the Connection page).");
     }
     return std::nullopt;
 }
@@ -247,7 +247,7 @@ Failure AgentLink::endFailure() {
             "The agent ended, because it had received nothing from this computer for " +
                 exactTime(m_timeout) + " by its own clock.",
             "Connect again. If the link or this computer is slow, lengthen the "
-            "target's time-out (--timeout).");
+            "target's time-out (--timeout, or More settings on the Connection page).");
     }
     if (how) {
         return brokenFailure("agent-died", "The agent " + *how + lastWords(m_errors) + ".",

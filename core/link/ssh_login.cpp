@@ -102,7 +102,7 @@ private:
         if (result == SSH_AUTH_AGAIN) {
             note("the server stopped answering");
             throw refusal("Check the link. If the board is only slow, lengthen the target's "
-                          "time-out (--timeout).");
+                          "time-out (--timeout, or More settings on the Connection page).");
         }
         return result == SSH_AUTH_SUCCESS;
     }

@@ -68,6 +68,7 @@ struct Intent {
     bool priorityIsGiven = false; ///< Otherwise the program's own priority is used.
     /// Interfaces, device files or addresses. Without any, those of the program count.
     std::vector<std::string> devices{};
+    std::vector<int> followedThreads{}; ///< Those of a program that a run follows.
 };
 
 /// Reads and checks what the user typed. Any of it may be empty.

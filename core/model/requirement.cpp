@@ -57,6 +57,9 @@ TypedSettings Requirement::settingsFor(const TestDescription& test) const {
     if (!program.empty() && test.traits.sampling == Sampling::Jobs) {
         settings["tasks"] = program;
     }
+    if (!interval.empty() && !deadline.empty() && test.has(key::onlyPeriod)) {
+        settings[key::onlyPeriod.name] = interval; // the program's other threads have more time
+    }
     if (!cpus.empty() && hasOwnThreads && test.has(key::cpus)) {
         settings["cpus"] = cpus;
     }
@@ -79,7 +82,7 @@ Requirement Requirement::leftOpenBy(const Preset& preset) const {
         return preset.settings.contains(one.first) ||
                (one.first == "tasks" && preset.settings.contains("launch"));
     });
-    return {open["interval"],
+    return {open["interval"] + (preset.deadline.empty() ? open[key::onlyPeriod.name] : ""),
             preset.deadline.empty() ? deadline : "",
             open["cpus"],
             open["priority"],

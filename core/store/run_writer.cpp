@@ -198,7 +198,10 @@ void RunWriter::writeProgress(const Run& run) {
         series.execWith(Blob{packedTally(run.series[i].tally)}, run.id,
                         static_cast<std::int64_t>(i));
     }
-    const Moments total = run.totalMoments();
+    Moments total = run.totalMoments();
+    if (run.plan.settings.nsOf(key::onlyPeriod) > 0) { // the list shows it beside the deadline
+        total.maxNs = judgementOf(run).maxNs.value_or(total.maxNs);
+    }
     executeSql(sql(),
                "UPDATE runs SET state = ?, warnings = ?, metrics = ?, cursor = ?, elapsed_ns = ?, "
                "samples = ?6, max_is_lower_bound = ?, max_ns = iif(?6 > 0, ?, NULL), failure = ?, "

@@ -115,3 +115,39 @@ TEST_CASE("the guide judges the jobs of the program that the requirement names",
     CHECK(confirmed["test"] == "application");
     CHECK_THAT(confirmed["findings"].dump(), has("priority-inversion"));
 }
+
+TEST_CASE("a guide goes on with the fixes that its program's slower threads need", "[long]") {
+    const Scratch scratch;
+    const Board board({"--kernel", "rt"});
+    board.shell("cat >/bin/faulty; chmod +x /bin/faulty", built("faulty"));
+    board.shell("setsid faulty inversion clean >/dev/null 2>&1 </dev/null &");
+    const Outcome first =
+        board.latlab({"tune", "guide", "--yes", "--interval", "10ms", "--deadline", "2s",
+                      "--duration", "100ms", "--cpus", "0-1", "--process", "/bin/faulty"});
+    CAPTURE(first.errors);
+    // Interrupt threads at priority 50 outrank two of its threads, but not its loop.
+    REQUIRE_THAT(first.json()["steps"][4]["change"].get<std::string>(), has("Interrupt threads"));
+    REQUIRE(latlabSays({"delete", "--yes", first.json()["confirmation"]["run"].dump()}).status ==
+            0);
+    const Outcome resumed = board.latlab({"tune", "guide", "--yes", "--resume", "1"});
+    CAPTURE(resumed.errors);
+    CHECK(resumed.json().at("confirmation").is_object());
+    // Only the loop counts: 200 jobs in 2 s, without the 20 of the other threads.
+    CHECK(resumed.json()["confirmation"]["samples"] <= 205);
+}
+
+TEST_CASE("a requirement's deadline is for the program's loop, and so is the verdict", "[long]") {
+    const Scratch scratch;
+    const Board board({"--counted"});
+    board.shell("cat >/bin/faulty; chmod +x /bin/faulty", built("faulty"));
+    REQUIRE(board.latlab({"require", "--interval", "10ms", "--deadline", "20ms"}).status == 0);
+    // The thread planner works for 25 ms in every 200, and so is closer to its deadline.
+    const Outcome outcome = board.latlab({"run", "--test", "application", "--set",
+                                          "launch=faulty inversion clean", "--duration", "3s"});
+    const Json run = outcome.json();
+    CAPTURE(outcome.errors);
+    CHECK(run["verdict"] == "met");
+    CHECK(run["total"]["max_ns"] >= 25'000'000);
+    CHECK(run["verdict_max_ns"] < 2'000'000);
+    CHECK_THAT(latlabSays({"show", "1"}).output, has("The worst job of control"));
+}

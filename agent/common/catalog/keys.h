@@ -19,6 +19,7 @@ namespace key {
 // Settings that the user can give to a test or a load.
 inline constexpr Key<std::string> address{"address"};
 inline constexpr Key<std::string> allowMisses{"allow_misses"};
+inline constexpr Key<Nanoseconds> onlyPeriod{"only_period"};
 inline constexpr Key<std::string> baud{"baud"};
 inline constexpr Key<std::int64_t> bytes{"bytes"};
 inline constexpr Key<std::string> clock{"clock"};

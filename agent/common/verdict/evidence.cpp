@@ -391,6 +391,11 @@ std::optional<Nanoseconds> RunEvidence::deadlineOf(const Series& one) const {
     return own.count() > 0 ? std::optional(own) : deadline;
 }
 
+bool RunEvidence::isRequiredLoop(const Series& one) const {
+    return deadline && plan.settings.nsOf(key::onlyPeriod) > 0 && isJudged(one) &&
+           deadlineOf(one) == deadline;
+}
+
 bool RunEvidence::hasWarning(std::string_view id) const {
     return std::ranges::count(warnings, id, &Warning::id) > 0;
 }

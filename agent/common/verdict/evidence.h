@@ -68,6 +68,8 @@ struct RunEvidence {
     }
     /// The series' own deadline, or else the run's.
     [[nodiscard]] std::optional<Nanoseconds> deadlineOf(const Series& one) const;
+    /// Whether it is of a program's thread that the run's deadline singles out by its period.
+    [[nodiscard]] bool isRequiredLoop(const Series& one) const;
     /// Absent unless the agent has counted it for this deadline.
     [[nodiscard]] std::optional<std::int64_t> longestMissRun() const;
     /// Whether its bursts of misses were counted, and are all within what the run allows.

@@ -30,7 +30,7 @@ std::optional<std::size_t> worstSeriesOf(const RunEvidence& run) {
         const std::int64_t maxNs = run.series[position].tally.moments.maxNs;
         const auto deadline = run.deadlineOf(run.series[position]);
         return std::tuple(
-            deadline && maxNs > deadline->count(),
+            deadline && maxNs > deadline->count(), run.isRequiredLoop(run.series[position]),
             deadline ? static_cast<double>(maxNs) / static_cast<double>(deadline->count()) : 0,
             maxNs);
     };

@@ -169,10 +169,9 @@ void ExperimentForm::followRequirement() {
     const ExperimentPlan varied{.factors =
                                     isSearch() ? std::vector<Factor>() : m_factors->factors()};
     m_test->require(before, m_required);
-    m_deadline->setText(qs(m_required.deadline));
-    if ((!before.loads.empty() || !m_required.loads.empty()) && !varied.varies("load")) {
-        m_loads->fill(transformed(m_required.loads, parseLoad));
-    }
+    const bool givesLoads =
+        !(before.loads.empty() && m_required.loads.empty()) && !varied.varies("load");
+    m_ownValues.follow(before, m_required, m_deadline, givesLoads ? m_loads : nullptr);
     greyOutVaried();
 }
 

@@ -1,6 +1,7 @@
 // The plan of an experiment, or of a search for a tuning or for the worst load.
 #pragma once
 
+#include "app/forms/own_values.h"
 #include "app/widgets/widgets.h"
 #include "core/experiment/plan.h"
 #include "core/experiment/search.h"
@@ -44,6 +45,7 @@ private:
 
     const TargetList& m_targets;
     std::function<void()> m_changed;
+    OwnValues m_ownValues;
     Requirement m_required; ///< The one that the form was filled from.
     QTabBar* m_mode;
     QComboBox* m_preset = named(makeComboBox(), "experimentPreset");

@@ -78,7 +78,9 @@ void StageView::showRuns(const Experiment& guide, Trial::Stage stage, const Tria
         cells.emplace_back(Cell{.label = isBaseline ? "Untuned" : "Tuned"}).add(*live);
     }
     for (Cell& cell : cells) {
-        cell.label += ": wake-up latency at your period, under your loads";
+        cell.label += guide.plan.guide.value().followsProgram
+                          ? ": the response time of your loop, under your loads"
+                          : ": wake-up latency at your period, under your loads";
     }
     const Trial* finished = isBaseline ? baselineOf(guide) : confirmation(guide);
     const Trial* traced = isBaseline ? nullptr : tracedTrial(guide);

@@ -320,5 +320,10 @@ TEST_CASE("one target's requirement does not stay in the forms for another") {
         CHECK(form() == "memory,50 µs,3,70,2 ms");
         window.clickRow("targets", 0);
         CHECK(form() == "idle,,,80,1 ms");
+        window.type(deadline, "7 ms");
+        window.clickRow("targets", 1);
+        CHECK(form() == "memory,50 µs,3,70,2 ms");
+        window.clickRow("targets", 0);
+        CHECK(form() == "idle,7 ms,,80,1 ms");
     }
 }

@@ -192,7 +192,12 @@ void tourResults(Tour& tour) {
     window.goTo("Measure");
     window.click("start");
     REQUIRE(waitUntil([&] { return window.samples() > 1000; }));
-    tour.lookAtResult("measure");
+    tour.look("measure");
+    // On a noisy machine, a line on overruns or recurring spikes takes its room from the plots.
+    const auto* line = window.main.findChild<QLabel*>("findings");
+    CHECK(plottedFraction(&window.main) +
+              (line->isVisible() ? 1.0 * line->height() / projector.height() : 0) >=
+          0.5);
     window.stop();
     window.find("settings");
     tour.look("measure-unfolded");
