@@ -5,21 +5,27 @@ find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 
-latlab_precompiled(core_headers ${LATLAB_STANDARD_HEADERS} <filesystem> <mutex> <thread>
-    <nlohmann/json.hpp> <QCoreApplication> <QDateTime> <QFile> <QPointer> <QRegularExpression> <QTimer>)
-target_link_libraries(core_headers PRIVATE agent_common_wire Qt6::Core)
-
 # A layer that works through many samples, lines or rows is built FOR_SPEED. The others are
-# optimised less, which shortens the build.
+# optimised less, which shortens the build. GCC 14 needs a precompiled header for each level.
+set(less_optimised $<$<CONFIG:Release>:-O1>)
+foreach(name core_headers core_speed_headers)
+    latlab_precompiled(${name} ${LATLAB_STANDARD_HEADERS} <filesystem> <mutex> <thread>
+        <nlohmann/json.hpp> <QCoreApplication> <QDateTime> <QFile> <QPointer> <QRegularExpression> <QTimer>)
+    target_link_libraries(${name} PRIVATE agent_common_wire Qt6::Core)
+endforeach()
+target_compile_options(core_headers PRIVATE ${less_optimised})
+
 function(core_layer folder)
     cmake_parse_arguments(arg FOR_SPEED "" "" ${ARGN})
     latlab_layer(core/${folder} ${arg_UNPARSED_ARGUMENTS})
-    if(NOT arg_FOR_SPEED)
-        target_compile_options(${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
+    if(arg_FOR_SPEED)
+        target_precompile_headers(${layer} REUSE_FROM core_speed_headers)
+    else()
+        target_precompile_headers(${layer} REUSE_FROM core_headers)
+        target_compile_options(${layer} PRIVATE ${less_optimised})
     endif()
     latlab_batch(${layer} 8)
     set_target_properties(${layer} PROPERTIES AUTOMOC ON)
-    target_precompile_headers(${layer} REUSE_FROM core_headers)
 endfunction()
 
 core_layer(util FOR_SPEED USES agent/common/util LIBRARIES Qt6::Core ZLIB::ZLIB)

@@ -129,7 +129,7 @@ TEST_CASE("a guide goes on with the fixes that its program's slower threads need
     REQUIRE_THAT(first.json()["steps"][4]["change"].get<std::string>(), has("Interrupt threads"));
     REQUIRE(latlabSays({"delete", "--yes", first.json()["confirmation"]["run"].dump()}).status ==
             0);
-    const Outcome resumed = board.latlab({"tune", "guide", "--yes", "--resume", "1"});
+    const Outcome resumed = latlabSays({"tune", "guide", "--yes", "--resume", "1", "--json"});
     CAPTURE(resumed.errors);
     CHECK(resumed.json().at("confirmation").is_object());
     // Only the loop counts: 200 jobs in 2 s, without the 20 of the other threads.

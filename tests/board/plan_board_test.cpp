@@ -16,13 +16,14 @@ const Words countedWithoutPreemption{"--counted", "--kernel", "plain", "--append
 
 TEST_CASE("a plan and the gate pass with PREEMPT_RT and fail without preemption", "[long]") {
     const Scratch scratch;
+    // An interval that divides the tick would lock each run to a phase of its own.
     const std::string plan = scratch.write("plan.yaml", R"(name: Sign-off
 checks: [hrtimers]
 gate: yes
 steps:
-  - {name: Idle, loops: 3000, deadline: 200us}
-  - {name: Memory, loads: [memory], loops: 6000, deadline: 200us}
-  - {name: Processes, loads: [process], loops: 3000, limits: {p99: 200us}}
+  - {name: Idle, set: {interval: 997us}, loops: 3000, deadline: 200us}
+  - {name: Memory, loads: [memory], set: {interval: 997us}, loops: 6000, deadline: 200us}
+  - {name: Processes, loads: [process], set: {interval: 997us}, loops: 3000, limits: {p99: 200us}}
 )");
     const auto stepOf = [](const Outcome& outcome, std::size_t step) {
         return outcome.json()["targets"].at(0)["steps"].at(step);

@@ -194,10 +194,11 @@ void tourResults(Tour& tour) {
     REQUIRE(waitUntil([&] { return window.samples() > 1000; }));
     tour.look("measure");
     // On a noisy machine, a line on overruns or recurring spikes takes its room from the plots.
-    const auto* line = window.main.findChild<QLabel*>("findings");
-    CHECK(plottedFraction(&window.main) +
-              (line->isVisible() ? 1.0 * line->height() / projector.height() : 0) >=
-          0.5);
+    double ofLine = 0;
+    for (const QLabel* line : window.main.findChildren<QLabel*>("findings")) {
+        ofLine += line->isVisible() ? 1.0 * line->height() / projector.height() : 0;
+    }
+    CHECK(plottedFraction(&window.main) + ofLine >= 0.5);
     window.stop();
     window.find("settings");
     tour.look("measure-unfolded");
