@@ -66,9 +66,10 @@ std::int64_t measureCycleCostNs() {
     // Use the cheapest of several batches, so that a disturbance does not refuse a valid run. A
     // high cost gets more tries, since an emulator's wait for its host counts as our CPU time.
     constexpr int cycles = 4;
-    const std::int64_t limitNs = nowNs() + 300 * nsPerMs;
+    const std::int64_t startNs = nowNs();
     std::int64_t bestNs = INT64_MAX;
-    for (int batch = 0; batch < 8 || (bestNs > 200'000 && nowNs() < limitNs); ++batch) {
+    const auto patienceMs = [&] { return bestNs > 350'000 ? 3000 : bestNs > 200'000 ? 300 : 0; };
+    for (int batch = 0; batch < 8 || nowNs() < startNs + patienceMs() * nsPerMs; ++batch) {
         const std::int64_t beforeNs = nowNs(CLOCK_THREAD_CPUTIME_ID);
         for (int cycle = 0; cycle < cycles; ++cycle) {
             sleepNs(50'000);

@@ -49,7 +49,7 @@ void askToExport(QWidget* parent, const Experiment& experiment,
         try { // the format follows an extension that the user typed
             const std::string path = file.toStdString();
             const bool asChosen = QFileInfo(file).suffix() == dialog->defaultSuffix();
-            const ExportFormatInfo& format = exportFormatFor(asChosen ? chosen().format : "", path);
+            const ExportFormatInfo format = exportFormatFor(asChosen ? chosen().format : "", path);
             requireExperimentFormat(format);
             saveFile(path, exportExperiment(experiment, format.format, chosen().plot, false));
             saved("Saved " + file);
