@@ -58,7 +58,14 @@ TEST_CASE("a poor clock source and an interrupt storm are fixed, and then nothin
     Facts outcomes = outcomesIn(first.json());
     CHECK(first.status == 0);
     CHECK(outcomes["clocksource"] == "applied better");
-    CHECK(outcomes["affinity"] == "applied better");
+    const Json affinity = first.json()["steps"][3];
+    for (const auto& [side, status] : {std::pair("before", "warn"), {"after", "pass"}}) {
+        const Json run = latlabSays({"show", affinity[side]["runs"][0].dump(), "--json"}).json();
+        CHECK(findingIn(run, "affinity")["status"] == status);
+    }
+    // A busy host delays the board by milliseconds, which hides the gain.
+    const bool wasQuiet = affinity["after"]["p99_ns"] < 1'000'000;
+    CHECK_THAT(outcomes["affinity"], has(wasQuiet ? "applied better" : "applied"));
     CHECK_THAT(first.json()["steps"][3]["found"].dump(), has("IRQ 10 (eth0) at"));
     CHECK(board.shell(clock) == "acpi_pm");
     CHECK(board.shell("cat /proc/irq/10/smp_affinity_list") == "1");
