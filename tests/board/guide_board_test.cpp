@@ -57,15 +57,18 @@ TEST_CASE("a poor clock source and an interrupt storm are fixed, and then nothin
     CAPTURE(first.errors);
     Facts outcomes = outcomesIn(first.json());
     CHECK(first.status == 0);
-    CHECK(outcomes["clocksource"] == "applied better");
+    const Json reading = first.json()["steps"][0];
+    CHECK(reading["after"]["min_ns"].get<int>() * 2 < reading["before"]["min_ns"].get<int>());
     const Json affinity = first.json()["steps"][3];
     for (const auto& [side, status] : {std::pair("before", "warn"), {"after", "pass"}}) {
         const Json run = latlabSays({"show", affinity[side]["runs"][0].dump(), "--json"}).json();
         CHECK(findingIn(run, "affinity")["status"] == status);
     }
-    // A busy host delays the board by milliseconds, which hides the gain.
+    // A busy host delays the board by milliseconds, which hides the gains.
     const bool wasQuiet = affinity["after"]["p99_ns"] < 1'000'000;
-    CHECK_THAT(outcomes["affinity"], has(wasQuiet ? "applied better" : "applied"));
+    for (const char* step : {"clocksource", "affinity"}) {
+        CHECK_THAT(outcomes[step], has(wasQuiet ? "applied better" : "applied"));
+    }
     CHECK_THAT(first.json()["steps"][3]["found"].dump(), has("IRQ 10 (eth0) at"));
     CHECK(board.shell(clock) == "acpi_pm");
     CHECK(board.shell("cat /proc/irq/10/smp_affinity_list") == "1");

@@ -89,7 +89,7 @@ TEST_CASE("from a new board to a saved report takes at most twelve clicks", "[lo
     window.click("accept"); // the host key
     window.click("goGuide");
     REQUIRE(window.says("suggestion", "The lab suggests CPU 1, the last core, because"));
-    typeBlind(window, "1ms\t2s\t\t\t\t\t300ms");
+    typeBlind(window, "1ms\t2s\t\t\t\t\t\t\t300ms");
     window.click("guideNext");
     for (const char* step :
          {"Clock source", "Priority", "Memory locking", "Affinity", "Other findings"}) {
@@ -99,7 +99,7 @@ TEST_CASE("from a new board to a saved report takes at most twelve clicks", "[lo
     REQUIRE(
         waitUntil([&] { return window.shown("guideReport") != nullptr; }, std::chrono::minutes(3)));
     CHECK_THAT(window.text("requirement"),
-               has("period 1 ms · deadline 2 s · CPU 1 · scheduler load"));
+               has("period 1 ms · deadline 2 s · CPU 1 · scheduler load") && !has("300"));
     window.click("guideReport");
     window.chooseFile(scratch.path("report.html"));
     REQUIRE(window.says("guideDone", "Saved"));

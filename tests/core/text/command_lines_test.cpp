@@ -79,7 +79,7 @@ TEST_CASE("the lab's presets are sound and cannot be shadowed") {
     for (const Preset& preset : builtInPresets()) {
         CHECK_NOTHROW(preset.request());
     }
-    const Preset& osadl = findPreset(builtInPresets(), "osadl PLOT");
+    const Preset osadl = findPreset(builtInPresets(), "osadl PLOT");
     CHECK(cyclictestLine(osadl.request().plan).line ==
           "cyclictest -m -a -t -p99 -i200 -d0 -l100000000");
     CHECK(osadl.request({{"duration", "1s"}}).plan.settings.get(key::loops) == 0);
