@@ -47,7 +47,9 @@ TEST_CASE("with full preemption the guide finds that priority and memory locking
 TEST_CASE("a poor clock source and an interrupt storm are fixed, and then nothing is left to gain",
           "[long]") {
     const Scratch scratch;
-    const Board board({"--kernel", "plain", "--append", "tsc=reliable clocksource=acpi_pm"});
+    // Switching the preemption while the second CPU is busy can lock QEMU up.
+    const Board board(
+        {"--kernel", "plain", "--append", "tsc=reliable clocksource=acpi_pm preempt=full"});
     const std::string clock = "cat /sys/devices/system/clocksource/*/current_clocksource";
     // QEMU itself answers these pings, thousands of times a second, on CPU 1.
     board.shell("setsid ping -q -A 10.0.2.2 >/dev/null 2>&1 </dev/null & echo 1 "

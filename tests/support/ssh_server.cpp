@@ -27,6 +27,20 @@ std::string pamMatrixPath() {
     throw std::runtime_error("pam_wrapper is not installed");
 }
 
+/// Since OpenSSH 9.8 the server is several programs. Returns the settings that name their copies.
+std::string copyHelpers(const std::string& folder) {
+    std::string settings;
+    for (const auto& [name, setting] :
+         {std::pair("sshd-session", "\nSshdSessionPath "), {"sshd-auth", "\nSshdAuthPath "}}) {
+        const auto file = std::filesystem::path(sshdPath()).parent_path() / "../lib/openssh" / name;
+        if (std::filesystem::exists(file)) {
+            std::filesystem::copy_file(file, folder + '/' + name);
+            settings += setting + folder + '/' + name;
+        }
+    }
+    return settings;
+}
+
 } // namespace
 
 std::string sshdPath() {
@@ -56,11 +70,11 @@ SshServer::SshServer(const Scratch& scratch, const std::string& settings, const 
     write("pam/sshd", "auth required " + pamMatrixPath() + " passdb=" + path("pam.db") +
                           "\naccount required pam_permit.so\nsession required pam_permit.so\n");
     write("authorized_keys", "");
-    write("config", settings + "\nListenAddress 127.0.0.1:" + std::to_string(m_port) +
-                        "\nHostKey " + path("host_key") + "\nAuthorizedKeysFile " +
-                        path("authorized_keys") + "\nSetEnv LATLAB_STATE_DIR=" + path("state") +
-                        " \"TSAN_OPTIONS=" + qEnvironmentVariable("TSAN_OPTIONS").toStdString() +
-                        '"' +
+    write("config", copyHelpers(path("")) + '\n' + settings +
+                        "\nListenAddress 127.0.0.1:" + std::to_string(m_port) + "\nHostKey " +
+                        path("host_key") + "\nAuthorizedKeysFile " + path("authorized_keys") +
+                        "\nSetEnv LATLAB_STATE_DIR=" + path("state") + " \"TSAN_OPTIONS=" +
+                        qEnvironmentVariable("TSAN_OPTIONS").toStdString() + '"' +
                         "\nPidFile none\nStrictModes no\nUsePAM no\nPasswordAuthentication no"
                         "\nKbdInteractiveAuthentication no\n");
     std::filesystem::copy_file(sshdPath(), path("sshd")); // to where an ordinary user can reach it

@@ -261,6 +261,8 @@ TEST_CASE(
                         scratch.path(release), "--loops", "5", "--set", "threads=1"})
             .errors;
     };
-    CHECK_THAT(callsUnder("4.14.98"), has("clock_gettime(") && !has("clock_gettime64"));
+    // A newer C library reads the clock itself, as the run begins and as it ends.
+    const QString old = QString::fromStdString(callsUnder("4.14.98"));
+    CHECK((old.count("clock_gettime(") > 10 && old.count("clock_gettime64") <= 2));
     CHECK_THAT(callsUnder("5.4.0"), has("clock_gettime64") && !has("clock_gettime("));
 }

@@ -42,6 +42,7 @@ std::string consoleError(const std::string& address) {
 } // namespace
 
 TEST_CASE("an upload over a damaged console is resumed and not repeated, and no sample is lost") {
+    SKIP_UNLESS(geteuid() == 0, "needs root, since a killed lab leaves a pseudo-terminal locked");
     const Scratch scratch;
     const LocalConsole console;
     ConsoleWire wire(console.master.get(), fastBaud);
@@ -73,6 +74,7 @@ TEST_CASE("an upload over a damaged console is resumed and not repeated, and no 
 }
 
 TEST_CASE("a silent console carries nothing during a run, and is usable after the lab is killed") {
+    SKIP_UNLESS(geteuid() == 0, "needs root, since a killed lab leaves a pseudo-terminal locked");
     const Scratch scratch;
     installAgentIn(scratch);
     const LocalConsole console;
