@@ -87,6 +87,7 @@ TEST_CASE("the guide on the command line leaves the target as it began unless to
 }
 
 TEST_CASE("on a terminal the guide asks before each step, and resumes where it was stopped") {
+    SKIP_UNLESS(execute({"chrt", "-f", "80", "true"}).status == 0, "needs real-time rights");
     const Scratch scratch;
     const MadeUpSystem system(scratch);
     const Facts before = system.state();
