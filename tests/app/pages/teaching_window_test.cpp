@@ -95,6 +95,7 @@ TEST_CASE("a lesson's last step leads to the next lesson") {
 }
 
 TEST_CASE("a step that is stopped or cannot start is not done") {
+    SKIP_UNLESS(execute({"chrt", "-f", "80", "true"}).status == 0, "needs real-time rights");
     const Scratch scratch;
     const Window window;
     openOwnLesson(window, scratch);

@@ -35,7 +35,10 @@ bool chooseEntry(Window& window, const QString& text) {
                 QTest::mouseClick(bar, Qt::LeftButton, {}, bar->actionGeometry(title).center());
                 REQUIRE(waitUntil([&] { return menu->isVisible(); }));
                 const bool enabled = entry->isEnabled();
-                QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(entry).center());
+                if (enabled) { // Qt 6.8 ignores a click in a menu unless the mouse has moved
+                    menu->setActiveAction(entry);
+                    QTest::keyClick(menu, Qt::Key_Return);
+                }
                 menu->close();
                 return enabled;
             }
