@@ -261,8 +261,10 @@ TEST_CASE(
                         scratch.path(release), "--loops", "5", "--set", "threads=1"})
             .errors;
     };
-    // A newer C library reads the clock itself, as the run begins and as it ends.
-    const QString old = QString::fromStdString(callsUnder("4.14.98"));
-    CHECK((old.count("clock_gettime(") > 10 && old.count("clock_gettime64") <= 2));
-    CHECK_THAT(callsUnder("5.4.0"), has("clock_gettime64") && !has("clock_gettime("));
+    const std::string calls = callsUnder("5.4.0");
+    REQUIRE_THAT(calls, has("exit_group(0)"));
+    SKIP_UNLESS(QString::fromStdString(calls).count("clock_gettime") > 10,
+                "this QEMU has a vDSO, which hides the readings of the clock");
+    CHECK_THAT(calls, has("clock_gettime64") && !has("clock_gettime("));
+    CHECK_THAT(callsUnder("4.14.98"), has("clock_gettime(") && !has("clock_gettime64"));
 }
