@@ -89,7 +89,9 @@ TEST_CASE("the configuration keeps a crowded ssh-agent from using up the tries")
 
     bench.configure("");
     Lab lab({"bench", "bench"}, {SshServer::password});
-    CHECK_THAT(lab.connect(), has("hung up after 6 keys") && !has("password was wrong"));
+    // Newer releases offer a seventh key before they hear of it.
+    CHECK_THAT(lab.connect(), (has("hung up after 6 keys") || has("hung up after 7 keys")) &&
+                                  !has("password was wrong"));
 
     const std::string key = bench.server.authorizedKey("key");
     bench.configure("IdentityFile " + key);
