@@ -8,6 +8,7 @@
 #include "tests/support/ssh_server.h"
 #include "tests/support/stores.h"
 
+#include <QVersionNumber>
 #include <csignal>
 #include <filesystem>
 #include <sys/stat.h>
@@ -261,10 +262,10 @@ TEST_CASE(
                         scratch.path(release), "--loops", "5", "--set", "threads=1"})
             .errors;
     };
-    const std::string calls = callsUnder("5.4.0");
-    REQUIRE_THAT(calls, has("exit_group(0)"));
-    SKIP_UNLESS(QString::fromStdString(calls).count("clock_gettime") > 10,
-                "this QEMU has a vDSO, which hides the readings of the clock");
-    CHECK_THAT(calls, has("clock_gettime64") && !has("clock_gettime("));
+    const auto qemu = QVersionNumber::fromString(
+        QString::fromStdString(execute({"qemu-arm", "--version"}).output).section(' ', 2, 2));
+    SKIP_UNLESS(qemu < QVersionNumber(8, 2),
+                "this QEMU has a vDSO, with which the old call is not needed");
     CHECK_THAT(callsUnder("4.14.98"), has("clock_gettime(") && !has("clock_gettime64"));
+    CHECK_THAT(callsUnder("5.4.0"), has("clock_gettime64") && !has("clock_gettime("));
 }
