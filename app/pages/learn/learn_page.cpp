@@ -202,9 +202,12 @@ void LearnPage::fillList() {
         finished += m_tutor.stepsDone(course.lessons[i]) == course.lessons[i].steps.size() ? 1 : 0;
     }
     const bool begun = !m_tutor.progress().empty();
-    m_summary->setText(
+    const QString progress =
         begun ? QString("%1 of %2 lessons done.").arg(finished).arg(course.lessons.size())
-              : "Real-time Linux, measured on the target that is chosen on the left.");
+              : "Real-time Linux, measured on the target that is chosen on the left.";
+    if (std::exchange(m_progressText, progress) != progress) { // or it would replace "Saved"
+        m_summary->setText(progress);
+    }
     if (!m_savedCourse.isEmpty()) {
         saySaved(std::exchange(m_savedCourse, {}));
     }

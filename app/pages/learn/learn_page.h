@@ -36,7 +36,8 @@ private:
     void saySaved(const QString& name);
 
     Tutor m_tutor;
-    bool m_asked = false;  ///< The lessons are loaded when the page is first shown.
+    bool m_asked = false; ///< The lessons are loaded when the page is first shown.
+    QString m_progressText;
     QString m_savedCourse; ///< Its name, until it has been opened.
     QStackedWidget* m_content;
     LessonView* m_lesson;
