@@ -18,13 +18,16 @@ constexpr int indexOf(std::int64_t ns) {
     if (digits >= 100'000) { // the usual decades take one division each
         digits /= 1000;
         index = 2700;
+        while (digits >= 1000) {
+            digits /= 10;
+            index += 900;
+        }
     } else if (digits >= 10'000) {
         digits = static_cast<std::uint32_t>(digits) / 100;
         index = 1800;
-    }
-    while (digits >= 1000) {
-        digits /= 10;
-        index += 900;
+    } else if (digits >= 1000) {
+        digits = static_cast<std::uint32_t>(digits) / 10;
+        index = 900;
     }
     index += static_cast<int>(digits);
     return ns < 0 ? -1 - index : index;
