@@ -191,6 +191,18 @@ RunLogs logsOfBlocks(const GatedRun& gated, std::int64_t blockNs,
     return logs;
 }
 
+/// A run always passes against itself. Two of its series may be compared.
+const Run* runOnBothSides(std::span<const Run> runs, std::size_t baselineCount) {
+    for (const Run& run : runs.first(baselineCount)) {
+        if (std::ranges::any_of(runs.subspan(baselineCount), [&](const Run& other) {
+                return other.id == run.id && other.compared.series == run.compared.series;
+            })) {
+            return &run;
+        }
+    }
+    return nullptr;
+}
+
 /// Returns why the runs are too short, or empty text.
 std::string whyTooShort(const std::array<RunLogs, 2>& sides, bool byRuns, bool hasBlocks) {
     if (!hasBlocks && !byRuns) {
@@ -227,6 +239,9 @@ Regression regressionOf(std::span<const Run> runs, std::size_t baselineCount,
                       .tolerance = options.tolerance,
                       .baselineRuns = transformed(runs.first(baselineCount), &Run::id),
                       .newRuns = transformed(runs.subspan(baselineCount), &Run::id)};
+    if (const Run* run = runOnBothSides(runs, baselineCount)) {
+        result.reason = "Run " + std::to_string(run->id) + " is on both sides.";
+    }
     if (!result.reason.empty()) {
         return result;
     }

@@ -124,6 +124,7 @@ TEST_CASE("the gate takes tags, and does not pass what it cannot compare") {
     const Outcome other = latlabSays({"compare", "1,2", "3", "--gate"});
     CHECK(other.status == 5);
     CHECK_THAT(other.output, has("cannot be compared"));
+    CHECK_THAT(latlabSays({"compare", "tag:old", "1,2", "--gate"}).output, has("on both sides"));
     CHECK(latlabSays({"compare", "tag:new", "3", "--gate"}).status == 2);
     CHECK(latlabSays({"compare", "1", "2", "3", "--gate"}).status == 2);
     CHECK(latlabSays({"compare", "tag:old", "3"}).status == 0);

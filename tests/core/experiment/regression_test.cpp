@@ -129,6 +129,11 @@ TEST_CASE("the gate passes only what it could judge") {
         bench.runs.front().events = {{0, Event::Kind::LoadOn, "memory", {}}};
         CHECK_THAT(bench.gate().sentence(), has("differ in their loads"));
     }
+    SECTION("the same run") {
+        bench.runs.push_back(bench.runs.front());
+        CHECK(bench.gate().verdict() == Verdict::None);
+        CHECK_THAT(bench.gate().sentence(), has("Run 1 is on both sides"));
+    }
     SECTION("a run that broke off") {
         bench.add(1).state = RunState::Interrupted;
         CHECK(bench.gate().outcome == NotComparable);
