@@ -200,6 +200,7 @@ std::optional<Recurrence> regularPeriod(const Run& run, const TimedSpikes& highe
     }
     Recurrence found = recurrenceOf(Recurrence::Kind::Period, fitting);
     found.periodNs = std::llround(fit.sumNs / fit.periods);
+    found.skipsPeriods = fit.periods > 1.25 * fit.hits;
     return found;
 }
 

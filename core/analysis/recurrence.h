@@ -13,7 +13,8 @@ struct Recurrence {
     std::size_t spikes = 0;     ///< How many of the highest spikes fit.
     std::int64_t typicalNs = 0; ///< Their median.
     std::int64_t periodNs = 0;
-    std::string subject{}; ///< The load's name, the temperature, or the first such message.
+    bool skipsPeriods = false; ///< Many of those spikes are several periods apart.
+    std::string subject{};     ///< The load's name, the temperature, or the first such message.
 };
 inline constexpr std::array recurrenceNames{"period", "load", "temperature", "kernel-message"};
 

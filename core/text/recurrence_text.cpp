@@ -67,7 +67,8 @@ std::string recurrenceSentence(const Run& run, const Recurrence& found) {
         break;
     }
     const std::vector<std::string> suspects = suspectsOf(run, found);
-    return spikes + "every " + roundedNs(found.periodNs) + ". " +
+    return spikes + (found.skipsPeriods ? "at intervals that are multiples of " : "every ") +
+           roundedNs(found.periodNs) + ". " +
            (suspects.empty() ? "Look for a timer or a program with that period."
                              : "That is the period of " + fullList(suspects) + '.');
 }

@@ -100,6 +100,13 @@ TEST_CASE("recurring spikes get their suspects and their companions") {
           "Spikes of about 300 µs come every 4.00 s. That is the period of the soft lock-up "
           "watchdog.");
 
+    std::multimap<double, std::int64_t> skipping;
+    for (const int period : {0, 1, 4, 6, 7, 10, 11, 13, 17, 18, 20, 23, 24, 26, 29}) {
+        skipping.emplace(1 + 4.0 * period, 300'000);
+    }
+    CHECK_THAT(recurrenceText(runWithSpikes(120, skipping)),
+               has("at intervals that are multiples of 4.00 s"));
+
     const Run early = runWithSpikes(100, spikesAtRandom(random, 30, 40));
     CHECK(recurrenceText(early).empty());
     Run loaded = early;
