@@ -260,6 +260,12 @@ std::string plottedPoints(const FigureContent& content) {
     std::string csv;
     for (const Curve& curve : content.curves) {
         const auto [titles, points] = sheet.panels().pointsOf(curve);
+        if (!content.figure.hasBoxes() &&
+            content.tallyOf(curve).unknown.has(UnknownFields::Shape)) {
+            throw usageFailure("cannot-export",
+                               inQuotes(curve.name) + " has no histogram, and so no points.",
+                               "Leave that run out, or choose a box plot, which has its maximum.");
+        }
         const bool hasPanels = content.figure.hasPanels();
         csv += csv.empty() ? (hasPanels ? "row,column,curve," : "curve,") + join(titles, ",") + '\n'
                            : "";

@@ -207,6 +207,13 @@ TEST_CASE("tables and points have the figure's numbers, and a name stays text in
         count += row.starts_with('"') ? std::stod(split(row, ',').at(3)) : 0;
     }
     CHECK(count == 2000);
+    const std::string summary = scratch.write(
+        "summary.txt",
+        "T: 0 ( 9) P:80 I:1000 C:   1000 Min:      2 Act:    3 Avg:    4 Max:      90\n");
+    REQUIRE(latlabSays({"import", summary, "--unit", "us"}).status == 0);
+    CHECK_THAT(latlabSays({"export", "6", "7", "--format", "points", "-o", "-"}).errors,
+               has("has no histogram"));
+    CHECK_THAT(exported({"6", "7", "--plot", "box"}, "points"), has(",2000,,,,,90000\n"));
 }
 
 TEST_CASE("a comparison takes series, names and a threshold, and keeps the whole runs' verdicts") {
