@@ -30,6 +30,15 @@ void addField(QFormLayout* form, const QString& label, QWidget* editor, const st
     form->addRow(text, editor);
 }
 
+QWidget* withPickButton(QLineEdit* line, const std::function<void()>& pick) {
+    auto* field = new QWidget;
+    QPushButton* button = makeButton("Pick…", "pickProcess");
+    makeRow(field, 0, 4, {{line, 1}, button});
+    line->setAccessibleName("Program");
+    QObject::connect(button, &QPushButton::clicked, line, pick);
+    return field;
+}
+
 void markWhenWrong(QLineEdit* line, std::function<void(const std::string&)> check) {
     const auto fault = [line, check = std::move(check)] {
         try {
@@ -91,12 +100,7 @@ QWidget* ParameterForm::withOffers(QLineEdit* line, Parameter::Offers offers) {
         return offers == Parameter::Offers::Targets ? m_peers = makePeerBox(line)
                                                     : static_cast<QWidget*>(line);
     }
-    auto* field = new QWidget;
-    QPushButton* pick = makeButton("Pick…", "pickProcess");
-    makeRow(field, 0, 4, {{line, 1}, pick});
-    line->setAccessibleName("Program");
-    connect(pick, &QPushButton::clicked, this, [this, line] { emit processWanted(line); });
-    return field;
+    return withPickButton(line, [this, line] { emit processWanted(line); });
 }
 
 void ParameterForm::offerPeers(const QStringList& names) {

@@ -11,6 +11,8 @@ namespace latlab::app {
 
 /// Adds a labelled row whose label and editor share a tooltip.
 void addField(QFormLayout* form, const QString& label, QWidget* editor, const std::string& help);
+/// A field for a program, with the button that lists the target's processes.
+QWidget* withPickButton(QLineEdit* line, const std::function<void()>& pick);
 
 /// Outlines the field for as long as `check` throws a failure for its text.
 void markWhenWrong(QLineEdit* line, std::function<void(const std::string&)> check);

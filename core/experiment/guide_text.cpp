@@ -8,6 +8,7 @@
 #include "core/text/run_line.h"
 #include "core/util/lists.h"
 
+#include <QRegularExpression>
 #include <QString>
 #include <cmath>
 
@@ -81,6 +82,12 @@ std::string whyNoChange(const Experiment& guide, const StepResult& result) {
     return result.step == AffinityStep && std::ranges::none_of(result.findings, &Finding::needsWork)
                ? "The target has no CPU to reserve."
                : "The lab cannot change what was found.";
+}
+
+/// Whether a command has the id of a thread or the number of an interrupt.
+bool usesBootNumber(const std::string& command) {
+    return QString::fromStdString(command).contains(
+        QRegularExpression(R"(^(chrt|taskset) .* \d+$|/proc/irq/\d)"));
 }
 
 } // namespace
@@ -233,6 +240,10 @@ std::vector<std::string> codeLines(const Experiment& guide, const StepResult& re
     std::erase_if(untried,
                   [&](const std::string& line) { return std::ranges::count(lines, line) > 0; });
     lines.insert(lines.end(), untried.begin(), untried.end());
+    if (std::ranges::any_of(lines, usesBootNumber)) {
+        lines.emplace_back(
+            "# These numbers can change with each boot. The exported script uses names.");
+    }
     if (!boot.empty()) {
         lines.push_back("# On the kernel's command line: " + join(boot, " "));
     }

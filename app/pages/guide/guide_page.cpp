@@ -45,7 +45,8 @@ std::pair<QIcon, std::string> signOf(const Experiment& guide, Trial::Stage stage
 } // namespace
 
 GuidePage::GuidePage(TargetList& targets, DatabaseThread& database)
-    : m_targets(targets), m_database(database), m_form(new RequirementForm), m_view(new StageView),
+    : m_targets(targets), m_database(database), m_form(new RequirementForm(targets)),
+      m_view(new StageView),
       m_actions(new GuideActions(targets, database, m_failure->onFailure())) {
     setObjectName("page");
     m_tabs->setDrawBase(false);

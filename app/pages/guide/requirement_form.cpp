@@ -4,12 +4,18 @@
 #include "agent/common/util/text.h"
 #include "app/forms/load_list.h"
 #include "app/forms/parameter_form.h"
+#include "app/forms/process_picker.h"
 #include "app/widgets/parts.h"
+#include "core/session/target_list.h"
 #include "core/util/lists.h"
 
 namespace latlab::app {
 
-RequirementForm::RequirementForm() : m_loads(new LoadList) {
+RequirementForm::RequirementForm(TargetList& targets) : m_loads(new LoadList) {
+    const auto pick = [this, &targets] {
+        pickProcess(this, *targets.current(),
+                    [this](const std::string& word) { m_program->setText(qs(word)); });
+    };
     auto* rows = makeLayout<QFormLayout>(nullptr, 0, 8);
     addField(rows, "Period", m_interval,
              "How often your real-time loop runs. It is the timer test's interval.");
@@ -20,7 +26,7 @@ RequirementForm::RequirementForm() : m_loads(new LoadList) {
     rows->addRow(makeLabel({}), m_suggestion);
     addField(rows, "Priority", m_priority,
              "The SCHED_FIFO priority of your real-time work. Interrupt threads run at 50.");
-    addField(rows, "Your program", m_program,
+    addField(rows, "Your program", withPickButton(m_program, pick),
              "A program that is running on the target. The first and the last run then measure its "
              "own jobs, and the deadline is for the response time of its threads with this period. "
              "The checks judge its threads too.");

@@ -5,13 +5,17 @@
 #include "core/checks/report.h"
 #include "core/model/requirement.h"
 
+namespace latlab {
+class TargetList;
+} // namespace latlab
+
 namespace latlab::app {
 
 class LoadList;
 
 class RequirementForm : public QWidget {
 public:
-    RequirementForm();
+    explicit RequirementForm(TargetList& targets);
 
     /// With the suggested CPUs, if none are typed. Throws a failure that names what is wrong.
     [[nodiscard]] Requirement requirement() const;

@@ -89,7 +89,7 @@ TEST_CASE("from a new board to a saved report takes at most twelve clicks", "[lo
     window.click("accept"); // the host key
     window.click("goGuide");
     REQUIRE(window.says("suggestion", "The lab suggests CPU 1, the last core, because"));
-    typeBlind(window, "1ms\t2s\t\t\t\t\t\t\t300ms");
+    typeBlind(window, "1ms\t2s\t\t\t\t\t\t\t\t300ms");
     window.click("guideNext");
     for (const char* step :
          {"Clock source", "Priority", "Memory locking", "Affinity", "Other findings"}) {
@@ -239,6 +239,19 @@ TEST_CASE("the requirement is stated once, and every page starts from it") {
     CHECK(run["settings"]["cpus"] == "0");
     CHECK(run["loads"].size() == 1);
     CHECK(run["tuning"].size() == 1);
+}
+
+TEST_CASE("the requirement's program is picked from the target's processes") {
+    const Scratch scratch;
+    const Process program({"sh", "-c", "printf planted-loop >/proc/$$/comm; sleep 60; true"});
+    const Window window;
+    window.goTo("Guide");
+    window.click("pickProcess");
+    const auto* processes = window.find<QTableView>("processes");
+    REQUIRE(waitUntil([&] { return processes->model()->rowCount() > 1; }));
+    window.type("processSearch", "planted-loop " + std::to_string(program.id()));
+    window.click("accept");
+    CHECK(window.text("require.process") == "planted-loop");
 }
 
 TEST_CASE("a round trip takes the requirement's period and allowance, and confirms a fix") {

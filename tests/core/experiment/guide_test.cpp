@@ -61,6 +61,8 @@ TEST_CASE("the guide keeps each step unless it proves worse") {
     CHECK(steps[0]["before"] == steps[0]["after"]);
     CHECK(steps[1]["after"]["runs"].size() == 6);
     CHECK(steps[4]["state"] == "left-out");
+    CHECK_THAT(steps[3]["code"].dump(), has("/proc/irq/") && has("can change with each boot"));
+    CHECK_THAT(steps[2]["code"].dump(), !has("can change with each boot"));
 }
 
 TEST_CASE("each step of the guide is measured under the disturbance that it is about") {
