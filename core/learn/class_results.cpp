@@ -47,8 +47,9 @@ LearnerResults resultsOf(const Course& course, const LessonProgress& progress,
             continue;
         }
         LearnerStep& step = results.steps[key] = {
-            record.done,  record.at, record.firstChoice,
-            record.where, {},        join(split(record.explanation, '\n'), " ")};
+            record.done,         record.at, record.firstChoice,
+            record.where,        {},        join(split(record.explanation, '\n'), " "),
+            record.firstWasRight};
         for (const Warning& warning : record.warnings) {
             step.explanation += ' ' + warning.message;
         }
@@ -72,6 +73,7 @@ std::string packResults(const LearnerResults& results) {
                          {"done", step.done},
                          {"at", step.at},
                          {"first_choice", step.firstChoice},
+                         {"first_was_right", orNull(step.firstWasRight)},
                          {"where", step.where},
                          {"explanation", step.explanation},
                          {"runs", runs}});
@@ -89,12 +91,14 @@ LearnerResults unpackResults(const std::string& fileName, const std::string& byt
         results = {textFrom(json.at("id")), printable(textFrom(json.at("learner")), 80),
                    textFrom(json.at("course")), textFrom(json.at("saved_at"))};
         const auto readStep = [](const Json& step) {
-            return std::pair(std::pair(textFrom(step.at("lesson")), textFrom(step.at("step"))),
-                             LearnerStep{step.at("done").get<bool>(), textFrom(step.at("at")),
-                                         textFrom(step.at("first_choice")),
-                                         textFrom(step.at("where")),
-                                         listFrom(step.at("runs"), resultRunFrom, 4),
-                                         textFrom(step.at("explanation"))});
+            const Json wasRight = step.value("first_was_right", Json());
+            return std::pair(
+                std::pair(textFrom(step.at("lesson")), textFrom(step.at("step"))),
+                LearnerStep{
+                    step.at("done").get<bool>(), textFrom(step.at("at")),
+                    textFrom(step.at("first_choice")), textFrom(step.at("where")),
+                    listFrom(step.at("runs"), resultRunFrom, 4), textFrom(step.at("explanation")),
+                    wasRight.is_null() ? std::nullopt : std::optional(wasRight.get<bool>())});
         };
         for (auto& step : listFrom(json.at("steps"), readStep)) {
             results.steps.insert(std::move(step));

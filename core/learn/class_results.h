@@ -16,6 +16,7 @@ struct LearnerStep {
     std::string where{};
     std::vector<Series> runs{}; ///< Of each, only the quantity and the tally.
     std::string explanation{};
+    std::optional<bool> firstWasRight{};
 };
 
 struct LearnerResults {

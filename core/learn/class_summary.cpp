@@ -7,15 +7,26 @@
 namespace latlab {
 namespace {
 
+/// In a hunt each learner has another cause, so only their own record knows the right answer.
+std::optional<bool> wasAsExpected(const LessonStep& step, const LearnerStep& result) {
+    if (!step.suspects.empty()) {
+        return result.firstWasRight;
+    }
+    return step.expectedChoices().empty() || result.firstChoice.empty()
+               ? std::nullopt
+               : std::optional(step.expects(result.firstChoice));
+}
+
 std::string stepRows(const LearnerResults& learner, const Lesson& lesson, const LessonStep& step) {
     const LearnerStep* found = learner.find(lesson, step);
     const LearnerStep result = found != nullptr ? *found : LearnerStep();
+    const std::optional<bool> asExpected = wasAsExpected(step, result);
     const std::string start =
         join({textCell(learner.name), textCell(lesson.id), textCell(step.id),
               result.done ? "1" : "0", textCell(result.at), textCell(result.firstChoice),
-              step.expectedChoices().empty() || result.firstChoice.empty() ? ""
-              : step.expects(result.firstChoice)                           ? "1"
-                                                                           : "0",
+              !asExpected   ? ""
+              : *asExpected ? "1"
+                            : "0",
               textCell(result.where), textCell(result.explanation)},
              ",");
     const auto number = [](std::optional<std::int64_t> ns) {

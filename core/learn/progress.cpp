@@ -16,7 +16,8 @@ std::string recordText(const StepRecord& record) {
                    {"warnings", toJson(record.warnings)},
                    {"runs", record.runs},
                    {"chosen", record.chosen},
-                   {"first_choice", record.firstChoice}});
+                   {"first_choice", record.firstChoice},
+                   {"first_was_right", orNull(record.firstWasRight)}});
 }
 
 StepRecord parseRecord(const std::string& text) {
@@ -25,18 +26,21 @@ StepRecord parseRecord(const std::string& text) {
         return listFrom(list,
                         [](const Json& one) { return printable(one.get<std::string>(), 20'000); });
     };
-    const Json& wasRight = json.at("was_right");
+    const auto flag = [](const Json& value) {
+        return value.is_null() ? std::nullopt : std::optional(value.get<bool>());
+    };
     return {json.at("done").get<bool>(),
             textFrom(json.at("at")),
             textFrom(json.at("choice")),
-            wasRight.is_null() ? std::nullopt : std::optional(wasRight.get<bool>()),
+            flag(json.at("was_right")),
             join(texts(json.at("explanation")), "\n"),
             textFrom(json.at("where")),
             listFrom(json.at("table"), texts),
             listFrom(json.at("warnings"), warningFrom),
             texts(json.at("runs")),
             factsFrom(json.at("chosen")),
-            textFrom(json.value("first_choice", json.at("choice")))};
+            textFrom(json.value("first_choice", json.at("choice"))),
+            flag(json.value("first_was_right", Json()))};
 }
 
 std::string choiceSentence(const StepRecord& record, bool wasPrediction) {

@@ -17,6 +17,7 @@ struct StepRecord {
     std::vector<std::string> runs{}; ///< Their UUIDs.
     TypedSettings chosen{};
     std::string firstChoice{}; ///< The one made before any result was seen.
+    std::optional<bool> firstWasRight{};
 
     bool operator==(const StepRecord&) const = default;
 };

@@ -149,6 +149,7 @@ void Tutor::keep(const std::string& lessonId, const std::string& stepId, StepRec
     record.done = record.done || kept.done; // a later attempt never undoes a finished step
     record.at = timeNow();
     record.firstChoice = kept.firstChoice.empty() ? record.choice : kept.firstChoice;
+    record.firstWasRight = kept.firstChoice.empty() ? record.wasRight : kept.firstWasRight;
     kept = record;
     m_database.ask(
         this, [=](LessonStore store) { store.saveStep(lessonId, stepId, record); }, [] {},

@@ -155,12 +155,19 @@ void ClassView::showStep() {
             step.choices[i] + (step.expects(step.choices[i]) ? "  ✓" : ""), counts[i], all));
     }
     if (counts.empty()) {
-        const auto isDone = [&lesson = lesson, &step = step](const LearnerResults& one) {
-            return one.find(lesson, step) != nullptr && one.find(lesson, step)->done;
-        };
-        m_choices->addWidget(
-            makeShare("Done", static_cast<int>(std::ranges::count_if(m_room.learners, isDone)),
-                      static_cast<int>(m_room.learners.size())));
+        int done = 0;
+        int rightAtOnce = 0;
+        for (const LearnerResults& learner : m_room.learners) {
+            const LearnerStep* result = learner.find(lesson, step);
+            done += result != nullptr && result->done ? 1 : 0;
+            rightAtOnce += result != nullptr && result->firstWasRight == true ? 1 : 0;
+        }
+        const auto learners = static_cast<int>(m_room.learners.size());
+        m_choices->addWidget(makeShare("Done", done, learners));
+        if (!step.suspects.empty()) {
+            m_choices->addWidget(
+                makeShare("Named the cause at the first try", rightAtOnce, learners));
+        }
     } else {
         m_choices->addWidget(
             makeParagraph(QString("Each learner's first choice counts.") +

@@ -5,7 +5,11 @@
 #include "app/plots/histogram_plot.h"
 #include "core/learn/worksheet.h"
 
+#include <QAbstractTextDocumentLayout>
 #include <QPdfWriter>
+#include <QTextBlock>
+#include <QTextCursor>
+#include <cmath>
 
 namespace latlab::app {
 namespace {
@@ -25,6 +29,30 @@ std::string plotPicture(std::span<const Run> views) {
     QBuffer buffer;
     image.save(&buffer, "PNG");
     return buffer.data().toStdString();
+}
+
+/// Moves a program, or a heading and its first paragraph, to the next page if a break would cut it.
+void keepTogether(QTextDocument& document) {
+    const auto isCode = [](const QTextBlock& block) {
+        return block.isValid() && block.blockFormat().background() != Qt::NoBrush;
+    };
+    const auto pageAt = [&](double y) { return std::floor(y / document.pageSize().height()); };
+    const QAbstractTextDocumentLayout& layout = *document.documentLayout();
+    for (QTextBlock first = document.begin(); first.isValid();) {
+        QTextBlock last = first;
+        while (last.next().isValid() &&
+               (last.blockFormat().headingLevel() > 0 || (isCode(last) && isCode(last.next())))) {
+            last = last.next();
+        }
+        if ((last != first || isCode(first)) &&
+            pageAt(layout.blockBoundingRect(first).top()) !=
+                pageAt(layout.blockBoundingRect(last).bottom() - 1)) {
+            QTextBlockFormat onNewPage;
+            onNewPage.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
+            QTextCursor(first).mergeBlockFormat(onNewPage);
+        }
+        first = last.next();
+    }
 }
 
 } // namespace
@@ -52,6 +80,7 @@ std::string pdfOfWorksheet(const std::string& html) {
         document.setDefaultFont(sheetFont(11));
         document.setHtml(QString::fromStdString(html));
         document.setPageSize(QSizeF(pdf.width(), pdf.height()));
+        keepTogether(document);
         document.print(&pdf);
     }
     return buffer.data().toStdString();

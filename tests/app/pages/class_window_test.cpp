@@ -1,9 +1,12 @@
 // A whole class and an exercise in the window: what a trainer and the learners click.
 #include "app/pages/learn/code_editor.h"
 #include "app/pages/learn/markdown_view.h"
+#include "app/pages/learn/worksheet_file.h"
 #include "core/learn/course.h"
+#include "core/learn/worksheet.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
+#include "tests/support/paper_runs.h"
 #include "tests/support/planting.h"
 #include "tests/support/window.h"
 
@@ -189,4 +192,23 @@ TEST_CASE("a lesson's Markdown has code to copy, and loads nothing") {
     CHECK(QTextDocumentFragment::fromHtml(old.findChild<QLabel*>()->text())
               .toPlainText()
               .toStdString() == plain);
+}
+
+TEST_CASE("no page of a worksheet cuts a program") {
+    const Scratch scratch;
+    const std::string path = scratch.write(
+        "sheet.pdf", app::pdfOfWorksheet(
+                         handoutHtml(loadCourse({}), GENERATE(false, true), [](const std::string&) {
+                             return std::string("<p>Text</p>");
+                         })));
+    int firstPage = 0;
+    int braces = 0;
+    for (const PdfWord& word : wordsInPdf(path)) {
+        firstPage = word.text == "#include" ? word.page : firstPage;
+        if (word.text == "}") {
+            CHECK(word.page == firstPage);
+            ++braces;
+        }
+    }
+    CHECK(braces >= 6);
 }

@@ -146,6 +146,17 @@ TEST_CASE("a folder of results gives who is where, the predictions and the histo
     CHECK_THAT(failureOf([&] { loadClass(scratch.path("own")); }).message, has("no .latresults"));
 }
 
+TEST_CASE("a hunt's first answer stays right or wrong in the class's results") {
+    const Course course = loadCourse({});
+    const LessonStep& hunt = std::ranges::find(course.lessons, "spikes", &Lesson::id)->steps.at(1);
+    const bool wasRight = GENERATE(true, false);
+    const StepRecord record = parseRecord(recordText(
+        {.done = true, .wasRight = true, .firstChoice = "first", .firstWasRight = wasRight}));
+    const std::vector learners{
+        unpackResults("a", packResults(resultsOf(course, {{{"spikes", hunt.id}, record}}, {})))};
+    CHECK_THAT(classCsv(course, learners), has(wasRight ? "\"first\",1," : "\"first\",0,"));
+}
+
 TEST_CASE("only the trainer's worksheet has the answers and the timings") {
     const Scratch scratch;
     const Course course = mixedCourse(scratch);
