@@ -110,8 +110,12 @@ void MainWindow::showPage(QWidget* page) {
 }
 
 WindowState MainWindow::state() const {
-    return {saveGeometry(), m_menus->appearance(), m_sidebar->pages().value(m_sidebar->shownPage()),
-            m_targets.current()->target().name, m_measure->settings()};
+    return {saveGeometry(),
+            m_menus->appearance(),
+            m_sidebar->pages().value(m_sidebar->shownPage()),
+            m_targets.current()->target().name,
+            m_measure->settings(),
+            m_pendulum->settings().remembered()};
 }
 
 void MainWindow::restore(const WindowState& state) {
@@ -120,6 +124,7 @@ void MainWindow::restore(const WindowState& state) {
                                          false)); // it may have been closed while presenting
     m_menus->setAppearance(state.appearance);
     m_measure->restoreSettings(state.settings);
+    m_pendulum->settings().restore(state.pendulum);
     if (const qsizetype page = m_sidebar->pages().indexOf(state.page); page >= 0) {
         m_sidebar->showPage(static_cast<int>(page));
     }

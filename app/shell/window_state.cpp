@@ -25,8 +25,10 @@ WindowState WindowState::read(const QString& path) {
     const qsizetype appearance = appearanceNames().indexOf(file.value("appearance").toString());
     return {file.value("geometry").toByteArray(),
             appearance < 0 ? Appearance::Desktop : static_cast<Appearance>(appearance),
-            file.value("page").toString(), file.value("target").toString().toStdString(),
-            file.value("settings").toString().toStdString()};
+            file.value("page").toString(),
+            file.value("target").toString().toStdString(),
+            file.value("settings").toString().toStdString(),
+            file.value("pendulum").toMap()};
 }
 
 void WindowState::write(const QString& path) const {
@@ -36,6 +38,7 @@ void WindowState::write(const QString& path) const {
     file.setValue("page", page);
     file.setValue("target", qs(target));
     file.setValue("settings", qs(settings));
+    file.setValue("pendulum", pendulum);
 }
 
 } // namespace latlab::app

@@ -3,6 +3,8 @@
 
 #include "app/widgets/theme.h"
 
+#include <QVariantMap>
+
 namespace latlab::app {
 
 struct WindowState {
@@ -11,6 +13,7 @@ struct WindowState {
     QString page;
     std::string target;
     std::string settings; ///< Of the Measure page, as a preset's JSON.
+    QVariantMap pendulum;
 
     /// In the user's configuration folder.
     static QString defaultPath();

@@ -23,7 +23,7 @@ void Banner::showFailure(const std::optional<Failure>& failure) {
         return;
     }
     setRole(this, "error");
-    m_first->setFont(boldFont(m_first->font()));
+    m_first->setFont(boldFont(QFont()));
     m_first->setText(qs(failure->message));
     m_rest->setText(qs(failure->fix));
     m_rest->setVisible(!failure->fix.empty());

@@ -1,7 +1,6 @@
 #include "app/pages/pendulum/pendulum_page.h"
 
 #include "app/figures/fall_export.h"
-#include "app/forms/parameter_form.h"
 #include "app/widgets/questions.h"
 #include "core/model/practice_spec.h"
 #include "core/pendulum/commentary.h"
@@ -12,7 +11,6 @@
 #include <QCheckBox>
 #include <QFileInfo>
 #include <QHideEvent>
-#include <QShortcut>
 
 namespace latlab::app {
 namespace {
@@ -44,7 +42,11 @@ PendulumPage::PendulumPage(TargetList& targets, DatabaseThread& database)
     buildSwitch(0);
     buildSwitch(1);
     m_player->addBetween(buildActions());
-    bindClicker();
+    connect(m_settings, &SceneSettings::edited, this, &PendulumPage::preview);
+    connect(m_settings, &SceneSettings::returnPressed, m_start, [this] {
+        m_start->setFocus(); // so that the keys reach the controls
+        m_start->click();
+    });
     connect(m_start, &QPushButton::clicked, this,
             [this] { isMeasuring() ? m_demonstration->stop() : start(); });
     bindKey(m_practice, Qt::Key_P);
@@ -68,25 +70,7 @@ PendulumPage::PendulumPage(TargetList& targets, DatabaseThread& database)
     preview();
 }
 
-void PendulumPage::addSetting(QBoxLayout* row, const std::string& name, const QString& label) {
-    const Parameter& parameter = findTest("pendulum").parameter(name);
-    auto* line = named(new QLineEdit(qs(valueText(parameter.initial))), qs("stage." + name), label);
-    line->setToolTip(tip(parameter.help + " Stop the run to change it."));
-    line->setFixedWidth(fontMetrics().horizontalAdvance("1000 µs") + 12);
-    markWhenWrong(line, [&parameter](const std::string& text) { parseSetting(parameter, text); });
-    connect(line, &QLineEdit::textEdited, this, &PendulumPage::preview);
-    connect(line, &QLineEdit::returnPressed, m_start, [this] {
-        m_start->setFocus(); // so that the keys reach the controls
-        m_start->click();
-    });
-    addItems(row, {makeLabel(label, "muted"), line});
-    m_fields[name] = line;
-}
-
 QLayout* PendulumPage::buildHead() {
-    auto* settings = makeLayout<QHBoxLayout>(m_settings, 0, 6);
-    addSetting(settings, "interval", "Period");
-    addSetting(settings, "pole", "Pole, mm");
     m_start->setToolTip(tip("Starts or stops the scene on the target (F5). The run is kept."));
     m_start->setMinimumWidth(fontMetrics().horizontalAdvance("Start") * 3);
     bindKey(m_start, Qt::Key_F5);
@@ -101,7 +85,7 @@ QLayout* PendulumPage::buildHead() {
     row->addStretch();
     addControl(row, m_present, "F",
                "Full screen, with large type. A clicker steps through the scenes",
-               [this] { present(!m_presenting); });
+               [this] { present(!m_presentation.isOn()); });
     return row;
 }
 
@@ -156,31 +140,12 @@ QWidget* PendulumPage::buildActions() {
     return bar;
 }
 
-/// Clickers send the page keys or the arrows. Outside a presentation, the arrows and Space go to
-/// the focused widget.
-void PendulumPage::bindClicker() {
-    new QShortcut(Qt::Key_PageDown, this, [this] { advance(1); });
-    new QShortcut(Qt::Key_PageUp, this, [this] { advance(-1); });
-    new QShortcut(Qt::Key_Escape, this, [this] {
-        m_player->isReplaying() && !m_showsStored ? m_player->endReplay() : present(false);
-    });
-    m_presenterKeys.push_back(new QShortcut(Qt::Key_Space, this, [this] { m_start->click(); }));
-    for (const Qt::Key blank : {Qt::Key_B, Qt::Key_Period}) { // a clicker's third button
-        m_presenterKeys.push_back(new QShortcut(blank, this, [this] { m_replay->click(); }));
-    }
-    for (const auto& [key, direction] :
-         {std::pair(Qt::Key_Right, 1), {Qt::Key_Down, 1}, {Qt::Key_Left, -1}, {Qt::Key_Up, -1}}) {
-        m_presenterKeys.push_back(
-            new QShortcut(key, this, [this, direction = direction] { advance(direction); }));
-    }
-}
-
-TypedSettings PendulumPage::typed() const {
-    TypedSettings typed;
-    for (const auto& [name, line] : m_fields) {
-        typed[name] = line->text().toStdString();
-    }
-    return typed;
+Presentation::Actions PendulumPage::clickerActions() {
+    return {[this](int direction) { advance(direction); }, [this] { m_start->click(); },
+            [this] { m_replay->click(); },
+            [this] {
+                m_player->isReplaying() && !m_showsStored ? m_player->endReplay() : present(false);
+            }};
 }
 
 Connections PendulumPage::chosenTargets() const {
@@ -261,7 +226,7 @@ void PendulumPage::showPolesAtRest() {
                                          targets[i % targets.size()]->facts()));
     }
     try {
-        m_limitNs = sceneRequest(m_scene, typed()).deadline->count();
+        m_limitNs = sceneRequest(m_scene, m_settings->typed()).deadline->count();
     } catch (const Failure&) { // Start will report what is wrong
     }
     m_player->rest(labels, m_limitNs);
@@ -283,7 +248,7 @@ void PendulumPage::start() {
     preview();
     try {
         m_demonstration = std::make_unique<Demonstration>(m_targets.access(), m_database, m_scene,
-                                                          chosenTargets(), typed());
+                                                          chosenTargets(), m_settings->typed());
     } catch (const Failure& failure) {
         return showFailure(failure);
     }
@@ -372,33 +337,19 @@ void PendulumPage::exportFall() {
 }
 
 void PendulumPage::present(bool presenting) {
-    if (std::exchange(m_presenting, presenting) == presenting) {
+    if (m_presentation.isOn() == presenting) {
         return;
     }
     m_present->setText(presenting ? "Leave" : "Present");
     m_start->setFocus();
     m_player->setPresenting(presenting);
-    resizeEvent(nullptr);
+    m_presentation.setOn(presenting);
     refresh();
     emit presentingChanged(presenting);
 }
 
 void PendulumPage::resizeEvent(QResizeEvent* /*event*/) {
-    const int usual = QFontInfo(window()->font()).pixelSize();
-    const int pixels = std::max(std::min(height() / 42, width() / 60), usual + 1);
-    const QString sheet =
-        m_presenting
-            ? QString(
-                  "* { font-size: %1px; } #pendulumCaption { font-size: %2px; font-weight: bold; } "
-                  "#pendulumHint, QCheckBox { font-size: %3px; } QCheckBox::indicator { width: "
-                  "%3px; height: %3px; }")
-                  .arg(pixels)
-                  .arg(pixels * 3 / 2)
-                  .arg(pixels * 6 / 5)
-            : QString();
-    if (sheet != styleSheet()) {
-        setStyleSheet(sheet);
-    }
+    m_presentation.fitType();
 }
 
 void PendulumPage::hideEvent(QHideEvent* event) {
@@ -473,12 +424,10 @@ void PendulumPage::refresh() {
     for (const auto& [scene, button] : m_sceneButtons) {
         button->setChecked(scene == m_scene && !m_showsStored);
     }
-    for (QShortcut* key : m_presenterKeys) {
-        key->setEnabled(m_presenting);
-    }
     m_settings->setEnabled(!isMeasuring());
-    m_settings->setVisible(!m_presenting && !m_showsStored && !isMeasuring());
-    m_keys->setVisible(m_presenting && !m_player->isReplaying() && m_saved->text().isEmpty());
+    m_settings->setVisible(!m_presentation.isOn() && !m_showsStored && !isMeasuring());
+    m_keys->setVisible(m_presentation.isOn() && !m_player->isReplaying() &&
+                       m_saved->text().isEmpty());
     m_nudge->setVisible(isLive);
     m_stall->setVisible(isLive &&
                         m_scene == Scene::Priority); // the other scenes have stalls of their own

@@ -1,13 +1,14 @@
 // The Pendulum page: its scenes, the one switch of each, and a mode for presenting them.
 #pragma once
 
+#include "app/pages/pendulum/presentation.h"
+#include "app/pages/pendulum/scene_settings.h"
 #include "app/views/pendulum_player.h"
 #include "app/widgets/banner.h"
 #include "core/pendulum/demonstration.h"
 #include "core/session/target_list.h"
 
 class QCheckBox;
-class QShortcut;
 
 namespace latlab::app {
 
@@ -19,6 +20,7 @@ public:
 
     /// Needs no target. Throws if the run has no fall to replay, or a scene is running.
     void replayStored(const Run& run);
+    [[nodiscard]] SceneSettings& settings() const { return *m_settings; }
 
 signals:
     void presentingChanged(bool presenting);
@@ -33,14 +35,12 @@ private:
     }
     /// Whether another page is using the target.
     [[nodiscard]] bool isLocked() const { return m_targets.isCurrentBusy() && !isMeasuring(); }
-    [[nodiscard]] TypedSettings typed() const;
     [[nodiscard]] Connections chosenTargets() const;
 
     QLayout* buildHead();
     QWidget* buildActions();
     void buildSwitch(std::size_t position);
-    void bindClicker();
-    void addSetting(QBoxLayout* row, const std::string& name, const QString& label);
+    Presentation::Actions clickerActions();
     void addControl(QBoxLayout* row, QAbstractButton* button, const QString& key,
                     const std::string& help, const std::function<void()>& action);
 
@@ -67,17 +67,15 @@ private:
     std::unique_ptr<Demonstration> m_demonstration;
     bool m_changesScene = false; ///< The running scene is being stopped for another.
     bool m_showsStored = false;
-    bool m_presenting = false;
+    Presentation m_presentation{*this, clickerActions()};
     std::int64_t m_limitNs = 0; ///< Of the last settings that were valid.
     QStringList m_listedTargets;
 
-    std::map<std::string, QLineEdit*> m_fields;
     std::map<Scene, QPushButton*> m_sceneButtons;
     std::array<QCheckBox*, 2> m_switches{};
     std::array<std::optional<bool>, 2> m_switchesShown;
     std::array<QComboBox*, 2> m_targetBoxes{};
-    std::vector<QShortcut*> m_presenterKeys;
-    QWidget* m_settings = new QWidget;
+    SceneSettings* m_settings = new SceneSettings;
     QPushButton* m_start = makeButton("Start", "startPendulum", "primary");
     QPushButton* m_present = makeButton("Present", "present");
     QPushButton* m_stall = makeButton("Stall once", "pendulumStall");

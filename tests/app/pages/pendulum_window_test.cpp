@@ -121,6 +121,10 @@ TEST_CASE("a clicker steps through the scenes of a presentation") {
     pressKey(window, Qt::Key_Escape);
     CHECK_FALSE(window.main.isFullScreen());
     CHECK(window.shown("sidebar") != nullptr);
+    for (const QLabel* label :
+         window.main.findChild<QWidget*>("pendulumFailure")->findChildren<QLabel*>()) {
+        CHECK(label->fontInfo().pixelSize() == window.main.fontInfo().pixelSize());
+    }
     window.main.close();
     REQUIRE(waitUntil([&] { return !window.main.isVisible(); }));
     CHECK(latlabSays({"show", "5", "--json"}).json()["state"] == "stopped");

@@ -194,6 +194,9 @@ TEST_CASE("the window opens as it was left") {
         window.clickRow("targets", 1);
         window.type("deadline", "200 us");
         window.type("timer.interval", "250 us");
+        window.goTo("Pendulum");
+        window.type("stage.pole", "80");
+        window.type("stage.interval", "soon");
         window.goTo("Runs");
         chooseEntry(window, "Dark");
         window.main.state().write(file);
@@ -210,6 +213,9 @@ TEST_CASE("the window opens as it was left") {
     window.goTo("Measure");
     CHECK(window.text("deadline").starts_with("200"));
     CHECK(window.text("timer.interval").starts_with("250"));
+    window.goTo("Pendulum");
+    CHECK(window.text("stage.pole") == "80");
+    CHECK(window.text("stage.interval").starts_with("4"));
     chooseEntry(window, "Colours of the desktop");
 }
 
