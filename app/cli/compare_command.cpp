@@ -4,6 +4,7 @@
 #include "app/cli/terminal.h"
 #include "app/figures/figure.h"
 #include "core/analysis/claim.h"
+#include "core/analysis/comparison_summary.h"
 #include "core/analysis/verdict.h"
 #include "core/experiment/regression.h"
 #include "core/store/run_list_store.h"
@@ -116,9 +117,7 @@ int compareCommand(const Options& options) {
         }
         return loaded;
     });
-    if (regression && regression->baselineRuns == regression->newRuns) {
-        std::cerr << "Warning: Both sides are the same runs.\n";
-    }
+
     const bool fits = runs.size() <= maxCompared;
     if (options.json) {
         Json json = fits ? Json::parse(comparisonJson(runs, choices.threshold)) : Json::object();

@@ -1,7 +1,7 @@
 #include "app/figures/figure_text.h"
 
 #include "agent/common/util/text.h"
-#include "core/analysis/comparison.h"
+#include "core/analysis/comparison_summary.h"
 #include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
 #include "core/util/lists.h"

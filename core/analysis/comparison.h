@@ -23,12 +23,7 @@ std::vector<std::string> sharedSeriesNames(std::span<const Run> runs);
 /// Sets each run's label and series. A list may be empty, and one series stands for all runs.
 void prepareComparison(std::span<Run> runs, const std::vector<std::string>& labels,
                        const std::vector<std::string>& series);
-
-/// Reasons why the statistics of these runs may not be directly comparable.
-std::vector<Warning> comparisonWarnings(std::span<const Run> runs);
-
-/// Says which runs met the deadline, how their maxima compare, and how the runs differed.
-std::string comparisonSentence(std::span<const Run> runs);
+bool hasChosenSeries(std::span<const Run> runs);
 
 /// The total of a program is that of its slowest thread. So for programs, the thread that came
 /// closest to its deadline in any run is compared, if all runs have it. Otherwise this is empty.

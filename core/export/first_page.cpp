@@ -2,7 +2,7 @@
 
 #include "agent/common/util/text.h"
 #include "core/analysis/claim.h"
-#include "core/analysis/comparison.h"
+#include "core/analysis/comparison_summary.h"
 #include "core/analysis/program_findings.h"
 #include "core/analysis/verdict.h"
 #include "core/model/change_text.h"

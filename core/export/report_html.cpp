@@ -1,6 +1,7 @@
 #include "core/export/report_html.h"
 
 #include "agent/common/util/text.h"
+#include "core/analysis/comparison_summary.h"
 #include "core/analysis/statistics.h"
 #include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"

@@ -2,6 +2,7 @@
 
 #include "agent/common/util/text.h"
 #include "core/analysis/claim.h"
+#include "core/analysis/comparison_summary.h"
 #include "core/analysis/statistics.h"
 #include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"

@@ -1,5 +1,6 @@
 #include "core/text/comparison_text.h"
 
+#include "core/analysis/comparison_summary.h"
 #include "core/analysis/statistics.h"
 #include "core/text/run_json.h"
 

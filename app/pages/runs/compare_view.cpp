@@ -9,6 +9,7 @@
 #include "app/widgets/fact_list.h"
 #include "app/widgets/parts.h"
 #include "core/analysis/claim.h"
+#include "core/analysis/comparison_summary.h"
 #include "core/analysis/test_summary.h"
 #include "core/analysis/verdict.h"
 #include "core/experiment/regression.h"

@@ -1,5 +1,6 @@
 // Tails, stretches, evidence and comparisons.
 #include "core/analysis/claim.h"
+#include "core/analysis/comparison_summary.h"
 #include "core/analysis/rebin.h"
 #include "core/analysis/tail.h"
 #include "core/model/run_request.h"

@@ -1,6 +1,6 @@
 // The rule that gives a verdict, and the exports that must not lose it.
 #include "agent/common/catalog/catalog.h"
-#include "core/analysis/comparison.h"
+#include "core/analysis/comparison_summary.h"
 #include "core/analysis/verdict.h"
 #include "core/export/data.h"
 #include "core/export/junit.h"
