@@ -21,7 +21,13 @@ double topOfRow(const QTextTable& table, int row) {
            cell.format().toTableCellFormat().topPadding();
 }
 
-/// No page begins after a heading, or after a table's titles. The last point is the end.
+/// Each line of a listing is a block of its own.
+bool isListing(const QTextBlock& block) {
+    return block.isValid() && block.blockFormat().background() != Qt::NoBrush;
+}
+
+/// No page begins after a heading, after a table's titles or inside a listing. The last point is
+/// the end.
 std::vector<BreakPoint> breakPointsOf(const QTextDocument& document) {
     const QAbstractTextDocumentLayout& layout = *document.documentLayout();
     const double end = layout.documentSize().height(); // this finishes the layout
@@ -37,7 +43,8 @@ std::vector<BreakPoint> breakPointsOf(const QTextDocument& document) {
                 points.push_back(
                     {topOfRow(*table, row), {topOfRow(*table, 0), topOfRow(*table, titleRows)}});
             }
-        } else if (const QTextBlock block = part.currentBlock(); block.length() > 1) {
+        } else if (const QTextBlock block = part.currentBlock();
+                   block.length() > 1 && !(isListing(block) && isListing(block.previous()))) {
             const QTextBlockFormat format = block.blockFormat();
             const bool isForced =
                 format.pageBreakPolicy().testFlag(QTextFormat::PageBreak_AlwaysBefore);
@@ -64,10 +71,12 @@ double lineTopAbove(const QTextDocument& document, double height, double start) 
 
 } // namespace
 
-std::vector<Page> pagesOf(const QTextDocument& document, double pageHeight) {
+std::vector<Page> pagesOf(const QTextDocument& document, double pageHeight, FirstPage first) {
     const std::vector<BreakPoint> points = breakPointsOf(document);
     std::vector<Page> pages{{}};
-    const auto forced = std::ranges::find_if(points, &BreakPoint::isForced);
+    const auto forced = first == FirstPage::Whole
+                            ? std::ranges::find_if(points, &BreakPoint::isForced)
+                            : points.end();
     for (std::size_t i = forced == points.end() ? 1 : forced - points.begin() + 1;
          i < points.size(); ++i) {
         const BreakPoint& last = points[i - 1];

@@ -20,9 +20,11 @@ struct Page {
     PageSpan body{};
 };
 
-/// The document must be laid out as one long page. Only a row that is taller than a page is cut,
-/// and then between its lines. All that comes before the first forced break is one page, even if
-/// that is too tall.
-std::vector<Page> pagesOf(const QTextDocument& document, double pageHeight);
+/// With `Whole`, all that comes before the first forced break is one page, even if it is too tall.
+enum class FirstPage { Whole, Flows };
+
+/// The document must be laid out as one long page. Only a row or a listing that is taller than a
+/// page is cut, and then between its lines.
+std::vector<Page> pagesOf(const QTextDocument& document, double pageHeight, FirstPage first);
 
 } // namespace latlab::app

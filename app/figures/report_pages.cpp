@@ -22,7 +22,8 @@ double scaleOf(const Drawing& plot) {
 } // namespace
 
 ReportPages::ReportPages(std::vector<Drawing> plots,
-                         const std::function<std::string(const std::vector<std::string>&)>& html)
+                         const std::function<std::string(const std::vector<std::string>&)>& html,
+                         FirstPage first)
     : m_plots(std::move(plots)) {
     m_document.setDefaultFont(sheetFont(13));
     m_document.setUseDesignMetrics(true);
@@ -38,7 +39,7 @@ ReportPages::ReportPages(std::vector<Drawing> plots,
         m_places.push_back(cursor.block());
     }
     m_document.setTextWidth(textArea.width());
-    m_pages = pagesOf(m_document, textArea.height());
+    m_pages = pagesOf(m_document, textArea.height(), first);
 }
 
 void ReportPages::paintPage(QCPPainter& painter, int page) {

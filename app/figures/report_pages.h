@@ -1,4 +1,4 @@
-// A report on A4 pages, with its plots as vectors.
+// A report or a worksheet on A4 pages, with its plots as vectors.
 #pragma once
 
 #include "app/figures/drawing.h"
@@ -12,7 +12,8 @@ class ReportPages {
 public:
     /// `html` builds the report, and puts the markup that it is given in place of each plot.
     ReportPages(std::vector<Drawing> plots,
-                const std::function<std::string(const std::vector<std::string>&)>& html);
+                const std::function<std::string(const std::vector<std::string>&)>& html,
+                FirstPage first = FirstPage::Whole);
 
     static constexpr int maxPreviewed = 8;
 

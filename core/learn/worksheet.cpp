@@ -21,11 +21,11 @@ std::string sheetTag(const std::string& tag, const std::string& text,
 std::string sheetTable(const TextTable& table) {
     std::string html;
     for (const auto& row : table) {
-        html += "<tr>";
+        html += &row == &table.front() ? "<thead><tr>" : "<tr>";
         for (const std::string& cell : row) {
             html += sheetTag(&row == &table.front() ? "th" : "td", cell);
         }
-        html += "</tr>\n";
+        html += &row == &table.front() ? "</tr></thead>\n" : "</tr>\n";
     }
     return table.empty()
                ? ""

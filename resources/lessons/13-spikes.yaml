@@ -22,6 +22,9 @@ steps:
       The lab boots a board without preemption, starts one of four causes at random, and measures
       at priority 80 with "Explain spikes" on. It hides its own explanation: read the trace and any
       stack of a few spikes, and name the cause. Each run chooses again at random.
+
+      In the trace, the green triangle is when the task was due. The thin grey arrow that ends on
+      its row is the wake-up.
     code: |
       ```c
       // Stop the kernel's trace at the first late sample

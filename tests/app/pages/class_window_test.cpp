@@ -1,4 +1,5 @@
 // A whole class and an exercise in the window: what a trainer and the learners click.
+#include "agent/common/util/text.h"
 #include "app/pages/learn/code_editor.h"
 #include "app/pages/learn/markdown_view.h"
 #include "app/pages/learn/worksheet_file.h"
@@ -13,6 +14,7 @@
 #include <QClipboard>
 #include <QDialog>
 #include <QListWidget>
+#include <QRegularExpression>
 #include <QTableView>
 #include <QTest>
 #include <QTextDocumentFragment>
@@ -194,21 +196,30 @@ TEST_CASE("a lesson's Markdown has code to copy, and loads nothing") {
               .toStdString() == plain);
 }
 
-TEST_CASE("no page of a worksheet cuts a program") {
+TEST_CASE("a printed worksheet has every lesson, and each program whole on one page") {
     const Scratch scratch;
+    const Course course = loadCourse({});
+    const bool withAnswers = GENERATE(false, true);
     const std::string path = scratch.write(
-        "sheet.pdf", app::pdfOfWorksheet(
-                         handoutHtml(loadCourse({}), GENERATE(false, true), [](const std::string&) {
-                             return std::string("<p>Text</p>");
-                         })));
-    int firstPage = 0;
-    int braces = 0;
-    for (const PdfWord& word : wordsInPdf(path)) {
-        firstPage = word.text == "#include" ? word.page : firstPage;
-        if (word.text == "}") {
-            CHECK(word.page == firstPage);
-            ++braces;
+        "sheet.pdf", app::pdfOfWorksheet(handoutHtml(course, withAnswers, [](const std::string&) {
+            return std::string("<p>Text</p>");
+        })));
+    const auto letters = [](const std::string& text) {
+        return QString::fromStdString(text)
+            .normalized(QString::NormalizationForm_KC)
+            .remove(QRegularExpression("[^A-Za-z0-9]"))
+            .toStdString();
+    };
+    std::string pages;
+    for (int page = 1, last = wordsInPdf(path).back().page; page <= last; ++page) {
+        pages += letters(textOfPdf(path, page)) + '\n';
+    }
+    for (const Lesson& lesson : course.lessons) {
+        CAPTURE(lesson.id);
+        CHECK(contains(pages, letters(lesson.title + lesson.summary)));
+        for (const LessonStep& step : lesson.steps) {
+            CHECK(contains(pages,
+                           letters(withAnswers ? step.exercise.solution : step.exercise.program)));
         }
     }
-    CHECK(braces >= 6);
 }
