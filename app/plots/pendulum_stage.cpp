@@ -133,11 +133,11 @@ private:
         const double bottom = m_size.height() / m_unit;
         write(0.1, Qt::AlignLeft, m_picture.title, 1.55,
               m_theme.dark ? m_colour : m_colour.darker(125), m_picture.falls ? 3.6 : 0);
-        write(2.1, Qt::AlignLeft, m_picture.detail, 1.1, m_theme.muted, m_picture.falls ? 3.6 : 0);
+        write(1.9, Qt::AlignLeft, m_picture.detail, 1.1, m_theme.muted, m_picture.falls ? 3.6 : 0);
         if (const auto falls = m_picture.falls) {
             write(-0.2, Qt::AlignRight, QString::number(*falls), 2.7,
                   *falls > 0 ? m_theme.bad : m_theme.text);
-            write(3, Qt::AlignRight, m_picture.fallsLabel, 1.1, m_theme.muted);
+            write(3.15, Qt::AlignRight, m_picture.fallsLabel, 1.1, m_theme.muted);
         }
         if (m_picture.latencyNs) {
             write(bottom - 4.3, Qt::AlignRight, inMilliseconds(*m_picture.latencyNs), 2.5,
@@ -161,6 +161,9 @@ private:
                                              std::max(tube.height(), m_unit));
             m_painter.fillRect(tube.adjusted(0, tube.height() - height, 0, 0),
                                isLate() ? m_theme.bad : m_theme.good);
+        }
+        if (m_picture.limitNs == 0) { // the settings are wrong
+            return;
         }
         const double y = tube.bottom() - tube.height() / 4;
         m_painter.fillRect(QRectF(tube.left() - 0.4 * m_unit, y - 0.1 * m_unit,

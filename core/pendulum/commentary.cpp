@@ -31,7 +31,7 @@ std::string cureSentence(const PendulumPlayback& playback) {
 }
 
 std::string sceneSummary(const PendulumPlayback& first, const PendulumPlayback* second) {
-    // Two targets do not start together, so each count needs its time.
+    // Two targets have two clocks, so each count needs its time.
     const auto falls = [&](const PendulumPlayback& playback, std::size_t series) {
         return counted(playback.fallsBy(series, INT64_MAX), "fall") +
                (second != nullptr ? " in " + roughLength(playback.run().elapsedNs) : "");

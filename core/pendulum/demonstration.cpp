@@ -46,8 +46,8 @@ std::vector<Target> practiceBoardsFor(Scene scene) {
 
 Demonstration::Demonstration(TargetAccess& access, DatabaseThread& database, Scene scene,
                              Connections targets, const TypedSettings& typed)
-    : m_scene(scene), m_targets(std::move(targets)) {
-    const RunRequest request = sceneRequest(scene, typed);
+    : m_database(database), m_request(sceneRequest(scene, typed)), m_scene(scene),
+      m_targets(std::move(targets)) {
     if (const auto reason = whyNoDemonstration(scene, m_targets)) {
         throw Failure(*reason);
     }
@@ -55,8 +55,33 @@ Demonstration::Demonstration(TargetAccess& access, DatabaseThread& database, Sce
         access.claim(transformed(m_targets, [](const auto& one) { return one->target().name; }),
                      TargetAccess::Use::Foreground, [this] { stop(); });
     for (const auto& target : m_targets) {
+        target->open();
+        connect(target.get(), &Connection::changed, this, &Demonstration::startIfReady,
+                Qt::QueuedConnection);
+    }
+    QMetaObject::invokeMethod(this, &Demonstration::startIfReady, Qt::QueuedConnection);
+}
+
+/// A board that is still booting would give the other one more time, and more disturbance.
+void Demonstration::startIfReady() {
+    if (hasEnded() || !m_controllers.empty()) {
+        return;
+    }
+    emit changed();
+    for (const auto& target : m_targets) {
+        if (target->state() == Connection::State::Failed ||
+            target->state() == Connection::State::Closed) {
+            m_connectionFailure = target->failure();
+            return end();
+        }
+    }
+    if (std::ranges::count(m_targets, Connection::State::Connecting, &Connection::state) > 0) {
+        return;
+    }
+    for (const auto& target : m_targets) {
         const RunController* controller =
-            m_controllers.emplace_back(std::make_unique<RunController>(*target, database, request))
+            m_controllers
+                .emplace_back(std::make_unique<RunController>(*target, m_database, m_request))
                 .get();
         connect(controller, &RunController::changed, this, &Demonstration::changed);
         connect(
@@ -64,13 +89,19 @@ Demonstration::Demonstration(TargetAccess& access, DatabaseThread& database, Sce
             [this](const std::string& /*load*/, const Failure& failure) { emit refused(failure); });
         connect(controller, &RunController::ended, this, [this] {
             stop(); // one half of a comparison shows nothing
-            if (std::ranges::all_of(
-                    m_controllers,
-                    [](const auto& one) { return one->phase() == RunController::Phase::Ended; }) &&
-                std::exchange(m_claim, nullptr)) {
-                emit ended();
+            if (std::ranges::all_of(m_controllers, [](const auto& one) {
+                    return one->phase() == RunController::Phase::Ended;
+                })) {
+                end();
             }
         });
+    }
+    emit started();
+}
+
+void Demonstration::end() {
+    if (std::exchange(m_claim, nullptr)) {
+        emit ended();
     }
 }
 
@@ -80,10 +111,18 @@ std::optional<Failure> Demonstration::failure() const {
             return controller->failure();
         }
     }
-    return std::nullopt;
+    return m_connectionFailure;
 }
 
 void Demonstration::stop() {
+    if (m_controllers.empty() && !hasEnded()) {
+        for (const auto& target : m_targets) {
+            if (target->state() == Connection::State::Connecting) {
+                target->close();
+            }
+        }
+        end();
+    }
     for (const auto& controller : m_controllers) {
         if (controller->phase() != RunController::Phase::Ended) {
             controller->stop();

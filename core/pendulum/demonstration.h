@@ -21,11 +21,12 @@ class Demonstration : public QObject {
     Q_OBJECT
 
 public:
-    /// Begins at once, or throws. Each run is stored.
+    /// Connects to the targets, or throws. The runs start together once all are ready, and are
+    /// stored.
     Demonstration(TargetAccess& access, DatabaseThread& database, Scene scene, Connections targets,
                   const TypedSettings& typed);
 
-    /// One for each target.
+    /// One for each target, once it has started.
     [[nodiscard]] const std::vector<std::unique_ptr<RunController>>& controllers() const {
         return m_controllers;
     }
@@ -41,15 +42,22 @@ public:
     void stallOnce();
 
 signals:
+    void started();
     void changed();
     void refused(const latlab::Failure& failure);
     void ended();
 
 private:
+    void startIfReady();
+    void end();
+
+    DatabaseThread& m_database;
+    RunRequest m_request;
     Scene m_scene;
     Connections m_targets; ///< They must outlive the controllers.
     TargetAccess::Claim m_claim;
     std::vector<std::unique_ptr<RunController>> m_controllers;
+    std::optional<Failure> m_connectionFailure;
     bool m_nudgedRight = false;
 };
 

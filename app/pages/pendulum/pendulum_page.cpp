@@ -203,7 +203,8 @@ void PendulumPage::advance(int direction) {
     const std::ptrdiff_t next = &textOfScene(m_scene) - scenes.data() + direction;
     QCheckBox* twinSwitch = m_switches[1];
     const bool hasStopped = m_demonstration && !isMeasuring();
-    if ((direction > 0 ? !m_demonstration : hasStopped) && !m_failure->isVisible()) {
+    const bool hasNotRun = !isMeasuring() && m_player->playback() == nullptr;
+    if ((direction > 0 ? hasNotRun : hasStopped) && !m_failure->isVisible()) {
         start();
     } else if (twinSwitch->isEnabled() && twinSwitch->isChecked() == (direction < 0)) {
         twinSwitch->click();
@@ -225,11 +226,12 @@ void PendulumPage::showPolesAtRest() {
         labels.push_back(labelOfPendulum(m_scene, sceneSwitch(m_scene, i == 0),
                                          targets[i % targets.size()]->facts()));
     }
+    std::int64_t limitNs = 0;
     try {
-        m_limitNs = sceneRequest(m_scene, m_settings->typed()).deadline->count();
+        limitNs = sceneRequest(m_scene, m_settings->typed()).deadline->count();
     } catch (const Failure&) { // Start will report what is wrong
     }
-    m_player->rest(labels, m_limitNs);
+    m_player->rest(labels, limitNs);
 }
 
 void PendulumPage::preview() {
@@ -252,9 +254,11 @@ void PendulumPage::start() {
     } catch (const Failure& failure) {
         return showFailure(failure);
     }
-    for (const auto& controller : m_demonstration->controllers()) {
-        m_player->follow(*controller);
-    }
+    connect(m_demonstration.get(), &Demonstration::started, this, [this] {
+        for (const auto& controller : m_demonstration->controllers()) {
+            m_player->follow(*controller);
+        }
+    });
     connect(m_demonstration.get(), &Demonstration::changed, this, &PendulumPage::refresh);
     connect(m_demonstration.get(), &Demonstration::ended, this, &PendulumPage::finish,
             Qt::QueuedConnection);
@@ -369,10 +373,13 @@ QString PendulumPage::hint() const {
         return "Another page is measuring.";
     }
     for (std::size_t i = 0; isMeasuring() && i < m_demonstration->targets().size(); ++i) {
-        if (const std::string& doing = m_demonstration->targets()[i]->preparation().text;
-            m_changesScene || m_player->playback(i) == nullptr) {
-            return qs(doing.empty() ? "Starting" : doing) + "…";
+        if (const Connection& target = *m_demonstration->targets()[i];
+            target.state() == Connection::State::Connecting && !target.preparation().text.empty()) {
+            return qs(target.preparation().text) + "…";
         }
+    }
+    if (isMeasuring() && (m_changesScene || playback == nullptr)) {
+        return "Starting…";
     }
     if (playback == nullptr) {
         return "The poles are simulated, and only the real latency of their controllers makes them "

@@ -68,7 +68,6 @@ private:
     bool m_changesScene = false; ///< The running scene is being stopped for another.
     bool m_showsStored = false;
     Presentation m_presentation{*this, clickerActions()};
-    std::int64_t m_limitNs = 0; ///< Of the last settings that were valid.
     QStringList m_listedTargets;
 
     std::map<Scene, QPushButton*> m_sceneButtons;

@@ -48,6 +48,7 @@ TEST_CASE("a scene's fall is replayed, exported, and replayed again with no targ
         window.type("stage.interval", "30ms");
         window.click("startPendulum");
         CHECK(window.says("pendulumFailure", "needs a period of 7.20 ms or less"));
+        CHECK(chart->strip().limitNs == 0);
         window.type("stage.interval", "4ms");
         window.type("stage.pole", "80");
         CHECK(chart->strip().limitNs > shortLimitNs);
@@ -147,10 +148,13 @@ TEST_CASE("a target that cannot show a scene says why, and offers a practice boa
 
 TEST_CASE("two practice boards stand side by side", "[long]") {
     const Scratch scratch;
-    const Window window;
+    Window window;
     window.goTo("Pendulum");
     window.click("scene.kernels");
     window.click("pendulumPractice");
+    window.click("startPendulum"); // while they boot
+    REQUIRE(window.says("startPendulum", "Start"));
+    pressKey(window, Qt::Key_PageDown);
     REQUIRE(waitUntil([&] { return window.find<app::Stage>("stageB")->picture().falls > 1; },
                       std::chrono::seconds(400)));
     CHECK(stageSays(window, "stageA", "A · PREEMPT_RT"));
