@@ -217,7 +217,10 @@ private:
         caption.title = spikeSentence(spike, explanation);
         paintCaption(caption);
         if (m_figure.bare) {
-            addAbove((spike.job ? "The worst job, " : "The worst spike, ") + caption.title,
+            const bool isWorst = spike.latencyNs >=
+                                 m_content.runs.front().series.at(spike.series).tally.moments.maxNs;
+            addAbove(std::string("The worst ") + (spike.job ? "job" : "spike") +
+                         (isWorst ? ", " : " that was kept, ") + caption.title,
                      sheetFont(17, true), 1);
         }
         m_painter.setFont(isSlide() && !m_figure.bare ? sheetFont(19) : font());

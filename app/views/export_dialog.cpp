@@ -39,7 +39,7 @@ ExportDialog::ExportDialog(QWidget* parent, DatabaseThread& database, std::vecto
     setObjectName("exportDialog");
     setWindowTitle(m_runs->size() == 1 ? "Export" : QString("Export %1 runs").arg(m_runs->size()));
     m_form->setFixedWidth(
-        std::max(fontMetrics().averageCharWidth() * 42, m_form->minimumSizeHint().width()));
+        std::max(fontMetrics().averageCharWidth() * 52, m_form->minimumSizeHint().width()));
     QPushButton* close = makeButton("Close", "closeExport");
     QPushButton* load = makeButton("Open settings…", "openFigure");
     QPushButton* keep = makeButton("Save settings…", "saveFigure");

@@ -16,16 +16,20 @@ namespace {
 
 constexpr int partRows = 6;
 
+std::int64_t costInJob(const ProgramFinding& finding, const Spike& spike) {
+    const JobPart& worst = finding.evidence.worst;
+    std::int64_t ns = 0;
+    for (const JobPart& part : spike.job ? spike.job->parts : std::vector<JobPart>()) {
+        ns += part.state == worst.state && part.other == worst.other ? part.ns : 0;
+    }
+    return ns;
+}
+
 /// The job in which the finding cost most, or else the thread's worst job.
 std::optional<std::size_t> evidenceFor(const Run& run, const ProgramFinding& finding) {
     const auto weight = [&](const Spike& spike) {
-        const JobPart& worst = finding.evidence.worst;
-        std::int64_t ns = 0;
-        for (const JobPart& part : spike.job ? spike.job->parts : std::vector<JobPart>()) {
-            ns += part.state == worst.state && part.other == worst.other ? part.ns : 0;
-        }
         return std::tuple(spike.series == run.threads.at(finding.thread).series,
-                          spike.atNs == finding.evidence.worstAtNs, ns);
+                          spike.atNs == finding.evidence.worstAtNs, costInJob(finding, spike));
     };
     const auto best = std::ranges::max_element(run.spikes, {}, weight);
     return best != run.spikes.end() && std::get<0>(weight(*best))
@@ -257,9 +261,12 @@ void SpikeView::showTexts(const Spike& spike, const Explanation& explanation) {
         m_fix->setToolTip(tip(finding->fix));
     }
     m_fix->setVisible(finding != nullptr);
-    m_remark->setText(qs(spikePlace(spike) +
-                         (finding != nullptr ? ", a job of " + roundedNs(spike.latencyNs) : "") +
-                         ". " + (m_concealed ? "" : spikeRemark(*m_run, spike, explanation))));
+    const bool showsAnother = finding != nullptr && !finding->evidence.worst.other.empty() &&
+                              costInJob(*finding, spike) == 0;
+    m_remark->setText(qs(
+        (showsAnother ? "No job with this delay was kept. This is the thread's worst: " : "") +
+        spikePlace(spike) + (finding != nullptr ? ", a job of " + roundedNs(spike.latencyNs) : "") +
+        ". " + (m_concealed ? "" : spikeRemark(*m_run, spike, explanation))));
     const std::size_t findings = m_entries.size() - m_keys.size();
     m_count->setText(finding != nullptr ? QString("Finding %1 of %2").arg(m_entry + 1).arg(findings)
                                         : QString(spike.job ? "Job %1 of %2" : "%1 of %2")

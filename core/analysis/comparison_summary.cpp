@@ -261,8 +261,9 @@ std::vector<Warning> comparisonWarnings(std::span<const Run> runs) {
         "", " ran without a real-time priority.");
     add(
         "many-overruns", false,
-        [](const Run& run) {
-            const Moments moments = run.totalMoments();
+        [&](const Run& run) {
+            const Moments moments =
+                comparedTally(runs, static_cast<std::size_t>(&run - runs.data())).moments;
             return moments.missedPeriods > (moments.samples + moments.missedPeriods) / 100;
         },
         "Over 1% of the periods of ",

@@ -118,7 +118,8 @@ private:
     }
 
     [[nodiscard]] std::string preemptionFix(const JobPart& part, bool isOwn) const {
-        if (part.way == JobPart::Way::Interrupt && part.other.ends_with("timer")) {
+        if (part.way == JobPart::Way::Interrupt &&
+            (part.other.ends_with("timer") || part.other.ends_with("TIMER"))) {
             return "Each CPU has its own timer interrupt. Move the tasks that set many timers to "
                    "another CPU.";
         }
@@ -180,7 +181,8 @@ private:
                                      "the loop, and out of "
                                      "the program's other threads while it runs.");
         } else if (part.threats > 0) {
-            const bool inherits = worst.way == JobPart::Way::Inheritance && !worst.other.empty();
+            const bool inherits = worst.way == JobPart::Way::Inheritance && !worst.other.empty() &&
+                                  worst.otherPriority >= m_thread.priority;
             add(FindingKind::LockWait, part,
                 waited +
                     (worst.way == JobPart::Way::Barrier ? " in " + worst.call + " for "
@@ -338,7 +340,7 @@ std::string lateWakeUpsSentence(const Run& run) {
                              "can show why.";
 }
 
-std::string findingsSentence(const Run& run) {
+std::string findingsSentence(const Run& run, bool withFix) {
     if (run.totalMoments().samples == 0 || run.threads.empty()) {
         return {};
     }
@@ -349,7 +351,7 @@ std::string findingsSentence(const Run& run) {
                 ? "No fault was found in the program."
                 : (findings.size() > 1 ? "One of " + counted(findings.size(), "finding") + ": "
                                        : "") +
-                      first->summary) +
+                      first->summary + (withFix ? " Fix: " + first->fix : "")) +
            (board.empty() ? "" : ' ' + board);
 }
 

@@ -45,7 +45,7 @@ std::size_t mainSpikeOf(const Run& run);
 std::string lateWakeUpsSentence(const Run& run);
 
 /// The main finding, or that there is none, and those misses. It is empty while there are no jobs.
-std::string findingsSentence(const Run& run);
+std::string findingsSentence(const Run& run, bool withFix = false);
 
 /// The kernel's priority as "priority 80", "a normal thread" or "SCHED_DEADLINE".
 std::string priorityWords(int kernelPriority);

@@ -58,11 +58,11 @@ void Trial::measuredBy(const Run& finished) {
         evidence = StepEvidence::of(finished);
     }
     if (finished.followsProgram()) {
-        const std::vector<ProgramFinding> findings = findingsOfProgram(finished);
-        programSummary = verdictSentence(finished) + ' ' + findingsSentence(finished) +
-                         (findings.empty() || judgement.verdict == Verdict::Met
-                              ? ""
-                              : " Fix: " + mainFindingOf(finished, findings)->fix);
+        programSummary = verdictSentence(finished) + ' ' +
+                         findingsSentence(finished, judgement.verdict != Verdict::Met);
+        for (const ProgramFinding& finding : findingsOfProgram(finished)) {
+            leads.push_back({finding.summary + " Fix: " + finding.fix, ""});
+        }
     }
     if (stage == Stage::Trace) {
         const std::vector<Explanation> explanations = explainAll(finished.spikes);

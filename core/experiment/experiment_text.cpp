@@ -124,7 +124,26 @@ std::string fixText(const std::string& id, const std::vector<Change>& tuning) {
     return changes.empty() ? "" : textOfCheck(id).title + ": " + listText(changes, 2) + ".";
 }
 
+/// The guide undoes its tuning, so a plain repeat of the run would be without it.
+std::vector<std::string> programLeadsText(const Trial& followed) {
+    if (followed.leads.empty()) {
+        return {};
+    }
+    std::vector<std::string> lines{"The findings in your program, from run " +
+                                   std::to_string(followed.run) + ':'};
+    for (const Lead& lead : followed.leads) {
+        lines.push_back("• " + lead.sentence);
+    }
+    lines.push_back(
+        "To confirm a fix, start the changed program, apply the tuning, and repeat run " +
+        std::to_string(followed.run) + '.');
+    return lines;
+}
+
 std::vector<std::string> leadsText(const Trial& traced) {
+    if (!traced.programSummary.empty()) {
+        return programLeadsText(traced);
+    }
     if (traced.leads.empty()) {
         return {"The deadline was missed too rarely for a traced run to catch it."};
     }
@@ -305,6 +324,9 @@ std::string tuningLine(const Experiment& search, const std::string& action) {
         if (search.plan.base.settings.contains(key)) {
             addOption(line, key, search.plan.base.settings.at(key));
         }
+    }
+    if (search.plan.guide && !search.plan.guide->program.empty()) {
+        addOption(line, "process", search.plan.guide->program);
     }
     for (const std::string& irq : search.plan.neededIrqs) {
         addOption(line, "keep-irq", irq);

@@ -90,7 +90,13 @@ RunRequest repeatOf(const Run& run) {
     for (const LoadPlan& load : loadsAsRun(run)) {
         plan.loads.push_back({load.name, completeSettings(findLoad(load.name), load.settings)});
     }
-    return {std::move(plan), run.deadline, run.name};
+    // A repeat is no part of the experiment or the plan that named the run, and lacks its tuning.
+    const bool isTrial = std::ranges::any_of(run.tags, [](const std::string& tag) {
+        return (tag.starts_with("experiment-") || tag.starts_with("plan-")) &&
+               parseInteger(tag.substr(tag.find('-') + 1));
+    });
+    return {std::move(plan), run.deadline,
+            isTrial ? "Repeat of run " + std::to_string(run.id) : run.name};
 }
 
 RunRequest tracedRepeatOf(const Run& run) {

@@ -71,7 +71,8 @@ std::string tightestClause(const Run& run, const std::vector<ThreadEstimate>& th
         });
     const auto headroomNs = headroomOf(run, tightest);
     const std::string& name = labelOf(run, tightest.thread);
-    return !headroomNs ? name + " has no limit, because the higher priorities can fill the CPU"
+    return !headroomNs ? name + " has no limit, because its longest jobs and those of higher "
+                                "priority can fill the CPU"
                        : name + " may take " + roundedNs(tightest.worstNs.value()) +
                              (*headroomNs < 0
                                   ? ", which is " + roundedNs(-*headroomNs) + " beyond its deadline"

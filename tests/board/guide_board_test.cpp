@@ -126,6 +126,13 @@ TEST_CASE("the guide judges the jobs of the program that the requirement names",
         latlabSays({"show", guide["confirmation"]["run"].dump(), "--json"}).json();
     CHECK(confirmed["test"] == "application");
     CHECK_THAT(confirmed["findings"].dump(), has("priority-inversion"));
+    const std::string report = scratch.path("guide.html");
+    latlabSays({"tune", "guide", "--show", "1", "--report", report});
+    CHECK_THAT(readFile(report), has("did not inherit") && !has("too rarely"));
+    CHECK_THAT(board.latlab({"run", "--again", guide["confirmation"]["run"].dump()})
+                   .json()["name"]
+                   .get<std::string>(),
+               has("Repeat of run"));
 }
 
 TEST_CASE("a guide goes on with the fixes that its program's slower threads need", "[long]") {

@@ -69,6 +69,12 @@ GuidePage::GuidePage(TargetList& targets, DatabaseThread& database)
     });
     connect(&targets, &TargetList::requirementChanged, this, &GuidePage::followTarget);
     connect(&targets, &TargetList::changed, this, &GuidePage::suggestCpus);
+    connect(&targets, &TargetList::changed, this, [this] {
+        const bool isConnected = m_targets.current()->state() == Connection::State::Ready;
+        if (!std::exchange(m_wasConnected, isConnected) && isConnected) {
+            m_failure->hide();
+        }
+    });
     connect(&targets, &TargetList::busyChanged, this, &GuidePage::refreshFooter);
     followTarget();
 }

@@ -60,6 +60,7 @@ private:
     std::unique_ptr<Experimenter> m_experimenter;
     std::optional<Trial::Stage> m_followedStage;
     std::weak_ptr<Connection> m_surveyed;
+    bool m_wasConnected = false;
     bool m_saving = false;
     QTimer m_drawTimer;
 

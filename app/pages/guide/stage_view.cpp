@@ -88,7 +88,8 @@ void StageView::showRuns(const Experiment& guide, Trial::Stage stage, const Tria
         isBaseline ? (finished == nullptr ? baselineText(guide.plan) : baselineConclusion(guide))
         : live != nullptr
             ? "The confirming run has the whole tuning, your period and your loads."
-            : guideConclusion(guide) + (traced == nullptr || traced->leads.empty()
+            : guideConclusion(guide) + (traced == nullptr || traced->stage != Trial::Stage::Trace ||
+                                                traced->leads.empty()
                                             ? ""
                                             : " In a separate, traced run, the worst spike was " +
                                                   traced->leads.front().sentence)));

@@ -1,4 +1,5 @@
 // The guide's rules, on made-up boards.
+#include "core/experiment/experiment_text.h"
 #include "core/experiment/guide_data.h"
 #include "core/experiment/guide_text.h"
 #include "core/experiment/search.h"
@@ -63,6 +64,13 @@ TEST_CASE("the guide keeps each step unless it proves worse") {
     CHECK(steps[4]["state"] == "left-out");
     CHECK_THAT(steps[3]["code"].dump(), has("/proc/irq/") && has("can change with each boot"));
     CHECK_THAT(steps[2]["code"].dump(), !has("can change with each boot"));
+}
+
+TEST_CASE("the command that applies a guide's tuning names its program") {
+    Random random(1);
+    Experiment guide = takenOnMadeUpBoard(newGuide(StepChoice::Apply), random);
+    guide.plan.guide.value().program = "my loop";
+    CHECK_THAT(tuningLine(guide, "apply"), has("--process 'my loop'") && has("irq-affinity"));
 }
 
 TEST_CASE("each step of the guide is measured under the disturbance that it is about") {
