@@ -6,6 +6,9 @@
 #include "core/analysis/verdict.h"
 #include "core/util/lists.h"
 
+#include <map>
+#include <set>
+
 namespace latlab::app {
 namespace {
 
