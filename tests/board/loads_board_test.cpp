@@ -17,14 +17,17 @@ struct KernelCounter {
     bool exact;           ///< Otherwise the kernel counts at least that many.
 };
 
+/// In hundredths of a second. /proc/stat counts ticks, which an emulator on a busy computer loses.
+constexpr const char* cpuTime = "/^cpu/ {ns += $8} END {print ns / 1e7}";
+
 const std::vector<KernelCounter> kernelCounters{
-    {"cpu", "/proc/stat", "/^cpu / {print $2 + $4}", 1, true},
-    {"command:run=while :; do :; done", "/proc/stat", "/^cpu / {print $2 + $4}", 1, true},
+    {"cpu", "/proc/schedstat", cpuTime, 1, true},
+    {"command:run=while :; do :; done", "/proc/schedstat", cpuTime, 1, true},
     {"scheduler:groups=1", "/proc/stat", "/^ctxt/ {print $2}", 1 / 300.0,
      false}, // a socket holds fewer
     {"process", "/proc/stat", "/^processes/ {print $2}", 1, true},
     {"memory", "/proc/vmstat", "/^pgfault/ {print $2}", 1 / 4096.0, true},
-    {"cache", "/proc/stat", "/^cpu / {print $2 + $4}", 0, false},
+    {"cache", "/proc/schedstat", cpuTime, 0, false},
     {"network:rate=5", "/proc/net/snmp", "/^Udp: [0-9]/ {print $2}", 1 / (8 * 1400.0), true},
     {"network:rate=5,direction=out", "/proc/net/snmp", "/^Udp: [0-9]/ {print $5}", 1 / (8 * 1400.0),
      true},
