@@ -120,3 +120,24 @@ TEST_CASE("a board is added by its serial console, and shows its upload and a li
     window.stop();
     CHECK(latlabSays({"show", "1", "--json"}).json()["target"] == wire.port.path + ":4000000");
 }
+
+TEST_CASE("the guide's error goes when its board connects") {
+    const Scratch scratch;
+    const SshServer server(scratch, "PasswordAuthentication yes");
+    const Window window;
+    window.click("addBoard");
+    window.type("address", server.address());
+    window.click("connect");
+    window.click("accept");
+    answerPassword(window, SshServer::password);
+    window.click("disconnect");
+    window.goTo("Guide");
+    window.type("require.interval", "soon");
+    window.click("saveRequirement");
+    REQUIRE(window.says("guideFailure", "soon"));
+    window.goTo("Connection");
+    window.click("connect");
+    answerPassword(window, SshServer::password);
+    window.click("goGuide");
+    CHECK(window.shown("guideFailure") == nullptr);
+}

@@ -191,3 +191,18 @@ TEST_CASE("a comparison warns of runs that are not comparable") {
     runs[1].state = RunState::Interrupted;
     CHECK_THAT(comparisonSentence(runs), has("≥ 20.0 µs") && !has("lower maximum"));
 }
+
+TEST_CASE("a comparison warns of overruns only in the series that it compares") {
+    std::vector<Run> runs(2, steadyRun(1000, 30'000, 1min));
+    for (Run& run : runs) {
+        run.series.push_back({emptyRun(2).series[1].info, run.series[0].tally});
+        run.series[1].tally.moments.missedPeriods = 500;
+    }
+    const auto warningsFor = [&](const char* series) {
+        runs[0].compared.series = runs[1].compared.series = series;
+        return idsOfWarnings(runs);
+    };
+    CHECK(warningsFor("CPU 0").empty());
+    CHECK(warningsFor("CPU 1") == std::vector<std::string>{"many-overruns"});
+    CHECK(warningsFor("") == std::vector<std::string>{"many-overruns"});
+}
