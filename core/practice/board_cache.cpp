@@ -93,6 +93,10 @@ bool BoardCache::has(const std::string& image) const {
         boardParts, [&](const char* part) { return QFile::exists(pathOf(image, part)); });
 }
 
+bool BoardCache::needsDownload(const std::string& image) const {
+    return !has(image) && boardsBesideBundle().isEmpty();
+}
+
 QString BoardCache::workPattern() const {
     m_folder.mkpath(m_folder.absolutePath());
     for (const QFileInfo& left :

@@ -8,7 +8,9 @@
 
 namespace latlab {
 
-/// Everything but has() is slow, and must not run on the window's thread.
+inline constexpr int boardDownloadMb = 80; ///< Roughly, for each image.
+
+/// Everything but has() and needsDownload() is slow, and must not run on the window's thread.
 class BoardCache {
 public:
     /// Uses a folder in the user's data folder.
@@ -16,6 +18,8 @@ public:
     explicit BoardCache(const QString& folder) : m_folder(folder) {}
 
     [[nodiscard]] bool has(const std::string& image) const;
+    /// Whether prepare() would download it.
+    [[nodiscard]] bool needsDownload(const std::string& image) const;
     /// A part is "kernel", "image" or "packages".
     [[nodiscard]] QString pathOf(const std::string& image, const std::string& part) const;
 

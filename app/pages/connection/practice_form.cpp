@@ -66,13 +66,16 @@ void BoardFileCard::refresh() {
     const BoardCache cache;
     const bool plain = cache.has("plain");
     const bool realTime = cache.has("rt");
+    const QString size = QString("about %1 MB").arg(boardDownloadMb);
     m_status->setText(
         m_outcome +
         (plain && realTime ? "All four kernels are on this computer."
-         : realTime
-             ? "PREEMPT_RT is on this computer. The other kernels take one download of about 80 MB."
-         : plain ? "Three kernels are on this computer. PREEMPT_RT takes a download of about 80 MB."
-                 : "No kernel is on this computer yet. The first start downloads about 80 MB from "
+         : realTime ? "PREEMPT_RT is on this computer. The other kernels take one download of " +
+                          size + '.'
+         : plain
+             ? "Three kernels are on this computer. PREEMPT_RT takes a download of " + size + '.'
+             : "No kernel is on this computer yet. The first start downloads " + size +
+                   " from "
                    "Debian, unless a file latlab-*.latboards lies beside the lab's folder."));
 }
 

@@ -4,6 +4,7 @@
 #include "app/widgets/questions.h"
 #include "core/model/practice_spec.h"
 #include "core/pendulum/commentary.h"
+#include "core/practice/board_cache.h"
 #include "core/text/run_text.h"
 #include "core/util/background.h"
 #include "core/util/save_file.h"
@@ -23,6 +24,18 @@ std::vector<Warning> warningsOnStage(const Run& run) {
                warning.id == "load-died";
     });
     return warnings;
+}
+
+QString practiceOffer(Scene scene) {
+    const std::vector<Target> boards = practiceBoardsFor(scene);
+    const auto downloads = std::ranges::count_if(boards, [](const Target& board) {
+        return BoardCache().needsDownload(knownPracticeAt(board.address).value().kernel->image);
+    });
+    const QString what = boards.size() > 1 ? "two practice boards" : "a practice board";
+    return downloads == 0 ? QString("Use %1 [P]").arg(what)
+                          : QString("Use %1: %2 MB to download [P]")
+                                .arg(what)
+                                .arg(downloads * boardDownloadMb);
 }
 
 } // namespace
@@ -283,8 +296,7 @@ void PendulumPage::finish() {
 
 void PendulumPage::showFailure(const std::optional<Failure>& failure) {
     m_failure->showFailure(failure ? std::optional(failureOnStage(*failure)) : std::nullopt);
-    m_practice->setText(m_scene == Scene::Kernels ? "Use two practice boards [P]"
-                                                  : "Use a practice board [P]");
+    m_practice->setText(practiceOffer(m_scene));
     m_practice->setVisible(failure && !isMeasuring() &&
                            (failure->id == "test-unavailable" || failure->id == "policy-refused"));
 }
@@ -354,6 +366,11 @@ void PendulumPage::present(bool presenting) {
 
 void PendulumPage::resizeEvent(QResizeEvent* /*event*/) {
     m_presentation.fitType();
+}
+
+void PendulumPage::showEvent(QShowEvent* event) {
+    QFrame::showEvent(event);
+    m_practice->setText(practiceOffer(m_scene)); // another page may have loaded the boards
 }
 
 void PendulumPage::hideEvent(QHideEvent* event) {

@@ -26,6 +26,7 @@ signals:
     void presentingChanged(bool presenting);
 
 protected:
+    void showEvent(QShowEvent* event) override;
     void hideEvent(QHideEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
 

@@ -10,6 +10,7 @@
 #include "tests/support/window.h"
 
 #include <QTest>
+#include <filesystem>
 #include <sched.h>
 
 using namespace latlab;
@@ -116,7 +117,7 @@ TEST_CASE("a clicker steps through the scenes of a presentation") {
     CHECK(stageSays(window, "stageB", "Plain mutex"));
     pressKey(window, Qt::Key_5);
     CHECK(window.says("pendulumFailure", "needs two targets"));
-    CHECK(window.says("pendulumPractice", "two practice boards"));
+    CHECK(window.says("pendulumPractice", "two practice boards: 160 MB to download"));
     pressKey(window, Qt::Key_PageUp);
     CHECK(stageSays(window, "stageB", "Plain mutex"));
     pressKey(window, Qt::Key_Escape);
@@ -143,7 +144,14 @@ TEST_CASE("a target that cannot show a scene says why, and offers a practice boa
     REQUIRE(window.says("steps", "✓ Probe"));
     window.goTo("Pendulum");
     CHECK(window.says("pendulumFailure", "needs real-time priorities"));
-    CHECK(window.says("pendulumPractice", "Use a practice board"));
+    CHECK(window.says("pendulumPractice", "Use a practice board: 80 MB to download"));
+    std::filesystem::create_directories(scratch.path("data/latency-lab/boards"));
+    for (const std::string part : {"kernel", "image", "packages"}) {
+        scratch.write("data/latency-lab/boards/rt." + part, "");
+    }
+    window.goTo("Connection");
+    window.goTo("Pendulum");
+    CHECK(window.says("pendulumPractice", "Use a practice board [P]"));
 }
 
 TEST_CASE("two practice boards stand side by side", "[long]") {
