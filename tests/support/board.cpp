@@ -3,30 +3,35 @@
 #include "agent/common/util/text.h"
 
 #include <csignal>
+#include <iostream>
 #include <sys/socket.h>
 #include <sys/un.h>
 
 namespace latlab::test {
+namespace {
+
+constexpr const char* readyText = "The board is ready";
+
+} // namespace
 
 Board::Board(const Words& options, int port)
     : m_port(port), m_counted(std::ranges::count(options, "--counted") > 0),
       m_bare(std::ranges::count(options, "--bare") > 0) {
-    for (int tries = 1;; ++tries) {
-        m_qemu = std::make_unique<Process>(
-            Words{LATLAB_SOURCE_DIR "/packaging/board", "boot", "--port", std::to_string(m_port)} +
-            options);
-        if (m_qemu->prints("The board is ready")) {
-            break;
-        }
+    m_qemu = std::make_unique<Process>(
+        Words{LATLAB_SOURCE_DIR "/packaging/board", "boot", "--port", std::to_string(m_port)} +
+        options);
+    if (!m_qemu->prints(readyText)) {
         m_qemu->signal(SIGKILL);
         const Outcome outcome = m_qemu->finish();
-        // Under QEMU 7.2, one CPU can still run a breakpoint that the booting kernel has patched
-        // out.
-        if (tries == 3 || !contains(outcome.output, "int3: 0000")) {
-            throw std::runtime_error("the board did not boot: " + outcome.output + outcome.errors);
-        }
+        throw std::runtime_error("the board did not boot: " + outcome.output + outcome.errors);
     }
     shell("true"); // waits for the network link
+}
+
+Board::~Board() {
+    const std::string& console = m_qemu->output();
+    std::cerr << console.substr(
+        std::min(console.find('\n', console.find(readyText)), console.size()));
 }
 
 ConsoleBoard::ConsoleBoard(const Scratch& scratch)

@@ -12,6 +12,10 @@ class Board {
 public:
     /// The options are those of "packaging/board boot".
     explicit Board(const Words& options = {}, int port = freePort());
+    Board(const Board&) = delete;
+    Board& operator=(const Board&) = delete;
+    /// Prints what came on the console since the boot, such as a kernel's crash.
+    ~Board();
 
     [[nodiscard]] Target target(const std::string& user = "root") const;
     /// latlab with these words and --json, on the board.

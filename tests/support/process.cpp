@@ -65,6 +65,12 @@ bool Process::prints(const std::string& text) {
            printed();
 }
 
+const std::string& Process::output() {
+    m_process.waitForReadyRead(0);
+    gather();
+    return m_outcome.output;
+}
+
 Outcome Process::finish() {
     if (!waitUntil([this] { return m_process.state() == QProcess::NotRunning; },
                    std::chrono::minutes(5))) {

@@ -33,6 +33,8 @@ public:
     void write(const std::string& bytes);
     /// Waits for the text on either stream.
     [[nodiscard]] bool prints(const std::string& text);
+    /// All of its standard output so far.
+    [[nodiscard]] const std::string& output();
     Outcome finish();
 
 private:
