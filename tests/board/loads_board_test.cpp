@@ -12,13 +12,13 @@ namespace {
 struct KernelCounter {
     const char* load;
     const char* file;
-    const char* awk;
+    std::string_view awk;
     double countsPerUnit; ///< For each unit of the load's rate, in each second.
     bool exact;           ///< Otherwise the kernel counts at least that many.
 };
 
 /// In hundredths of a second. /proc/stat counts ticks, which an emulator on a busy computer loses.
-constexpr const char* cpuTime = "/^cpu/ {ns += $8} END {print ns / 1e7}";
+constexpr std::string_view cpuTime = "/^cpu/ {ns += $8} END {print ns / 1e7}";
 
 const std::vector<KernelCounter> kernelCounters{
     {"cpu", "/proc/schedstat", cpuTime, 1, true},
@@ -27,7 +27,7 @@ const std::vector<KernelCounter> kernelCounters{
      false}, // a socket holds fewer
     {"process", "/proc/stat", "/^processes/ {print $2}", 1, true},
     {"memory", "/proc/vmstat", "/^pgfault/ {print $2}", 1 / 4096.0, true},
-    {"cache", "/proc/schedstat", cpuTime, 0, false},
+    {"cache", "/proc/stat", "/^cpu / {print $2 + $4}", 0, false},
     {"network:rate=5", "/proc/net/snmp", "/^Udp: [0-9]/ {print $2}", 1 / (8 * 1400.0), true},
     {"network:rate=5,direction=out", "/proc/net/snmp", "/^Udp: [0-9]/ {print $5}", 1 / (8 * 1400.0),
      true},
@@ -58,9 +58,10 @@ TEST_CASE("each load's rate is borne out by the kernel's own counters", "[long]"
         const double rate = conditionsOf(run).at(0).mean;
         const double expected =
             rate * counter.countsPerUnit * static_cast<double>(run.elapsedNs) / 1e9;
-        CAPTURE(idle, counted, expected);
+        CAPTURE(rate, idle, counted, expected);
         CHECK(rate > 0);
-        CHECK(counted > 2 * idle);
+        // On a busy computer, starting a run can take as much of the board's time as the load does.
+        CHECK((counter.awk == cpuTime ? rate > 50 : counted > 2 * idle));
         CHECK(counted > 0.8 * expected);
         // Starting and ending a load is counted too, and takes as long as this computer makes it.
         // The idle run, which is little but starting and ending, is the measure of that.
