@@ -27,6 +27,10 @@ void addField(QFormLayout* form, const QString& label, QWidget* editor, const st
     text->setToolTip(tip(help));
     editor->setToolTip(tip(help));
     editor->setAccessibleName(label);
+    if (auto* line = editor->findChild<QLineEdit*>()) { // as beside a Pick button
+        line->setToolTip(tip(help));
+        line->setAccessibleName(label);
+    }
     form->addRow(text, editor);
 }
 
